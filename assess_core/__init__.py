@@ -1,0 +1,1 @@
+"""Assess: how good is this classifier, and is that one really better?"""
