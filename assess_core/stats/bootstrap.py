@@ -1,0 +1,57 @@
+"""The bootstrap of count-based metrics, by drawing cells rather than rows.
+
+Resampling n rows changes nothing but how many fall in each cell of the table, so one multinomial
+draw replaces n row draws, and neither the number of rows nor their order costs anything.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from assess_core.stats.contingency import Counts
+from assess_core.stats.results import Floats, Interval, Ints
+
+DRAWS = 2000
+# Imaginary rows, spread over the cells, so that a cell which happens to be empty can be drawn.
+SMOOTHING = 2.0
+_MOST_CELL_DRAWS = 8_000_000
+
+
+def _smoothing_cells(classes: int, models: int) -> Ints:
+    """For each class, every way in which the models can be right or say the next class."""
+    steps = np.array([(0, *wrong) for wrong in product((0, 1), repeat=models)])
+    return ((np.arange(classes)[:, None, None] + steps) % classes).reshape(-1, models + 1)
+
+
+def resampled_counts(
+    cells: Ints, weights: Floats, classes: int, rows: float, *, smoothing: float = SMOOTHING
+) -> list[Counts]:
+    """Bootstrap draws of each model's counts, in samples of `rows` rows.
+
+    A cell is a true class followed by each model's prediction, and holds `weights` of the rows.
+    Models share the draws, so differences between them are paired. The draws are seeded.
+    """
+    extra = _smoothing_cells(classes, cells.shape[1] - 1)
+    mass = np.append(weights * rows / weights.sum(), np.full(len(extra), smoothing / len(extra)))
+    cells, same = np.unique(np.concatenate([cells, extra]), axis=0, return_inverse=True)
+    mass = np.bincount(same.ravel(), mass)
+    draws = int(np.clip(_MOST_CELL_DRAWS // len(cells), 200, DRAWS))
+    rng = np.random.default_rng(0)
+    drawn = rng.multinomial(max(round(rows), 1), mass / mass.sum(), draws).astype(float)
+    truth, *models = (np.eye(classes)[column] for column in cells.T)
+    actual = drawn @ truth
+    return [Counts(drawn @ (truth * said), actual, drawn @ said) for said in models]
+
+
+def percentile_interval(draws: Floats, confidence: float = 0.95) -> Interval:
+    """Draws in which the metric is undefined are left out."""
+    defined = draws[~np.isnan(draws)]
+    if not defined.size:
+        return Interval()
+    tail = (1 - confidence) / 2
+    return Interval(*np.quantile(defined, [tail, 1 - tail]).tolist())
+
+
+def standard_error(draws: Floats) -> float:
+    defined = draws[~np.isnan(draws)]
+    return float(defined.std(ddof=1)) if defined.size > 1 else np.nan

@@ -1,0 +1,39 @@
+"""The shapes in which the statistics answer."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+
+# Scores closer than this many decimals are equal: 0.1 + 0.2 ties with 0.3.
+TIE_DECIMALS = 12
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float = nan
+    high: float = nan
+
+    def clipped(self, lowest: float, highest: float) -> "Interval":
+        low, high = np.clip([self.low, self.high], lowest, highest)
+        return Interval(float(low), float(high))
+
+    def joined(self, other: "Interval") -> "Interval":
+        """The shortest interval that holds both; an undefined one adds nothing."""
+        return Interval(float(np.fmin(self.low, other.low)), float(np.fmax(self.high, other.high)))
+
+
+@dataclass(frozen=True)
+class TestResult:
+    statistic: float = nan
+    p_value: float = nan
+    df: float = nan
+    estimate: float = nan
+    standard_error: float = nan
+    low: float = nan
+    high: float = nan

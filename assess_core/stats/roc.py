@@ -1,0 +1,179 @@
+"""Ranking: ROC and precision-recall curves, AUC by ranks, and DeLong's variance.
+
+A higher score means the positive class. Scores are never flipped or rounded.
+"""
+
+from dataclasses import dataclass, replace
+from math import inf, nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import optimize, special
+
+from assess_core.stats.contingency import ratio
+from assess_core.stats.intervals import studentized, z_value
+from assess_core.stats.results import Bools, Floats, Interval, Ints, TestResult
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What is called positive at each distinct threshold, from the strictest down.
+
+    The first point, at an infinite threshold, calls nothing positive.
+    """
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+
+    @property
+    def true_positive_rate(self) -> Floats:
+        return ratio(self.tp, self.tp[-1])
+
+    @property
+    def false_positive_rate(self) -> Floats:
+        return ratio(self.fp, self.fp[-1])
+
+    @property
+    def precision(self) -> Floats:
+        return ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.true_positive_rate) @ self.precision[1:])
+
+    def at(self, threshold: float) -> int:
+        """The point at which scores of `threshold` or more are called positive."""
+        return int(np.searchsorted(-self.thresholds, -threshold, side="right")) - 1
+
+
+def _swept(positive: Bools, scores: Floats) -> tuple[Sweep, Ints, Ints]:
+    order = np.argsort(-scores)
+    falling = scores[order]
+    ends = np.flatnonzero(np.append(falling[1:] != falling[:-1], True))
+    tp = np.cumsum(positive[order], dtype=float)[ends]
+    points = Sweep(np.append(inf, falling[ends]), np.append(0, tp), np.append(0, ends + 1 - tp))
+    return points, order, ends
+
+
+def sweep(labels: ArrayLike, scores: ArrayLike) -> Sweep:
+    return _swept(np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float))[0]
+
+
+@dataclass(frozen=True)
+class Auc:
+    """The AUC with each row's placement: the share of the other class that it is ordered with."""
+
+    value: float
+    positive: Bools
+    placements: Floats
+
+    @property
+    def positives(self) -> int:
+        return int(np.count_nonzero(self.positive))
+
+    @property
+    def negatives(self) -> int:
+        return len(self.positive) - self.positives
+
+    @property
+    def variance(self) -> float:
+        return delong_variance(self.positive, self.placements)
+
+
+def auc(labels: ArrayLike, scores: ArrayLike) -> Auc:
+    """The share of positive-negative pairs in the right order; a tie counts one half."""
+    positive = np.asarray(labels, dtype=bool)
+    points, order, ends = _swept(positive, np.asarray(scores, dtype=float))
+    positives, negatives = points.tp[-1], points.fp[-1]
+    if not (positives and negatives):
+        return Auc(nan, positive, np.full(len(positive), nan))
+    below = negatives - (points.fp[1:] + points.fp[:-1]) / 2
+    above = (points.tp[1:] + points.tp[:-1]) / 2
+    value = float(np.diff(points.tp) @ below / (positives * negatives))
+    if len(ends) < len(order):
+        tied = np.diff(ends, prepend=-1)
+        below, above = np.repeat(below, tied), np.repeat(above, tied)
+    placements = np.empty(len(order))
+    placements[order] = np.where(positive[order], below / negatives, above / positives)
+    return Auc(value, positive, placements)
+
+
+def auc_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:
+    """The AUC within each group of rows, by the rank formula, from one sort."""
+    order = np.lexsort((scores, groups))
+    groups, scores, positive = groups[order], scores[order], positive[order]
+    new = np.append(True, (scores[1:] != scores[:-1]) | (groups[1:] != groups[:-1]))
+    starts = np.flatnonzero(new)
+    tied = np.diff(starts, append=len(scores))
+    sizes = np.bincount(groups)
+    ranks = np.repeat(starts + (tied + 1) / 2, tied) - (np.cumsum(sizes) - sizes)[groups]
+    positives = np.bincount(groups, positive)
+    right = np.bincount(groups, ranks * positive) - positives * (positives + 1) / 2
+    return ratio(right, positives * (sizes - positives))
+
+
+def delong_variance(positive: Bools, placements: Floats) -> float:
+    """Undefined with fewer than two rows in a class."""
+    sides = placements[positive], placements[~positive]
+    if min(map(len, sides)) < 2:
+        return nan
+    # Equal placements must give exactly zero, not rounding dust.
+    return float(sum(s.var(ddof=1) / len(s) for s in sides if np.ptp(s) > 1e-14))
+
+
+def delong_interval(area: Auc, confidence: float = 0.95) -> Interval:
+    half = z_value(confidence) * sqrt(area.variance)
+    return Interval(area.value - half, area.value + half).clipped(0, 1)
+
+
+def logit_interval(value: float, variance: float, confidence: float = 0.95) -> Interval:
+    """An interval made on the logit scale, so that it stays inside 0 to 1."""
+    if not 0 < value < 1:
+        return Interval()
+    half = z_value(confidence) * sqrt(variance) / (value * (1 - value))
+    low, high = special.expit(special.logit(value) + np.array([-half, half]))
+    return Interval(float(low), float(high))
+
+
+def modelled_variance(value: float, positives: float, negatives: float) -> float:
+    """The variance of an AUC from its size alone: Hanley and McNeil's, made symmetric."""
+    others = (positives + negatives) / 2 - 1
+    shape = (1 - value) / (2 - value) + value / (1 + value)
+    return value * (1 - value) * (1 + others * shape) / (positives * negatives)
+
+
+def auc_score_interval(
+    value: float, positives: float, negatives: float, confidence: float = 0.95
+) -> Interval:
+    """The AUCs within z modelled standard errors of the observed one, as in Wilson's interval.
+
+    It has width where DeLong's variance is zero or rests on a handful of rows.
+    """
+    z = z_value(confidence)
+
+    def upper(observed: float) -> float:
+        def excess(area: float) -> float:
+            return area - observed - z * sqrt(modelled_variance(area, positives, negatives))
+
+        return 1.0 if observed > 1 - 1e-9 else float(optimize.brentq(excess, observed + 1e-12, 1))
+
+    return Interval(1 - upper(1 - value), upper(value))
+
+
+def paired_delong(a: Auc, b: Auc, confidence: float = 0.95) -> TestResult:
+    """Two AUCs on the same rows (DeLong, DeLong and Clarke-Pearson, 1988)."""
+    gap, variance = a.value - b.value, delong_variance(a.positive, a.placements - b.placements)
+    if variance == 0 and gap == 0:
+        return TestResult(0.0, 1.0, inf, 0.0, 0.0, 0.0, 0.0)
+    return studentized(gap, sqrt(variance), inf, confidence)
+
+
+def unpaired_delong(a: Auc, b: Auc, confidence: float = 0.95, *, welch: bool = True) -> TestResult:
+    """Two AUCs on separate rows, against Welch's t or else the normal curve."""
+    of_a, of_b = a.variance, b.variance
+    if not of_a + of_b > 0:
+        return TestResult(estimate=a.value - b.value)
+    df = (of_a + of_b) ** 2 / (of_a**2 / (len(a.positive) - 1) + of_b**2 / (len(b.positive) - 1))
+    result = studentized(a.value - b.value, sqrt(of_a + of_b), df if welch else inf, confidence)
+    return replace(result, df=df)
