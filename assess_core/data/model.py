@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from assess_core.data.options import ReadOptions
 from assess_core.errors import Notice
 
 Kind = Literal["number", "category", "text", "date"]
@@ -22,6 +23,9 @@ class Table:
     kinds: Mapping[str, Kind]
     fingerprint: str
     notices: tuple[Notice, ...] = ()
+    # The text of those columns whose typed values say less, such as "$5", "007" or "NA".
+    written: Mapping[str, pd.Series] = field(default_factory=dict)
+    options: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class Dataset:
     order: NDArray[np.intp] | None = None  # dense ranks of the `order` column
     samples: NDArray[np.intp] | None = None  # codes of the `sample` column
     test_start: int | None = None  # rows from here on came from a separate test file
+    left_out: Mapping[str, str] = field(default_factory=dict)  # why a column is no input, in brief
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,76 @@
+"""Columns of words: categories and their spellings, and free text."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assess_core.data.cells import spread
+from assess_core.data.phrases import join, quote
+from assess_core.errors import Notice
+
+_MOST_CATEGORIES = 20_000  # beyond this a column holds names or codes, whose spelling is their own
+
+
+def squeeze(text: str) -> str:
+    """Text with single spaces, and accents stored in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def is_free_text(cells: pa.Array) -> bool:
+    """Whether the cells are sentences or remarks that seldom recur."""
+    sample = spread(cells)
+    different = sample.unique().to_pylist()
+    if len(different) < max(8, 0.4 * len(sample)):
+        return False
+    words = np.mean([len(text.split()) for text in different])
+    # Chinese, Japanese and Thai put no spaces between words.
+    unspaced = np.mean([len(re.findall("[\u0e00-\u0e7f\u3040-\u9fff]", t)) for t in different])
+    return bool(words >= 3 or unspaced >= 8)
+
+
+def _case_has_meaning(clashes: list[list[str]]) -> bool:
+    """Letters of an alphabet, and genotypes such as Aa and AA, are no slips of the shift key."""
+    texts = [text for spellings in clashes for text in spellings]
+    genotypes = any(re.fullmatch(r"([A-Z])(?i:\1)", text) for text in texts)
+    return all(len(text) <= 2 for text in texts) and (len(clashes) > 4 or genotypes)
+
+
+def merge_spellings(
+    name: str, cells: pa.Array, *, letter_case: str | None
+) -> tuple[pa.Array, list[Notice]]:
+    """Give values that differ only in capitals or spaces their commonest spelling."""
+    encoded = cells.dictionary_encode()
+    if len(encoded.dictionary) > _MOST_CATEGORIES:
+        return cells, []
+    written = encoded.dictionary.to_pylist()
+    texts = [squeeze(text) for text in written]
+    rows: dict[str, int] = defaultdict(int)
+    for text, size in zip(texts, np.bincount(encoded.indices.drop_null()), strict=True):
+        rows[text] += size
+    alike = defaultdict(list)
+    for text in sorted(rows, key=lambda text: (-rows[text], text.swapcase())):
+        alike[text.casefold()].append(text)
+    clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
+    notices = []
+    if clashes and letter_case is None:
+        letter_case = "keep" if _case_has_meaning(clashes) else "merge"
+        pairs = join((" = ".join(map(quote, spellings[::-1])) for spellings in clashes), most=5)
+        done = {
+            "merge": f"were taken as the same: {pairs}. If they are different, choose",
+            "keep": f"were kept apart, such as {join(map(quote, clashes[0]))}. If they are the "
+            "same, choose",
+        }[letter_case]
+        text = (
+            f"In the column {quote(name)}, values that differ only in capital letters {done} "
+            "how capitals are treated."
+        )
+        notices.append(Notice(text, "spelling", (name,), "letter_case"))
+    if letter_case == "merge":
+        texts = [alike[text.casefold()][0] for text in texts]
+    if texts == written:
+        return cells, notices
+    return pc.take(pa.array(texts, cells.type), encoded.indices), notices

@@ -1,0 +1,100 @@
+"""Columns of cells, held as Arrow arrays so that millions are handled at once."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+_PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+def _spellings(*words: str) -> frozenset[str]:
+    return frozenset(form for w in words for form in (w, w.lower(), w.upper(), w.title()))
+
+
+# Never a value, not even a class.
+SURE_GAPS = _spellings(
+    *("?", "NaN", "<NA>", "NaT", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!"),
+    *("#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"),
+)
+# A gap among categories, though it could name a class.
+LIKELY_GAPS = _spellings("NA", "n/a", "n.a.", "null", "(blank)", "(null)")
+# A gap only among numbers or dates: "none" and "-" are common categories.
+NUMBER_GAPS = (
+    SURE_GAPS
+    | LIKELY_GAPS
+    | _spellings("None", "nil", "missing", "unknown", "n.a", "nd", "n.d.", "n/d", "k.A.", "-nan")
+    | {"-", "--", "---", "–", "—", ".", "..", "...", "??", "*"}
+)
+
+_NUMBER = re.compile(
+    r"[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf"
+)
+
+
+def looks_numeric(cell: object) -> bool:
+    """Whether one cell is a number in any common spelling."""
+    return isinstance(cell, float) or (isinstance(cell, str) and bool(_NUMBER.fullmatch(cell)))
+
+
+def is_text(cells: pa.Array) -> bool:
+    """Whether the cells are strings, as opposed to ready numbers or dates."""
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def mask(flags: pa.Array) -> NDArray[np.bool_]:
+    """Arrow's flags as NumPy's, with gaps false."""
+    return np.asarray((flags.fill_null(False) if flags.null_count else flags), dtype=bool)
+
+
+def blank_out(cells: pa.Array, where: pa.Array) -> pa.Array:
+    """Turn some cells into gaps."""
+    return pc.if_else(where, pa.scalar(None, cells.type), cells) if where.true_count else cells
+
+
+def without(cells: pa.Array, markers: pa.Array) -> pa.Array:
+    """Turn the cells that hold one of the markers into gaps."""
+    return blank_out(cells, pc.is_in(cells, value_set=markers))
+
+
+def tidy(cells: pa.Array) -> pa.Array:
+    """Trim text, and make empty cells gaps."""
+    if not is_text(cells):
+        return cells
+    trimmed = pc.utf8_trim(cells, _PADDING)
+    return blank_out(trimmed, pc.invert(pc.binary_length(trimmed).cast(pa.bool_())))
+
+
+def spread(cells: pa.Array, size: int = 300) -> pa.Array:
+    """Filled cells from all along a column, to judge it by."""
+    filled = cells.drop_null()
+    if len(filled) <= size:
+        return filled
+    return filled.take(np.linspace(0, len(filled) - 1, size).astype(np.intp))
+
+
+def blank_rows(columns: Sequence[pa.Array]) -> NDArray[np.bool_]:
+    """Which rows have no filled cell."""
+    blank = np.ones(len(columns[0]), dtype=bool)
+    for cells in sorted(columns, key=lambda cells: cells.null_count):
+        blank &= mask(cells.is_null())
+        if not blank.any():
+            break
+    return blank
+
+
+def keep_rows(columns: Sequence[pa.Array], keep: NDArray[np.bool_]) -> list[pa.Array]:
+    """The chosen rows of every column."""
+    rows = np.flatnonzero(keep)
+    if len(rows) and rows[-1] - rows[0] + 1 == len(rows):
+        return [cells.slice(rows[0], len(rows)) for cells in columns]
+    flags = pa.array(keep)
+    return [cells.filter(flags) for cells in columns]
+
+
+def number_text(value: float) -> str:
+    """A number as a label: 1 for 1.0, and no digit lost."""
+    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)

@@ -1,0 +1,230 @@
+"""Splitting CSV and its relatives into a grid of text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from assess_core.data.cells import looks_numeric
+from assess_core.data.headers import find_table
+from assess_core.data.limits import MAX_COLUMNS, check_shape
+from assess_core.data.options import SEPARATORS, ReadOptions
+from assess_core.data.phrases import agree, count, quote
+from assess_core.data.tables import RawTable
+from assess_core.errors import AssessError, Notice
+
+_TOP_ROWS = 100
+_SPARE_ROWS = 1000
+_CELLS_AT_ONCE = 500_000
+_END = "\0"  # no text file holds it, so it goes missing only inside an open quotation
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
+
+def _lines(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", errors="ignore", newline="")
+
+
+def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _usual_width(records: Iterable[list[str]]) -> tuple[int, int]:
+    """How many rows have the commonest width above one, and that width."""
+    widths = Counter(len(record) for record in records if len(record) > 1)
+    return max(((rows, width) for width, rows in widths.items()), default=(0, 1))
+
+
+def _find_separator(data: bytes) -> str:
+    """The sign that splits most rows alike. `csv.Sniffer` is misled by titles and long texts."""
+    if hint := re.match(rb'"?sep=([,;|\t])', data):
+        return hint[1].decode()
+    top = data[:1_000_000]
+    samples = {s: list(islice(_records(_lines(top), s), _TOP_ROWS)) for s in SEPARATORS.values()}
+    scores = {sign: _usual_width(records) for sign, records in samples.items()}
+    best = max("\t;|,", key=lambda sign: scores[sign][0])  # a tie goes against the comma
+    (rows, width), (spaced_rows, spaced_width) = scores[best], scores[" "]
+    if not rows or not spaced_rows:
+        return " " if spaced_rows > sum(map(bool, samples[" "])) / 2 else best if rows else ","
+    padded = (
+        sum(any(best in (c[:1], c[-1:]) for c in row) for row in samples[" "]) > spaced_rows / 2
+    )
+    spaced = spaced_rows > rows and (spaced_width > width and best == "," or spaced_rows > 2 * rows)
+    return " " if spaced and not padded else best
+
+
+def _width(top: list[list[str]]) -> int:
+    """The table's width: the usual one, unless most rows leave out their last, empty cells."""
+    _, usual = _usual_width(top)
+    widths = Counter(map(len, top))
+    for record, following in zip(top, [*top[1:], []], strict=True):
+        if len(record) == usual:
+            break
+        if len(record) > usual and (widths[len(record)] > 1 or any(map(looks_numeric, following))):
+            return len(record)
+    return usual
+
+
+def _align_top(top: list[list[str]], width: int, separator: str) -> int:
+    """Mend the titles and the header, and return the position of the first full row."""
+    first = next((p for p, record in enumerate(top) if len(record) == width), 0)
+    for position, record in enumerate(top[:first]):
+        if len(record) > width or "".join(record[:1]).startswith("#"):
+            top[position] = [separator.join(record)]
+    names, body = top[first - 1] if first else [], [record for record in top[first:] if record]
+    if (
+        1 < len(names) < width
+        and not any(map(looks_numeric, names))
+        and any(map(looks_numeric, body[0]))
+    ):
+        if not any(cell.strip() for record in body for cell in record[len(names) :]):
+            return first
+        if (
+            len(names) == width - 1
+            and len({record[0] for record in body}) == len(body)
+            and all(r[0].isdigit() for r in body) == (body[0][0] == "1")
+        ):
+            names.insert(0, "")  # R gives its row names no heading
+        else:
+            raise AssessError(
+                f"Row {first} of the file has {len(names)} column names, but the rows below have "
+                f"{width} cells. Name every column, and put quotation marks round values that hold "
+                f"{quote(separator)}. If that row is a title, choose the row where the table starts.",
+                setting="header_row",
+            )
+    return first
+
+
+class _Rows:
+    """Collects records of any width into columns."""
+
+    def __init__(self, width: int, separator: str, first_full: int) -> None:
+        self.width, self.separator, self.first_full = width, separator, first_full
+        self.chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+        self.size = 0
+        self.short: list[int] = []
+
+    def add(self, records: Iterable[list[str]]) -> None:
+        fitted = map(self._fit, records)
+        while batch := list(islice(fitted, _CELLS_AT_ONCE // self.width)):
+            check_shape(self.size, self.width, spare_rows=_SPARE_ROWS)
+            for chunks, cells in zip(self.chunks, zip(*batch, strict=True), strict=True):
+                chunks.append(pa.array(cells, pa.string()))
+
+    def _fit(self, record: list[str]) -> list[str]:
+        self.size += 1
+        if record and record[-1].endswith(_END):
+            raise _open_quotation(self.size)
+        if len(record) == self.width:
+            return record
+        if any(cell.strip() for cell in record[self.width :]):
+            raise AssessError(
+                f"Row {self.size:,} of the file has {len(record):,} cells, but the table has "
+                f"{count(self.width, 'column')}. Put quotation marks round values that hold "
+                f"{quote(self.separator)}, or choose another separator.",
+                setting="separator",
+            )
+        if 1 < len(record) < self.width and self.size > self.first_full and any(record):
+            self.short.append(self.size)
+        return (record + [""] * self.width)[: self.width]
+
+
+def _open_quotation(row: int) -> AssessError:
+    return AssessError(
+        f"A quotation mark in row {row:,} of the file is not closed, so the rows after it run "
+        "together. Remove it or close it."
+    )
+
+
+def _regular_rows(data: bytes, start: int, width: int, separator: str) -> pa.Table | None:
+    """The rest of the file at Arrow's speed, or None if it needs the forgiving reader."""
+    quoted = b'"' in data
+    if separator == " " or start >= len(data):
+        return None
+    if quoted and (data.count(b'"') % 2 or f'{separator} "'.encode() in data[:start]):
+        return None
+    names = [str(position) for position in range(width)]
+    try:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[start:]),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, width * 2**12)),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _check_swallowed_rows(grid: list[pa.Array], separator: str) -> None:
+    """Two stray quotation marks make one cell of all the rows between them."""
+    for cells in grid:
+        for row in pc.indices_nonzero(pc.match_substring(cells, "\n"))[:1000].to_pylist():
+            inner = cells[row].as_py().split("\n")[1:-1]
+            whole_rows = all(line.count(separator) == len(grid) - 1 for line in inner)
+            if whole_rows and len(inner) * (len(grid) - 1) >= 4:
+                raise _open_quotation(row + 1)
+
+
+def read_delimited(data: bytes, options: ReadOptions, *, separator: str | None = None) -> RawTable:
+    """Read UTF-8 text. A given `separator` says that Assess itself wrote it, from a sheet."""
+    chosen = options.separator and SEPARATORS.get(options.separator, options.separator)
+    sign = separator or chosen or _find_separator(data)
+    lines, consumed = _lines(data), []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            if len(line) > 50 * MAX_COLUMNS and '"' not in line:
+                check_shape(
+                    1, len(line.split(None, MAX_COLUMNS)) if sign == " " else line.count(sign)
+                )
+            consumed.append(len(line.encode()))
+            yield line
+        yield _END
+
+    skipped = (options.header_row or 1) - 1
+    records = _records(remembered(), sign)
+    above = sum(1 for _ in islice(records, skipped))
+    top = list(islice(records, _TOP_ROWS))
+    finished = top[-1:] in ([], [[_END]])
+    top = top[:-1] if finished else top
+    if top and top[-1] and _END in top[-1][-1]:
+        raise _open_quotation(above + len(top))
+    width = _width(top)
+    check_shape(1, width)
+    rows = _Rows(width, sign, above + _align_top(top, width, sign))
+    rows.add(chain([[]] * above, top))
+    if not finished:
+        check_shape(data.count(b"\n") if b'"' not in data else 0, width, spare_rows=_SPARE_ROWS)
+        rest = _regular_rows(data, sum(consumed), width, sign)
+        if rest is None:
+            rows.add(r for r in _records(chain(lines, [_END]), sign) if r != [_END])
+        else:
+            check_shape(len(rest), width, spare_rows=_SPARE_ROWS)
+            for chunks, cells in zip(rows.chunks, rest.columns, strict=True):
+                chunks.extend(cells.chunks)
+            del rest, cells
+    rows.chunks.reverse()
+    grid = [
+        pa.concat_arrays(rows.chunks.pop() or [pa.array([], pa.string())]) for _ in range(width)
+    ]
+    if separator is None and b'"' in data:
+        _check_swallowed_rows(grid, sign)
+    table = find_table(grid, options, None if separator else sign)
+    if size := len(rows.short):
+        text = (
+            f"{count(size, 'row')} of the file {agree(size, 'has', 'have')} fewer cells than the "
+            f"table has columns, {agree(size, 'namely', 'the first being')} row {rows.short[0]:,}. "
+            "The cells at the end were taken as gaps. Check that none is missing further left."
+        )
+        table.notices = [*table.notices, Notice(text, "short_rows")]
+    return table

@@ -1,0 +1,214 @@
+"""Numbers as people write them: decimal commas, grouped thousands, currencies and units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from assess_core.data.cells import NUMBER_GAPS, blank_out, mask, spread, without
+from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.errors import AssessError, Notice
+
+_GAPS = pa.array(sorted(NUMBER_GAPS))
+_EXPONENT = r"([eE][+-]?\d+)?"
+_COMMA_GROUPS = r"[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}"  # the second is India's
+_WITH_POINT = rf"^[+-]?((\d+|{_COMMA_GROUPS})(\.\d*)?|\.\d+){_EXPONENT}$|^[+-]?(?i:inf|infinity)$"
+_WITH_COMMA = (
+    rf"^[+-]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}$|^[+-]?(?i:inf|infinity)$"
+)
+_SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
+_CURRENCY = r"(?:(?:US|R|A|C)?\p{Sc}|EUR|USD|GBP|CHF)"
+_UNIT = rf"^[^\pL]*\d{_SPACE}?(?P<unit>[\pL°][\pL/²³]{{0,5}})$"
+_REWRITES = (
+    (r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2"),  # a spreadsheet's marks for "keep as text"
+    (r"^[−–]", "-"),
+    ("∞", "inf"),
+    (r"^\((.*\d.*)\)$", r"-\1"),  # an accountant's minus
+    (rf"^([+-]?){_CURRENCY}{_SPACE}*|{_SPACE}*{_CURRENCY}$", r"\1"),
+    (r"^([\d.,]+)-$", r"-\1"),
+    (rf"(?:{_SPACE}|['’])(\d{{3}})\b", r"\1"),
+    (rf"{_SPACE}?%$", "e-2"),
+)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column read as numbers. `plain` says that they tell all that the text did."""
+
+    values: NDArray[np.float64]
+    plain: bool
+    notices: tuple[Notice, ...] = ()
+
+
+def _cast(cells: pa.Array) -> NDArray[np.float64] | None:
+    try:
+        cells[:50].cast(pa.float64())  # a failure over the whole column is slow
+        return np.asarray(cells.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _undecorated(cells: pa.Array) -> pa.Array:
+    for pattern, replacement in _REWRITES:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    units = pc.extract_regex(cells, _UNIT).drop_null().field("unit")
+    if len(units) > (len(cells) - cells.null_count) / 2 and len(units.unique()) == 1:
+        cells = pc.replace_substring_regex(cells, rf"{_SPACE}?\Q{units[0].as_py()}\E$", "")
+    return cells
+
+
+def _fits(digits: pa.Array) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which cells are numbers with a decimal point, and which with a decimal comma."""
+    point, comma = (mask(pc.match_substring_regex(digits, p)) for p in (_WITH_POINT, _WITH_COMMA))
+    return point, comma
+
+
+def _marks(point: NDArray[np.bool_], comma: NDArray[np.bool_]) -> set[str]:
+    shown = {"point": point & ~comma, "comma": comma & ~point}
+    return {mark for mark, cells in shown.items() if cells.any()}
+
+
+@dataclass
+class _Candidate:
+    """A column that holds numbers, before its decimal mark is settled."""
+
+    digits: pa.Array
+    values: NDArray[np.float64] | None = None  # where one quick cast gave them
+    plain: bool = False
+    strays: pa.Array | None = None
+
+    @cached_property
+    def fits(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        return _fits(self.digits)
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell shows beyond doubt."""
+        if self.values is not None:
+            if early := _marks(*_fits(self.digits[:50])):
+                return early
+            if not pc.match_substring(self.digits, ".").true_count:
+                return set()
+        return _marks(*self.fits)
+
+    @cached_property
+    def doubtful(self) -> pa.Array:
+        """The cells such as 1.234, which are numbers under either mark."""
+        marked = self.digits.filter(pc.match_substring_regex(self.digits, "[.,]"))
+        return marked.filter(np.logical_and(*_fits(marked)))
+
+    def read(self, mark: str) -> NDArray[np.float64]:
+        point, comma = self.fits
+        as_point = pc.replace_substring(self.digits, ",", "")
+        as_comma = pc.replace_substring(pc.replace_substring(self.digits, ".", ""), ",", ".")
+        chosen = pc.if_else(comma if mark == "comma" else ~point, as_comma, as_point)
+        return np.asarray(blank_out(chosen, pa.array(~(point | comma))).cast(pa.float64()))
+
+
+def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
+    if (values := _cast(cells)) is not None:
+        return _Candidate(cells, values, plain=True)
+    sample = without(spread(cells), _GAPS).drop_null()
+    if not insist and pc.match_substring_regex(sample, r"\d").true_count < len(sample) / 2:
+        return None
+    cells = without(cells, _GAPS)
+    if cells.null_count == len(cells) and not insist:
+        return None
+    if (values := _cast(cells)) is not None:
+        return _Candidate(cells, values)
+    if _marks(*_fits(cells[:50])) == {"comma"} and not pc.match_substring(cells, ".").true_count:
+        if (values := _cast(pc.replace_substring(cells, ",", "."))) is not None:
+            return _Candidate(cells, values)
+    if not insist and np.logical_or(*_fits(_undecorated(sample))).sum() < len(sample) / 2:
+        return None
+    candidate = _Candidate(_undecorated(cells))
+    numeric = np.logical_or(*candidate.fits)
+    candidate.strays = cells.filter(~numeric).drop_null()
+    if insist or not len(candidate.strays):
+        return candidate
+    # "0, 1, 2, 3+" is a set of categories; a word among many measurements is a slip.
+    different = len(cells.filter(numeric).unique())
+    share = numeric.sum() / (numeric.sum() + len(candidate.strays))
+    slips = different >= 5 * len(candidate.strays.unique()) or share >= 0.95 and different > 4
+    return candidate if slips and share >= (0.5 if different > 20 else 0.8) else None
+
+
+def _settle(name: str, example: str, seen: set[str], separator: str | None) -> str:
+    """The decimal mark under which to read a doubtful number, if the file shows it."""
+    if "." in example:
+        if "comma" not in seen and (seen or separator != ";"):
+            return "point"
+    elif len(seen) == 1:
+        return next(iter(seen))
+    elif not seen and separator in (",", None):
+        return "point"
+    beside = " in a file with decimal commas" if "comma" in seen else ""
+    raise AssessError(
+        f"The column {quote(name)} holds {quote(example)}{beside}. That could be the whole number "
+        f"{example.replace('.', '').replace(',', '')} or a number with three decimals. "
+        "Choose the decimal mark: point or comma.",
+        setting="decimal",
+    )
+
+
+def _stray_notice(name: str, strays: pa.Array) -> Notice:
+    return Notice(
+        f"The column {quote(name)} holds numbers, apart from {count(len(strays), 'cell')} with "
+        f"{listing(strays.unique()[:50].to_pylist(), most=3)}, taken as "
+        f"{agree(len(strays), 'a gap', 'gaps')}. Correct the file, or change the column's type.",
+        "stray_text",
+        (name,),
+        "types",
+    )
+
+
+def read_numbers(
+    columns: Mapping[str, pa.Array],
+    *,
+    decimal: str | None = None,
+    separator: str | None = None,
+    insist: bool = False,
+) -> dict[str, Numbers]:
+    """Read those columns of text that hold numbers, or all of them if `insist` is true.
+
+    They are taken together, because one column can show the decimal mark of another.
+    """
+    found = {n: c for n, cells in columns.items() if (c := _candidate(cells, insist=insist))}
+    commas = any("comma" in c.marks for c in found.values() if not c.plain)
+    points_in_doubt = commas or separator == ";" or decimal == "comma"
+    in_file: set[str] | None = None
+    result = {}
+    for name, column in found.items():
+        values, notices = column.values, []
+        if values is None or (points_in_doubt and not column.marks):
+            mark = decimal or "point"
+            if len(column.doubtful) and not decimal:
+                if in_file is None:
+                    in_file = set().union(*(c.marks for c in found.values()))
+                seen = column.marks or in_file
+                # A doubtful point is the likelier to be refused, so it goes first.
+                example = min(column.doubtful.unique().to_pylist(), key=lambda text: "," in text)
+                mark = _settle(name, example, seen, separator)
+                if not seen and "," in example:
+                    text = (
+                        f"In the column {quote(name)}, the comma of {quote(example)} was taken to "
+                        "mark thousands. If it is a decimal comma, choose that decimal mark."
+                    )
+                    notices.append(Notice(text, "thousands", (name,), "decimal"))
+            if values is None or len(column.doubtful):
+                values = column.read(mark)
+        if column.strays is not None and len(column.strays):
+            notices.append(_stray_notice(name, column.strays))
+        plain = column.plain and not _has_codes(column.digits, values)
+        result[name] = Numbers(values, plain, tuple(notices))
+    return result
+
+
+def _has_codes(digits: pa.Array, values: NDArray[np.float64]) -> bool:
+    """Whether reading as numbers lost leading zeros, or the end of a very long code."""
+    size = np.abs(values)
+    return bool(((size >= 2**53) | (mask(pc.starts_with(digits, "0")) & (size >= 1))).any())
