@@ -32,11 +32,16 @@ def is_free_text(cells: pa.Array) -> bool:
     return bool(words >= 3 or unspaced >= 8)
 
 
-def _case_has_meaning(clashes: list[list[str]]) -> bool:
-    """Letters of an alphabet, and genotypes such as Aa and AA, are no slips of the shift key."""
+def _case_has_meaning(clashes: list[list[str]], rows: dict[str, int]) -> bool:
+    """Letters, genotypes (Aa, AA) and codes (hAd, had) are no slips of the shift key."""
     texts = [text for spellings in clashes for text in spellings]
     genotypes = any(re.fullmatch(r"([A-Z])(?i:\1)", text) for text in texts)
-    return all(len(text) <= 2 for text in texts) and (len(clashes) > 4 or genotypes)
+    codes = all(
+        rows[spellings[-1]] >= max(rows[spellings[0]] / 2, 3)
+        and any(re.fullmatch(r"[a-z]+[A-Z][a-z]*", text) for text in spellings)
+        for spellings in clashes
+    )
+    return codes or (all(len(text) <= 2 for text in texts) and (len(clashes) > 4 or genotypes))
 
 
 def merge_spellings(
@@ -57,7 +62,7 @@ def merge_spellings(
     clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
     notices = []
     if clashes and letter_case is None:
-        letter_case = "keep" if _case_has_meaning(clashes) else "merge"
+        letter_case = "keep" if _case_has_meaning(clashes, rows) else "merge"
         pairs = join((" = ".join(map(quote, spellings[::-1])) for spellings in clashes), most=5)
         done = {
             "merge": f"were taken as the same: {pairs}. If they are different, choose",

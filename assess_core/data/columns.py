@@ -1,7 +1,7 @@
 """A Table's columns: finding one by name, and taking it as another kind."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -26,6 +26,12 @@ def _loose(name: str) -> str:
 def name_words(name: str) -> list[str]:
     """The words of a column's name: "PatientID" and "patient_id" give patient and id."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
+    """The column that has the earliest of these names, apart from capitals and punctuation."""
+    plain = {"".join(name_words(column)): column for column in reversed(columns)}
+    return next((plain[name] for name in names if name in plain), None)
 
 
 def lookup(wanted: object, names: Iterable[str]) -> str | None:

@@ -21,11 +21,12 @@ from assess_core.data.inputs import REASONS, left_out_notices, names_subjects, s
 from assess_core.data.labels import default_positive, natural_order
 from assess_core.data.leaks import find_leaks
 from assess_core.data.model import Dataset, Kind, Roles, Table
-from assess_core.data.phrases import agree, count, join, quote
+from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.targets import (
     Labels,
     check_classes,
     in_terms_of,
+    likelier_target_notice,
     read_labels,
     unlabelled_notice,
 )
@@ -84,7 +85,7 @@ def _choose_inputs(
     columns = {name: values for name, values in frame.items() if name != roles.target}
     numeric = [name for name in columns if table.kinds[name] == "number" and name not in left_out]
     measurements = {name: columns[name].to_numpy() for name in numeric[:20]}
-    reasons, subjects = {}, []
+    reasons, notices = {}, []
     for name, values in columns.items():
         if name in (roles.group, roles.order, roles.sample):
             continue
@@ -94,24 +95,27 @@ def _choose_inputs(
             if name not in wanted:
                 left_out.setdefault(name, "names the subjects")
             if roles.group is None and roles.sample is None:
-                subjects.append(subject_notice(name, values, left_out=name in left_out))
+                notices.append(subject_notice(name, values, left_out=name in left_out))
             elif left_out.get(name) == "names the subjects":
                 reasons[name] = "id"
         elif reason and name not in left_out and (name not in wanted or reason == "empty"):
             reasons[name] = reason
+    if columns.keys() <= {*left_out, *reasons} and "text" in reasons.values():
+        texts = tuple(name for name, reason in reasons.items() if reason == "text")
+        reasons = {name: reason for name, reason in reasons.items() if name not in texts}
+        text = f"With no other input to learn from, the words in {listing(texts)} were used."
+        notices.append(Notice(text, "only_text", texts))
     left_out |= {name: REASONS[reason].brief for name, reason in reasons.items()}
     inputs = [name for name in columns if name not in left_out]
     if not inputs:
         why = join(f"{quote(name)} ({reason})" for name, reason in left_out.items())
         settings = [REASONS[reason].setting for reason in reasons.values()]
-        setting = "text" if "text" in settings else next(filter(None, settings), "exclude")
-        remedy = "Use the free text as an input" if setting == "text" else "Include one of them"
         raise AssessError(
-            f"No column is left to learn from. These were left out: {why}. {remedy}, or add "
-            "columns that describe each row.",
-            setting=setting,
+            f"No column is left to learn from. These were left out: {why}. Include one of them, "
+            "or add columns that describe each row.",
+            setting=next(filter(None, settings), "exclude" if roles.exclude else None),
         )
-    return inputs, left_out, [*subjects, *left_out_notices(reasons)]
+    return inputs, left_out, [*notices, *left_out_notices(reasons)]
 
 
 def _split_codes(frame: pd.DataFrame, roles: Roles, setting: str) -> NDArray[np.intp] | None:
@@ -121,7 +125,7 @@ def _split_codes(frame: pd.DataFrame, roles: Roles, setting: str) -> NDArray[np.
     values = frame[name]
     if gaps := int(values.isna().sum()):
         raise AssessError(
-            f"The column {quote(name)} {_SPLITTING[setting]}, but is empty in {count(gaps, 'row')}. "
+            f"The column {quote(name)} {_SPLITTING[setting]}, but has {count(gaps, 'gap')}. "
             "Fill those in, or choose another column.",
             setting=setting,
         )
@@ -212,6 +216,7 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
     The rows of a `test` table follow those of `table`, and play no part in the choice of inputs.
     """
     require_columns(table, "a class column and at least one input")
+    guessed = roles is None or roles.target is None
     roles = _resolve(table, roles or Roles())
     target = str(roles.target)
     opted: dict[str, Kind] = {
@@ -243,6 +248,7 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
         notices=(
             *notices_about(table, used, labels=[target]),
             *class_notices,
+            *(likelier_target_notice(target, inputs) if guessed else ()),
             *unlabelled_notice(target, int(np.sum(~keep))),
             *input_notices,
             *find_leaks(features, kinds, truth, target),

@@ -57,7 +57,9 @@ def _find_separator(data: bytes) -> str:
     padded = (
         sum(any(best in (c[:1], c[-1:]) for c in row) for row in samples[" "]) > spaced_rows / 2
     )
-    spaced = spaced_rows > rows and (spaced_width > width and best == "," or spaced_rows > 2 * rows)
+    spaced = spaced_rows > rows and (
+        (spaced_width > width and best == ",") or spaced_rows > 2 * rows
+    )
     return " " if spaced and not padded else best
 
 
@@ -97,7 +99,7 @@ def _align_top(top: list[list[str]], width: int, separator: str) -> int:
             raise AssessError(
                 f"Row {first} of the file has {len(names)} column names, but the rows below have "
                 f"{width} cells. Name every column, and put quotation marks round values that hold "
-                f"{quote(separator)}. If that row is a title, choose the row where the table starts.",
+                f"{quote(separator)}. If that row is a title, choose the row of the column names.",
                 setting="header_row",
             )
     return first

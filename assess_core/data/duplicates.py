@@ -40,14 +40,15 @@ def alike_by_nature(
         rows = np.random.default_rng(0).choice(len(codes), _MOST_ROWS, replace=False)
         features, truth, codes = features.take(rows), truth[rows], codes[rows]
     _, first, sizes = np.unique(codes, return_index=True, return_counts=True)
-    hashes = [_hashes(values, p)[first] for p, (_, values) in enumerate(features.items())]
-    total = sum(hashes, pd.util.hash_array(truth[first]))
+    hashes = [_hashes(values, p) for p, (_, values) in enumerate(features.items())]
+    classes = pd.util.hash_array(truth)
+    total, pairs = sum(hashes, classes), max(_pairs(truth), 1)
     step = -(-len(hashes) // _MOST_COLUMNS)
     expected = 0.0
     for column in hashes[::step]:
-        chance = _pairs(column) / max(len(first) * (len(first) - 1) / 2, 1)
+        chance = _pairs(column + classes) / pairs  # that two rows of a class agree here
         if chance < 1:
-            expected += step * _pairs(total - column) * min(chance / (1 - chance), 2)
+            expected += step * _pairs((total - column)[first]) * min(chance / (1 - chance), 2)
     return bool(np.sum(sizes > 1) <= expected + 2 * np.sqrt(expected))
 
 

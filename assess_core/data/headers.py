@@ -57,7 +57,7 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     # Names may be numbers: the 0, 1, 2 of a script, or years or wavelengths beside a "class".
     counting = [[str(n) for n in range(start, start + len(cells))] for start in (0, 1)]
     if cells in counting and not any(other == row for other in below):
-        return len(cells) > 3 or cells == counting[0] and _evidence_of_fractions(below)
+        return len(cells) > 3 or (cells == counting[0] and _evidence_of_fractions(below))
     return new > recurring and len(set(cells)) == len(cells)
 
 
@@ -111,7 +111,7 @@ def _repeats_of(header: int, columns: Sequence[pa.Array]) -> np.ndarray:
 
 def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | None) -> RawTable:
     """Split the cells of a text file or a sheet into column names and data."""
-    columns = [cells for cells in map(tidy, grid)]
+    columns = list(map(tidy, grid))
     used = [position for position, cells in enumerate(columns) if cells.null_count < len(cells)]
     if not used:
         raise AssessError("The file holds no data. Check that it is the right one.")
@@ -119,7 +119,7 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     keep = ~blank_rows(columns)
     if options.header_row and not keep[options.header_row - 1 : options.header_row].any():
         raise AssessError(
-            f"Row {options.header_row:,} of the file is empty. Choose the row with the column names.",
+            f"Row {options.header_row:,} is empty. Choose the row of the column names.",
             setting="header_row",
         )
     top = options.header_row - 1 if options.header_row else int(keep.argmax())
@@ -168,8 +168,9 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             if not _is_units(rows[position], [rows[p] for p in under if p > position]):
                 break
             keep[top + position] = False
+            shown = listing(filter(None, rows[position]), most=4)
             text = (
-                f"Row {top + position + 1} of the file ({listing(filter(None, rows[position]), most=4)}) "
+                f"Row {top + position + 1} of the file ({shown}) "
                 "looks like units or remarks and was left out. If it is data, choose to keep the "
                 "row under the column names."
             )

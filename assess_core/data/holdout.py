@@ -65,8 +65,8 @@ def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notic
     if not sizes[:known].any():
         holds = f"holds {listing(unseen)}" if unseen else "is empty"
         raise AssessError(
-            f"The test file has none of the training file's classes, {listing(labels.names[:known])}: "
-            f"its class column {holds}. Write the classes alike in both files."
+            f"The test file has none of the training file's classes: its class column {holds}. "
+            f"Write the classes alike in both files, as {listing(labels.names[:known])}."
         )
     size = len(unseen)
     text = (

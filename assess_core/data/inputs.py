@@ -20,9 +20,37 @@ _ROW_WORDS = frozenset(
     {"index", "idx", "row", "record", "case", "sample", "serial", "obs", "unnamed"}
 )
 _SUBJECTS = frozenset(
-    "patient subject subj participant person individual respondent speaker writer author user "
-    "customer client student pupil donor animal mouse rat volunteer child household family "
-    "employee player proband paziente paciente pid".split()
+    [
+        "patient",
+        "subject",
+        "subj",
+        "participant",
+        "person",
+        "individual",
+        "respondent",
+        "speaker",
+        "writer",
+        "author",
+        "user",
+        "customer",
+        "client",
+        "student",
+        "pupil",
+        "donor",
+        "animal",
+        "mouse",
+        "rat",
+        "volunteer",
+        "child",
+        "household",
+        "family",
+        "employee",
+        "player",
+        "proband",
+        "paziente",
+        "paciente",
+        "pid",
+    ]
 )
 
 
@@ -160,9 +188,10 @@ def left_out_notices(reasons: Mapping[str, str]) -> list[Notice]:
 
 def _class_agreement(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
     """How far rows with the same code share a class: 0 as by chance, 1 always."""
-    sizes, cells = np.bincount(codes), np.bincount(codes_of(codes * (truth.max() + 1) + truth))
+    pairs = codes_of(codes * (truth.max() + 1) + truth)
+    sizes, cells = np.bincount(codes), np.bincount(pairs)
     owner = np.zeros(len(cells), dtype=np.intp)
-    owner[codes_of(codes * (truth.max() + 1) + truth)] = codes
+    owner[pairs] = codes
     shared = sizes > 1
     # Each code has one vote, so that one huge group can't decide.
     alike = np.bincount(owner, cells * (cells - 1.0))[shared] / (sizes * (sizes - 1.0))[shared]
@@ -221,9 +250,9 @@ def names_subjects(
     if kind == "number" and not identifier and not (blocks and sizes.max() <= 3 * np.median(sizes)):
         return False
     classes = len(np.unique(truth))
-    if np.sum(sizes > 1) >= max(10, 3 * classes) and _class_agreement(codes, truth[known]) >= 0.9:
-        if kind == "category" or identifier:
-            return True
+    many = np.sum(sizes > 1) >= max(10, 3 * classes) and (kind == "category" or identifier)
+    if many and _class_agreement(codes, truth[known]) >= 0.9:
+        return True
     coded = kind == "category" and all(re.search(r"\d$", text) for text in values.dropna().head(50))
     if not (identifier or coded or kind == "number"):
         return False
@@ -237,7 +266,7 @@ def subject_notice(name: str, values: pd.Series, *, left_out: bool) -> Notice:
     """Warn that ordinary folds would reward recognising the subject."""
     text = (
         f"The column {quote(name)} seems to name {values.nunique():,} subjects, such as people or "
-        f"specimens, with several rows each{'; it was left out of the inputs' if left_out else ''}. "
+        f"specimens, with several rows each{', and is not an input' if left_out else ''}. "
         "With rows of one subject in both training and testing, a learner can score well just by "
         "recognising the subject. For a fair score on new subjects, group the folds by this column."
     )

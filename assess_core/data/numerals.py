@@ -120,9 +120,11 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
         return None
     if (values := _cast(cells)) is not None:
         return _Candidate(cells, values)
-    if _marks(*_fits(cells[:50])) == {"comma"} and not pc.match_substring(cells, ".").true_count:
-        if (values := _cast(pc.replace_substring(cells, ",", "."))) is not None:
-            return _Candidate(cells, values)
+    commas = (
+        _marks(*_fits(cells[:50])) == {"comma"} and not pc.match_substring(cells, ".").true_count
+    )
+    if commas and (values := _cast(pc.replace_substring(cells, ",", "."))) is not None:
+        return _Candidate(cells, values)
     if not insist and np.logical_or(*_fits(_undecorated(sample))).sum() < len(sample) / 2:
         return None
     candidate = _Candidate(_undecorated(cells))
@@ -133,7 +135,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     # "0, 1, 2, 3+" is a set of categories; a word among many measurements is a slip.
     different = len(cells.filter(numeric).unique())
     share = numeric.sum() / (numeric.sum() + len(candidate.strays))
-    slips = different >= 5 * len(candidate.strays.unique()) or share >= 0.95 and different > 4
+    slips = different >= 5 * len(candidate.strays.unique()) or (share >= 0.95 and different > 4)
     return candidate if slips and share >= (0.5 if different > 20 else 0.8) else None
 
 

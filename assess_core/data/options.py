@@ -1,7 +1,8 @@
 """The settings that settle what a file leaves open."""
 
+import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from assess_core.data.phrases import listing, quote
 from assess_core.errors import AssessError
@@ -20,7 +21,7 @@ class ReadSetting:
     field: str
     label: str
     help: str
-    choices: Mapping[str, str] = field(default_factory=dict)
+    choices: Mapping[str, str] = dataclasses.field(default_factory=dict)
     free: bool = False
     type: type = str
 

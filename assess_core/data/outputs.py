@@ -101,11 +101,12 @@ def per_class_sources(table: Table, columns: Sequence[str], classes: Sequence[st
                 and sums_to_one(table.frame[[*members.values(), *kin.values()]].to_numpy())
             ):
                 members |= kin  # the model knows a class that these rows happen to lack
-            elif counted and not (
-                sums_to_one(values) and (not whole or words & _PROBABILITY_WORDS)
+            elif (
+                counted
+                and not (sums_to_one(values) and (not whole or words & _PROBABILITY_WORDS))
+                and (len(classes) == 2 or whole or not words & _SCORE_WORDS)
             ):
-                if len(classes) == 2 or whole or not words & _SCORE_WORDS:
-                    continue
+                continue
             sources.append(
                 Source(model_name(before, after), tuple(members.values()), None, tuple(members))
             )
@@ -156,7 +157,7 @@ def column_source(table: Table, name: str, classes: Sequence[str]) -> Source:
     sizes = labels.sizes()
     if not sizes[: len(classes)].any():
         raise Unsuitable(
-            f"holds {listing(found, most=3)}, and none of the true classes, {listing(classes, most=5)}"
+            f"holds {listing(found, most=3)}, while the classes are {listing(classes, most=5)}"
         )
     if sizes[: len(classes)].sum() < 0.1 * sizes.sum() and len(sizes) > 2 * len(classes):
         raise Unsuitable(f"holds {listing(found, most=3)}, and hardly any of the true classes")

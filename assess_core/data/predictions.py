@@ -12,6 +12,7 @@ from assess_core.data.columns import (
     lookup,
     name_words,
     notices_about,
+    plainly_called,
     require_columns,
 )
 from assess_core.data.inputs import is_id_name, is_subject_name, unfit
@@ -64,14 +65,9 @@ _REPEAT = (
 _WEIGHT = ("weight", "weights", "sampleweight")
 
 
-def _plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
-    plain = {"".join(name_words(column)): column for column in reversed(columns)}
-    return next((plain[name] for name in names if name in plain), None)
-
-
 def _default_target(columns: Sequence[str]) -> str:
     prefixed = [c for c in columns if name_words(c)[:1] in (["true"], ["actual"], ["truth"])]
-    return _plainly_called(columns, _TRUTH) or (prefixed[0] if len(prefixed) == 1 else columns[-1])
+    return plainly_called(columns, _TRUTH) or (prefixed[0] if len(prefixed) == 1 else columns[-1])
 
 
 def _chosen_sources(
@@ -114,7 +110,7 @@ def _found_sources(
             sources += [families[name]] if name in families else []
             continue
         try:
-            if _plainly_called([name], _WEIGHT):
+            if plainly_called([name], _WEIGHT):
                 raise Unsuitable("looks like weights, and every row counts the same here")
             source = column_source(table, name, classes)
             named = is_id_name(name) or is_subject_name(name)
@@ -246,7 +242,7 @@ def make_predictions(
     taken = {target, *(lookup(name, table.kinds) for name in models)}
     free = [name for name in table.kinds if name not in taken]
     if fold is None:
-        fold = _plainly_called(free, _FOLD)
+        fold = plainly_called(free, _FOLD)
     else:
         fold = find_column(table, fold, setting="fold")
         if fold == target or table.frame[fold].nunique() < 2:
@@ -255,7 +251,7 @@ def make_predictions(
                 "the truth, with at least two values. Choose another.",
                 setting="fold",
             )
-    repeat = _plainly_called([name for name in free if name != fold], _REPEAT)
+    repeat = plainly_called([name for name in free if name != fold], _REPEAT)
     columns = [name for name in table.kinds if name not in (fold, repeat)]
     target = target or _default_target([n for n in columns if n not in taken] or list(table.kinds))
     columns = [name for name in columns if name != target]

@@ -8,13 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
-from assess_core.data.columns import text_of
+from assess_core.data.columns import name_words, text_of
 from assess_core.data.labels import conventional_positive, label_key, natural_order
 from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.model import Table
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import AssessError, Notice
 
+_CLASS_NAMES = frozenset({"class", "label", "target", "outcome", "diagnosis", "survived"})
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
 
 
@@ -79,7 +80,8 @@ def read_labels(
     labels = Labels(codes.astype(np.intp, copy=False), tuple(texts))
     rows = dict(zip(texts, labels.sizes().tolist(), strict=True))
     if numeric and not plain:  # 1,0 is the label 1, whereas $5 and 007 stay as they are
-        first = np.unique(codes, return_index=True)[1][-len(texts) :] if texts else []
+        found_codes, first = np.unique(codes, return_index=True)
+        first = first[found_codes >= 0]
         values = dict(zip(texts, table.frame[name].to_numpy()[first].tolist(), strict=True))
         keys = {t: label_key(t) if np.isnan(v) else number_text(v) for t, v in values.items()}
     else:
@@ -160,6 +162,18 @@ def check_classes(
         )
         return [Notice(text, "measurement", (name,), "target", serious=True)]
     return []
+
+
+def likelier_target_notice(target: str, inputs: Sequence[str]) -> list[Notice]:
+    """Point to an input whose name says that it, and not the last column, is the class."""
+    named = [name for name in inputs if name.casefold() in _CLASS_NAMES]
+    if not named or not _CLASS_NAMES.isdisjoint(name_words(target)):
+        return []
+    text = (
+        f"The last column, {quote(target)}, was taken for the class, and {quote(named[0])} for an "
+        f"input. If {quote(named[0])} is what you want to predict, choose it as the class column."
+    )
+    return [Notice(text, "target_guess", (named[0],), "target")]
 
 
 def unlabelled_notice(name: str, size: int, *, where: str = "") -> list[Notice]:
