@@ -4,6 +4,7 @@ A higher score means the positive class. Scores are never flipped or rounded.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf, nan, sqrt
 
 import numpy as np
@@ -47,19 +48,6 @@ class Sweep:
         return int(np.searchsorted(-self.thresholds, -threshold, side="right")) - 1
 
 
-def _swept(positive: Bools, scores: Floats) -> tuple[Sweep, Ints, Ints]:
-    order = np.argsort(-scores)
-    falling = scores[order]
-    ends = np.flatnonzero(np.append(falling[1:] != falling[:-1], True))
-    tp = np.cumsum(positive[order], dtype=float)[ends]
-    points = Sweep(np.append(inf, falling[ends]), np.append(0, tp), np.append(0, ends + 1 - tp))
-    return points, order, ends
-
-
-def sweep(labels: ArrayLike, scores: ArrayLike) -> Sweep:
-    return _swept(np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float))[0]
-
-
 @dataclass(frozen=True)
 class Auc:
     """The AUC with each row's placement: the share of the other class that it is ordered with."""
@@ -76,27 +64,65 @@ class Auc:
     def negatives(self) -> int:
         return len(self.positive) - self.positives
 
-    @property
+    @cached_property
     def variance(self) -> float:
         return delong_variance(self.positive, self.placements)
 
 
+class Ranking:
+    """Rows sorted once by score, for the curves, the AUC and the average precision."""
+
+    def __init__(self, labels: ArrayLike, scores: ArrayLike) -> None:
+        self.positive, values = np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float)
+        self._order = np.argsort(-values)
+        falling, self._sorted_positive = values[self._order], self.positive[self._order]
+        self._ends = ends = np.flatnonzero(np.append(falling[1:] != falling[:-1], True))
+        tp = np.cumsum(self._sorted_positive, dtype=float)[ends]
+        self.sweep = Sweep(
+            np.append(inf, falling[ends]), np.append(0, tp), np.append(0, ends + 1 - tp)
+        )
+
+    def _by_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
+        """From a value for each distinct score to one for each row, in the rows' own order."""
+        if len(self._ends) < len(self._order):
+            tied = np.diff(self._ends, prepend=-1)
+            if_positive, if_negative = np.repeat(if_positive, tied), np.repeat(if_negative, tied)
+        values = np.empty(len(self._order))
+        values[self._order] = np.where(self._sorted_positive, if_positive, if_negative)
+        return values
+
+    @cached_property
+    def auc(self) -> Auc:
+        tp, fp = self.sweep.tp, self.sweep.fp
+        if not (tp[-1] and fp[-1]):
+            return Auc(nan, self.positive, np.full(len(self.positive), nan))
+        below, above = fp[-1] - (fp[1:] + fp[:-1]) / 2, (tp[1:] + tp[:-1]) / 2
+        value = float(np.diff(tp) @ below / (tp[-1] * fp[-1]))
+        return Auc(value, self.positive, self._by_row(below / fp[-1], above / tp[-1]))
+
+    @cached_property
+    def auc_influence(self) -> tuple[float, Floats]:
+        """The AUC, and how far each row moves it; the squares add up to about its variance."""
+        class_size = np.where(self.positive, self.sweep.tp[-1], self.sweep.fp[-1])
+        return self.auc.value, (self.auc.placements - self.auc.value) / class_size
+
+    @cached_property
+    def average_precision_influence(self) -> tuple[float, Floats]:
+        """The average precision, and its derivative by the weight of each row."""
+        points = self.sweep
+        value, precision = points.average_precision, points.precision[1:]
+        weight = np.diff(points.tp) / (points.tp + points.fp)[1:]
+        gained, lost = (np.cumsum((weight * p)[::-1])[::-1] for p in (1 - precision, precision))
+        return value, self._by_row(precision - value + gained, -lost) / points.tp[-1]
+
+
+def sweep(labels: ArrayLike, scores: ArrayLike) -> Sweep:
+    return Ranking(labels, scores).sweep
+
+
 def auc(labels: ArrayLike, scores: ArrayLike) -> Auc:
     """The share of positive-negative pairs in the right order; a tie counts one half."""
-    positive = np.asarray(labels, dtype=bool)
-    points, order, ends = _swept(positive, np.asarray(scores, dtype=float))
-    positives, negatives = points.tp[-1], points.fp[-1]
-    if not (positives and negatives):
-        return Auc(nan, positive, np.full(len(positive), nan))
-    below = negatives - (points.fp[1:] + points.fp[:-1]) / 2
-    above = (points.tp[1:] + points.tp[:-1]) / 2
-    value = float(np.diff(points.tp) @ below / (positives * negatives))
-    if len(ends) < len(order):
-        tied = np.diff(ends, prepend=-1)
-        below, above = np.repeat(below, tied), np.repeat(above, tied)
-    placements = np.empty(len(order))
-    placements[order] = np.where(positive[order], below / negatives, above / positives)
-    return Auc(value, positive, placements)
+    return Ranking(labels, scores).auc
 
 
 def auc_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:

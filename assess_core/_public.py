@@ -1,0 +1,31 @@
+"""Where each public name of `assess_core` lives."""
+
+# ruff: noqa: F401
+
+from assess_core.errors import AssessError, Notice
+from assess_core.experiment.api import (
+    compare_samples,
+    evaluate,
+    evaluate_many,
+    from_counts,
+    from_predictions,
+    from_scores,
+    read,
+)
+from assess_core.experiment.evaluation import Collection, Evaluation
+from assess_core.experiment.schemes import (
+    FiveByTwo,
+    HoldOut,
+    IndependentSamples,
+    KFold,
+    LeaveOneOut,
+    RepeatedHoldOut,
+    TimeOrder,
+)
+from assess_core.experiment.tuning import Tuning
+from assess_core.findings.findings import Findings
+from assess_core.findings.rankings import Rankings
+from assess_core.findings.scores import Score
+from assess_core.findings.summary import summarize
+from assess_core.findings.thresholds import best_threshold
+from assess_core.findings.verdicts import Verdict

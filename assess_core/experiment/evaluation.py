@@ -1,0 +1,202 @@
+"""What an experiment leaves behind. Every question is answered from this, without refitting."""
+
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property
+from importlib.metadata import version
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from assess_core._version import __version__
+from assess_core.data.model import ScoreTable
+from assess_core.errors import AssessError, Notice
+from assess_core.experiment.parameters import Value
+from assess_core.stats.results import Floats, Ints
+
+# "single" is one validation sample: a hold-out, a test file, later rows, uploaded predictions.
+# "unpaired" gives each model a sample of its own; "counts" is that with only errors and sizes.
+Design = Literal["single", "unpaired", "counts", "kfold", "resampled", "5x2", "loo", "samples"]
+
+
+@cache
+def current_versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("scikit-learn", "scipy", "numpy", "pandas")}
+    return {"Assess": __version__, "Python": platform.python_version(), **libraries}
+
+
+class _ReadOnly:
+    def __post_init__(self) -> None:
+        for entry in fields(self):  # type: ignore[arg-type]
+            if isinstance(value := getattr(self, entry.name), np.ndarray):
+                view = value.view()
+                view.flags.writeable = False
+                object.__setattr__(self, entry.name, view)
+
+
+@dataclass(frozen=True, eq=False)
+class Search(_ReadOnly):
+    """The record of tuning, inside each outer training set."""
+
+    metric: str
+    candidates: tuple[Mapping[str, Value], ...]  # the tuned parameters alone
+    labels: tuple[str, ...]  # the candidates in words
+    inner_scores: Floats  # splits by candidates; NaN where a candidate could not be fitted
+    chosen: Ints  # for each split
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(_ReadOnly):
+    """Error rates as something grows; rows are the first splits and columns are the steps."""
+
+    steps: Floats
+    training_error: Floats
+    validation_error: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LearnerResult(_ReadOnly):
+    """One learner's held-out output, in the order of `Evaluation.rows`."""
+
+    name: str
+    predicted: Ints | None = None  # positions in the classes
+    # One column a class, or a flat array in which higher means the positive class.
+    scores: Floats | None = None
+    probabilities: bool = False
+    failure: str | None = None  # why it has no output
+    spec: str | None = None  # as `evaluate` takes it; None for a model from elsewhere
+    key: str | None = None  # equal keys mean equal fits
+    only_split: int | None = None  # with separate samples, the one that it was scored on
+    training_error: Floats | None = None  # for each split, as are the next two
+    size: Floats | None = None
+    seconds: Floats | None = None
+    size_unit: str = ""
+    warnings: tuple[str, ...] = ()
+    model_text: str = ""  # the first split's model in words, where it can be read
+    search: Search | None = None
+    rounds_curve: Curve | None = None
+    size_curve: Curve | None = None
+
+    @property
+    def nbytes(self) -> int:
+        holders = filter(None, (self, self.search, self.rounds_curve, self.size_curve))
+        return sum(getattr(value, "nbytes", 0) for each in holders for value in vars(each).values())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(_ReadOnly):
+    """Held-out predictions of several learners on shared splits. Immutable.
+
+    Make one with `evaluate` or `from_predictions`, and read it with `summarize`.
+    `splits` gives the row positions of each split, to repeat the experiment elsewhere.
+    """
+
+    name: str
+    target: str
+    classes: tuple[str, ...]
+    positive: str  # the default positive class
+    design: Design
+    description: str  # the design in words
+    truth: Ints  # for each row of the data, as are the next
+    row_numbers: Ints
+    rows: Ints  # for each prediction, its row; split after split
+    split_of: Ints  # for each prediction
+    repeat_of: Ints  # for each split, as is the next
+    training_sizes: Floats
+    learners: tuple[LearnerResult, ...]
+    clusters: Ints | None = None  # for each row: rows that share a code are not independent
+    sample_of: Ints | None = None  # for each row, where a split trains on its own sample alone
+    features: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    data: pd.DataFrame | None = None  # to list rows; no number depends on it
+    seed: int | None = None  # None where nothing was trained here
+    recipe: Mapping[str, Any] = field(default_factory=dict)  # the call that made it, as JSON
+    versions: Mapping[str, str] = field(default_factory=current_versions)
+
+    def __repr__(self) -> str:
+        names = ", ".join(learner.name for learner in self.learners)
+        return f"<Evaluation of {names} on {self.name}: {self.description}>"
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """Where the findings keep sums that the next question will need again. Internal."""
+        return {}
+
+    @property
+    def working(self) -> tuple[LearnerResult, ...]:
+        """The learners that did not fail."""
+        return tuple(learner for learner in self.learners if learner.failure is None)
+
+    @property
+    def split_count(self) -> int:
+        return len(self.repeat_of)
+
+    @property
+    def repeat_count(self) -> int:
+        return int(self.repeat_of.max()) + 1
+
+    @cached_property
+    def bounds(self) -> Ints:
+        """Where each split's predictions start, and where the last one's end."""
+        return np.searchsorted(self.split_of, np.arange(self.split_count + 1))
+
+    @cached_property
+    def class_sizes(self) -> Ints:
+        return np.bincount(self.truth, minlength=len(self.classes))
+
+    @cached_property
+    def validated_rows(self) -> int:
+        """How many different rows were predicted."""
+        if self.design == "kfold":  # uploaded repeats list the same rows again
+            return round(len(self.rows) / self.repeat_count)
+        return int(np.count_nonzero(np.bincount(self.rows)))
+
+    @property
+    def test_to_train(self) -> float:
+        return len(self.rows) / float(self.training_sizes.sum())
+
+    @property
+    def splits(self) -> list[tuple[Ints, Ints]]:
+        """Training and validation positions of each split, as scikit-learn's ``cv`` takes them.
+
+        Positions count the evaluated rows; `row_numbers` says where those stand in the table.
+        """
+        samples = np.zeros_like(self.truth) if self.sample_of is None else self.sample_of
+        tests = np.split(self.rows, self.bounds[1:-1])
+        return [(np.setdiff1d(np.flatnonzero(samples == samples[t[0]]), t), t) for t in tests]
+
+    def learner(self, name: str) -> LearnerResult:
+        for learner in self.learners:
+            if learner.name == name:
+                return learner
+        names = ", ".join(f"“{learner.name}”" for learner in self.learners)
+        raise AssessError(f"There is no learner called “{name}”. Choose from: {names}.")
+
+    def span(self, learner: LearnerResult) -> slice:
+        """Which of the predictions are this learner's."""
+        if learner.only_split is None:
+            return slice(None)
+        return slice(*self.bounds[learner.only_split : learner.only_split + 2].tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """The same learners over many data sets: their evaluations, or just a table of scores.
+
+    Make one with `evaluate_many` or `from_scores`, and read it with `summarize`.
+    """
+
+    evaluations: tuple[Evaluation, ...] = ()
+    table: ScoreTable | None = None
+    higher_is_better: bool = True  # of the table's scores
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=current_versions)
+
+    @property
+    def name(self) -> str:
+        return self.table.name if self.table else f"{len(self.evaluations)} data sets"
+
+
+Result = Evaluation | Collection

@@ -1,0 +1,69 @@
+"""How long a plan will take, roughly, and what to do instead when that is very long."""
+
+from dataclasses import replace
+
+from assess_core.errors import Notice
+from assess_core.experiment.fitting import SIZE_STEPS
+from assess_core.experiment.learners import Learner
+from assess_core.experiment.plan import Plan
+from assess_core.experiment.schemes import HoldOut, KFold, Scheme
+
+LONG_SECONDS = 600  # of one core's time
+_SECONDS_A_FIT = 0.003
+
+
+def split_seconds(plan: Plan, learner: Learner) -> float:
+    """One learner on one split. Nothing is known of the user's own classifier."""
+    rows, columns = plan.scheme.shape(plan.layout)[1], plan.encoded.width
+    least = _SECONDS_A_FIT + 1e-8 * rows * columns
+    if learner.kind is None:
+        return least
+    fits = [least + learner.kind.effort(rows, columns, each) for each in learner.candidates]
+    seconds = max(fits) * (1 + sum(SIZE_STEPS) * plan.size_curves)
+    if learner.tuned:
+        shared = learner.kind.shortcut and learner.tuned == (learner.kind.shortcut[0],)
+        inner = plan.tuning.folds - 1 if plan.tuning.inner == "kfold" else 1
+        seconds += inner * (max(fits) if shared else sum(fits))
+    return seconds
+
+
+def total_seconds(plan: Plan) -> float:
+    splits = plan.scheme.shape(plan.layout)[0]
+    return splits * sum(split_seconds(plan, learner) for learner in plan.learners)
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:,.0f} {unit}s"
+    return "1 second" if seconds < 1.5 else f"{seconds:.0f} seconds"
+
+
+def _lighter_scheme(plan: Plan) -> tuple[Scheme, float] | None:
+    if plan.scheme.design not in ("kfold", "loo", "resampled", "5x2"):
+        return None
+    for scheme in (KFold(10), HoldOut()):
+        if (seconds := total_seconds(replace(plan, scheme=scheme))) < LONG_SECONDS:
+            return scheme, seconds
+    return None
+
+
+def long_run_notice(plan: Plan) -> Notice | None:
+    seconds = total_seconds(plan)
+    if seconds < LONG_SECONDS:
+        return None
+    slowest = max(plan.learners, key=lambda learner: split_seconds(plan, learner))
+    fits = plan.scheme.shape(plan.layout)[0]
+    if lighter := _lighter_scheme(plan):
+        advice = f"Use {lighter[0].describe()} instead: roughly {duration(lighter[1])}."
+    else:
+        remedy = "try fewer values" if slowest.tuned else "choose logistic regression or a tree"
+        advice = f"Use a hold-out or fewer rows, or {remedy} instead."
+    return Notice(
+        f"This run would take very long: roughly {duration(seconds)} on one core. It fits each "
+        f"learner {fits:,} {'time' if fits == 1 else 'times'} ({plan.scheme.describe()}) on a table "
+        f"of {len(plan.dataset.truth):,} rows, and {slowest.name} is the slowest. {advice}",
+        "long_run",
+        setting="scheme",
+        serious=True,
+    )

@@ -1,0 +1,194 @@
+"""Evaluations that need no training: predictions made elsewhere, typed counts, two samples."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assess_core.data.labels import match_label
+from assess_core.data.model import Predictions
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Design, Evaluation, LearnerResult
+from assess_core.experiment.learners import distinct_names
+from assess_core.experiment.outputs import spread_over_classes
+from assess_core.stats.results import Ints
+
+MOST_COUNTED_ROWS = 10_000_000
+
+
+def _folds(made: Predictions) -> tuple[Ints, Ints]:
+    """Each row's split, and each split's repeat."""
+    rows = len(made.truth)
+    if made.folds is None:
+        return np.zeros(rows, dtype=np.intp), np.zeros(1, dtype=np.intp)
+    repeats = np.zeros(rows, dtype=np.intp) if made.repeats is None else made.repeats
+    splits, split_of = np.unique(repeats * rows + made.folds, return_inverse=True)
+    repeat_of = np.unique(splits // rows, return_inverse=True)[1]
+    if len(splits) > 1 and np.bincount(repeat_of).min() < 2:
+        raise AssessError(
+            "A repeat has only one fold, so these predictions are not from cross-validation. "
+            "Check the fold and repeat columns.",
+            setting="fold",
+        )
+    return split_of, repeat_of
+
+
+def evaluation_of_predictions(made: Predictions, recipe: Mapping[str, Any]) -> Evaluation:
+    split_of, repeat_of = _folds(made)
+    splits, repeats = len(repeat_of), int(repeat_of.max()) + 1
+    rows = np.argsort(split_of, kind="stable") if splits > 1 else np.arange(len(split_of))
+    sizes = np.bincount(split_of)
+
+    def in_order(values: Any) -> Any:
+        return values if values is None or splits == 1 else values[rows]
+
+    design: Design = "single" if splits == 1 else "loo" if splits == len(rows) else "kfold"
+    again = f", repeated {repeats} times" if repeats > 1 else ""
+    origin = {
+        "single": "",
+        "loo": " by leave-one-out",
+        "kfold": f" by {splits // repeats}-fold cross-validation{again}",
+    }
+    return Evaluation(
+        name=made.name,
+        target=made.target,
+        classes=made.classes,
+        positive=made.positive,
+        design=design,
+        description=f"predictions made elsewhere{origin[design]}",
+        truth=made.truth,
+        row_numbers=made.row_numbers,
+        rows=rows,
+        split_of=in_order(split_of),
+        repeat_of=repeat_of,
+        training_sizes=np.bincount(repeat_of, sizes)[repeat_of] - sizes,
+        learners=tuple(
+            LearnerResult(m.name, in_order(m.predicted), in_order(m.scores), m.probabilities)
+            for m in made.models
+        ),
+        notices=made.notices,
+        data=made.frame,
+        recipe=recipe,
+    )
+
+
+def _shared_classes(a: Evaluation, b: Evaluation) -> tuple[tuple[str, ...], Ints]:
+    """The classes of both, and where b's stand among them."""
+    classes, places = list(a.classes), []
+    for label in b.classes:
+        try:
+            places.append(match_label(label, a.classes))
+        except AssessError:
+            places.append(len(classes))
+            classes.append(label)
+    if len(classes) > len(a.classes) + len(b.classes) - 2:
+        raise AssessError(
+            f"The two samples must share their classes, but one has {', '.join(a.classes)} and "
+            f"the other {', '.join(b.classes)}. Check both class columns."
+        )
+    return tuple(classes), np.array(places)
+
+
+def _moved(
+    learner: LearnerResult, name: str, split: int, places: Ints, classes: int
+) -> LearnerResult:
+    scores = learner.scores
+    if scores is not None and scores.ndim == 2:
+        scores = spread_over_classes(scores, places, classes, min(scores.min(), 0.0))
+    predicted = None if learner.predicted is None else places[learner.predicted]
+    return replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
+
+
+def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
+    """One model from each of two evaluations, each keeping its own validation sample."""
+    for part in (a, b):
+        if part.design != "single" or len(part.working) != 1 or part.clusters is not None:
+            raise AssessError(
+                f"Comparing across samples needs one model on one validation sample of "
+                f"independent rows on each side. “{part.name}” has {len(part.working)} by "
+                f"{part.description}{', with related rows' * (part.clusters is not None)}. "
+                "Choose one model and a hold-out, and remove repeated rows."
+            )
+    classes, places = _shared_classes(a, b)
+    names = [part.working[0].name for part in (a, b)]
+    if names[0] == names[1]:
+        names = distinct_names(f"{names[0]} on {part.name}" for part in (a, b))
+    frames = [part.data for part in (a, b) if part.data is not None]
+    return replace(
+        a,
+        name=f"{a.name} and {b.name}",
+        classes=classes,
+        design="unpaired",
+        description=f"two separate samples ({a.description})",
+        truth=np.append(a.truth, places[b.truth]),
+        row_numbers=np.append(a.row_numbers, b.row_numbers),
+        rows=np.append(a.rows, b.rows + len(a.truth)),
+        split_of=np.append(a.split_of, b.split_of + 1),
+        repeat_of=np.zeros(2, dtype=np.intp),
+        training_sizes=np.append(a.training_sizes, b.training_sizes),
+        sample_of=np.repeat([0, 1], [len(a.truth), len(b.truth)]),
+        learners=(
+            _moved(a.working[0], names[0], 0, np.arange(len(a.classes)), len(classes)),
+            _moved(b.working[0], names[1], 1, places, len(classes)),
+        ),
+        features=tuple(dict.fromkeys(a.features + b.features)),
+        notices=tuple(replace(n, text=f"{p.name}: {n.text}") for p in (a, b) for n in p.notices),
+        data=pd.concat(frames, ignore_index=True) if len(frames) == 2 else None,
+        recipe={"function": "compare_samples", "samples": [a.recipe, b.recipe]},
+    )
+
+
+def _cells(name: str, counts: str | Sequence[int]) -> list[int]:
+    """tp, fp, fn, tn; errors and rows become a table in which every row is positive."""
+    parts = (
+        re.split(r"\s*(?:/|,|;|\bof\b|\s)\s*", counts.strip())
+        if isinstance(counts, str)
+        else counts
+    )
+    if len(parts) not in (2, 4) or not all(re.fullmatch(r"\d{1,15}(\.0)?", str(p)) for p in parts):
+        raise AssessError(
+            f"The counts of {name} must be whole numbers: errors and rows, such as 66/600, or the "
+            "four cells tp, fp, fn, tn."
+        )
+    numbers = [int(float(part)) for part in parts]
+    cells = numbers if len(numbers) == 4 else [numbers[1] - numbers[0], 0, numbers[0], 0]
+    if min(cells) < 0:
+        raise AssessError(f"{name} cannot have more errors than rows. Give the errors first.")
+    if not 1 <= sum(cells) <= MOST_COUNTED_ROWS:
+        raise AssessError(f"{name} needs from 1 to {MOST_COUNTED_ROWS:,} rows, not {sum(cells):,}.")
+    return cells + [len(numbers)]
+
+
+def evaluation_of_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluation:
+    if not 1 <= len(counts) <= 10:
+        raise AssessError(f"Give the counts of 1 to 10 rules, not {len(counts)}.")
+    parsed = np.array([_cells(name, each) for name, each in counts.items()])
+    cells, full = parsed[:, :4], bool((parsed[:, 4] == 4).all())
+    truth = np.concatenate([np.repeat([1, 0, 1, 0], each) for each in cells])
+    split_of = np.repeat(np.arange(len(cells)), cells.sum(1))
+    stated = [each[:4] if each[4] == 4 else [each[2], sum(each[:4])] for each in parsed.tolist()]
+    return Evaluation(
+        name="typed counts",
+        target="class",
+        classes=("negative", "positive"),
+        positive="positive",
+        design="unpaired" if full else "counts",
+        description="counts from separate validation samples",
+        truth=truth,
+        row_numbers=np.arange(1, len(truth) + 1),
+        rows=np.arange(len(truth)),
+        split_of=split_of,
+        repeat_of=np.zeros(len(cells), dtype=np.intp),
+        training_sizes=np.zeros(len(cells)),
+        learners=tuple(
+            LearnerResult(str(name), np.repeat([1, 1, 0, 0], cells[split]), only_split=split)
+            for split, name in enumerate(counts)
+        ),
+        recipe={
+            "function": "from_counts",
+            "counts": list(map(list, zip(counts, stated, strict=True))),
+        },
+    )

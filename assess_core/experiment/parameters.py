@@ -1,0 +1,54 @@
+"""A setting of a learner or scheme: its words, its range, and how typed text becomes its value."""
+
+import math
+from dataclasses import dataclass
+
+from assess_core.errors import AssessError
+
+Value = int | float | str | None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    key: str
+    label: str
+    help: str
+    default: Value
+    lowest: float = 1
+    highest: float = 10_000
+    whole: bool = True
+    choices: tuple[str, ...] = ()  # words in place of a number
+    unset: str = ""  # what None means, where it is allowed
+    phrase: str = "{}"  # a value inside a learner's name
+    grid: tuple[Value, ...] = ()  # worth trying when tuning
+
+    def parse(self, value: object) -> Value:
+        """The value that a number or a typed word stands for, checked against the range."""
+        word = str(value).strip().lower()
+        if self.unset and word in ("none", "", self.unset):
+            return None
+        if word in self.choices:
+            return word
+        try:
+            number = math.nan if self.choices else float(word)
+        except ValueError:
+            number = math.nan
+        if not self.lowest <= number <= self.highest or (self.whole and number % 1):
+            raise AssessError(
+                f"{self.label} cannot be “{value}”. Give {self.allowed}.", setting=self.key
+            )
+        return int(number) if self.whole else number
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return "one of: " + ", ".join(self.choices)
+        kind = "a whole number" if self.whole else "a number"
+        unset = f", or “{self.unset}”" if self.unset else ""
+        return f"{kind} from {self.lowest:,.10g} to {self.highest:,.10g}{unset}"
+
+    def spell(self, value: Value) -> str:
+        """Text that `parse` reads back."""
+        if value is None:
+            return self.unset
+        return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,218 @@
+"""An experiment that is settled and checked but not yet run, and the Evaluation that it becomes."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+
+from assess_core.data.dataset import make_dataset, small_class_notice
+from assess_core.data.model import Dataset, Roles
+from assess_core.errors import AssessError, Notice
+from assess_core.experiment import schemes
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.fitting import Material
+from assess_core.experiment.learners import Learner, resolve_learners
+from assess_core.experiment.preprocessing import Encoded, encode
+from assess_core.experiment.schemes import Scheme
+from assess_core.experiment.sources import Source, stated
+from assess_core.experiment.splitting import Layout, Split
+from assess_core.experiment.tuning import Tuning
+from assess_core.stats.results import Ints
+
+MOST_SCORES = 400_000_000  # predictions × classes × learners, at 8 bytes each
+MOST_PREPARED_CELLS = 500_000_000  # rows × columns after categories and words are spelt out
+
+
+def _clusters(dataset: Dataset) -> Ints | None:
+    """Rows that are linked by a group, by being copies, or by a chain of both."""
+    if dataset.groups is None or dataset.copies is None:
+        return dataset.copies if dataset.groups is None else dataset.groups
+    from scipy.sparse import coo_array, csgraph
+
+    ends = dataset.groups, dataset.copies + dataset.groups.max() + 1
+    links = coo_array((np.ones(len(ends[0])), ends), shape=(ends[1].max() + 1,) * 2)
+    return csgraph.connected_components(links, directed=False)[1][dataset.groups].astype(np.intp)
+
+
+def layout_of(dataset: Dataset) -> Layout:
+    return Layout(
+        dataset.truth, _clusters(dataset), dataset.order, dataset.samples, dataset.test_start
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    dataset: Dataset
+    learners: tuple[Learner, ...]
+    scheme: Scheme
+    seed: int = 0
+    tuning: Tuning = field(default_factory=Tuning)
+    size_curves: bool = False
+    origins: Mapping[str, Any] = field(default_factory=dict)  # of the data and the test data
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", schemes.SEED.parse(self.seed))
+        if not isinstance(self.scheme, Scheme):
+            raise AssessError(f"{self.scheme!r} is not a scheme. Give one such as KFold(folds=10).")
+        needs = (
+            (self.dataset.test_start, schemes.SeparateTest, "A test file"),
+            (self.dataset.order, schemes.TimeOrder, "A column that orders the rows"),
+            (self.dataset.samples, schemes.IndependentSamples, "A column that names samples"),
+        )
+        for given, scheme, what in needs:
+            if given is not None and not isinstance(self.scheme, scheme):
+                raise AssessError(
+                    f"{what} goes with the scheme “{scheme.title}”, not with "
+                    f"{self.scheme.describe()}. Leave out one of the two.",
+                    setting="scheme",
+                )
+
+    @cached_property
+    def layout(self) -> Layout:
+        layout = layout_of(self.dataset)
+        if isinstance(self.scheme, schemes.TimeOrder) and layout.order is None:
+            return replace(layout, order=np.arange(len(layout.truth)))
+        return layout
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        encoded, rows = encode(self.dataset), len(self.dataset.truth)
+        if rows * encoded.width > MOST_PREPARED_CELLS:
+            raise AssessError(
+                f"With every category and word as a column of its own, the table would have "
+                f"{rows:,} rows by {encoded.width:,} columns, past the limit of "
+                f"{MOST_PREPARED_CELLS:,} cells. Leave out columns with many different values.",
+                setting="exclude",
+            )
+        return encoded
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        rows = len(self.dataset.truth)
+        splits, training = self.scheme.shape(self.layout)
+        predictions = min(splits * (rows - training), rows * getattr(self.scheme, "repeats", 5))
+        if predictions * (len(self.dataset.classes) + 1) * len(self.learners) > MOST_SCORES:
+            raise AssessError(
+                f"This would keep {predictions:,.0f} predictions for each learner, more than fits "
+                "in memory. Use fewer repeats or learners, or a hold-out.",
+                setting="scheme",
+            )
+        return self.scheme.split(self.layout, RandomState(self.seed))
+
+    @cached_property
+    def material(self) -> Material:
+        data = self.dataset
+        return Material(
+            self.encoded,
+            self.layout,
+            data.classes,
+            data.classes.index(data.positive) if len(data.classes) == 2 else "macro",
+            self.seed,
+            self.tuning,
+            self.size_curves,
+            data.features if any(each.picks_own_columns for each in self.learners) else None,
+        )
+
+    def key(self, learner: Learner) -> str:
+        """Equal for learners whose fits are bound to be equal. The user's own are never that."""
+        data, tuning = self.dataset, self.tuning if learner.tuned else None
+        what = learner.spec or f"own {id(learner)}"
+        parts = data.fingerprint, data.roles, what, self.scheme, self.seed, tuning, self.size_curves
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    @property
+    def signature(self) -> tuple[tuple[str, str], ...]:
+        """Equal for plans that give equal results."""
+        return tuple((learner.name, self.key(learner)) for learner in self.learners)
+
+    @property
+    def description(self) -> str:
+        scheme, roles = self.scheme, self.dataset.roles
+        if self.dataset.samples is not None and isinstance(scheme, schemes.IndependentSamples):
+            scheme = replace(scheme, samples=len(self.splits))
+        grouped = roles.group and not isinstance(scheme, schemes.TimeOrder | schemes.SeparateTest)
+        return scheme.describe() + (f", grouped by “{roles.group}”" if grouped else "")
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """Those of the data, and those that follow from splitting it this way."""
+        small = small_class_notice(self.dataset, getattr(self.scheme, "folds", 2))
+        return (*self.dataset.notices, *([small] if small else []))
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        return {
+            "function": "evaluate",
+            **self.origins,
+            "roles": stated(replace(self.dataset.roles, target=self.dataset.target)),
+            "learners": [[learner.name, learner.spec] for learner in self.learners],
+            "scheme": self.scheme.to_dict(),
+            "seed": self.seed,
+            "tuning": stated(self.tuning),
+            "size_curves": self.size_curves,
+        }
+
+    def evaluation(self, results: Sequence[LearnerResult]) -> Evaluation:
+        """With one result for each learner, in their order."""
+        data, splits = self.dataset, self.splits
+        named = [replace(r, name=each.name) for r, each in zip(results, self.learners, strict=True)]
+        failures = [f"{r.name} failed: {r.failure}." for r in named if r.failure]
+        if len(failures) == len(named):
+            raise AssessError(
+                " ".join([*failures, "Change the settings, or choose another learner."])
+            )
+        notices = [Notice(f"{text} The others are not affected.", "failure") for text in failures]
+        notices += [Notice(f"{r.name} {text}", "learner") for r in named for text in r.warnings]
+        sizes = np.array([len(split.test) for split in splits])
+        pools = [len(data.truth if s.within is None else s.within) for s in splits]
+        sample_of = None
+        if splits[0].within is not None:
+            sample_of = np.empty_like(data.truth)
+            for number, split in enumerate(splits):
+                sample_of[split.within] = number
+        return Evaluation(
+            name=data.name,
+            target=data.target,
+            classes=data.classes,
+            positive=data.positive,
+            design=self.scheme.design,
+            description=self.description,
+            truth=data.truth,
+            row_numbers=data.row_numbers,
+            rows=np.concatenate([split.test for split in splits]),
+            split_of=np.repeat(np.arange(len(splits)), sizes),
+            repeat_of=np.array([split.repeat for split in splits]),
+            training_sizes=(pools - sizes).astype(float),
+            learners=tuple(named),
+            clusters=self.layout.clusters,
+            sample_of=sample_of,
+            features=tuple(data.features.columns),
+            notices=(*self.notices, *notices),
+            data=data.features,
+            seed=self.seed,
+            recipe=self.recipe,
+        )
+
+
+def make_plan(
+    source: Source,
+    learners: Any,
+    *,
+    roles: Roles | None = None,
+    test: Source | None = None,
+    scheme: Scheme | None = None,
+    seed: int = 0,
+    tuning: Tuning | None = None,
+    size_curves: bool = False,
+    dataset: Dataset | None = None,
+) -> Plan:
+    """`dataset` saves making it again from the source, its roles and its test data."""
+    chosen = resolve_learners(learners)
+    dataset = dataset or make_dataset(source.table, roles, test=test.table if test else None)
+    origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
+    scheme = scheme or schemes.default_scheme(layout_of(dataset))
+    return Plan(dataset, chosen, scheme, seed, tuning or Tuning(), size_curves, origins)

@@ -1,0 +1,280 @@
+"""The table of validation schemes. A new scheme is one class here, listed in `SCHEMES`."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.random import RandomState
+
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Design
+from assess_core.experiment.parameters import Parameter
+from assess_core.experiment.splitting import Layout, Split, folds_of, held_out, latest, rows_by_code
+
+FOLDS = Parameter(
+    "folds", "Folds", "How many parts the rows are cut into. Each is held out in turn.", 10, 2, 1000
+)
+REPEATS = Parameter(
+    "repeats", "Repeats", "How many times it is done, with a new shuffle each time.", 1, 1, 1000
+)
+TEST_SHARE = Parameter(
+    "test_share", "Share held out", "The share of rows kept for validation.", 0.3, 0.01, 0.95, False
+)
+SAMPLES = Parameter(
+    "samples", "Samples", "How many separate samples the rows are cut into.", 10, 2, 1000
+)
+SEED = Parameter(
+    "seed", "Seed", "The same seed gives the same shuffle, and the same results.", 0, 0, 2**32 - 1
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scheme:
+    """How the rows are split into training and validation sets."""
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    help: ClassVar[str]
+    design: ClassVar[Design]
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for parameter in self.parameters:
+            object.__setattr__(self, parameter.key, parameter.parse(getattr(self, parameter.key)))
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        raise NotImplementedError
+
+    def shape(self, layout: Layout) -> tuple[int, float]:
+        """The number of splits and about how many rows each trains on, without drawing them."""
+        return getattr(self, "repeats", 1), len(layout.truth) * (1 - getattr(self, "test_share", 0))
+
+    def describe(self) -> str:
+        return self.title.lower()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `make_scheme` takes."""
+        return {"key": self.key, **asdict(self)}
+
+
+def _shares(test_share: float) -> str:
+    return f"{100 - 100 * test_share:.4g}/{100 * test_share:.4g}"
+
+
+@dataclass(frozen=True)
+class KFold(Scheme):
+    """Stratified k-fold cross-validation, repeated with new shuffles if wanted."""
+
+    folds: int = 10
+    repeats: int = 1
+
+    key = "kfold"
+    title = "Cross-validation (k-fold)"
+    help = "Every row is validated once in each repeat. The usual way to compare learners."
+    design = "kfold"
+    parameters = (FOLDS, REPEATS)
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        return [
+            Split(test, repeat)
+            for repeat in range(self.repeats)
+            for test in folds_of(layout, self.folds, rng)
+        ]
+
+    def shape(self, layout: Layout) -> tuple[int, float]:
+        return self.folds * self.repeats, len(layout.truth) * (1 - 1 / self.folds)
+
+    def describe(self) -> str:
+        again = f", repeated {self.repeats} times" if self.repeats > 1 else ""
+        return f"{self.folds}-fold cross-validation{again}"
+
+
+@dataclass(frozen=True)
+class HoldOut(Scheme):
+    """One stratified split into training and validation rows."""
+
+    test_share: float = 0.3
+
+    key = "holdout"
+    title = "Hold-out"
+    help = "Train once and validate once. Quick, and it judges those trained models alone."
+    design = "single"
+    parameters = (TEST_SHARE,)
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        return [Split(held_out(layout, self.test_share, rng))]
+
+    def describe(self) -> str:
+        return f"{_shares(self.test_share)} hold-out"
+
+
+@dataclass(frozen=True)
+class LeaveOneOut(Scheme):
+    """Each row in turn is the validation set; with groups or copies, each group."""
+
+    key = "loo"
+    title = "Leave-one-out"
+    help = "One fit for every row. For very small tables; its verdicts are approximate."
+    design = "loo"
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        unit_of, labels = layout.units()
+        if len(labels) < 3:
+            raise AssessError(f"Leave-one-out needs at least 3 {layout.unit_name}.")
+        return [Split(test) for test in rows_by_code(unit_of)]
+
+    def shape(self, layout: Layout) -> tuple[int, float]:
+        return layout.unit_count, len(layout.truth) * (1 - 1 / layout.unit_count)
+
+
+@dataclass(frozen=True)
+class RepeatedHoldOut(Scheme):
+    """Several stratified hold-outs, each with a new shuffle."""
+
+    test_share: float = 0.3
+    repeats: int = 30
+
+    key = "resampled"
+    title = "Repeated hold-out"
+    help = "Many hold-outs, each with a new shuffle."
+    design = "resampled"
+    parameters = (TEST_SHARE, Parameter("repeats", "Repeats", REPEATS.help, 30, 2, 1000))
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        return [Split(held_out(layout, self.test_share, rng), r) for r in range(self.repeats)]
+
+    def describe(self) -> str:
+        return f"{_shares(self.test_share)} hold-out, repeated {self.repeats} times"
+
+
+@dataclass(frozen=True)
+class FiveByTwo(Scheme):
+    """Two-fold cross-validation, five times."""
+
+    key = "5x2"
+    title = "5×2 cross-validation"
+    help = "Five times, each half trains for the other. It judges the learners at half the data."
+    design = "5x2"
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        return KFold(2, 5).split(layout, rng)
+
+    def shape(self, layout: Layout) -> tuple[int, float]:
+        return KFold(2, 5).shape(layout)
+
+
+@dataclass(frozen=True)
+class IndependentSamples(Scheme):
+    """Samples that share no row, each with its own hold-out.
+
+    They are cut from the table, unless `evaluate` is given a `sample` column that names them.
+    """
+
+    samples: int = 10
+    test_share: float = 0.3
+
+    key = "samples"
+    title = "Independent samples"
+    help = "Samples that share no row, each with its own hold-out. It needs a large table."
+    design = "samples"
+    parameters = (SAMPLES, TEST_SHARE)
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        named = layout.samples
+        parts = folds_of(layout, self.samples, rng) if named is None else rows_by_code(named)
+        if len(parts) < 2 or min(map(len, parts)) < 6:
+            raise AssessError(
+                f"Independent samples need at least 2 samples of 6 rows; here are {len(parts):,}, "
+                f"and the smallest has {min(map(len, parts)):,}. Use fewer samples, or k-fold.",
+                setting="samples" if named is None else "sample",
+            )
+        return [Split(p[held_out(layout.of(p), self.test_share, rng)], within=p) for p in parts]
+
+    def shape(self, layout: Layout) -> tuple[int, float]:
+        samples = self.samples if layout.samples is None else len(np.unique(layout.samples))
+        return samples, len(layout.truth) * (1 - self.test_share) / samples
+
+    def describe(self) -> str:
+        return (
+            f"{self.samples} independent samples, each with a {_shares(self.test_share)} hold-out"
+        )
+
+
+@dataclass(frozen=True)
+class TimeOrder(Scheme):
+    """Train on earlier rows and validate on later ones.
+
+    The table's own order counts, unless `evaluate` is given an `order` column.
+    """
+
+    test_share: float = 0.3
+
+    key = "time"
+    title = "Earlier rows, then later ones"
+    help = "Learn from the past and validate on what came next."
+    design = "single"
+    parameters = (TEST_SHARE,)
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        order = np.arange(len(layout.truth)) if layout.order is None else layout.order
+        return [Split(latest(order, self.test_share))]
+
+    def describe(self) -> str:
+        return f"training on earlier rows and validating on the last {self.test_share:.0%}"
+
+
+@dataclass(frozen=True)
+class SeparateTest(Scheme):
+    """Chosen by giving test data."""
+
+    key = "test_file"
+    title = "A separate test file"
+    help = "Train on all of this table and validate on another file."
+    design = "single"
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        if layout.test_start is None:
+            raise AssessError("This scheme needs a test file. Add one.", setting="test_data")
+        return [Split(np.arange(layout.test_start, len(layout.truth)))]
+
+    def shape(self, layout: Layout) -> tuple[int, float]:
+        return 1, layout.test_start or 0
+
+
+_ALL = (KFold, HoldOut, LeaveOneOut, RepeatedHoldOut, FiveByTwo, IndependentSamples, TimeOrder)
+SCHEMES: dict[str, type[Scheme]] = {scheme.key: scheme for scheme in (*_ALL, SeparateTest)}
+
+DEFAULT_SCHEME = KFold(10, 10)
+# Past this many rows repeats cost much time, and one pass already finds small gaps.
+MOST_ROWS_TO_REPEAT = 5000
+
+
+def default_scheme(layout: Layout) -> Scheme:
+    """The scheme for someone who names none."""
+    if layout.test_start is not None:
+        return SeparateTest()
+    if layout.order is not None:
+        return TimeOrder()
+    if layout.samples is not None:
+        return IndependentSamples()
+    units = layout.unit_count
+    if len(layout.truth) > MOST_ROWS_TO_REPEAT:
+        return KFold(max(min(10, units), 2))
+    return KFold(max(min(DEFAULT_SCHEME.folds, units), 2), DEFAULT_SCHEME.repeats)
+
+
+def make_scheme(key: str, **settings: Any) -> Scheme:
+    """A scheme by its name. Settings that are None keep their defaults."""
+    if key not in SCHEMES:
+        raise AssessError(
+            f"There is no scheme called “{key}”. Choose from: {', '.join(SCHEMES)}.",
+            setting="scheme",
+        )
+    scheme, given = SCHEMES[key], {k: v for k, v in settings.items() if v is not None}
+    for setting in given.keys() - {parameter.key for parameter in scheme.parameters}:
+        raise AssessError(
+            f"The scheme “{key}” has no {setting.replace('_', ' ')} to set. Leave that out, or "
+            "choose another scheme.",
+            setting=setting,
+        )
+    return scheme(**given)

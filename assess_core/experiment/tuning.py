@@ -1,0 +1,133 @@
+"""Choosing parameter values inside one outer training set, which never sees its validation rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+
+from assess_core.errors import AssessError
+from assess_core.experiment.learners import Learner
+from assess_core.experiment.outputs import Output, output_of, spread_over_classes
+from assess_core.experiment.parameters import Parameter
+from assess_core.experiment.preprocessing import Prepared
+from assess_core.experiment.schemes import TEST_SHARE
+from assess_core.experiment.splitting import Layout, Split, folds_of, held_out, latest
+from assess_core.stats import roc
+from assess_core.stats.contingency import Counts
+from assess_core.stats.metrics import METRICS, Focus, defined_mean, find_metric
+from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
+
+INNER_FOLDS = Parameter("folds", "Inner folds", "The parts of each training set.", 5, 2, 100)
+INNER_SCHEMES = {"kfold": "Inner k-fold", "holdout": "Inner hold-out"}
+TUNING_METRICS = ("accuracy", "balanced_accuracy", "f1", "mcc", "auc")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """How a parameter with several values is chosen, inside every outer training set.
+
+    Parameters
+    ----------
+    inner : {"kfold", "holdout"}
+        How each training set is split again. With `TimeOrder` its latest rows are held out.
+    folds, test_share
+        The size of the inner k-fold or hold-out.
+    metric : {"accuracy", "balanced_accuracy", "f1", "mcc", "auc"}
+        What the winner is best at. The first value given wins a tie.
+    retrain : bool
+        Fit the winner again on the whole training set. Otherwise its model from the first
+        inner split is validated.
+    """
+
+    inner: str = "kfold"
+    folds: int = 5
+    test_share: float = 0.3
+    metric: str = "accuracy"
+    retrain: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "folds", INNER_FOLDS.parse(self.folds))
+        object.__setattr__(self, "test_share", TEST_SHARE.parse(self.test_share))
+        object.__setattr__(self, "metric", find_metric(self.metric).key)
+        for value, allowed in ((self.inner, INNER_SCHEMES), (self.metric, TUNING_METRICS)):
+            if value not in allowed:
+                raise AssessError(
+                    f"Tuning cannot use “{value}”. Choose from: {', '.join(allowed)}."
+                )
+
+    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+        if layout.order is not None:
+            return [Split(latest(layout.order, self.test_share))]
+        if self.inner == "holdout":
+            return [Split(held_out(layout, self.test_share, rng))]
+        return [Split(test) for test in folds_of(layout, self.folds, rng)]
+
+
+def candidate_outputs(
+    learner: Learner, prepared: Prepared, y: Ints, classes: int, seed: int
+) -> list[Output | None]:
+    """Each candidate's output on the inner validation rows; None where it cannot be fitted."""
+    assert learner.kind is not None
+    found: dict[int, Output | None] = {}
+    if learner.kind.shortcut and learner.kind.shortcut[0] in learner.tuned:
+        key, shortcut = learner.kind.shortcut
+        families = defaultdict(list)
+        for place, settings in enumerate(learner.candidates):
+            families[tuple(v for k, v in settings.items() if k != key)].append(place)
+        for places in families.values():
+
+            def build(value: int, shared: dict[str, Any] = learner.candidates[places[0]]) -> Any:
+                return learner.build(shared | {key: value}, seed)
+
+            values = [learner.candidates[place][key] for place in places]
+            try:
+                answers = shortcut(build, values, prepared.train, y, prepared.test)
+            except ValueError:
+                continue  # the plain path finds out which of the values are at fault
+            for place, answer in zip(places, answers, strict=True):
+                if answer is not None:
+                    scores = spread_over_classes(answer, np.unique(y), classes, 0.0)
+                    found[place] = Output(scores.argmax(1), scores, True)
+    for place, settings in enumerate(learner.candidates):
+        if place not in found:
+            try:
+                model = learner.build(settings, seed).fit(prepared.train, y)
+                found[place] = output_of(learner, model, prepared.test, np.arange(classes))
+            except ValueError:
+                found[place] = None
+    return [found[place] for place in range(len(learner.candidates))]
+
+
+def inner_scores(
+    outputs: Sequence[Output | None], truth: Ints, classes: int, metric: str, focus: Focus
+) -> Floats:
+    """The score of each candidate on one inner split; minus infinity for one that failed."""
+    scores = np.full(len(outputs), -np.inf)
+    places = [place for place, output in enumerate(outputs) if output is not None]
+    fitted = [output for output in outputs if output is not None]
+    if not fitted:
+        return scores
+    truths, groups = np.tile(truth, len(fitted)), np.repeat(np.arange(len(fitted)), len(truth))
+    if metric == "auc":
+        ranked = np.concatenate([output.scores for output in fitted])  # type: ignore[arg-type]
+        wanted = [focus] if isinstance(focus, int) else range(classes)
+        areas = [roc.auc_of_groups(truths == c, ranked[:, c], groups) for c in wanted]
+        scores[places] = defined_mean(np.stack(areas, -1))
+    else:
+        predicted = np.concatenate([output.predicted for output in fitted])
+        counts = Counts.of_groups(truths, predicted, classes, groups)
+        # A candidate that says one class only has no MCC, and has earned none.
+        scores[places] = np.nan_to_num(METRICS[metric].score(counts, focus))
+    return scores
+
+
+def choose(by_split: Sequence[Floats]) -> tuple[int, Floats]:
+    """The winner, and every candidate's mean score over the inner splits."""
+    means = defined_mean(np.stack(by_split, -1))
+    means[np.isinf(means)] = np.nan
+    if np.isnan(means).all():
+        raise AssessError("none of its values could be scored on the inner splits")
+    return int(np.nanargmax(means.round(TIE_DECIMALS))), means

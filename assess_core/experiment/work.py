@@ -1,0 +1,135 @@
+"""The fits that some learners of a plan still need: cut into tasks, and gathered into results."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from assess_core.experiment.evaluation import Curve, LearnerResult, Search
+from assess_core.experiment.fitting import Fit, Task
+from assess_core.experiment.forecast import split_seconds
+from assess_core.experiment.learners import Learner
+from assess_core.experiment.plan import Plan
+from assess_core.stats.results import Floats
+
+_TASK_SECONDS = 0.2  # long enough to be worth sending, short enough to show progress
+_UNCONVERGED = (
+    "stopped before its training had settled in {} of {} splits, so its scores may be a little "
+    "low. More passes, or a smoother setting, would help."
+)
+
+
+def _curve(points: Sequence[Floats | None]) -> Curve | None:
+    found = [each for each in points if each is not None]
+    if not found:
+        return None
+    # Tuned rounds differ between splits; the curve covers the rounds that all of them have.
+    steps, training, validation = np.stack(
+        [f[:, : min(f.shape[1] for f in found)] for f in found], 1
+    )
+    return Curve(steps.mean(0), training, validation)
+
+
+def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:
+    if not learner.tuned:
+        return None
+    candidates = tuple({key: each[key] for key in learner.tuned} for each in learner.candidates)
+    return Search(
+        plan.tuning.metric,
+        candidates,
+        tuple(map(learner.in_words, candidates)),
+        np.array([fit.inner_scores for fit in fits]),
+        np.array([fit.chosen for fit in fits]),
+    )
+
+
+def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
+    known = LearnerResult(learner.name, spec=learner.spec, key=learner.spec and plan.key(learner))
+    if failure := next((fit.failure for fit in fits if fit.failure), None):
+        return replace(known, failure=failure)
+    outputs = [fit.output for fit in fits if fit.output]
+    scores = [output.scores for output in outputs if output.scores is not None]
+    unsettled = sum(not fit.converged for fit in fits)
+    return replace(
+        known,
+        predicted=np.concatenate([output.predicted for output in outputs]),
+        scores=np.concatenate(scores) if len(scores) == len(outputs) else None,
+        probabilities=all(output.probabilities for output in outputs),
+        training_error=np.array([fit.training_error for fit in fits]),
+        size=np.array([fit.size for fit in fits], dtype=float),
+        seconds=np.array([fit.seconds for fit in fits]),
+        size_unit=learner.kind.size_unit if learner.kind else "",
+        warnings=(_UNCONVERGED.format(unsettled, len(fits)),) if unsettled else (),
+        model_text=fits[0].model_text,
+        search=_search(plan, learner, fits),
+        rounds_curve=_curve([fit.by_round for fit in fits]),
+        size_curve=_curve([fit.by_size for fit in fits]),
+    )
+
+
+class Work:
+    """Not thread-safe: the runner holds its lock around every call."""
+
+    def __init__(self, plan: Plan, learners: Sequence[Learner], workers: int = 1) -> None:
+        self.plan, self.learners = plan, tuple(learners)
+        self._effort = {learner: split_seconds(plan, learner) for learner in learners}
+        self._fits: dict[Learner, dict[int, Fit]] = {learner: {} for learner in learners}
+        self._failed: set[Learner] = set()
+        self._crashes: dict[tuple[Learner, int], int] = {}
+        numbered, effort = list(enumerate(plan.splits)), sum(self._effort.values())
+        self.effort = effort * len(numbered)
+        size = max(1, min(int(_TASK_SECONDS / effort), len(numbered) // (4 * workers)))
+        # Learners share a task, and so its preparation, unless that would leave workers idle.
+        teams = [(each,) for each in learners] if len(numbered) < workers else [self.learners]
+        self._tasks = deque(
+            Task(plan.material, tuple(numbered[start : start + size]), team)
+            for start in range(0, len(numbered), size)
+            for team in teams
+        )
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._tasks)
+
+    @property
+    def share_done(self) -> float:
+        splits = len(self.plan.splits)
+        left = {each: splits - len(f) for each, f in self._fits.items() if each not in self._failed}
+        return 1 - sum(self._effort[each] * count for each, count in left.items()) / self.effort
+
+    def release(self) -> None:
+        """Let go of the fits, once the results are made or no longer wanted."""
+        self._tasks.clear()
+        self._fits.clear()
+
+    def next_task(self) -> Task | None:
+        while self._tasks:
+            task = self._tasks.popleft()
+            if alive := tuple(each for each in task.learners if each not in self._failed):
+                return replace(task, learners=alive)
+        return None
+
+    def record(self, task: Task, fits: Sequence[Sequence[Fit]]) -> None:
+        for (number, _), of_split in zip(task.splits, fits, strict=True):
+            for learner, fit in zip(task.learners, of_split, strict=True):
+                self._fits[learner][number] = fit
+                if fit.failure:
+                    self._failed.add(learner)
+
+    def crashed(self, task: Task, reason: str) -> None:
+        """Try each learner again on its own; one that brings down a worker twice has failed."""
+        for learner in task.learners:
+            alone, key = replace(task, learners=(learner,)), (learner, task.splits[0][0])
+            self._crashes[key] = self._crashes.get(key, 0) + (len(task.learners) == 1)
+            if self._crashes[key] < 2:
+                self._tasks.appendleft(alone)
+            else:
+                self.record(alone, [[Fit(failure=reason)]] * len(task.splits))
+
+    def results(self) -> dict[str, LearnerResult]:
+        """By the plan's key of each learner."""
+        return {
+            self.plan.key(learner): _result(self.plan, learner, [fits[n] for n in sorted(fits)])
+            for learner, fits in self._fits.items()
+        }

@@ -1,0 +1,127 @@
+"""What a reader must know about the scores, beyond the notices that came with the data."""
+
+from collections.abc import Iterator, Sequence
+from math import isnan
+
+import numpy as np
+
+from assess_core.errors import Notice
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.findings import wording
+from assess_core.findings.measures import CountMeasure, Measure
+from assess_core.findings.question import Question
+from assess_core.stats.metrics import Metric
+
+UNBALANCED = 0.35  # the rarest class has less than this share of the commonest one's rows
+REVERSED = 0.45  # an AUC below this hints that the scores run the wrong way
+MANY_LEARNERS = 4
+
+
+def score_note(measure: Measure, positive: int) -> str:
+    """Why a score is undefined, or which classes its average had to leave out."""
+    metric, classes = measure.metric, measure.held.evaluation.classes
+    if isnan(measure.value):
+        return f"Undefined, because {metric.undefined.format(positive=f'“{classes[positive]}”')}."
+    if isinstance(measure, CountMeasure) and metric.per_class and measure.focus == "macro":
+        assert metric.of_counts is not None
+        missing = np.flatnonzero(np.isnan(metric.of_counts(measure.held.counts, measure.beta)))
+        if missing.size:
+            names = wording.listed([f"“{classes[position]}”" for position in missing])
+            return f"The average leaves out {names}, for which {metric.noun} is undefined."
+    return ""
+
+
+def _ignores_inputs(measure: Measure) -> bool:
+    """Whether its scores are no more than the class shares of each training set."""
+    held, scores = measure.held, measure.held.learner.scores
+    assert scores is not None
+    if held.evaluation.design == "loo":
+        first = np.unique(held.truth, return_index=True)[1][
+            np.unique(held.truth, return_inverse=True)[1]
+        ]
+        return bool(measure.value < 0.5 and np.allclose(scores, scores[first]))
+    first = held.evaluation.bounds[held.split_of]
+    return (
+        measure.footing.startswith("pooled")
+        and measure.value < 0.5
+        and np.array_equal(scores, scores[first])
+    )
+
+
+def score_notices(
+    evaluation: Evaluation, question: Question, aucs: Sequence[Measure]
+) -> Iterator[Notice]:
+    positive = evaluation.classes[question.positive_of(evaluation)]
+    for measure in aucs:
+        learner, auc = measure.held.learner, wording.number(measure.value)
+        if evaluation.design in ("loo", "kfold", "resampled", "5x2") and _ignores_inputs(measure):
+            yield Notice(
+                f"{learner.name} scores below chance (AUC {auc}) because of the scheme, not the "
+                "data. It only follows the class shares of its training rows, and leaving out a "
+                "row makes that row's class the rarer one. Pooling such predictions drags AUC, "
+                "and with balanced classes accuracy too, towards 0; that is how leave-one-out "
+                "treats a constant learner. Stratified folds with every class in each avoid it.",
+                "pooling",
+                setting="scheme",
+            )
+        elif learner.training_error is None and measure.value < REVERSED:
+            yield Notice(
+                f"The AUC of {learner.name} is {auc}, below the 0.5 of guessing, so its scores may "
+                f"be reversed. They are read as higher meaning “{positive}” and are never flipped. "
+                "If higher means another class, make that the positive class.",
+                "reversed",
+                (learner.name,),
+                "positive",
+                serious=True,
+            )
+    for learner in evaluation.working:
+        if learner.predicted is None and question.threshold_of(learner) is None:
+            yield Notice(
+                f"The scores of {learner.name} are not probabilities, so it has ranking results "
+                "only. Choose a threshold to get accuracy and the contingency table.",
+                "threshold",
+                (learner.name,),
+                "threshold",
+            )
+
+
+def imbalance(evaluation: Evaluation) -> Notice | None:
+    sizes = evaluation.class_sizes
+    rare, common = int(np.where(sizes > 0, sizes, np.inf).argmin()), int(sizes.argmax())
+    if sizes[rare] >= UNBALANCED * sizes[common] or evaluation.design == "counts":
+        return None
+    return Notice(
+        f"The classes are unbalanced, so accuracy misleads: always saying "
+        f"“{evaluation.classes[common]}” is right {wording.percent(sizes[common] / sizes.sum())} "
+        f"of the time, and finds none of the {sizes[rare]:,} rows of "
+        f"“{evaluation.classes[rare]}”. Look at recall, F1 or balanced accuracy too.",
+        "imbalance",
+        setting="metric",
+    )
+
+
+def reading_caveats(
+    evaluation: Evaluation, question: Question, metric: Metric, ranking: Sequence[str]
+) -> tuple[Notice, ...]:
+    found = [imbalance(evaluation)] if metric.key in ("accuracy", "error") else []
+    if len(ranking) >= MANY_LEARNERS:
+        text = (
+            f"{ranking[0]} is the best of {len(ranking)}, and picking the winner flatters it: part "
+            "of any lead is luck with these rows. Expect its score on new data to be a little lower."
+        )
+        found.append(Notice(text, "winner"))
+    if question.threshold is not None and metric.needs == "labels":
+        moved = [(each, question.threshold_of(each)) for each in evaluation.working]
+        where = wording.listed([f"{t:.4g} for {each.name}" for each, t in moved if t is not None])
+        text = (
+            f"Rows are called “{evaluation.classes[question.positive_of(evaluation)]}” from a score "
+            f"of {where}. If that was chosen by looking at these same rows, the scores flatter it."
+        )
+        found.append(Notice(text, "threshold_set", setting="threshold") if where else None)
+    if evaluation.recipe.get("scheme", {}).get("key") == "time":
+        text = (
+            "The intervals take the later rows as independent. If neighbours in time are alike, or "
+            "things keep changing, the future is less certain than they say."
+        )
+        found.append(Notice(text, "time"))
+    return tuple(filter(None, found))

@@ -1,0 +1,105 @@
+"""What every kind of findings shares when it becomes JSON, a DataFrame or a notebook cell."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from html import escape
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from assess_core.errors import Notice
+from assess_core.experiment.evaluation import Curve, LearnerResult
+from assess_core.findings.question import Question
+from assess_core.findings.verdicts import Verdict
+from assess_core.stats.metrics import Metric, defined_mean
+
+VERDICT_KEYS = (
+    *("a", "b", "metric", "difference", "low", "high", "test", "test_key", "p_value"),
+    *("p_adjusted", "outcome", "about", "detectable_gap", "rows_needed", "text"),
+)
+
+
+class Answer(Protocol):
+    """`Findings` and `Rankings` alike."""
+
+    @property
+    def question(self) -> Question: ...
+    @property
+    def metric(self) -> Metric: ...
+    @property
+    def headline(self) -> str: ...
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]: ...
+    @property
+    def notices(self) -> tuple[Notice, ...]: ...
+    @property
+    def caveats(self) -> tuple[Notice, ...]: ...
+
+
+def plain(values: Any) -> Any:
+    """Numbers for strict JSON, which has no NaN."""
+    array = np.asarray(values, dtype=float)
+    return np.where(np.isfinite(array), array, None).tolist()  # type: ignore[call-overload]
+
+
+def _verdict_record(verdict: Verdict) -> dict[str, Any]:
+    return {key: getattr(verdict, key) for key in VERDICT_KEYS}
+
+
+def shared_record(answer: Answer) -> dict[str, Any]:
+    def records(notices: Sequence[Notice]) -> list[dict[str, Any]]:
+        return [asdict(notice) | {"columns": list(notice.columns)} for notice in notices]
+
+    return {
+        "metric": answer.metric.key,
+        "confidence": answer.question.confidence,
+        "headline": answer.headline,
+        "verdicts": list(map(_verdict_record, answer.verdicts)),
+        "notices": records(answer.notices),
+        "caveats": records(answer.caveats),
+    }
+
+
+def _curve_record(curve: Curve | None) -> dict[str, Any] | None:
+    if curve is None:
+        return None
+    errors = {
+        key: plain(defined_mean(getattr(curve, key).T))
+        for key in ("training_error", "validation_error")
+    }
+    return {"steps": plain(curve.steps), **errors}
+
+
+def training_record(learner: LearnerResult) -> dict[str, Any]:
+    search = learner.search
+    tuning = search and {
+        "metric": search.metric,
+        "candidates": [dict(each) for each in search.candidates],
+        "inner_scores": plain(defined_mean(search.inner_scores.T)),
+        "chosen": [dict(search.candidates[place]) for place in search.chosen],
+        "winning_inner_score": plain(np.nanmax(search.inner_scores, axis=1).mean()),
+    }
+    means = {key: getattr(learner, key) for key in ("training_error", "size")}
+    return {
+        "spec": learner.spec,
+        "failure": learner.failure,
+        **{key: None if each is None else plain(each.mean()) for key, each in means.items()},
+        "tuning": tuning,
+        "rounds_curve": _curve_record(learner.rounds_curve),
+        "size_curve": _curve_record(learner.size_curve),
+    }
+
+
+def verdicts_frame(verdicts: Sequence[Verdict]) -> pd.DataFrame:
+    return pd.DataFrame(map(_verdict_record, verdicts), columns=list(VERDICT_KEYS))
+
+
+def notebook_html(answer: Answer, table: pd.DataFrame) -> str:
+    lines = [each.text for each in (*answer.verdicts, *answer.notices, *answer.caveats)]
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    # The classes keep a notebook from reading a pair of dollar signs as mathematics.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(answer.headline)}</strong></p>'
+        f"{table.to_html(index=False, border=0)}<ul>{items}</ul></div>"
+    )

@@ -1,0 +1,157 @@
+"""What is asked of an evaluation. Changing any of it never refits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from assess_core.data.labels import match_label
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.parameters import Parameter
+from assess_core.stats.intervals import PROPORTION_INTERVALS
+from assess_core.stats.metrics import Focus, find_metric
+from assess_core.stats.multiple import ADJUSTMENTS
+from assess_core.stats.results import Floats
+
+CONFIDENCE = Parameter(
+    "confidence",
+    "Confidence",
+    "How often an interval made this way holds the true value. Surer means wider.",
+    0.95,
+    0.5,
+    0.999,
+    False,
+)
+BETA = Parameter(
+    "beta", "β", "Above 1 recall counts more, below 1 precision does.", 1.0, 0.01, 100, False
+)
+MARGIN = Parameter(
+    "margin",
+    "Margin",
+    "The largest gap that would not matter to you. Learners whose gap is surely within it are "
+    "called practically equivalent.",
+    None,
+    1e-9,
+    1e12,
+    False,
+    unset="none",
+)
+THRESHOLD = Parameter(
+    "threshold",
+    "Threshold",
+    "A row is called positive when its score is at least this.",
+    None,
+    -1e300,
+    1e300,
+    False,
+)
+COST = Parameter("costs", "A cost", "What one error of this kind costs.", 1.0, 0, 1e12, False)
+AVERAGES = ("macro", "micro")
+
+
+def _check(setting: str, value: object, allowed: Sequence[str]) -> None:
+    if value is not None and value not in allowed:
+        raise AssessError(
+            f"The {setting} cannot be “{value}”. Choose from: {', '.join(allowed)}.",
+            setting=setting,
+        )
+
+
+def _numbers(costs: Any) -> Any:
+    if isinstance(costs, Mapping):
+        return {str(key): _numbers(value) for key, value in costs.items()}
+    return (
+        [_numbers(row) for row in costs]
+        if np.iterable(costs) and not isinstance(costs, str)
+        else COST.parse(costs)
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """The options of `summarize`, which describes them. Every value is plain JSON."""
+
+    metric: str | None = None
+    positive: str | None = None
+    confidence: float = 0.95
+    beta: float = 1.0
+    average: str | None = None
+    threshold: float | Mapping[str, float] | None = None
+    costs: Any = None
+    margin: float | None = None
+    test: str | None = None
+    interval: str | None = None
+    adjust: str = "holm"
+
+    def __post_init__(self) -> None:
+        threshold: Any = self.threshold
+        if isinstance(threshold, Mapping):
+            threshold = {
+                str(name): THRESHOLD.parse(each) for name, each in threshold.items()
+            } or None
+        elif threshold is not None:
+            threshold = THRESHOLD.parse(threshold)
+        checked = {
+            "metric": None if self.metric is None else find_metric(self.metric).key,
+            "positive": None if self.positive is None else str(self.positive),
+            "confidence": CONFIDENCE.parse(self.confidence),
+            "beta": BETA.parse(self.beta),
+            "margin": MARGIN.parse(self.margin or None),
+            "threshold": threshold,
+            "costs": None if self.costs is None else _numbers(self.costs),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        _check("average", self.average, AVERAGES)
+        _check("interval", self.interval, list(PROPORTION_INTERVALS))
+        _check("adjust", self.adjust, list(ADJUSTMENTS))
+
+    def positive_of(self, evaluation: Evaluation) -> int:
+        return match_label(self.positive or evaluation.positive, evaluation.classes)
+
+    def focus_of(self, evaluation: Evaluation) -> Focus:
+        """Several classes are averaged, unless one is named."""
+        if self.average == "micro":
+            return "micro"
+        if self.average or (self.positive is None and len(evaluation.classes) > 2):
+            return "macro"
+        return self.positive_of(evaluation)
+
+    def threshold_of(self, learner: LearnerResult) -> float | None:
+        """None leaves the learner's own predictions as they are."""
+        asked = self.threshold
+        asked = asked.get(learner.name) if isinstance(asked, Mapping) else asked
+        if learner.scores is None:
+            return None
+        return (
+            0.5 if asked is None and learner.predicted is None and learner.probabilities else asked
+        )
+
+    def costs_of(self, evaluation: Evaluation) -> Floats:
+        """True classes are the rows."""
+        classes = evaluation.classes
+        table = 1 - np.eye(len(classes))
+        if isinstance(self.costs, Mapping):
+            positive = self.positive_of(evaluation)
+            for key, cost in self.costs.items():
+                if key == "fn" and isinstance(cost, float):
+                    table[positive] *= cost
+                elif key == "fp" and isinstance(cost, float):
+                    table[:, positive] *= cost
+                else:
+                    raise AssessError(
+                        f"Costs are named “fp” (a false alarm) and “fn” (a miss), not “{key}”.",
+                        setting="costs",
+                    )
+        elif self.costs is not None:
+            rows = self.costs if isinstance(self.costs, list) else []
+            if [np.size(row) for row in rows] != [len(classes)] * len(classes):
+                raise AssessError(
+                    f"A table of costs needs {len(classes)} rows of {len(classes)} numbers: true "
+                    f"classes down and predicted ones across, in the order {', '.join(classes)}.",
+                    setting="costs",
+                )
+            table = np.array(rows, dtype=float)
+        return table

@@ -1,0 +1,254 @@
+"""The answer over many data sets: mean ranks, Friedman's test, and Wilcoxon's for each pair."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from math import ceil, inf, isnan, log2
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assess_core.data.model import ScoreTable
+from assess_core.errors import AssessError, Notice
+from assess_core.experiment.evaluation import Collection
+from assess_core.findings import display, wording
+from assess_core.findings.comparisons import Gap
+from assess_core.findings.findings import Findings
+from assess_core.findings.question import Question
+from assess_core.findings.verdicts import Frame, Pair, Verdict, headline, judge
+from assess_core.stats import score_tests
+from assess_core.stats.friedman import Friedman, critical_difference, friedman
+from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.results import Floats, Interval, TestResult
+
+_ANY_SCORE = Metric(
+    "score", "Score", "As in the table.", "loss", lowest=-inf, highest=inf, percent=False
+)
+
+
+def _mean_interval(values: Floats, confidence: float) -> Interval:
+    found = score_tests.paired_t(values, confidence=confidence)
+    return Interval(found.low, found.high)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rankings:
+    """How learners compare over many data sets. Made by `summarize` from a `Collection`.
+
+    Read `headline`, `leader`, `mean_ranks`, `verdicts` and `notices`, or take it all with
+    `to_dict`, `scores_frame` and `verdicts_frame`.
+    """
+
+    collection: Collection
+    question: Question
+
+    def __post_init__(self) -> None:
+        if self.question.test not in (None, "wilcoxon"):
+            raise AssessError("Many data sets are compared by the test “wilcoxon”.", setting="test")
+        if min(self._table.scores.shape) < 2:
+            raise AssessError(
+                "A ranking needs at least two learners with a score on at least two data sets. "
+                + " ".join(notice.text for notice in self._table.notices)
+            )
+
+    @cached_property
+    def metric(self) -> Metric:
+        if self.collection.table is None:
+            return METRICS[self.question.metric or "accuracy"]
+        named = METRICS.get(self.question.metric or "", _ANY_SCORE)
+        # The table's scale is unknown: it may hold shares or percentages.
+        higher = named.higher_is_better and self.collection.higher_is_better
+        return replace(_ANY_SCORE, key=named.key, title=named.title, higher_is_better=higher)
+
+    @cached_property
+    def parts(self) -> tuple[Findings, ...]:
+        """The findings on each data set, where the learners were run here."""
+        shared = Question(metric=self.metric.key if self.collection.evaluations else None)
+        each = replace(
+            shared,
+            confidence=self.question.confidence,
+            beta=self.question.beta,
+            average=self.question.average,
+        )
+        return tuple(Findings(evaluation, each) for evaluation in self.collection.evaluations)
+
+    @cached_property
+    def _table(self) -> ScoreTable:
+        if self.collection.table is not None:
+            return self.collection.table
+        names = [learner.name for learner in self.parts[0].evaluation.learners]
+        scores = np.array(
+            [[part.score(name).value for name in names] for part in self.parts], float
+        )
+        notices = [
+            replace(notice, text=f"{part.evaluation.name}: {notice.text}")
+            for part in self.parts
+            for notice in part.notices
+        ]
+        scored = ~np.isnan(scores).all(0)
+        whole = ~np.isnan(scores[:, scored]).any(1)
+        sets = np.array([part.evaluation.name for part in self.parts], dtype=object)
+        for left_out, reason in (
+            (np.array(names, dtype=object)[~scored], f"no {self.metric.noun} on any data set"),
+            (sets[~whole], f"not every learner has a {self.metric.noun} there"),
+        ):
+            if len(left_out):
+                text = f"Left out of the ranking: {wording.listed(list(left_out))} ({reason})."
+                notices.append(Notice(text, "left_out"))
+        kept = tuple(name for name, has in zip(names, scored, strict=True) if has)
+        return ScoreTable("", tuple(sets[whole]), kept, scores[whole][:, scored], tuple(notices))
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        return self._table.datasets
+
+    @property
+    def learners(self) -> tuple[str, ...]:
+        return self._table.learners
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self._table.notices
+
+    @cached_property
+    def _friedman(self) -> Friedman:
+        return friedman(self._table.scores * (1 if self.metric.higher_is_better else -1))
+
+    @property
+    def mean_ranks(self) -> dict[str, float]:
+        """The best first; rank 1 is the best score on a data set."""
+        ranks = zip(self.learners, self._friedman.mean_ranks.tolist(), strict=True)
+        return dict(sorted(ranks, key=lambda each: each[1]))
+
+    @property
+    def rank_intervals(self) -> dict[str, Interval]:
+        """A t interval over the data sets; a rank that never varies has none."""
+        columns = zip(self.learners, self._friedman.ranks.T, strict=True)
+        found = {name: _mean_interval(ranks, self.question.confidence) for name, ranks in columns}
+        return {name: each.clipped(1, len(found)) for name, each in found.items()}
+
+    @property
+    def leader(self) -> str:
+        return next(iter(self.mean_ranks))
+
+    @cached_property
+    def critical_difference(self) -> float:
+        """Nemenyi's, for the diagram alone."""
+        return critical_difference(len(self.learners), len(self.datasets), self.question.confidence)
+
+    @property
+    def overall_p_value(self) -> float:
+        """Iman and Davenport's; Friedman's own where every data set has the same order."""
+        p = self._friedman.iman_davenport.p_value
+        return self._friedman.chi2.p_value if isnan(p) else p
+
+    @property
+    def overall(self) -> str:
+        """Whether the learners differ at all, in words."""
+        differ = self.overall_p_value < 1 - self.question.confidence
+        finding = "do not all rank alike" if differ else "could rank as they do by chance"
+        test = f"Friedman test: {wording.p_value(self.overall_p_value)}"
+        return f"Over {len(self.datasets)} data sets, the {len(self.learners)} learners {finding} ({test})."
+
+    @cached_property
+    def _frame(self) -> Frame:
+        shut = len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence
+        gate = "Friedman's test finds no difference among all the learners, so no pair is decided."
+        about = "the learning algorithms on data sets like these"
+        subject = f"mean {self.metric.noun}"
+        return Frame(
+            self.metric,
+            subject,
+            about,
+            self.question,
+            len(self.datasets),
+            "data sets",
+            gate=gate * shut,
+        )
+
+    def _pair(self, a: int, b: int) -> Pair:
+        of_a, of_b = self._table.scores[:, a], self._table.scores[:, b]
+        ranked, tally = score_tests.wilcoxon(of_a - of_b), score_tests.sign_test(of_a - of_b)
+        t = score_tests.paired_t(of_a - of_b, confidence=self.question.confidence)
+        better, worse = (tally.wins, tally.losses)[:: 1 if self.metric.higher_is_better else -1]
+        note = f"{self.learners[a]} wins on {better} data sets, ties on {tally.ties} and loses on {worse}."
+        p_value = ranked.p_value
+        if (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
+            # Otherwise the test would vouch for one learner and the sentence name the other.
+            p_value = 1.0
+            note += " The ranks and the means point opposite ways, so neither is declared better."
+        result = TestResult(
+            ranked.w_plus, p_value, t.df, t.estimate, t.standard_error, t.low, t.high
+        )
+        gap = Gap(result, "Wilcoxon signed-rank test", note)
+        return Pair(self.learners[a], self.learners[b], of_a.mean(), of_b.mean(), "wilcoxon", gap)
+
+    @cached_property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return judge(
+            [self._pair(*pair) for pair in combinations(range(len(self.learners)), 2)], self._frame
+        )
+
+    @property
+    def headline(self) -> str:
+        if len(self.learners) == 2:
+            return self.verdicts[0].statement
+        rank = f"mean rank {wording.number(self.mean_ranks[self.leader], 2)}"
+        frame = replace(self._frame, subject=self.metric.noun)
+        return f"{headline(self.leader, rank, self.verdicts, frame)} {self.overall}"
+
+    @property
+    def caveats(self) -> tuple[Notice, ...]:
+        pairs = 1 if self.question.adjust == "none" else len(self.verdicts)
+        least = ceil(log2(2 * pairs / (1 - self.question.confidence)))
+        if len(self.datasets) >= least:
+            return ()
+        text = (
+            f"With {len(self.datasets)} data sets, even a learner that wins on every one cannot be "
+            f"declared better. Deciding among {len(self.learners)} learners takes at least {least}."
+        )
+        return (Notice(text, "few_datasets"),)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints as JSON. Undefined numbers are None."""
+        ranks, within, tests = self.mean_ranks, self.rank_intervals, self._friedman
+        learners = [
+            {
+                "name": name,
+                "mean_rank": ranks[name],
+                "rank_low": display.plain(within[name].low),
+                "rank_high": display.plain(within[name].high),
+                "scores": display.plain(scores),
+            }
+            for name, scores in zip(self.learners, self._table.scores.T, strict=True)
+        ]
+        overall = {
+            "chi2": tests.chi2.statistic,
+            "iman_davenport_f": display.plain(tests.iman_davenport.statistic),
+            "p_value": self.overall_p_value,
+            "critical_difference": self.critical_difference,
+        }
+        record = {"datasets": list(self.datasets), "learners": learners, "friedman": overall}
+        return {"name": self.collection.name, **record, **display.shared_record(self)}
+
+    def scores_frame(self) -> pd.DataFrame:
+        """A row for each data set and a column for each learner."""
+        return pd.DataFrame(
+            self._table.scores, pd.Index(self.datasets, name="dataset"), list(self.learners)
+        )
+
+    def verdicts_frame(self) -> pd.DataFrame:
+        """One row for each pair."""
+        return display.verdicts_frame(self.verdicts)
+
+    def __repr__(self) -> str:
+        return f"<Rankings: {self.headline}>"
+
+    def _repr_html_(self) -> str:
+        ranks = self.mean_ranks
+        table = {
+            "Learner": list(ranks),
+            "Mean rank": [wording.number(r, 2) for r in ranks.values()],
+        }
+        return display.notebook_html(self, pd.DataFrame(table))

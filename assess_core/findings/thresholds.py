@@ -1,0 +1,168 @@
+"""The best threshold, with its performance measured on rows that did not choose it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from assess_core.errors import AssessError
+from assess_core.findings import wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.held import Held, held_by, predicted_at, remembered
+from assess_core.findings.scores import Score
+from assess_core.stats import contingency, roc
+from assess_core.stats.contingency import Counts
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
+
+RULES = {"f_beta": "F-β", "youden": "Youden's index", "cost": "Expected cost"}
+_PARTS = 10
+
+
+@dataclass(frozen=True)
+class BestThreshold:
+    """A threshold, and what to expect of it.
+
+    Attributes
+    ----------
+    threshold : float
+        The best on all validation rows: the one to use.
+    honest, apparent : dict of metric to Score
+        With each row judged by a threshold chosen without it; and on the rows that chose it.
+    text : str
+    """
+
+    learner: str
+    rule: str
+    positive: str
+    threshold: float
+    honest: dict[str, Score]
+    apparent: dict[str, Score]
+    text: str
+
+
+def merit(points: roc.Sweep, rule: str, beta: float, miss: float, false_alarm: float) -> Floats:
+    """How good each threshold of the sweep is; higher is better."""
+    fn, tn = points.tp[-1] - points.tp, points.fp[-1] - points.fp
+    if rule == "cost":
+        return -(miss * fn + false_alarm * points.fp) / (points.tp[-1] + points.fp[-1])
+    if rule == "youden":
+        return np.nan_to_num(points.true_positive_rate - points.false_positive_rate)
+    table = np.moveaxis(np.array([[points.tp, fn], [points.fp, tn]]), -1, 0)
+    return np.nan_to_num(contingency.f_beta(Counts.of_table(table), beta)[:, 0])
+
+
+def _best(points: roc.Sweep, merits: Floats) -> float:
+    """Half-way down to the next score, where it is least likely to be unlucky."""
+    place, scores = int(merits.round(TIE_DECIMALS).argmax()), points.thresholds
+    if place == 0:
+        return float(scores[1] + 1e-6 * max(abs(scores[1]), 1))
+    if place == len(scores) - 1:
+        return float(scores[place])
+    middle = scores[place] / 2 + scores[place + 1] / 2
+    return float(middle if middle > scores[place + 1] else scores[place])
+
+
+def _parts(held: Held, positive: int) -> Ints:
+    """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
+    evaluation = held.evaluation
+    if evaluation.design == "kfold" and evaluation.seed is None and evaluation.repeat_count > 1:
+        # Uploaded repeats do not say which rows are the same; the search stays inside each repeat.
+        return held.split_of
+    if evaluation.clusters is not None:
+        return np.unique(evaluation.clusters[held.rows], return_inverse=True)[1] % _PARTS
+    _, first, again = np.unique(held.rows, return_index=True, return_inverse=True)
+    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
+    order = np.lexsort((held.scores_for(positive)[first], held.truth[first] == positive))
+    order = order[np.random.default_rng(0).permutation(len(order))]
+    order = order[np.argsort(held.truth[first][order] == positive, kind="stable")]
+    return (np.argsort(order) % _PARTS)[again]
+
+
+def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> BestThreshold:
+    """Find the score from which a learner should call a row positive.
+
+    Parameters
+    ----------
+    findings : Findings
+        Its positive class, β, costs and confidence are used.
+    learner : str
+    rule : {"f_beta", "youden", "cost"}
+
+    Examples
+    --------
+    >>> import assess_core as ac
+    >>> run = ac.evaluate("ionosphere", learners={"m": "logistic"}, scheme=ac.KFold(folds=5))
+    >>> best = ac.best_threshold(ac.summarize(run, costs={"fp": 1, "fn": 9}), "m", rule="cost")
+    >>> best.threshold < 0.5
+    True
+    """
+    evaluation, question = findings.evaluation, findings.question
+    result, positive = evaluation.learner(learner), question.positive_of(evaluation)
+    label = evaluation.classes[positive]
+    if rule not in RULES:
+        raise AssessError(f"There is no rule “{rule}”. Choose from: {', '.join(RULES)}.")
+    if result.scores is None:
+        raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
+    held, costs = held_by(evaluation, result), question.costs_of(evaluation)
+    others = np.where(np.arange(held.classes) == positive, 0, held.class_sizes)
+    if min(held.class_sizes[positive], others.sum()) < 2:
+        raise AssessError(
+            f"Choosing a threshold needs two or more validation rows of “{label}” and of the rest."
+        )
+    # What each kind of error costs beyond being right; several other classes weigh by their size.
+    miss = np.average(costs[positive] - costs[positive, positive], weights=others)
+    false_alarm = np.average(costs[:, positive] - costs.diagonal(), weights=others)
+    is_positive, scores = held.truth == positive, held.scores_for(positive)
+
+    def choose(points: roc.Sweep) -> float:
+        return _best(points, merit(points, rule, question.beta, miss, false_alarm))
+
+    def search() -> tuple[float, Floats]:
+        parts, by_row = _parts(held, positive), np.empty(len(scores))
+        repeat = evaluation.repeat_of[held.split_of] * (parts is held.split_of)
+        for part in np.unique(parts):
+            judged = parts == part
+            choosing = ~judged & (repeat == repeat[judged][0])
+            if not choosing.any():
+                raise AssessError(
+                    "Choosing a threshold needs validation rows from two or more groups."
+                )
+            by_row[judged] = choose(roc.sweep(is_positive[choosing], scores[choosing]))
+        return choose(held.ranking(positive).sweep), by_row
+
+    key = positive, rule, question.beta, miss, false_alarm
+    threshold, by_row = remembered(held.memo, "best threshold", key, search)
+    fair = remembered(
+        held.memo,
+        "cross-fitted",
+        key,
+        lambda: replace(
+            result,
+            name=f"{learner}, cross-fitted",
+            predicted=predicted_at(result.scores, positive, by_row),
+            scores=None,
+        ),  # type: ignore[arg-type]
+    )
+    chosen = remembered(
+        held.memo,
+        "self-fitted",
+        key,
+        lambda: replace(
+            fair,
+            name=f"{learner}, self-fitted",
+            predicted=predicted_at(result.scores, positive, threshold),
+        ),  # type: ignore[arg-type]
+    )
+    asked = findings.asking(positive=label, average=None, test=None)
+    main = {"f_beta": "f_beta", "youden": "recall", "cost": "cost"}[rule]
+    metrics = dict.fromkeys((main, "recall", "specificity", "precision", "accuracy"))
+    honest, apparent = ({m: asked.score(each, m) for m in metrics} for each in (fair, chosen))
+    metric = METRICS[main]
+    text = (
+        f"By {RULES[rule].replace('Expected', 'expected')}, {learner} should call a row “{label}” from a score of {threshold:.3g}. "
+        f"On rows that did not choose the threshold, its {asked.subject(metric)} is "
+        f"{wording.score(metric, honest[main].value)} ({wording.level(question.confidence)} interval "
+        f"{wording.score_range(metric, honest[main].low, honest[main].high)}); on the rows that "
+        f"chose it, it looks like {wording.score(metric, apparent[main].value)}."
+    )
+    return BestThreshold(learner, rule, label, threshold, honest, apparent, text)

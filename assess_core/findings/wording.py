@@ -1,0 +1,92 @@
+"""Numbers as people read them. Pages, reports and the command all print through these."""
+
+from collections.abc import Sequence
+from math import floor, isnan, log10
+
+from assess_core.stats.metrics import Metric
+
+UNDEFINED = "undefined"
+
+
+def number(value: float | None, decimals: int = 3, *, signed: bool = False) -> str:
+    if value is None or isnan(value):
+        return UNDEFINED
+    text = f"{round(value, decimals) + 0.0:{'+' if signed and round(value, decimals) else ''},.{decimals}f}"
+    return text.replace("-", "−")
+
+
+def _decimals(value: float, usual: int) -> int:
+    """More than usual only where a small number would read as zero."""
+    return (
+        usual if not value or abs(value) < 1e-9 else min(max(usual, -floor(log10(abs(value)))), 6)
+    )
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    if share is None or isnan(share):
+        return UNDEFINED
+    # Nearly perfect must not read as perfect.
+    decimals = _decimals(100 * min(abs(share), abs(1 - share)) * 2, decimals)
+    return f"{number(100 * share, decimals)}%"
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:.4g}%"
+
+
+def score(metric: Metric, value: float | None) -> str:
+    return percent(value) if metric.percent else number(value)
+
+
+def score_range(metric: Metric, low: float | None, high: float | None) -> str:
+    return UNDEFINED if low is None else f"{score(metric, low)} to {score(metric, high)}"
+
+
+def gap_number(metric: Metric, value: float | None, *, signed: bool = False) -> str:
+    """In percentage points where the metric is a percentage, without the unit."""
+    if value is None or isnan(value):
+        return UNDEFINED
+    value *= 100 if metric.percent else 1
+    return number(value, _decimals(2 * value, 1 if metric.percent else 3), signed=signed)
+
+
+def gap(metric: Metric, value: float | None, *, signed: bool = False) -> str:
+    text = gap_number(metric, value, signed=signed)
+    return f"{text} points" if metric.percent and text != UNDEFINED else text
+
+
+def gap_range(metric: Metric, low: float | None, high: float | None) -> str:
+    return UNDEFINED if low is None else f"{gap_number(metric, low)} to {gap_number(metric, high)}"
+
+
+def p_number(p: float | None) -> str:
+    if p is None or isnan(p):
+        return UNDEFINED
+    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def p_value(p: float | None) -> str:
+    text = p_number(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def roughly(count: float) -> str:
+    """To two digits, since it is an estimate."""
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def counted(count: float, thing: str, things: str = "") -> str:
+    return f"1 {thing}" if count == 1 else f"{count:,.0f} {things or thing + 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def beats(metric: Metric, subject: str) -> str:
+    """What the better one does, before the name of the other. `subject` names the metric."""
+    if metric.key == "accuracy":
+        return "is more accurate than"
+    if metric.key == "error":
+        return "makes fewer errors than"
+    return f"has a {'higher' if metric.higher_is_better else 'lower'} {subject} than"
