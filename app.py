@@ -1,1 +1,5 @@
-"""Starts the dashboard."""
+"""Starts the dashboard: streamlit run app.py"""
+
+from pages._shared import shell
+
+shell.run()

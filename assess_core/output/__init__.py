@@ -1,0 +1,1 @@
+"""From findings to figures, tables, reports and files. Internal."""

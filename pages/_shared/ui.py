@@ -1,0 +1,63 @@
+"""Putting things on a page. Users' text goes through here, never through Markdown."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from html import escape
+from typing import TYPE_CHECKING, Any, Literal
+
+import streamlit as st
+
+from assess_core.errors import AssessError, Notice
+from pages._shared.menu import PAGES
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+Tone = Literal["plain", "small", "answer", "note", "warning", "error"]
+
+
+def say(text: str, tone: Tone = "plain") -> None:
+    """A paragraph of literal text."""
+    role = ' role="alert"' if tone == "error" else ""
+    st.html(f'<p class="assess-text assess-{tone}"{role}>{escape(text)}</p>')
+
+
+def notices(found: Iterable[Notice]) -> None:
+    for notice in found:
+        say(notice.text, "warning" if notice.serious else "note")
+
+
+@contextmanager
+def mendable() -> Iterator[None]:
+    """Show what the user can mend, in place of the rest of the block."""
+    try:
+        yield
+    except AssessError as error:
+        say(str(error), "error")
+
+
+def chart(figure: "go.Figure", alt: str, **options: Any) -> Any:
+    """`alt` says what the chart shows, for a screen reader, and keeps it steady across reruns."""
+    from assess_core.output.charts.base import CONFIG
+
+    return st.plotly_chart(figure, config=CONFIG, alt=alt, key=f"chart {alt}", **options)
+
+
+def table(frame: "pd.DataFrame", **options: Any) -> None:
+    st.dataframe(frame, hide_index=True, placeholder="", **options)
+
+
+def link(stem: str, label: str = "", **options: Any) -> None:
+    page = PAGES[stem]
+    st.page_link(page.path, label=label or page.title, icon=f":material/{page.icon}:", **options)
+
+
+def go_to(stem: str) -> None:
+    st.switch_page(PAGES[stem].path)
+
+
+def onward(stem: str, why: str) -> None:
+    """The foot of a page, which leads to the next."""
+    st.divider()
+    link(stem, f"Next: **{PAGES[stem].title}**, {why}")

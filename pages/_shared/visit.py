@@ -1,0 +1,109 @@
+"""What the server keeps for one browser: its settings, its data, its run and its results.
+
+A visit outlives Streamlit's session, so a refresh loses nothing. It is found by a random token in
+a cookie and not in the address, so that a copied address gives nobody's data away.
+"""
+
+import re
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    from assess_core.experiment.evaluation import Evaluation, Result
+    from assess_core.experiment.runner import Run
+
+T = TypeVar("T")
+COOKIE = "assess_visit"
+MOST_VISITS = 200
+IDLE_SECONDS = 12 * 3600
+MOST_RESULTS = 8  # of one visit
+_COOKIE_SECONDS = 365 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+
+@dataclass(eq=False)
+class Entry:
+    """A result, with the question that is being asked of it."""
+
+    result: "Result"
+    label: str
+    signature: Hashable = None  # of the settings that made it, if it came from the Data page
+    settings: dict[str, Any] = field(default_factory=dict)  # the fields of its Question, and views
+    shuffles: list["Evaluation"] = field(default_factory=list)  # the same with other seeds
+    plan: Any = None
+
+
+@dataclass(eq=False)
+class Job:
+    """A run in the background, and what to do with its evaluations."""
+
+    run: "Run"
+    finish: Callable[["Visit", list["Evaluation"]], None]
+    page: str  # to show when it is over
+
+
+@dataclass(eq=False)
+class Visit:
+    token: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    uploads: dict[str, list[Upload]] = field(default_factory=dict)
+    job: Job | None = None
+    message: str = ""  # why the last run gave nothing
+    results: list[Entry] = field(default_factory=list)  # the newest first
+    current: Entry | None = None
+    read_only: bool = False
+    seen: float = field(default_factory=monotonic)
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    def add(self, entry: Entry) -> None:
+        self.results = [entry, *self.results[: MOST_RESULTS - 1]]
+        self.current = entry
+
+
+_visits: OrderedDict[str, Visit] = OrderedDict()
+_lock = threading.Lock()
+
+
+def _token() -> str:
+    if "token" not in st.session_state:
+        sent = st.context.cookies.get(COOKIE)
+        known = isinstance(sent, str) and re.fullmatch(r"[\w-]{43}", sent, re.ASCII)
+        st.session_state.token = sent if known else secrets.token_urlsafe(32)
+    return st.session_state.token
+
+
+def own() -> Visit:
+    """This browser's visit, even while it looks at a shared study."""
+    token = _token()
+    with _lock:
+        visit = _visits[token] = _visits.pop(token, None) or Visit(token)
+        visit.seen = monotonic()
+        for old in list(_visits.values()):
+            if len(_visits) <= MOST_VISITS and visit.seen - old.seen < IDLE_SECONDS:
+                break
+            if job := _visits.pop(old.token).job:
+                job.run.cancel()
+    return visit
+
+
+def current() -> Visit:
+    """The shared study that this tab has open, or else the browser's own visit."""
+    return st.session_state.get("shared_study") or own()
+
+
+def set_cookie() -> None:
+    cookie = f"{COOKIE}={_token()}; path=/; max-age={_COOKIE_SECONDS}; SameSite=Lax"
+    st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
