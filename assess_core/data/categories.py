@@ -20,6 +20,12 @@ def squeeze(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def _key(text: str) -> str:
+    """What is left of a value without its capitals and full-width letters."""
+    wide = re.search("[\uff01-\uff5e]", text)
+    return (unicodedata.normalize("NFKC", text) if wide else text).casefold()
+
+
 def is_free_text(cells: pa.Array) -> bool:
     """Whether the cells are sentences or remarks that seldom recur."""
     sample = spread(cells)
@@ -54,11 +60,11 @@ def merge_spellings(
     written = encoded.dictionary.to_pylist()
     texts = [squeeze(text) for text in written]
     rows: dict[str, int] = defaultdict(int)
-    for text, size in zip(texts, np.bincount(encoded.indices.drop_null()), strict=True):
+    for text, size in zip(texts, np.bincount(encoded.indices.drop_null().to_numpy()), strict=True):
         rows[text] += size
     alike = defaultdict(list)
     for text in sorted(rows, key=lambda text: (-rows[text], text.swapcase())):
-        alike[text.casefold()].append(text)
+        alike[_key(text)].append(text)
     clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
     notices = []
     if clashes and letter_case is None:
@@ -75,7 +81,7 @@ def merge_spellings(
         )
         notices.append(Notice(text, "spelling", (name,), "letter_case"))
     if letter_case == "merge":
-        texts = [alike[text.casefold()][0] for text in texts]
+        texts = [alike[_key(text)][0] for text in texts]
     if texts == written:
         return cells, notices
     return pc.take(pa.array(texts, cells.type), encoded.indices), notices

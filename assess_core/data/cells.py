@@ -29,6 +29,7 @@ NUMBER_GAPS = (
     | _spellings("None", "nil", "missing", "unknown", "n.a", "nd", "n.d.", "n/d", "k.A.", "-nan")
     | {"-", "--", "---", "–", "—", ".", "..", "...", "??", "*"}
 )
+_NUMBER_GAPS = pa.array(sorted(NUMBER_GAPS))
 
 _NUMBER = re.compile(
     r"[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf"
@@ -47,33 +48,68 @@ def is_text(cells: pa.Array) -> bool:
 
 def mask(flags: pa.Array) -> NDArray[np.bool_]:
     """Arrow's flags as NumPy's, with gaps false."""
-    return np.asarray((flags.fill_null(False) if flags.null_count else flags), dtype=bool)
+    if not len(flags):
+        return np.zeros(0, dtype=bool)
+    flags = flags.fill_null(False) if flags.null_count else flags
+    bits = np.unpackbits(np.frombuffer(flags.buffers()[1], np.uint8), bitorder="little")
+    return bits[flags.offset : flags.offset + len(flags)].view(bool)
 
 
-def blank_out(cells: pa.Array, where: pa.Array) -> pa.Array:
-    """Turn some cells into gaps."""
-    return pc.if_else(where, pa.scalar(None, cells.type), cells) if where.true_count else cells
+def text_bytes(cells: pa.Array) -> tuple[np.ndarray, NDArray[np.uint8]]:
+    """Where each cell of text starts and ends, and the bytes of them all, without a copy."""
+    _, offsets, data = cells.buffers()
+    width = np.int32 if pa.types.is_string(cells.type) else np.int64
+    if not len(cells):
+        return np.zeros(1, width), np.zeros(0, np.uint8)
+    bounds = np.frombuffer(offsets, width)[cells.offset : cells.offset + len(cells) + 1]
+    return bounds, np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+
+
+def blank_out(cells: pa.Array, where: NDArray[np.bool_]) -> pa.Array:
+    """Turn some cells into gaps. Only the flags are new, so no text is copied."""
+    if not where.any():
+        return cells
+    filled = np.concatenate([np.zeros(cells.offset, bool), mask(cells.is_valid()) & ~where])
+    flags = pa.py_buffer(np.packbits(filled, bitorder="little"))
+    return pa.Array.from_buffers(
+        cells.type, len(cells), [flags, *cells.buffers()[1:]], offset=cells.offset
+    )
 
 
 def without(cells: pa.Array, markers: pa.Array) -> pa.Array:
     """Turn the cells that hold one of the markers into gaps."""
-    return blank_out(cells, pc.is_in(cells, value_set=markers))
+    return blank_out(cells, mask(pc.is_in(cells, value_set=markers)))
+
+
+def without_number_gaps(cells: pa.Array) -> pa.Array:
+    """Turn `NUMBER_GAPS` into gaps. None ends in a digit, which spares most cells the look-up."""
+    bounds, data = text_bytes(cells)
+    if not len(data):
+        return cells
+    last = data[bounds[1:] - bounds[0] - 1]
+    marked = (last < ord("0")) | (last > ord("9"))
+    rows = np.flatnonzero(marked)
+    marked[rows] = mask(pc.is_in(cells.take(rows), value_set=_NUMBER_GAPS))
+    return blank_out(cells, marked)
 
 
 def tidy(cells: pa.Array) -> pa.Array:
     """Trim text, and make empty cells gaps."""
     if not is_text(cells):
         return cells
-    trimmed = pc.utf8_trim(cells, _PADDING)
-    return blank_out(trimmed, pc.invert(pc.binary_length(trimmed).cast(pa.bool_())))
+    bounds, data = text_bytes(cells)
+    if data.min(initial=255) <= ord(" ") or data.max(initial=0) > 127:  # else there is no padding
+        cells = pc.utf8_trim(cells, _PADDING)
+        bounds, _ = text_bytes(cells)
+    return blank_out(cells, bounds[1:] == bounds[:-1])
 
 
 def spread(cells: pa.Array, size: int = 300) -> pa.Array:
     """Filled cells from all along a column, to judge it by."""
-    filled = cells.drop_null()
-    if len(filled) <= size:
-        return filled
-    return filled.take(np.linspace(0, len(filled) - 1, size).astype(np.intp))
+    if len(cells) - cells.null_count <= size:
+        return cells.drop_null()
+    filled = np.flatnonzero(mask(cells.is_valid()))
+    return cells.take(filled[np.linspace(0, len(filled) - 1, size).astype(np.intp)])
 
 
 def blank_rows(columns: Sequence[pa.Array]) -> NDArray[np.bool_]:

@@ -7,9 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import NUMBER_GAPS, spread, without
+from assess_core.data.cells import spread, without_number_gaps
 
-_GAPS = pa.array(sorted(NUMBER_GAPS))
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
@@ -85,11 +84,11 @@ def _read_forms(texts: pa.Array, order: str | None) -> Dates:
 
 def read_dates(cells: pa.Array, *, order: str | None = None, insist: bool = False) -> Dates | None:
     """Read a column of text as dates, if nearly all of it is dates or `insist` is true."""
-    sample = without(spread(cells), _GAPS).drop_null()
+    sample = without_number_gaps(spread(cells)).drop_null()
     share = pc.match_substring_regex(sample, _ANY_FORM).true_count / max(len(sample), 1)
     if share < 0.9 and not insist:
         return None
-    cells = without(cells, _GAPS)
+    cells = without_number_gaps(cells)
     try:
         cells[:50].cast(pa.timestamp("us"))  # a failure over the whole column is slow
         return Dates(cells.cast(pa.timestamp("us")).to_pandas())

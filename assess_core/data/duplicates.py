@@ -23,9 +23,13 @@ def row_codes(features: pd.DataFrame, truth: NDArray[np.intp]) -> NDArray[np.int
     total = pd.util.hash_array(truth)
     for position, (_, values) in enumerate(features.items()):
         total = total + _hashes(values, position)
-        if position in (3, 15, 63) and pd.Index(total).is_unique:  # no need to look further
+        if position in (3, 15, 63) and _all_differ(total):  # no need to look further
             return np.arange(len(truth))
-    return codes_of(total)
+    return np.arange(len(truth)) if _all_differ(total) else codes_of(total)
+
+
+def _all_differ(hashes: NDArray[np.uint64]) -> bool:
+    return bool(np.diff(np.sort(hashes)).all())
 
 
 def alike_by_nature(
@@ -49,7 +53,7 @@ def alike_by_nature(
         chance = _pairs(column + classes) / pairs  # that two rows of a class agree here
         if chance < 1:
             expected += step * _pairs((total - column)[first]) * min(chance / (1 - chance), 2)
-    return bool(np.sum(sizes > 1) <= expected + 2 * np.sqrt(expected))
+    return bool(np.sum(sizes > 1) <= 2 * (expected + np.sqrt(expected)))
 
 
 def _pairs(values: np.ndarray) -> float:
@@ -66,7 +70,7 @@ def find_copies(
     features: pd.DataFrame, truth: NDArray[np.intp], codes: NDArray[np.intp]
 ) -> list[Notice]:
     """A notice if rows are duplicated in a way that would inflate a score."""
-    extra = len(codes) - len(pd.unique(codes))
+    extra = len(codes) - int(codes.max()) - 1
     if is_coincidence(extra, len(codes)) or alike_by_nature(features, truth, codes):
         return []
     text = (

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+
+from assess_core.data.cells import text_bytes
 
 
 def as_arrow(column: pd.Series) -> pa.Array:
@@ -23,7 +24,7 @@ def fingerprint(description: object, columns: Iterable[pd.Series | np.ndarray]) 
             digest.update(np.ascontiguousarray(column).view(np.uint8).data)
         elif len(column):
             cells = as_arrow(column).cast(pa.large_string())
-            digest.update(np.asarray(pc.binary_length(cells).fill_null(-1)).data)
-            whole = pa.LargeListArray.from_arrays([0, len(cells)], cells.fill_null(""))
-            digest.update(pc.binary_join(whole, pa.scalar("", cells.type))[0].as_buffer())
+            bounds, data = text_bytes(cells.fill_null("") if cells.null_count else cells)
+            digest.update(np.diff(bounds).astype(np.int32).data)
+            digest.update(data.data)
     return digest.hexdigest()[:16]

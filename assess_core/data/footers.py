@@ -66,13 +66,12 @@ def _is_footnote(row: list[object], columns: Sequence[pa.Array]) -> bool:
     first = row[0]
     if not isinstance(first, str) or looks_numeric(first) or first in NUMBER_GAPS:
         return False
-    if any(cell is not None for cell in row[1:]):
-        return False
     above = spread(columns[0][:-1], 20).to_pylist()
-    if sum(map(looks_numeric, above)) > len(above) / 2:
-        return True
+    alone = all(cell is None for cell in row[1:])
+    if sum(map(looks_numeric, above)) > len(above) / 2:  # a comma may have split the sentence
+        return alone or (row[-1] is None and not any(map(looks_numeric, row)))
     longest = max((len(cell.split()) for cell in above), default=0)
-    return len(row) > 1 and (len(first.split()) > longest or first.startswith(("#", "*")))
+    return alone and len(row) > 1 and (len(first.split()) > longest or not first[0].isalnum())
 
 
 def drop_footer(

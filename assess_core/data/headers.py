@@ -17,6 +17,7 @@ from assess_core.errors import AssessError, Notice
 Row = Sequence[str | None]
 _TOP_ROWS = 200
 _EDGE_COLUMNS = 100  # a wide table is judged by its first and last columns
+_RULE = re.compile(r":?[-=_]{3,}:?")  # as under the names of a Markdown table
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
 
 
@@ -58,7 +59,10 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     counting = [[str(n) for n in range(start, start + len(cells))] for start in (0, 1)]
     if cells in counting and not any(other == row for other in below):
         return len(cells) > 3 or (cells == counting[0] and _evidence_of_fractions(below))
-    return new > recurring and len(set(cells)) == len(cells)
+    steps = np.diff(
+        [float(cell) for cell in cells if re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]+)?", cell)][:50]
+    )
+    return new > recurring and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _evidence_of_fractions(rows: Sequence[Row]) -> bool:
@@ -96,8 +100,8 @@ def _table_start(rows: Sequence[Row]) -> int:
 
 def _is_units(row: Row, below: Sequence[Row]) -> bool:
     words, numbers, _, recurring = _evidence(row, below)
-    censored = any(cell and re.match(r"[<>≤≥~]\s?\d", cell) for cell in row)
-    return words > 0 and not numbers and not recurring and not censored
+    measured = any(cell and re.match(r"[<>≤≥~]\s?\d|\d+[.,]\d|\d+\s?[±(*]", cell) for cell in row)
+    return words > 0 and not numbers and not recurring and not measured
 
 
 def _repeats_of(header: int, columns: Sequence[pa.Array]) -> np.ndarray:
@@ -113,15 +117,15 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     """Split the cells of a text file or a sheet into column names and data."""
     columns = list(map(tidy, grid))
     used = [position for position, cells in enumerate(columns) if cells.null_count < len(cells)]
-    if not used:
-        raise AssessError("The file holds no data. Check that it is the right one.")
-    columns = columns[used[0] : used[-1] + 1]
     keep = ~blank_rows(columns)
     if options.header_row and not keep[options.header_row - 1 : options.header_row].any():
         raise AssessError(
             f"Row {options.header_row:,} is empty. Choose the row of the column names.",
             setting="header_row",
         )
+    if not used:
+        raise AssessError("The file holds no data. Check that it is the right one.")
+    columns = columns[used[0] : used[-1] + 1]
     top = options.header_row - 1 if options.header_row else int(keep.argmax())
     judged = columns
     if len(columns) > 2 * _EDGE_COLUMNS:
@@ -160,6 +164,9 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             f"pasted together. {agree(size, 'That row was', 'Those rows were')} left out."
         )
         notices.append(Notice(text, "header_again"))
+    below = rows[start + 1 : start + 2]
+    if below and all(_RULE.fullmatch(cell) for cell in below[0] if cell):
+        keep[header + 1] = False
     under = [p for p in range(start + 1, len(rows)) if keep[top + p]]
     if options.units_row == "drop" and under:
         keep[top + under[0]] = False

@@ -20,37 +20,10 @@ _ROW_WORDS = frozenset(
     {"index", "idx", "row", "record", "case", "sample", "serial", "obs", "unnamed"}
 )
 _SUBJECTS = frozenset(
-    [
-        "patient",
-        "subject",
-        "subj",
-        "participant",
-        "person",
-        "individual",
-        "respondent",
-        "speaker",
-        "writer",
-        "author",
-        "user",
-        "customer",
-        "client",
-        "student",
-        "pupil",
-        "donor",
-        "animal",
-        "mouse",
-        "rat",
-        "volunteer",
-        "child",
-        "household",
-        "family",
-        "employee",
-        "player",
-        "proband",
-        "paziente",
-        "paciente",
-        "pid",
-    ]
+    {"patient", "subject", "subj", "participant", "person", "individual", "respondent", "pid"}
+    | {"speaker", "writer", "author", "user", "customer", "client", "student", "pupil", "donor"}
+    | {"animal", "mouse", "rat", "volunteer", "employee", "player"}
+    | {"proband", "paziente", "paciente"}
 )
 
 
@@ -144,7 +117,8 @@ def unfit(name: str, values: pd.Series, kind: Kind) -> str | None:
     """The key of the reason to leave a column out, if there is one."""
     if kind == "number":
         numbers = values.to_numpy()
-        known = numbers[~np.isnan(numbers)]
+        gaps = np.isnan(numbers)
+        known = numbers[~gaps] if gaps.any() else numbers
         if not len(known):
             return "empty"
         if known.min() == known.max():  # a tick or a gap still tells rows apart
@@ -244,7 +218,9 @@ def names_subjects(
         return False
     if sizes.max() > len(codes) / 3:
         return False
-    if person or name_words(name) == ["id"]:
+    coded = kind == "category" and all(re.search(r"\d$", text) for text in values[known].head(50))
+    # A few plain words under "animal" or "customer" are kinds of subject, not subjects.
+    if (person or name_words(name) == ["id"]) and (kind == "number" or coded or len(sizes) >= 10):
         return True
     blocks = _in_blocks(codes)
     if kind == "number" and not identifier and not (blocks and sizes.max() <= 3 * np.median(sizes)):
@@ -253,8 +229,7 @@ def names_subjects(
     many = np.sum(sizes > 1) >= max(10, 3 * classes) and (kind == "category" or identifier)
     if many and _class_agreement(codes, truth[known]) >= 0.9:
         return True
-    coded = kind == "category" and all(re.search(r"\d$", text) for text in values.dropna().head(50))
-    if not (identifier or coded or kind == "number"):
+    if not (identifier or person or coded or kind == "number"):
         return False
     others = [column[known] for other, column in measurements.items() if other != name]
     return len(others) >= 2 and _likeness(codes, others) >= (

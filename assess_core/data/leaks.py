@@ -60,27 +60,33 @@ def _score(values: np.ndarray, kind: Kind, truth: NDArray[np.intp]) -> float:
     return by_value if kind == "category" else max(by_value, _by_range(values, truth))
 
 
+def _worth_a_look(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
+    """Clear most columns of numbers at once: sorted by such a column, the classes stay mixed."""
+    rows = _sample(truth, 300)
+    values = np.nan_to_num(numbers.to_numpy(float)[rows].T, nan=np.inf)
+    order = values.argsort(axis=1)
+    values, ranked = np.take_along_axis(values, order, axis=1), truth[rows][order]
+    changes, ties = ranked[:, 1:] != ranked[:, :-1], values[:, 1:] == values[:, :-1]
+    in_ranges = changes.sum(axis=1) <= truth.max() + 0.2 * len(rows)
+    by_value = (changes & ties).sum(axis=1) < 0.2 * ties.sum(axis=1)
+    return list(numbers.columns[in_ranges | (by_value & (ties.mean(axis=1) > 0.1))])
+
+
 def find_leaks(
     features: pd.DataFrame, kinds: Mapping[str, Kind], truth: NDArray[np.intp], target: str
 ) -> list[Notice]:
     """Name the inputs from which, alone, the class follows almost without error."""
-    suspects = [name for name in features if kinds[name] != "text"]
-    for size, bar in ((300, 0.9), (4000, _TOO_GOOD)):  # a small sample clears most columns
-        rows = _sample(truth, size)
-        if len(rows) < _FEWEST_ROWS:
-            return []
-        sample, classes = features[suspects].take(rows), codes_of(truth[rows])
-        scores = {n: _score(values.to_numpy(), kinds[n], classes) for n, values in sample.items()}
-        # Categories may need the larger sample for their values to recur.
-        suspects = [
-            n
-            for n in suspects
-            if scores[n] >= bar
-            or (
-                size == 300
-                and (kinds[n] == "category" or _nearly_sorted(sample[n].to_numpy(), classes))
-            )
-        ]
+    rows = _sample(truth, 4000)
+    if len(rows) < _FEWEST_ROWS:
+        return []
+    sample, classes = features.take(rows), codes_of(truth[rows])
+    numbers = set(_worth_a_look(sample[[n for n in kinds if kinds[n] == "number"]], classes))
+    suspects = [
+        name
+        for name, kind in kinds.items()
+        if (name in numbers or kind in ("category", "date"))
+        and _score(sample[name].to_numpy(), kind, classes) >= _TOO_GOOD
+    ]
     if not suspects:
         return []
     size = len(suspects)
@@ -92,8 +98,3 @@ def find_leaks(
         f"leave {agree(size, 'the column', 'the columns')} out."
     )
     return [Notice(text, "leak", tuple(suspects), "exclude", serious=True)]
-
-
-def _nearly_sorted(values: np.ndarray, truth: NDArray[np.intp]) -> bool:
-    ranked = truth[np.argsort(values, kind="stable")]
-    return bool(np.sum(ranked[1:] != ranked[:-1]) <= ranked.max() + 0.2 * len(ranked))

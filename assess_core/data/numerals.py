@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from assess_core.data.cells import NUMBER_GAPS, blank_out, mask, spread, without
+from assess_core.data.cells import blank_out, mask, spread, text_bytes, without_number_gaps
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import AssessError, Notice
 
-_GAPS = pa.array(sorted(NUMBER_GAPS))
+_POINT, _COMMA = ord("."), ord(",")
+_TO_FLOAT = pc.CastOptions(pa.float64())
 _EXPONENT = r"([eE][+-]?\d+)?"
 _COMMA_GROUPS = r"[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3}"  # the second is India's
 _WITH_POINT = rf"^[+-]?((\d+|{_COMMA_GROUPS})(\.\d*)?|\.\d+){_EXPONENT}$|^[+-]?(?i:inf|infinity)$"
@@ -46,13 +47,27 @@ class Numbers:
 
 def _cast(cells: pa.Array) -> NDArray[np.float64] | None:
     try:
-        cells[:50].cast(pa.float64())  # a failure over the whole column is slow
-        return np.asarray(cells.cast(pa.float64()))
+        if len(cells) > 5000:  # a failure over the whole of a long column is slow
+            pc.cast(cells[:1000], options=_TO_FLOAT)
+        return pc.cast(cells, options=_TO_FLOAT).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
 
 
+def _cast_commas(cells: pa.Array) -> NDArray[np.float64] | None:
+    """The quick way for a column that has decimal commas and nothing else unusual."""
+    bounds, data = text_bytes(cells)
+    if _marks(*_fits(cells[:50])) != {"comma"} or _POINT in data:
+        return None
+    pointed = data + (data == _COMMA) * np.uint8(_POINT - _COMMA)
+    buffers = [None, pa.py_buffer(bounds - bounds[0]), pa.py_buffer(pointed)]
+    rewritten = pa.Array.from_buffers(cells.type, len(cells), buffers)
+    return _cast(blank_out(rewritten, mask(cells.is_null())))
+
+
 def _undecorated(cells: pa.Array) -> pa.Array:
+    if pc.match_substring_regex(cells, "[０-９]").true_count:
+        cells = pc.utf8_normalize(cells, "NFKC")
     for pattern, replacement in _REWRITES:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     units = pc.extract_regex(cells, _UNIT).drop_null().field("unit")
@@ -91,7 +106,7 @@ class _Candidate:
         if self.values is not None:
             if early := _marks(*_fits(self.digits[:50])):
                 return early
-            if not pc.match_substring(self.digits, ".").true_count:
+            if _POINT not in text_bytes(self.digits)[1]:
                 return set()
         return _marks(*self.fits)
 
@@ -106,25 +121,21 @@ class _Candidate:
         as_point = pc.replace_substring(self.digits, ",", "")
         as_comma = pc.replace_substring(pc.replace_substring(self.digits, ".", ""), ",", ".")
         chosen = pc.if_else(comma if mark == "comma" else ~point, as_comma, as_point)
-        return np.asarray(blank_out(chosen, pa.array(~(point | comma))).cast(pa.float64()))
+        return np.asarray(blank_out(chosen, ~(point | comma)).cast(pa.float64()))
 
 
 def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     if (values := _cast(cells)) is not None:
         return _Candidate(cells, values, plain=True)
-    sample = without(spread(cells), _GAPS).drop_null()
-    if not insist and pc.match_substring_regex(sample, r"\d").true_count < len(sample) / 2:
+    sample = without_number_gaps(spread(cells)).drop_null()
+    if not insist and pc.match_substring_regex(sample, r"\p{Nd}").true_count < len(sample) / 2:
         return None
-    cells = without(cells, _GAPS)
+    cells = without_number_gaps(cells)
     if cells.null_count == len(cells) and not insist:
         return None
-    if (values := _cast(cells)) is not None:
-        return _Candidate(cells, values)
-    commas = (
-        _marks(*_fits(cells[:50])) == {"comma"} and not pc.match_substring(cells, ".").true_count
-    )
-    if commas and (values := _cast(pc.replace_substring(cells, ",", "."))) is not None:
-        return _Candidate(cells, values)
+    for cast in (_cast, _cast_commas):
+        if (values := cast(cells)) is not None:
+            return _Candidate(cells, values)
     if not insist and np.logical_or(*_fits(_undecorated(sample))).sum() < len(sample) / 2:
         return None
     candidate = _Candidate(_undecorated(cells))
@@ -212,5 +223,7 @@ def read_numbers(
 
 def _has_codes(digits: pa.Array, values: NDArray[np.float64]) -> bool:
     """Whether reading as numbers lost leading zeros, or the end of a very long code."""
+    if (values[:50] > np.floor(values[:50])).any():
+        return False
     size = np.abs(values)
     return bool(((size >= 2**53) | (mask(pc.starts_with(digits, "0")) & (size >= 1))).any())

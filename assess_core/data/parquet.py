@@ -41,6 +41,8 @@ def _read(data: bytes) -> RawTable:
 
     nested = [field.name for field in schema if pa.types.is_nested(field.type)]
     flat = [n for n in schema.names if n not in nested and not n.startswith("__index_level_")]
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    flat.sort(key=lambda name: name not in index)  # pandas stores it last, where the class belongs
     # Text is read as a dictionary, which stays small however often a long value recurs.
     by_prefix = {c.path_in_schema for c in chunks if any("DELTA" in e for e in c.encodings)}
     texts = {leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"}
@@ -71,7 +73,7 @@ def read_parquet(data: bytes) -> RawTable:
         return _read(data)
     except AssessError:
         raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError):
+    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError):
         raise AssessError(
             "The Parquet file can't be read. It may be damaged or incomplete: write it again, "
             "or save the table as CSV."

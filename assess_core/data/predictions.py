@@ -214,7 +214,7 @@ def _dependence_notices(
                 text = (
                     f"The column {quote(name)} names only {different:,} subjects in "
                     f"{count(len(values), 'row')}. The intervals and tests take every row as "
-                    "independent, so they may be too sure. If you can, keep one row for each subject."
+                    "independent, so they may be too sure. If you can, keep one row a subject."
                 )
                 notices.append(Notice(text, "repeated_subjects", (name,), serious=True))
         elif (

@@ -49,10 +49,8 @@ def _bytes_of(source: str | Path | bytes) -> bytes:
         data = source
     else:
         try:
-            path = Path(source).expanduser()
-            check_file_size(path.stat().st_size)
-            with path.open("rb") as file:
-                data = file.read(MAX_FILE_MB * MEGABYTE + 1)  # a pipe has no size
+            with Path(source).expanduser().open("rb") as file:
+                data = file.read(MAX_FILE_MB * MEGABYTE + 1)
         except FileNotFoundError:
             raise AssessError(f"There is no file “{source}”. Check its name and folder.") from None
         except (OSError, ValueError, RuntimeError):
@@ -67,7 +65,8 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     label = quote(encoding) if encoding else "UTF-8"
     remedy = "Save it as UTF-8 (in Excel, “CSV UTF-8”), or choose its encoding."
     try:
-        text = data.decode(encoding or "utf-8").lstrip("\ufeff").encode()
+        plain = encoding is None and data.isascii()  # already UTF-8, and 100 MB are dear to copy
+        text = data if plain else data.decode(encoding or "utf-8").lstrip("\ufeff").encode()
     except LookupError:
         raise AssessError(f"There is no encoding {label}. {remedy}", setting="encoding") from None
     except ValueError as error:
@@ -111,7 +110,8 @@ def read_table(
     """
     options = options or ReadOptions()
     name = name or ("data" if isinstance(source, bytes) else Path(source).name)
-    return build_table(_read_raw(_bytes_of(source), options), name=name, options=options)
+    data = _bytes_of(source)
+    return build_table(_read_raw(data, options), name=name, options=options, source=data)
 
 
 def sheet_names(source: str | Path | bytes) -> tuple[str, ...]:

@@ -22,16 +22,15 @@ def _text(cell: object) -> str:
 
 
 def _size(workbook: CalamineWorkbook, name: str) -> int:
-    """0 for an empty sheet, 1 for a cover or a few notes, 2 for what may be the table."""
+    """How like a table a sheet is, from 0 for an empty one to 3."""
     sheet = workbook.get_sheet_by_name(name)
-    return 2 if sheet.width > 1 and sheet.height > 10 else min(sheet.height, 1)
+    return (sheet.height > 0) + (sheet.width > 1) * (1 + (sheet.height > 10))
 
 
 def main(folder: Path) -> None:
     """Answer `request.json`: list the sheets, and write the one that is wanted, if any."""
     request = json.loads((folder / "request.json").read_bytes())
-    with (folder / "workbook").open("rb") as file:
-        workbook = CalamineWorkbook.from_filelike(file)
+    workbook = CalamineWorkbook.from_path(folder / request["file"])
     sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     wanted, chosen = request["sheet"], None
@@ -45,7 +44,7 @@ def main(folder: Path) -> None:
         for name in visible if len(visible) > 1 else ():
             if (size := _size(workbook, name)) > best:
                 chosen, best = name, size
-            if best == 2:
+            if best == 3:
                 break
     if chosen is not None:
         sheet = workbook.get_sheet_by_name(chosen)

@@ -16,6 +16,7 @@ from assess_core.data.cells import (
     is_text,
     keep_rows,
     without,
+    without_number_gaps,
 )
 from assess_core.data.dates import read_dates
 from assess_core.data.fingerprints import fingerprint
@@ -82,7 +83,7 @@ def _name_columns(raw: RawTable, repeated_names: str | None) -> dict[str, int]:
 
 
 def _series(cells: pa.Array) -> pd.Series:
-    return pd.Series(cells, dtype="str")
+    return pd.Series(cells, dtype="str", copy=False)
 
 
 def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> Typed:
@@ -113,7 +114,9 @@ def as_dates(name: str, cells: pa.Array, order: str | None, *, insist: bool) -> 
             "the day or the month first. Choose the order of dates."
         )
         notices.append(Notice(text, "date_order", (name,), "date_order"))
-    elif len(lost := without(cells.filter(dates.values.isna().to_numpy()), _GAPS).drop_null()):
+    elif dates.values.count() < len(cells) - cells.null_count and len(
+        lost := without_number_gaps(cells.filter(dates.values.isna().to_numpy())).drop_null()
+    ):
         text = (
             f"The column {quote(name)} holds dates, apart from {count(len(lost), 'cell')} such as "
             f"{quote(lost[0].as_py())}, taken as {agree(len(lost), 'a gap', 'gaps')}."
@@ -147,8 +150,13 @@ def _without_own_gaps(cells: pa.Array, markers: list[str]) -> pa.Array:
     return without(cells, pa.array(numbers)) if pa.types.is_floating(cells.type) else cells
 
 
-def build_table(raw: RawTable, *, name: str, options: ReadOptions) -> Table:
-    """Name the columns, drop the rows that hold no data, and give each column its kind."""
+def build_table(
+    raw: RawTable, *, name: str, options: ReadOptions, source: bytes | None = None
+) -> Table:
+    """Name the columns, drop the rows that hold no data, and give each column its kind.
+
+    The bytes of the `source`, where there are any, are quicker to fingerprint than the columns.
+    """
     positions = _name_columns(raw, options.repeated_names)
     columns = [raw.columns[position] for position in positions.values()]
     if columns:
@@ -183,11 +191,16 @@ def build_table(raw: RawTable, *, name: str, options: ReadOptions) -> Table:
     notices = [*raw.notices, *footer_notices, *(n for t in typed.values() for n in t.notices)]
     written = {column: t.written for column, t in typed.items() if t.written is not None}
     values = {column: t.values for column, t in typed.items()}
+    contents = (
+        [*values.values(), *written.values()]
+        if source is None
+        else [np.frombuffer(source, np.uint8)]
+    )
     return Table(
         name=name,
         frame=pd.DataFrame(values),
         kinds={column: t.kind for column, t in typed.items()},
-        fingerprint=fingerprint([*values, *written], [*values.values(), *written.values()]),
+        fingerprint=fingerprint([*values, *written, options], contents),
         notices=tuple(notices),
         written=written,
         options=options,

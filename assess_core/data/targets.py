@@ -83,7 +83,7 @@ def read_labels(
         found_codes, first = np.unique(codes, return_index=True)
         first = first[found_codes >= 0]
         values = dict(zip(texts, table.frame[name].to_numpy()[first].tolist(), strict=True))
-        keys = {t: label_key(t) if np.isnan(v) else number_text(v) for t, v in values.items()}
+        keys = {t: number_text(v) if abs(v) < 2**53 else label_key(t) for t, v in values.items()}
     else:
         keys = {text: label_key(text, fold_case=False) for text in texts}
     spelling: dict[str, str] = {}
@@ -121,14 +121,18 @@ def read_labels(
     return Labels(labels.codes, labels.names, tuple(notices)).renamed(names)
 
 
+def _loose_key(label: str) -> str:
+    return label_key(label).removesuffix(".")  # UCI's test files end each row with a full stop
+
+
 def in_terms_of(labels: Labels, classes: Sequence[str]) -> Labels:
     """The labels in the spelling of known classes. Unknown labels follow those classes."""
     exact = {label_key(name, fold_case=False): name for name in classes}
-    loose = {label_key(name): name for name in classes}
+    loose = {_loose_key(name): name for name in classes}
     if len(loose) < len(exact):  # capitals tell these classes apart
         loose = {}
     names = [
-        exact.get(label_key(name, fold_case=False)) or loose.get(label_key(name), name)
+        exact.get(label_key(name, fold_case=False)) or loose.get(_loose_key(name), name)
         for name in labels.names
     ]
     return labels.renamed(names, [*classes, *natural_order(set(names) - set(classes))])

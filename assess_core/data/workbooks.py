@@ -24,14 +24,15 @@ from assess_core.data.tables import RawTable
 from assess_core.errors import AssessError, Notice
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_MAIN_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_MAIN_PARTS = {"xl/workbook.xml": ".xlsx", "xl/workbook.bin": ".xlsb", "content.xml": ".ods"}
 _DAMAGED = (
     "The workbook can't be opened. It may be damaged or have a password. Open it in your "
     "spreadsheet program and save it again without a password, as .xlsx or as CSV."
 )
 _TOO_LARGE = (
-    f"The sheet is too large: it needs more than the limit of {limits.MAX_WORKBOOK_MEMORY_MB:,} MB "
-    "of memory. Delete any stray cells far from the table, or save the sheet as CSV."
+    "The sheet is too large: it expands past the limit of "
+    f"{limits.MAX_WORKBOOK_MEMORY_MB:,} MB of memory. Delete any stray cells far from the table, "
+    "or save the sheet as CSV."
 )
 
 
@@ -40,17 +41,23 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def _check_archive(data: bytes) -> None:
+def _suffix(data: bytes) -> str:
+    """Which kind of workbook this is. An archive that is none, or too large, is refused."""
+    if data.startswith(_OLD_EXCEL):
+        return ".xls"
     try:
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
     except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
         raise AssessError(_DAMAGED) from None
-    if _MAIN_PARTS.isdisjoint(part.filename.lower() for part in parts):
+    names = {part.filename.lower().replace("\\", "/") for part in parts}
+    suffixes = [suffix for name, suffix in _MAIN_PARTS.items() if name in names]
+    if not suffixes:
         raise AssessError(
             "The file is a ZIP archive or a document, not an Excel or OpenDocument workbook. "
             "Unpack it, or export the table as CSV, and use that file."
         )
     limits.check_unpacked_size(sum(part.file_size for part in parts))
+    return suffixes[0]
 
 
 def _watch(worker: psutil.Popen, output: Path) -> None:
@@ -75,12 +82,12 @@ def _ask(
     data: bytes, *, read: bool, sheet: str | None = None
 ) -> tuple[list[str], str | None, bytes]:
     """The names of the sheets, the one that was read, and its cells as CSV."""
-    if data.startswith(_ZIP):
-        _check_archive(data)
+    file = f"workbook{_suffix(data)}"
+    request = json.dumps({"file": file, "read": read, "sheet": sheet})
     with tempfile.TemporaryDirectory(prefix="assess-", ignore_cleanup_errors=True) as temporary:
         folder = Path(temporary)
-        (folder / "workbook").write_bytes(data)
-        (folder / "request.json").write_text(json.dumps({"read": read, "sheet": sheet}), "utf-8")
+        (folder / file).write_bytes(data)
+        (folder / "request.json").write_text(request, encoding="utf-8")
         command = [
             sys.executable,
             "-P",
