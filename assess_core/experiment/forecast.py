@@ -61,8 +61,8 @@ def long_run_notice(plan: Plan) -> Notice | None:
         advice = f"Use a hold-out or fewer rows, or {remedy} instead."
     return Notice(
         f"This run would take very long: roughly {duration(seconds)} on one core. It fits each "
-        f"learner {fits:,} {'time' if fits == 1 else 'times'} ({plan.scheme.describe()}) on a table "
-        f"of {len(plan.dataset.truth):,} rows, and {slowest.name} is the slowest. {advice}",
+        f"learner {fits:,} {'time' if fits == 1 else 'times'} ({plan.scheme.describe()}) on a "
+        f"table of {len(plan.dataset.truth):,} rows, and {slowest.name} is the slowest. " + advice,
         "long_run",
         setting="scheme",
         serious=True,

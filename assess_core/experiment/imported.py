@@ -64,7 +64,7 @@ def evaluation_of_predictions(made: Predictions, recipe: Mapping[str, Any]) -> E
         rows=rows,
         split_of=in_order(split_of),
         repeat_of=repeat_of,
-        training_sizes=np.bincount(repeat_of, sizes)[repeat_of] - sizes,
+        training_sizes=(np.bincount(repeat_of, sizes)[repeat_of] - sizes).astype(float),
         learners=tuple(
             LearnerResult(m.name, in_order(m.predicted), in_order(m.scores), m.probabilities)
             for m in made.models
@@ -159,7 +159,7 @@ def _cells(name: str, counts: str | Sequence[int]) -> list[int]:
         raise AssessError(f"{name} cannot have more errors than rows. Give the errors first.")
     if not 1 <= sum(cells) <= MOST_COUNTED_ROWS:
         raise AssessError(f"{name} needs from 1 to {MOST_COUNTED_ROWS:,} rows, not {sum(cells):,}.")
-    return cells + [len(numbers)]
+    return [*cells, len(numbers)]
 
 
 def evaluation_of_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluation:

@@ -27,9 +27,6 @@ def spread_over_classes(scores: Floats, seen: Ints, classes: int, unseen: float)
 
 def positions(said: Any, labels: Any) -> Ints:
     """Where each label that a model says stands among the labels that it was taught."""
-    if labels.dtype.kind == "i" and np.asarray(said).dtype.kind == "i" and labels[0] == 0:
-        if (np.diff(labels) == 1).all() and 0 <= np.min(said) <= np.max(said) < len(labels):
-            return np.asarray(said, dtype=np.intp).ravel()
     found = pd.Index(labels).get_indexer(np.asarray(said).ravel())
     if (found < 0).any():
         raise AssessError("it predicts values that are not classes; give a classifier")

@@ -156,6 +156,11 @@ class Plan:
             "size_curves": self.size_curves,
         }
 
+    def reshuffled(self, count: int) -> list["Plan"]:
+        """The same experiment under the next seeds."""
+        seeds = ((self.seed + step + 1) % 2**32 for step in range(count))
+        return [replace(self, seed=seed, size_curves=False) for seed in seeds]
+
     def evaluation(self, results: Sequence[LearnerResult]) -> Evaluation:
         """With one result for each learner, in their order."""
         data, splits = self.dataset, self.splits

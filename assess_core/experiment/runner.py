@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import Any
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
@@ -30,6 +31,14 @@ class Progress:
     share: float
     seconds_left: float | None
     ahead: int  # runs in the queue before this one; 0 while it is being worked on
+
+    @property
+    def text(self) -> str:
+        if self.ahead:
+            return f"Waiting: number {self.ahead + 1} in the queue"
+        if self.seconds_left is None:
+            return "Starting"
+        return f"{self.share:.0%} done, about {duration(self.seconds_left)} left"
 
 
 @dataclass(eq=False)
@@ -98,6 +107,7 @@ class Runner:
         time_limit: float | None = None,
         cache_bytes: int = CACHE_BYTES,
     ) -> None:
+        self._client: Any
         self._client, self._workers = (
             cluster_workers(scheduler) if scheduler else (None, local_workers(workers))
         )

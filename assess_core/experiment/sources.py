@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -27,7 +27,7 @@ class Source:
         return self.table.frame
 
 
-Data = pd.DataFrame | str | Path | Source
+Data: TypeAlias = pd.DataFrame | str | Path | Source
 
 
 def stated(settings: Any) -> dict[str, Any]:

@@ -112,7 +112,7 @@ def inner_scores(
         return scores
     truths, groups = np.tile(truth, len(fitted)), np.repeat(np.arange(len(fitted)), len(truth))
     if metric == "auc":
-        ranked = np.concatenate([output.scores for output in fitted])  # type: ignore[arg-type]
+        ranked = np.concatenate([output.scores for output in fitted])
         wanted = [focus] if isinstance(focus, int) else range(classes)
         areas = [roc.auc_of_groups(truths == c, ranked[:, c], groups) for c in wanted]
         scores[places] = defined_mean(np.stack(areas, -1))

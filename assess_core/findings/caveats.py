@@ -54,7 +54,10 @@ def score_notices(
     positive = evaluation.classes[question.positive_of(evaluation)]
     for measure in aucs:
         learner, auc = measure.held.learner, wording.number(measure.value)
-        if evaluation.design in ("loo", "kfold", "resampled", "5x2") and _ignores_inputs(measure):
+        matters = evaluation.design == "loo" or (
+            evaluation.split_count > 1 and question.metric == "auc"
+        )
+        if matters and learner.only_split is None and _ignores_inputs(measure):
             yield Notice(
                 f"{learner.name} scores below chance (AUC {auc}) because of the scheme, not the "
                 "data. It only follows the class shares of its training rows, and leaving out a "
@@ -107,15 +110,16 @@ def reading_caveats(
     if len(ranking) >= MANY_LEARNERS:
         text = (
             f"{ranking[0]} is the best of {len(ranking)}, and picking the winner flatters it: part "
-            "of any lead is luck with these rows. Expect its score on new data to be a little lower."
+            "of any lead is luck with these rows. Expect it to do a little worse on new data."
         )
         found.append(Notice(text, "winner"))
     if question.threshold is not None and metric.needs == "labels":
         moved = [(each, question.threshold_of(each)) for each in evaluation.working]
         where = wording.listed([f"{t:.4g} for {each.name}" for each, t in moved if t is not None])
+        positive = evaluation.classes[question.positive_of(evaluation)]
         text = (
-            f"Rows are called “{evaluation.classes[question.positive_of(evaluation)]}” from a score "
-            f"of {where}. If that was chosen by looking at these same rows, the scores flatter it."
+            f"Rows are called “{positive}” from a score of {where}. If that was chosen by looking "
+            "at these same rows, the scores flatter it."
         )
         found.append(Notice(text, "threshold_set", setting="threshold") if where else None)
     if evaluation.recipe.get("scheme", {}).get("key") == "time":

@@ -96,10 +96,12 @@ def verdicts_frame(verdicts: Sequence[Verdict]) -> pd.DataFrame:
 
 
 def notebook_html(answer: Answer, table: pd.DataFrame) -> str:
-    lines = [each.text for each in (*answer.verdicts, *answer.notices, *answer.caveats)]
+    lines = [verdict.text for verdict in answer.verdicts]
+    lines += [notice.text for notice in answer.notices + answer.caveats]
     items = "".join(f"<li>{escape(line)}</li>" for line in lines)
     # The classes keep a notebook from reading a pair of dollar signs as mathematics.
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{escape(answer.headline)}</strong></p>'
+        '<div class="tex2jax_ignore mathjax_ignore">'
+        f"<p><strong>{escape(answer.headline)}</strong></p>"
         f"{table.to_html(index=False, border=0)}<ul>{items}</ul></div>"
     )

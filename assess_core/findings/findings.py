@@ -14,10 +14,12 @@ from assess_core.findings import caveats, display, wording
 from assess_core.findings.comparisons import choose_test
 from assess_core.findings.held import Held, held_by, remembered
 from assess_core.findings.measures import CountMeasure, LossMeasure, Measure, RankMeasure
+from assess_core.findings.overall import overall_test
 from assess_core.findings.question import Question
 from assess_core.findings.scores import Score, score_of
 from assess_core.findings.verdicts import Frame, Pair, Verdict, headline, judge
 from assess_core.stats.metrics import METRICS, Focus, Metric, find_metric
+from assess_core.stats.results import TestResult
 
 _ABOUT = {
     "5x2": "the learning algorithms, trained on half of the data",
@@ -68,7 +70,10 @@ class Findings:
             return "It needs all four cells of the contingency table, not errors and rows alone."
         if metric.needs == "labels":
             if learner.predicted is None and self.question.threshold_of(learner) is None:
-                return f"{learner.name} has scores that are not probabilities: choose a threshold to turn them into classes."
+                return (
+                    f"{learner.name} has scores that are not probabilities: choose a threshold "
+                    "to turn them into classes."
+                )
         elif learner.scores is None:
             return f"{learner.name} gives classes only, and this needs its scores."
         elif metric.needs == "probabilities" and not learner.probabilities:
@@ -173,6 +178,20 @@ class Findings:
             return None
         return self._held(learner).table.tolist()
 
+    def fixed(self, name: str) -> LearnerResult:
+        """Internal: the learner with its predictions as they now stand, whatever is asked next."""
+        held = self._held(name)
+        changed = replace(
+            held.learner, name=f"{name}, fixed", predicted=held.predicted, scores=None
+        )
+        return remembered(held.memo, "fixed", None, lambda: changed)
+
+    @cached_property
+    def overall(self) -> TestResult | None:
+        """Cochran's Q of the accuracy of three or more models on one sample."""
+        able = [e for e in self.evaluation.working if not self._obstacle(e, METRICS["accuracy"])]
+        return overall_test([self._held(each) for each in able])
+
     @cached_property
     def _defined(self) -> list[LearnerResult]:
         able = (each for each in self.evaluation.working if not self._obstacle(each, self.metric))
@@ -234,15 +253,25 @@ class Findings:
         return remembered(evaluation.memo, "baseline", None, make)
 
     @cached_property
+    def _against_baseline(self) -> "Findings":
+        """The baseline has no threshold to move."""
+        if not isinstance(self.question.threshold, float):
+            return self
+        names = (learner.name for learner in self.evaluation.working)
+        return self.asking(threshold=dict.fromkeys(names, self.question.threshold))
+
+    @property
+    def baseline_score(self) -> float | None:
+        """What always saying the commonest class scores, if that is defined."""
+        value = self._against_baseline.measure(self.baseline).value if self.baseline else np.nan
+        return None if np.isnan(value) else value
+
+    @cached_property
     def baseline_verdicts(self) -> dict[str, Verdict]:
         """Each learner against the baseline, as a family of its own."""
         if self.baseline is None:
             return {}
-        plain = self
-        if isinstance(self.question.threshold, float):  # the baseline has no threshold to move
-            each = dict.fromkeys((e.name for e in self.evaluation.working), self.question.threshold)
-            plain = self.asking(threshold=each)
-        pairs = [plain._pair(learner, self.baseline) for learner in self._defined]
+        pairs = [self._against_baseline._pair(each, self.baseline) for each in self._defined]
         return {verdict.a: verdict for verdict in judge(pairs, self._frame)}
 
     @cached_property
@@ -312,6 +341,8 @@ class Findings:
                 "seed": evaluation.seed,
             },
             "learners": learners,
+            "cochran_q": self.overall
+            and {key: getattr(self.overall, key) for key in ("statistic", "df", "p_value")},
             **display.shared_record(self),
         }
 

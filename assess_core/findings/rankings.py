@@ -138,6 +138,14 @@ class Rankings:
         return critical_difference(len(self.learners), len(self.datasets), self.question.confidence)
 
     @property
+    def cliques(self) -> list[tuple[float, float]]:
+        """The longest runs of mean ranks that lie within the critical difference."""
+        ranks = np.array(list(self.mean_ranks.values()))
+        lasts = np.searchsorted(ranks, ranks + self.critical_difference) - 1
+        longest = (lasts > np.arange(len(ranks))) & (np.diff(lasts, prepend=-1) > 0)
+        return list(zip(ranks[longest].tolist(), ranks[lasts[longest]].tolist(), strict=True))
+
+    @property
     def overall_p_value(self) -> float:
         """Iman and Davenport's; Friedman's own where every data set has the same order."""
         p = self._friedman.iman_davenport.p_value
@@ -149,7 +157,8 @@ class Rankings:
         differ = self.overall_p_value < 1 - self.question.confidence
         finding = "do not all rank alike" if differ else "could rank as they do by chance"
         test = f"Friedman test: {wording.p_value(self.overall_p_value)}"
-        return f"Over {len(self.datasets)} data sets, the {len(self.learners)} learners {finding} ({test})."
+        sets, learners = self._table.scores.shape
+        return f"Over {sets} data sets, the {learners} learners {finding} ({test})."
 
     @cached_property
     def _frame(self) -> Frame:
@@ -172,7 +181,8 @@ class Rankings:
         ranked, tally = score_tests.wilcoxon(of_a - of_b), score_tests.sign_test(of_a - of_b)
         t = score_tests.paired_t(of_a - of_b, confidence=self.question.confidence)
         better, worse = (tally.wins, tally.losses)[:: 1 if self.metric.higher_is_better else -1]
-        note = f"{self.learners[a]} wins on {better} data sets, ties on {tally.ties} and loses on {worse}."
+        sets = wording.counted(better, "data set")
+        note = f"{self.learners[a]} wins on {sets}, ties on {tally.ties} and loses on {worse}."
         p_value = ranked.p_value
         if (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
             # Otherwise the test would vouch for one learner and the sentence name the other.

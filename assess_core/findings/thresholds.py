@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.held import Held, held_by, predicted_at, remembered
@@ -117,52 +118,36 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     def choose(points: roc.Sweep) -> float:
         return _best(points, merit(points, rule, question.beta, miss, false_alarm))
 
-    def search() -> tuple[float, Floats]:
+    def judged_at(threshold: float | Floats, how: str) -> LearnerResult:
+        assert result.scores is not None
+        predicted = predicted_at(result.scores, positive, threshold)
+        return replace(result, name=f"{learner}, {how}", predicted=predicted, scores=None)
+
+    def search() -> tuple[float, LearnerResult, LearnerResult]:
         parts, by_row = _parts(held, positive), np.empty(len(scores))
         repeat = evaluation.repeat_of[held.split_of] * (parts is held.split_of)
         for part in np.unique(parts):
             judged = parts == part
             choosing = ~judged & (repeat == repeat[judged][0])
             if not choosing.any():
-                raise AssessError(
-                    "Choosing a threshold needs validation rows from two or more groups."
-                )
+                raise AssessError("Choosing a threshold needs rows from two or more groups.")
             by_row[judged] = choose(roc.sweep(is_positive[choosing], scores[choosing]))
-        return choose(held.ranking(positive).sweep), by_row
+        best = choose(held.ranking(positive).sweep)
+        return best, judged_at(by_row, "cross-fitted"), judged_at(best, "self-fitted")
 
     key = positive, rule, question.beta, miss, false_alarm
-    threshold, by_row = remembered(held.memo, "best threshold", key, search)
-    fair = remembered(
-        held.memo,
-        "cross-fitted",
-        key,
-        lambda: replace(
-            result,
-            name=f"{learner}, cross-fitted",
-            predicted=predicted_at(result.scores, positive, by_row),
-            scores=None,
-        ),  # type: ignore[arg-type]
-    )
-    chosen = remembered(
-        held.memo,
-        "self-fitted",
-        key,
-        lambda: replace(
-            fair,
-            name=f"{learner}, self-fitted",
-            predicted=predicted_at(result.scores, positive, threshold),
-        ),  # type: ignore[arg-type]
-    )
+    threshold, fair, chosen = remembered(held.memo, "best threshold", key, search)
     asked = findings.asking(positive=label, average=None, test=None)
     main = {"f_beta": "f_beta", "youden": "recall", "cost": "cost"}[rule]
     metrics = dict.fromkeys((main, "recall", "specificity", "precision", "accuracy"))
     honest, apparent = ({m: asked.score(each, m) for m in metrics} for each in (fair, chosen))
     metric = METRICS[main]
+    within = wording.score_range(metric, honest[main].low, honest[main].high)
     text = (
-        f"By {RULES[rule].replace('Expected', 'expected')}, {learner} should call a row “{label}” from a score of {threshold:.3g}. "
-        f"On rows that did not choose the threshold, its {asked.subject(metric)} is "
-        f"{wording.score(metric, honest[main].value)} ({wording.level(question.confidence)} interval "
-        f"{wording.score_range(metric, honest[main].low, honest[main].high)}); on the rows that "
-        f"chose it, it looks like {wording.score(metric, apparent[main].value)}."
+        f"{learner} does best calling a row “{label}” from a score of {threshold:.3g}. On rows "
+        f"that did not choose the threshold, its {asked.subject(metric)} is "
+        f"{wording.score(metric, honest[main].value)} ({wording.level(question.confidence)} "
+        f"interval {within}); on the rows that chose it, it looks like "
+        f"{wording.score(metric, apparent[main].value)}."
     )
     return BestThreshold(learner, rule, label, threshold, honest, apparent, text)

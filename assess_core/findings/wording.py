@@ -11,8 +11,8 @@ UNDEFINED = "undefined"
 def number(value: float | None, decimals: int = 3, *, signed: bool = False) -> str:
     if value is None or isnan(value):
         return UNDEFINED
-    text = f"{round(value, decimals) + 0.0:{'+' if signed and round(value, decimals) else ''},.{decimals}f}"
-    return text.replace("-", "−")
+    rounded = round(value, decimals) + 0.0
+    return f"{rounded:{'+' if signed and rounded else ''},.{decimals}f}".replace("-", "−")
 
 
 def _decimals(value: float, usual: int) -> int:

@@ -1,0 +1,190 @@
+"""`assess compare`: train learners on one table, two, or many."""
+
+import sys
+from collections.abc import Sequence
+from time import monotonic
+from typing import Any
+
+import click
+
+from assess_core.cli.options import read_options, reading_flags, take
+from assess_core.cli.results import Output, result_flags
+from assess_core.data.labels import match_label
+from assess_core.data.model import Roles
+from assess_core.errors import AssessError
+from assess_core.experiment import api, forecast, schemes
+from assess_core.experiment.catalogue import LEARNERS
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.learners import DEFAULT_LEARNERS
+from assess_core.experiment.plan import Plan, make_plan
+from assess_core.experiment.runner import Runner, run_here
+from assess_core.experiment.schemes import SCHEMES, Scheme
+from assess_core.experiment.sources import as_source
+from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning
+
+_WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
+_SIZES = ("folds", "repeats", "test_share", "samples")
+
+
+def _scheme(key: str | None, sizes: dict[str, Any], roles: Roles) -> Scheme | None:
+    """The one that is named, or else the first that has all the sizes given."""
+    given = {name for name, value in sizes.items() if value is not None}
+    if key is None and not given:
+        return None
+    implied = "time" if roles.order else "samples" if roles.sample else None
+    fitting = (k for k, each in SCHEMES.items() if given <= {p.key for p in each.parameters})
+    return schemes.make_scheme(key or implied or next(fitting, "kfold"), **sizes)
+
+
+def _types(pairs: Sequence[str]) -> dict[str, Any]:
+    if not all("=" in pair for pair in pairs):
+        raise AssessError(
+            "Write a column's type as COLUMN=number, category, text or date.", setting="types"
+        )
+    return {column: kind.strip().lower() for column, _, kind in (p.rpartition("=") for p in pairs)}
+
+
+def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> list[Evaluation]:
+    seconds = sum(map(forecast.total_seconds, plans))
+    for plan in plans:
+        _ = plan.splits  # an impossible scheme is refused before anything is announced
+        click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
+    if not scheduler and (workers == 1 or (workers is None and seconds < _WORTH_WORKERS_SECONDS)):
+        return list(map(run_here, plans))
+    runner, told = Runner(workers, scheduler=scheduler), monotonic()
+    try:
+        run, live = runner.submit(plans), sys.stderr.isatty()
+        while not run.wait(0.5):
+            if live or monotonic() - told > 10:
+                line, told = run.progress().text, monotonic()
+                click.echo(f"{line:<60}\r" if live else line, nl=not live, err=True)
+        click.echo(" " * 60 + "\r" if live else "", nl=False, err=True)
+        return run.evaluations()
+    finally:
+        runner.close()
+
+
+@click.command("compare")
+@click.argument("data", nargs=-1, required=True, metavar="FILE|NAME...")
+@click.option("--target", metavar="COL", help="The class column. By default the last.")
+@click.option(
+    "--learner",
+    "learners",
+    metavar="SPEC",
+    multiple=True,
+    help=f"One of {', '.join(LEARNERS)}; with settings, tree:max_depth=3; to tune, knn:n_neighbors=1,3,5 or knn:tune.",
+)
+@click.option(
+    "--scheme",
+    type=click.Choice(list(SCHEMES), case_sensitive=False),
+    help=f"By default {schemes.DEFAULT_SCHEME.describe()}.",
+)
+@click.option("--folds", type=int, metavar="K", help=schemes.FOLDS.help)
+@click.option("--repeats", type=int, metavar="R", help=schemes.REPEATS.help)
+@click.option("--test-share", type=float, help=f"{schemes.TEST_SHARE.help} By default 0.3.")
+@click.option("--samples", type=int, metavar="K", help=schemes.SAMPLES.help)
+@click.option("--seed", type=int, default=0, metavar="S", help=schemes.SEED.help)
+@click.option("--group", metavar="COL", help="Keep rows that share this value on one side.")
+@click.option(
+    "--order", metavar="COL", help="Train on earlier rows by this, and validate on later."
+)
+@click.option("--sample", metavar="COL", help="The column that names independent samples.")
+@click.option("--test-data", metavar="FILE", help="Validate on this file.")
+@click.option(
+    "--other-data", metavar="FILE", help="Give the second learner this sample of its own."
+)
+@click.option("--exclude", metavar="COL", multiple=True, help="Leave this column out.")
+@click.option("--include", metavar="COL", multiple=True, help="Use it although a check objects.")
+@click.option("--text", metavar="COL", multiple=True, help="Use this column as a bag of words.")
+@click.option("--date", "dates", metavar="COL", multiple=True, help="Use this column of dates.")
+@click.option(
+    "--type", "types", metavar="COL=TYPE", multiple=True, help="number, category, text or date."
+)
+@click.option(
+    "--inner",
+    type=click.Choice(list(INNER_SCHEMES)),
+    default="kfold",
+    help="How tuning splits each training set.",
+)
+@click.option("--inner-folds", type=int, default=Tuning.folds, metavar="K", help="By default 5.")
+@click.option(
+    "--tune-metric",
+    type=click.Choice(TUNING_METRICS),
+    default="accuracy",
+    help="What tuning picks by.",
+)
+@click.option(
+    "--retrain/--no-retrain", default=True, help="Refit the winner on the whole training set."
+)
+@click.option("--size-curves", is_flag=True, help="Also fit on smaller training sets.")
+@click.option(
+    "--shuffles",
+    type=click.IntRange(1, 20),
+    default=1,
+    metavar="N",
+    help="Repeat the verdicts under N seeds.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Processes that fit at the same time.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Send the fits to this Dask cluster.")
+@click.option("--allow-long", is_flag=True, help="Start even a run that would take very long.")
+@result_flags
+@reading_flags
+def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options: Any) -> None:
+    """Train and validate learners on a file or a bundled data set; on several, rank them."""
+    output, reading = Output(options), read_options(options)
+    options["types"] = _types(options["types"])
+    roles = Roles(**take(options, Roles))
+    scheme = _scheme(options["scheme"], {name: options[name] for name in _SIZES}, roles)
+    jobs = [(each, learners or DEFAULT_LEARNERS) for each in data]
+    if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
+        raise AssessError(
+            "A test file, a second sample and more shuffles go with one data set only."
+        )
+    if other := options["other_data"]:
+        if len(learners) not in (1, 2) or options["shuffles"] > 1 or options["test_data"]:
+            raise AssessError(
+                "With two samples, name one learner for both or one for each, and give no test "
+                "file or shuffles.",
+                setting="learners",
+            )
+        jobs, scheme = (
+            [(data[0], learners[:1]), (other, learners[-1:])],
+            scheme or schemes.HoldOut(),
+        )
+    tuning = Tuning(
+        inner=options["inner"],
+        folds=options["inner_folds"],
+        metric=options["tune_metric"],
+        retrain=options["retrain"],
+    )
+    plans = [
+        make_plan(
+            as_source(name, reading),
+            specs,
+            roles=roles,
+            test=as_source(options["test_data"], reading) if options["test_data"] else None,
+            scheme=scheme,
+            seed=options["seed"],
+            tuning=tuning,
+            size_curves=options["size_curves"],
+        )
+        for name, specs in jobs
+    ]
+    for plan in plans:
+        if output.question.positive is not None:
+            match_label(output.question.positive, plan.dataset.classes)
+        if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
+            raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
+    plans += plans[0].reshuffled(options["shuffles"] - 1)
+    first, *rest = _run(plans, options["workers"], options["scheduler"])
+    if len(data) > 1:
+        output.deliver(api.collect([first, *rest]))
+    elif other:
+        output.deliver(api.compare_samples(first, *rest))
+    else:
+        output.deliver(first, rest)

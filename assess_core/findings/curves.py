@@ -1,0 +1,141 @@
+"""ROC, precision-recall and calibration curves, for the positive class against the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assess_core.findings.findings import Findings
+from assess_core.findings.held import SPLIT_DESIGNS, Held, held_by, remembered
+from assess_core.stats import calibration, roc
+from assess_core.stats.intervals import wilson_interval
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Floats
+
+_GRID = np.linspace(0, 1, 201)
+SPREAD = (10, 90)  # the percentiles of the folds that the band round a curve runs between
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Floats
+    y: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+def for_one_class(findings: Findings) -> Findings:
+    """A curve is about one class, so an average over classes gives way to the default class."""
+    evaluation = findings.evaluation
+    positive = evaluation.classes[findings.question.positive_of(evaluation)]
+    return findings.asking(positive=positive, average=None, test=None)
+
+
+def _scored(findings: Findings, name: str) -> tuple[Held, int]:
+    evaluation = findings.evaluation
+    return held_by(evaluation, evaluation.learner(name)), findings.question.positive_of(evaluation)
+
+
+def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]:
+    """The learners that have scores, on rows of the positive class and of the rest."""
+    return [
+        learner.name
+        for learner in findings.evaluation.working
+        if learner.scores is not None
+        and (learner.probabilities or not probabilities)
+        and for_one_class(findings).score(learner, "auc").value is not None
+    ]
+
+
+def sweep_of(findings: Findings, name: str) -> roc.Sweep:
+    """Of all validation rows, pooled."""
+    held, positive = _scored(findings, name)
+    return held.ranking(positive).sweep
+
+
+def pooled_roc_line(findings: Findings, name: str) -> Line:
+    held, positive = _scored(findings, name)
+
+    def make() -> Line:
+        points = sweep_of(findings, name)
+        return Line(points.false_positive_rate, points.true_positive_rate)
+
+    return remembered(held.memo, "pooled roc line", positive, make)
+
+
+def roc_line(findings: Findings, name: str) -> Line:
+    """The mean of the folds' curves where the AUC is their mean; otherwise the pooled curve."""
+    held, positive = _scored(findings, name)
+
+    def make() -> Line:
+        footing = for_one_class(findings).measure(name, METRICS["auc"]).footing
+        if held.evaluation.design not in SPLIT_DESIGNS or not footing.startswith("mean"):
+            return pooled_roc_line(findings, name)
+        cuts = held.evaluation.bounds[1:-1]
+        folds = zip(
+            np.split(held.truth == positive, cuts),
+            np.split(held.scores_for(positive), cuts),
+            strict=True,
+        )
+        sweeps = [roc.sweep(*fold) for fold in folds]
+        rates = np.array(
+            [np.interp(_GRID, s.false_positive_rate, s.true_positive_rate) for s in sweeps]
+        )
+        low, high = np.percentile(rates, SPREAD, axis=0)
+        return Line(*(np.append(0, each) for each in (_GRID, rates.mean(0), low, high)))
+
+    return remembered(held.memo, "roc line", positive, make)
+
+
+def precision_recall_line(findings: Findings, name: str) -> Line:
+    held, positive = _scored(findings, name)
+
+    def make() -> Line:
+        points = sweep_of(findings, name)
+        return Line(points.true_positive_rate, np.append(points.precision[1], points.precision[1:]))
+
+    return remembered(held.memo, "precision-recall line", positive, make)
+
+
+def positive_share(findings: Findings) -> float:
+    """The precision of guessing."""
+    sizes = findings.evaluation.class_sizes
+    return float(sizes[findings.question.positive_of(findings.evaluation)] / sizes.sum())
+
+
+def calibration_line(findings: Findings, name: str) -> Line:
+    """Promised against observed, with Wilson's interval for each band of probability."""
+    held, positive = _scored(findings, name)
+    bands = remembered(
+        held.memo,
+        "reliability",
+        positive,
+        lambda: calibration.reliability(held.truth == positive, held.scores_for(positive)),
+    )
+    rows = bands.rows * held.sample_size / len(held.truth)
+    found = [
+        wilson_interval(share * size, size, findings.question.confidence)
+        for share, size in zip(bands.observed, rows, strict=True)
+    ]
+    low, high = np.array([(each.low, each.high) for each in found]).T
+    return Line(bands.promised, bands.observed, low, high)
+
+
+def operating_point(findings: Findings, name: str) -> tuple[float, float] | None:
+    """The false and true positive rates of the learner's predictions, as they now stand."""
+    if findings.contingency(name) is None:
+        return None
+    one = for_one_class(findings)
+    specificity, recall = (
+        one.measure(name, METRICS[key]).value for key in ("specificity", "recall")
+    )
+    return 1 - specificity, recall
+
+
+def threshold_range(findings: Findings, name: str) -> tuple[float, float, float]:
+    """The ends of a threshold slider, and where the learner's own rule roughly sits."""
+    if findings.evaluation.learner(name).probabilities:
+        return 0.0, 1.0, 0.5
+    scores = sweep_of(findings, name).thresholds
+    low, high = float(scores[-1]), float(scores[1])
+    room = (high - low) / 100 or 1.0
+    return low - room, high + room, 0.0 if low < 0 < high else (low + high) / 2

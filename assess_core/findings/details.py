@@ -1,0 +1,156 @@
+"""Closer looks at the findings: other tests, other intervals, single classes and single rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isnan
+
+import numpy as np
+
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.findings import wording
+from assess_core.findings.comparisons import Test, design_of, fold_gaps, tests_for
+from assess_core.findings.findings import Findings
+from assess_core.findings.held import remembered
+from assess_core.findings.measures import CountMeasure
+from assess_core.findings.verdicts import Verdict
+from assess_core.stats import intervals, score_tests
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Interval, Ints
+
+DEFAULT_ROPE = 0.01  # the Bayesian test's margin, if the user has set none
+
+
+def offered_tests(findings: Findings) -> list[Test]:
+    """The default first."""
+    return tests_for(findings.measure(findings.ranking[0])) if findings.ranking else []
+
+
+def design_name(findings: Findings) -> str:
+    return design_of(findings.measure(findings.ranking[0]))
+
+
+def second_opinions(findings: Findings, verdict: Verdict) -> list[tuple[Test, float]]:
+    """The unadjusted p-value of every test on offer."""
+    a, b = findings.measure(verdict.a), findings.measure(verdict.b)
+    return [(test, test.run(a, b, findings.question).result.p_value) for test in tests_for(a)]
+
+
+def overall_text(findings: Findings) -> str:
+    """Cochran's Q in words; empty where it does not apply."""
+    if findings.overall is None or findings.metric.key not in ("accuracy", "error"):
+        return ""
+    differ = findings.overall.p_value < 1 - findings.question.confidence
+    finding = "are not all equally accurate" if differ else "could differ as they do by chance"
+    return f"Taken together, the models {finding} (Cochran's Q: {wording.p_value(findings.overall.p_value)})."
+
+
+def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
+    """The counts behind a verdict: rows that set the two apart, or splits won and lost."""
+    if verdict.difference is None:
+        return []
+    a, b = findings.measure(verdict.a), findings.measure(verdict.b)
+    evaluation, metric = findings.evaluation, findings.metric
+    if (
+        design_of(a) in ("single", "loo")
+        and isinstance(a, CountMeasure)
+        and isinstance(b, CountMeasure)
+    ):
+        found = a.disagreements(b)
+        if found is None:
+            return []
+        only_a, only_b = found[:2] if metric.higher_is_better else found[1::-1]
+        return [
+            f"Of {found[2]:,.0f} rows, {only_a:,.0f} are right only for {verdict.a} and "
+            f"{only_b:,.0f} only for {verdict.b}. The rest say nothing about which is better."
+        ]
+    if a.held.blocks is None or design_of(a) == "grouped":
+        return []
+    sign = 1 if metric.higher_is_better else -1
+    tally, overlap = score_tests.sign_test(sign * fold_gaps(a, b)), a.held.blocks.test_to_train
+    shared = " The splits share rows, so this test is surer than it should be." if overlap else ""
+    remarks = [
+        f"Split by split, {verdict.a} wins {tally.wins}, ties {tally.ties} and loses "
+        f"{tally.losses} (sign test: {wording.p_value(tally.p_value)}).{shared}"
+    ]
+    rope = findings.question.margin or DEFAULT_ROPE
+    gaps = sign * (a.fold_scores - b.fold_scores)
+    belief = score_tests.correlated_bayes(gaps, test_to_train=overlap, margin=rope)
+    if evaluation.design != "samples" and not isnan(belief.a_better):
+        remarks.append(
+            f"The Bayesian correlated t-test gives {wording.percent(belief.a_better)} that "
+            f"{verdict.a} is better by more than {wording.gap(metric, rope)}, "
+            f"{wording.percent(belief.within_margin)} that the gap is within that, and "
+            f"{wording.percent(belief.b_better)} that {verdict.b} is better by more."
+        )
+    return remarks
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """A score that is a share of rows, with each textbook interval."""
+
+    successes: float
+    trials: float
+    intervals: dict[str, Interval]
+    text: str  # the check of the normal approximation
+
+
+def proportion_of(findings: Findings, name: str) -> Proportion | None:
+    measure = findings.measure(name)
+    if not isinstance(measure, CountMeasure) or not measure.proportion or not measure.proportion[1]:
+        return None
+    successes, trials = measure.proportion
+    found = {
+        key: interval(successes, trials, findings.question.confidence)
+        for key, interval in intervals.PROPORTION_INTERVALS.items()
+    }
+    variance, least = intervals.binomial_variance(successes, trials), intervals.NORMAL_RULE
+    judgement = (
+        f"at least {least}, so the normal interval is allowed. Wilson's is still the safer."
+        if variance >= least
+        else f"below {least}, so the normal interval is not to be trusted. Use Wilson's or the exact one."
+    )
+    share = wording.number(successes / trials)
+    text = f"With n = {trials:,.0f} and p = {share}, np(1−p) is {wording.number(variance, 1)}: {judgement}"
+    return Proportion(successes, trials, found, text)
+
+
+def rows_in_cell(findings: Findings, name: str, true: int, predicted: int) -> tuple[Ints, Ints]:
+    """The rows in one cell of the contingency table, and in how many splits each fell there."""
+    held = findings.measure(name, METRICS["accuracy"]).held
+
+    def make() -> tuple[Ints, Ints]:
+        inside = held.rows[(held.truth == true) & (held.predicted == predicted)]
+        rows, times = np.unique(inside, return_counts=True)
+        order = np.argsort(-times, kind="stable")
+        return rows[order], times[order]
+
+    return remembered(held.memo, "cell", (true, predicted), make)
+
+
+def across_shuffles(findings: Findings, others: Sequence[Evaluation]) -> list[Findings]:
+    """The same question of the same experiment under each seed, this one first."""
+    return [findings, *(replace(findings, evaluation=other) for other in others)]
+
+
+def shuffle_verdicts(
+    shuffles: Sequence[Findings], verdict: Verdict
+) -> list[tuple[int | None, Verdict]]:
+    """Each seed with its verdict on the same pair."""
+    return [
+        (each.evaluation.seed, other)
+        for each in shuffles
+        for other in each.verdicts
+        if (other.a, other.b) == (verdict.a, verdict.b)
+    ]
+
+
+def shuffle_text(shuffles: Sequence[Findings], verdict: Verdict) -> str:
+    outcomes = [other.outcome for _, other in shuffle_verdicts(shuffles, verdict)]
+    same, pair = outcomes.count(verdict.outcome), f"{verdict.a} and {verdict.b}"
+    if same == len(outcomes):
+        return f"All {same} shuffles give the same verdict on {pair}."
+    return (
+        f"Only {same} of {len(outcomes)} shuffles give this verdict on {pair}, so it is a close "
+        "call. Keep the first one: picking a seed for its answer is no test."
+    )

@@ -1,0 +1,296 @@
+"""The tables that pages, reports and the command show: every cell is text, ready to read."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.learners import distinct_names
+from assess_core.findings import details, training, wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.rankings import Rankings
+from assess_core.findings.scores import Score
+from assess_core.findings.thresholds import BestThreshold
+from assess_core.findings.verdicts import Verdict
+from assess_core.stats.metrics import METRICS, Metric
+
+MOST_ROWS_LISTED = 1000
+INTERVAL_NAMES = {"normal": "Normal", "wilson": "Wilson", "exact": "Exact"}
+
+
+def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=distinct_names(columns))
+
+
+def _interval_title(answer: Findings | Rankings) -> str:
+    return f"{wording.level(answer.question.confidence)} interval"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def with_interval(metric: Metric, score: Score) -> str:
+    if score.value is None:
+        return wording.UNDEFINED
+    return f"{wording.score(metric, score.value)} ({wording.score_range(metric, score.low, score.high)})"
+
+
+def outcome_words(verdict: Verdict) -> str:
+    if verdict.winner is not None:
+        return f"{verdict.winner} is better"
+    return "Practically equivalent" if verdict.outcome == "equivalent" else "Undecided"
+
+
+def context(findings: Findings) -> str:
+    """The data, the design and the positive class in one line, for the top of every view."""
+    evaluation = findings.evaluation
+    parts = [evaluation.name, wording.counted(len(evaluation.truth), "row"), evaluation.description]
+    if evaluation.design != "counts":
+        averaged = f"{len(evaluation.classes)} classes, averaged"
+        parts.append(
+            averaged if findings.positive is None else f"positive class “{findings.positive}”"
+        )
+    return " · ".join(parts)
+
+
+def leaderboard(findings: Findings) -> pd.DataFrame:
+    metric, against = findings.metric, findings.baseline_verdicts
+    words = {"a_better": "Better", "b_better": "Worse", "equivalent": "Equivalent"}
+
+    def row(name: str) -> list[str]:
+        score, verdict = findings.score(name), against.get(name)
+        cells = [
+            name,
+            wording.score(metric, score.value),
+            wording.score_range(metric, score.low, score.high),
+        ]
+        if verdict is None or verdict.difference is None:
+            return [*cells, ""]
+        gap = wording.gap(metric, verdict.difference, signed=True)
+        within = wording.gap_range(metric, verdict.low, verdict.high)
+        return [*cells, f"{words.get(verdict.outcome, 'Undecided')}: {gap} ({within})"]
+
+    rest = [each.name for each in findings.evaluation.learners if each.name not in findings.ranking]
+    rows = [
+        *map(row, findings.ranking),
+        *([name, findings.score(name).note, "", ""] for name in rest),
+    ]
+    table = _frame(
+        rows,
+        "Learner",
+        capitalised(findings.subject()),
+        _interval_title(findings),
+        "Against the baseline",
+    )
+    return table if table.iloc[:, 3].any() else table.iloc[:, :3]
+
+
+def training_table(findings: Findings) -> pd.DataFrame:
+    plain, rows = training.as_trained(findings), []
+    for each in training.trained(findings.evaluation):
+        assert (
+            each.training_error is not None and each.size is not None and each.seconds is not None
+        )
+        size = f"{each.size.mean():,.0f} {each.size_unit}" if each.size_unit else ""
+        error = with_interval(METRICS["error"], plain.score(each, "error"))
+        rows.append([each.name, wording.percent(each.training_error.mean()), error, size])
+    return _frame(
+        rows, "Learner", "Training error", f"Validation error ({_interval_title(findings)})", "Size"
+    )
+
+
+def split_names(evaluation: Evaluation) -> list[str]:
+    repeats = evaluation.repeat_of
+    if evaluation.design not in ("kfold", "5x2"):
+        word = "Sample" if evaluation.design == "samples" else "Split"
+        return [f"{word} {number + 1}" for number in range(len(repeats))]
+    folds = np.arange(len(repeats)) - np.searchsorted(repeats, repeats)
+    if evaluation.repeat_count == 1:
+        return [f"Fold {fold + 1}" for fold in folds]
+    return [f"Repeat {r + 1}, fold {f + 1}" for r, f in zip(repeats, folds, strict=True)]
+
+
+def split_table(findings: Findings) -> pd.DataFrame | None:
+    """Each split's own score; None where the learners do not share several splits."""
+    evaluation, names = findings.evaluation, findings.ranking
+    if evaluation.split_count == 1 or evaluation.learners[0].only_split is not None:
+        return None
+    first = slice(MOST_ROWS_LISTED)
+    scores = [
+        [wording.score(findings.metric, v) for v in findings.measure(n).by_split[first]]
+        for n in names
+    ]
+    sizes = [f"{size:,}" for size in np.diff(evaluation.bounds)[first]]
+    return _frame(
+        zip(split_names(evaluation)[first], sizes, *scores, strict=True),
+        "Split",
+        "Validation rows",
+        *names,
+    )
+
+
+def metric_table(findings: Findings, name: str, metrics: Sequence[Metric]) -> pd.DataFrame:
+    def row(metric: Metric) -> list[str]:
+        score = findings.score(name, metric.key)
+        within = "" if score.value is None else wording.score_range(metric, score.low, score.high)
+        meaning = f"{score.note} {metric.help}".strip()
+        return [
+            capitalised(findings.subject(metric)),
+            wording.score(metric, score.value),
+            within,
+            meaning,
+        ]
+
+    return _frame(map(row, metrics), "Metric", "Score", _interval_title(findings), "What it means")
+
+
+def count_metrics(findings: Findings) -> list[Metric]:
+    """Those of the contingency table, with F once: F1, or F-β if β is not 1."""
+    idle = "f_beta" if findings.question.beta == 1 else "f1"
+    return [m for m in METRICS.values() if m.family == "counts" and m.key != idle]
+
+
+def class_table(findings: Findings, name: str) -> pd.DataFrame:
+    """Each class against the rest, then the two averages."""
+    evaluation, beta = findings.evaluation, findings.question.beta
+    metrics = [m for m in count_metrics(findings) if m.per_class]
+    # The predictions stay as they are, although a threshold belongs to the positive class.
+    fixed = findings.fixed(name)
+    views = {
+        label: findings.asking(positive=label, average=None, test=None)
+        for label in evaluation.classes
+    }
+    rows = [
+        [f"“{label}”", f"{size:,.0f}", view]
+        for (label, view), size in zip(
+            views.items(), findings.measure(name, metrics[0]).held.class_sizes, strict=True
+        )
+    ]
+    rows += [
+        [f"{kind.title()} average", "", findings.asking(average=kind, test=None)]
+        for kind in ("macro", "micro")
+    ]
+    cells = (
+        [label, size, *(with_interval(m, view.score(fixed, m.key)) for m in metrics)]
+        for label, size, view in rows
+    )  # type: ignore[attr-defined]
+    titles = [f"F-β (β = {beta:g})" if m.key == "f_beta" else m.title for m in metrics]
+    return _frame(cells, "Class", "Rows", *titles)
+
+
+def cell_rows(findings: Findings, name: str, true: int, predicted: int) -> tuple[int, pd.DataFrame]:
+    """How many rows fall in a cell of the contingency table, and the first of them."""
+    evaluation = findings.evaluation
+    found, times = details.rows_in_cell(findings, name, true, predicted)
+    rows = found[:MOST_ROWS_LISTED]
+    listed = pd.DataFrame({"Row": evaluation.row_numbers[rows]})
+    if evaluation.repeat_count > 1 and evaluation.seed is not None:
+        listed["Times in this cell"] = times[:MOST_ROWS_LISTED]
+    if evaluation.data is not None:
+        listed = pd.concat(
+            [listed, evaluation.data.iloc[rows, :100].reset_index(drop=True)], axis=1
+        )
+    return len(found), listed.set_axis(distinct_names(listed.columns), axis=1)
+
+
+def interval_table(findings: Findings) -> pd.DataFrame:
+    scores = ((name, findings.score(name)) for name in findings.ranking)
+    rows = (
+        [name, with_interval(findings.metric, s), f"{s.method}. {s.note}".strip()]
+        for name, s in scores
+    )
+    return _frame(
+        rows,
+        "Learner",
+        f"{capitalised(findings.subject())} ({_interval_title(findings)})",
+        "Method",
+    )
+
+
+def verdict_table(answer: Findings | Rankings) -> pd.DataFrame:
+    rows = (
+        [
+            f"{v.a} − {v.b}",
+            wording.gap(answer.metric, v.difference, signed=True),
+            wording.gap_range(answer.metric, v.low, v.high),
+            wording.p_number(v.p_value),
+            wording.p_number(v.p_adjusted),
+            outcome_words(v),
+        ]
+        for v in answer.verdicts
+    )
+    return _frame(rows, "Pair", "Gap", _interval_title(answer), "p", "Adjusted p", "Verdict")
+
+
+def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:
+    rows = (
+        [
+            capitalised(
+                findings.asking(positive=best.positive, average=None, test=None).subject(
+                    METRICS[key]
+                )
+            ),
+            with_interval(METRICS[key], score),
+            wording.score(METRICS[key], best.apparent[key].value),
+        ]
+        for key, score in best.honest.items()
+    )
+    return _frame(
+        rows, "Metric", f"To expect ({_interval_title(findings)})", "On the rows that chose it"
+    )
+
+
+def loss_table(findings: Findings, names: Sequence[str]) -> pd.DataFrame:
+    metrics = METRICS["brier"], METRICS["log_loss"]
+    rows = (
+        [name, *(with_interval(m, findings.score(name, m.key)) for m in metrics)] for name in names
+    )
+    return _frame(rows, "Learner", *(f"{m.title} ({_interval_title(findings)})" for m in metrics))
+
+
+def chosen_table(evaluation: Evaluation, name: str) -> pd.DataFrame:
+    """The winning values in each outer split."""
+    search = evaluation.learner(name).search
+    assert search is not None
+    metric = METRICS[search.metric]
+    rows = (
+        [split, search.labels[place], wording.score(metric, scores[place])]
+        for split, place, scores in zip(
+            split_names(evaluation), search.chosen, search.inner_scores, strict=False
+        )
+    )
+    return _frame(rows, "Split", "Chosen", f"Inner {metric.noun}")
+
+
+def rank_table(rankings: Rankings) -> pd.DataFrame:
+    def row(name: str, rank: float) -> list[str]:
+        found = rankings.rank_intervals[name]
+        within = f"{wording.number(found.low, 2)} to {wording.number(found.high, 2)}"
+        return [
+            name,
+            wording.number(rank, 2),
+            "the same on every set" if np.isnan(found.low) else within,
+        ]
+
+    rows = (row(*each) for each in rankings.mean_ranks.items())
+    return _frame(rows, "Learner", "Mean rank (1 is best)", _interval_title(rankings))
+
+
+def dataset_table(rankings: Rankings) -> pd.DataFrame:
+    """Each learner's score on each data set, with its interval if it was run here."""
+    parts = {part.evaluation.name: part for part in rankings.parts}
+
+    def cell(dataset: str, learner: str, value: float) -> str:
+        if dataset in parts:
+            return with_interval(rankings.metric, parts[dataset].score(learner))
+        return f"{value:,.4g}".replace("-", "−")
+
+    scores = zip(rankings.datasets, rankings.scores_frame().to_numpy(), strict=True)
+    rows = (
+        [name, *(cell(name, *each) for each in zip(rankings.learners, row, strict=True))]
+        for name, row in scores
+    )
+    return _frame(rows, "Data set", *rankings.learners)
