@@ -12,6 +12,7 @@ from typing import Any
 from assess_core.experiment import shortcuts
 from assess_core.experiment.parameters import Parameter
 from assess_core.experiment.preprocessing import Prepared
+from assess_core.experiment.pruning_settings import CAUTION, PRUNING_SHARE, SIGNIFICANCE
 
 Settings = dict[str, Any]
 
@@ -42,6 +43,11 @@ class LearnerKind:
 def _sklearn(path: str, **settings: Any) -> Any:
     module, name = path.split(".")
     return getattr(import_module(f"sklearn.{module}"), name)(**settings)
+
+
+def _own(path: str) -> Any:
+    module, name = path.split(".")
+    return getattr(import_module(f"assess_core.experiment.{module}"), name)
 
 
 def _tree(settings: Settings, seed: int) -> Any:
@@ -157,6 +163,37 @@ LEARNERS = {
             (_depth(None, (1, 2, 3, 5, 8, None)), _leaf(1)),
             size=_nodes,
             size_unit="nodes",
+        ),
+        LearnerKind(
+            "early_tree",
+            "Early-stopping tree",
+            "A tree that stops asking where the best question could be chance.",
+            lambda s, seed: _own("pruning.EarlyStoppingTree")(random_state=seed, **s),
+            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
+            (SIGNIFICANCE,),
+            size=lambda model: model.size_,
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "pruned_tree",
+            "Post-pruned tree",
+            "Grows a full tree, then cuts each branch that does not help on rows set aside.",
+            lambda s, seed: _own("pruning.ReducedErrorTree")(random_state=seed, **s),
+            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
+            (PRUNING_SHARE,),
+            size=lambda model: model.size_,
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "rule_tree",
+            "Rule post-pruning",
+            "Turns a tree into if-then rules that you can read, and drops their needless tests.",
+            lambda s, seed: _own("rules.PrunedRules")(random_state=seed, **s),
+            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
+            (CAUTION,),
+            size=lambda model: model.size_,
+            size_unit="tests",
+            describe=lambda *fitted: _own("rules.describe")(*fitted),
         ),
         LearnerKind(
             "adaboost",
