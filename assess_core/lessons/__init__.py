@@ -1,0 +1,1 @@
+"""The simulations and worked formulas behind the classroom. Internal."""
