@@ -1,5 +1,6 @@
 """From a Table and the roles of its columns to a checked Dataset."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -49,6 +50,9 @@ def _resolve(table: Table, roles: Roles) -> Roles:
 
     exclude, splitting = several("exclude"), {setting: one(setting) for setting in _SPLITTING}
     spoken_for = {*exclude, *splitting.values(), *several("text"), *several("dates")}
+    last = list(table.kinds)[-1]
+    if re.fullmatch(r"column \d+", last) and table.frame[last].isna().mean() > 0.9:
+        spoken_for.add(last)  # a remark beside the table
     free = [name for name in table.kinds if name not in spoken_for] or list(table.kinds)
     resolved = replace(
         roles,
@@ -89,7 +93,9 @@ def _choose_inputs(
     for name, values in columns.items():
         if name in (roles.group, roles.order, roles.sample):
             continue
-        reason = unfit(name, values, table.kinds[name])
+        # A first column without a name, among named ones, is the index that pandas or R wrote.
+        index = name == "column 1" and "column 2" not in table.kinds
+        reason = unfit("index" if index else name, values, table.kinds[name])
         # Leaving out the patient's name does not stop a learner recognising the patient.
         if names_subjects(name, values, table.kinds[name], truth, measurements):
             if name not in wanted:

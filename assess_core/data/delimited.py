@@ -24,6 +24,7 @@ _TOP_ROWS = 100
 _LONG_LINE = 1_000_000
 _SPARE_ROWS = 1000  # for titles and blank rows
 _CELLS_AT_ONCE = 500_000
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+\s*")
 _END = "\0"  # no text file holds it, so it goes missing only inside an open quotation
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
@@ -53,6 +54,15 @@ def _find_separator(data: bytes) -> str:
     samples = {s: list(islice(_records(_lines(top), s), _TOP_ROWS)) for s in SEPARATORS.values()}
     scores = {sign: _usual_width(records) for sign, records in samples.items()}
     best = max("\t;|,", key=lambda sign: scores[sign][0])  # a tie goes against the comma
+    for sign in "\t;|":  # decimal commas can split rows just as evenly
+        close = best == "," and scores[sign][0] >= 0.7 * scores[best][0] > 0
+        cells = (cell for record in samples[sign] if len(record) > 1 for cell in record)
+        if (
+            close
+            and scores[sign][1] >= scores[best][1]
+            and any(map(_DECIMAL_COMMA.fullmatch, cells))
+        ):
+            best = sign
     (rows, width), (spaced_rows, spaced_width) = scores[best], scores[" "]
     if not rows or not spaced_rows:
         return " " if spaced_rows > sum(map(bool, samples[" "])) / 2 else best if rows else ","
@@ -216,7 +226,9 @@ def _check_length(data: bytes, width: int) -> None:
     except AssessError:  # line ends inside quotation marks start no row
         cells = np.frombuffer(data, np.uint8)
         inside = np.logical_xor.accumulate(cells == ord('"'))
-        check_shape(np.count_nonzero((cells == ord(end)) > inside), width, spare_rows=_SPARE_ROWS)
+        check_shape(
+            int(np.count_nonzero((cells == ord(end)) > inside)), width, spare_rows=_SPARE_ROWS
+        )
 
 
 def _read_rows(data: bytes, separator: str, skipped: int) -> _Rows:

@@ -20,9 +20,15 @@ _SUMMARY = re.compile(
     r"([ _](ranks?|scores?|accuracy|error|all|général|general|result))?( ?\(.*\)| \d+ \w+)? ?[:=]?",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _STATISTIC = re.compile(r"(min|max)(imum)?\.?|sd|std\.?|count|n|wins|rank", re.IGNORECASE)
 _MOST_ROWS = 8
 _MOST_COLUMNS = 12  # that are added up, to see whether the last row holds their sums
+
+
+def is_summary(text: str) -> bool:
+    """Whether a row's name is one such as "Total" or "Mean rank"."""
+    return bool(_SUMMARY.fullmatch(text))
 
 
 def _is_summary_word(cell: object, above: pa.Array, pattern: re.Pattern[str]) -> bool:
@@ -96,7 +102,9 @@ def drop_footer(
         ]
         # A row with other words as well is a row of data, in which "average" is a rare value.
         named = any(_is_summary_word(c, above, _SUMMARY) for c, above in labels) and (
-            len(labels) == 1 or _is_summary_word(*words[0], _SUMMARY)
+            len(labels) == 1
+            or _is_summary_word(*words[0], _SUMMARY)
+            or any(_is_summary_word(c, above, _TOTAL) for c, above in labels)
         )
         if named or _is_footnote(row, upto) or _adds_up(row, upto):
             end = last

@@ -87,6 +87,11 @@ def _table_start(rows: Sequence[Row]) -> int:
             ):
                 start = position
                 break
+    upper, lower = rows[start], rows[min(start + 1, len(rows) - 1)]
+    if len(set(upper)) <= len(upper) / 2 < len(set(lower) - {None}) == len(lower) and _is_units(
+        lower, rows[start + 2 :]
+    ):
+        return start + 1  # the upper row heads groups of columns
     if not _is_header(rows[start], rows[start + 1 :]):
         for position in reversed(used[: used.index(start)]):
             row = rows[position]
@@ -149,6 +154,9 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
         return RawTable(names, keep_rows(columns, keep), notices, separator=separator)
 
     names = [cells[header].as_py() or "" for cells in columns]
+    if all(re.fullmatch("'.*'|", name) for name in names):  # the file quotes with apostrophes
+        names = [name[1:-1] for name in names]
+        columns = [tidy(pc.replace_substring_regex(c, "^'(.*)'$", r"\1")) for c in columns]
     keep[header] = False
     if stated is None and any(map(_is_value, first)) and not _evidence(first, rows[start + 1 :])[0]:
         text = (

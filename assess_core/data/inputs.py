@@ -203,9 +203,9 @@ def names_subjects(
     person, identifier = is_subject_name(name), is_id_name(name)
     if kind == "number":
         top = values.to_numpy()[:200]
-        # Any count repeats its values, so an unnamed number must at least come in runs.
+        # Any count repeats its values. In a long table, look only at those that come in runs.
         if (
-            not (person or identifier or np.mean(top[1:] == top[:-1]) >= 0.45)
+            not (person or identifier or len(values) < 2000 or np.mean(top[1:] == top[:-1]) >= 0.45)
             or (np.nan_to_num(top) % 1).any()
         ):
             return False
@@ -222,8 +222,8 @@ def names_subjects(
     # A few plain words under "animal" or "customer" are kinds of subject, not subjects.
     if (person or name_words(name) == ["id"]) and (kind == "number" or coded or len(sizes) >= 10):
         return True
-    blocks = _in_blocks(codes)
-    if kind == "number" and not identifier and not (blocks and sizes.max() <= 3 * np.median(sizes)):
+    planned = sizes.max() <= (3 if _in_blocks(codes) else 1) * np.median(sizes)
+    if kind == "number" and not identifier and not (planned and len(sizes) >= 15):
         return False
     classes = len(np.unique(truth))
     many = np.sum(sizes > 1) >= max(10, 3 * classes) and (kind == "category" or identifier)

@@ -18,7 +18,7 @@ from assess_core.errors import AssessError
 _PROBABILITY_WORDS = frozenset(
     {"p", "pr", "prob", "probs", "proba", "probability", "confidence", "conf", "class"}
 )
-_SCORE_WORDS = _PROBABILITY_WORDS | {"score", "logit", "pred"}
+SCORE_WORDS = _PROBABILITY_WORDS | {"score", "logit", "pred", "rank"}
 _NEGATIONS = frozenset({"no", "not", "non"})
 
 
@@ -104,7 +104,7 @@ def per_class_sources(table: Table, columns: Sequence[str], classes: Sequence[st
             elif (
                 counted
                 and not (sums_to_one(values) and (not whole or words & _PROBABILITY_WORDS))
-                and (len(classes) == 2 or whole or not words & _SCORE_WORDS)
+                and (len(classes) == 2 or whole or not words & SCORE_WORDS)
             ):
                 continue
             sources.append(

@@ -16,17 +16,19 @@ from assess_core.data.columns import (
     require_columns,
 )
 from assess_core.data.inputs import is_id_name, is_subject_name, unfit
-from assess_core.data.labels import conventional_positive, default_positive, natural_order
+from assess_core.data.labels import default_positive, natural_order
 from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.model import ModelOutput, Predictions, Table
 from assess_core.data.outputs import (
+    SCORE_WORDS,
     Source,
     Unsuitable,
     column_source,
     per_class_sources,
     sums_to_one,
 )
-from assess_core.data.phrases import agree, count, join, listing, quote
+from assess_core.data.phrases import agree, count, join, quote
+from assess_core.data.prediction_notices import dependence_notices, fold_notices, model_notices
 from assess_core.data.targets import check_classes, read_labels
 from assess_core.errors import AssessError, Notice
 
@@ -65,8 +67,9 @@ _REPEAT = (
 _WEIGHT = ("weight", "weights", "sampleweight")
 
 
-def _default_target(columns: Sequence[str]) -> str:
+def _default_target(table: Table, columns: Sequence[str]) -> str:
     prefixed = [c for c in columns if name_words(c)[:1] in (["true"], ["actual"], ["truth"])]
+    prefixed = [name for name in prefixed if table.frame[name].head(100).nunique() < 50]
     return plainly_called(columns, _TRUTH) or (prefixed[0] if len(prefixed) == 1 else columns[-1])
 
 
@@ -98,6 +101,17 @@ def _chosen_sources(
     return list(sources.values())
 
 
+def _is_id(table: Table, name: str, *, alone: bool) -> bool:
+    """Whether numbers name the rows. Ranks are scores, though they look much the same."""
+    values = table.frame[name].dropna()
+    if (values.head(100) % 1).any() or not SCORE_WORDS.isdisjoint(name_words(name)):
+        return False
+    if is_id_name(name) or is_subject_name(name) or name == "column 1":
+        return True
+    first = name == next(iter(table.kinds)) and unfit(name, values, "number") == "id"
+    return not alone and (first or (len(values) > 3 and bool((values.diff()[1:] == 1).all())))
+
+
 def _found_sources(
     table: Table, columns: Sequence[str], classes: Sequence[str], target: str
 ) -> tuple[list[Source], list[Notice]]:
@@ -113,11 +127,7 @@ def _found_sources(
             if plainly_called([name], _WEIGHT):
                 raise Unsuitable("looks like weights, and every row counts the same here")
             source = column_source(table, name, classes)
-            named = is_id_name(name) or is_subject_name(name)
-            if source.labels is None and (
-                unfit(name, table.frame[name], "number") == "id"
-                or (named and not (table.frame[name].dropna() % 1).any())
-            ):
+            if source.labels is None and _is_id(table, name, alone=len(columns) == 1):
                 raise Unsuitable("looks like an ID")
             sources.append(source)
         except Unsuitable as reason:
@@ -167,67 +177,6 @@ def _output(
     return ModelOutput(name, None, scores, probabilities)
 
 
-def _model_notices(
-    source: Source, model: ModelOutput, classes: Sequence[str], true: Sequence[str], positive: str
-) -> list[Notice]:
-    name = quote(model.name)
-    if model.predicted is not None:
-        sizes = np.bincount(model.predicted, minlength=len(classes))
-        strange = {
-            c: int(size) for c, size in zip(classes, sizes, strict=True) if size and c not in true
-        }
-        rows = sum(strange.values())
-        text = (
-            f"The model {name} predicts {listing(strange, most=5)}, which never "
-            f"{agree(len(strange), 'occurs', 'occur')} in the truth. That counts as an error, in "
-            f"{count(rows, 'row')}. If it is another spelling of a true class, correct the file."
-        )
-        return [Notice(text, "unknown_label", source.columns, serious=True)] if strange else []
-    if source.score_classes or conventional_positive(true):
-        return []
-    text = (
-        f"The column {name} holds scores, and doesn't say of which class. A higher score is taken "
-        f"to mean the positive class, which is {quote(positive)} unless you choose the other."
-    )
-    return [Notice(text, "score_direction", source.columns, "positive")]
-
-
-def _fold_notices(frame: pd.DataFrame, fold: str | None, repeat: str | None) -> list[Notice]:
-    if fold is None:
-        return []
-    text = f"The column {quote(fold)} was taken to name {count(frame[fold].nunique(), 'fold')}"
-    if repeat:
-        text += f", and {quote(repeat)} to name {count(frame[repeat].nunique(), 'repeat')}"
-    text += ", so these predictions are treated as cross-validation."
-    return [Notice(text, "folds", tuple(filter(None, (fold, repeat))))]
-
-
-def _dependence_notices(
-    frame: pd.DataFrame, spare: Sequence[str], *, repeats: bool
-) -> list[Notice]:
-    """Warn where the other columns show that the rows are no fair, independent test."""
-    notices = []
-    for name in spare:
-        values = frame[name]
-        if (is_id_name(name) or is_subject_name(name)) and not repeats:
-            if 4 < (different := values.nunique()) <= 0.75 * values.count():
-                text = (
-                    f"The column {quote(name)} names only {different:,} subjects in "
-                    f"{count(len(values), 'row')}. The intervals and tests take every row as "
-                    "independent, so they may be too sure. If you can, keep one row a subject."
-                )
-                notices.append(Notice(text, "repeated_subjects", (name,), serious=True))
-        elif (
-            values.dtype == "str" and values.isin(["train", "Train", "training", "Training"]).any()
-        ):
-            text = (
-                f"The column {quote(name)} marks some rows as training rows. They were scored with "
-                "the rest, which flatters the models. Remove them from the file."
-            )
-            notices.append(Notice(text, "training_rows", (name,), serious=True))
-    return notices
-
-
 def make_predictions(
     table: Table,
     *,
@@ -253,7 +202,9 @@ def make_predictions(
             )
     repeat = plainly_called([name for name in free if name != fold], _REPEAT)
     columns = [name for name in table.kinds if name not in (fold, repeat)]
-    target = target or _default_target([n for n in columns if n not in taken] or list(table.kinds))
+    target = target or _default_target(
+        table, [n for n in columns if n not in taken] or list(table.kinds)
+    )
     columns = [name for name in columns if name != target]
     # Repeats without folds are splits all the same, as in a repeated hold-out.
     splits = [name for name in (fold, repeat) if name and table.frame[name].nunique() > 1]
@@ -314,7 +265,7 @@ def make_predictions(
             f"{source.name} ({source.columns[0]}, …)" if clash else source.name,
         )
         outputs.append(model)
-        notices += _model_notices(source, model, classes, kept.names, positive)
+        notices += model_notices(source, model, classes, kept.names, positive)
 
     scored = [name for s in sources if s.labels is None for name in s.columns]
     spare = [name for name in columns if name not in gaps]
@@ -330,8 +281,8 @@ def make_predictions(
         notices=(
             *notices_about(table, scored, labels=gaps),
             *notices,
-            *_fold_notices(frame, fold, repeat),
-            *_dependence_notices(frame, spare, repeats=repeat is not None),
+            *fold_notices(frame, fold, repeat),
+            *dependence_notices(frame, spare, repeats=repeat is not None),
         ),
         folds=codes_of(frame[fold], sort=True) if fold else None,
         repeats=codes_of(frame[repeat], sort=True) if repeat else None,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from assess_core.data.columns import notices_about, plainly_called, require_columns, text_of
 from assess_core.data.fingerprints import as_arrow
+from assess_core.data.footers import is_summary
 from assess_core.data.inputs import is_id_name
 from assess_core.data.model import ScoreTable, Table
 from assess_core.data.numerals import read_numbers
@@ -180,6 +181,10 @@ def _from_wide(
     if label and plainly_called([label], _LEARNER):
         text = f"The rows were taken for learners, since their names stand under {quote(label)}."
         return wide.T, [*notices, Notice(text, "transposed", (label,))]
+    if table.options.totals_row != "keep" and (means := index.map(is_summary).to_numpy(bool)).any():
+        text = f"The summary in the row {listing(index[means])} is no data set, and was left out."
+        wide, index = wide[~means], index[~means]
+        notices.append(Notice(text, "totals_row", setting="totals_row"))
     if index.duplicated().any():
         text = (
             f"Several rows are about {listing(index[index.duplicated()].unique(), most=3)}. Rows "

@@ -3,7 +3,7 @@
 It imports nothing of Assess, so that it starts at once.
 """
 
-import csv
+import datetime
 import json
 import sys
 from pathlib import Path
@@ -12,6 +12,10 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, str):  # quoted here, which is several times as fast as `csv.writer`
+        return cell and '"' + cell.strip().replace('"', '""') + '"'
+    if isinstance(cell, datetime.timedelta):
+        return _text(cell.total_seconds())
     if not isinstance(cell, float):
         return str(cell)
     if cell.is_integer() and abs(cell) < 1e16:
@@ -50,8 +54,7 @@ def main(folder: Path) -> None:
         sheet = workbook.get_sheet_by_name(chosen)
         with (folder / "sheet.csv").open("w", encoding="utf-8", newline="") as out:
             if sheet.height:
-                rows = (map(_text, row) for row in sheet.iter_rows())
-                csv.writer(out, lineterminator="\n").writerows(rows)
+                out.writelines(",".join(map(_text, row)) + "\n" for row in sheet.iter_rows())
     (folder / "answer.json").write_text(json.dumps([names, chosen]), encoding="utf-8")
 
 

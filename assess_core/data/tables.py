@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from assess_core.data.categories import is_free_text, merge_spellings, squeeze
 from assess_core.data.cells import (
     LIKELY_GAPS,
+    NUMBER_GAPS,
     SURE_GAPS,
     blank_rows,
     is_text,
@@ -28,7 +30,6 @@ from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import AssessError, Notice
 
-_GAPS = pa.array(sorted(SURE_GAPS | LIKELY_GAPS))
 _LARGEST = float(np.finfo(np.float32).max)  # the trees work in single precision
 
 
@@ -125,12 +126,25 @@ def as_dates(name: str, cells: pa.Array, order: str | None, *, insist: bool) -> 
     return Typed("date", dates.values, _series(cells), notices)
 
 
-def _as_words(name: str, cells: pa.Array, options: ReadOptions, declared: Kind | None) -> Typed:
+def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) -> pa.Array:
+    """The usual marks for a gap, and those such as "-" that this file uses among its numbers."""
+    used = set()
+    for name, column in numbers.items():
+        if not column.plain:
+            used.update(columns[name].filter(np.isnan(column.values)).unique().to_pylist())
+    return pa.array(sorted(SURE_GAPS | LIKELY_GAPS | (used & NUMBER_GAPS)))
+
+
+def _as_words(
+    name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions, declared: Kind | None
+) -> Typed:
     if declared == "category":
         return Typed("category", _series(cells))
     if is_free_text(cells):
-        return Typed("text", _series(without(cells, _GAPS)))
-    known = without(cells, _GAPS)
+        return Typed("text", _series(without(cells, gaps)))
+    if pa.scalar("-") in gaps and pc.equal(cells, "+").true_count:  # then "-" is its opposite
+        gaps = gaps.filter(pc.not_equal(gaps, "-"))
+    known = without(cells, gaps)
     merged, notices = merge_spellings(name, known, letter_case=options.letter_case)
     written = _series(merged).fillna(_series(cells)) if known is not cells else None
     return Typed("category", _series(merged), written, notices)
@@ -173,7 +187,7 @@ def build_table(
     declared = {column: raw.declared.get(position) for column, position in positions.items()}
     undecided = {c: cells for c, cells in named.items() if is_text(cells) and not declared[c]}
     numbers = read_numbers(undecided, decimal=options.decimal, separator=raw.separator)
-    typed = {}
+    gaps, typed = _gap_marks(named, numbers), {}
     for column, cells in named.items():
         if column in numbers:
             typed[column] = as_numbers(column, numbers[column], cells)
@@ -187,7 +201,7 @@ def build_table(
                 if declared[column]
                 else as_dates(column, cells, options.date_order, insist=False)
             )
-            typed[column] = dates or _as_words(column, cells, options, declared[column])
+            typed[column] = dates or _as_words(column, cells, gaps, options, declared[column])
     notices = [*raw.notices, *footer_notices, *(n for t in typed.values() for n in t.notices)]
     written = {column: t.written for column, t in typed.items() if t.written is not None}
     values = {column: t.values for column, t in typed.items()}

@@ -135,6 +135,21 @@ def test_an_id_is_left_out_unless_it_is_included(name, values, clean):
     assert name in make(frame, include=(name,)).features
 
 
+def test_the_index_of_a_sampled_dataframe_is_an_id(clean):
+    table = read_table(clean.sample(30, random_state=0).to_csv().encode())
+    assert found(make_dataset(table)) == {"id": ("column 1",)}
+
+
+def test_a_remark_beside_the_table_is_not_taken_for_the_class(clean):
+    assert make(clean.assign(**{"": ["check this", *[None] * 119]})).target == "damage"
+
+
+def test_numbered_subjects_are_found_in_shuffled_rows(inputs):
+    frame = pd.read_csv(inputs / "repeated_measures.csv").sample(frac=1, random_state=0)
+    frame = beside(frame.drop(columns="patient"), tree=frame["patient"].str[1:].astype(int))
+    assert found(make(frame)) == {"repeated_subjects": ("tree",)}
+
+
 def test_ordinary_columns_raise_no_alarm(clean, rng):
     frame = beside(
         clean,

@@ -93,7 +93,8 @@ def test_a_sheets_cells_keep_their_meaning_beside_numbers_stored_as_text():
 def test_an_open_document_sheet_equals_the_clean_file(clean):
     def cell(value):
         if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+            text = f"<text:p>{value}</text:p>"
+            return f'<table:table-cell office:value-type="string">{text}</table:table-cell>'
         return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
 
     rows = "".join(

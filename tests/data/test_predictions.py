@@ -45,6 +45,23 @@ def test_scores_are_never_flipped():
     assert (result.positive, result.notices) == ("1", ())
 
 
+def test_whole_number_scores_are_not_taken_for_an_id(rng):
+    columns = {
+        "n": range(1200),
+        "truth": [0] * 600 + [1] * 600,
+        "a": [*range(600), *range(300, 900)],
+        "b": rng.permutation(1200),
+    }
+    assert names_of(make(columns)) == ["a", "b"]
+    assert names_of(make({"m": range(1200), "truth": columns["truth"]})) == ["m"]
+
+
+def test_models_stacked_in_one_column_are_pointed_out():
+    assert "stacked_models" in kinds_of(
+        make({"model": list("aaabbb"), "said": BITS, "truth": BITS})
+    )
+
+
 def test_scores_of_an_unnamed_class_say_how_they_are_taken():
     assert "“sick”" in make({"truth": SICK, "m": SCORES}).notices[0].text
 
@@ -228,6 +245,11 @@ def test_a_row_of_means_never_passes_silently(foot):
     table = scores(WIDE + foot)
     assert (len(table.datasets), kinds_of(table)) == (3, ["totals_row"])
     assert len(scores(WIDE + foot, totals_row="keep").datasets) == 4
+
+
+def test_a_row_of_means_is_left_out_at_the_top_too():
+    table = scores(WIDE.replace("iris", "Average,0.9,0.8\niris"))
+    assert (len(table.datasets), kinds_of(table)) == (3, ["totals_row"])
 
 
 def test_a_data_set_with_a_gap_is_left_out_for_all_learners():

@@ -52,6 +52,8 @@ LAYOUTS = {
     "details above": lambda t: "Site,north\nYear,2024\n\n" + t,
     "comments": lambda t: "# made by a logger, version 2\n# a,b,c,d,e\n" + t,
     "headings over groups": lambda t: "Measured,,,Field,\n" + t,
+    "headings over every column": lambda t: "In,In,In,In,Out\n" + t,
+    "apostrophes for quotes": lambda t: "'" + t.replace(",", "','").replace("\n", "'\n'") + "'",
     "margin": lambda t: ",,,,,\n," + t.replace("\n", "\n,"),
     "comma after each row": lambda t: t.replace("\n", ",\n").replace("damage,", "damage"),
     "comma after the header": lambda t: t.replace("damage", "damage,"),
@@ -79,6 +81,7 @@ def test_layout_changes_no_content(layout, lines, clean):
         (1, ["[cm],-,(n),text,text"], "units_row"),
         (1, ["How tall?,How wet?,How many?,Which soil?,How bad?"], "units_row"),
         (121, ["Total,40.1,612,,"], "totals_row"),
+        (121, ["6500,40.1,612,All,Total"], "totals_row"),
         (121, ["", "6500,40.1,612,Grand total,"], "totals_row"),
         (121, ["Mean,0.3,5.1,,", "Max,0.6,12,,"], "totals_row"),
         (121, ["", "Source: our own trial"], "totals_row"),
@@ -181,6 +184,11 @@ def test_decimal_commas_between_commas_are_refused(lines):
     assert "quotation marks" in str(refusal("\n".join(lines).replace(".", ",")))
 
 
+def test_a_title_with_a_comma_does_not_make_decimal_commas_the_separator():
+    rows = "".join(f"{number},5;{number};a\n" for number in range(9))
+    assert list(read("Trial, first part\nsize, cm;n;y\n" + rows).frame) == ["size, cm", "n", "y"]
+
+
 def test_long_texts_keep_their_tabs_commas_and_lines():
     texts = [
         f'one;\ttwo, "three"\nfour|five {number} ' + "word " * 40 + "end" for number in range(150)
@@ -257,6 +265,11 @@ def test_a_word_among_measurements_is_a_gap_and_is_named():
 )
 def test_categories_with_digits_stay_categories(cells):
     assert column(cells * 5).frame["x"].tolist() == cells * 5
+
+
+def test_a_mark_that_is_a_gap_among_numbers_is_one_among_categories_too():
+    frame = read("x,soil,sign,y\n-,clay,+,a\n2,-,-,b\n3,loam,+,a").frame
+    assert frame.isna().sum().tolist() == [1, 1, 0, 0]
 
 
 def test_own_marks_for_gaps_can_be_added():
