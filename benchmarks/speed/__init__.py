@@ -1,0 +1,1 @@
+"""Assess against its peers, side by side in one run: `python -m benchmarks.speed`."""
