@@ -1,6 +1,43 @@
+"""What Assess is, and the example. It draws before the heavy libraries have loaded."""
+
 import streamlit as st
 
-from pages._shared import shell
+from pages._shared import background, shell, ui
 
 shell.enter()
-st.title("Assess")
+
+st.title("How good is this classifier, and is that one really better?")
+ui.say(
+    "Assess tests learners on rows they have not seen, puts an interval on every number, picks "
+    "the statistical test that suits your design, and gives its verdict in plain words."
+)
+
+with st.container(border=True):
+    st.subheader("See it work")
+    ui.say(
+        "Does boosting help? AdaBoost takes on a one-question stump and a full decision tree, "
+        "on the 351 radar echoes of the Ionosphere data."
+    )
+    if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
+        with st.spinner("Getting ready…"):
+            background.wait_for_warm_up()
+            from pages._shared import runs
+        runs.start_example()
+
+own, made, learn = st.columns(3, border=True)
+with own:
+    st.subheader("I have data")
+    ui.say("A table with a row for each example and a column for its class.")
+    ui.link("data", "Use my own data")
+with made:
+    st.subheader("I have results")
+    ui.say("Predictions, error counts, or scores on many data sets, made elsewhere.")
+    ui.link("data", "Predictions")
+    ui.link("samples", "Counts")
+    ui.link("many", "Scores")
+with learn:
+    st.subheader("I want to learn")
+    ui.say("Nine short lessons with sliders, from true error to AdaBoost.")
+    ui.link("learn_true_error", "Begin the lessons")
+
+ui.say("Your data stays on the computer that runs Assess. Nothing is sent anywhere else.", "small")

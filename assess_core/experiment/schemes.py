@@ -37,6 +37,7 @@ class Scheme:
     help: ClassVar[str]
     design: ClassVar[Design]
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    shuffled: ClassVar[bool] = True  # whether the seed moves rows between splits
 
     def __post_init__(self) -> None:
         for parameter in self.parameters:
@@ -116,6 +117,7 @@ class LeaveOneOut(Scheme):
     title = "Leave-one-out"
     help = "One fit for every row. For very small tables; its verdicts are approximate."
     design = "loo"
+    shuffled = False
 
     def split(self, layout: Layout, rng: RandomState) -> list[Split]:
         unit_of, labels = layout.units()
@@ -212,6 +214,7 @@ class TimeOrder(Scheme):
     key = "time"
     title = "Earlier rows, then later ones"
     help = "Learn from the past and validate on what came next."
+    shuffled = False
     design = "single"
     parameters = (TEST_SHARE,)
 
@@ -230,6 +233,7 @@ class SeparateTest(Scheme):
     key = "test_file"
     title = "A separate test file"
     help = "Train on all of this table and validate on another file."
+    shuffled = False
     design = "single"
 
     def split(self, layout: Layout, rng: RandomState) -> list[Split]:
@@ -244,7 +248,8 @@ class SeparateTest(Scheme):
 _ALL = (KFold, HoldOut, LeaveOneOut, RepeatedHoldOut, FiveByTwo, IndependentSamples, TimeOrder)
 SCHEMES: dict[str, type[Scheme]] = {scheme.key: scheme for scheme in (*_ALL, SeparateTest)}
 
-DEFAULT_SCHEME = KFold(10, 10)
+# For 100 fits this finds more real gaps than 10 folds 10 times; docs/methods.md has the figures.
+DEFAULT_SCHEME = KFold(5, 20)
 # Past this many rows repeats cost much time, and one pass already finds small gaps.
 MOST_ROWS_TO_REPEAT = 5000
 

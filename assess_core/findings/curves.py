@@ -139,3 +139,8 @@ def threshold_range(findings: Findings, name: str) -> tuple[float, float, float]
     low, high = float(scores[-1]), float(scores[1])
     room = (high - low) / 100 or 1.0
     return low - room, high + room, 0.0 if low < 0 < high else (low + high) / 2
+
+
+def slider_step(low: float, high: float) -> float:
+    """A round step that gives a hundred to a thousand stops."""
+    return 10.0 ** float(np.floor(np.log10(high - low)) - 2)

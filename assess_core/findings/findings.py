@@ -11,7 +11,7 @@ import pandas as pd
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import caveats, display, wording
-from assess_core.findings.comparisons import choose_test
+from assess_core.findings.comparisons import choose_test, standing
 from assess_core.findings.held import Held, held_by, remembered
 from assess_core.findings.measures import CountMeasure, LossMeasure, Measure, RankMeasure
 from assess_core.findings.overall import overall_test
@@ -215,7 +215,11 @@ class Findings:
         )
         if evaluation.design == "kfold":
             size = evaluation.validated_rows
-        return Frame(self.metric, self.subject(), self.about, self.question, size, unit)
+        frame = Frame(self.metric, self.subject(), self.about, self.question, size, unit)
+        if not self._defined:
+            return frame
+        caution, rate = standing(self.measure(self._defined[0]), self.question.test)
+        return replace(frame, caution=caution, false_alarm_rate=rate)
 
     def _pair(self, a: LearnerResult, b: LearnerResult) -> Pair:
         for each in (a, b):
@@ -281,15 +285,28 @@ class Findings:
             return (
                 f"No learner has a {self.subject()}. {self.score(self.evaluation.working[0]).note}"
             )
-        leader, score = self.ranking[0], self.score(self.ranking[0])
+        leader = self.ranking[0]
+        if len(self.ranking) == 1:
+            return self.score_text(leader)
+        value = wording.score(self.metric, self.score(leader).value)
+        return headline(leader, value, self.verdicts, self._frame)
+
+    def score_text(self, name: str) -> str:
+        """One learner's score and interval in a sentence."""
+        score, level = self.score(name), wording.level(self.question.confidence)
+        if score.value is None:
+            return f"{name} has no {self.subject()}. {score.note}"
+        within = wording.score_range(self.metric, score.low, score.high)
         value = wording.score(self.metric, score.value)
-        if len(self.ranking) > 1:
-            return headline(leader, value, self.verdicts, self._frame)
-        level, within = (
-            wording.level(self.question.confidence),
-            wording.score_range(self.metric, score.low, score.high),
-        )
-        return f"The {self.subject()} of {leader} is {value} ({level} interval {within})."
+        return f"The {self.subject()} of {name} is {value} ({level} interval {within})."
+
+    @property
+    def leading_verdicts(self) -> list[Verdict]:
+        """The best scorer against its nearest rivals, where the headline has no room for them."""
+        if len(self.ranking) < 3:
+            return []
+        by_pair = {frozenset((verdict.a, verdict.b)): verdict for verdict in self.verdicts}
+        return [by_pair[frozenset((self.ranking[0], rival))] for rival in self.ranking[1:4]]
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:

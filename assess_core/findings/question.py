@@ -119,15 +119,14 @@ class Question:
             return "macro"
         return self.positive_of(evaluation)
 
+    def asked_threshold(self, name: str) -> float | None:
+        return self.threshold.get(name) if isinstance(self.threshold, Mapping) else self.threshold
+
     def threshold_of(self, learner: LearnerResult) -> float | None:
         """None leaves the learner's own predictions as they are."""
-        asked = self.threshold
-        asked = asked.get(learner.name) if isinstance(asked, Mapping) else asked
-        if learner.scores is None:
-            return None
-        return (
-            0.5 if asked is None and learner.predicted is None and learner.probabilities else asked
-        )
+        asked = None if learner.scores is None else self.asked_threshold(learner.name)
+        bare_probabilities = learner.predicted is None and learner.probabilities
+        return 0.5 if asked is None and bare_probabilities else asked
 
     def costs_of(self, evaluation: Evaluation) -> Floats:
         """True classes are the rows."""

@@ -34,6 +34,10 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:.4g}%"
 
 
+def significance(confidence: float) -> str:
+    return f"{1 - confidence:.3g}"
+
+
 def score(metric: Metric, value: float | None) -> str:
     return percent(value) if metric.percent else number(value)
 

@@ -44,8 +44,14 @@ def outcome_words(verdict: Verdict) -> str:
     return "Practically equivalent" if verdict.outcome == "equivalent" else "Undecided"
 
 
-def context(findings: Findings) -> str:
+def context(findings: Findings | Rankings) -> str:
     """The data, the design and the positive class in one line, for the top of every view."""
+    if isinstance(findings, Rankings):
+        sizes = f"{len(findings.datasets)} data sets · {len(findings.learners)} learners"
+        designs = dict.fromkeys(part.evaluation.description for part in findings.parts)
+        source = " or ".join(designs) or f"scores from {findings.collection.name}"
+        direction = "higher" if findings.metric.higher_is_better else "lower"
+        return f"{sizes} · {source} · {direction} is better"
     evaluation = findings.evaluation
     parts = [evaluation.name, wording.counted(len(evaluation.truth), "row"), evaluation.description]
     if evaluation.design != "counts":
@@ -223,6 +229,15 @@ def verdict_table(answer: Findings | Rankings) -> pd.DataFrame:
         for v in answer.verdicts
     )
     return _frame(rows, "Pair", "Gap", _interval_title(answer), "p", "Adjusted p", "Verdict")
+
+
+def opinion_table(findings: Findings, verdict: Verdict) -> pd.DataFrame:
+    """Every test on offer for one pair, unadjusted."""
+    rows = (
+        [test.title, wording.p_number(p), test.help]
+        for test, p in details.second_opinions(findings, verdict)
+    )
+    return _frame(rows, "Test", "p", "What it does")
 
 
 def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:

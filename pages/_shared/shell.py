@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages._shared import visit
+from pages._shared import background, ui, visit
 from pages._shared.menu import PAGES
 
 _STYLE = Path(__file__).with_name("style.css")
@@ -26,8 +26,26 @@ def run() -> None:
     st.html(_STYLE)
     with st.sidebar:
         visit.set_cookie()
+    _run_state()
+    if page.url_path:  # every page but Start needs the heavy libraries
+        background.wait_for_warm_up()
     st.session_state.inside_shell = True
-    page.run()
+    try:
+        page.run()
+    finally:
+        background.warm_up()
+
+
+def _run_state() -> None:
+    owner = visit.current()
+    background.collect(owner)
+    with st.container():
+        if owner.job is not None:
+            background.progress(owner)
+        elif owner.message:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                ui.say(owner.message, "error")
+                st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
 
 
 def enter() -> None:

@@ -48,6 +48,16 @@ def table(frame: "pd.DataFrame", **options: Any) -> None:
     st.dataframe(frame, hide_index=True, placeholder="", **options)
 
 
+def text_table(frame: "pd.DataFrame") -> None:
+    """A table of words and formatted numbers, which wraps to fit. A long one scrolls."""
+    head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in frame.columns)
+    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy())
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    st.html(
+        f'<div class="assess-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    )
+
+
 def link(stem: str, label: str = "", **options: Any) -> None:
     page = PAGES[stem]
     st.page_link(page.path, label=label or page.title, icon=f":material/{page.icon}:", **options)

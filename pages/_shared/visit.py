@@ -15,8 +15,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
+from assess_core.errors import AssessError
+
 if TYPE_CHECKING:
     from assess_core.experiment.evaluation import Evaluation, Result
+    from assess_core.experiment.plan import Plan
     from assess_core.experiment.runner import Run
 
 T = TypeVar("T")
@@ -27,10 +30,31 @@ MOST_RESULTS = 8  # of one visit
 _COOKIE_SECONDS = 365 * 24 * 3600
 
 
-@dataclass(frozen=True)
+class Memo:
+    """The latest outcome of each slow step, refusals included."""
+
+    def __init__(self) -> None:
+        self._slots: dict[Hashable, tuple[Hashable, Any]] = {}
+
+    def get(self, slot: Hashable, key: Hashable, make: Callable[[], T]) -> T:
+        held = self._slots.get(slot)
+        if held is None or held[0] != key:
+            try:
+                held = key, make()
+            except AssessError as error:
+                held = key, AssessError(str(error), setting=error.setting)
+            self._slots[slot] = held
+        if isinstance(held[1], AssessError):
+            raise AssessError(str(held[1]), setting=held[1].setting)
+        return held[1]
+
+
+@dataclass(frozen=True, eq=False)
 class Upload:
     name: str
     content: bytes
+    settings: dict[str, Any] = field(default_factory=dict)  # how to read it, and its columns' roles
+    memo: Memo = field(default_factory=Memo)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
@@ -41,9 +65,9 @@ class Entry:
     result: "Result"
     label: str
     signature: Hashable = None  # of the settings that made it, if it came from the Data page
-    settings: dict[str, Any] = field(default_factory=dict)  # the fields of its Question, and views
+    settings: dict[str, Any] = field(default_factory=dict)  # "question", and how it is viewed
     shuffles: list["Evaluation"] = field(default_factory=list)  # the same with other seeds
-    plan: Any = None
+    plan: "Plan | None" = None  # to run it again with other seeds or with curves
 
 
 @dataclass(eq=False)
@@ -52,7 +76,7 @@ class Job:
 
     run: "Run"
     finish: Callable[["Visit", list["Evaluation"]], None]
-    page: str  # to show when it is over
+    replaces: bool = True  # whether it brings a new result, or adds to the one on screen
 
 
 @dataclass(eq=False)
@@ -66,7 +90,11 @@ class Visit:
     current: Entry | None = None
     read_only: bool = False
     seen: float = field(default_factory=monotonic)
-    memo: dict[Any, Any] = field(default_factory=dict)
+    memo: Memo = field(default_factory=Memo)
+
+    def part(self, name: str) -> dict[str, Any]:
+        """The settings of one page or control."""
+        return self.settings.setdefault(name, {})
 
     def add(self, entry: Entry) -> None:
         self.results = [entry, *self.results[: MOST_RESULTS - 1]]

@@ -1,0 +1,143 @@
+"""The controls that design an experiment: the learners, the scheme, and tuning."""
+
+from typing import Any
+
+import streamlit as st
+
+from assess_core.errors import AssessError
+from assess_core.experiment import schemes
+from assess_core.experiment.catalogue import LEARNERS
+from assess_core.experiment.learners import MOST_LEARNERS
+from assess_core.experiment.schemes import SCHEMES, Scheme
+from assess_core.experiment.tuning import INNER_FOLDS, INNER_SCHEMES, TUNING_METRICS, Tuning
+from assess_core.stats.metrics import METRICS
+from pages._shared import ui, widgets, workspace
+from pages._shared.visit import Visit
+
+Row = dict[str, Any]
+
+
+def _parameters(row: Row) -> None:
+    kind = LEARNERS[row["kind"]]
+    grids = {p.key: ", ".join(map(p.spell, p.grid)) for p in kind.parameters if p.grid}
+
+    def fill(tune: bool) -> None:
+        row.update(
+            grids
+            if tune
+            else {key: kind.by_key[key].spell(kind.by_key[key].default) for key in grids}
+        )
+
+    for each in kind.parameters:
+        help_text = f"{each.help} Give {each.allowed}."
+        widgets.text(each.label, row, each.key, each.spell(each.default), help=help_text)
+    if grids:
+        row["tune"] = all(row.get(key) == values for key, values in grids.items())
+        widgets.tick("Tune it over a sensible range", row, "tune", then=fill)
+    st.caption(
+        "Give several values, such as 1, 3, 5, and the best is chosen inside each training set."
+    )
+
+
+def _learner(row: Row, rows: list[Row]) -> None:
+    kind, problem = LEARNERS[row["kind"]], ""
+    try:
+        name = workspace.learner_of(row).name
+    except AssessError as error:
+        name, problem = kind.title, str(error)
+
+    def remove() -> None:
+        rows[:] = [each for each in rows if each is not row]
+
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"**{name}**  \n:small[:gray[{kind.help}]]", width="stretch")
+            if kind.parameters:
+                with st.popover("Settings", key=f"settings {id(row)}"):
+                    _parameters(row)
+            st.button(
+                "",
+                key=f"remove {id(row)}",
+                icon=":material/delete:",
+                type="tertiary",
+                help=f"Remove {kind.title}",
+                on_click=remove,
+            )
+        if problem:
+            ui.say(problem, "error")
+
+
+def learners(owner: Visit) -> None:
+    rows = workspace.learner_rows(owner)
+    for row in rows:
+        _learner(row, rows)
+
+    def add() -> None:
+        if st.session_state.new_learner:
+            rows.append({"kind": st.session_state.new_learner})
+        st.session_state.new_learner = None
+
+    st.selectbox(
+        "Add a learner",
+        list(LEARNERS),
+        None,
+        lambda key: LEARNERS[key].title,
+        key="new_learner",
+        on_change=add,
+        placeholder="Add a learner",
+        label_visibility="collapsed",
+        disabled=len(rows) >= MOST_LEARNERS,
+    )
+
+
+def scheme_choice(owner: Visit) -> str:
+    titles = {key: scheme.title for key, scheme in SCHEMES.items()}
+    key = widgets.select(
+        "Scheme",
+        titles,
+        owner.part("experiment"),
+        "scheme",
+        workspace.scheme_key(owner),
+        help="How the rows are split into those to learn from and those to validate on.",
+    )
+    st.caption(SCHEMES[key].help)
+    return key
+
+
+def scheme_sizes(owner: Visit, scheme: Scheme, *, without: str = "") -> None:
+    with st.container(horizontal=True):
+        for parameter in scheme.parameters:
+            if parameter.key != without:
+                step = 1 if parameter.whole else 0.05
+                widgets.number(
+                    parameter,
+                    workspace.scheme_sizes(owner),
+                    getattr(scheme, parameter.key),
+                    step=step,
+                )
+
+
+def seed(owner: Visit) -> None:
+    widgets.number(schemes.SEED, owner.part("experiment"))
+
+
+def tuning(owner: Visit) -> None:
+    """Shown only once some learner has several values to choose from."""
+    try:
+        if not any(workspace.learner_of(row).tuned for row in workspace.learner_rows(owner)):
+            return
+    except AssessError:
+        return
+    store = owner.part("tuning")
+    with st.expander("How values are chosen"):
+        st.caption("Each training set is split again, so the validation rows have no say.")
+        if widgets.select("Inner scheme", INNER_SCHEMES, store, "inner") == "kfold":
+            widgets.number(INNER_FOLDS, store)
+        else:
+            widgets.number(schemes.TEST_SHARE, store, step=0.05)
+        widgets.select(
+            "Choose by", {key: METRICS[key].title for key in TUNING_METRICS}, store, "metric"
+        )
+        widgets.tick(
+            "Retrain the winner on the whole training set", store, "retrain", Tuning.retrain
+        )

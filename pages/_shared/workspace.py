@@ -1,0 +1,177 @@
+"""From the settings on the Data and Experiment pages to the core's data set and plan."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import fields
+from functools import cache
+from typing import Any
+
+from assess_core.data.bundled import BUNDLED, load_bundled
+from assess_core.data.dataset import make_dataset
+from assess_core.data.model import Dataset, Roles
+from assess_core.errors import AssessError
+from assess_core.experiment import api, schemes
+from assess_core.experiment.catalogue import LEARNERS
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.learners import DEFAULT_LEARNERS, Learner, make_learner, parse_learner
+from assess_core.experiment.plan import Plan, layout_of, make_plan
+from assess_core.experiment.schemes import SCHEMES, Scheme
+from assess_core.experiment.sources import Source
+from assess_core.experiment.tuning import Tuning
+from pages._shared import files
+from pages._shared.visit import Visit
+
+Settings = dict[str, Any]
+# The column that a scheme takes, if any.
+SCHEME_COLUMNS = {"time": "order", "samples": "sample"}
+
+
+@cache
+def bundled(key: str) -> Source:
+    return Source(load_bundled(key), {"bundled": key})
+
+
+def table_settings(visit: Visit) -> Settings:
+    """Each table keeps its own class column and roles."""
+    choice, uploads = visit.part("data"), visit.uploads.get("data")
+    if choice.get("origin") == "bundled":
+        return visit.part(f"bundled {choice.get('bundled', next(iter(BUNDLED)))}")
+    return uploads[0].settings if uploads else {}
+
+
+def source(visit: Visit) -> Source:
+    choice, uploads = visit.part("data"), visit.uploads.get("data")
+    if choice.get("origin") == "bundled":
+        return bundled(choice.get("bundled", next(iter(BUNDLED))))
+    if not uploads:
+        raise AssessError("There is no data yet.")
+    return files.read(uploads[0])
+
+
+def holds_predictions(visit: Visit) -> bool:
+    return table_settings(visit).get("holds") == "predictions"
+
+
+def roles(settings: Settings, columns: Sequence[str], scheme: str | None = None) -> Roles:
+    """Columns that a new way of reading the file has done away with are forgotten."""
+    given: Settings = {}
+    for name in (entry.name for entry in fields(Roles)):
+        value = settings.get(name)
+        if name in SCHEME_COLUMNS.values() and name != SCHEME_COLUMNS.get(scheme or ""):
+            continue
+        if isinstance(value, dict):
+            given[name] = {column: kind for column, kind in value.items() if column in columns}
+        elif isinstance(value, list):
+            given[name] = tuple(c for c in value if c in columns and c != settings.get("target"))
+        elif value in columns:
+            given[name] = value
+    return Roles(**given)
+
+
+def _test_source(visit: Visit, scheme: str | None) -> Source | None:
+    uploads = visit.uploads.get("test")
+    return files.read(uploads[0]) if scheme == schemes.SeparateTest.key and uploads else None
+
+
+def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
+    """With a scheme, also its test file, or its column of times or samples."""
+    table, test = source(visit).table, _test_source(visit, scheme)
+    wanted = roles(table_settings(visit), list(table.kinds), scheme)
+    slot = "dataset", bool(test or wanted.order or wanted.sample)
+    return visit.memo.get(
+        slot,
+        (table, repr(wanted), test),
+        lambda: make_dataset(table, wanted, test=test and test.table),
+    )
+
+
+def predictions(visit: Visit) -> Evaluation:
+    found, settings = source(visit), table_settings(visit)
+    target, fold = (
+        settings.get(name) if settings.get(name) in found.table.kinds else None
+        for name in ("truth", "fold")
+    )
+    models = [
+        c for c in settings.get("models", ()) if c in found.table.kinds and c not in (target, fold)
+    ]
+    return visit.memo.get(
+        "predictions",
+        (found, target, fold, *models),
+        lambda: api.from_predictions(found, target, models, fold=fold),
+    )
+
+
+def learner_row(spec: str) -> Settings:
+    """A learner as the Experiment page holds it: its kind, and the text in each box."""
+    learner = parse_learner(spec)
+    assert learner.kind is not None
+    boxes = {
+        key: ", ".join(map(learner.kind.by_key[key].spell, each))
+        for key, each in learner.values.items()
+    }
+    return {"kind": learner.kind.key, **boxes}
+
+
+def learner_rows(visit: Visit) -> list[Settings]:
+    settings = visit.part("experiment")
+    if "learners" not in settings:
+        settings["learners"] = list(map(learner_row, DEFAULT_LEARNERS))
+    return settings["learners"]
+
+
+def learner_of(row: Settings) -> Learner:
+    kind = LEARNERS[row["kind"]]
+    typed = {
+        key: row.get(key, "").replace(";", ",").replace(",", " ").split() for key in kind.by_key
+    }
+    return make_learner(kind, typed)
+
+
+def scheme_key(visit: Visit) -> str:
+    return visit.part("experiment").get("scheme", schemes.DEFAULT_SCHEME.key)
+
+
+def scheme_sizes(visit: Visit) -> Settings:
+    return visit.part(f"scheme {scheme_key(visit)}")
+
+
+def scheme(visit: Visit, data: Dataset) -> Scheme:
+    """Sizes that the user has not touched follow the recommendation for this data."""
+    kind = SCHEMES[scheme_key(visit)]
+    usual = visit.memo.get(
+        ("usual scheme", data.name), data, lambda: schemes.default_scheme(layout_of(data))
+    )
+    sizes = usual.to_dict() if isinstance(usual, kind) else {"key": kind.key}
+    return schemes.make_scheme(**sizes | scheme_sizes(visit))
+
+
+def seed(visit: Visit) -> int:
+    return visit.part("experiment").get("seed", 0)
+
+
+def tuning(visit: Visit) -> Tuning:
+    return Tuning(**visit.part("tuning"))
+
+
+def plan(visit: Visit) -> Plan:
+    data, learners = dataset(visit, scheme_key(visit)), list(map(learner_of, learner_rows(visit)))
+    options: Settings = {
+        "scheme": scheme(visit, data),
+        "seed": seed(visit),
+        "tuning": tuning(visit),
+        "size_curves": visit.part("experiment").get("size_curves", False),
+    }
+    test, key = (
+        _test_source(visit, scheme_key(visit)),
+        (data, repr(options), *(e.spec for e in learners)),
+    )
+    return visit.memo.get(
+        "plan", key, lambda: make_plan(source(visit), learners, dataset=data, test=test, **options)
+    )
+
+
+def signature(visit: Visit) -> Hashable:
+    """Equal to a result's for as long as the settings on screen would give that result."""
+    try:
+        return predictions(visit) if holds_predictions(visit) else plan(visit).signature
+    except AssessError:
+        return "unsettled"

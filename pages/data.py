@@ -1,0 +1,158 @@
+"""Choose the table, and say what its columns are for."""
+
+import streamlit as st
+
+from assess_core.data.bundled import BUNDLED
+from assess_core.errors import AssessError
+from assess_core.experiment.forecast import long_run_notice
+from assess_core.experiment.sources import Source
+from assess_core.output import previews
+from assess_core.output.charts.scores import class_balance
+from pages._shared import columns, files, runs, shell, ui, visit, widgets, workspace
+
+shell.enter()
+owner = visit.own()
+
+
+def pick_source() -> Source | None:
+    choice = owner.part("data")
+    origins = {"upload": "My own file", "bundled": "A bundled data set"}
+    if widgets.switch("Where the data comes from", origins, choice, "origin") == "upload":
+        found = files.one_file(owner, "data", "Upload a table")
+        return found[1] if found else None
+    key = widgets.select(
+        "Data set", {k: each.title for k, each in BUNDLED.items()}, choice, "bundled", width=320
+    )
+    entry = BUNDLED[key]
+    ui.say(f"{entry.description} By {entry.credit}; {entry.licence}.", "small")
+    return workspace.bundled(key)
+
+
+def positive_control(classes: tuple[str, ...], default: str) -> None:
+    def pass_on(label: str | None) -> None:
+        if owner.current and owner.current.signature == workspace.signature(owner):
+            owner.current.settings["question"]["positive"] = label
+
+    choices: dict[str | None, str] = {None: "All, averaged"} if len(classes) > 2 else {}
+    choices |= {label: label for label in classes}
+    help_text = "The class that you are looking for, such as the illness or the fraud."
+    first = default if len(classes) == 2 else None
+    widgets.select(
+        "Positive class", choices, settings, "positive", first, then=pass_on, help=help_text
+    )
+
+
+def examples() -> None:
+    data, problem = None, None
+    try:
+        data = workspace.dataset(owner)
+    except AssessError as error:
+        problem = error
+    with st.container(horizontal=True):
+        guess = data.target if data else names[-1]
+        target = widgets.select(
+            "Class column",
+            names,
+            settings,
+            "target",
+            guess,
+            help="What the learners are to predict.",
+        )
+        if data:
+            positive_control(data.classes, data.positive)
+        widgets.several(
+            "Leave out",
+            [n for n in names if n != target],
+            settings,
+            "exclude",
+            placeholder="No column",
+        )
+    if problem:
+        ui.say(str(problem), "error")
+    columns.notices(data.notices if data else (), settings)
+    with st.expander(
+        "Column types and other roles", expanded=bool(problem and problem.setting != "target")
+    ):
+        columns.type_control(table, settings, target if problem else None)
+        columns.more_roles(table, settings, target)
+    if data is None:
+        columns.preview(table)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        compare = st.button("Compare learners", type="primary", icon=":material/play_arrow:")
+        ui.link("experiment", "or choose the learners and the scheme first")
+    if compare:
+        with ui.mendable():
+            if long_run_notice(workspace.plan(owner)):
+                ui.go_to("experiment")
+            runs.start_experiment()
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        columns.preview(table, data)
+    with right:
+        st.subheader("Class balance")
+        ui.chart(class_balance(data.classes, data.truth), "Rows in each class")
+
+
+def predictions() -> None:
+    made, problem = None, ""
+    try:
+        made = workspace.predictions(owner)
+    except AssessError as error:
+        problem = str(error)
+    with st.container(horizontal=True):
+        truth = widgets.select(
+            "True class", names, settings, "truth", made.target if made else names[-1]
+        )
+        if made:
+            positive_control(made.classes, made.positive)
+        others = [name for name in names if name != truth]
+        help_text = "Each holds a model's classes, its scores, or its probability of one class."
+        widgets.several(
+            "Models",
+            others,
+            settings,
+            "models",
+            placeholder="Every suitable column",
+            help=help_text,
+        )
+        folds: dict[str | None, str] = {None: "Work it out", **{name: name for name in others}}
+        widgets.select(
+            "Fold column",
+            folds,
+            settings,
+            "fold",
+            help="If the predictions come from cross-validation.",
+        )
+    if made is None:
+        ui.say(problem, "error")
+    else:
+        ui.notices(made.notices)
+        ui.say(f"Models found: {', '.join(learner.name for learner in made.learners)}.")
+        if st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
+            runs.file_result(
+                owner, made, signature=made, positive=runs.chosen_positive(owner, made.classes)
+            )
+            ui.go_to("summary")
+    columns.preview(table)
+
+
+st.title("Data")
+source = pick_source()
+if source is None:
+    ui.say(
+        f"{files.FORMATS} One row for each example, or for each prediction made elsewhere.", "small"
+    )
+    st.stop()
+
+table, settings = source.table, workspace.table_settings(owner)
+names = list(table.kinds)
+with st.container(horizontal=True, vertical_alignment="center"):
+    ui.say(previews.shape(table))
+    if "bundled" not in source.origin:
+        holds = {"examples": "Examples to learn from", "predictions": "Predictions made elsewhere"}
+        widgets.switch("This table holds", holds, settings, "holds")
+if workspace.holds_predictions(owner):
+    predictions()
+else:
+    examples()

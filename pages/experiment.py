@@ -1,0 +1,73 @@
+"""Choose the learners and the validation scheme, and run."""
+
+import streamlit as st
+
+from assess_core.errors import AssessError
+from assess_core.experiment import forecast
+from assess_core.findings import wording
+from pages._shared import columns, design, files, runs, shell, ui, visit, widgets, workspace
+
+shell.enter()
+owner = visit.own()
+st.title("Experiment")
+
+if workspace.holds_predictions(owner):
+    ui.say("Your table holds finished predictions, so there is nothing to train.")
+    ui.link("data", "Judge them on the Data page")
+    st.stop()
+try:
+    table, data = workspace.source(owner).table, workspace.dataset(owner)
+except AssessError as error:
+    ui.say(f"Settle the data first. {error}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ui.link("data", "Choose the data")
+        if st.button("Run the example", icon=":material/play_arrow:"):
+            runs.start_example()
+    st.stop()
+
+settings = workspace.table_settings(owner)
+others = [name for name in table.kinds if name != data.target]
+inputs = wording.counted(len(data.kinds), "input")
+ui.say(
+    f"{data.name} · {len(data.truth):,} rows · predicting “{data.target}” from {inputs}", "small"
+)
+
+left, right = st.columns([3, 2], gap="large")
+with left:
+    st.subheader("Learners")
+    design.learners(owner)
+
+with right:
+    st.subheader("Validation")
+    key, column = design.scheme_choice(owner), None
+    if role := workspace.SCHEME_COLUMNS.get(key):
+        label, none = {
+            "order": ("Order the rows by", "As in the table"),
+            "sample": ("Samples named by", "Cut at random"),
+        }[role]
+        choices: dict[str | None, str] = {None: none, **{name: name for name in others}}
+        column = widgets.select(label, choices, settings, role)
+    if key == "test_file" and (test := files.one_file(owner, "test", "Upload the test file")):
+        ui.say(f"Validating on {test[0].name}.", "small")
+    design.scheme_sizes(owner, workspace.scheme(owner, data), without="samples" if column else "")
+    design.tuning(owner)
+    with st.expander("More options"):
+        design.seed(owner)
+        columns.group_control(others, settings)
+        help_text = "Also trains on smaller parts of the data. Tuning and curves shows the result."
+        widgets.tick(
+            "Add curves by training set size",
+            owner.part("experiment"),
+            "size_curves",
+            help=help_text,
+        )
+
+    with ui.mendable():
+        plan = workspace.plan(owner)
+        columns.notices([n for n in plan.notices if n.serious or n not in data.notices], settings)
+        long_run = forecast.long_run_notice(plan)
+        ui.notices([long_run] if long_run else [])
+        label, kind = ("Run anyway", "secondary") if long_run else ("Run", "primary")
+        if st.button(label, type=kind, icon=":material/play_arrow:", width="stretch"):  # type: ignore[arg-type]
+            runs.start_experiment()
+        st.caption("All learners get the same shuffled splits, with the classes in proportion.")

@@ -1,0 +1,134 @@
+"""The same learners over many data sets, run here or brought as a table of scores."""
+
+import streamlit as st
+
+from assess_core.data.bundled import BUNDLED
+from assess_core.data.model import Roles
+from assess_core.errors import AssessError
+from assess_core.experiment import api, forecast
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.plan import make_plan
+from assess_core.experiment.schemes import KFold
+from assess_core.experiment.sources import Source
+from assess_core.output import previews
+from pages._shared import design, files, runs, shell, ui, visit, widgets, workspace
+from pages._shared.visit import Upload, Visit
+
+shell.enter()
+owner = visit.own()
+store = owner.part("many")
+
+
+def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Roles] | None:
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(upload.name)
+            st.button(
+                "Remove",
+                key=f"remove {upload.id}",
+                type="tertiary",
+                on_click=uploads.remove,
+                args=(upload,),
+            )
+        if source := files.source_of(upload):
+            names = list(source.table.kinds)
+            return source, Roles(
+                widgets.select("Class column", names, upload.settings, "target", names[-1])
+            )
+    return None
+
+
+def run_here() -> None:
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.subheader("Learners")
+        design.learners(owner)
+    with right:
+        st.subheader("Data sets")
+        by_title = {entry.title: key for key, entry in BUNDLED.items()}
+        titles = widgets.several("Bundled", list(by_title), store, "bundled", list(by_title))
+        uploads = files.uploader(owner, "many", "Your own files", many=True)
+        own = [own_file(upload, uploads) for upload in uploads]
+        design.tuning(owner)
+        st.caption("Each gets 10-fold cross-validation.")
+        sets = [
+            *((workspace.bundled(by_title[title]), Roles()) for title in titles),
+            *filter(None, own),
+        ]
+        if len(sets) < 2:
+            ui.say("Choose at least two data sets.", "note")
+        anyway = store.get("long") and widgets.tick("Run it however long it takes", store, "anyway")
+        if not st.button(
+            "Run",
+            type="primary",
+            icon=":material/play_arrow:",
+            width="stretch",
+            disabled=len(sets) < 2 or None in own,
+        ):
+            return
+        with ui.mendable():
+            start(sets, bool(anyway))
+
+
+def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
+    learners, plans = list(map(workspace.learner_of, workspace.learner_rows(owner))), []
+    if len(learners) < 2:
+        raise AssessError("A ranking takes at least two learners. Add another.")
+    for source, roles in sets:
+        try:
+            plans.append(
+                make_plan(
+                    source,
+                    learners,
+                    roles=roles,
+                    scheme=KFold(10),
+                    seed=workspace.seed(owner),
+                    tuning=workspace.tuning(owner),
+                )
+            )
+            notice = None if anyway else forecast.long_run_notice(plans[-1])
+        except AssessError as error:
+            raise AssessError(f"{source.table.name}: {error}") from None
+        if notice:
+            store["long"] = f"{source.table.name}: {notice.text}"
+            st.rerun()
+    store["long"] = ""
+
+    def finish(visitor: Visit, evaluations: list[Evaluation]) -> None:
+        runs.file_result(visitor, api.collect(evaluations))
+
+    runs.start(plans, finish)
+    ui.go_to("summary")
+
+
+def from_table() -> None:
+    ui.say(
+        "One row for each data set and one column for each learner, with the names of the data sets first."
+    )
+    if found := files.one_file(owner, "scores", "Upload the table of scores"):
+        ui.say(previews.shape(found[1].table))
+        ui.table(found[1].frame.head(previews.MOST_ROWS))
+        lower = widgets.tick("Lower scores are better, as with errors", store, "lower")
+        with ui.mendable():
+            collection = api.from_scores(found[1], higher_is_better=not lower)
+            if st.button("Rank the learners", type="primary", icon=":material/play_arrow:"):
+                runs.file_result(owner, collection)
+                ui.go_to("summary")
+
+
+st.title("Many data sets")
+ui.say("Which learner is better in general? Rank them on each data set, and compare the ranks.")
+if (
+    widgets.switch(
+        "Source",
+        {"run": "Run the learners here", "table": "I have a table of scores"},
+        store,
+        "mode",
+    )
+    == "run"
+):
+    if store.get("long"):
+        ui.say(store["long"], "warning")
+    run_here()
+else:
+    from_table()
