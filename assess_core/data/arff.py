@@ -87,7 +87,7 @@ def _attribute(number: int, tokens: list[str]) -> _Attribute:
 def _header(lines: Lines) -> list[_Attribute]:
     attributes: list[_Attribute] = []
     for number, line in lines:
-        tokens = _tokens(line) or [""]
+        tokens = _tokens(line.replace("\xa0", " ")) or [""]
         keyword = tokens[0].lower()
         if keyword == "@data" and attributes:
             return attributes

@@ -60,7 +60,8 @@ def merge_spellings(
     written = encoded.dictionary.to_pylist()
     texts = [squeeze(text) for text in written]
     rows: dict[str, int] = defaultdict(int)
-    for text, size in zip(texts, np.bincount(encoded.indices.drop_null().to_numpy()), strict=True):
+    sizes = np.bincount(encoded.indices.drop_null().to_numpy())
+    for text, size in zip(texts, sizes, strict=True):
         rows[text] += size
     alike = defaultdict(list)
     for text in sorted(rows, key=lambda text: (-rows[text], text.swapcase())):

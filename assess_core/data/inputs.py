@@ -211,6 +211,8 @@ def names_subjects(
             return False
     elif kind != "category":
         return False
+    elif len(values) > 50_000 and values[:: len(values) // 10_000].nunique() < (5 if person else 8):
+        return False  # a sample shows that a long column has too few values
     known = values.notna().to_numpy()
     codes = codes_of(values)[known]
     sizes = np.bincount(codes)

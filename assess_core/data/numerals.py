@@ -1,8 +1,9 @@
 """Numbers as people write them: decimal commas, grouped thousands, currencies and units."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -190,7 +191,11 @@ def read_numbers(
 
     They are taken together, because one column can show the decimal mark of another.
     """
-    found = {n: c for n, cells in columns.items() if (c := _candidate(cells, insist=insist))}
+    look = partial(_candidate, insist=insist)
+    long = any(len(cells) > 50_000 for cells in columns.values())
+    with ThreadPoolExecutor(4) as pool:  # Arrow lets go of the interpreter, so threads do help
+        candidates = (pool.map if long else map)(look, columns.values())
+        found = {name: c for name, c in zip(columns, candidates, strict=True) if c}
     commas = any("comma" in c.marks for c in found.values() if not c.plain)
     points_in_doubt = commas or separator == ";" or decimal == "comma"
     in_file: set[str] | None = None

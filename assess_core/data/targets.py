@@ -94,7 +94,11 @@ def read_labels(
         spelling |= {"0": "0", "1": "1"}
     names: list[str | None] = [spelling[keys[text]] for text in texts]
     notices = []
-    markers = NUMBER_GAPS if numeric else LIKELY_GAPS | _WORDS_FOR_UNKNOWN
+    markers = (
+        NUMBER_GAPS | {"inf", "-inf", "Inf", "-Inf", "Infinity", "-Infinity"}
+        if numeric
+        else LIKELY_GAPS | _WORDS_FOR_UNKNOWN
+    )
     others = {spelling[keys[text]]: rows[text] for text in texts if text not in markers}
     for position, text in enumerate(texts):
         if literal or text not in markers or (text == "-" and "+" in others):

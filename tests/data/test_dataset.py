@@ -80,6 +80,10 @@ def test_na_is_a_gap_where_it_is_rare_or_stands_beside_yes_and_no(labels, rng):
     assert len(make(labelled(rng, labels), types={"y": "category"}).classes) == 3
 
 
+def test_an_infinity_among_numbered_classes_is_no_class(rng):
+    assert make(labelled(rng, [0, 1] * 20 + [np.inf])).classes == ("0", "1")
+
+
 def test_a_word_among_numbered_classes_is_a_class(rng):
     data = make(labelled(rng, [*map(str, range(10))] * 12 + ["other"] * 4))
     assert (data.classes[-1], len(data.truth), data.notices) == ("other", 124, ())
