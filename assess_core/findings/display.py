@@ -17,6 +17,7 @@ from assess_core.stats.metrics import Metric, defined_mean
 VERDICT_KEYS = (
     *("a", "b", "metric", "difference", "low", "high", "test", "test_key", "p_value"),
     *("p_adjusted", "outcome", "about", "detectable_gap", "rows_needed", "text"),
+    "false_alarm_rate",
 )
 
 

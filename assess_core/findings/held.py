@@ -15,6 +15,11 @@ from assess_core.stats.roc import Ranking
 
 T = TypeVar("T")
 SPLIT_DESIGNS = ("kfold", "resampled", "5x2", "samples")
+OVERLAPPING_DESIGNS = ("kfold", "resampled", "5x2", "loo")  # their models share training rows
+LEAST_DEPENDENCE = 1.6
+# Below this mean group size, as with a stray pair of copies, rows count as independent.
+RELATED = 1.1
+_MOST_GROUP_ALLOWANCE = 1.5
 _MOST_BLOCKS = 50
 _MOST_RANKINGS_KEPT = 10
 
@@ -35,24 +40,61 @@ class Blocks:
     count: int
     test_to_train: float  # 0 if the blocks are independent
     per_repeat: int
+    allowance: float = 1.0  # on the variance, where the rows come in related groups
+
+
+def dependence(evaluation: Evaluation) -> float:
+    """How many times noisier a resampled score can be than one from independent rows.
+
+    Two rows that each help to predict the other bring the same luck twice. That at most doubles
+    the variance, and it happens as often as a row is in training.
+    """
+    if evaluation.design not in OVERLAPPING_DESIGNS:
+        return 1.0
+    return max(2 / (1 + evaluation.test_to_train), LEAST_DEPENDENCE)
+
+
+def one_pass(evaluation: Evaluation) -> bool:
+    """Whether this is k-fold cross-validation without repeats."""
+    return evaluation.design == "kfold" and evaluation.repeat_count == 1
+
+
+def grouping(evaluation: Evaluation) -> tuple[float, int]:
+    """The size of a typical validation row's group, and how many groups there are."""
+
+    def make() -> tuple[float, int]:
+        if evaluation.clusters is not None:
+            validated = np.flatnonzero(np.bincount(evaluation.rows))
+            sizes = np.unique(evaluation.clusters[validated], return_counts=True)[1]
+            if (size := float(sizes @ sizes / sizes.sum())) >= RELATED:
+                return size, len(sizes)
+        return 1.0, evaluation.validated_rows
+
+    return remembered(evaluation.memo, "grouping", None, make)
 
 
 def blocks_of(evaluation: Evaluation) -> Blocks | None:
     """None where the rows themselves are independent trials."""
 
     def make() -> Blocks | None:
-        splits = evaluation.split_count
-        if evaluation.design in SPLIT_DESIGNS:
-            overlap = 0.0 if evaluation.design == "samples" else evaluation.test_to_train
-            per_repeat = (
-                splits if evaluation.design == "resampled" else splits // evaluation.repeat_count
-            )
-            return Blocks(evaluation.split_of, splits, overlap, per_repeat)
-        if evaluation.clusters is None:
+        design, splits = evaluation.design, evaluation.split_count
+        if design == "samples":
+            return Blocks(evaluation.split_of, splits, 0.0, splits)
+        size, groups = grouping(evaluation)
+        allowance = 1.0
+        if size > 1 and design in OVERLAPPING_DESIGNS:
+            # One pass of k-fold has the dependence in its corrected variance already.
+            shared = 1.0 if one_pass(evaluation) else dependence(evaluation)
+            allowance = shared * min(size, _MOST_GROUP_ALLOWANCE)
+        if design in SPLIT_DESIGNS:
+            per_repeat = splits if design == "resampled" else splits // evaluation.repeat_count
+            overlap = evaluation.test_to_train
+            return Blocks(evaluation.split_of, splits, overlap, per_repeat, allowance)
+        if evaluation.clusters is None or size == 1:
             return None
-        found, codes = np.unique(evaluation.clusters[evaluation.rows], return_inverse=True)
-        count = min(len(found), _MOST_BLOCKS)
-        return Blocks(codes % count, count, 0.0, count) if len(found) < len(codes) else None
+        codes = np.unique(evaluation.clusters[evaluation.rows], return_inverse=True)[1]
+        count = min(groups, _MOST_BLOCKS)
+        return Blocks(codes % count, count, 0.0, count, allowance)
 
     return remembered(evaluation.memo, "blocks", None, make)
 
@@ -122,7 +164,8 @@ class Held:
 
         def make() -> Counts:
             cells = np.argwhere(self.table)
-            return resampled_counts(cells, self.table[tuple(cells.T)], self.classes, rows)[0]
+            weights = self.table[tuple(cells.T)].astype(float)
+            return resampled_counts(cells, weights, self.classes, rows)[0]
 
         return remembered(self.memo, "draws", rows, make)
 

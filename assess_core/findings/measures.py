@@ -5,12 +5,12 @@ There is one class for each family of metric. The intervals and tests are built 
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from math import log, nan, sqrt
+from math import hypot, log, nan, sqrt
 from typing import Self
 
 import numpy as np
 
-from assess_core.findings.held import SPLIT_DESIGNS, Held
+from assess_core.findings.held import OVERLAPPING_DESIGNS, SPLIT_DESIGNS, Held
 from assess_core.stats import bootstrap, intervals, roc
 from assess_core.stats.contingency import Counts, ratio
 from assess_core.stats.metrics import Focus, Metric, defined_mean
@@ -18,7 +18,14 @@ from assess_core.stats.results import Floats, Interval, Ints
 
 # Below this many rows in a class, DeLong's variance is too shaky to stand alone.
 FEW_ROWS = 20
+# An AUC more standard errors than this below one half is reversed, not unlucky.
+_DEEPEST_DIP = 5
 _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "normal": "normal"}
+
+
+def unseen_error(rows: float) -> float:
+    """A handful of rows can agree by luck, so one that moves half-way is imagined among them."""
+    return 0.5 / rows if rows < FEW_ROWS else 0.0
 
 
 class Measure(ABC):
@@ -53,6 +60,20 @@ class Measure(ABC):
         """The standard error of the gap to another, were the shared rows independent."""
 
     @property
+    def dip(self) -> float:
+        """How far the value lies below that of guessing, where resampling can cause that."""
+        return 0.0
+
+    @property
+    def scarce_rows(self) -> float:
+        """The validation rows on the smaller side, which the score's luck mostly rests on."""
+        sizes = self.held.class_sizes
+        one = self.focus if self.metric.per_class and isinstance(self.focus, int) else None
+        side = float(sizes.max() if one is None else sizes[one])
+        rest = self.held.sample_size - side
+        return rest if one is None else min(side, rest)
+
+    @property
     def fold_scores(self) -> Floats:
         """What a textbook test takes: the splits' own scores, if the value is their mean."""
         own = self.metric.row_mean or self.footing == "mean over the folds"
@@ -61,7 +82,7 @@ class Measure(ABC):
     def _summed_by_block(self, influence: Floats) -> Floats:
         blocks = self.held.blocks
         assert blocks is not None
-        return blocks.count * np.bincount(blocks.of, influence)
+        return np.asarray(blocks.count * np.bincount(blocks.of, influence), dtype=float)
 
     def _error_of(self, influence: Floats) -> float:
         return sqrt(influence @ influence * len(influence) / self.held.sample_size)
@@ -112,7 +133,12 @@ class CountMeasure(Measure):
             successes, trials = np.multiply(self.proportion, rows / self.held.sample_size)
             key = method or "wilson"
             found = intervals.PROPORTION_INTERVALS[key](successes, trials, confidence)
-            return found, _PROPORTION_NAMES[key]
+            if found.high > found.low:
+                return found, _PROPORTION_NAMES[key]
+            wilson = intervals.wilson_interval(successes, trials, confidence)
+            return wilson, "Wilson, since the normal interval would have no width"
+        if self.metric.key == "f1" and isinstance(self.focus, int) and rows < self.held.sample_size:
+            return self._f_interval(confidence, rows), "Wilson"
         draws = self._score(self.held.draws(rows))
         found = bootstrap.percentile_interval(draws, confidence)
         if self.metric.key in ("f1", "f_beta") and isinstance(self.focus, int):
@@ -149,6 +175,10 @@ class CountMeasure(Measure):
             # Half an imaginary row on each side, as in Agresti and Min's interval.
             only_a, only_b, rows = found
             return sqrt(max(only_a + only_b + 1 - (only_a - only_b) ** 2 / rows, 1)) / rows
+        held = self.held
+        if held.evaluation.design != "single" or held.blocks:
+            cells = held.cells_with(other.held)
+            return bootstrap.delta_gap_error(*cells, held.classes, held.sample_size, self._score)
         mine, theirs = map(self._score, self.held.draws_with(other.held))
         return bootstrap.standard_error(mine - theirs)
 
@@ -279,6 +309,20 @@ class RankMeasure(Measure):
         each = len(sizes) ** 2 / float((1 / sizes).sum()) / 2
         return each, max(self.held.sample_size - each, each)
 
+    @property
+    def scarce_rows(self) -> float:
+        return min(self.sides)
+
+    @property
+    def dip(self) -> float:
+        """With little to learn, a fold's luck is the opposite of its training rows'."""
+        evaluation, below = self.held.evaluation, 0.5 - self.value
+        if self.metric.key != "auc" or evaluation.design not in OVERLAPPING_DESIGNS or below <= 0:
+            return 0.0
+        trained_here = evaluation.seed is not None
+        by_chance = _DEEPEST_DIP * sqrt(roc.modelled_variance(0.5, *self.sides))
+        return below if trained_here or below < by_chance else 0.0
+
     @cached_property
     def variance(self) -> float:
         if self.held.blocks is None and self.area:
@@ -294,10 +338,14 @@ class RankMeasure(Measure):
         if self.metric.key != "auc":
             wilson = intervals.wilson_interval(self.value * positives, positives, confidence)
             return found.joined(wilson), "logit and Wilson"
-        if min(positives, negatives) >= FEW_ROWS and found.high > found.low:
+        # Independent samples compare rows within each sample alone.
+        evaluation = self.held.evaluation
+        apart = evaluation.split_count if evaluation.design == "samples" else 1
+        if min(positives, negatives) >= FEW_ROWS * apart and found.high > found.low:
             return found, "logit DeLong"
         score = roc.auc_score_interval(self.value, positives, negatives, confidence)
         return found.joined(score), "logit DeLong and Hanley-McNeil score"
 
     def gap_error(self, other: Self) -> float:
-        return self._error_of(self.influence - other.influence)
+        error = self._error_of(self.influence - other.influence)
+        return hypot(error, unseen_error(self.scarce_rows))

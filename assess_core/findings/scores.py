@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from math import isnan, sqrt
 
-from assess_core.findings.held import Blocks
+from assess_core.findings.held import OVERLAPPING_DESIGNS, Blocks, dependence, grouping
 from assess_core.findings.measures import Measure
 from assess_core.findings.question import Question
-from assess_core.stats.intervals import t_value
+from assess_core.stats.intervals import t_value, wilson_interval
 from assess_core.stats.results import Floats, Interval
 from assess_core.stats.score_tests import sample_variance
 
-# Cross-validated predictions lean on each other, so they count as this many times fewer rows.
-DEPENDENCE = 1.6
+# A learner follows the class shares of its data, and stratified folds all have the same shares.
+# So a count-based score of one class varies more between data sets than any fold shows.
+ONE_CLASS_DEPENDENCE = 3.0
+_MOST_GROUP_DISCOUNT = 2.0
 
 
 @dataclass(frozen=True)
@@ -35,39 +37,43 @@ class Score:
 
 
 def block_error(spread: Floats, blocks: Blocks) -> tuple[float, int]:
-    """The standard error of the blocks' mean, and its degrees of freedom.
-
-    Repeats steady the mean but bring no new rows, so only one repeat's blocks are counted.
-    """
-    factor = 1 / blocks.per_repeat + blocks.test_to_train
-    return sqrt(factor * sample_variance(spread)), max(blocks.per_repeat - 1, 1)
+    """The corrected standard error of the blocks' mean, and its degrees of freedom."""
+    factor = (1 / blocks.count + blocks.test_to_train) * blocks.allowance
+    return sqrt(factor * sample_variance(spread)), max(blocks.count - 1, 1)
 
 
 def independent_rows(measure: Measure) -> float:
-    """How many independent rows the validation sample is worth."""
-    held = measure.held
-    if held.evaluation.design in ("kfold", "resampled", "5x2", "loo"):
-        return held.sample_size / DEPENDENCE
-    return held.sample_size
+    """How many independent rows the validation sample is worth, for the interval of a score."""
+    evaluation, metric = measure.held.evaluation, measure.metric
+    one_class = metric.family == "counts" and metric.per_class and measure.focus != "micro"
+    overlapping = evaluation.design in OVERLAPPING_DESIGNS
+    shared = ONE_CLASS_DEPENDENCE if one_class and overlapping else dependence(evaluation)
+    return measure.held.sample_size / shared / min(grouping(evaluation)[0], _MOST_GROUP_DISCOUNT)
 
 
 def interval_of(measure: Measure, question: Question) -> tuple[Interval, str]:
     held, metric, confidence = measure.held, measure.metric, question.confidence
-    found, method = measure.row_interval(confidence, independent_rows(measure), question.interval)
+    value, rows = measure.value, independent_rows(measure)
+    found, method = measure.row_interval(confidence, rows, question.interval)
+    if not found.high > found.low:  # every draw of a bootstrap can give the same score
+        share = wilson_interval(max(value, 0) * rows, rows, confidence)
+        found, method = Interval(share.low + min(value, 0), share.high + min(value, 0)), "Wilson"
     if held.blocks is not None:
         error, df = block_error(measure.spread, held.blocks)
         half = t_value(confidence, df) * error
-        found = found.joined(Interval(measure.value - half, measure.value + half))
-        over = (
-            "groups of related rows" if held.blocks.of is not held.evaluation.split_of else "splits"
-        )
+        found = found.joined(Interval(value - half, value + half))
+        by_split = held.blocks.of is held.evaluation.split_of
+        over = "splits" if by_split else "groups of related rows"
         name = "corrected t" if held.blocks.test_to_train else "t"
         method = f"{name} over the {over}, no narrower than {method}"
     if held.evaluation.design == "loo":
         method = f"{method} on the pooled rows, approximate"
     elif held.evaluation.split_count > 1 and held.learner.only_split is None:
         method = f"{method}; {measure.footing}"
-    found = found.joined(Interval(measure.value, measure.value))
+    if measure.dip:
+        found = Interval(found.low, found.high + measure.dip)
+        method = f"{method}; upper end measured from 0.5, the AUC of guessing"
+    found = found.joined(Interval(value, value))
     return found.clipped(metric.lowest, metric.highest), method[0].upper() + method[1:]
 
 

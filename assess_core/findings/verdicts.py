@@ -6,15 +6,14 @@ from math import isnan
 from typing import Literal
 
 from assess_core.findings import wording
-from assess_core.findings.comparisons import Gap
 from assess_core.findings.question import Question
-from assess_core.stats.intervals import t_value
+from assess_core.findings.reach import Reach, reach_of
+from assess_core.findings.row_gaps import Gap
 from assess_core.stats.metrics import Metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import TestResult
 
 Outcome = Literal["a_better", "b_better", "equivalent", "undecided"]
-POWER = 0.8  # "could have found" means in this share of such experiments
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,9 @@ class Verdict:
     detectable_gap, rows_needed : float or None
         If undecided: the gap that this experiment would find four times in five, and about how
         many rows would find the observed one as often.
+    false_alarm_rate : float or None
+        How often this test, at a stated 5%, declared a gap between equally good learners in the
+        worst of the simulated situations. None if that was not measured.
     """
 
     a: str
@@ -58,6 +60,7 @@ class Verdict:
     advice: str = ""
     detectable_gap: float | None = None
     rows_needed: int | None = None
+    false_alarm_rate: float | None = None
     result: TestResult = field(default_factory=TestResult, repr=False, compare=False)
 
     @property
@@ -90,33 +93,23 @@ class Frame:
     unit: str = "rows"
     caution: str = ""
     gate: str = ""  # why no pair may be decided, if so
+    false_alarm_rate: float | None = None
 
 
-def _reach(result: TestResult, frame: Frame, pairs: int) -> tuple[float | None, int | None]:
-    """The gap within this experiment's reach, and the size that the observed gap calls for."""
-    confidence = frame.question.confidence
-    df = result.df if result.df > 0 else float("inf")
-    error = (result.high - result.low) / 2 / t_value(confidence, df)
-    if not error > 0:
-        return None, None
-    strict = 1 - (1 - confidence) / (1 if frame.question.adjust == "none" else pairs)
-    detectable = error * (t_value(strict, df) + t_value(2 * POWER - 1, df))
-    sought = max(abs(result.estimate), (frame.question.margin or 0) - abs(result.estimate))
-    # A gap that is nearly nothing would call for an absurd size, which helps nobody.
-    growth = (detectable / sought) ** 2 if sought > detectable / 100 else 0
-    return detectable, round(frame.size * growth) if growth > 1 else None
-
-
-def _advice(frame: Frame, detectable: float | None, needed: int | None, gap: float) -> str:
-    if detectable is None:
+def _advice(frame: Frame, reach: Reach) -> str:
+    if reach.detectable is not None:
+        gap = wording.gap(frame.metric, reach.detectable)
+        found = f"This experiment could reliably find a gap of {gap} or more."
+    elif reach.needed is not None:
+        found = "This experiment is too small to find any gap reliably."
+    else:
         return ""
-    reach = f"This experiment could reliably find a gap of {wording.gap(frame.metric, detectable)} or more."
-    if needed is None:
-        return reach
-    size = f"roughly {wording.roughly(needed)} {frame.unit}"
-    if (frame.question.margin or 0) > 2 * abs(gap):
-        return f"{reach} Showing that the gap is within your margin would take {size}."
-    return f"{reach} If the true gap is the one seen here, {size} would settle it."
+    if reach.needed is None:
+        return found
+    size = f"roughly {wording.roughly(reach.needed)} {frame.unit}"
+    if reach.for_margin:
+        return f"{found} Showing that the gap is within your margin would take {size}."
+    return f"{found} If the true gap is the one seen here, {size} would settle it."
 
 
 def _discord(result: TestResult, adjusted: float, frame: Frame) -> str:
@@ -125,7 +118,10 @@ def _discord(result: TestResult, adjusted: float, frame: Frame) -> str:
     if result.p_value < alpha <= adjusted:
         return "Alone this pair would pass, but among so many pairs one may do so by luck."
     if clear_of_zero and result.p_value >= alpha:
-        return "The interval leaves out zero, but it is made another way than the test, which is the stricter here and decides."
+        return (
+            "The interval leaves out zero, but it is made another way than the test, which is the "
+            "stricter here and decides."
+        )
     if not clear_of_zero and result.p_value < alpha:
         return (
             "The interval includes zero, but it is made another way than the test, which decides."
@@ -142,8 +138,8 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
             text, frame.about, pair.test_key, text,
         )  # fmt: skip
     result, margin = pair.gap.result, question.margin
-    reach = metric.highest - metric.lowest
-    gap, low, high = result.estimate, max(result.low, -reach), min(result.high, reach)
+    widest = metric.highest - metric.lowest
+    gap, low, high = result.estimate, max(result.low, -widest), min(result.high, widest)
     a_leads = (gap >= 0) == metric.higher_is_better or gap == 0
     leader, other = (pair.a, pair.b) if a_leads else (pair.b, pair.a)
     values = (pair.value_a, pair.value_b) if a_leads else (pair.value_b, pair.value_a)
@@ -157,25 +153,34 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
     scores = " against ".join(wording.score(metric, value) for value in values)
     figures = f"{scores}, a gap of {wording.gap(metric, abs(gap))} ({around})"
     outcome: Outcome
-    detectable = needed = None
+    reach = Reach()
     if margin and -margin < low and high < margin:
         outcome, within = "equivalent", f"your margin of {wording.gap(metric, margin)}"
-        statement = f"{leader} and {other} are practically equivalent in {frame.subject}: {figures}, inside {within}."
+        statement = (
+            f"{leader} and {other} are practically equivalent in {frame.subject}: {figures}, "
+            f"inside {within}."
+        )
         statement += " The gap is real, but too small to matter." if real else ""
     elif real:
         outcome = "a_better" if a_leads else "b_better"
         statement = f"{leader} {wording.beats(metric, frame.subject)} {other}: {figures}."
     else:
         outcome = "undecided"
-        statement = f"Undecided between {leader} and {other} on {frame.subject}: {figures}. Either could be the better."
-        detectable, needed = _reach(result, frame, pairs)
+        statement = (
+            f"Undecided between {leader} and {other} on {frame.subject}: {figures}. "
+            "Either could be the better."
+        )
+        ranked = frame.unit == "data sets"
+        reach = reach_of(
+            result, question, size=frame.size, pairs=pairs, widest=widest, ranked=ranked
+        )
     method = ADJUSTMENTS[question.adjust][0]
     after = f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
     after = after if pairs > 1 and question.adjust != "none" else ""
     remarks = (pair.gap.note, frame.gate or _discord(result, adjusted, frame), frame.caution)
     tested = f"{pair.gap.title} on {frame.subject}: {wording.p_value(result.p_value)}{after}."
     evidence = " ".join(filter(None, [tested, *remarks, f"This is about {frame.about}."]))
-    advice = _advice(frame, detectable, needed, gap)
+    advice = _advice(frame, reach)
     return Verdict(
         a=pair.a,
         b=pair.b,
@@ -193,8 +198,9 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
         statement=statement,
         evidence=evidence,
         advice=advice,
-        detectable_gap=detectable,
-        rows_needed=needed,
+        detectable_gap=reach.detectable,
+        rows_needed=reach.needed,
+        false_alarm_rate=frame.false_alarm_rate,
         result=result,
     )
 
@@ -227,9 +233,8 @@ def headline(leader: str, value: str, verdicts: Sequence[Verdict], frame: Frame)
     alike, still_open = rivals("equivalent"), rivals("undecided")
     sure = f"with {wording.level(frame.question.confidence)} confidence"
     if beaten:
-        sentences = [
-            f"{leader} ({value}) {wording.beats(frame.metric, frame.subject)} {named(beaten)}, {sure}."
-        ]
+        beats = wording.beats(frame.metric, frame.subject)
+        sentences = [f"{leader} ({value}) {beats} {named(beaten)}, {sure}."]
     else:
         sentences = [f"No clear winner: {leader} has the best {frame.subject} here ({value})."]
     if alike:

@@ -4,6 +4,7 @@ Resampling n rows changes nothing but how many fall in each cell of the table, s
 draw replaces n row draws, and neither the number of rows nor their order costs anything.
 """
 
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
@@ -23,6 +24,18 @@ def _smoothing_cells(classes: int, models: int) -> Ints:
     return ((np.arange(classes)[:, None, None] + steps) % classes).reshape(-1, models + 1)
 
 
+def _smoothed(
+    cells: Ints, weights: Floats, classes: int, rows: float, smoothing: float
+) -> tuple[Ints, Floats]:
+    """The cells with the imaginary rows added, and each one's share of all rows."""
+    extra = _smoothing_cells(classes, cells.shape[1] - 1)
+    mass = np.append(weights * rows / weights.sum(), np.full(len(extra), smoothing / len(extra)))
+    shape = (classes,) * cells.shape[1]
+    codes = np.ravel_multi_index(tuple(np.concatenate([cells, extra]).T), shape)
+    found, same = np.unique(codes, return_inverse=True)
+    return np.column_stack(np.unravel_index(found, shape)), np.bincount(same, mass) / mass.sum()
+
+
 def resampled_counts(
     cells: Ints, weights: Floats, classes: int, rows: float, *, smoothing: float = SMOOTHING
 ) -> list[Counts]:
@@ -31,16 +44,32 @@ def resampled_counts(
     A cell is a true class followed by each model's prediction, and holds `weights` of the rows.
     Models share the draws, so differences between them are paired. The draws are seeded.
     """
-    extra = _smoothing_cells(classes, cells.shape[1] - 1)
-    mass = np.append(weights * rows / weights.sum(), np.full(len(extra), smoothing / len(extra)))
-    cells, same = np.unique(np.concatenate([cells, extra]), axis=0, return_inverse=True)
-    mass = np.bincount(same.ravel(), mass)
+    cells, shares = _smoothed(cells, weights, classes, rows, smoothing)
     draws = int(np.clip(_MOST_CELL_DRAWS // len(cells), 200, DRAWS))
     rng = np.random.default_rng(0)
-    drawn = rng.multinomial(max(round(rows), 1), mass / mass.sum(), draws).astype(float)
+    drawn = rng.multinomial(max(round(rows), 1), shares, draws).astype(float)
     truth, *models = (np.eye(classes)[column] for column in cells.T)
     actual = drawn @ truth
     return [Counts(drawn @ (truth * said), actual, drawn @ said) for said in models]
+
+
+def delta_gap_error(
+    cells: Ints, weights: Floats, classes: int, rows: float, score: Callable[[Counts], Floats]
+) -> float:
+    """The standard error of the gap between two models, from how far one row of each cell moves it.
+
+    It is what the paired bootstrap tends to with many rows, at a fraction of the cost.
+    """
+    cells, shares = _smoothed(cells, weights, classes, rows, SMOOTHING)
+    # Adding a sliver of a row, not removing a whole one, cannot empty a cell.
+    sliver, (truth, *models) = 1e-3, (np.eye(classes)[column] for column in cells.T)
+
+    def nudged(said: Floats) -> Floats:
+        parts = truth * said, truth, said
+        return score(Counts(*(rows * shares @ part + sliver * part for part in parts)))
+
+    moves = (nudged(models[0]) - nudged(models[1])) / sliver
+    return float(np.sqrt(rows * shares @ (moves - shares @ moves) ** 2))
 
 
 def percentile_interval(draws: Floats, confidence: float = 0.95) -> Interval:

@@ -1,0 +1,102 @@
+"""How often each test and interval was wrong in simulations where the truth is known.
+
+`python -m benchmarks.verdicts` runs them and rewrites the stored results beside this file.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from math import sqrt
+from pathlib import Path
+from typing import Any
+
+from assess_core.findings import wording
+from assess_core.stats.metrics import METRICS
+
+STORED = Path(__file__).with_suffix(".json")
+LEVEL = 0.05
+LEAST_COVERAGE = 0.93
+
+
+def most_false_alarms(datasets: int) -> float:
+    """The stated level plus two simulation errors."""
+    return LEVEL + 2 * sqrt(LEVEL * (1 - LEVEL) / datasets)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A rate over the simulated situations: of false alarms, or of intervals that held the truth.
+
+    Attributes
+    ----------
+    worst, mean : float
+    cells, datasets : int
+        How many situations, and how many data sets in all.
+    metric : str
+        What it was measured on: the nearest of accuracy, F1 and AUC to the metric asked for.
+    broke : bool
+        Whether any situation missed the target.
+    text : str
+    caution : str
+        A short warning if it broke, and otherwise empty.
+    """
+
+    worst: float
+    mean: float
+    cells: int
+    datasets: int
+    metric: str
+    broke: bool
+    text: str
+    caution: str
+
+
+@cache
+def _stored() -> dict[str, Any]:
+    return json.loads(STORED.read_text(encoding="utf-8"))
+
+
+def _nearest(measured: dict[str, Any], metric_key: str) -> str | None:
+    metric = METRICS.get(metric_key)
+    if metric is None:
+        return None
+    alike = "auc" if metric.family == "ranking" else "accuracy" if metric.row_mean else "f1"
+    return next((key for key in (alike, "accuracy", "f1", "auc") if key in measured), None)
+
+
+def _scope(entry: dict[str, Any], measured: str) -> str:
+    datasets, cells = entry["datasets"], wording.counted(entry["cells"], "situation")
+    return f"In simulations of {METRICS[measured].noun} ({datasets:,} data sets in {cells})"
+
+
+def track_record(design: str, test_key: str, metric_key: str) -> Record | None:
+    """A test's false alarms at a stated 5%. `design` is as `design_of` names it."""
+    measured = _stored()["false_alarms"].get(design, {}).get(test_key, {})
+    if (key := _nearest(measured, metric_key)) is None:
+        return None
+    entry = measured[key]
+    worst, mean = wording.percent(entry["worst"]), wording.percent(entry["mean"])
+    text = (
+        f"{_scope(entry, key)}, this test declared a winner between equally good learners {mean} "
+        f"of the time, and {worst} in the worst situation. It promises at most 5%."
+    )
+    caution = (
+        f"Take care: in simulations this test raised false alarms up to {worst} of the time, "
+        "where it promised 5%."
+    )
+    return Record(**entry, metric=key, text=text, caution=caution * entry["broke"])
+
+
+def coverage_record(design: str, metric_key: str) -> Record | None:
+    """How often the default 95% interval of a score held the true value."""
+    measured = _stored()["coverage"].get(design, {})
+    if (key := _nearest(measured, metric_key)) is None:
+        return None
+    entry = measured[key]
+    worst, mean = wording.percent(entry["worst"]), wording.percent(entry["mean"])
+    text = (
+        f"{_scope(entry, key)}, 95% intervals made this way held the true value {mean} of the "
+        f"time, and {worst} in the worst situation."
+    )
+    caution = f"Take care: in simulations such 95% intervals were right as seldom as {worst}."
+    return Record(**entry, metric=key, text=text, caution=caution * entry["broke"])
