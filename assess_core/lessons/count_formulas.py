@@ -45,8 +45,10 @@ def _mcc(counts: Counts) -> list[str]:
         tp, fp, fn, tn = (num(cell[0]) for cell in (counts.tp, counts.fp, counts.fn, counts.tn))
         margins = r" \times ".join(map(num, [*counts.actual, *counts.called]))
         return [frac(rf"{tp} \times {tn} - {fp} \times {fn}", root(margins))]
-    top = rf"{num(counts.tp.sum())} \times {num(n)} - {num(counts.actual @ counts.called)}"
-    spreads = (f"({num(n)}^2 - {num(each @ each)})" for each in (counts.actual, counts.called))
+    top = rf"{num(counts.tp.sum())} \times {num(n)} - {num(float(counts.actual @ counts.called))}"
+    spreads = (
+        f"({num(n)}^2 - {num(float(each @ each))})" for each in (counts.actual, counts.called)
+    )
     return [frac(top, root("".join(spreads)))]
 
 

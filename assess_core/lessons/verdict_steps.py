@@ -61,7 +61,7 @@ def _mcnemar(verdict: Verdict, a: Measure, b: Measure) -> list[Step]:
 
 def _proportions(a: Measure, b: Measure) -> tuple[int, int, int, int] | None:
     of_a, of_b = (getattr(each, "proportion", None) for each in (a, b))
-    return (*map(round, of_a), *map(round, of_b)) if of_a and of_b else None  # type: ignore[return-value]
+    return (*map(round, of_a), *map(round, of_b)) if of_a and of_b else None
 
 
 def _two_proportions(verdict: Verdict, a: Measure, b: Measure) -> list[Step]:

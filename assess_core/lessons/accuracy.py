@@ -1,0 +1,164 @@
+"""Accuracy against precision, recall and F, as a class grows rare."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from math import isnan
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assess_core.experiment.api import from_counts
+from assess_core.findings import wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.question import Question
+from assess_core.lessons.count_formulas import count_steps, harmonic_step
+from assess_core.lessons.steps import AND, Step, frac, num, pct
+from assess_core.stats.contingency import Counts
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Floats
+
+CROWD = 1000
+RATES = np.geomspace(0.005, 0.5, 80)
+BETAS = np.geomspace(0.1, 10, 81)
+SHOWN = ("accuracy", "precision", "recall", "f_beta")
+NAME = "The rule"
+
+
+@dataclass(frozen=True)
+class Words:
+    """One table under two sets of names."""
+
+    positive: str
+    negative: str
+    called: str
+    passed: str
+    precision: str
+    recall: str
+
+
+WORDS = {
+    "classes": Words(
+        "Positive",
+        "Negative",
+        "Called positive",
+        "Called negative",
+        "of the rows called positive really are",
+        "of the positive rows are found",
+    ),
+    "retrieval": Words(
+        "Relevant",
+        "Not relevant",
+        "Retrieved",
+        "Not retrieved",
+        "of the retrieved documents are relevant",
+        "of the relevant ones are retrieved",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Cells:
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+    @property
+    def counts(self) -> Counts:
+        return Counts.of_four(**asdict(self))
+
+    def score(self, key: str, beta: float = 1.0) -> float:
+        return float(METRICS[key].score(self.counts, 0, beta))
+
+    def findings(self, beta: float = 1.0, confidence: float = 0.95) -> Findings:
+        evaluation = from_counts({NAME: (self.tp, self.fp, self.fn, self.tn)})
+        return Findings(evaluation, Question(beta=beta, confidence=confidence))
+
+    def answer(self, words: Words) -> str:
+        precision, recall = self.score("precision"), self.score("recall")
+        first, second = f"{wording.percent(precision)} {words.precision}", ""
+        if isnan(precision):
+            first = f"Precision is undefined, as nothing is {words.called.lower()}"
+        if isnan(recall):
+            second = f"recall is undefined, as nothing is {words.positive.lower()}"
+        second = second or f"{wording.percent(recall)} {words.recall}"
+        return f"{first}, and {second}. Accuracy is {wording.percent(self.score('accuracy'))}."
+
+    def steps(self, beta: float = 1.0) -> Iterator[Step]:
+        yield Step(
+            "The four cells: positives found (tp), false alarms (fp), positives missed (fn) and "
+            "negatives rightly left alone (tn).",
+            AND.join(f"{name} = {num(count)}" for name, count in asdict(self).items()),
+        )
+        for key in SHOWN:
+            yield from count_steps(
+                METRICS["f1" if (key, beta) == ("f_beta", 1) else key], self.counts, 0, beta
+            )
+        if self.tp:
+            precision, recall, f = (self.score(key, beta) for key in SHOWN[1:])
+            yield harmonic_step(precision, recall, beta, f)
+
+
+@dataclass(frozen=True)
+class Detector:
+    """A rule that finds a fixed share of the positives and raises a fixed share of false alarms."""
+
+    finds: float
+    alarms: float
+
+    def among(self, rate: float) -> Cells:
+        """In a crowd of which this share is positive, to the nearest whole row."""
+        positives = round(CROWD * rate)
+        tp, fp = round(positives * self.finds), round((CROWD - positives) * self.alarms)
+        return Cells(tp, fp, positives - tp, CROWD - positives - fp)
+
+    def scores(self, key: str, rates: ArrayLike) -> Floats:
+        shares = np.stack([rates, 1 - np.asarray(rates)], -1)[..., None]
+        table = shares * [[self.finds, 1 - self.finds], [self.alarms, 1 - self.alarms]]
+        return METRICS[key].score(Counts.of_table(table), 0)
+
+    def answer(self, rate: float) -> str:
+        cells, lazy = self.among(rate), NEVER.among(rate)
+        accuracy, idle = (wording.percent(each.score("accuracy")) for each in (cells, lazy))
+        called = cells.tp + cells.fp
+        verb = "is" if cells.fp == 1 else "are"
+        alarms = f"Of the rule's {wording.counted(called, 'alarm')}, {cells.fp:,} {verb} false."
+        return (
+            f"The rule is {accuracy} accurate. Always saying no, which finds nobody, is {idle} "
+            f"accurate. {alarms if called else 'The rule raises no alarm either.'}"
+        )
+
+    def steps(self, rate: float) -> Iterator[Step]:
+        lazy = NEVER.among(rate)
+        yield from self.among(rate).steps()
+        yield Step(
+            "Always saying no gets every negative row right. Its recall, and so its F, is zero.",
+            rf"\text{{Accuracy}} = {frac(lazy.tn, CROWD)} = {pct(lazy.score('accuracy'))}",
+        )
+
+
+NEVER = Detector(0, 0)
+
+
+@dataclass(frozen=True)
+class Trade:
+    """A precision and a recall, to be merged into one number."""
+
+    precision: float
+    recall: float
+
+    def f(self, beta: float) -> float:
+        tp = self.precision * self.recall
+        counts = Counts.of_four(tp=tp, fp=self.recall - tp, fn=self.precision - tp, tn=0)
+        return float(METRICS["f_beta"].score(counts, 0, beta))
+
+    def answer(self, beta: float) -> str:
+        leaning = "weighs both alike" if beta == 1 else "leans to recall"
+        leaning = "leans to precision" if beta < 1 else leaning
+        return (
+            f"With β = {beta:g}, F {leaning} and comes to {wording.percent(self.f(beta))}. The "
+            f"plain mean of the two is {wording.percent((self.precision + self.recall) / 2)}."
+        )
+
+    def steps(self, beta: float) -> list[Step]:
+        return [harmonic_step(self.precision, self.recall, beta, self.f(beta))]

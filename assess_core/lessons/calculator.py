@@ -1,0 +1,244 @@
+"""Answers for numbers copied from a paper or an exercise."""
+
+import re
+from dataclasses import dataclass, field
+from math import ceil
+
+import numpy as np
+import pandas as pd
+
+from assess_core.errors import AssessError
+from assess_core.findings import wording
+from assess_core.findings.held import Blocks
+from assess_core.findings.scores import block_error
+from assess_core.lessons import formulas
+from assess_core.lessons.accuracy import NAME, WORDS, Cells
+from assess_core.lessons.binomial import METHODS
+from assess_core.lessons.count_formulas import count_steps
+from assess_core.lessons.score_steps import block_step, scaled_step
+from assess_core.lessons.steps import Step, Working, frac, mean_of, num
+from assess_core.lessons.two_rules import SameSample, separate_samples
+from assess_core.lessons.working import verdict_working
+from assess_core.stats import intervals, row_tests, score_tests
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Floats
+
+MOST_SCORES = 1000
+DESIGNS = {
+    "kfold": "Folds of cross-validation",
+    "resampled": "Repeated hold-outs",
+    "samples": "Separate samples",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Calculation:
+    answer: str
+    working: Working
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def _p_table(p_values: dict[str, float]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Test": list(p_values), "p-value": [wording.p_number(p) for p in p_values.values()]}
+    )
+
+
+def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculation:
+    if errors > rows:
+        raise AssessError(
+            f"There cannot be {errors:,} errors in {rows:,} rows. Check both numbers."
+        )
+    found = {key: intervals.PROPORTION_INTERVALS[key](errors, rows, confidence) for key in METHODS}
+    ranges = {key: wording.score_range(METRICS["error"], e.low, e.high) for key, e in found.items()}
+    few = intervals.binomial_variance(errors, rows) < intervals.NORMAL_RULE
+    remarks = [
+        "Too few errors or successes to trust it" if few else "The textbook shortcut",
+        "Recommended",
+        "Never covers less than it claims",
+    ]
+    steps = [
+        formulas.error_rate_step(errors, rows),
+        formulas.normal_rule_step(errors, rows),
+        *(formulas.PROPORTION_STEPS[key](errors, rows, confidence) for key in METHODS),
+    ]
+    return Calculation(
+        f"The sample error is {wording.percent(errors / rows)}. With {wording.level(confidence)} "
+        f"confidence, the true error lies from {ranges['wilson']}.",
+        Working.of(steps, "learn_binomial"),
+        pd.DataFrame({"Method": METHODS.values(), "Interval": ranges.values(), "Note": remarks}),
+    )
+
+
+def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> Calculation:
+    findings = cells.findings(beta, confidence)
+    scores = {metric: findings.score(NAME, metric.key) for metric in findings.metrics}
+    table = pd.DataFrame(
+        {
+            "Metric": [metric.title for metric in scores],
+            "Score": [wording.score(metric, score.value) for metric, score in scores.items()],
+            "Interval": [wording.score_range(m, s.low, s.high) for m, s in scores.items()],
+            "Interval by": [score.note or score.method for score in scores.values()],
+        }
+    )
+    steps = [step for metric in scores for step in count_steps(metric, cells.counts, 0, beta)]
+    return Calculation(cells.answer(WORDS["classes"]), Working.of(steps, "learn_accuracy"), table)
+
+
+def same_sample(
+    only_first: int, only_second: int, rows: int, confidence: float = 0.95
+) -> Calculation:
+    sample = SameSample(only_first, only_second, 0, rows, confidence)
+    found = row_tests.mcnemar(only_first, only_second)
+    p_values = {
+        "McNemar's exact test (decides)": found.exact_p,
+        "Mid-p": found.mid_p,
+        "Chi-squared": found.chi2_p,
+        "Chi-squared with continuity correction": found.chi2_corrected_p,
+    }
+    working = Working.of(sample.steps(), "learn_two_rules")
+    return Calculation(f"{sample.answer} {sample.gap}", working, _p_table(p_values))
+
+
+def two_error_rates(
+    first: tuple[int, int], second: tuple[int, int], confidence: float = 0.95
+) -> Calculation:
+    findings = separate_samples(first, second, confidence)
+    verdict = findings.verdicts[0]
+    assert verdict.p_value is not None
+    p_values = {f"{verdict.test} (decides)": verdict.p_value}
+    return Calculation(verdict.statement, verdict_working(findings, verdict), _p_table(p_values))
+
+
+def read_scores(text: str, owner: str) -> Floats:
+    """Numbers parted by spaces, lines, semicolons or commas; a lone comma may be a decimal mark."""
+    words = [word.strip(",") for word in re.split(r"[\s;%\[\]()]+", text.replace("−", "-"))]
+    words = list(filter(None, words))
+    decimal_commas = len(words) > 1 and "." not in text and all(w.count(",") < 2 for w in words)
+    if not decimal_commas:
+        words = [part for word in words for part in word.split(",") if part]
+    if not 2 <= len(words) <= MOST_SCORES:
+        raise AssessError(f"Give from 2 to {MOST_SCORES:,} scores for {owner}, not {len(words):,}.")
+    for word in words:
+        if not re.fullmatch(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", word, re.ASCII):
+            raise AssessError(
+                f"“{word[:30]}” among the scores of {owner} is not a number. Paste the numbers "
+                "alone, parted by spaces or on lines of their own."
+            )
+    return np.array([float(word.replace(",", ".")) for word in words])
+
+
+def _paired(first: str, second: str) -> tuple[Floats, Floats]:
+    a, b = read_scores(first, "A1"), read_scores(second, "A2")
+    if len(a) != len(b):
+        raise AssessError(
+            f"A1 has {len(a):,} scores and A2 has {len(b):,}. Give one score for each split, in "
+            "the same order for both."
+        )
+    if min(a.max(), b.max()) <= 1 and max(a.min(), b.min()) > 20:
+        raise AssessError(
+            "One list looks like shares and the other like percentages. Write both the same way."
+        )
+    return a, b
+
+
+def _blocks(count: int, design: str, repeats: int, test_share: float) -> Blocks:
+    if design != "kfold":
+        overlap = 0.0 if design == "samples" else test_share / (1 - test_share)
+        return Blocks(np.arange(count), count, overlap, count)
+    folds, over = divmod(count, repeats)
+    if over or folds < 2:
+        raise AssessError(
+            f"{count:,} scores cannot be {repeats:,} repeats of two or more folds. Check the "
+            "number of repeats."
+        )
+    return Blocks(np.arange(count), count, 1 / (folds - 1), folds)
+
+
+def fold_scores(
+    first: str,
+    second: str,
+    design: str = "kfold",
+    *,
+    repeats: int = 1,
+    test_share: float = 0.3,
+    confidence: float = 0.95,
+) -> Calculation:
+    a, b = _paired(first, second)
+    gaps, blocks = a - b, _blocks(len(a), design, repeats, test_share)
+    gap, unit = float(gaps.mean()), "sample" if design == "samples" else "split"
+    error, df = block_error(gaps, blocks)
+    found = intervals.studentized(gap, error, df, confidence)
+    steps = [
+        Step(
+            f"In each {unit}, take the score of A1 minus that of A2. Then take the mean.",
+            rf"\bar d = {mean_of(gaps.tolist())} = {num(gap)}",
+        )
+    ]
+    if error > 0:
+        p, test = found.p_value, "Corrected t-test" if blocks.test_to_train else "Paired t-test"
+        around = f"{wording.level(confidence)} interval {_plain(found.low)} to {_plain(found.high)}"
+        steps += [
+            block_step(gaps, blocks, error, "the gap", unit)
+            or scaled_step(gaps, error, "the gap", unit),
+            formulas.studentized_step(found),
+            formulas.reach_step(gap, error, df, confidence),
+        ]
+    else:  # repeats bring no new rows, so one repeat is tallied
+        tallied = gaps[: blocks.per_repeat]
+        p, test, around = score_tests.sign_test(tallied).p_value, "Sign test", "it never varies"
+        steps.append(formulas.sign_step(tallied, unit))
+    shared = " (too bold where splits share rows)" * bool(blocks.test_to_train)
+    p_values = {f"{test} (decides)": p}
+    if blocks.test_to_train and error > 0:
+        textbook = score_tests.corrected_t(gaps, test_to_train=blocks.test_to_train).p_value
+        p_values["Nadeau and Bengio's t-test, as in WEKA"] = textbook
+        p_values[f"Plain t-test{shared}"] = score_tests.paired_t(gaps).p_value
+    p_values[f"Wilcoxon{shared}"] = score_tests.wilcoxon(gaps).p_value
+    p_values[f"Count of wins{shared}"] = score_tests.sign_test(gaps).p_value
+    outcome = f"{'A1' if gap > 0 else 'A2'} scores higher" if p < 1 - confidence else "Undecided"
+    return Calculation(
+        f"{outcome}: over {len(a):,} {unit}s A1 averages {_plain(a.mean())} and A2 "
+        f"{_plain(b.mean())}, a gap of {_plain(gap)} ({around}; {wording.p_value(p)}).",
+        Working.of([*steps, formulas.decision_step(p, confidence)], "learn_two_algorithms"),
+        _p_table(p_values),
+    )
+
+
+def _plain(value: float) -> str:
+    digits = np.format_float_positional(round(value, 12) + 0.0, 4, fractional=False, trim="-")
+    return digits.replace("-", "−")
+
+
+def rows_needed(error: float, margin: float, confidence: float = 0.95) -> Calculation:
+    """The test size at which the interval reaches no further than `margin` to each side."""
+    z = intervals.z_value(confidence)
+    # The true rate that is hardest to rule out lies one margin away, on the side of one half.
+    far = error + margin if error < 0.5 else error - margin
+
+    def size(p: float, text: str) -> tuple[int, Step]:
+        exact = z * z * p * (1 - p) / margin**2
+        top = rf"{num(z, 6)}^2 \times {num(p)} \times {num(1 - p)}"
+        formula = (
+            rf"n = \frac{{z^2\, p(1-p)}}{{m^2}} = {frac(top, f'{num(margin)}^2')} = {num(exact)}"
+        )
+        return max(ceil(exact), 1), Step(text, formula)
+
+    sizes = {
+        "Normal interval, as in textbooks": size(
+            error, "Set the normal interval's reach to the margin m, solve for n, and round up."
+        ),
+        "Wilson's interval, which Assess reports": size(
+            far,
+            "Wilson's interval reaches further on the side of 50%, so put that end in place of p.",
+        ),
+        "Whatever the error turns out to be": size(0.5, "An error of 50% needs the most rows."),
+    }
+    counts = [f"{count:,}" for count, _ in sizes.values()]
+    return Calculation(
+        f"To pin an error near {wording.percent(error)} to within "
+        f"{wording.gap(METRICS['error'], margin)} with {wording.level(confidence)} confidence, "
+        f"test on {counts[1]} rows. The textbook formula asks for {counts[0]}.",
+        Working.of((step for _, step in sizes.values()), "learn_binomial"),
+        pd.DataFrame({"For": list(sizes), "Test rows": counts}),
+    )

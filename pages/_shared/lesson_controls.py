@@ -1,0 +1,107 @@
+"""Controls whose values live in the address, so that a link hands out a lesson as it stands.
+
+The address is the only store: a change is written there, and each run reads it back. It holds
+plain numbers and fixed words, never labels, and leaves out whatever is the default.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import isfinite
+from typing import Any, TypeVar
+
+import streamlit as st
+
+Number = TypeVar("Number", int, float)
+_MOST_SEED = 999_999
+
+
+def _spelt(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _store(key: str, value: object, default: object) -> None:
+    if value == default or value is None:
+        st.query_params.pop(key, None)
+    elif st.query_params.get(key) != _spelt(value):
+        st.query_params[key] = _spelt(value)
+
+
+def _asked_number(key: str, default: float) -> float:
+    try:
+        asked = float(st.query_params.get(key, default))
+    except ValueError:
+        return default
+    return asked if isfinite(asked) else default
+
+
+def _bound(widget: Callable[..., Any], key: str, value: Any, default: Any, **options: Any) -> Any:
+    state = f"lesson {key} {options['label']}"
+    if st.session_state.get(state) != value:
+        st.session_state[state] = value
+    widget(key=state, on_change=lambda: _store(key, st.session_state[state], default), **options)
+    return value
+
+
+def slider(
+    key: str, label: str, values: Sequence[Number], default: Number, unit: str = "", help: str = ""
+) -> Number:
+    """An address that asks for a value that is not on offer gets the nearest one."""
+    asked = min(max(_asked_number(key, default), values[0]), values[-1])
+    value = min(values, key=lambda each: abs(each - asked))
+    return _bound(
+        st.select_slider,
+        key,
+        value,
+        default,
+        label=label,
+        options=values,
+        format_func=lambda each: f"{each:,g}{unit}".replace("-", "−"),
+        help=help or None,
+    )
+
+
+def share(key: str, label: str, percents: Sequence[Any], default: float, help: str = "") -> float:
+    """A slider in percent, which answers with the share."""
+    return slider(key, label, percents, default, "%", help) / 100
+
+
+def number(
+    key: str, label: str, low: Number, high: Number, default: Number, **options: Any
+) -> Number:
+    value = type(default)(min(max(_asked_number(key, default), low), high))
+    limits = {"min_value": low, "max_value": high}
+    return _bound(st.number_input, key, value, default, label=label, **limits, **options)
+
+
+def choice(
+    key: str,
+    label: str,
+    names: Mapping[str, str],
+    default: str = "",
+    widget: Callable[..., Any] = st.selectbox,
+    **options: Any,
+) -> str:
+    """One of the keys of `names`, by default the first."""
+    default, asked = default or next(iter(names)), st.query_params.get(key)
+    value = asked if asked in names else default
+    shown = {"label": label, "options": list(names), "format_func": names.get}
+    return _bound(widget, key, value, default, **shown, **options)
+
+
+def switch(
+    key: str, label: str, names: Mapping[str, str], default: str = "", **options: Any
+) -> str:
+    """A choice among a few short names, all in view."""
+    return choice(key, label, names, default, st.segmented_control, required=True, **options)
+
+
+def text(key: str, label: str, default: str, **options: Any) -> str:
+    value = st.query_params.get(key, default)
+    return _bound(st.text_area, key, value, default, label=label, **options)
+
+
+def redraw(label: str = "Draw again") -> int:
+    """The seed of the lesson's luck, with a button for the next."""
+    seed = int(min(max(_asked_number("seed", 0), 0), _MOST_SEED))
+    following = (seed + 1) % (_MOST_SEED + 1)
+    st.button(label, icon=":material/casino:", on_click=_store, args=("seed", following, 0))
+    return seed

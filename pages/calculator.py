@@ -1,0 +1,102 @@
+
+from assess_core.lessons import calculator
+from assess_core.lessons.accuracy import Cells
+from pages._shared import lesson, shell, ui
+from pages._shared import lesson_controls as ask
+from pages._shared.working import show_working
+
+MOST = 1_000_000
+TOOLS = {
+    "interval": "Interval",
+    "counts": "Four counts",
+    "mcnemar": "Same test set",
+    "rates": "Two test sets",
+    "folds": "Fold scores",
+    "size": "Test size",
+}
+
+
+def count(key: str, label: str, default: int, least: int = 0) -> int:
+    return ask.number(key, label, least, MOST, default)
+
+
+def percentage(key: str, label: str, low: float, high: float, default: float) -> float:
+    return ask.number(key, f"{label} (%)", low, high, default, step=1.0, format="%g") / 100
+
+
+def confidence() -> float:
+    return percentage("confidence", "Confidence", 50.0, 99.9, 95.0)
+
+
+def interval() -> calculator.Calculation:
+    lesson.setting("How sure is an error rate? Give the errors and the size of the test set.")
+    errors, rows = count("errors", "Errors", 66), count("rows", "Test rows", 600, 1)
+    return calculator.error_interval(errors, rows, confidence())
+
+
+def counts() -> calculator.Calculation:
+    lesson.setting("Every metric of a contingency table, with its interval.")
+    cells = Cells(
+        count("tp", "True positives (tp)", 30),
+        count("fp", "False positives (fp)", 20),
+        count("fn", "False negatives (fn)", 10),
+        count("tn", "True negatives (tn)", 940),
+    )
+    beta = ask.number(
+        "beta", "β, the weight of recall in F", 0.01, 100.0, 1.0, step=0.5, format="%g"
+    )
+    return calculator.four_counts(cells, beta, confidence())
+
+
+def mcnemar() -> calculator.Calculation:
+    lesson.setting("McNemar's test, for two rules h1 and h2 that were tested on the same rows.")
+    first = count("only_h1", "Rows that only h1 gets wrong", 6)
+    second = count("only_h2", "Rows that only h2 gets wrong", 18)
+    return calculator.same_sample(first, second, count("rows", "Test rows", 600, 1), confidence())
+
+
+def rates() -> calculator.Calculation:
+    lesson.setting("Two error rates, where rules h1 and h2 were tested on different rows.")
+    first, second = (
+        (
+            count(f"errors_{name}", f"Errors of {name}", errors),
+            count(f"rows_{name}", f"Test rows of {name}", 600, 1),
+        )
+        for name, errors in (("h1", 66), ("h2", 42))
+    )
+    return calculator.two_error_rates(first, second, confidence())
+
+
+def folds() -> calculator.Calculation:
+    lesson.setting("Paste the scores of algorithms A1 and A2, split by split in the same order.")
+    first = ask.text("a1", "Scores of A1", "91 94 89 92 95 90 93 92 88 94", max_chars=20_000)
+    second = ask.text("a2", "Scores of A2", "88 90 89 87 93 91 88 90 86 89", max_chars=20_000)
+    design = ask.choice("design", "The scores come from", calculator.DESIGNS)
+    repeats, held = 1, 0.3
+    if design == "kfold":
+        repeats = ask.number("repeats", "Repeats of the cross-validation", 1, 500, 1)
+    elif design == "resampled":
+        held = percentage("held", "Share held out", 1.0, 95.0, 30.0)
+    return calculator.fold_scores(
+        first, second, design, repeats=repeats, test_share=held, confidence=confidence()
+    )
+
+
+def size() -> calculator.Calculation:
+    lesson.setting("How many test rows does it take to know an error rate closely enough?")
+    error = percentage("error", "The error that you expect", 0.0, 100.0, 10.0)
+    margin = percentage("margin", "Margin to each side", 0.01, 50.0, 2.0)
+    return calculator.rows_needed(error, margin, confidence())
+
+
+shell.enter()
+tool, controls, stage = lesson.begin("Calculator", TOOLS, "tool")
+with stage, ui.mendable():
+    with controls:
+        found = {each.__name__: each for each in (interval, counts, mcnemar, rates, folds, size)}[
+            tool
+        ]()
+    ui.say(found.answer, "answer")
+    ui.table(found.table)
+    show_working(found.working, "The working", opened=True)
+lesson.end("start", "to put a whole table of your own to the test")

@@ -1,0 +1,83 @@
+import pandas as pd
+import streamlit as st
+
+from assess_core.findings import wording
+from assess_core.lessons import binomial
+from assess_core.output.charts.lessons import estimates
+from pages._shared import lesson, shell, ui
+from pages._shared import lesson_controls as ask
+
+shell.enter()
+view, controls, stage = lesson.begin(
+    "How far can a measured error stray?",
+    {"counts": "The distribution", "intervals": "A hundred intervals", "coverage": "Promises kept"},
+)
+with controls:
+    lesson.setting("A rule with a known true error is tested on rows drawn at random.")
+    n = ask.slider("rows", "Test rows (n)", (*range(5, 100), *range(100, 1001, 10)), 50)
+    p = ask.share("error", "True error (p)", range(1, 51), 15)
+    confidence = ask.share(
+        "confidence",
+        "Confidence",
+        binomial.LEVELS,
+        95,
+        "How often an interval is meant to hold the true value.",
+    )
+tosses = binomial.Tosses(n, p, confidence)
+
+if view == "counts":
+    pictures = {"The binomial distribution and its normal curve": estimates.distribution(tosses)}
+    lesson.show(stage, tosses.answer, pictures)
+    lesson.explain(
+        "Testing a rule is like tossing a bent coin once for each row, so the count of errors "
+        "follows the binomial distribution. With enough rows a normal curve fits it well, and "
+        "that curve gives a simple range for the count.",
+        tosses.steps(),
+        [
+            "Set 600 rows and 11%, as for the lecture's unpruned tree. How wide is the range?",
+            "Set 20 rows and 5%. Where does the normal curve put chances that cannot be?",
+            "Take four times as many rows. By how much does the range grow, as a share of n?",
+        ],
+        "The Cornell slide's δ is the confidence, the share inside the range. Many books use δ "
+        "for the share outside. Its z of 1.00 for 68% is rounded: one standard deviation holds "
+        "68.3%.",
+    )
+    st.subheader("The z table")
+    z = {f"{level}%": [wording.number(each, 2)] for level, each in binomial.z_table().items()}
+    ui.table(pd.DataFrame({"Confidence": ["z"], **z}))
+elif view == "intervals":
+    with controls:
+        method = ask.switch("method", "Interval", binomial.METHODS)
+        drawn = binomial.many_intervals(tosses, method, ask.redraw())
+    pictures = {"A hundred intervals, with the misses marked": estimates.hundred_intervals(drawn)}
+    lesson.show(stage, drawn.answer, pictures)
+    lesson.explain(
+        "In life we see one count and must work back to the true error. An interval does that. "
+        "Its confidence is a promise about the method: of many such intervals, this share holds "
+        "the truth. Whether yours is one of them, you cannot tell.",
+        drawn.steps(),
+        [
+            "Draw again a few times. Is it always five that miss?",
+            "Set 20 rows and 5%. Why do so many normal intervals have no width? Try Wilson's.",
+            "Lower the confidence to 50%. What do you gain, and what do you lose?",
+        ],
+    )
+else:
+    pictures = {"How often each interval holds the true error": estimates.coverage_curves(tosses)}
+    lesson.show(stage, tosses.coverage_answer, pictures)
+    lesson.explain(
+        "Coverage is the share of intervals that really hold the truth. These curves are exact "
+        "sums, and they are jagged because errors come in whole numbers. The normal interval falls "
+        "short, the exact one is wider than it need be, and Wilson's stays close to its promise. "
+        "That is why Assess reports Wilson's.",
+        tosses.coverage_steps(),
+        [
+            "Set 32 rows and 20%. The usual rule is met. Is the promise?",
+            "Set 1,000 rows. Where does the normal interval still fail?",
+            "Can you find any setting at which the exact interval falls below the promise?",
+        ],
+        "The rule np(1−p) ≥ 5 is no guarantee. With 32 rows and a true error of 20% it is met, yet "
+        "the 95% normal interval holds the truth only "
+        f"{wording.percent(binomial.Tosses(32, 0.2).covers('normal'), 0)} of the time.",
+    )
+lesson.end("learn_four_trees", "intervals on the lecture's own example")

@@ -1,0 +1,64 @@
+from assess_core.lessons import true_error
+from assess_core.output.charts.lessons import estimates
+from pages._shared import lesson, shell
+from pages._shared import lesson_controls as ask
+
+shell.enter()
+view, controls, stage = lesson.begin(
+    "How wrong is a rule, really?", {"one": "One sample", "many": "Many samples"}
+)
+with controls:
+    lesson.setting(
+        "In this world class 1 lies inside a ring. A decision tree learns from 70% of a sample; "
+        "the other 30% validates it."
+    )
+    sizes = (20, 30, 50, 100, 200, 300, 500, 1000, 2000)
+    rows = ask.slider("rows", "Rows in the sample", sizes, 300)
+    depth = ask.slider(
+        "depth",
+        "Depth of the tree",
+        range(1, true_error.DEEPEST + 1),
+        9,
+        help="The most questions that the tree may ask about a row.",
+    )
+    noise = ask.share(
+        "noise", "Noise", range(0, 41, 2), 10, "The share of examples that have the other class."
+    )
+    seed = ask.redraw()
+
+if view == "one":
+    rules = lesson.remembered(true_error.by_depth)(rows, noise, seed)
+    rule = rules[depth - 1]
+    pictures = {
+        "The training rows, the true border and the tree's regions": estimates.world_map(rule),
+        "Training, validation and true error by depth": estimates.errors_by_depth(rules, depth),
+    }
+    lesson.show(stage, rule.answer, pictures, [2, 3])
+    lesson.explain(
+        "A learning problem is a distribution P(X,Y): the chance of meeting each example with each "
+        "class. The true error is how often a rule fails on that distribution. Here we made the "
+        "world, so we can work it out; in life we only have a sample. The orange band is the 95% "
+        "interval that the validation rows give.",
+        rule.steps(),
+        [
+            "Deepen the tree. Training error falls to zero. What does the true error do?",
+            "Set the noise to 0%. Does a deep tree still do harm?",
+            "Use 30 rows and draw again a few times. Would you trust the validation error?",
+        ],
+    )
+else:
+    errors = lesson.remembered(true_error.over_samples)(rows, noise, depth, seed)
+    pictures = {"The three errors over many samples": estimates.errors_over_samples(errors)}
+    lesson.show(stage, true_error.many_answer(errors), pictures)
+    lesson.explain(
+        "Each dot repeats the whole experiment on a fresh sample. Validation error is right on "
+        "average, which is what “unbiased” means, yet any one value can be far off. Training error "
+        "is too low, and repeating does not mend that. The formulas are for the first sample.",
+        lesson.remembered(true_error.by_depth)(rows, noise, seed)[depth - 1].steps(),
+        [
+            "Go from 100 rows to 2,000. Which cloud of dots shrinks the most?",
+            "Set the depth to 1. Why is training error now nearly honest?",
+            "With 20% noise, can any setting bring the true error below 20%?",
+        ],
+    )
+lesson.end("learn_binomial", "how far a validation error can stray")

@@ -1,0 +1,73 @@
+import streamlit as st
+
+from assess_core.lessons import two_algorithms
+from assess_core.output.charts.lessons import comparisons
+from pages._shared import lesson, shell
+from pages._shared import lesson_controls as ask
+
+shell.enter()
+view, controls, stage = lesson.begin(
+    "Is algorithm A1 really better than A2?",
+    {"once": "One experiment", "alarms": "Count the false alarms"},
+)
+with controls:
+    lesson.setting(
+        "A1 and A2 are one learner, each given its own columns. A sample has "
+        f"{two_algorithms.ROWS} rows."
+    )
+    if view == "once":
+        designs = {"samples": "k separate samples", "folds": "k folds of one sample"}
+        folds = ask.choice("design", "Design", designs, widget=st.radio) == "folds"
+        k = ask.slider("k", "Samples or folds (k)", (4, 5, 10, 20), 10)
+    else:
+        k = int(
+            ask.switch("k", "Samples or folds (k)", {n: n for n in ("4", "5", "10", "20")}, "10")
+        )
+    truths = {"equal": "Equal", "better": "A1 is better"}
+    equal = ask.switch("truth", "In truth", truths) == "equal"
+    learner = ask.choice("learner", "Learner", two_algorithms.LEARNERS)
+    contest = two_algorithms.Contest(k, learner, 0 if equal else 0.6, ask.redraw())
+
+if view == "once":
+    once = two_algorithms.compare_once(contest, folds=folds)
+    rows = "The rows of one sample" if folds else f"The rows of {k} samples"
+    pictures = {
+        "Which rows train and test": comparisons.who_trains(once.roles, rows, once.unit.title()),
+        "The errors of both in each split": comparisons.paired_errors(once),
+    }
+    lesson.show(stage, once.answer, pictures)
+    lesson.explain(
+        "An algorithm gives another rule for every training set, so one pair of rules cannot speak "
+        "for it. Ideally we draw k separate samples and test whether the gaps centre on zero. With "
+        "one sample we use k folds. But folds train on nearly the same rows, so the luck of that "
+        "sample is in every gap alike.",
+        once.steps(),
+        [
+            "Draw again ten times. How often do two equal learners give p below 0.05?",
+            "Switch to folds. How much of the left picture do any two lines share?",
+            "Make A1 better. Which design finds that more often, and how many rows does it use?",
+        ],
+        "The Cornell slides go from k samples straight to k folds. The t-test and Wilcoxon's test "
+        "are sound for the first. Folds are not independent, and need a correction.",
+    )
+else:
+    with stage:
+        alarms = lesson.remembered(two_algorithms.count_alarms, "Running the experiments")(contest)
+    pictures = {
+        "How often each test declares a winner": comparisons.alarm_bars(alarms, equal=equal)
+    }
+    lesson.show(stage, two_algorithms.alarms_answer(contest, alarms), pictures)
+    lesson.explain(
+        "A test at the 5% level may declare a winner between equals once in twenty times. Red bars "
+        "do so clearly more often. Repeating the folds with new shuffles looks like more evidence, "
+        "but it is the same hundred rows again. The whiskers are 95% intervals of the rates.",
+        two_algorithms.alarm_steps(contest, alarms),
+        [
+            "Which tests could you trust here? Change the learner. Are they the same ones?",
+            "Make A1 better. What do the careful tests pay for their care?",
+            "Why is the plain t-test on repeated folds still a bad choice, though it finds most?",
+        ],
+        "Counting the folds that each algorithm wins is a fair summary. As a test it also takes "
+        "the folds for independent, and it throws away the sizes of the gaps.",
+    )
+lesson.end("learn_adaboost", "all of this on real data")

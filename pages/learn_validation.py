@@ -1,0 +1,104 @@
+import streamlit as st
+
+from assess_core.lessons import validation
+from assess_core.output.charts.lessons import comparisons
+from pages._shared import lesson, shell
+from pages._shared import lesson_controls as ask
+
+
+def ask_rows() -> int:
+    return ask.slider("rows", "Rows", (20, 30, 40, 60, 100, 150, 200), 40)
+
+
+def ask_folds() -> int:
+    return ask.slider("folds", "Folds (k)", range(2, 11), 5)
+
+
+def ask_share() -> float:
+    return ask.share("held", "Share held out", range(10, 51, 10), 30)
+
+
+shell.enter()
+view, controls, stage = lesson.begin(
+    "Which rows should train, and which should test?",
+    {
+        "splits": "Who trains, who tests",
+        "spread": "How steady is each?",
+        "tuning": "Tuning flatters",
+    },
+)
+
+if view == "splits":
+    with controls:
+        lesson.setting(
+            "Each column is one example. Each line is one round of training and testing."
+        )
+        key = ask.choice("scheme", "Scheme", validation.SCHEME_NAMES, "kfold", st.radio)
+        rows = ask_rows()
+        folds = ask_folds() if key == "kfold" else 2
+        held = ask_share() if key == "holdout" else 0.3
+        seed = ask.redraw()
+    walk = validation.walk_through(validation.scheme_of(key, folds, held), rows, seed)
+    figure = comparisons.who_trains(walk.design.roles, f"The {rows} rows", "Split", walk.errors)
+    lesson.show(stage, walk.answer, {"Which rows train and test in each split": figure})
+    lesson.explain(
+        "A row that trained a rule cannot test it fairly. A hold-out spends some rows on testing "
+        "alone. K-fold cross-validation cuts the rows into k parts and lets each part test in "
+        "turn, so every row serves both ends. Leave-one-out is k-fold with a part for each row.",
+        walk.steps(),
+        [
+            "Follow one column down. How often is that row tested, and how often does it train?",
+            "With 10 folds, how much of their training rows do two splits share?",
+            "Choose leave-one-out with 200 rows. How many rules must be trained?",
+        ],
+    )
+elif view == "spread":
+    with controls:
+        lesson.setting(
+            f"{validation.SETS} data sets come from one known world. On each, all three schemes "
+            "estimate the error of a simple learner."
+        )
+        spread = lesson.remembered(validation.spread)(
+            ask_rows(), ask_folds(), ask_share(), ask.redraw()
+        )
+    pictures = {"Each scheme's estimates over many data sets": comparisons.estimate_spread(spread)}
+    lesson.show(stage, spread.answer, pictures)
+    lesson.explain(
+        "The learner picks the class whose mean is nearer. The top row is its true error when it "
+        "is trained on all the rows. A hold-out tests on few rows, so it scatters most. Any scheme "
+        "that trains on fewer rows is also a little gloomy.",
+        spread.steps(),
+        [
+            "Hold out 10%, then 50%. One cuts the bias and the other the scatter. Which is which?",
+            "Go from 2 folds to 10. Is leave-one-out worth its extra work after that?",
+            "How many rows does a hold-out need to be as steady as 5-fold on 40?",
+        ],
+    )
+else:
+    with controls:
+        lesson.setting(
+            "Several settings of a learner compete on one validation set, and the winner's score "
+            f"is reported. The lines are means over {validation.TUNING_SETS} data sets."
+        )
+        settings = ask.slider("settings", "Settings tried", (1, 2, 3, 5, 10, 20, 50, 100), 20)
+        found = lesson.remembered(validation.flattery)(ask_rows(), ask_share(), ask.redraw())
+    pictures = {
+        "The winner's reported and true error": comparisons.flattery_curves(found, settings)
+    }
+    lesson.show(stage, found.answer(settings), pictures)
+    lesson.explain(
+        "Here a setting is a choice of columns, and all choices are about as good. Picking the "
+        "best one is a kind of training, so the validation set is no longer unseen. An honest "
+        "score needs rows that had no say in the choice, which is why Assess tunes inside each "
+        "training set.",
+        found.steps(settings),
+        [
+            "Try one setting only. Does the validation error still flatter?",
+            "Try 100 settings on 20 rows. Would you publish that error?",
+            "Hold out 50%. Why does retraining now gain more?",
+        ],
+        "The Padova slide calls the hold-out estimate unbiased. That is so for a setting fixed "
+        "beforehand, and not for the one that won on that hold-out. Nor does it describe the rule "
+        "that is retrained on all rows.",
+    )
+lesson.end("learn_two_rules", "telling a real gap from luck")
