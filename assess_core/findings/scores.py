@@ -12,7 +12,7 @@ from assess_core.stats.score_tests import sample_variance
 
 # A learner follows the class shares of its data, and stratified folds all have the same shares.
 # So a count-based score of one class varies more between data sets than any fold shows.
-ONE_CLASS_DEPENDENCE = 3.0
+ONE_CLASS_DISCOUNT = 2.0
 _MOST_GROUP_DISCOUNT = 2.0
 
 
@@ -47,7 +47,7 @@ def independent_rows(measure: Measure) -> float:
     evaluation, metric = measure.held.evaluation, measure.metric
     one_class = metric.family == "counts" and metric.per_class and measure.focus != "micro"
     overlapping = evaluation.design in OVERLAPPING_DESIGNS
-    shared = ONE_CLASS_DEPENDENCE if one_class and overlapping else dependence(evaluation)
+    shared = dependence(evaluation) * (ONE_CLASS_DISCOUNT if one_class and overlapping else 1)
     return measure.held.sample_size / shared / min(grouping(evaluation)[0], _MOST_GROUP_DISCOUNT)
 
 

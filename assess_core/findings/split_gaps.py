@@ -49,14 +49,12 @@ def cautious_t(a: Measure, b: Measure, question: Question) -> Gap:
         note = "All validation rows are of one group, so nothing can be told of other groups."
         result = row_t(a, b, question).result
         return Gap(replace(result, statistic=nan, p_value=1.0), note=note)
-    textbook = one_pass(evaluation)
-    error, df = block_error(
-        a.spread - b.spread, replace(blocks, allowance=1.0) if textbook else blocks
-    )
+    error, df = block_error(a.spread - b.spread, blocks)
     if not error > 0:
         return _no_spread(a, b, question)
-    if textbook:
-        return replace(gap_t(a, b, error, df, question), title=NADEAU_BENGIO)
+    if one_pass(evaluation):
+        widened = ", widened for related rows" * (blocks.allowance > 1)
+        return replace(gap_t(a, b, error, df, question), title=NADEAU_BENGIO + widened)
     if not blocks.test_to_train:
         return gap_t(a, b, max(error, a.gap_error(b)), df, question)
     # With halves, the correction and its few degrees of freedom cover the dependence already.
