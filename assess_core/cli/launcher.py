@@ -2,19 +2,70 @@
 
 import os
 import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address
 
 import click
+import psutil
 
 from assess_core.errors import AssessError
+from assess_core.experiment.parameters import Parameter
 from assess_core.paths import APP_FOLDER
 
 CLASSROOM_TIME_LIMIT = 300.0
 _USUAL_PORTS = range(8501, 8601)
+_LOOPBACK, _EVERY_NETWORK = IPv4Address("127.0.0.1"), IPv4Address(0)
+_WORKERS = Parameter("workers", "ASSESS_WORKERS", "", None, 1, 256)
+_TIME_LIMIT = Parameter("time_limit", "ASSESS_TIME_LIMIT", "", None, 1, 1e9, False)
 
 
-def _in_use(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def _classroom_address() -> IPv4Address:
+    try:
+        return IPv4Address(os.environ.get("ASSESS_ADDRESS") or _EVERY_NETWORK)
+    except ValueError:
+        raise AssessError(
+            "ASSESS_ADDRESS must be one of this machine's addresses, such as 127.0.0.1."
+        ) from None
+
+
+def _free_port(address: IPv4Address, ports: Iterable[int]) -> int:
+    for port in ports:
+        try:
+            socket.create_server((str(address), port)).close()
+        except OSError:
+            continue
+        return port
+    raise AssessError(
+        f"Port {port} is in use, or cannot be opened at {address}. Choose another.", setting="port"
+    )
+
+
+def classroom_notice(address: IPv4Address, port: int) -> str:
+    """Who can reach a classroom that listens at this address, and where."""
+    if address.is_loopback:
+        return "Classroom mode: only this machine can reach it, and any proxy that runs on it."
+    hosts = [str(address)]
+    if address.is_unspecified:
+        cards = (card for cards in psutil.net_if_addrs().values() for card in cards)
+        own = (IPv4Address(card.address) for card in cards if card.family == socket.AF_INET)
+        hosts = [socket.gethostname(), *(str(each) for each in own if not each.is_loopback)]
+    where = " or ".join(f"http://{host}:{port}" for host in hosts)
+    return (
+        f"Classroom mode: anyone who can reach this machine can use it, at {where}. "
+        "There is no password and no encryption."
+    )
+
+
+def _hand_over(workers: int | None, time_limit: float | None, scheduler: str | None) -> None:
+    """The dashboard reads its settings from the environment, where a flag overrides the host's."""
+    for setting, flag in ((_WORKERS, workers), (_TIME_LIMIT, time_limit)):
+        if value := flag or os.environ.pop(setting.label, None):
+            os.environ[setting.label] = str(setting.parse(value))
+    if scheduler := scheduler or os.environ.get("ASSESS_SCHEDULER"):
+        from assess_core.experiment.workers import cluster_workers
+
+        cluster_workers(scheduler)[0].close()  # a wrong address is the host's to hear of, and now
+        os.environ["ASSESS_SCHEDULER"] = scheduler
 
 
 def launch(
@@ -26,24 +77,29 @@ def launch(
     scheduler: str | None,
     no_browser: bool,
 ) -> None:
+    from streamlit import net_util
     from streamlit.web import cli
 
-    port = port or next((each for each in _USUAL_PORTS if not _in_use(each)), _USUAL_PORTS[0])
-    if _in_use(port):
-        raise AssessError(f"Port {port} is in use. Choose another.", setting="port")
-    settings = {
-        "ASSESS_WORKERS": workers,
-        "ASSESS_TIME_LIMIT": time_limit or (CLASSROOM_TIME_LIMIT if classroom else None),
-        "ASSESS_SCHEDULER": scheduler,
+    address = _classroom_address() if classroom else _LOOPBACK
+    port = _free_port(address, [port] if port else _USUAL_PORTS)
+    _hand_over(workers, time_limit, scheduler)
+    here = _LOOPBACK if address.is_unspecified else address
+    options = {
+        "server.address": address,
+        "server.port": port,
+        "browser.serverAddress": here,
+        "logger.hideWelcomeMessage": True,
     }
-    os.environ.update({name: str(value) for name, value in settings.items() if value})
-    flags = [f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
-    flags += ["--server.headless=true"] if no_browser else []
-    click.echo(f"Assess is at http://127.0.0.1:{port} (Ctrl+C stops it).")
+    if no_browser:
+        options["server.headless"] = True
+    click.echo(f"Assess is at http://{here}:{port} (Ctrl+C stops it).")
     if classroom:
-        flags += ["--server.address=0.0.0.0", "--server.allowedHosts=*"]
-        click.echo(
-            f"Classroom mode: anyone who can reach this machine can use it, at "
-            f"http://{socket.gethostname()}:{port}. There is no password and no encryption."
-        )
+        os.environ.setdefault(_TIME_LIMIT.label, str(CLASSROOM_TIME_LIMIT))
+        # Students may know the machine by any name. Other sites' pages are still refused.
+        options |= {"server.allowedHosts": "*", "client.showErrorDetails": "none"}
+        click.echo(classroom_notice(address, port))
+    # Before it refuses another site's page, Streamlit asks an outside service for this machine's
+    # address. It has no setting against that.
+    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+    flags = [f"--{name}={value}" for name, value in options.items()]
     cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="assess")

@@ -51,7 +51,7 @@ def _own(path: str) -> Any:
 
 
 def _tree(settings: Settings, seed: int) -> Any:
-    return _sklearn("tree.DecisionTreeClassifier", random_state=seed, **settings)
+    return _own("quick_tree.QuickTree")(random_state=seed, **settings)
 
 
 def _adaboost(settings: Settings, seed: int) -> Any:

@@ -1,5 +1,6 @@
 """The work of one task: prepare a split once, then fit and score each learner on it."""
 
+import threading
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -22,6 +23,8 @@ from assess_core.stats.results import Floats, Ints
 
 MOST_TRAINING_ROWS_SCORED = 5000  # training error is taken on this many, evenly spaced
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set
+# Warning filters and thread limits belong to the whole process, so its tasks take turns.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +105,7 @@ def _own_labels(classes: tuple[str, ...]) -> Any:
 
 def _fit(learner: Learner, settings: Settings, part: _Part, *, detail: bool = False) -> Fit:
     material, kind = part.material, learner.kind
-    labels = np.arange(len(material.classes)) if kind else _own_labels(material.classes)
+    labels = None if kind else _own_labels(material.classes)
     if material.table is not None and learner.picks_own_columns:
         x_train, x_test = material.table.iloc[part.train], material.table.iloc[part.test]
     else:  # copies, since the user's classifier may write to them
@@ -112,15 +115,15 @@ def _fit(learner: Learner, settings: Settings, part: _Part, *, detail: bool = Fa
     if settings.get("n_neighbors", 0) > len(part.y):
         raise AssessError(f"it asks for more neighbours than the {len(part.y):,} training rows")
     model = learner.build(settings, material.seed)
-    model.fit(x_train, labels[part.y])
+    model.fit(x_train, part.y if labels is None else labels[part.y])
     step = -(-len(part.y) // MOST_TRAINING_ROWS_SCORED)
     x_seen, y_seen = x_train[::step], part.y[::step]
     by_round = None
     if kind and kind.has_rounds:
         truth = np.concatenate([y_seen, material.layout.truth[part.test]])
         stages = model.staged_predict(np.vstack([x_seen, x_test]))
-        wrong = (np.split(stage != truth, [len(y_seen)]) for stage in stages)
-        errors = np.array([[seen.mean(), new.mean()] for seen, new in wrong]).T
+        wrong = np.array([np.add.reduceat(stage != truth, [0, len(y_seen)]) for stage in stages])
+        errors = (wrong / [len(y_seen), len(x_test)]).T
         # Boosting stops early once nothing is left to mend.
         errors = np.pad(errors, ((0, 0), (0, settings["n_estimators"] - errors.shape[1])), "edge")
         training_error = errors[0, -1]
@@ -129,7 +132,7 @@ def _fit(learner: Learner, settings: Settings, part: _Part, *, detail: bool = Fa
         training_error = np.mean(positions(model.predict(x_seen), labels) != y_seen)
     readable = detail and kind is not None and kind.describe
     return Fit(
-        output_of(learner, model, x_test, labels),
+        output_of(learner, model, x_test, len(material.classes), labels),
         training_error=float(training_error),
         size=kind.size(model) if kind and kind.size else np.nan,
         model_text=readable(model, part.prepared, material.classes) if readable else "",
@@ -203,7 +206,7 @@ def _attempt(learner: Learner, part: _Part, number: int, split: Split) -> Fit:
 @cache
 def thread_control() -> Any:
     """Loads scikit-learn first, since only libraries that are loaded can be controlled."""
-    import sklearn.neighbors  # noqa: F401
+    import sklearn.ensemble  # noqa: F401
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -213,7 +216,7 @@ def run_task(task: Task) -> list[list[Fit]]:
     """The fits of each split, in the order of the learners."""
     rows, fits = len(task.material.layout.truth), []
     # One thread: sums then add up in one order, so every kind of worker gives the same numbers.
-    with thread_control().limit(limits=1):
+    with _ONE_AT_A_TIME, thread_control().limit(limits=1):
         for number, split in task.splits:
             part = _Part(task.material, split.train(rows), split.test)
             fits.append([_attempt(learner, part, number, split) for learner in task.learners])

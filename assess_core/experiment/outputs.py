@@ -26,14 +26,19 @@ def spread_over_classes(scores: Floats, seen: Ints, classes: int, unseen: float)
 
 
 def positions(said: Any, labels: Any) -> Ints:
-    """Where each label that a model says stands among the labels that it was taught."""
+    """Where each label that a model says stands among the labels that it was taught.
+
+    Without labels, it was taught the positions themselves.
+    """
+    if labels is None:
+        return said
     found = pd.Index(labels).get_indexer(np.asarray(said).ravel())
     if (found < 0).any():
         raise AssessError("it predicts values that are not classes; give a classifier")
     return found
 
 
-def output_of(learner: Learner, model: Any, x: Any, labels: Any) -> Output:
+def output_of(learner: Learner, model: Any, x: Any, classes: int, labels: Any = None) -> Output:
     probabilities = hasattr(model, "predict_proba")
     if not hasattr(model, "classes_") or not (probabilities or hasattr(model, "decision_function")):
         return Output(positions(model.predict(x), labels), None, False)
@@ -43,7 +48,7 @@ def output_of(learner: Learner, model: Any, x: Any, labels: Any) -> Output:
     if raw.ndim == 1:
         raw = np.stack([-raw, raw], axis=1)
     unseen = 0.0 if probabilities else -np.abs(raw).max() - 1
-    scores = spread_over_classes(raw, positions(model.classes_, labels), len(labels), unseen)
+    scores = spread_over_classes(raw, positions(model.classes_, labels), classes, unseen)
     if learner.kind and learner.kind.predicts_likeliest:
         return Output(scores.argmax(1), scores, probabilities)
     return Output(positions(model.predict(x), labels), scores, probabilities)

@@ -113,6 +113,8 @@ def prepare(encoded: Encoded, train: Ints, test: Ints) -> Prepared:
     parts = encoded.numbers[train], encoded.numbers[test]
     _filled(*parts)
     shift, spread = parts[0].mean(0), parts[0].std(0)
+    tiny = spread < 1e-150  # their squares underflow
+    spread[tiny] = (parts[0][:, tiny] * 1e150).std(0) / 1e150
     scale = np.where(spread > 1e-12 * np.abs(shift), spread, 1.0)
     for part in parts:
         part -= shift

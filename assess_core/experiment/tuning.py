@@ -95,7 +95,7 @@ def candidate_outputs(
         if place not in found:
             try:
                 model = learner.build(settings, seed).fit(prepared.train, y)
-                found[place] = output_of(learner, model, prepared.test, np.arange(classes))
+                found[place] = output_of(learner, model, prepared.test, classes)
             except ValueError:
                 found[place] = None
     return [found[place] for place in range(len(learner.candidates))]

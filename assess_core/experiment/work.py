@@ -1,7 +1,7 @@
 """The fits that some learners of a plan still need: cut into tasks, and gathered into results."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from assess_core.experiment.learners import Learner
 from assess_core.experiment.plan import Plan
 from assess_core.stats.results import Floats
 
-_TASK_SECONDS = 0.2  # long enough to be worth sending, short enough to show progress
+_TASK_SECONDS = 0.4  # long enough to be worth sending, short enough to show progress
 _UNCONVERGED = (
     "stopped before its training had settled in {} of {} splits, so its scores may be a little "
     "low. More passes, or a smoother setting, would help."
@@ -68,25 +68,32 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
     )
 
 
+def _tasks(plan: Plan, effort: dict[Learner, float], workers: int) -> Iterator[Task]:
+    """Tasks shrink towards the end, so that the workers finish together."""
+    splits, seconds, start = tuple(enumerate(plan.splits)), sum(effort.values()), 0
+    # Learners share a split's preparation, except in a last round that would leave workers idle.
+    shared = len(splits) - (len(splits) % workers if seconds > _TASK_SECONDS else 0)
+    while start < shared:
+        size = max(1, min(int(_TASK_SECONDS / seconds), (shared - start) // (2 * workers)))
+        yield Task(plan.material, splits[start : start + size], tuple(effort))
+        start += size
+    for learner in sorted(effort, key=lambda each: -effort[each]):
+        yield from (Task(plan.material, (split,), (learner,)) for split in splits[shared:])
+
+
 class Work:
     """Not thread-safe: the runner holds its lock around every call."""
 
     def __init__(self, plan: Plan, learners: Sequence[Learner], workers: int = 1) -> None:
-        self.plan, self.learners = plan, tuple(learners)
+        self.plan, self.keys = plan, frozenset(map(plan.key, learners))
         self._effort = {learner: split_seconds(plan, learner) for learner in learners}
         self._fits: dict[Learner, dict[int, Fit]] = {learner: {} for learner in learners}
         self._failed: set[Learner] = set()
-        self._crashes: dict[tuple[Learner, int], int] = {}
-        numbered, effort = list(enumerate(plan.splits)), sum(self._effort.values())
-        self.effort = effort * len(numbered)
-        size = max(1, min(int(_TASK_SECONDS / effort), len(numbered) // (4 * workers)))
-        # Learners share a task, and so its preparation, unless that would leave workers idle.
-        teams = [(each,) for each in learners] if len(numbered) < workers else [self.learners]
-        self._tasks = deque(
-            Task(plan.material, tuple(numbered[start : start + size]), team)
-            for start in range(0, len(numbered), size)
-            for team in teams
-        )
+        self._crashed: set[tuple[Learner, int]] = set()
+        self._tasks = deque(_tasks(plan, self._effort, workers))
+        # The forecast seconds of one split, and of all.
+        self.split_effort = sum(self._effort.values())
+        self.effort = self.split_effort * len(plan.splits)
 
     @property
     def waiting(self) -> bool:
@@ -96,36 +103,33 @@ class Work:
     def share_done(self) -> float:
         splits = len(self.plan.splits)
         left = {each: splits - len(f) for each, f in self._fits.items() if each not in self._failed}
-        return 1 - sum(self._effort[each] * count for each, count in left.items()) / self.effort
+        return 1 - sum(self._effort[e] * (n / splits) for e, n in left.items()) / self.split_effort
 
     def release(self) -> None:
         """Let go of the fits, once the results are made or no longer wanted."""
         self._tasks.clear()
         self._fits.clear()
 
-    def next_task(self) -> Task | None:
-        while self._tasks:
-            task = self._tasks.popleft()
-            if alive := tuple(each for each in task.learners if each not in self._failed):
-                return replace(task, learners=alive)
-        return None
+    def next_task(self) -> Task:
+        return self._tasks.popleft()
 
     def record(self, task: Task, fits: Sequence[Sequence[Fit]]) -> None:
         for (number, _), of_split in zip(task.splits, fits, strict=True):
             for learner, fit in zip(task.learners, of_split, strict=True):
                 self._fits[learner][number] = fit
-                if fit.failure:
-                    self._failed.add(learner)
+                if fit.failure and learner not in self._failed:
+                    self._give_up(learner)
 
     def crashed(self, task: Task, reason: str) -> None:
         """Try each learner again on its own; one that brings down a worker twice has failed."""
-        for learner in task.learners:
+        for learner in (each for each in task.learners if each not in self._failed):
             alone, key = replace(task, learners=(learner,)), (learner, task.splits[0][0])
-            self._crashes[key] = self._crashes.get(key, 0) + (len(task.learners) == 1)
-            if self._crashes[key] < 2:
-                self._tasks.appendleft(alone)
-            else:
+            if key in self._crashed:
                 self.record(alone, [[Fit(failure=reason)]] * len(task.splits))
+                continue
+            self._tasks.appendleft(alone)
+            if len(task.learners) == 1:
+                self._crashed.add(key)
 
     def results(self) -> dict[str, LearnerResult]:
         """By the plan's key of each learner."""
@@ -133,3 +137,11 @@ class Work:
             self.plan.key(learner): _result(self.plan, learner, [fits[n] for n in sorted(fits)])
             for learner, fits in self._fits.items()
         }
+
+    def _give_up(self, learner: Learner) -> None:
+        self._failed.add(learner)
+        self._tasks = deque(
+            replace(task, learners=others)
+            for task in self._tasks
+            if (others := tuple(each for each in task.learners if each is not learner))
+        )

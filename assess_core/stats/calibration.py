@@ -10,16 +10,19 @@ from assess_core.stats.results import Bools, Floats, Ints
 LEAST_PROBABILITY = 1e-15
 
 
+def _given_to_truth(truth: Ints, probabilities: Floats) -> Floats:
+    return probabilities.take(np.arange(0, probabilities.size, probabilities.shape[1]) + truth)
+
+
 def brier_losses(truth: Ints, probabilities: Floats) -> Floats:
     """Each row's squared error: 0 to 1 for two classes, and summed (0 to 2) for more."""
-    given = probabilities[np.arange(len(truth)), truth]
+    given = _given_to_truth(truth, probabilities)
     summed = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * given + 1
     return np.maximum(summed / 2 if probabilities.shape[1] == 2 else summed, 0)
 
 
 def log_losses(truth: Ints, probabilities: Floats) -> Floats:
-    given = probabilities[np.arange(len(truth)), truth]
-    return -np.log(np.clip(given, LEAST_PROBABILITY, 1)) + 0.0
+    return -np.log(np.clip(_given_to_truth(truth, probabilities), LEAST_PROBABILITY, 1)) + 0.0
 
 
 @dataclass(frozen=True)

@@ -75,18 +75,25 @@ class Ranking:
     def __init__(self, labels: ArrayLike, scores: ArrayLike) -> None:
         self.positive, values = np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float)
         self._order = np.argsort(-values)
-        falling, self._sorted_positive = values[self._order], self.positive[self._order]
-        self._ends = ends = np.flatnonzero(np.append(falling[1:] != falling[:-1], True))
-        tp = np.cumsum(self._sorted_positive, dtype=float)[ends]
-        self.sweep = Sweep(
-            np.append(inf, falling[ends]), np.append(0, tp), np.append(0, ends + 1 - tp)
-        )
+        self._sorted_positive = self.positive.take(self._order)
+        # Each is first filled in for every row, after the point that calls nothing positive.
+        thresholds, tp = np.full(len(values) + 1, inf), np.zeros(len(values) + 1)
+        values.take(self._order, out=thresholds[1:], mode="clip")
+        tp[1:] = np.cumsum(self._sorted_positive)
+        called, differs = np.arange(len(tp)), thresholds[1:-1] != thresholds[2:]
+        self._tied: Ints | None = None  # how many rows have each score, unless all differ
+        if not differs.all():
+            called = np.flatnonzero(np.r_[True, differs, True])
+            thresholds, tp, self._tied = thresholds[called], tp[called], np.diff(called)
+        self.sweep = Sweep(thresholds, tp, called - tp)
 
     def _by_row(self, if_positive: Floats, if_negative: Floats) -> Floats:
         """From a value for each distinct score to one for each row, in the rows' own order."""
-        if len(self._ends) < len(self._order):
-            tied = np.diff(self._ends, prepend=-1)
-            if_positive, if_negative = np.repeat(if_positive, tied), np.repeat(if_negative, tied)
+        if self._tied is not None:
+            if_positive, if_negative = (
+                if_positive.repeat(self._tied),
+                if_negative.repeat(self._tied),
+            )
         values = np.empty(len(self._order))
         values[self._order] = np.where(self._sorted_positive, if_positive, if_negative)
         return values
@@ -126,8 +133,11 @@ def auc(labels: ArrayLike, scores: ArrayLike) -> Auc:
 
 
 def auc_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:
-    """The AUC within each group of rows, by the rank formula, from one sort."""
-    order = np.lexsort((scores, groups))
+    """The AUC within each group of rows, by the rank formula."""
+    order = np.argsort(scores)
+    # Small integers are sorted by radix, which makes this several times as fast as lexsort.
+    narrow = groups.astype(np.min_scalar_type(groups.max()))
+    order = order[np.argsort(narrow[order], kind="stable")]
     groups, scores, positive = groups[order], scores[order], positive[order]
     new = np.append(True, (scores[1:] != scores[:-1]) | (groups[1:] != groups[:-1]))
     starts = np.flatnonzero(new)
@@ -141,7 +151,7 @@ def auc_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:
 
 def delong_variance(positive: Bools, placements: Floats) -> float:
     """Undefined with fewer than two rows in a class."""
-    sides = placements[positive], placements[~positive]
+    sides = placements.compress(positive), placements.compress(~positive)
     if min(map(len, sides)) < 2:
         return nan
     # Equal placements must give exactly zero, not rounding dust.

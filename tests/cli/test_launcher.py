@@ -1,0 +1,136 @@
+"""The launcher. No test opens a classroom to the network: each listens on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from ipaddress import IPv4Address
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from click.testing import CliRunner
+from streamlit import net_util
+from streamlit.web import cli
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from assess_core.cli import assess, launcher
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+@pytest.fixture
+def launch(monkeypatch):
+    """Runs the command up to where Streamlit would take over."""
+    for name in ("get_external_ip", "get_internal_ip"):  # so that they are put back afterwards
+        monkeypatch.setattr(net_util, name, getattr(net_util, name))
+
+    def run(*arguments, **settings):
+        flags = []
+        others = {k: v for k, v in os.environ.items() if not k.startswith("ASSESS_")}
+        monkeypatch.setattr(os, "environ", others | settings)
+        monkeypatch.setattr(cli, "main", lambda given, **_: flags.extend(given))
+        return CliRunner().invoke(assess, arguments), flags
+
+    return run
+
+
+def test_without_classroom_it_stays_on_this_machine_and_has_no_time_limit(launch):
+    result, flags = launch(ASSESS_ADDRESS="127.0.0.2")
+    assert "--server.address=127.0.0.1" in flags
+    assert not any("allowedHosts" in flag for flag in flags)
+    assert "Assess is at http://127.0.0.1:" in result.output
+    assert "ASSESS_TIME_LIMIT" not in os.environ
+
+
+@pytest.mark.parametrize(
+    ("flag", "setting", "limit"), [((), "", 300), ((), "60", 60), (("--time-limit", "9"), "60", 9)]
+)
+def test_a_classroom_has_a_time_limit_that_the_host_can_set(launch, flag, setting, limit):
+    launch(
+        "--classroom", "--workers=3", *flag, ASSESS_ADDRESS="127.0.0.1", ASSESS_TIME_LIMIT=setting
+    )
+    assert float(os.environ["ASSESS_TIME_LIMIT"]) == limit
+    assert os.environ["ASSESS_WORKERS"] == "3"
+
+
+def test_a_classroom_says_who_can_reach_it_and_where(launch, monkeypatch):
+    cards = [SimpleNamespace(family=socket.AF_INET, address=a) for a in ("127.0.0.1", "192.0.2.7")]
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"card": cards})
+    monkeypatch.setattr(socket, "gethostname", lambda: "lectern")
+    monkeypatch.setattr(launcher, "_free_port", lambda *_: 8501)  # nothing is opened
+    result, flags = launch("--classroom")
+    assert {"--server.address=0.0.0.0", "--client.showErrorDetails=none"} <= set(flags)
+    assert "anyone who can reach this machine" in result.output
+    assert "at http://lectern:8501 or http://192.0.2.7:8501. There is no password" in result.output
+    assert "only this machine" in launcher.classroom_notice(IPv4Address("127.0.0.1"), 8501)
+
+
+@pytest.mark.parametrize("name", ["ASSESS_ADDRESS", "ASSESS_WORKERS", "ASSESS_TIME_LIMIT"])
+def test_a_bad_setting_is_named_before_anything_starts(launch, name):
+    result, flags = launch("--classroom", **{"ASSESS_ADDRESS": "127.0.0.1", name: "many"})
+    assert (result.exit_code, flags) == (2, [])
+    assert name in result.output
+
+
+def test_a_port_in_use_is_refused_if_asked_for_and_otherwise_passed_over(launch, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port, other = taken.getsockname()[1], free_port()
+        result, _ = launch("--port", str(port))
+        assert result.exit_code == 2
+        assert f"Port {port} is in use" in result.output
+        monkeypatch.setattr(launcher, "_USUAL_PORTS", [port, other])
+        assert f"--server.port={other}" in launch()[1]
+
+
+# The real command, in a Python that notes and refuses every attempt to reach out.
+WATCHED = """
+import sys
+
+def watch(event, details):
+    asks = event == "socket.getaddrinfo" and details[0] != "127.0.0.1"
+    sends = event in ("socket.connect", "socket.sendto") and details[1][0] != "127.0.0.1"
+    if asks or sends or event == "http.client.connect":
+        print("reached out", details, flush=True)
+        raise OSError
+
+sys.addaudithook(watch)
+from assess_core.cli import main
+main(sys.argv[1:])
+"""
+
+
+def admitted(port, host, origin):
+    """The names go into the headers alone; the connection is to loopback."""
+    with socket.create_connection(("127.0.0.1", port)) as line:
+        try:
+            with connect(f"ws://{host}/_stcore/stream", sock=line, origin=f"http://{origin}"):
+                return True
+        except InvalidStatus:
+            return False
+
+
+def test_a_classroom_admits_any_name_for_itself_and_no_other_site_and_contacts_nothing():
+    port = free_port()
+    command = [sys.executable, "-c", WATCHED, "--classroom", "--no-browser", f"--port={port}"]
+    settings = os.environ | {"ASSESS_ADDRESS": "127.0.0.1"}
+    with psutil.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            for _ in range(1200):
+                time.sleep(0.05)
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+            for name in (f"lectern:{port}", f"192.0.2.7:{port}", "assess.example.org"):
+                assert admitted(port, name, origin=name)
+            assert not admitted(port, f"lectern:{port}", origin="elsewhere.example.org")
+        finally:
+            server.kill()
+        printed = server.stdout.read()
+    assert "Classroom mode" in printed
+    assert "reached out" not in printed
