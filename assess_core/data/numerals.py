@@ -114,6 +114,9 @@ class _Candidate:
     @cached_property
     def doubtful(self) -> pa.Array:
         """The cells such as 1.234, which are numbers under either mark."""
+        _, data = text_bytes(self.digits)
+        if _POINT not in data and _COMMA not in data:
+            return self.digits[:0]
         marked = self.digits.filter(pc.match_substring_regex(self.digits, "[.,]"))
         return marked.filter(np.logical_and(*_fits(marked)))
 
