@@ -29,3 +29,11 @@ from assess_core.findings.scores import Score
 from assess_core.findings.summary import summarize
 from assess_core.findings.thresholds import best_threshold
 from assess_core.findings.verdicts import Verdict
+from assess_core.output.sharing import (
+    open_study,
+    save_study,
+    write_report,
+    write_script,
+    write_tables,
+)
+from assess_core.output.study import Study

@@ -16,7 +16,7 @@ _COMMANDS = {
     "predictions": "reading",
     "counts": "reading",
     "scores": "reading",
-    "open": "reading",
+    "open": "opening",
 }
 
 

@@ -9,15 +9,15 @@ import click
 import pandas as pd
 
 from assess_core.cli.options import question_changes, question_flags, together
-from assess_core.errors import AssessError
+from assess_core.cli.saving import Saving, saving_flags
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.findings import details, training
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
-from assess_core.findings.summary import answer
-from assess_core.findings.thresholds import RULES, BestThreshold, best_threshold
+from assess_core.findings.thresholds import RULES
 from assess_core.output import tables
+from assess_core.output.study import Study
 
 result_flags = together(
     (
@@ -28,6 +28,7 @@ result_flags = together(
             help="Also find each model's best threshold by this rule.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
+        saving_flags,
     )
 )
 
@@ -55,19 +56,6 @@ def _paragraphs(found: Findings | Rankings) -> list[str]:
     ]
 
 
-def _thresholds(found: Findings | Rankings, rule: str | None) -> list[BestThreshold]:
-    if rule is None:
-        return []
-    scored = isinstance(found, Findings) and [
-        e for e in found.evaluation.working if e.scores is not None
-    ]
-    if not scored or not isinstance(found, Findings):
-        raise AssessError(
-            "A threshold needs a model's scores on one data set.", setting="best_threshold"
-        )
-    return [best_threshold(found, learner.name, rule) for learner in scored]
-
-
 class Output:
     """What the flags ask for. Made before the work starts, so that a slip costs no run."""
 
@@ -75,18 +63,22 @@ class Output:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
         self._rule, self._as_json = options.pop("best_threshold"), options.pop("as_json")
+        self._saving = Saving(options)
 
-    def deliver(
-        self, result: Result, shuffles: Sequence[Evaluation] = (), saved: Question | None = None
-    ) -> None:
-        """`saved` is a study's own question, which the flags change."""
-        found = answer(result, replace(saved, **self.changes) if saved else self.question)
-        thresholds = _thresholds(found, self._rule)
-        reshuffled = (
-            details.across_shuffles(found, shuffles)
-            if shuffles and isinstance(found, Findings)
-            else []
-        )
+    def deliver(self, result: Result, shuffles: Sequence[Evaluation] = ()) -> None:
+        self.show(Study(result, self.question, shuffles=tuple(shuffles)))
+
+    def show(self, study: Study) -> None:
+        rule = self._rule or study.threshold_rule
+        study = self._saving.prepare(replace(study, threshold_rule=rule))
+        _ = study.findings.headline, study.thresholds  # an unsuitable question writes nothing
+        try:
+            self._saving.write(study)
+        finally:  # a full disk must not cost the result
+            self._print(study)
+
+    def _print(self, study: Study) -> None:
+        found, thresholds, reshuffled = study.findings, study.thresholds, study.reshuffled
         if self._as_json:
             record = found.to_dict()
             if thresholds:

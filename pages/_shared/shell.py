@@ -5,27 +5,32 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages._shared import background, ui, visit
+from pages._shared import background, shared_study, ui, visit
 from pages._shared.menu import PAGES
 
-_STYLE = Path(__file__).with_name("style.css")
+_HERE = Path(__file__).parent
 
 
 def run() -> None:
-    st.set_page_config(page_icon="⚖️", layout="wide")
+    st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=240)
     sections = defaultdict(list)
     for entry in PAGES.values():
         if not entry.path.exists():
             continue
         first = entry.stem == "start"
         icon = f":material/{entry.icon}:"
-        page = st.Page(entry.path, title=entry.title, icon=icon, url_path=entry.stem, default=first)
+        page = st.Page(
+            entry.path, title=entry.title, icon=icon, url_path=entry.stem, default=first,
+            visibility="hidden" if shared_study.hides(entry.stem) else "visible",
+        )  # fmt: skip
         sections[entry.section].append(page)
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Assess")
-    st.html(_STYLE)
+    st.html(_HERE / "style.css")
+    st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
     with st.sidebar:
         visit.set_cookie()
+    shared_study.follow_link(page.url_path or "start")
     _run_state()
     if page.url_path:  # every page but Start needs the heavy libraries
         background.wait_for_warm_up()
@@ -39,13 +44,14 @@ def run() -> None:
 def _run_state() -> None:
     owner = visit.current()
     background.collect(owner)
-    with st.container():
-        if owner.job is not None:
+    slot = st.empty()  # always there, so that the page below is not drawn anew when a run ends
+    if owner.job is not None:
+        with slot.container():
             background.progress(owner)
-        elif owner.message:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                ui.say(owner.message, "error")
-                st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
+    elif owner.message:
+        with slot.container(horizontal=True, vertical_alignment="center"):
+            ui.say(owner.message, "error")
+            st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
 
 
 def enter() -> None:

@@ -1,0 +1,28 @@
+"""`assess open`: the results of a saved study, with nothing refitted."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from assess_core.cli.results import Output, result_flags
+from assess_core.output.study_file import read_study
+
+# A saved choice that belonged to the old value of a flag goes back to its default.
+_OUTDATED_BY = {"metric": ("test", "margin"), "positive": ("average",)}
+
+
+@click.command("open")
+@click.argument("file", metavar="STUDY.assess")
+@result_flags
+def open_command(file: str, **options: Any) -> None:
+    """Print the results of a saved study. Flags ask it a new question."""
+    output, study = Output(options), read_study(file)
+    saved = {"metric": study.findings.metric.key, "positive": study.question.positive}
+    outdated: dict[str, Any] = {
+        name: None
+        for flag, names in _OUTDATED_BY.items()
+        if getattr(output.question, flag) not in (None, saved[flag])
+        for name in names
+    }
+    output.show(replace(study, question=replace(study.question, **outdated | output.changes)))

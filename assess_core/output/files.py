@@ -1,0 +1,65 @@
+"""Writing a file so that it is there whole, or not changed at all."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from assess_core.errors import AssessError
+
+
+def file_stem(text: str) -> str:
+    """A name that every system takes for a file."""
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:60].strip("-") or "study"
+
+
+@contextmanager
+def _draft(path: str | Path) -> Iterator[tuple[Path, Path]]:
+    """A spare name beside the file, and the file itself."""
+
+    def refusal(reason: str) -> AssessError:
+        return AssessError(f"“{path}” cannot be written: {reason}. Choose another place.")
+
+    try:
+        target = Path(os.path.realpath(Path(path).expanduser()))
+        if str(path).endswith(("/", os.sep)) or (target.exists() and not target.is_file()):
+            raise refusal("it names a folder or a device, not a file")
+        if not target.parent.is_dir():
+            raise refusal("its folder does not exist")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise refusal("it is read-only")
+        draft = target.with_name(f".assess-{secrets.token_hex(6)}.part")
+        try:
+            yield draft, target
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise refusal((error.strerror or str(error)).lower()) from None
+
+
+def check_writable(path: str | Path) -> None:
+    """Refuse now what `replacing` would refuse later."""
+    with _draft(path) as (draft, _):
+        draft.touch()
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[BinaryIO]:
+    """What is written takes the file's place only once all of it is on the disk."""
+    with _draft(path) as (draft, target):
+        with draft.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+
+
+def write_file(path: str | Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)

@@ -1,0 +1,85 @@
+"""A result's recipe, checked and typed. It may have come from a file that anyone can edit."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter
+
+from assess_core.data.model import Roles
+from assess_core.data.options import ReadOptions
+from assess_core.experiment.schemes import Scheme, make_scheme
+from assess_core.experiment.tuning import Tuning
+
+
+class Part(BaseModel):
+    """A key that is not understood is refused: ignoring it could change the answer."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, from_attributes=True)
+
+
+class Origin(Part):
+    """A DataFrame, unless one of the first two is given."""
+
+    bundled: str | None = None
+    file: str | None = None
+    frame: str | None = None
+    options: ReadOptions = ReadOptions()
+
+
+def _scheme(settings: Any) -> Scheme:
+    if not isinstance(settings, dict) or not isinstance(settings.get("key"), str):
+        raise ValueError("the scheme has no name")
+    return make_scheme(**settings)
+
+
+class Evaluate(Part):
+    function: Literal["evaluate"]
+    data: Origin = Origin()
+    test_data: Origin | None = None
+    roles: Roles
+    learners: list[tuple[str, str | None]]
+    scheme: Annotated[Scheme, PlainValidator(_scheme)]
+    seed: int
+    tuning: Tuning
+    size_curves: bool
+
+
+class FromPredictions(Part):
+    function: Literal["from_predictions"]
+    data: Origin
+    target: str
+    models: list[str] | None
+    fold: str | None
+
+
+class FromCounts(Part):
+    function: Literal["from_counts"]
+    counts: list[tuple[str, list[int]]]
+
+
+class FromScores(Part):
+    function: Literal["from_scores"]
+    data: Origin
+    higher_is_better: bool
+
+
+class CompareSamples(Part):
+    function: Literal["compare_samples"]
+    samples: tuple["Recipe", "Recipe"]
+
+
+class EvaluateMany(Part):
+    function: Literal["evaluate_many"]
+    datasets: list[tuple[str, Evaluate]] = Field(min_length=1)
+
+
+Recipe = Annotated[
+    Evaluate | FromPredictions | FromCounts | FromScores | CompareSamples | EvaluateMany,
+    Field(discriminator="function"),
+]
+_RECIPE: TypeAdapter[Recipe] = TypeAdapter(Recipe)
+
+
+def read_recipe(recipe: Mapping[str, Any]) -> Recipe | None:
+    """None for a result that was put together by hand."""
+    return _RECIPE.validate_python(dict(recipe)) if recipe else None

@@ -1,0 +1,93 @@
+"""A result with its question, title and notes: what is saved, reported and shared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Evaluation, Result
+from assess_core.findings import details
+from assess_core.findings.findings import Findings
+from assess_core.findings.question import Question
+from assess_core.findings.rankings import Rankings
+from assess_core.findings.summary import answer
+from assess_core.findings.thresholds import BestThreshold, best_threshold
+
+LONGEST_TITLE, LONGEST_NOTES = 200, 20_000
+
+
+def check_words(title: str, notes: str) -> None:
+    for setting, text, limit in (("title", title, LONGEST_TITLE), ("notes", notes, LONGEST_NOTES)):
+        if not isinstance(text, str) or len(text) > limit:
+            raise AssessError(
+                f"The {setting} must be text of at most {limit:,} characters.", setting=setting
+            )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """A result and what was asked of it. `open_study` returns one.
+
+    Attributes
+    ----------
+    result : Evaluation or Collection
+        Pass it to `summarize` to ask something new.
+    findings : Findings or Rankings
+        The answer to the question that was saved.
+    title, notes : str
+    shuffles : tuple of Evaluation
+        The same experiment under other seeds.
+    threshold_rule : str or None
+        The rule by which each model's best threshold was asked for.
+    """
+
+    result: Result
+    question: Question
+    title: str = ""
+    notes: str = ""
+    shuffles: tuple[Evaluation, ...] = ()
+    threshold_rule: str | None = None
+
+    def __post_init__(self) -> None:
+        check_words(self.title, self.notes)
+
+    def __repr__(self) -> str:
+        return f"<Study: {self.heading}>"
+
+    @cached_property
+    def findings(self) -> Findings | Rankings:
+        return answer(self.result, self.question)
+
+    @property
+    def heading(self) -> str:
+        """The title, or one made from the data's name."""
+        return self.title.strip() or f"Results on {self.result.name}"
+
+    @property
+    def evaluations(self) -> tuple[Evaluation, ...]:
+        return (self.result,) if isinstance(self.result, Evaluation) else self.result.evaluations
+
+    @property
+    def has_data(self) -> bool:
+        """Whether the table's own rows are here, beside the predictions."""
+        return any(each.data is not None for each in self.evaluations)
+
+    @cached_property
+    def thresholds(self) -> list[BestThreshold]:
+        """Each model's best threshold, if a rule was given."""
+        if self.threshold_rule is None:
+            return []
+        found = self.findings
+        if isinstance(found, Findings):
+            scored = [each.name for each in found.evaluation.working if each.scores is not None]
+            if scored:
+                return [best_threshold(found, name, self.threshold_rule) for name in scored]
+        raise AssessError(
+            "A threshold needs a model's scores on one data set.", setting="best_threshold"
+        )
+
+    @cached_property
+    def reshuffled(self) -> list[Findings]:
+        """The findings under every seed, this one first; empty if there is only this one."""
+        if self.shuffles and isinstance(self.findings, Findings):
+            return details.across_shuffles(self.findings, self.shuffles)
+        return []

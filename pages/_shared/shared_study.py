@@ -1,0 +1,130 @@
+"""Studies that come from elsewhere: by a link, or as a file. Light to import."""
+
+from dataclasses import asdict
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from assess_core.errors import AssessError
+from pages._shared import background, ui, visit
+from pages._shared.menu import MORE, PAGES
+from pages._shared.visit import Entry, Visit
+
+if TYPE_CHECKING:
+    from assess_core.output.store import Store
+    from assess_core.output.study import Study
+
+PARAMETER = "study"
+_STATE = "shared_study"  # where `visit.current` looks
+_EDITING = ("start", "data", "experiment", *(k for k, e in PAGES.items() if e.section == MORE))
+
+
+def address(token: str) -> str:
+    return urljoin(st.context.url or "/", f"summary?{PARAMETER}={token}")
+
+
+def _entry(study: "Study", label: str) -> Entry:
+    settings = {
+        "question": asdict(study.question),
+        "share": {"title": study.title, "notes": study.notes},
+        "threshold rule": study.threshold_rule,
+        "view": {"rule": study.threshold_rule},
+    }
+    return Entry(study.result, label, settings=settings, shuffles=list(study.shuffles))
+
+
+def study_of(entry: Entry) -> "Study":
+    """The result on screen, with the question that is now being asked of it."""
+    from assess_core.findings.question import Question
+    from assess_core.output.study import Study
+
+    words = entry.settings.get("share", {})
+    return Study(
+        entry.result,
+        Question(**entry.settings.get("question", {})),
+        words.get("title", ""),
+        words.get("notes", ""),
+        tuple(entry.shuffles),
+        entry.settings.get("threshold rule"),
+    )
+
+
+@lru_cache(maxsize=4)  # a class that follows one link shares one copy
+def _stored(store: "Store", token: str) -> "Study":
+    return store.open(token)
+
+
+def _linked(token: str) -> Visit:
+    background.wait_for_warm_up()
+    from assess_core.output.store import Store
+
+    store = Store.from_settings()
+    store.check(token)  # at every step, so that a deleted link closes for those who have it open
+    # Kept with the visitor's own things, so that a refresh brings back what they asked of it.
+    kept = visit.own().part("shared study")
+    if kept.get("token") != token:
+        study, shared = _stored(store, token), Visit(token, read_only=True)
+        shared.add(_entry(study, study.heading))
+        kept.update(token=token, visit=shared)
+    return kept["visit"]
+
+
+def _leave() -> None:
+    st.session_state.pop(_STATE, None)
+    st.query_params.pop(PARAMETER, None)
+
+
+def _token() -> str | None:
+    """A change of page drops the parameter from the address, but not the study."""
+    held = st.session_state.get(_STATE)
+    return st.query_params.get(PARAMETER) or (held.token if held else None)
+
+
+def hides(stem: str) -> bool:
+    """Whether a page stays out of the menu, since a shared study cannot be changed."""
+    return stem in _EDITING and _token() is not None
+
+
+def follow_link(stem: str) -> None:
+    """Open the study that the address names, and say so at the top of the page."""
+    if (token := _token()) is None:
+        return
+    try:
+        shared = st.session_state[_STATE] = _linked(token)
+    except AssessError as error:
+        st.title("A shared study")
+        ui.say(str(error), "error")
+        if st.button("Go to the start", type="primary"):
+            _leave()
+            ui.go_to("start")
+        st.stop()
+    if hides(stem):
+        st.switch_page(PAGES["summary"].path, query_params={PARAMETER: token})
+    if st.query_params.get(PARAMETER) != token:
+        st.query_params[PARAMETER] = token
+    entry = shared.results[0]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ui.say(f"“{entry.label}” is a shared study. It is read-only.", "note")
+        if st.button("Leave it", icon=":material/logout:"):
+            _leave()
+            ui.go_to("start")
+    if stem == "summary" and (notes := entry.settings["share"]["notes"].strip()):
+        with st.expander("Notes from the author", expanded=len(notes) < 400):
+            st.text(notes)
+
+
+def open_study_control() -> None:
+    """An uploader that opens a study file as a result of this visit."""
+    upload = st.file_uploader("Open a saved study", help="A file that ends in .assess.")
+    if upload is None:
+        return
+    background.wait_for_warm_up()
+    from assess_core.output.study_file import read_study
+
+    with ui.mendable():
+        study, owner = read_study(upload.getvalue(), upload.name), visit.own()
+        number = owner.settings["results"] = owner.settings.get("results", 0) + 1
+        owner.add(_entry(study, f"{number}. {study.title or upload.name}"))
+        ui.go_to("summary")

@@ -1,0 +1,189 @@
+"""Passing a result on: as a report, a link, a study file, tables, charts or a script."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from assess_core.data.limits import MEGABYTE
+from assess_core.output import gallery
+from assess_core.output.exports import exports_of
+from assess_core.output.files import file_stem
+from assess_core.output.methods import methods_text
+from assess_core.output.privacy import without_data
+from assess_core.output.report import report_bytes
+from assess_core.output.script import script_text
+from assess_core.output.store import Link, Store
+from assess_core.output.study import LONGEST_NOTES, LONGEST_TITLE
+from assess_core.output.study_file import SUFFIX, check_size, study_bytes
+from assess_core.output.table_files import FORMATS
+from pages._shared import results, shared_study, shell, ui, visit, widgets
+
+shell.enter()
+
+# Plotly makes the image in the browser, so this button presses the chart's own.
+SAVE_CHART = """
+<style>
+#save-chart { font: inherit; color: inherit; background: none; cursor: pointer; height: 2.5rem;
+  padding: 0 0.9rem; border: 1px solid rgba(133, 144, 154, 0.45); border-radius: 0.5rem; }
+#save-chart:hover { background: rgba(133, 144, 154, 0.15); }
+</style>
+<button id="save-chart" type="button">Download the chart</button>
+<script>
+document.getElementById("save-chart").onclick = () =>
+  document.querySelector('.st-key-picture .modebar-btn[data-title^="Download"]').click();
+</script>
+"""
+
+
+def download(label: str, make: Callable[[], bytes | str], ending: str, **options: Any) -> None:
+    name, icon = file_stem(study.heading) + ending, ":material/download:"
+    st.download_button(label, make, name, on_click="ignore", icon=icon, **options)
+
+
+def data_tick(label: str, name: str, default: bool = False) -> bool:
+    help_text = (
+        "Without it, nothing of your table goes out but the names of its columns and classes, and "
+        "each row's class and predictions. The results are the same either way."
+    )
+    return study.has_data and widgets.tick(label, store, name, default, help=help_text)
+
+
+def report() -> None:
+    st.subheader("A report")
+    ui.say(
+        "One file to send or print: the answer first, then the evidence. It opens in any "
+        "browser, offline."
+    )
+    with_data = data_tick("Show the first rows of the data", "report data")
+    make = partial(report_bytes, study, with_data=with_data)
+    download("Download the report", make, ".html", type="primary")
+
+
+def study_file() -> None:
+    st.subheader("A study file")
+    ui.say(
+        "Keep the result. Open it from the Start page later, and ask new questions without "
+        "running again."
+    )
+    saved = (
+        study if data_tick("Keep the data in the file", "file data", True) else without_data(study)
+    )
+    with ui.mendable():
+        check_size(saved)
+        download("Download the study", partial(study_bytes, saved), SUFFIX, mime="application/zip")
+
+
+def one_link(links: Store, link: Link) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        data = "with the data" if link.has_data else "without the data"
+        ui.say(f"{link.title} · {link.made.day} {link.made:%b %Y, %H:%M} · {data}", "small")
+        with st.popover("Delete", type="tertiary", key=f"ask {link.token}"):
+            ui.say("The link will stop working for everyone.")
+            if st.button("Delete the link", key=f"delete {link.token}"):
+                links.delete(link.token, visit.own().token)
+                st.rerun()
+    st.code(shared_study.address(link.token), language=None, wrap_lines=True)
+
+
+def link_panel() -> None:
+    st.subheader("A link")
+    links, maker = Store.from_settings(), visit.own().token
+    reach = (
+        "Assess is running for this computer alone, so the link opens only here. For anyone else, "
+        "send the report or the study file."
+        if st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+        else "Anyone who has the link and can reach this computer can open it, with no password. "
+        "If its address starts with 127.0.0.1 or localhost, put the computer's name there."
+    )
+    ui.say(f"Opens these results, read-only, whenever Assess is running. {reach}")
+    with_data = data_tick("Let visitors see rows of the data", "link data")
+    if st.button("Make a link", icon=":material/link:"):
+        with ui.mendable():
+            links.add(study if with_data else without_data(study), maker)
+    for link in links.links_of(maker):
+        one_link(links, link)
+    st.caption(
+        "A link stays until you delete it, from this browser. All links together use "
+        f"{links.used / MEGABYTE:,.1f} of {links.cap_mb:,g} MB."
+    )
+
+
+def table_panel() -> None:
+    every = exports_of(study)
+    titles = {"": "All tables", **{each.key: each.title for each in every}}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = widgets.select("Table", titles, store, "table", width=260)
+        chosen = [each for each in every if key in ("", each.key)]
+        formats = [FORMATS[suffix] for suffix in (".xlsx", ".csv" if key else ".zip", ".tex")]
+        for each in formats:
+            refused = bool(key) and not each.holds(chosen[0])
+            make, ending = partial(each.content, chosen), f"-{key or 'tables'}{each.suffix}"
+            download(each.title, make, ending, disabled=refused, mime="application/octet-stream")
+    for table in chosen:
+        if small := [each.title for each in formats if not each.holds(table)]:
+            st.caption(f"“{table.title}” is too large for {' or '.join(small)}. CSV holds it all.")
+
+
+def chart_panel() -> None:
+    charts = gallery.charts_of(study)
+    if not charts:
+        ui.say("This result has no chart.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by_name = {each.name: each for each in charts}
+        chart = by_name[widgets.select("Chart", list(by_name), store, "chart", width=380)]
+        image_format = widgets.switch("Format", gallery.IMAGE_FORMATS, store, "image format")
+        st.html(SAVE_CHART, unsafe_allow_javascript=True, width="content")
+    figure = chart.on_paper()
+    config = chart.config(image_format, figure.layout.height)
+    with st.container(key="picture"):
+        key = f"picture {chart.name} {image_format}"
+        st.plotly_chart(figure, config=config, theme=None, alt=chart.name, key=key, width=800)
+
+
+def script_panel() -> None:
+    ui.say(
+        "A short Python file that gives the same numbers. Keep any data file of yours beside it."
+    )
+    text = script_text(study)
+    download("Download the script", lambda: text, ".py", mime="text/x-python")
+    st.code(text, wrap_lines=True)
+
+
+results.begin("Share")
+owner = visit.current()
+assert owner.current is not None
+store = owner.current.settings.setdefault("share", {})
+if not owner.read_only:
+    for_title, for_notes = st.columns(2)
+    with for_title:
+        usual = shared_study.study_of(owner.current).heading
+        widgets.text("Title", store, "title", placeholder=usual, max_chars=LONGEST_TITLE)
+    with for_notes:
+        hint = "What should a reader know? Optional."
+        options: dict[str, Any] = {
+            "placeholder": hint,
+            "max_chars": LONGEST_NOTES,
+            "height": "content",
+        }
+        widgets.kept(st.text_area, "Notes", store, "notes", store.get("notes", ""), **options)
+study = shared_study.study_of(owner.current)
+
+for column, panel in zip(st.columns(2, border=True), (report, study_file), strict=True):
+    with column:
+        panel()
+if not owner.read_only:
+    with st.container(border=True), ui.mendable():
+        link_panel()
+
+st.subheader("For a paper or a slide")
+PANELS = {
+    "Tables": table_panel,
+    "Charts": chart_panel,
+    "Methods": lambda: st.code(methods_text(study), language=None, wrap_lines=True),
+    "Script": script_panel,
+}
+with ui.mendable():
+    PANELS[widgets.switch("Take", {name: name for name in PANELS}, store, "panel")]()
