@@ -73,7 +73,7 @@ class Measure(ABC):
         rest = self.held.sample_size - side
         return rest if one is None else min(side, rest)
 
-    @property
+    @cached_property
     def fold_scores(self) -> Floats:
         """What a textbook test takes: the splits' own scores, if the value is their mean."""
         own = self.metric.row_mean or self.footing == "mean over the folds"

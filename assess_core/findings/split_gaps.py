@@ -6,7 +6,7 @@ from math import isnan, nan, sqrt
 
 import numpy as np
 
-from assess_core.findings.held import dependence, grouping, one_pass
+from assess_core.findings.held import dependence, grouping, one_pass, remembered
 from assess_core.findings.measures import Measure
 from assess_core.findings.question import Question
 from assess_core.findings.row_gaps import Gap, Run, difference, gap_t, row_df, row_t
@@ -43,6 +43,12 @@ def _no_spread(a: Measure, b: Measure, question: Question) -> Gap:
 
 def cautious_t(a: Measure, b: Measure, question: Question) -> Gap:
     """The corrected t-test. Repeats cannot make it surer than the rows themselves allow."""
+    # Other tests borrow its interval.
+    key = a, b, question.confidence, question.interval
+    return remembered(a.held.memo, "cautious_t", key, lambda: _cautious_t(a, b, question))
+
+
+def _cautious_t(a: Measure, b: Measure, question: Question) -> Gap:
     blocks, evaluation = a.held.blocks, a.held.evaluation
     assert blocks is not None
     if blocks.count < 2:

@@ -1,0 +1,1 @@
+"""How often Assess's verdicts and intervals are wrong, on data where the truth is known."""

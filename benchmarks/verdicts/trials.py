@@ -1,0 +1,116 @@
+"""One simulated data set after another, through Assess's own scores, tests and verdicts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import isnan, nan
+
+import numpy as np
+
+from assess_core.experiment import schemes
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.imported import join_samples
+from assess_core.findings.comparisons import design_of, tests_for
+from assess_core.findings.held import Held, held_by
+from assess_core.findings.measures import CountMeasure, Measure, RankMeasure
+from assess_core.findings.question import Question
+from assess_core.findings.scores import score_of
+from assess_core.findings.verdicts import Frame, Pair, judge
+from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.results import Floats
+from benchmarks.verdicts import experiments
+from benchmarks.verdicts.cells import Cell
+
+MEASURED = ("accuracy", "f1", "auc")
+DEFAULT, BASELINE, TWO_SAMPLES = "20×5-fold", "10-fold", "two samples"
+
+ABOUT_ALGORITHMS: dict[str, schemes.Scheme] = {
+    DEFAULT: schemes.DEFAULT_SCHEME,
+    "10×10-fold": schemes.KFold(10, 10),
+    BASELINE: schemes.KFold(10),
+    "5×2": schemes.FiveByTwo(),
+    "repeated hold-out": schemes.RepeatedHoldOut(),
+    "leave-one-out": schemes.LeaveOneOut(),
+    "independent samples": schemes.IndependentSamples(),
+}
+ABOUT_MODELS: dict[str, schemes.Scheme] = {
+    "hold-out": schemes.HoldOut(),
+    "later rows": schemes.TimeOrder(),
+    "test file": schemes.SeparateTest(),
+}
+FAMILIES = ("algorithms", "models")
+_MOST_LEFT_OUT = 200  # rows
+_FEWEST_TO_SAMPLE = 200
+_DEFAULTS = Question()
+
+# Keyed by scheme, design, metric and what was recorded: a test's key, "verdict" or "score".
+Key = tuple[str, str, str, str]
+Trials = dict[Key, Floats]
+
+
+def schemes_for(cell: Cell) -> dict[str, schemes.Scheme]:
+    if cell.brief:
+        return {name: ABOUT_ALGORITHMS[name] for name in (DEFAULT, BASELINE)}
+    unfit = {
+        "leave-one-out": cell.rows > _MOST_LEFT_OUT,
+        "independent samples": cell.rows // cell.group_size < _FEWEST_TO_SAMPLE,
+    }
+    return {name: scheme for name, scheme in ABOUT_ALGORITHMS.items() if not unfit.get(name)}
+
+
+def _evaluations(
+    cell: Cell, family: str, seed: int, number: int, only: str | None
+) -> dict[str, Evaluation]:
+    rng = cell.rng(seed, family, number)
+    if family == "algorithms":
+        chosen = {only: ABOUT_ALGORITHMS[only]} if only else schemes_for(cell)
+        made = experiments.resampled(cell, list(chosen.values()), rng)
+        return dict(zip(chosen, made, strict=True))
+    pair = experiments.trained_pair(cell, seed, number % experiments.TRAINED_PAIRS)
+    found = {name: experiments.validated(pair, each, rng) for name, each in ABOUT_MODELS.items()}
+    if cell.group_size == 1:
+        parts = experiments.alone(found["later rows"], 0), experiments.alone(found["test file"], 1)
+        found[TWO_SAMPLES] = join_samples(*parts)
+    return {only: found[only]} if only else found
+
+
+def _measure(held: Held, metric: Metric) -> Measure:
+    if metric.family == "ranking":
+        return RankMeasure(metric, held, 1, 1)
+    return CountMeasure(metric, held, 1, 1.0)
+
+
+def readings(evaluation: Evaluation, key: str) -> Iterator[tuple[str, str, list[float | None]]]:
+    """The design, what was read, and its numbers. Nothing where the metric is undefined.
+
+    These are the steps of `summarize`, without its checks of the question at every call.
+    """
+    metric = METRICS[key]
+    a, b = (_measure(held_by(evaluation, each), metric) for each in evaluation.learners)
+    if isnan(a.value + b.value):
+        return
+    design, score = design_of(a), score_of(a, _DEFAULTS)
+    gaps = {test.key: test.run(a, b, _DEFAULTS) for test in tests_for(a)}
+    default = Pair("a", "b", a.value, b.value, *next(iter(gaps.items())))
+    (verdict,) = judge([default], Frame(metric, key, "", _DEFAULTS, len(evaluation.truth)))
+    decided = {"a_better": 1, "b_better": -1}.get(verdict.outcome, 0)
+    yield design, "score", [score.value, score.low, score.high]
+    yield design, "verdict", [verdict.difference, verdict.low, verdict.high, decided]
+    for test_key, gap in gaps.items():
+        yield design, test_key, [gap.result.p_value, gap.result.estimate]
+
+
+def run_trials(
+    cell: Cell, family: str, seed: int, numbers: Iterable[int], only: tuple[str, str] | None = None
+) -> Trials:
+    """Each line starts with the number of its data set. `only` is one scheme and one metric."""
+    lines = defaultdict(list)
+    for number in numbers:
+        for scheme, evaluation in _evaluations(
+            cell, family, seed, number, only[0] if only else None
+        ).items():
+            for metric in only[1:] if only else MEASURED:
+                for design, what, values in readings(evaluation, metric):
+                    line = [number, *(nan if value is None else value for value in values)]
+                    lines[scheme, design, metric, what].append(line)
+            evaluation.memo.clear()  # it refers back to the evaluation, and would wait for the GC
+    return {key: np.array(each, dtype=float) for key, each in lines.items()}
