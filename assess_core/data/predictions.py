@@ -67,6 +67,11 @@ _REPEAT = (
 _WEIGHT = ("weight", "weights", "sampleweight")
 
 
+def looks_like_predictions(table: Table) -> bool:
+    """Whether a column is named as the truth, which only makes sense beside predictions."""
+    return plainly_called(list(table.kinds), _TRUTH[: _TRUTH.index("gt")]) is not None
+
+
 def _default_target(table: Table, columns: Sequence[str]) -> str:
     prefixed = [c for c in columns if name_words(c)[:1] in (["true"], ["actual"], ["truth"])]
     prefixed = [name for name in prefixed if table.frame[name].head(100).nunique() < 50]
@@ -245,7 +250,9 @@ def make_predictions(
         notices.append(Notice(text, "gaps", tuple(where)))
 
     said = [s.labels.only(keep).names if s.labels else s.score_classes for s in sources]
-    classes = natural_order({*kept.names, *(label for names in said for label in names)})
+    # Labels that are never true come last, so that a pair of true classes stays the first two.
+    strays = {label for names in said for label in names} - set(kept.names)
+    classes = (*natural_order(kept.names), *natural_order(strays))
     if len(classes) > MAX_CLASSES:
         raise AssessError(
             f"The truth and the predictions hold more than the limit of {MAX_CLASSES} classes. "
@@ -253,7 +260,7 @@ def make_predictions(
             setting="models",
         )
     truth = kept.renamed(kept.names, classes).codes
-    positive, outputs = default_positive(classes, truth), []
+    positive, outputs = default_positive(classes[: len(kept.names)], truth), []
     for source in sources:
         clash = len(source.columns) > 1 and sum(s.name == source.name for s in sources) > 1
         model = _output(

@@ -56,13 +56,13 @@ class Prepared:
 
 
 def _date_parts(name: str, dates: pd.Series) -> dict[str, pd.Series]:
-    year = 2 * np.pi * dates.dt.dayofyear / 365.25
+    year = 2 * np.pi * dates.dt.day_of_year / 365.25
     return {
         f"{name} (days since 1970)": (dates - pd.Timestamp(0, tz=dates.dt.tz))
         / pd.Timedelta(days=1),
         f"{name} (season, spring side)": np.sin(year),
         f"{name} (season, winter side)": np.cos(year),
-        f"{name} (weekday)": dates.dt.weekday,
+        f"{name} (weekday)": dates.dt.day_of_week,
     }
 
 

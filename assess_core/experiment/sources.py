@@ -61,7 +61,7 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
             f"There is no file “{data}”. Check the path, or name a bundled data set: "
             f"{', '.join(BUNDLED)}."
         )
-    options = options or ReadOptions()
     return Source(
-        read_table(data, options=options), {"file": str(data), "options": stated(options)}
+        read_table(data, options=options),
+        {"file": str(data), "options": stated(options or ReadOptions())},
     )

@@ -22,6 +22,8 @@ from assess_core.experiment.fitting import Fit, Task, run_task, thread_control
 Answer = list[list[Fit]] | str
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# A file such as random.py in the user's folder must not stand in for Python's own.
+_ENVIRONMENT = _ONE_THREAD | {"PYTHONSAFEPATH": "1"}
 _CLUSTER_PATIENCE = 10  # seconds to wait for a scheduler, or for its first worker
 
 
@@ -110,7 +112,7 @@ class LocalWorker:
                 self._pipe, theirs = Pipe()
                 with theirs:
                     process = get_context("loky").Process(
-                        target=_work, args=(theirs, os.getpid()), daemon=True, env=_ONE_THREAD
+                        target=_work, args=(theirs, os.getpid()), daemon=True, env=_ENVIRONMENT
                     )
                     process.start()
                 self._process = process

@@ -195,7 +195,9 @@ class LossMeasure(Measure):
             assert scores is not None
             if scores.ndim == 1:
                 scores = np.column_stack([scores, 1 - scores][:: -1 if positive else 1])
-            self.losses = metric.of_rows(held.truth, scores)
+            self.losses = metric.of_rows(
+                held.truth, scores[:, :2] if held.evaluation.two_class else scores
+            )
             self.worst = max(float(self.losses.max()), min(log(held.classes), 1))
         self.value = float(self.losses.mean())
 
@@ -237,7 +239,11 @@ class RankMeasure(Measure):
 
     def __init__(self, metric: Metric, held: Held, focus: Focus, positive: int) -> None:
         super().__init__(metric, held, focus)
-        wanted = [positive] if isinstance(focus, int) or held.classes == 2 else range(held.classes)
+        wanted = (
+            [positive]
+            if isinstance(focus, int) or held.evaluation.two_class
+            else range(held.classes)
+        )
         self.ranked = [c for c in wanted if 0 < held.class_sizes[c] < held.sample_size - 1e-9]
         self._by_fold = metric.key == "auc" and held.evaluation.design in SPLIT_DESIGNS
         self._whole = {

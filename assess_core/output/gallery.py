@@ -111,9 +111,9 @@ def _of_learner(found: Findings, name: str) -> Iterator[Chart]:
     evaluation = found.evaluation
     learner, repeats = evaluation.learner(name), evaluation.repeat_count
     if (table := found.contingency(name)) is not None:
-        again = f" Rows count once for each of the {repeats} repeats that validated them."
+        again = f" Counts are the mean of the {repeats} repeats."
         caption = "The diagonal is right and the rest are mistakes." + again * (repeats > 1)
-        draw = partial(scores.contingency_map, table, evaluation.classes)
+        draw = partial(scores.contingency_map, table, evaluation.classes, repeats=repeats)
         yield Chart("contingency", "Contingency table", caption, draw, name)
     if learner.search:
         yield Chart(

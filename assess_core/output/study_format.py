@@ -164,7 +164,7 @@ class LearnerRecord(Record):
         need(silent == (self.failure is not None), "predictions")
         need(_shaped([self.predicted], predictions), "predictions")
         need(_within(self.predicted, 0, classes - 1), "predictions")
-        flat = classes == 2 and _shaped([self.scores], predictions)
+        flat = _shaped([self.scores], predictions)
         need(flat or _shaped([self.scores], predictions, classes), "scores")
         limits = (-_ROUNDING, 1 + _ROUNDING) if self.probabilities else (-np.inf, np.inf)
         need(_within(self.scores, *np.nan_to_num(limits)), "scores")

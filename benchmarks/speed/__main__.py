@@ -1,4 +1,4 @@
-"""Runs the benchmarks that are named, or all. Exits with 1 if a target is missed."""
+"""Runs the benchmarks that are named, or all but the slowest. Exits with 1 if a target is missed."""
 
 import platform
 import sys
@@ -9,7 +9,7 @@ import psutil
 from threadpoolctl import threadpool_info
 
 from assess_core.experiment.evaluation import current_versions
-from benchmarks.speed import fits, intervals
+from benchmarks.speed import classroom, fits, growth, intervals
 from benchmarks.speed.timing import Stopwatch
 
 BENCHMARKS = {
@@ -22,8 +22,16 @@ BENCHMARKS = {
         fits.weka,
         intervals.delong,
         intervals.f1_bootstrap,
+        growth.growth,
+        classroom.first_page,
+        classroom.sliders,
+        classroom.same_example,
+        classroom.seeds,
+        classroom.seeds_repeated,
+        classroom.waves,
     )
 }
+ONLY_BY_NAME = ("seeds_repeated", "waves")  # each takes minutes
 
 
 @click.command()
@@ -35,7 +43,7 @@ def main(names: tuple[str, ...], rounds: int, cpu: bool) -> None:
     print(", ".join(f"{name} {version}" for name, version in current_versions().items()))
     print(f"{platform.system()}, {psutil.cpu_count()} cores, BLAS kernel {', '.join(kernels)}")
     watch, met = Stopwatch(rounds, time.process_time if cpu else time.perf_counter), True
-    for name in names or BENCHMARKS:
+    for name in names or [name for name in BENCHMARKS if name not in ONLY_BY_NAME]:
         for row in BENCHMARKS[name](watch):
             print(row, flush=True)
             met &= row.met

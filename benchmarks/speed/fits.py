@@ -33,7 +33,9 @@ SCORERS = ("accuracy", "precision", "recall", "f1", "roc_auc")
 
 
 def table(rows: int, columns: int = 20) -> pd.DataFrame:
-    x, y = make_classification(rows, columns, n_informative=8, flip_y=0.05, random_state=0)
+    x, y = make_classification(
+        rows, columns, n_informative=min(columns, 8), n_redundant=0, flip_y=0.05, random_state=0
+    )
     return pd.DataFrame(x).add_prefix("x").assign(truth=y)
 
 
@@ -94,8 +96,11 @@ def light(watch: Stopwatch) -> Iterator[Row]:
     yield Row("Four light learners: cross_validate / Assess", theirs, mine, at_least=3)
 
 
-def _nested(watch: Stopwatch, kind: str, model: Any, key: str, values: list[int]) -> list[float]:
-    ours = partial(product, _ionosphere(), [f"{kind}:{key}={','.join(map(str, values))}"])
+def _nested(
+    watch: Stopwatch, kind: str, model: Any, key: str, values: list[int], folds: int
+) -> list[float]:
+    spec = f"{kind}:{key}={','.join(map(str, values))}"
+    ours = partial(product, _ionosphere(), [spec], scheme=ac.KFold(folds))
     findings, inner = ours(), StratifiedKFold(5, shuffle=True, random_state=0)
     search = GridSearchCV(_pipeline(model), {f"model__{key}": values}, cv=inner)
     script = _script(findings.evaluation, search, return_estimator=True)
@@ -111,13 +116,15 @@ def _nested(watch: Stopwatch, kind: str, model: Any, key: str, values: list[int]
 
 
 def nested_knn(watch: Stopwatch) -> Iterator[Row]:
-    theirs, mine = _nested(watch, "knn", KNeighborsClassifier(), "n_neighbors", [*range(1, 32, 2)])
+    theirs, mine = _nested(
+        watch, "knn", KNeighborsClassifier(), "n_neighbors", [*range(1, 32, 2)], 10
+    )
     yield Row("Nested k-NN, 16 values: GridSearchCV / Assess", theirs, mine, at_least=10)
 
 
 def nested_adaboost(watch: Stopwatch) -> Iterator[Row]:
     rounds = [1, 2, 5, 10, 20, 50, 100, 200]
-    theirs, mine = _nested(watch, "adaboost", _adaboost(), "n_estimators", rounds)
+    theirs, mine = _nested(watch, "adaboost", _adaboost(), "n_estimators", rounds, 3)
     yield Row("Nested AdaBoost, 8 values: GridSearchCV / Assess", theirs, mine, at_least=2)
 
 

@@ -1,0 +1,135 @@
+"""A real server on loopback, and a visitor who speaks its protocol without a browser's weight."""
+
+import html
+import os
+import re
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.sync.client import ClientConnection, connect
+
+PATIENCE = 900  # seconds, for any one wait
+
+
+@dataclass(frozen=True)
+class Server:
+    process: psutil.Process
+    host: str
+
+    def cpu_seconds(self) -> float:
+        """Of the server itself, without its workers."""
+        return sum(self.process.cpu_times()[:2])
+
+
+@contextmanager
+def classroom_server() -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "assess_core", "--classroom", "--no-browser", f"--port={port}"]
+    settings = os.environ | {"ASSESS_ADDRESS": "127.0.0.1", "ASSESS_WORKERS": "2"}
+    with psutil.Popen(command, env=settings, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(3000):
+                time.sleep(0.02)
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+            yield Server(process, f"127.0.0.1:{port}")
+        finally:
+            process.terminate()
+
+
+class Visitor:
+    def __init__(self, line: ClientConnection, host: str) -> None:
+        self._line, self._host = line, host
+        self._page = self._session = ""
+        self._elements: list[Any] = []
+        self._timer: Any = None  # the fragment that the page wants run again, and how often
+        self.progress: list[str] = []  # all that a progress bar has said
+
+    def open(self, page: str = "") -> None:
+        self._page = ""
+        self._rerun(page_name=page)
+
+    def widget(self, label: str) -> Any:
+        return next(each for each in self._elements if getattr(each, "label", "") == label)
+
+    def set(self, label: str, **value: Any) -> None:
+        self._rerun(widget_states={"widgets": [WidgetState(id=self.widget(label).id, **value)]})
+
+    def press(self, label: str) -> None:
+        self.set(label, trigger_value=True)
+
+    def upload(self, label: str, name: str, content: bytes) -> None:
+        request = {"request_id": "1", "file_names": [name], "session_id": self._session}
+        self._line.send(BackMsg(file_urls_request=request).SerializeToString())
+        (urls,) = self._until(
+            lambda m: m.HasField("file_urls_response")
+        ).file_urls_response.file_urls
+        with requests.Session() as web:
+            web.trust_env = False  # a proxy in the environment has no business with loopback
+            token = web.get(f"http://{self._host}/_stcore/health").cookies["_streamlit_xsrf"]
+            web.put(
+                f"http://{self._host}{urls.upload_url}",
+                files={"file": (name, content)},
+                headers={"X-Xsrftoken": token},
+            ).raise_for_status()
+        sent = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
+        self.set(label, file_uploader_state_value={"uploaded_file_info": [sent]})
+
+    def answer(self) -> str:
+        """The page's first answer, once the run is over. It polls as the page tells a browser to."""
+        deadline = time.monotonic() + PATIENCE
+        while self._timer is not None and time.monotonic() < deadline:
+            time.sleep(self._timer.interval)
+            self._rerun(fragment_id=self._timer.fragment_id, is_auto_rerun=True)
+        page = "".join(str(getattr(each, "body", "")) for each in self._elements)
+        return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', page)[0])
+
+    def _rerun(self, **state: Any) -> None:
+        message = BackMsg(rerun_script={"page_script_hash": self._page, **state})
+        self._line.send(message.SerializeToString())
+        early = ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        self._until(lambda m: m.HasField("script_finished") and m.script_finished != early)
+
+    def _until(self, wanted: Callable[[Any], bool]) -> Any:
+        while True:
+            message = ForwardMsg.FromString(self._line.recv(PATIENCE, decode=False))
+            kind = message.WhichOneof("type")
+            if kind == "new_session" and not message.metadata.run.fragment_ids:
+                self._elements, self._timer = [], None
+                self._session = message.new_session.initialize.session_id
+            elif kind == "navigation":
+                self._page = message.navigation.page_script_hash
+            elif kind == "auto_rerun":
+                self._timer = message.auto_rerun
+            elif element := message.delta.new_element.WhichOneof("type"):
+                assert element != "exception", "A page failed."
+                self._elements.append(getattr(message.delta.new_element, element))
+                if element == "progress":
+                    self.progress.append(self._elements[-1].text)
+            if wanted(message):
+                return message
+
+
+@contextmanager
+def visiting(host: str, page: str = "") -> Iterator[Visitor]:
+    cookie = {"Cookie": f"assess_visit={secrets.token_urlsafe(32)}"}
+    options: dict[str, Any] = {"proxy": None, "max_size": None, "ping_interval": None}
+    options |= {"additional_headers": cookie, "origin": f"http://{host}", "open_timeout": 60}
+    with connect(f"ws://{host}/_stcore/stream", **options) as line:
+        visitor = Visitor(line, host)
+        visitor.open(page)
+        yield visitor

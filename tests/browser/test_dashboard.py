@@ -1,0 +1,129 @@
+"""The whole journey in Chromium."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+NAMES = [">50K", "<b>x</b>", "![a](b)", "=1+1", "$5", "1. low", "日本語"]
+
+
+def answer(page):
+    return page.locator(".assess-answer").first
+
+
+def go(page, name, heading=None):
+    page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(heading or name)
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).last.click()
+
+
+def choose(page, label, option):
+    page.get_by_test_id("stSelectbox").filter(has_text=label).locator("input").first.click()
+    page.get_by_role("option", name=option).first.click()
+
+
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
+    expect(page.locator(".assess-text", has_text=Path(path).name).first).to_be_visible()
+
+
+def test_a_cold_deep_link_shows_the_page_inside_the_shell(server, page):
+    server.restart()
+    page.goto(f"{server.url}/verdicts")
+    expect(page.get_by_text("There are no results yet")).to_be_visible()
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Other designs")
+
+
+def test_one_click_gives_a_verdict_and_a_refresh_in_mid_run_loses_nothing(server, page):
+    page.goto(server.url)
+    press(page, "Run the example")
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    expect(answer(page)).to_contain_text("is more accurate than Decision stump")
+    expect(answer(page)).to_contain_text("AdaBoost")
+    choose(page, "Metric", "AUC")
+    expect(answer(page)).to_contain_text("higher AUC for “b”")
+    page.reload()
+    expect(answer(page)).to_contain_text("higher AUC for “b”")
+    for name in ("Contingency", "ROC", "Intervals", "Verdicts", "Decisions", "Tuning and curves"):
+        go(page, name)
+        expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    go(page, "Experiment")
+    expect(page.get_by_text("Ionosphere · 351 rows")).to_be_visible()
+
+
+def test_a_refused_upload_is_mended_without_losing_results(server, page):
+    page.goto(f"{server.url}/data")
+    upload(page, INPUTS / "predictions_clean.csv")
+    press(page, "Judge the predictions")
+    expect(answer(page)).to_contain_text("model_a is more accurate than model_b")
+    go(page, "Data")
+    upload(page, INPUTS / "windows_1252.csv")
+    expect(page.locator(".assess-error")).to_contain_text("not UTF-8")
+    go(page, "Contingency")
+    expect(answer(page)).to_contain_text("model_a gets 86.0%")
+    cell = page.locator(".textpoint").first.bounding_box()
+    page.mouse.move(cell["x"] + 3, cell["y"] + 3)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.click(cell["x"] + 3, cell["y"] + 3)
+    table = pd.read_csv(INPUTS / "predictions_clean.csv")
+    right = ((table.actual == 0) & (table.model_a == 0)).sum()
+    expect(page.get_by_text(f"{right} different rows in this cell")).to_be_visible()
+    go(page, "Data")
+    choose(page, "Encoding", "Western European (Windows")
+    expect(page.get_by_text("windows_1252.csv: 120 rows")).to_be_visible()
+
+
+def test_names_that_look_like_markup_stay_literal(server, page, tmp_path):
+    rng, main = np.random.default_rng(0), page.get_by_test_id("stMain")
+    truth = np.arange(210) % 7
+    inputs = {name: rng.normal(truth % 3).round(2) for name in NAMES[:3]}
+    pd.DataFrame({**inputs, "$5 *or* $6": 1, "=1+1": np.array(NAMES)[truth]}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    scores = {
+        name: (rng.random(210) * 0.6 + 0.4 * (truth < 3) * rng.random()).round(3) for name in NAMES
+    }
+    pd.DataFrame({"truth": np.where(truth < 3, NAMES[1], NAMES[2]), **scores}).to_csv(
+        tmp_path / "b.csv", index=False
+    )
+
+    def literal(within, names=NAMES):
+        for name in names:
+            expect(within).to_contain_text(name)
+        assert main.locator("img, b, ol, .katex:not(details .katex)").count() == 0
+
+    page.goto(f"{server.url}/data")
+    upload(page, tmp_path / "a.csv")
+    literal(page.locator(".js-plotly-plot"))
+    literal(page.locator(".assess-note").first, ["“$5 *or* $6”"])
+    go(page, "Experiment")
+    literal(main, ["“=1+1”"])
+    choose(page, "Scheme", "Hold-out")
+    expect(page.get_by_text("Share held out")).to_be_visible()
+    press(page, "Run")
+    expect(answer(page)).to_be_visible()
+    go(page, "Contingency")
+    literal(page.locator(".js-plotly-plot"))
+    literal(page.locator(".assess-table").last)
+    go(page, "Data")
+    upload(page, tmp_path / "b.csv")
+    press(page, "Judge the predictions")
+    expect(answer(page)).to_be_visible()
+    for name in ("Summary", "Intervals"):
+        go(page, name)
+        literal(page.locator(".js-plotly-plot").first)
+        literal(page.locator(".assess-table").first)
+    go(page, "Verdicts")
+    literal(page.locator("[class*=st-key-chart-Which] .js-plotly-plot"))
+    go(page, "ROC")
+    literal(page.locator(".assess-table").first)
+    go(page, "Decisions")
+    literal(page.locator(".js-plotly-plot").first, NAMES[1:3])

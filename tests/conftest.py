@@ -1,0 +1,21 @@
+"""What every test shares: no real link store, and no skipping where that is forbidden."""
+
+import os
+
+import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_store(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ASSESS_STORE", str(tmp_path_factory.mktemp("store")))
+        yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("ASSESS_NO_SKIP"):
+        report.outcome = "failed"
+        report.longrepr = f"ASSESS_NO_SKIP allows no skip: {report.longrepr[-1]}"
+    return report

@@ -1,0 +1,82 @@
+"""Drives the dashboard through AppTest, by the words on the screen."""
+
+import html
+import re
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+from pages._shared import visit
+
+ROOT = Path(__file__).parents[2]
+RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")
+
+
+class Visitor:
+    def __init__(self, page="start"):
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+        self.open(page)
+
+    @property
+    def visit(self):
+        return visit._visits[self.app.session_state["token"]]
+
+    def _ran(self, app):
+        assert not app.exception, app.exception[0].stack_trace
+        return self
+
+    def open(self, page):
+        return self._ran(self.app.switch_page(f"pages/{page}.py").run())
+
+    def control(self, kind, label, place=0):
+        found = [each for each in self.app.get(kind) if each.label.startswith(label)]
+        assert found, f"no {kind} “{label}” in: {self.text}"
+        return found[place]
+
+    def click(self, label, place=0):
+        return self._ran(self.control("button", label, place).click().run())
+
+    def choose(self, label, words, place=0):
+        box = self.control("selectbox", label, place)
+        position = [each.startswith(words) for each in box.options].index(True)
+        return self._ran(box.set_value(position).run())
+
+    def set(self, kind, label, value, place=0):
+        return self._ran(self.control(kind, label, place).set_value(value).run())
+
+    def upload(self, content, name="table.csv", place=0):
+        """`content` is a DataFrame or the name of a file in tests/inputs."""
+        if isinstance(content, str):
+            name, data = content, (ROOT / "tests" / "inputs" / content).read_bytes()
+        else:
+            data = content.to_csv(index=False).encode()
+        return self._ran(self.app.get("file_uploader")[place].upload(name, data).run())
+
+    def finish(self, page="summary"):
+        """Wait for the run in the background."""
+        if self.visit.job:
+            self.visit.job.run.wait()
+        return self.open(page)
+
+    @property
+    def text(self):
+        bodies = [
+            each.proto.body for each in self.app.get("html") if "<style" not in each.proto.body
+        ]
+        plain = [
+            html.unescape(re.sub(r"<[^>]+>", " ", body)) for body in bodies if "<script" not in body
+        ]
+        marked = [
+            each.value for each in (*self.app.markdown, *self.app.caption, *self.app.subheader)
+        ]
+        return " ".join(plain + marked)
+
+    def tour(self):
+        """The text of every result page, none of which may show a programmer's words."""
+        texts = {page: self.open(page).text for page in RESULT_PAGES}
+        for topic in ("costs", "calibration", "threshold"):
+            if self.open("decisions").app.get("button_group"):
+                texts[topic] = self.set("button_group", "Topic", topic).text
+        for page, text in texts.items():
+            assert not re.search(r"\b(nan|inf|None|Traceback)\b(?!,)", text), (page, text)
+        return texts
