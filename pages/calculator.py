@@ -1,4 +1,3 @@
-
 from assess_core.lessons import calculator
 from assess_core.lessons.accuracy import Cells
 from pages._shared import lesson, shell, ui
@@ -69,8 +68,8 @@ def rates() -> calculator.Calculation:
 
 def folds() -> calculator.Calculation:
     lesson.setting("Paste the scores of algorithms A1 and A2, split by split in the same order.")
-    first = ask.text("a1", "Scores of A1", "91 94 89 92 95 90 93 92 88 94", max_chars=20_000)
-    second = ask.text("a2", "Scores of A2", "88 90 89 87 93 91 88 90 86 89", max_chars=20_000)
+    first = ask.text("a1", "Scores of A1", "91 94 89 92 95 90 93 92 88 94", height=68)
+    second = ask.text("a2", "Scores of A2", "88 90 89 87 93 91 88 90 86 89", height=68)
     design = ask.choice("design", "The scores come from", calculator.DESIGNS)
     repeats, held = 1, 0.3
     if design == "kfold":
@@ -97,6 +96,6 @@ with stage, ui.mendable():
             tool
         ]()
     ui.say(found.answer, "answer")
-    ui.table(found.table)
+    ui.text_table(found.table)
     show_working(found.working, "The working", opened=True)
 lesson.end("start", "to put a whole table of your own to the test")

@@ -84,7 +84,7 @@ else:
     trade = accuracy.Trade(precision, recall)
     lesson.show(stage, trade.answer(beta), {"F for every β": measures.f_by_beta(trade, beta)})
     lesson.explain(
-        "Either score is easy to max out alone: flag everything, or only the one surest row. F is "
+        "Either score is easy to push up alone: flag everything, or only the one surest row. F is "
         "a harmonic mean, which a single high score cannot lift far.",
         trade.steps(beta),
         [

@@ -17,7 +17,7 @@ with controls:
         f"{BUNDLED[key].description} Shading is AdaBoost's answer; larger marks are training rows "
         "with more weight."
     )
-    rounds = ask.slider("rounds", "Rounds", range(1, boosting.MOST_ROUNDS + 1), 10)
+    rounds = ask.slider("rounds", "Rounds", range(1, boosting.MOST_ROUNDS + 1), 20)
     names, (first, second) = boosting.columns(key), boosting.PLANES[key]
     across = ask.choice("across", "Column across", {name: name for name in names}, first)
     others = {name: name for name in names if name != across}
@@ -36,8 +36,9 @@ figures = {
 lesson.show(stage, lab.answer(rounds, all_columns), figures)
 lesson.explain(
     "A stump is a tree with one question. AdaBoost trains one stump a round, gives more weight to "
-    "the rows that it got wrong, and lets all the stumps vote. The map uses two columns, so that it "
-    "can be drawn; 70% of the rows train and 30% validate. The real experiment uses all columns, "
+    "the rows that it got wrong, and lets all the stumps vote. The map uses two columns, so that "
+    "it can be drawn; 70% of the rows train and 30% validate. The purple line is the validation "
+    "error with all columns. The real experiment uses them all too, "
     "and compares AdaBoost with a lone stump and a full tree by cross-validation.",
     lab.steps(rounds),
     [
@@ -46,6 +47,7 @@ lesson.explain(
         "Split again a few times. Could you pick the best number of rounds from one split?",
     ],
     "The Padova lab runs this in WEKA, whose AdaBoost also uses stumps and stops at 10 rounds "
-    "unless told otherwise. Other folds and other software move the results by two or three points.",
+    "unless told otherwise. Other folds and other software move the results by two or three "
+    "points.",
 )
 lesson.end("calculator", "the same methods for numbers of your own")

@@ -1,5 +1,4 @@
 import pandas as pd
-import streamlit as st
 
 from assess_core.findings import wording
 from assess_core.lessons import binomial
@@ -28,6 +27,8 @@ tosses = binomial.Tosses(n, p, confidence)
 if view == "counts":
     pictures = {"The binomial distribution and its normal curve": estimates.distribution(tosses)}
     lesson.show(stage, tosses.answer, pictures)
+    z = {f"{level}%": [wording.number(each, 2)] for level, each in binomial.z_table().items()}
+    ui.text_table(pd.DataFrame({"Confidence": ["z, in standard deviations"], **z}))
     lesson.explain(
         "Testing a rule is like tossing a bent coin once for each row, so the count of errors "
         "follows the binomial distribution. With enough rows a normal curve fits it well, and "
@@ -42,9 +43,6 @@ if view == "counts":
         "for the share outside. Its z of 1.00 for 68% is rounded: one standard deviation holds "
         "68.3%.",
     )
-    st.subheader("The z table")
-    z = {f"{level}%": [wording.number(each, 2)] for level, each in binomial.z_table().items()}
-    ui.table(pd.DataFrame({"Confidence": ["z"], **z}))
 elif view == "intervals":
     with controls:
         method = ask.switch("method", "Interval", binomial.METHODS)

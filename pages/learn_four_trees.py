@@ -59,8 +59,8 @@ elif view == "totals":
     lesson.show(stage, totals.answer(shared), pictures)
     lesson.explain(
         "The p-value is how often two equally good trees would differ this much by chance. It "
-        "depends on the rows where they disagree. Seven to none is striking; sixty-six to "
-        "fifty-nine is not. Both give the same totals.",
+        "depends on the rows where they disagree. For the first two trees that could be 7 "
+        "against 0, which is striking, or 66 against 59, which is not.",
         totals.steps(shared),
         [
             "How many errors must the first two trees share before the gap counts as real?",
@@ -93,7 +93,7 @@ else:
         ],
     )
     st.subheader("Every pair")
-    ui.table(tables.verdict_table(findings))
+    ui.text_table(tables.verdict_table(findings))
     with st.expander("The rules that rule post-pruning found", icon=":material/rule:"):
         st.text(findings.evaluation.learner(TREES["rules"].name).model_text)
 lesson.end("learn_accuracy", "when counting errors misleads")

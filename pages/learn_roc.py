@@ -11,7 +11,7 @@ def ask_separation() -> float:
         "apart",
         "How far apart the classes score",
         [quarters / 4 for quarters in range(-4, 17)],
-        1.5,
+        1.25,
         help="In standard deviations. Below zero, the negatives score higher.",
     )
 
@@ -76,10 +76,10 @@ else:
         scores.rank_steps(),
         [
             "Count from the first positive row upwards. Predict each line of squares first.",
-            "Draw again until there is a tie. What does the curve do in that square?",
+            "Find a tie, or draw again until there is one. What does the curve do in that square?",
             "If every score were doubled, which squares would change?",
         ],
-        "The slide's ranks assume that no two scores are equal. Where they are, give each the mean "
+        "The slide on ranks is silent about equal scores. Where some are equal, give each the mean "
         "of their ranks, which counts a tied pair as one half.",
     )
     with st.expander("The rows, sorted and ranked", icon=":material/sort:"):

@@ -9,20 +9,20 @@ view, controls, stage = lesson.begin(
 )
 with controls:
     lesson.setting(
-        "In this world class 1 lies inside a ring. A decision tree learns from 70% of a sample; "
-        "the other 30% validates it."
+        "In this world class 1 lies inside a circle. A decision tree learns from 70% of a sample; "
+        "the rest validates it."
     )
     sizes = (20, 30, 50, 100, 200, 300, 500, 1000, 2000)
-    rows = ask.slider("rows", "Rows in the sample", sizes, 300)
+    rows = ask.slider("rows", "Rows in the sample", sizes, 500)
     depth = ask.slider(
         "depth",
         "Depth of the tree",
         range(1, true_error.DEEPEST + 1),
-        9,
+        10,
         help="The most questions that the tree may ask about a row.",
     )
     noise = ask.share(
-        "noise", "Noise", range(0, 41, 2), 10, "The share of examples that have the other class."
+        "noise", "Noise", range(0, 41, 2), 16, "The share of examples that have the other class."
     )
     seed = ask.redraw()
 
@@ -41,7 +41,7 @@ if view == "one":
         "interval that the validation rows give.",
         rule.steps(),
         [
-            "Deepen the tree. Training error falls to zero. What does the true error do?",
+            "Deepen the tree. Training error falls towards zero. What does the true error do?",
             "Set the noise to 0%. Does a deep tree still do harm?",
             "Use 30 rows and draw again a few times. Would you trust the validation error?",
         ],

@@ -49,7 +49,7 @@ else:
             )
             for name, start in (("h1", 10), ("h2", 14))
         ]
-    findings = two_rules.separate_samples(*counts)
+    findings = two_rules.separate_samples(counts[0], counts[1])
     pictures = {"The gap seen, among those of chance": comparisons.gap_against_chance(findings)}
     lesson.show(stage, two_rules.separate_answer(findings), pictures)
     lesson.explain(

@@ -31,7 +31,8 @@ view, controls, stage = lesson.begin(
 if view == "splits":
     with controls:
         lesson.setting(
-            "Each column is one example. Each line is one round of training and testing."
+            "Each upright strip is one row of the data. Each line across is one round of "
+            "training and testing."
         )
         key = ask.choice("scheme", "Scheme", validation.SCHEME_NAMES, "kfold", st.radio)
         rows = ask_rows()
@@ -39,7 +40,9 @@ if view == "splits":
         held = ask_share() if key == "holdout" else 0.3
         seed = ask.redraw()
     walk = validation.walk_through(validation.scheme_of(key, folds, held), rows, seed)
-    figure = comparisons.who_trains(walk.design.roles, f"The {rows} rows", "Split", walk.errors)
+    figure = comparisons.who_trains(
+        walk.design.roles, f"The {rows} rows, shuffled", "Split", walk.errors
+    )
     lesson.show(stage, walk.answer, {"Which rows train and test in each split": figure})
     lesson.explain(
         "A row that trained a rule cannot test it fairly. A hold-out spends some rows on testing "
@@ -47,7 +50,7 @@ if view == "splits":
         "turn, so every row serves both ends. Leave-one-out is k-fold with a part for each row.",
         walk.steps(),
         [
-            "Follow one column down. How often is that row tested, and how often does it train?",
+            "Follow one strip down. How often is that row tested, and how often does it train?",
             "With 10 folds, how much of their training rows do two splits share?",
             "Choose leave-one-out with 200 rows. How many rules must be trained?",
         ],
@@ -65,8 +68,8 @@ elif view == "spread":
     lesson.show(stage, spread.answer, pictures)
     lesson.explain(
         "The learner picks the class whose mean is nearer. The top row is its true error when it "
-        "is trained on all the rows. A hold-out tests on few rows, so it scatters most. Any scheme "
-        "that trains on fewer rows is also a little gloomy.",
+        "is trained on all the rows. A hold-out tests on few rows, so it scatters most. A scheme "
+        "that trains on far fewer rows is also a little gloomy.",
         spread.steps(),
         [
             "Hold out 10%, then 50%. One cuts the bias and the other the scatter. Which is which?",

@@ -76,12 +76,12 @@ class Cells:
 
     def answer(self, words: Words) -> str:
         precision, recall = self.score("precision"), self.score("recall")
-        first, second = f"{wording.percent(precision)} {words.precision}", ""
+        first, second = f"{wording.percent(precision)} {words.precision} (precision)", ""
         if isnan(precision):
             first = f"Precision is undefined, as nothing is {words.called.lower()}"
         if isnan(recall):
             second = f"recall is undefined, as nothing is {words.positive.lower()}"
-        second = second or f"{wording.percent(recall)} {words.recall}"
+        second = second or f"{wording.percent(recall)} {words.recall} (recall)"
         return f"{first}, and {second}. Accuracy is {wording.percent(self.score('accuracy'))}."
 
     def steps(self, beta: float = 1.0) -> Iterator[Step]:

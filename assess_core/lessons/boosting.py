@@ -21,7 +21,7 @@ from assess_core.stats.results import Floats, Ints
 
 MOST_ROUNDS, _SIDE = 100, 70
 # The pair of columns that each data set opens with.
-PLANES = {"ionosphere": ("a03", "a05"), "iris": ("petallength", "petalwidth")}
+PLANES = {"ionosphere": ("a03", "a04"), "iris": ("petallength", "petalwidth")}
 
 
 @cache
@@ -101,7 +101,7 @@ class Lab:
             len(self.classes) - 1,
         )
         yield Step(
-            f"Round {done} adds the stump that does best on the weighted rows. It asks "
+            f"Round {done} adds a stump fitted to the weighted rows. It asks "
             f"“{self.questions[done - 1]}”, and the rows that it gets wrong hold this share of "
             "the weight.",
             rf"\varepsilon = {num(error)}",

@@ -2,20 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 import pandas as pd
 
 from assess_core.errors import AssessError
 from assess_core.findings import wording
-from assess_core.findings.held import Blocks
-from assess_core.findings.scores import block_error
 from assess_core.lessons import formulas
 from assess_core.lessons.accuracy import NAME, WORDS, Cells
 from assess_core.lessons.binomial import METHODS
 from assess_core.lessons.count_formulas import count_steps
-from assess_core.lessons.score_steps import block_step, scaled_step
 from assess_core.lessons.steps import Step, Working, frac, mean_of, num
 from assess_core.lessons.two_rules import SameSample, separate_samples
 from assess_core.lessons.working import verdict_working
@@ -142,17 +139,20 @@ def _paired(first: str, second: str) -> tuple[Floats, Floats]:
     return a, b
 
 
-def _blocks(count: int, design: str, repeats: int, test_share: float) -> Blocks:
+def _sharing(count: int, design: str, repeats: int, test_share: float) -> tuple[int, float]:
+    """How many of the scores are counted, and the ratio of validation to training rows.
+
+    Without the rows there is no telling how much repeats add, so they are given no credit.
+    """
     if design != "kfold":
-        overlap = 0.0 if design == "samples" else test_share / (1 - test_share)
-        return Blocks(np.arange(count), count, overlap, count)
+        return count, 0.0 if design == "samples" else test_share / (1 - test_share)
     folds, over = divmod(count, repeats)
     if over or folds < 2:
         raise AssessError(
             f"{count:,} scores cannot be {repeats:,} repeats of two or more folds. Check the "
             "number of repeats."
         )
-    return Blocks(np.arange(count), count, 1 / (folds - 1), folds)
+    return folds, 1 / (folds - 1)
 
 
 def fold_scores(
@@ -165,9 +165,9 @@ def fold_scores(
     confidence: float = 0.95,
 ) -> Calculation:
     a, b = _paired(first, second)
-    gaps, blocks = a - b, _blocks(len(a), design, repeats, test_share)
+    gaps, (counted, overlap) = a - b, _sharing(len(a), design, repeats, test_share)
     gap, unit = float(gaps.mean()), "sample" if design == "samples" else "split"
-    error, df = block_error(gaps, blocks)
+    error, df = sqrt((1 / counted + overlap) * score_tests.sample_variance(gaps)), counted - 1
     found = intervals.studentized(gap, error, df, confidence)
     steps = [
         Step(
@@ -176,23 +176,23 @@ def fold_scores(
         )
     ]
     if error > 0:
-        p, test = found.p_value, "Corrected t-test" if blocks.test_to_train else "Paired t-test"
+        p, test = found.p_value, "Corrected t-test" if overlap else "Paired t-test"
         around = f"{wording.level(confidence)} interval {_plain(found.low)} to {_plain(found.high)}"
         steps += [
-            block_step(gaps, blocks, error, "the gap", unit)
-            or scaled_step(gaps, error, "the gap", unit),
+            formulas.spread_step(gaps, counted, overlap, "the gap", unit),
             formulas.studentized_step(found),
             formulas.reach_step(gap, error, df, confidence),
         ]
     else:  # repeats bring no new rows, so one repeat is tallied
-        tallied = gaps[: blocks.per_repeat]
+        tallied = gaps[:counted]
         p, test, around = score_tests.sign_test(tallied).p_value, "Sign test", "it never varies"
         steps.append(formulas.sign_step(tallied, unit))
-    shared = " (too bold where splits share rows)" * bool(blocks.test_to_train)
+    shared = " (too bold where splits share rows)" * bool(overlap)
     p_values = {f"{test} (decides)": p}
-    if blocks.test_to_train and error > 0:
-        textbook = score_tests.corrected_t(gaps, test_to_train=blocks.test_to_train).p_value
-        p_values["Nadeau and Bengio's t-test, as in WEKA"] = textbook
+    if counted < len(gaps) and error > 0:
+        textbook = score_tests.corrected_t(gaps, test_to_train=overlap).p_value
+        p_values["Corrected t-test that credits the repeats, as in WEKA"] = textbook
+    if overlap and error > 0:
         p_values[f"Plain t-test{shared}"] = score_tests.paired_t(gaps).p_value
     p_values[f"Wilcoxon{shared}"] = score_tests.wilcoxon(gaps).p_value
     p_values[f"Count of wins{shared}"] = score_tests.sign_test(gaps).p_value

@@ -54,10 +54,14 @@ class Design:
 
     @property
     def roles(self) -> Ints:
-        """Splits by rows: 0 for a row that is not used, 1 if it trains, 2 if it is tested."""
+        """Splits by rows: 0 for a row that is not used, 1 if it trains, 2 if it is tested.
+
+        The rows are put in the order in which they are tested, so that each fold is one block.
+        """
         roles = self.trains.astype(np.intp)
         roles[self.split_of, self.rows] = 2
-        return roles
+        untested = np.setdiff1d(np.arange(self.size), self.rows)
+        return roles[:, np.append(untested, self.rows)]
 
     def errors(self, said: Bools) -> Floats:
         """Data sets by splits."""

@@ -87,8 +87,9 @@ class Scores:
         pairs = self.pairs
         if counted >= len(pairs):
             return (
-                f"In {pairs.sum():g} of the {pairs.size} pairs the positive row scores higher, so "
-                f"the AUC is {wording.number(self.auc)}. They fill the area under the curve."
+                f"{pairs.sum():g} of the {pairs.size} pairs are in the right order"
+                f"{', a tie counting half' * bool((pairs == 0.5).any())}, so the AUC is "
+                f"{wording.number(self.auc)}. They fill the area under the curve."
             )
         return (
             f"The positive row that scores {self.positives[counted - 1]:g} beats "
@@ -127,7 +128,7 @@ def two_bells(separation: float) -> Scores:
 
 def handful(positives: int, negatives: int, separation: float, seed: int) -> Scores:
     """Whole scores round 50, coarse enough to tie now and then."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, positives, negatives])
     drawn = (
         rng.normal(side * separation / 2, 1, n) for side, n in ((1, positives), (-1, negatives))
     )

@@ -4,6 +4,7 @@ A formula is shown only after its result has been held against the score itself.
 """
 
 from collections.abc import Iterator
+from itertools import product
 from math import log, sqrt
 
 import numpy as np
@@ -21,11 +22,10 @@ from assess_core.lessons.steps import (
     frac,
     mean_of,
     num,
-    root,
+    pct,
     same,
     same_interval,
     span,
-    term,
 )
 from assess_core.stats import intervals, roc
 from assess_core.stats.results import Floats, Interval
@@ -51,7 +51,7 @@ def _counted(measure: CountMeasure) -> Iterator[Step]:
     if len(held.truth) > held.sample_size:
         yield Step(
             f"The {len(held.truth):,} held-out predictions of all the splits are counted together. "
-            f"They are about {held.sample_size:,} different rows."
+            f"They come from {held.sample_size:,} different rows."
         )
     if measure.metric.per_class and isinstance(measure.focus, int):
         cells = {"tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn}
@@ -115,24 +115,23 @@ def block_unit(measure: Measure) -> str:
 def block_step(values: Floats, blocks: Blocks, error: float, what: str, unit: str) -> Step | None:
     """Where a standard error came from, if it came from the spread of these values."""
     variance = sample_variance(values)
-    for counted in (blocks.count, blocks.per_repeat):
-        for overlap in (blocks.test_to_train, 0.0):
-            if same(sqrt((1 / counted + overlap) * variance), error):
-                return formulas.spread_step(values, counted, overlap, what, unit)
+    for overlap, allowance in product((blocks.test_to_train, 0.0), (1.0, blocks.allowance)):
+        if same(sqrt((1 / blocks.count + overlap) * allowance * variance), error):
+            return formulas.spread_step(values, blocks.count, overlap, what, unit, allowance)
     return None
 
 
-def scaled_step(values: Floats, error: float, what: str, unit: str) -> Step:
-    """The same for any other allowance, which is then shown as one factor."""
-    variance = sample_variance(values)
-    factor, deviation = error**2 / variance, sqrt(variance)
-    inside = rf"{num(factor)} \times {term(deviation)}^2"
-    return Step(
-        f"Over the {wording.counted(len(values), unit)}, {what} has a standard deviation s. Were "
-        f"they independent, its square would be multiplied by {1 / len(values):.3g} to give the "
-        f"standard error. The allowance for the rows that they share makes that {factor:.3g}.",
-        f"s = {num(deviation)}{AND}SE = {root(inside)} = {num(error)}",
-    )
+def _f1_steps(measure: CountMeasure, rows: float, confidence: float) -> tuple[list[Step], Interval]:
+    counts, scale = measure.held.counts.of_class(int(measure.focus)), rows / len(measure.held.truth)
+    found, n = float(counts.tp[0] * scale), float((counts.actual + counts.fp)[0] * scale)
+    inner = intervals.wilson_interval(found, n, confidence)
+    ends = Interval(*(2 * end / (1 + end) for end in (inner.low, inner.high)))
+    text = "F1 rises with J = tp / (tp + fp + fn), which is a plain share of rows."
+    return [
+        Step(text, f"J = {frac(found, n)} = {pct(found / n)}"),
+        formulas.wilson_step(found, n, confidence),
+        Step("Turn both ends back into F1.", rf"F_1 = \frac{{2J}}{{1 + J}} = {span(ends)}"),
+    ], ends
 
 
 def _logit_step(measure: RankMeasure, error: float, confidence: float, found: Interval) -> Step:
@@ -160,16 +159,20 @@ def _row_steps(measure: Measure, question: Question) -> tuple[list[Step], Interv
     if not same(rows, size):
         steps.append(
             Step(
-                "The predictions come from models that share training rows, so the rows are worth "
+                "Rows whose models share training data, or that come in related groups, are worth "
                 "fewer independent ones. The counts below are scaled to that number.",
                 f"n = {frac(size, size / rows)} = {num(rows)}",
             )
         )
     if isinstance(measure, CountMeasure) and measure.proportion:
         count, n = np.multiply(measure.proportion, rows / size).tolist()
-        key = question.interval or "wilson"
-        if same_interval(intervals.PROPORTION_INTERVALS[key](count, n, confidence), found):
-            return [*steps, formulas.PROPORTION_STEPS[key](count, n, confidence)], found
+        for key in (question.interval or "wilson", "wilson"):
+            if same_interval(intervals.PROPORTION_INTERVALS[key](count, n, confidence), found):
+                return [*steps, formulas.PROPORTION_STEPS[key](count, n, confidence)], found
+    if isinstance(measure, CountMeasure) and name == "Wilson" and isinstance(measure.focus, int):
+        by_share, ends = _f1_steps(measure, rows, confidence)
+        if same_interval(ends, found):
+            return [*steps, *by_share], found
     if isinstance(measure, RankMeasure) and measure.metric.key == "auc":
         variance = measure.variance * size / rows
         if same_interval(roc.logit_interval(measure.value, variance, confidence), found):
@@ -193,22 +196,26 @@ def interval_steps(measure: Measure, question: Question, score: Score) -> Iterat
     error, df = block_error(measure.spread, blocks) if blocks else (0.0, 0)
     if blocks and error > 0:
         unit = block_unit(measure)
-        own = len(measure.by_split) == blocks.count and np.allclose(
-            measure.by_split, measure.spread
-        )
-        what = "the score" if own else f"each {unit}'s part in the score"
+        own = unit != "group" and np.allclose(measure.by_split, measure.spread)
+        what = "the score" if own else "the part that each plays in the score"
         half = intervals.t_value(question.confidence, df) * error
         found = found.joined(Interval(measure.value - half, measure.value + half))
         steps += [
             block_step(measure.spread, blocks, error, what, unit)
-            or scaled_step(measure.spread, error, what, unit),
+            or Step(f"The spread over the {unit}s gives the standard error.", f"SE = {num(error)}"),
             formulas.reach_step(measure.value, error, df, question.confidence, metric.percent),
         ]
         closing = (
             "Of the two intervals, the outer end is kept on each side, within what is possible."
         )
+    if measure.dip:
+        found = Interval(found.low, found.high + measure.dip)
+        closing += (
+            " Resampling can push mere guessing below 0.5, so the upper end is raised by "
+            f"{measure.dip:.3g}, as if the AUC were 0.5."
+        )
     if not same_interval(found.clipped(metric.lowest, metric.highest), shown):
         steps, closing = [], f"How the interval was made: {score.method}."
     yield from steps
     if closing:
-        yield Step(closing, span(shown, metric.percent))
+        yield Step(closing.strip(), span(shown, metric.percent))

@@ -14,7 +14,7 @@ from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 
 SCHEME_NAMES = {"holdout": "Hold-out", "kfold": "k-fold", "loo": "Leave-one-out"}
-SETS, TUNING_SETS, MOST_SETTINGS = 300, 600, 100
+SETS, TUNING_SETS, MOST_SETTINGS = 800, 600, 100
 _SHIFT = np.full(8, 0.55)
 _TUNING_SHIFT = np.linspace(0.25, 0.65, 16)
 

@@ -10,11 +10,13 @@ import numpy as np
 
 from assess_core.findings import wording
 from assess_core.findings.comparisons import fold_gaps
+from assess_core.findings.held import dependence
 from assess_core.findings.measures import CountMeasure, Measure, RankMeasure
 from assess_core.findings.question import Question
+from assess_core.findings.scores import block_error
 from assess_core.findings.verdicts import Verdict
 from assess_core.lessons import formulas
-from assess_core.lessons.score_steps import block_step, block_unit, scaled_step
+from assess_core.lessons.score_steps import block_step, block_unit
 from assess_core.lessons.steps import (
     AND,
     Step,
@@ -37,7 +39,7 @@ def gap_step(verdict: Verdict, metric: Metric, a: float, b: float, subject: str)
     gap = verdict.result.estimate
     text = f"The gap is the {subject} of {verdict.a} minus that of {verdict.b}."
     if metric.percent:
-        text += f" As a share it is written below; that is {wording.gap(metric, gap)}."
+        text += f" It comes to {wording.gap(metric, gap)}; the formulas write it as a share of 1."
     if not same(a - b, gap):
         return Step(f"{text} Here it is the mean of the gaps in the splits.", f"d = {num(gap)}")
     return Step(text, f"d = {num(a, 5)} - {term(b, 5)} = {num(gap)}")
@@ -119,44 +121,55 @@ _OWN_STEPS = {
 }
 
 
-def _error_step(verdict: Verdict, a: Measure, b: Measure) -> Step:
-    error, blocks = verdict.result.standard_error, a.held.blocks
-    if blocks and not isnan(verdict.result.df) and a.held.learner.only_split is None:
+def _row_source(verdict: Verdict, a: Measure, b: Measure) -> str:
+    if "two intervals" in verdict.test:
+        return "the widths of the two scores' own intervals"
+    if isinstance(a, RankMeasure):
+        return "how each of the two ranks each row"
+    once = a.held.evaluation.design == "single" and not a.held.blocks
+    if isinstance(a, CountMeasure) and once and not a.disagreements(b):  # type: ignore[arg-type]
+        return "redrawing the rows many times and scoring both on each draw"
+    return "how much each row moves the gap"
+
+
+def _error_steps(verdict: Verdict, a: Measure, b: Measure) -> list[Step]:
+    error, blocks, source = verdict.result.standard_error, a.held.blocks, _row_source(verdict, a, b)
+    if dependence(a.held.evaluation) > 1 and "two intervals" not in verdict.test:
+        source += ", allowing for shared training rows"
+    if blocks and blocks.count > 1 and a.held.learner.only_split is None:
         unit, gaps = block_unit(a), a.spread - b.spread
         for values in (a.fold_scores - b.fold_scores, gaps):
-            if len(values) == blocks.count and (
-                step := block_step(values, blocks, error, "the gap", unit)
-            ):
-                return step
-        if score_tests.sample_variance(gaps) > 0:
-            return scaled_step(gaps, error, "the gap", unit)
-    if "two intervals" in verdict.test:
-        source = "from the widths of the two scores' own intervals"
-    elif isinstance(a, RankMeasure):
-        source = "from how differently the two rank each row"
-    elif isinstance(a, CountMeasure) and not a.disagreements(b):  # type: ignore[arg-type]
-        source = "from redrawing the rows many times and scoring both on each draw"
-    else:
-        source = "from how much the gap differs from row to row"
-    shared = ", with an allowance for shared training rows" * (a.held.evaluation.design == "loo")
-    return Step(
-        f"The standard error is how far chance typically moves the gap. It comes {source}{shared}.",
-        f"SE = {num(error)}",
-    )
-
-
-def _is_studentized(verdict: Verdict, confidence: float) -> bool:
-    found = verdict.result
-    again = intervals.studentized(found.estimate, found.standard_error, found.df, confidence)
-    return same(again.statistic, found.statistic) and same(again.p_value, found.p_value)
+            if step := block_step(values, blocks, error, "the gap", unit):
+                return [step]
+        least = block_error(gaps, blocks)[0]
+        if 0 < least < error and (step := block_step(gaps, blocks, least, "the gap", unit)):
+            text = (
+                f"The {unit}s cannot make the result surer than the rows allow. A second standard "
+                f"error comes from {source}. It is the larger, so it is used."
+            )
+            return [step, Step(text, f"SE = {num(error)}")]
+    text = f"The standard error is how far chance typically moves the gap. It comes from {source}."
+    widened = " It is widened, since one class has few rows." * ("widened for" in verdict.test)
+    return [Step(text + widened, f"SE = {num(error)}")]
 
 
 def p_value_steps(verdict: Verdict, a: Measure, b: Measure, confidence: float) -> list[Step]:
     if verdict.test_key in _OWN_STEPS and (steps := _OWN_STEPS[verdict.test_key](verdict, a, b)):
         return steps
-    if _is_studentized(verdict, confidence):
-        return [_error_step(verdict, a, b), formulas.studentized_step(verdict.result)]
-    return [Step(verdict.evidence, f"p {p_is(verdict.result.p_value)}")]
+    found = verdict.result
+    for dips in (0.0, a.dip - b.dip):
+        gap = round(found.estimate + dips, 12)
+        again = intervals.studentized(gap, found.standard_error, found.df, confidence)
+        if same(again.statistic, found.statistic) and same(again.p_value, found.p_value):
+            steps = _error_steps(verdict, a, b)
+            if dips:
+                text = (
+                    "Resampling can push mere guessing below an AUC of 0.5, so the part of the gap "
+                    "that lies below 0.5 is not tested."
+                )
+                steps.append(Step(text, f"{num(found.estimate)} + {term(dips)} = {num(gap)}"))
+            return [*steps, formulas.studentized_step(again)]
+    return [Step(verdict.evidence, f"p {p_is(found.p_value)}")]
 
 
 def interval_step(verdict: Verdict, confidence: float, *, error_shown: bool) -> Step:
@@ -173,7 +186,7 @@ def interval_step(verdict: Verdict, confidence: float, *, error_shown: bool) -> 
     elif "two intervals" in verdict.test:
         how = "joins the two scores' own intervals"
     elif error_shown:
-        how = "is built on the standard error, and kept within the gaps that are possible"
+        how = "is built on the standard error, with the allowances above, within what is possible"
     else:
         how = "does not come from this test, but from how much the gap varies"
     level = wording.level(confidence)

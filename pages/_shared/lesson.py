@@ -17,7 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 # Tighter than the other pages, so that a lesson fits a projector without scrolling.
 _STYLE = """<style>
-.st-key-lesson-head h1 { padding: 0 0 0.4rem; font-size: 1.75rem; }
+.st-key-lesson-head h1 { padding: 0 0 0.8rem; font-size: 1.75rem; }
 .st-key-lesson-stage .assess-answer { font-size: 1.05rem; padding: 0.55rem 0.9rem; }
 </style>"""
 
@@ -43,7 +43,7 @@ def show(
 ) -> None:
     """The answer in a sentence, over pictures that are keyed by what they show."""
     with stage:
-        ui.say(answer, "answer")
+        ui.say(answer.replace("p = ", "p\u00a0=\u00a0"), "answer")
         places = st.columns(list(widths) or len(pictures), gap="xsmall")
         for place, (alt, figure) in zip(places, pictures.items(), strict=True):
             with place:
@@ -76,4 +76,4 @@ def end(following: str, why: str) -> None:
 
 def remembered(simulation: Callable[P, T], busy: str = "") -> Callable[P, T]:
     """A simulation whose results are kept for all visitors, since a class asks for the same."""
-    return st.cache_resource(simulation, max_entries=32, show_spinner=busy or False)
+    return st.cache_resource(max_entries=32, show_spinner=busy or False)(simulation)

@@ -8,8 +8,15 @@ from assess_core.lessons.steps import Step, Working
 from pages._shared import ui
 from pages._shared.menu import PAGES
 
+# A long fraction cannot wrap, so on a phone it scrolls.
+_STYLE = """<style>
+p:has(> .katex) { overflow: auto hidden; }
+p > .katex .base { padding: 0.15em 0; }
+</style>"""
+
 
 def show_steps(steps: Iterable[Step]) -> None:
+    st.html(_STYLE)
     for step in steps:
         with st.container(gap="xsmall"):
             ui.say(step.text)

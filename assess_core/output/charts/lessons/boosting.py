@@ -34,7 +34,7 @@ def boundary(lab: Lab, rounds: int) -> go.Figure:
     shades = [tint(look.colour, 0.22) for look in looks]
     add_tiles(chart, lab.maps[rounds - 1], shades, x=lab.axes[0], y=lab.axes[1])
     weights = lab.weights[rounds - 1]
-    sizes = np.clip(7 * np.sqrt(weights * len(weights)), 3, 34)
+    sizes = np.clip(7 * np.sqrt(weights * len(weights)), 4, 32)
     for code, (name, look) in enumerate(zip(lab.classes, looks, strict=True)):
         own = lab.truth == code
         chart.add_scatter(
@@ -56,7 +56,7 @@ def errors_by_round(lab: Lab, all_columns: Floats, rounds: int) -> go.Figure:
     curves = (
         ("Training", lab.errors[0], TRAINING),
         ("Validation", lab.errors[1], VALIDATION),
-        ("Validation, all columns", all_columns[1], Look("#8a75d6", TRUE.symbol, "solid")),
+        ("All columns", all_columns[1], Look("#8a75d6", TRUE.symbol, "solid")),
     )
     for name, errors, look in curves:
         now = rounds, errors[rounds - 1]

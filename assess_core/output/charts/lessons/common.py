@@ -22,7 +22,7 @@ from assess_core.output.charts.base import (
 from assess_core.output.charts.scores import Whisker, forest
 from assess_core.stats.results import Bools, Floats
 
-HEIGHT = 385
+HEIGHT = 410
 PERCENT = {"tickformat": ".4~%"}
 HIDDEN = {"visible": False}
 BLUE, ORANGE, GREEN = COLOURS[:3]
@@ -34,7 +34,12 @@ TRAINING, VALIDATION, TRUE = (
 
 
 def picture(x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
-    legend = {"font": {"size": 13}, "itemclick": False, "itemdoubleclick": False}
+    legend = {
+        "font": {"size": 13},
+        "tracegroupgap": 0,
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
     return figure(x_title, y_title, HEIGHT, legend=legend | layout.pop("legend", {}), **layout)
 
 
@@ -80,12 +85,27 @@ def add_tiles(chart: go.Figure, codes: Any, colours: Sequence[str], **options: A
 
 
 def strips(values: Mapping[str, Floats], looks: Sequence[Look], x_title: str) -> go.Figure:
-    """A row of dots for each name, with a bar at its mean."""
-    chart = picture(x_title, xaxis=PERCENT, yaxis=named_axis(list(values), 10, down=True))
+    """A row for each name, with its mean marked: dots where they are few, and else a heap."""
+    chart = picture(x_title, xaxis=PERCENT, yaxis=named_axis(list(values), 14, down=True))
     for place, (each, look) in enumerate(zip(values.values(), looks, strict=True)):
-        jitter = np.random.default_rng(place).uniform(-0.24, 0.24, len(each))
-        marker = look.marker | {"size": 8 if len(each) < 100 else 6, "opacity": 0.5}
-        chart.add_scatter(x=each, y=place + jitter, mode="markers", marker=marker, hoverinfo="x")
+        if len(each) < 100:
+            jitter = np.random.default_rng(place).uniform(-0.24, 0.24, len(each))
+            marker = look.marker | {"size": 8, "opacity": 0.5}
+            chart.add_scatter(x=each, y=place + jitter, mode="markers", marker=marker)
+        else:
+            # Errors come in whole rows, so the heap is smoothed over at least that step.
+            step = np.diff(np.unique(each.round(9)), append=2).min()
+            chart.add_violin(
+                x=each,
+                y0=place,
+                orientation="h",
+                width=0.55,
+                bandwidth=max(0.55 * step, each.std() / 4),
+                spanmode="hard",
+                points=False,
+                line={"color": look.colour, "width": 1.5},
+                fillcolor=tint(look.colour, 0.3),
+            )
         chart.add_scatter(
             x=[each.mean()] * 2,
             y=[place - 0.3, place + 0.3],
@@ -94,9 +114,8 @@ def strips(values: Mapping[str, Floats], looks: Sequence[Look], x_title: str) ->
             text=[f"mean {wording.percent(each.mean())}", ""],
             textposition="top center",
             cliponaxis=False,
-            hoverinfo="skip",
         )
-    return chart.update_layout(showlegend=False)
+    return chart.update_layout(showlegend=False).update_traces(hoverinfo="skip")
 
 
 def crowd(kinds: Sequence[tuple[str, int, str, str]], across: int) -> go.Figure:
@@ -155,7 +174,7 @@ def score_whisker(
     label = wording.percent(score.value)
     within = f"{wording.percent(score.low)} to {wording.percent(score.high)}"
     return Whisker(
-        name, score.value, score.low, score.high, look.marker, f"{label} ({within})", label
+        name, score.value, score.low, score.high, look.marker, f"{label} ({within})", within
     )
 
 

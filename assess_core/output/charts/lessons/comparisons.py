@@ -69,7 +69,7 @@ def who_trains(roles: Ints, x_title: str, y_title: str, errors: Floats | None = 
 def estimate_spread(spread: validation.Spread) -> go.Figure:
     values = {"True error": spread.truth, **spread.estimates}
     looks = [TRUE, Look.at(0), Look.at(1), Look.at(3)]
-    return strips(values, looks, "Error (each dot is one data set)")
+    return strips(values, looks, "Error (thicker means more data sets)")
 
 
 def flattery_curves(found: validation.Flattery, settings: int) -> go.Figure:
@@ -163,7 +163,7 @@ def alarm_bars(alarms: Mapping[str, two_algorithms.Alarms], *, equal: bool) -> g
     rows, level = list(alarms.values()), two_algorithms.LEVEL
     what = "False alarms" if equal else "Winner declared"
     chart = picture(
-        f"{what} in {two_algorithms.EXPERIMENTS} experiments",
+        f"{what},<br>of {two_algorithms.EXPERIMENTS} experiments",
         xaxis=PERCENT | {"range": [0, max(row.interval.high for row in rows) * 1.18 + level]},
         yaxis=named_axis([f"{row.design}: {row.test}" for row in rows], 40, down=True),
         showlegend=False,

@@ -34,7 +34,7 @@ _CLASSES = {"Class 0": Look(NEUTRAL, "x", ""), "Class 1": Look("#8a75d6", "circl
 
 def world_map(rule: true_error.Rule) -> go.Figure:
     chart = picture(
-        "Shaded: the tree says class 1.<br>Ring: the true border.",
+        "Shaded: the tree says class 1.<br>Circle: the true border.",
         xaxis={"range": [0, 1], "showticklabels": False, "showgrid": False, "constrain": "domain"},
         yaxis=HIDDEN | {"range": [0, 1], "scaleanchor": "x", "constrain": "domain"},
         margin={"l": 0, "r": 0},

@@ -1,5 +1,7 @@
 """Pictures of what to measure: accuracy, precision and recall, ROC and AUC."""
 
+from dataclasses import replace
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -46,7 +48,7 @@ def scores_by_rate(detector: accuracy.Detector, rate: float) -> go.Figure:
         now = rate, detector.scores(key, rate)
         add_curve(chart, name, accuracy.RATES, detector.scores(key, accuracy.RATES), look, now)
     idle = accuracy.NEVER.scores("accuracy", accuracy.RATES)
-    add_curve(chart, "Accuracy of “always no”", accuracy.RATES, idle, Look(NEUTRAL, "", "longdash"))
+    add_curve(chart, "Always no", accuracy.RATES, idle, Look(NEUTRAL, "", "longdash"))
     add_rule(chart, x=rate)
     return chart
 
@@ -58,8 +60,9 @@ def table_scores(findings: Findings) -> go.Figure:
         score_whisker(findings, accuracy.NAME, titles[key], look, key)
         for key, look in _LOOKS.items()
     ]
+    rows = [replace(row, label=row.label.partition(" ")[0]) for row in rows]
     ticks = np.linspace(0, 1, 5)
-    return whiskers(rows, "Score, with its 95% interval", range=[-0.2, 1.25], tickvals=ticks)
+    return whiskers(rows, "Score, with its 95% interval", range=[-0.06, 1.08], tickvals=ticks)
 
 
 def f_by_beta(trade: accuracy.Trade, beta: float) -> go.Figure:
@@ -94,7 +97,8 @@ def score_bells(separation: float, threshold: float) -> go.Figure:
             showlegend=False,
         )
     add_rule(chart, x=threshold)
-    chart.add_annotation(text="Threshold", x=threshold, y=0.43, showarrow=False)
+    side_on = "right" if threshold > 2 else "left"
+    chart.add_annotation(text="Threshold", x=threshold, y=0.435, xanchor=side_on, showarrow=False)
     return chart.update_traces(hoverinfo="skip")
 
 
@@ -146,7 +150,10 @@ def pair_grid(scores: Scores, counted: int) -> go.Figure:
     marks = np.array(["", "0", "½", "1"])[codes]
     add_tiles(chart, codes, shades, xgap=2, ygap=2)
     rows, columns = np.indices(codes.shape).reshape(2, -1)
-    chart.add_scatter(x=columns, y=rows, text=marks.ravel(), mode="text", showlegend=False)
+    aside = 0.25 * (codes.ravel() == 2)  # the curve cuts through a tie
+    chart.add_scatter(
+        x=columns + aside, y=rows - aside, text=marks.ravel(), mode="text", showlegend=False
+    )
     for name, shade in (("Right order", 3), ("Tie", 2), ("Wrong order", 1)):
         add_key(chart, name, shades[shade])
     line = {"color": ACCENT, "width": 4}

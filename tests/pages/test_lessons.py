@@ -1,0 +1,130 @@
+import re
+from html import unescape
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from assess_core.experiment.learners import parse_learner
+from assess_core.lessons import true_error, two_algorithms, validation
+from pages._shared import lesson, runs
+from pages._shared.menu import LEARN, PAGES
+
+ROOT = Path(__file__).parents[2]
+STEMS = [stem for stem, page in PAGES.items() if page.section == LEARN]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def fewer_repetitions():
+    """The simulations have tests of their own, at full size."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(true_error, "SAMPLES", 5)
+        patch.setattr(two_algorithms, "EXPERIMENTS", 10)
+        patch.setattr(validation, "SETS", 100)
+        patch.setattr(validation, "TUNING_SETS", 20)
+        yield
+    for simulation in (true_error.over_samples, validation.spread, validation.flattery):
+        lesson.remembered(simulation).clear()
+    lesson.remembered(two_algorithms.count_alarms).clear()
+
+
+def visit(stem, **address):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    app.switch_page(f"pages/{stem}.py").query_params.update(address)
+    return app.run()
+
+
+def text_of(app):
+    shown = [each.proto.body for each in app.get("html") if "<style" not in each.proto.body]
+    return unescape(" ".join([*shown, *(each.value for each in app.markdown)])).replace("\xa0", " ")
+
+
+def check(app, stem):
+    assert not app.exception, (app.exception[0].message, app.query_params)
+    text = text_of(app)
+    assert "assess-answer" in text or "assess-error" in text
+    assert not re.search(r"\b(nan|inf|None(?! of))\b", text), app.query_params
+    if stem != "calculator" and "assess-error" not in text:
+        assert app.get("plotly_chart") and "Try this" in [each.value for each in app.subheader]
+
+
+def keys_of(app):
+    """The controls' names in the address, apart from the choice of view."""
+    kinds = (app.select_slider, app.number_input)
+    return [widget.key.split()[1] for widgets in kinds for widget in widgets]
+
+
+def choose(app, end):
+    """Take the first or the last of every choice."""
+    for widget in (*app.radio, *app.selectbox, *app.segmented_control[1:]):
+        widget.set_value(value_of(widget, end))
+
+
+def value_of(widget, place):
+    return list(widget.format_func.__self__)[place]
+
+
+@pytest.mark.parametrize("stem", STEMS)
+def test_every_part_stands_the_extremes_of_every_control(stem):
+    app = visit(stem)
+    parts = app.segmented_control[0]
+    name = parts.key.split()[1]
+    for place in range(len(parts.options)):
+        part = {name: value_of(parts, place)}
+        app.query_params = dict(part)
+        check(app.run(), stem)
+        keys = keys_of(app)
+        # Far out of range, so that each control is pushed to its end: all low, all high, mixed.
+        for ends in ((0, 0), (-1, -1), (0, -1))[: 3 if len(keys) > 1 else 2]:
+            far = {key: "1e12" if ends[i % 2] else "-1e12" for i, key in enumerate(keys)}
+            app.query_params = part | far
+            choose(app, ends[1])
+            check(app.run(), stem)
+
+
+def test_a_control_writes_a_plain_value_into_the_address_and_the_default_leaves_it():
+    app = visit("learn_binomial", view="intervals")
+    app.select_slider[1].set_value(20).run()
+    app.segmented_control[1].set_value("wilson").run()
+    app.button[0].click().run()
+    written = {key: "".join(value) for key, value in app.query_params.items()}
+    assert written == {"view": "intervals", "error": "20", "method": "wilson", "seed": "1"}
+    again = visit("learn_binomial", **written)
+    assert again.get("plotly_chart")[0].proto.spec == app.get("plotly_chart")[0].proto.spec
+    assert "error" not in app.select_slider[1].set_value(15).run().query_params
+
+
+def test_an_address_sets_the_controls():
+    app = visit("learn_binomial", view="coverage", rows="32", error="20")
+    assert [each.value for each in app.select_slider] == [32, 20, 95]
+    assert "the normal interval keeps 89.0%" in text_of(app)
+
+
+@pytest.mark.parametrize("junk", ["", "nan", "-inf", "<b>x</b>"])
+def test_an_address_that_makes_no_sense_gives_the_defaults(junk):
+    app = visit("learn_binomial", view=junk, rows=junk, error=junk)
+    assert [each.value for each in app.select_slider] == [50, 15, 95]
+    assert "<td>0.67</td><td>0.99</td><td>1.28</td><td>1.64</td><td>1.96</td>" in text_of(app)
+
+
+def test_the_calculator_names_what_cannot_be_and_keeps_its_controls():
+    app = visit("calculator", errors="700")
+    assert "There cannot be 700 errors in 600 rows" in text_of(app)
+    assert "8.5% to 13.5%" in text_of(app.number_input[0].set_value(66).run())
+
+
+def test_the_lab_opens_its_data_and_rounds_as_a_real_experiment(monkeypatch):
+    started = []
+    monkeypatch.setattr(runs, "start_example", lambda *asked: started.append(asked))
+    visit("learn_adaboost", data="iris", rounds="7").button[-1].click().run()
+    [(dataset, specs)] = started
+    names = [parse_learner(spec).name for spec in specs]
+    assert (dataset, names) == ("iris", ["AdaBoost (7 rounds)", "Decision stump", "Decision tree"])
+
+
+def test_the_teaching_guide_names_every_lesson_and_only_functions_that_exist():
+    guide = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"`(learn_\w+|calculator)[?`]", guide)) == set(STEMS)
+    for module, name in re.findall(r"`((?:lessons|stats|experiment)\.\w+)\.(\w+)`", guide):
+        assert hasattr(import_module(f"assess_core.{module}"), name), name
