@@ -38,11 +38,11 @@ def pick_cell() -> None:
 
 left, right = st.columns(2, gap="large") if len(classes) <= 6 else (st.container(), st.container())
 with left:
-    figure = scores.contingency_map(findings.contingency(name) or [], classes, shares)
-    ui.chart(figure, chart_key, on_select=pick_cell, selection_mode="points")
-    again = (
-        f" Rows count once for each of the {evaluation.repeat_count} repeats that validated them."
+    figure = scores.contingency_map(
+        findings.contingency(name) or [], classes, shares, evaluation.repeat_count
     )
+    ui.chart(figure, chart_key, on_select=pick_cell, selection_mode="points")
+    again = f" Counts are the mean of the {evaluation.repeat_count} repeats."
     st.caption(
         "The diagonal is right and the rest are mistakes. Click a cell to list its rows."
         + again * (evaluation.repeat_count > 1)

@@ -28,15 +28,15 @@ def pick_source() -> Source | None:
     return workspace.bundled(key)
 
 
-def positive_control(classes: tuple[str, ...], default: str) -> None:
+def positive_control(classes: tuple[str, ...], default: str, pair: bool) -> None:
     def pass_on(label: str | None) -> None:
         if owner.current and owner.current.signature == workspace.signature(owner):
             owner.current.settings["question"]["positive"] = label
 
-    choices: dict[str | None, str] = {None: "All, averaged"} if len(classes) > 2 else {}
+    choices: dict[str | None, str] = {} if pair else {None: "All, averaged"}
     choices |= {label: label for label in classes}
     help_text = "The class that you are looking for, such as the illness or the fraud."
-    first = default if len(classes) == 2 else None
+    first = default if pair else None
     widgets.select(
         "Positive class", choices, settings, "positive", first, then=pass_on, help=help_text
     )
@@ -59,7 +59,7 @@ def examples() -> None:
             help="What the learners are to predict.",
         )
         if data:
-            positive_control(data.classes, data.positive)
+            positive_control(data.classes, data.positive, len(data.classes) == 2)
         widgets.several(
             "Leave out",
             [n for n in names if n != target],
@@ -69,6 +69,10 @@ def examples() -> None:
         )
     if problem:
         ui.say(str(problem), "error")
+    if "bundled" not in source.origin:
+        files.bring_forward(
+            owner.uploads["data"][0], [problem] if problem else data.notices if data else ()
+        )
     columns.notices(data.notices if data else (), settings)
     with st.expander(
         "Column types and other roles", expanded=bool(problem and problem.setting != "target")
@@ -105,7 +109,7 @@ def predictions() -> None:
             "True class", names, settings, "truth", made.target if made else names[-1]
         )
         if made:
-            positive_control(made.classes, made.positive)
+            positive_control(made.classes, made.positive, made.two_class)
         others = [name for name in names if name != truth]
         help_text = "Each holds a model's classes, its scores, or its probability of one class."
         widgets.several(
@@ -116,7 +120,7 @@ def predictions() -> None:
             placeholder="Every suitable column",
             help=help_text,
         )
-        folds: dict[str | None, str] = {None: "Work it out", **{name: name for name in others}}
+        folds: dict[str | None, str] = {None: "Automatic", **{name: name for name in others}}
         widgets.select(
             "Fold column",
             folds,
@@ -151,7 +155,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     ui.say(previews.shape(table))
     if "bundled" not in source.origin:
         holds = {"examples": "Examples to learn from", "predictions": "Predictions made elsewhere"}
-        widgets.switch("This table holds", holds, settings, "holds")
+        guess = "predictions" if workspace.holds_predictions(owner) else "examples"
+        widgets.switch("This table holds", holds, settings, "holds", guess)
 if workspace.holds_predictions(owner):
     predictions()
 else:

@@ -46,7 +46,7 @@ def cost_boxes() -> None:
         )
         return
     positive = findings.question.positive_of(evaluation)
-    store.update(fn=table[positive, not positive].item(), fp=table[not positive, positive].item())
+    store.update(fn=table[positive, 1 - positive].item(), fp=table[1 - positive, positive].item())
     with st.container(horizontal=True):
         for kind, label in (("fn", "Cost of a miss"), ("fp", "Cost of a false alarm")):
             widgets.number(
@@ -91,7 +91,7 @@ def threshold_tab() -> None:
     else:
         with left:
             ui.chart(
-                scores.contingency_map(table, evaluation.classes),
+                scores.contingency_map(table, evaluation.classes, repeats=evaluation.repeat_count),
                 "Contingency table at this threshold",
             )
         ui.say(sentences.threshold_text(findings, name))

@@ -25,6 +25,8 @@ st.caption(
     "of experiments. Two that overlap can still differ: Verdicts tests the gap itself."
 )
 ui.text_table(tables.interval_table(findings))
+if record := details.coverage(findings):
+    ui.say(record.text, "warning" if record.broke else "note")
 show_working(score_working(findings, name))
 
 if proportion := details.proportion_of(findings, name):

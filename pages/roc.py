@@ -30,7 +30,7 @@ if len(names) > 4:
 left, right = st.columns(2, gap="large")
 with left:
     st.subheader("ROC curve")
-    misses, spread = view.get("misses", False), view.get("spread", True)
+    misses, spread = view.get("misses", False), widgets.chosen(view, "learner", names)
     ui.chart(roc_chart(findings, names, misses=misses, spread=spread), "ROC curves")
     banded = any(curves.roc_line(findings, name).low is not None for name in names)
     st.caption(
@@ -41,14 +41,14 @@ with left:
             else "top left, the better."
         )
         + (
-            " A curve is the mean of the folds, and its band holds the middle 80% of them."
+            " A curve is the mean of the folds, and the band holds the middle 80% of them."
             if banded
             else ""
         )
     )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         if banded:
-            widgets.tick("Spread over folds", view, "spread", True)
+            widgets.select("Spread over folds of", names, view, "learner", width=220)
         widgets.tick(
             "Show misses instead",
             view,
@@ -64,9 +64,7 @@ with right:
 
 st.subheader("Area under the ROC curve")
 against = (
-    " This is the chosen class against all the rest."
-    if len(findings.evaluation.classes) > 2
-    else ""
+    " This is the chosen class against all the rest." if not findings.evaluation.two_class else ""
 )
 st.caption(METRICS["auc"].help + against)
 ui.text_table(tables.interval_table(findings))

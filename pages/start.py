@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages._shared import background, shell, ui
+from pages._shared import background, shared_study, shell, ui
 
 shell.enter()
 
@@ -39,5 +39,8 @@ with learn:
     st.subheader("I want to learn")
     ui.say("Nine short lessons with sliders, from true error to AdaBoost.")
     ui.link("learn_true_error", "Begin the lessons")
+
+with st.expander("Open a saved study"):
+    shared_study.open_study_control()
 
 ui.say("Your data stays on the computer that runs Assess. Nothing is sent anywhere else.", "small")

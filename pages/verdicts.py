@@ -89,7 +89,8 @@ if len(order) > 1:
     only = None if few else results.learner(order)
     ui.chart(charts.gap_forest(found, only), "The gap in each pair with its interval")
     st.caption(
-        "An interval that reaches across zero leaves the pair undecided. That does not mean the two are the same."
+        "A pair is undecided when its interval reaches across zero, or clears it so narrowly that "
+        "one of this many pairs could do so by luck. That does not mean the two are the same."
     )
 if len(order) > 2:
     st.subheader("Every pair")
@@ -110,6 +111,8 @@ if verdict.difference is not None:
 if isinstance(found, Findings) and verdict.difference is not None:
     for remark in details.pair_remarks(found, verdict):
         ui.say(remark)
+    if record := details.false_alarms(found, verdict.test_key):
+        ui.say(record.text, "note")
     with st.expander("What other tests say, and how often each cries wolf"):
         ui.text_table(tables.opinion_table(found, verdict))
     shuffles(found, verdict)

@@ -28,6 +28,8 @@ _SIZES = ("folds", "repeats", "test_share", "samples")
 
 def _scheme(key: str | None, sizes: dict[str, Any], roles: Roles) -> Scheme | None:
     """The one that is named, or else the first that has all the sizes given."""
+    if key == "samples" and sizes["samples"] is None:  # k samples or k folds, it is one k
+        sizes = sizes | {"samples": sizes["folds"], "folds": None}
     given = {name for name, value in sizes.items() if value is not None}
     if key is None and not given:
         return None

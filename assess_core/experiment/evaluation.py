@@ -146,6 +146,11 @@ class Evaluation(_ReadOnly):
     def class_sizes(self) -> Ints:
         return np.bincount(self.truth, minlength=len(self.classes))
 
+    @property
+    def two_class(self) -> bool:
+        """Whether the truth has two classes. Labels that only a model ever said follow them."""
+        return not self.class_sizes[2:].any()
+
     @cached_property
     def validated_rows(self) -> int:
         """How many different rows were predicted."""

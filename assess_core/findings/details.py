@@ -12,6 +12,7 @@ from assess_core.findings.comparisons import Test, design_of, fold_gaps, tests_f
 from assess_core.findings.findings import Findings
 from assess_core.findings.held import remembered
 from assess_core.findings.measures import CountMeasure
+from assess_core.findings.track_record import Record, coverage_record, track_record
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats import intervals, score_tests
 from assess_core.stats.metrics import METRICS
@@ -27,6 +28,16 @@ def offered_tests(findings: Findings) -> list[Test]:
 
 def design_name(findings: Findings) -> str:
     return design_of(findings.measure(findings.ranking[0]))
+
+
+def false_alarms(findings: Findings, test_key: str) -> Record | None:
+    return track_record(design_name(findings), test_key, findings.metric.key)
+
+
+def coverage(findings: Findings) -> Record | None:
+    """Of the default interval, which is the only one that was measured."""
+    usual = findings.question.interval in (None, "wilson")
+    return coverage_record(design_name(findings), findings.metric.key) if usual else None
 
 
 def second_opinions(findings: Findings, verdict: Verdict) -> list[tuple[Test, float]]:
@@ -77,10 +88,10 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
     belief = score_tests.correlated_bayes(gaps, test_to_train=overlap, margin=rope)
     if evaluation.design != "samples" and not isnan(belief.a_better):
         remarks.append(
-            f"The Bayesian correlated t-test gives {wording.percent(belief.a_better)} that "
+            f"The Bayesian correlated t-test puts the chance at {wording.chance(belief.a_better)} that "
             f"{verdict.a} is better by more than {wording.gap(metric, rope)}, "
-            f"{wording.percent(belief.within_margin)} that the gap is within that, and "
-            f"{wording.percent(belief.b_better)} that {verdict.b} is better by more."
+            f"{wording.chance(belief.within_margin)} that the gap is within that, and "
+            f"{wording.chance(belief.b_better)} that {verdict.b} is better by more."
         )
     return remarks
 

@@ -41,6 +41,8 @@ class Findings:
     question: Question
 
     def __post_init__(self) -> None:
+        # Whatever is wrong with the question is said now, not when a part is first read.
+        self.question.positive_of(self.evaluation)
         self.question.costs_of(self.evaluation)
         if isinstance(self.question.threshold, dict):
             for name in self.question.threshold:
@@ -108,7 +110,7 @@ class Findings:
     @property
     def positive(self) -> str | None:
         """None where several classes are averaged."""
-        named = isinstance(self._focus, int) or len(self.evaluation.classes) == 2
+        named = isinstance(self._focus, int) or self.evaluation.two_class
         return self.evaluation.classes[self._positive] if named else None
 
     def subject(self, metric: Metric | None = None) -> str:
@@ -117,7 +119,7 @@ class Findings:
         noun = f"F-β (β = {self.question.beta:g})" if metric.key == "f_beta" else metric.noun
         if not metric.per_class:
             return noun
-        ranked_pair = metric.family == "ranking" and len(self.evaluation.classes) == 2
+        ranked_pair = metric.family == "ranking" and self.evaluation.two_class
         if isinstance(self._focus, int) or ranked_pair:
             return f"{noun} for “{self.positive}”"
         return f"{'macro' if metric.family == 'ranking' else self._focus}-averaged {noun}"

@@ -115,7 +115,7 @@ class Question:
         """Several classes are averaged, unless one is named."""
         if self.average == "micro":
             return "micro"
-        if self.average or (self.positive is None and len(evaluation.classes) > 2):
+        if self.average or (self.positive is None and not evaluation.two_class):
             return "macro"
         return self.positive_of(evaluation)
 

@@ -30,6 +30,11 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return f"{number(100 * share, decimals)}%"
 
 
+def chance(share: float) -> str:
+    """A probability, which no test knows to many digits."""
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
 def level(confidence: float) -> str:
     return f"{100 * confidence:.4g}%"
 

@@ -22,7 +22,7 @@ def contingency_text(findings: Findings, name: str) -> str:
         f"{name} gets {wording.percent(findings.score(name, 'accuracy').value)} of the rows right."
     )
     if mistake := commonest_mistake(findings, name):
-        return f"{right} Its commonest mistake is to take “{mistake[0]}” for “{mistake[1]}”."
+        return f"{right} Its commonest mistake is to say “{mistake[1]}” when it is “{mistake[0]}”."
     return right
 
 

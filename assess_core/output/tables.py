@@ -233,11 +233,20 @@ def verdict_table(answer: Findings | Rankings) -> pd.DataFrame:
 
 def opinion_table(findings: Findings, verdict: Verdict) -> pd.DataFrame:
     """Every test on offer for one pair, unadjusted."""
+
+    def false_alarms(key: str) -> str:
+        record = details.false_alarms(findings, key)
+        if record is None:
+            return "not measured"
+        return (
+            f"{wording.percent(record.mean)} on average, {wording.percent(record.worst)} at worst"
+        )
+
     rows = (
-        [test.title, wording.p_number(p), test.help]
+        [test.title, wording.p_number(p), false_alarms(test.key), test.help]
         for test, p in details.second_opinions(findings, verdict)
     )
-    return _frame(rows, "Test", "p", "What it does")
+    return _frame(rows, "Test", "p", "False alarms, where it promises 5%", "What it does")
 
 
 def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Uploads, and the settings that settle how one is read."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -7,7 +8,7 @@ import streamlit as st
 
 from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
 from assess_core.data.reading import sheet_names
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
 from pages._shared import ui, widgets
 from pages._shared.visit import Upload, Visit
@@ -52,10 +53,10 @@ def _control(setting: ReadSetting, upload: Upload) -> None:
         if not choices:
             return
     if choices:
-        offered: dict[Any, str] = {None: "Work it out", **choices}
+        offered: dict[Any, str] = {None: "Automatic", **choices}
         widgets.select(setting.label, offered, reading, setting.field, help=setting.help)
     elif setting.type is int:
-        box = partial(st.number_input, min_value=1, value=None, placeholder="Work it out")
+        box = partial(st.number_input, min_value=1, value=None, placeholder="Automatic")
         value = reading.get(setting.field)
         widgets.kept(box, setting.label, reading, setting.field, value, help=setting.help)
     else:
@@ -85,6 +86,14 @@ def source_of(upload: Upload) -> Source | None:
             with columns[place % 2]:
                 _control(setting, upload)
     return source
+
+
+def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:
+    """Put in view a reading control that a check further down the page has turned out to need."""
+    needed = {each.setting for each in later} & {setting.field for setting in READ_SETTINGS}
+    if not needed <= upload.settings["pressing"]:
+        upload.settings["pressing"] |= needed
+        st.rerun()
 
 
 def one_file(visit: Visit, slot: str, label: str) -> tuple[Upload, Source] | None:

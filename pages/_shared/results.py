@@ -97,7 +97,7 @@ def _controls(
         )  # fmt: skip
     if isinstance(found, Findings) and found.evaluation.design != "counts":
         evaluation = found.evaluation
-        averaged = len(evaluation.classes) > 2 and not one_class
+        averaged = not (evaluation.two_class or one_class)
         classes: dict[str | None, str] = {None: "All, averaged"} if averaged else {}
         classes |= {label: label for label in evaluation.classes}
         default = found.positive or (None if averaged else evaluation.positive)

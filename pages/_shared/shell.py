@@ -15,8 +15,6 @@ def run() -> None:
     st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=240)
     sections = defaultdict(list)
     for entry in PAGES.values():
-        if not entry.path.exists():
-            continue
         first = entry.stem == "start"
         icon = f":material/{entry.icon}:"
         page = st.Page(

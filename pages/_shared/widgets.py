@@ -79,10 +79,17 @@ def select(
     return value
 
 
-def switch(label: str, choices: Mapping[str, str], store: Store, name: str, **options: Any) -> str:
+def switch(
+    label: str,
+    choices: Mapping[str, str],
+    store: Store,
+    name: str,
+    default: str = "",
+    **options: Any,
+) -> str:
     """A row of buttons, for our own words only."""
     options = {"label_visibility": "collapsed", "required": True} | options
-    value = chosen(store, name, choices)
+    value = chosen(store, name, choices, default)
     return kept(
         st.segmented_control,
         label,
@@ -104,7 +111,9 @@ def several(
     **options: Any,
 ) -> list[str]:
     value = [each for each in store.get(name, default) if each in choices]
-    return kept(st.multiselect, label, store, name, value, options=list(choices), **options)
+    return kept(
+        st.multiselect, label, store, name, value, options=list(choices), wrap=True, **options
+    )
 
 
 def tick(label: str, store: Store, name: str, default: bool = False, **options: Any) -> bool:

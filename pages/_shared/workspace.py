@@ -8,6 +8,7 @@ from typing import Any
 from assess_core.data.bundled import BUNDLED, load_bundled
 from assess_core.data.dataset import make_dataset
 from assess_core.data.model import Dataset, Roles
+from assess_core.data.predictions import looks_like_predictions
 from assess_core.errors import AssessError
 from assess_core.experiment import api, schemes
 from assess_core.experiment.catalogue import LEARNERS
@@ -48,7 +49,13 @@ def source(visit: Visit) -> Source:
 
 
 def holds_predictions(visit: Visit) -> bool:
-    return table_settings(visit).get("holds") == "predictions"
+    """As the user says, or else as the table's column names suggest."""
+    if holds := table_settings(visit).get("holds"):
+        return holds == "predictions"
+    try:
+        return looks_like_predictions(source(visit).table)
+    except AssessError:
+        return False
 
 
 def roles(settings: Settings, columns: Sequence[str], scheme: str | None = None) -> Roles:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 NAMES = [">50K", "<b>x</b>", "![a](b)", "=1+1", "$5", "1. low", "日本語"]
+CLASSES = ["<i>ill</i>", "![c](d)"]
 
 
 def answer(page):
@@ -91,14 +92,14 @@ def test_names_that_look_like_markup_stay_literal(server, page, tmp_path):
     scores = {
         name: (rng.random(210) * 0.6 + 0.4 * (truth < 3) * rng.random()).round(3) for name in NAMES
     }
-    pd.DataFrame({"truth": np.where(truth < 3, NAMES[1], NAMES[2]), **scores}).to_csv(
+    pd.DataFrame({"truth": np.where(truth < 3, *CLASSES), **scores}).to_csv(
         tmp_path / "b.csv", index=False
     )
 
     def literal(within, names=NAMES):
         for name in names:
             expect(within).to_contain_text(name)
-        assert main.locator("img, b, ol, .katex:not(details .katex)").count() == 0
+        assert main.locator("img, b, i, ol, .katex:not(details .katex)").count() == 0
 
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "a.csv")
@@ -126,4 +127,4 @@ def test_names_that_look_like_markup_stay_literal(server, page, tmp_path):
     go(page, "ROC")
     literal(page.locator(".assess-table").first)
     go(page, "Decisions")
-    literal(page.locator(".js-plotly-plot").first, NAMES[1:3])
+    literal(page.locator(".js-plotly-plot").first, CLASSES)

@@ -25,7 +25,9 @@ MOST_POINTS = 400  # of a line
 
 def literal(text: object, width: int = 0) -> str:
     """Users' text, which Plotly would otherwise read as HTML; wrapped if a width is given."""
-    lines = wrap(str(text), width, break_on_hyphens=False) if width else [str(text)]
+    lines = str(text).splitlines()
+    if width:
+        lines = [part for line in lines for part in wrap(line, width, break_on_hyphens=False)]
     return "<br>".join(escape(line, quote=False).replace("$", "&#36;") for line in lines)
 
 
@@ -71,6 +73,7 @@ def figure(x_title: str = "", y_title: str = "", height: int = 380, **layout: An
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "hovermode": "closest",
         "dragmode": False,
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": NEUTRAL, "activecolor": ACCENT},
         "xaxis": axis(x_title),
         "yaxis": axis(y_title),
     }
@@ -89,6 +92,7 @@ def named_axis(names: Sequence[object], width: int = 22, *, down: bool = False) 
         "ticktext": [literal(name, width) for name in names],
         "range": ends[::-1] if down else ends,
         "showgrid": False,
+        "tickfont": {"size": 14},
     }
 
 

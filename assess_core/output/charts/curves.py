@@ -50,6 +50,7 @@ def _add_line(
     line: Line,
     name: str,
     look: Look,
+    /,
     *,
     flip: bool = False,
     band: bool = True,
@@ -83,16 +84,26 @@ def _named(findings: Findings, name: str, metric: str, word: str) -> str:
 
 
 def roc_chart(
-    findings: Findings, names: Sequence[str], *, misses: bool = False, spread: bool = True
+    findings: Findings, names: Sequence[str], *, misses: bool = False, spread: str | None = None
 ) -> go.Figure:
-    """`misses` draws the false negative rate: the same curves upside down."""
+    """`misses` draws the false negative rate: the same curves upside down.
+
+    Bands over each other turn to mud, so one learner has its spread drawn: `spread`, or the first.
+    """
     y_title = "False negative rate" if misses else "True positive rate (recall)"
     chart = _square("False positive rate", y_title, len(names), (1, 0) if misses else (0, 1))
     for name in names:
         # The area under the upside-down curve is not the AUC, so it is not named there.
         label = name if misses else _named(findings, name, "auc", "AUC")
         look = look_of(findings.evaluation, name)
-        _add_line(chart, curves.roc_line(findings, name), label, look, flip=misses, band=spread)
+        _add_line(
+            chart,
+            curves.roc_line(findings, name),
+            label,
+            look,
+            flip=misses,
+            band=name == (spread or names[0]),
+        )
     return chart
 
 

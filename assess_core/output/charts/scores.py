@@ -51,7 +51,7 @@ class Whisker:
 
 
 def forest(rows: Sequence[Whisker], x_title: str, **x_axis: Any) -> go.Figure:
-    names = named_axis([row.name for row in rows], down=True)
+    names = named_axis([row.name for row in rows], 26, down=True)
     lines = max((text.count("<br>") + 1 for text in names["ticktext"]), default=1)
     chart = figure(
         literal(x_title, 44),
@@ -144,10 +144,13 @@ def training_and_validation(findings: Findings) -> go.Figure:
 
 
 def contingency_map(
-    table: Sequence[Sequence[int]], classes: Sequence[str], shares: str = "counts"
+    table: Sequence[Sequence[int]], classes: Sequence[str], shares: str = "counts", repeats: int = 1
 ) -> go.Figure:
-    """Colour is always the share of the true class, so that a rare class shows as clearly."""
-    counts = np.array(table)
+    """Colour is always the share of the true class, so that a rare class shows as clearly.
+
+    Counts are for one repeat, so that they add up to the rows that were validated.
+    """
+    counts = np.array(table) / repeats
     of_class = np.nan_to_num(ratio(counts, counts.sum(1, keepdims=True)))
     values = {"true": of_class, "all": counts / counts.sum()}.get(shares)
     labelled = len(classes) <= _MOST_LABELLED_CLASSES
@@ -172,7 +175,10 @@ def contingency_map(
     # A heat map cannot be clicked, so an unseen marker on each cell carries its text and its click.
     cells = np.argwhere((counts > 0) | labelled).tolist()
     shown = [
-        f"{counts[t, p]:,}" if values is None else wording.percent(values[t, p]) for t, p in cells
+        wording.number(counts[t, p], int(repeats > 1))
+        if values is None
+        else wording.percent(values[t, p])
+        for t, p in cells
     ]
     chart.add_scatter(
         x=[p for _, p in cells],

@@ -72,7 +72,7 @@ def gap_forest(answer: Findings | Rankings, only: str | None = None) -> go.Figur
         if verdict.difference is not None and only in (None, verdict.a, verdict.b):
             sign = -1 if verdict.difference < 0 else 1
             first, second = (verdict.a, verdict.b)[::sign]
-            rows.append(_whisker(f"{first} − {second}", verdict, answer.metric, sign))
+            rows.append(_whisker(f"{first}\nminus {second}", verdict, answer.metric, sign))
     return _gap_forest(answer, sorted(rows, key=lambda row: -row.value))
 
 
