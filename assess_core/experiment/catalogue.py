@@ -30,6 +30,7 @@ class LearnerKind:
     size_unit: str = ""
     shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
     has_rounds: bool = False
+    effort_per_class: bool = False  # past two classes, it grows a model for each
     # Its predictions are its likeliest classes, so one call gives both.
     predicts_likeliest: bool = True
     # The fitted model in words, given its prepared columns and the classes.
@@ -86,6 +87,13 @@ def _svm(settings: Settings, seed: int) -> Any:
 
 def _sorting(rows: float, columns: float) -> float:
     return 1.2e-8 * rows * columns * log2(rows + 1)
+
+
+def _neighbour_search(rows: float, columns: float) -> float:
+    """For one new row: scikit-learn uses a tree up to 15 columns, and past that tries every row."""
+    if columns <= 15:
+        return 1.5e-6 * (1.5 * (rows / 1e4) ** 0.05) ** columns
+    return 2e-10 * rows * (columns + 10)
 
 
 def _rounds(default: int, grid: tuple[int, ...]) -> Parameter:
@@ -159,7 +167,7 @@ LEARNERS = {
             "Decision tree",
             "Asks one question after another until it reaches a class.",
             _tree,
-            lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1) * 0.7),
+            lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
             (_depth(None, (1, 2, 3, 5, 8, None)), _leaf(1)),
             size=_nodes,
             size_unit="nodes",
@@ -226,10 +234,11 @@ LEARNERS = {
             "Gradient boosting",
             "Adds small trees one by one, each correcting what is still wrong.",
             _boosting,
-            lambda n, d, s: s["n_estimators"] * (1e-3 + 1e-8 * n * d),
+            lambda n, d, s: s["n_estimators"] * (1.5e-3 + 1e-8 * n * d),
             (_rounds(100, (10, 30, 100, 200)), _rate(0.1), _depth(3), _leaf(5)),
             size=lambda model: model.n_iter_,
             size_unit="rounds",
+            effort_per_class=True,
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
         ),
@@ -238,7 +247,7 @@ LEARNERS = {
             "Logistic regression",
             "Weighs the columns and turns their sum into a probability.",
             _logistic,
-            lambda n, d, _: 5e-8 * n * d,
+            lambda n, d, _: 0.01 + 6e-8 * n * d,
             (_c((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
         ),
         LearnerKind(
@@ -246,7 +255,7 @@ LEARNERS = {
             "Naive Bayes",
             "Treats each column as separate evidence, bell-shaped within each class.",
             lambda s, _: _sklearn("naive_bayes.GaussianNB", **s),
-            lambda n, d, _: 2e-8 * n * d,
+            lambda n, d, _: 0.003 + 4e-8 * n * d,
             (
                 Parameter(
                     "var_smoothing",
@@ -269,7 +278,7 @@ LEARNERS = {
                 "discriminant_analysis.LinearDiscriminantAnalysis",
                 **({"solver": "lsqr", **s} if s["shrinkage"] else {}),
             ),
-            lambda n, d, _: 3e-9 * n * d * min(n, d),
+            lambda n, d, _: 0.003 + n * d * (1e-7 + 1e-9 * min(n, d)),
             (
                 Parameter(
                     "shrinkage",
@@ -289,7 +298,7 @@ LEARNERS = {
             "k-NN",
             "k nearest neighbours: a vote of the most similar training rows.",
             lambda s, _: _sklearn("neighbors.KNeighborsClassifier", **s),
-            lambda n, d, _: 2e-10 * n * (0.1 * n + min(n, 5000)) * (d + 10),
+            lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
             (
                 Parameter(
                     "n_neighbors",
@@ -315,7 +324,7 @@ LEARNERS = {
             "SVM",
             "Support vector machine: the border with the widest gap between the classes.",
             _svm,
-            lambda n, d, _: 8e-10 * n * n * (d + 20),
+            lambda n, d, _: 1.3e-9 * n * n * (d + 20),
             (
                 _c((0.1, 1.0, 10.0, 100.0)),
                 Parameter(
@@ -347,7 +356,8 @@ LEARNERS = {
             "A small neural network with one hidden layer.",
             lambda s, seed: _sklearn("neural_network.MLPClassifier", random_state=seed, **s),
             lambda n, d, s: (
-                min(s["max_iter"], 150) * n * (2e-6 + 1e-9 * d * s["hidden_layer_sizes"])
+                min(s["max_iter"], 600, 6e4 / (n + 1) ** 0.5)
+                * (5e-4 + n * (2.5e-6 + 5e-10 * d * s["hidden_layer_sizes"]))
             ),
             (
                 Parameter(

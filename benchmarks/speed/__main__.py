@@ -1,4 +1,4 @@
-"""Runs the benchmarks that are named, or all but the slowest. Exits with 1 if a target is missed."""
+"""Runs the benchmarks named, or all but the slowest. Exits with 1 if a target is missed."""
 
 import platform
 import sys

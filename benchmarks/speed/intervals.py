@@ -88,7 +88,7 @@ def f1_bootstrap(watch: Stopwatch) -> Iterator[Row]:
         ).confidence_interval
 
     def ours() -> None:
-        cells = contingency.contingency_table(truth, said, 2)
+        cells = contingency.contingency_table(truth, said, 2).astype(float)
         (draws,) = bootstrap.resampled_counts(np.argwhere(cells), cells.ravel(), 2, len(truth))
         interval = bootstrap.percentile_interval(contingency.f_beta(draws)[:, 1])
         # Two sets of random draws agree to about a thousandth.

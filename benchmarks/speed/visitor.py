@@ -64,7 +64,9 @@ class Visitor:
         self._rerun(page_name=page)
 
     def widget(self, label: str) -> Any:
-        return next(each for each in self._elements if getattr(each, "label", "") == label)
+        widgets = {each.label: each for each in self._elements if hasattr(each, "label")}
+        assert label in widgets, f"The page has no “{label}”, only {list(widgets)}."
+        return widgets[label]
 
     def set(self, label: str, **value: Any) -> None:
         self._rerun(widget_states={"widgets": [WidgetState(id=self.widget(label).id, **value)]})
@@ -74,7 +76,7 @@ class Visitor:
 
     def upload(self, label: str, name: str, content: bytes) -> None:
         request = {"request_id": "1", "file_names": [name], "session_id": self._session}
-        self._line.send(BackMsg(file_urls_request=request).SerializeToString())
+        self._send(file_urls_request=request)
         (urls,) = self._until(
             lambda m: m.HasField("file_urls_response")
         ).file_urls_response.file_urls
@@ -84,13 +86,13 @@ class Visitor:
             web.put(
                 f"http://{self._host}{urls.upload_url}",
                 files={"file": (name, content)},
-                headers={"X-Xsrftoken": token},
+                headers={"X-Xsrftoken": str(token)},
             ).raise_for_status()
         sent = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
         self.set(label, file_uploader_state_value={"uploaded_file_info": [sent]})
 
     def answer(self) -> str:
-        """The page's first answer, once the run is over. It polls as the page tells a browser to."""
+        """The page's first answer, once the run is over. It polls as a browser would."""
         deadline = time.monotonic() + PATIENCE
         while self._timer is not None and time.monotonic() < deadline:
             time.sleep(self._timer.interval)
@@ -98,9 +100,11 @@ class Visitor:
         page = "".join(str(getattr(each, "body", "")) for each in self._elements)
         return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', page)[0])
 
+    def _send(self, **message: Any) -> None:
+        self._line.send(BackMsg(**message).SerializeToString())
+
     def _rerun(self, **state: Any) -> None:
-        message = BackMsg(rerun_script={"page_script_hash": self._page, **state})
-        self._line.send(message.SerializeToString())
+        self._send(rerun_script={"page_script_hash": self._page, **state})
         early = ForwardMsg.FINISHED_EARLY_FOR_RERUN
         self._until(lambda m: m.HasField("script_finished") and m.script_finished != early)
 
