@@ -22,8 +22,9 @@ __all__ = [  # noqa: F405, RUF022
     "compare_samples", "summarize", "best_threshold",
     "save_study", "open_study", "write_report", "write_script", "write_tables", "Study",
     "HoldOut", "KFold", "LeaveOneOut", "RepeatedHoldOut", "FiveByTwo", "IndependentSamples",
-    "TimeOrder", "Tuning",
-    "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict", "Notice", "AssessError",
+    "TimeOrder", "Scheme", "Tuning",
+    "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",
+    "BestThreshold", "Notice", "AssessError",
 ]
 # fmt: on
 

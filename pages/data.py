@@ -69,7 +69,7 @@ def examples() -> None:
         )
     if problem:
         ui.say(str(problem), "error")
-    if "bundled" not in source.origin:
+    if is_upload:
         files.bring_forward(
             owner.uploads["data"][0], [problem] if problem else data.notices if data else ()
         )
@@ -150,10 +150,10 @@ if source is None:
     st.stop()
 
 table, settings = source.table, workspace.table_settings(owner)
-names = list(table.kinds)
+names, is_upload = list(table.kinds), "bundled" not in source.origin
 with st.container(horizontal=True, vertical_alignment="center"):
     ui.say(previews.shape(table))
-    if "bundled" not in source.origin:
+    if is_upload:
         holds = {"examples": "Examples to learn from", "predictions": "Predictions made elsewhere"}
         guess = "predictions" if workspace.holds_predictions(owner) else "examples"
         widgets.switch("This table holds", holds, settings, "holds", guess)

@@ -75,8 +75,9 @@ def threshold_tab() -> None:
         shown = usual if at is None else at
         widgets.kept(
             st.slider, "Call a row positive from a score of", view, f"threshold {name}", shown,
-            min_value=min(low, shown), max_value=max(high, shown), step=curves.slider_step(low, high),
-            format="%.3g", then=lambda value: set_threshold(name, value),
+            min_value=min(low, shown), max_value=max(high, shown),
+            step=curves.slider_step(low, high), format="%.3g",
+            then=lambda value: set_threshold(name, value),
         )  # fmt: skip
         st.button("Reset", disabled=at is None, on_click=set_threshold, args=(name, None))
     left, right = st.columns(2, gap="large")
@@ -85,7 +86,8 @@ def threshold_tab() -> None:
     if (table := findings.contingency(name)) is None:
         with left:
             ui.say(
-                "These scores are not probabilities, so no threshold is assumed. Move the slider, or take the best one below.",
+                "These scores are not probabilities, so no threshold is assumed. Move the "
+                "slider, or take the best one below.",
                 "note",
             )
     else:
@@ -114,7 +116,8 @@ def threshold_tab() -> None:
 
 def costs_tab() -> None:
     ui.say(
-        "Errors seldom cost the same. Say what each costs, in any unit, and the learners are judged by the mean cost of a row."
+        "Errors seldom cost the same. Say what each costs, in any unit, and the learners "
+        "are judged by the mean cost of a row."
     )
     cost_boxes()
     with ui.mendable():
@@ -139,7 +142,8 @@ def calibration_tab() -> None:
         ui.chart(calibration_chart(findings, [results.learner(names)]), "Calibration plot")
     with right:
         ui.say(
-            "Of the rows given a 70% chance, 70% should be positive. A model that keeps its word follows the dotted line."
+            "Of the rows given a 70% chance, 70% should be positive. A model that keeps its word "
+            "follows the dotted line."
         )
         ui.text_table(tables.loss_table(findings, names))
         st.caption(f"Brier score: {METRICS['brier'].help}  \nLog loss: {METRICS['log_loss'].help}")

@@ -21,8 +21,9 @@ with st.container(horizontal=True, gap="large"):
 ui.say(findings.score_text(name), "answer")
 ui.chart(scores.score_forest(findings), "Each learner's score with its interval")
 st.caption(
-    f"Intervals made this way hold the true value in about {wording.level(findings.question.confidence)} "
-    "of experiments. Two that overlap can still differ: Verdicts tests the gap itself."
+    f"Intervals made this way hold the true value in about "
+    f"{wording.level(findings.question.confidence)} of experiments. "
+    "Two that overlap can still differ: Verdicts tests the gap itself."
 )
 ui.text_table(tables.interval_table(findings))
 if record := details.coverage(findings):

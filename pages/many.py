@@ -102,9 +102,7 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
 
 
 def from_table() -> None:
-    ui.say(
-        "One row for each data set and one column for each learner, with the names of the data sets first."
-    )
+    ui.say("A row for each data set, with its name first, and a column for each learner.")
     if found := files.one_file(owner, "scores", "Upload the table of scores"):
         ui.say(previews.shape(found[1].table))
         ui.table(found[1].frame.head(previews.MOST_ROWS))

@@ -26,9 +26,7 @@ def one_data_set(findings: Findings) -> None:
     )
     if training.trained(findings.evaluation):
         st.subheader("Training and validation error")
-        st.caption(
-            "A learner that errs far less on its training rows than on new ones has partly memorised them."
-        )
+        st.caption("A learner that errs far less on its training rows has partly memorised them.")
         ui.text_table(tables.training_table(findings))
     if (by_split := tables.split_table(findings)) is not None:
         with st.expander("Scores fold by fold"):

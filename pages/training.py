@@ -21,8 +21,7 @@ if not learners:
     st.stop()
 
 owner = visit.current()
-entry = owner.current
-assert entry is not None
+entry = results.entry()
 tuned_first = sorted(learners, key=lambda each: (each.search is None, each.rounds_curve is None))
 name = results.learner([each.name for each in tuned_first])
 learner = findings.evaluation.learner(name)
@@ -39,9 +38,7 @@ if learner.search:
 if learner.rounds_curve:
     st.subheader("Error as rounds are added")
     ui.chart(learning_curve(findings, learner, learner.rounds_curve, "Rounds"), "Error by round")
-    st.caption(
-        "To pick the number of rounds, tune it. Reading the lowest point off this curve would flatter it."
-    )
+    st.caption("To pick the number of rounds, tune it. The lowest point of this curve flatters.")
 
 if learner.size_curve:
     st.subheader("Error as the training set grows")

@@ -32,7 +32,8 @@ def rules() -> None:
             "Adjustment for many pairs", names, question, "adjust", width=220, help=help_text
         )
     if isinstance(found, Findings) and (tests := details.offered_tests(found)):
-        titles = {None: f"{tests[0].title} (recommended)", **{t.key: t.title for t in tests[1:]}}
+        titles: dict[str | None, str] = {None: f"{tests[0].title} (recommended)"}
+        titles |= {test.key: test.title for test in tests[1:]}
         widgets.select(
             "Test",
             titles,
@@ -44,8 +45,7 @@ def rules() -> None:
 
 
 def shuffles(findings: Findings, verdict: Verdict) -> None:
-    entry = visit.current().current
-    assert entry is not None
+    entry = results.entry()
     if not entry.shuffles and (entry.plan is None or not entry.plan.scheme.shuffled):
         return
     st.subheader("Would another shuffle change this?")

@@ -48,7 +48,7 @@ def question_changes(options: dict[str, Any]) -> dict[str, Any]:
             )
         except ValueError:
             raise AssessError(
-                f"The costs “{text}” cannot be read. Write fp=1,fn=5 or a table such as [[0,1],[5,0]].",
+                f"The costs “{text}” cannot be read. Write fp=1,fn=5 or a table: [[0,1],[5,0]].",
                 setting="costs",
             ) from None
     return changes
@@ -76,7 +76,7 @@ question_flags = together(
         click.option(
             "--costs",
             metavar="fp=C,fn=C",
-            help="What a false alarm and a miss cost; or a table, true classes as rows: [[0,1],[5,0]].",
+            help="Of a false alarm and a miss; or a table, true classes as rows: [[0,1],[5,0]].",
         ),
         click.option("--margin", type=float, help=f"{MARGIN.help} 0.01 is one point of accuracy."),
         click.option("--test", metavar="NAME", help="A test other than the design's default."),

@@ -74,7 +74,8 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
     "learners",
     metavar="SPEC",
     multiple=True,
-    help=f"One of {', '.join(LEARNERS)}; with settings, tree:max_depth=3; to tune, knn:n_neighbors=1,3,5 or knn:tune.",
+    help=f"One of {', '.join(LEARNERS)}; with settings, tree:max_depth=3; "
+    "to tune, knn:n_neighbors=1,3,5 or knn:tune.",
 )
 @click.option(
     "--scheme",

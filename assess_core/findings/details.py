@@ -52,7 +52,8 @@ def overall_text(findings: Findings) -> str:
         return ""
     differ = findings.overall.p_value < 1 - findings.question.confidence
     finding = "are not all equally accurate" if differ else "could differ as they do by chance"
-    return f"Taken together, the models {finding} (Cochran's Q: {wording.p_value(findings.overall.p_value)})."
+    p = wording.p_value(findings.overall.p_value)
+    return f"Taken together, the models {finding} (Cochran's Q: {p})."
 
 
 def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
@@ -88,8 +89,8 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
     belief = score_tests.correlated_bayes(gaps, test_to_train=overlap, margin=rope)
     if evaluation.design != "samples" and not isnan(belief.a_better):
         remarks.append(
-            f"The Bayesian correlated t-test puts the chance at {wording.chance(belief.a_better)} that "
-            f"{verdict.a} is better by more than {wording.gap(metric, rope)}, "
+            f"The Bayesian correlated t-test gives a chance of {wording.chance(belief.a_better)} "
+            f"that {verdict.a} is better by more than {wording.gap(metric, rope)}, "
             f"{wording.chance(belief.within_margin)} that the gap is within that, and "
             f"{wording.chance(belief.b_better)} that {verdict.b} is better by more."
         )
@@ -119,10 +120,10 @@ def proportion_of(findings: Findings, name: str) -> Proportion | None:
     judgement = (
         f"at least {least}, so the normal interval is allowed. Wilson's is still the safer."
         if variance >= least
-        else f"below {least}, so the normal interval is not to be trusted. Use Wilson's or the exact one."
+        else f"below {least}, so do not trust the normal interval. Use Wilson's or the exact one."
     )
     share = wording.number(successes / trials)
-    text = f"With n = {trials:,.0f} and p = {share}, np(1−p) is {wording.number(variance, 1)}: {judgement}"
+    text = f"With n = {trials:,.0f} and p = {share}, np(1−p) is {variance:,.1f}: {judgement}"
     return Proportion(successes, trials, found, text)
 
 

@@ -19,7 +19,8 @@ def _kind(name: str, table: Table, data: Dataset | None) -> str:
 def shape(table: Table) -> str:
     rows, columns = table.frame.shape
     cut = f" The first {MOST_COLUMNS} columns are shown." if columns > MOST_COLUMNS else ""
-    return f"{table.name}: {wording.counted(rows, 'row')} and {wording.counted(columns, 'column')}.{cut}"
+    size = f"{wording.counted(rows, 'row')} and {wording.counted(columns, 'column')}"
+    return f"{table.name}: {size}.{cut}"
 
 
 def first_rows(table: Table, data: Dataset | None) -> pd.DataFrame:

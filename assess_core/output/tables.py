@@ -35,7 +35,8 @@ def capitalised(text: str) -> str:
 def with_interval(metric: Metric, score: Score) -> str:
     if score.value is None:
         return wording.UNDEFINED
-    return f"{wording.score(metric, score.value)} ({wording.score_range(metric, score.low, score.high)})"
+    within = wording.score_range(metric, score.low, score.high)
+    return f"{wording.score(metric, score.value)} ({within})"
 
 
 def outcome_words(verdict: Verdict) -> str:
@@ -165,24 +166,17 @@ def class_table(findings: Findings, name: str) -> pd.DataFrame:
     metrics = [m for m in count_metrics(findings) if m.per_class]
     # The predictions stay as they are, although a threshold belongs to the positive class.
     fixed = findings.fixed(name)
-    views = {
-        label: findings.asking(positive=label, average=None, test=None)
-        for label in evaluation.classes
-    }
-    rows = [
-        [f"“{label}”", f"{size:,.0f}", view]
-        for (label, view), size in zip(
-            views.items(), findings.measure(name, metrics[0]).held.class_sizes, strict=True
-        )
+    sizes = findings.measure(name, metrics[0]).held.class_sizes
+
+    def row(label: str, size: str, **focus: str | None) -> list[str]:
+        view = findings.asking(test=None, **focus)
+        return [label, size, *(with_interval(m, view.score(fixed, m.key)) for m in metrics)]
+
+    cells = [
+        row(f"“{label}”", f"{size:,.0f}", positive=label, average=None)
+        for label, size in zip(evaluation.classes, sizes, strict=True)
     ]
-    rows += [
-        [f"{kind.title()} average", "", findings.asking(average=kind, test=None)]
-        for kind in ("macro", "micro")
-    ]
-    cells = (
-        [label, size, *(with_interval(m, view.score(fixed, m.key)) for m in metrics)]
-        for label, size, view in rows
-    )  # type: ignore[attr-defined]
+    cells += [row(f"{kind.title()} average", "", average=kind) for kind in ("macro", "micro")]
     titles = [f"F-β (β = {beta:g})" if m.key == "f_beta" else m.title for m in metrics]
     return _frame(cells, "Class", "Rows", *titles)
 

@@ -99,7 +99,7 @@ def more_roles(table: Table, settings: Settings, target: str) -> None:
 
 def group_control(columns: Sequence[str], settings: Settings) -> None:
     choices: dict[str | None, str] = {None: "No groups", **{name: name for name in columns}}
-    help_text = "Rows that share this value, such as one patient's, are never split between training and validation."
+    help_text = "Rows that share this value, such as one patient's, are always validated together."
     widgets.select("Keep rows together by", choices, settings, "group", help=help_text)
 
 

@@ -23,16 +23,14 @@ _POSITIVE_HELP = (
 )
 
 
-def _entry(title: str) -> Entry:
+def _entry_or_stop(title: str) -> Entry:
     owner = visit.current()
     waiting = owner.job is not None and owner.job.replaces
     if owner.current is not None and not waiting:
         return owner.current
     st.title(title)
     if waiting:
-        ui.say(
-            "The results appear here when the run has finished. You can look at other pages meanwhile."
-        )
+        ui.say("The results appear here when the run ends. You can look at other pages meanwhile.")
         st.stop()
     ui.say("There are no results yet. Try the example, or bring your own data.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -102,8 +100,8 @@ def _controls(
         classes |= {label: label for label in evaluation.classes}
         default = found.positive or (None if averaged else evaluation.positive)
         widgets.select(
-            "Positive class", classes, question, "positive", default, width=170, help=_POSITIVE_HELP,
-            then=lambda _: question.pop("average", None),
+            "Positive class", classes, question, "positive", default, width=170,
+            help=_POSITIVE_HELP, then=lambda _: question.pop("average", None),
         )  # fmt: skip
 
 
@@ -122,6 +120,13 @@ def _staleness(entry: Entry) -> None:
         )
 
 
+def entry() -> Entry:
+    """The result on screen, once `begin` has found one."""
+    current = visit.current().current
+    assert current is not None
+    return current
+
+
 def question() -> Store:
     """The fields of the question on screen, for a page's own controls to change."""
     return st.session_state.question
@@ -129,36 +134,34 @@ def question() -> Store:
 
 def view() -> Store:
     """How the result on screen is being looked at: which learner, which tab."""
-    entry = visit.current().current
-    assert entry is not None
-    return entry.settings.setdefault("view", {})
+    return entry().settings.setdefault("view", {})
 
 
 def begin(title: str, *, metric: bool = True) -> Findings | Rankings:
-    entry = _entry(title)
-    asked = st.session_state.question = entry.settings.setdefault("question", {})
-    heading, found = _heading(title), _asked(entry.result, asked)
+    opened = _entry_or_stop(title)
+    asked = st.session_state.question = opened.settings.setdefault("question", {})
+    heading, found = _heading(title), _asked(opened.result, asked)
     with heading:
         _history()
         _controls(found, asked, metric=metric, one_class=False)
     ui.say(tables.context(found), "small")
-    _staleness(entry)
+    _staleness(opened)
     return found
 
 
 def begin_one(title: str, *, metric: bool = True, one_class: bool = False) -> Findings:
     """For pages about the predictions on one data set. Of many data sets, the user picks one."""
-    entry = _entry(title)
+    opened = _entry_or_stop(title)
     heading, result, asked = (
         _heading(title),
-        entry.result,
-        entry.settings.setdefault("question", {}),
+        opened.result,
+        opened.settings.setdefault("question", {}),
     )
     with heading:
         _history()
         if parts := {each: each.name for each in getattr(result, "evaluations", ())}:
             result = widgets.select("Data set", parts, view(), "data set", width=190)
-            asked = entry.settings.setdefault(f"question on {result.name}", {})
+            asked = opened.settings.setdefault(f"question on {result.name}", {})
     found = _asked(result, asked)
     if not isinstance(found, Findings):
         ui.say("A table of scores holds no predictions, so this page has nothing to show for it.")
@@ -171,7 +174,7 @@ def begin_one(title: str, *, metric: bool = True, one_class: bool = False) -> Fi
         found.asking(positive=found.positive or found.evaluation.positive) if one_class else found
     )
     ui.say(tables.context(shown), "small")
-    _staleness(entry)
+    _staleness(opened)
     ui.notices(notice for notice in found.notices if notice.serious)
     return found
 

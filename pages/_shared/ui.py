@@ -54,7 +54,8 @@ def text_table(frame: "pd.DataFrame") -> None:
     rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy())
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     st.html(
-        f'<div class="assess-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+        f'<div class="assess-table" tabindex="0"><table><thead><tr>{head}</tr></thead>'
+        f"<tbody>{body}</tbody></table></div>"
     )
 
 

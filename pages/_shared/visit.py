@@ -117,7 +117,7 @@ def own() -> Visit:
     """This browser's visit, even while it looks at a shared study."""
     token = _token()
     with _lock:
-        visit = _visits[token] = _visits.pop(token, None) or Visit(token)
+        visit = _visits[token] = _visits.pop(token, Visit(token))
         visit.seen = monotonic()
         for old in list(_visits.values()):
             if len(_visits) <= MOST_VISITS and visit.seen - old.seen < IDLE_SECONDS:

@@ -88,7 +88,7 @@ def switch(
     **options: Any,
 ) -> str:
     """A row of buttons, for our own words only."""
-    options = {"label_visibility": "collapsed", "required": True} | options
+    options = {"label_visibility": "collapsed", "required": True, **options}
     value = chosen(store, name, choices, default)
     return kept(
         st.segmented_control,
@@ -135,8 +135,8 @@ def number(
 ) -> Any:
     """A box for a setting of the core, with its words and its range."""
     name, kind = name or parameter.key, int if parameter.whole else float
-    value = store.get(name, parameter.default if default is None else default)
-    usual = {
+    value: Any = store.get(name, parameter.default if default is None else default)
+    usual: Store = {
         "min_value": kind(parameter.lowest),
         "max_value": kind(parameter.highest),
         "help": parameter.help,

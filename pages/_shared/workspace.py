@@ -87,7 +87,7 @@ def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
     return visit.memo.get(
         slot,
         (table, repr(wanted), test),
-        lambda: make_dataset(table, wanted, test=test and test.table),
+        lambda: make_dataset(table, wanted, test=test.table if test else None),
     )
 
 

@@ -63,7 +63,7 @@ def figure(x_title: str = "", y_title: str = "", height: int = 380, **layout: An
     def axis(title: str) -> dict[str, Any]:
         return {"title": {"text": title}, "gridcolor": GRID, "zeroline": False, "automargin": True}
 
-    base = {
+    base: dict[str, Any] = {
         "template": "none",
         "height": height,
         "margin": {"l": 10, "r": 16, "t": 28, "b": 10},
@@ -79,7 +79,7 @@ def figure(x_title: str = "", y_title: str = "", height: int = 380, **layout: An
     }
     for key, value in layout.items():
         merged = isinstance(value, dict) and isinstance(base.get(key), dict)
-        base[key] = base[key] | value if merged else value  # type: ignore[operator]
+        base[key] = base[key] | value if merged else value
     return go.Figure(layout=base)
 
 

@@ -80,7 +80,8 @@ def _add_line(
 
 
 def _named(findings: Findings, name: str, metric: str, word: str) -> str:
-    return f"{name} ({word} {wording.number(curves.for_one_class(findings).score(name, metric).value)})"
+    area = curves.for_one_class(findings).score(name, metric).value
+    return f"{name} ({word} {wording.number(area)})"
 
 
 def roc_chart(
@@ -124,10 +125,9 @@ def operating_chart(findings: Findings, name: str) -> go.Figure:
             y=point[1:],
             mode="markers+text",
             marker=look.marker | {"size": 17, "line": {"color": "white", "width": 2}},
-            text=[
-                f"finds {wording.percent(point[1], 0)},<br>false alarms {wording.percent(point[0], 0)}"
-            ],
-            textposition=f"{'bottom' if point[1] > 0.2 else 'top'} {'right' if point[0] < 0.6 else 'left'}",
+            text=[f"finds {point[1]:.0%},<br>false alarms {point[0]:.0%}"],
+            textposition=("bottom" if point[1] > 0.2 else "top")
+            + (" right" if point[0] < 0.6 else " left"),
             cliponaxis=False,
             hoverinfo="skip",
         )
@@ -221,7 +221,7 @@ def learning_curve(
     chart = figure(x_title, "Error rate", yaxis={"tickformat": ".4~%", "rangemode": "tozero"})
     look = look_of(findings.evaluation, learner.name)
     seen, new = training.curve_lines(findings, learner, curve)
-    trace = {
+    trace: dict[str, Any] = {
         "mode": "lines+markers" if len(curve.steps) < 15 else "lines",
         "hovertemplate": "%{x:,.0f}: %{y:.1%}<extra></extra>",
     }

@@ -93,7 +93,8 @@ def score_forest(findings: Findings) -> go.Figure:
     rows = [
         _whisker(n, metric, s.value, s, look_of(findings.evaluation, n)) for n, s in scores.items()
     ]
-    title = f"{capitalised(findings.subject())}, with {wording.level(findings.question.confidence)} interval"
+    level = wording.level(findings.question.confidence)
+    title = f"{capitalised(findings.subject())}, with {level} interval"
     chart = forest(rows, title, **tick_format(metric))
     if (baseline := findings.baseline_score) is not None:
         add_rule(chart, x=baseline, label=f"baseline {wording.score(metric, baseline)}")
