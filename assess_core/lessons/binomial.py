@@ -97,7 +97,8 @@ class Tosses:
             "Each row is a coin that comes up “wrong” with chance p. This is the chance of just x "
             f"errors, for the likeliest count, x = {x}.",
             r"P(x) = \binom{n}{x} p^x (1-p)^{n-x} = "
-            rf"\binom{{{n}}}{{{x}}} \times {p}^{{{x}}} \times {q}^{{{n - x}}} = {pct(self.chances[x])}",
+            rf"\binom{{{n}}}{{{x}}} \times {p}^{{{x}}} \times {q}^{{{n - x}}} "
+            f"= {pct(self.chances[x])}",
         )
         variance = num(self.deviation**2)
         yield Step(

@@ -104,10 +104,11 @@ class Lab:
             f"Round {done} adds a stump fitted to the weighted rows. It asks "
             f"“{self.questions[done - 1]}”, and the rows that it gets wrong hold this share of "
             "the weight.",
-            rf"\varepsilon = {num(error)}",
+            rf"\varepsilon = {num(error, 6)}",
         )
         if error > 0:
-            odds = frac(rf"{others} \times {num(1 - error)}" if others > 1 else 1 - error, error)
+            right = rf"{others} \times " * (others > 1) + num(1 - error, 6)
+            odds = frac(right, num(error, 6))
             yield Step(
                 "The smaller that error, the larger the stump's vote. K is the number of classes, "
                 "so any stump that beats guessing gets a say.",

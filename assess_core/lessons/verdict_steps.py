@@ -169,6 +169,14 @@ def p_value_steps(verdict: Verdict, a: Measure, b: Measure, confidence: float) -
                 )
                 steps.append(Step(text, f"{num(found.estimate)} + {term(dips)} = {num(gap)}"))
             return [*steps, formulas.studentized_step(again)]
+    if verdict.test == "Sign test" and a.held.blocks:
+        wins, unit = a.held.blocks.count * bool(round(found.estimate, 12)), block_unit(a)
+        if same(row_tests.sign_p_value(wins, 0), found.p_value):
+            text = (
+                f"The gap is the same in every {unit}, which leaves a t-test nothing to divide by. "
+                "The sign test asks instead how often a fair coin splits them so unevenly."
+            )
+            return [Step(text, formulas.coin_formula(wins, 0))]
     return [Step(verdict.evidence, f"p {p_is(found.p_value)}")]
 
 
@@ -188,7 +196,7 @@ def interval_step(verdict: Verdict, confidence: float, *, error_shown: bool) -> 
     elif error_shown:
         how = "is built on the standard error, with the allowances above, within what is possible"
     else:
-        how = "does not come from this test, but from how much the gap varies"
+        how = "does not come from this test, but from the gap's standard error"
     level = wording.level(confidence)
     return Step(f"The {level} interval of the gap {how}.", span(shown, percent=False))
 

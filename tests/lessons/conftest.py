@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -25,6 +26,7 @@ REWRITES = [
 NAMES = {"sqrt": math.sqrt, "log": math.log, "comb": math.comb, "cdf": binom.cdf, "pmf": binom.pmf}
 
 
+@cache
 def values_of(latex):
     """One number, or the two ends of an interval; None where it holds symbols."""
     if r"\text{ to }" in latex:

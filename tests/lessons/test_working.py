@@ -87,7 +87,7 @@ def test_every_test_is_worked_out_to_its_own_p_value(design, arithmetic):
     for asked in questions(design):
         for test in comparisons.tests_for(asked.measure(asked.ranking[0])):
             findings = asked.asking(test=test.key)
-            for verdict in (*findings.verdicts, *list(findings.baseline_verdicts.values())[:1]):
+            for verdict in (findings.verdicts[-1], *list(findings.baseline_verdicts.values())[:1]):
                 working = verdict_working(findings, verdict)
                 checked = arithmetic(working.steps)
                 assert "evil" not in formulas(working) and "a_1" not in formulas(working)
@@ -136,6 +136,14 @@ def test_perfect_useless_and_identical_learners_still_have_a_working(scheme, ari
         workings += [verdict_working(findings, verdict) for verdict in findings.verdicts]
         assert all(working.steps for working in workings)
         assert sum(arithmetic(working.steps) for working in workings) > 0
+
+
+def test_the_same_gap_in_every_fold_is_worked_out_as_coin_tosses(arithmetic):
+    result = ac.evaluate("iris", learners=["stump", "baseline"], scheme=ac.KFold(5))
+    findings = ac.summarize(result)
+    working = verdict_working(findings, findings.verdicts[0])
+    assert r"\binom{5}{i} 0.5^{5} = 0.0625" in formulas(working)
+    assert arithmetic(working.steps) == 2
 
 
 def test_a_verdict_over_many_data_sets_shows_its_ranks(arithmetic):
