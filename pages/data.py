@@ -135,7 +135,7 @@ def predictions() -> None:
         ui.say(f"Models found: {', '.join(learner.name for learner in made.learners)}.")
         if st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
             runs.file_result(
-                owner, made, signature=made, positive=runs.chosen_positive(owner, made.classes)
+                owner, made, signature=made, positive=workspace.chosen_positive(owner, made.classes)
             )
             ui.go_to("summary")
     columns.preview(table)

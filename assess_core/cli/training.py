@@ -26,16 +26,23 @@ _WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
 _SIZES = ("folds", "repeats", "test_share", "samples")
 
 
-def _scheme(key: str | None, sizes: dict[str, Any], roles: Roles) -> Scheme | None:
-    """The one that is named, or else the first that has all the sizes given."""
-    if key == "samples" and sizes["samples"] is None:  # k samples or k folds, it is one k
-        sizes = sizes | {"samples": sizes["folds"], "folds": None}
-    given = {name for name, value in sizes.items() if value is not None}
-    if key is None and not given:
+def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
+    """The one that is named, or that a column, a test file or the sizes imply."""
+    key, sizes = options["scheme"], {n: options[n] for n in _SIZES if options[n] is not None}
+    if key is None and not sizes:
         return None
+    if key in (None, "holdout") and options["test_data"]:
+        key = "test_file"
+    elif key == "holdout" and sizes.get("repeats", 1) > 1:
+        key = "resampled"
+    takes = {name: {p.key for p in each.parameters} for name, each in SCHEMES.items()}
     implied = "time" if roles.order else "samples" if roles.sample else None
-    fitting = (k for k, each in SCHEMES.items() if given <= {p.key for p in each.parameters})
-    return schemes.make_scheme(key or implied or next(fitting, "kfold"), **sizes)
+    key = key or implied or next((k for k in SCHEMES if sizes.keys() <= takes[k]), "kfold")
+    if key == "samples" and "folds" in sizes:  # k samples or k folds, it is one k
+        sizes.setdefault("samples", sizes.pop("folds"))
+    for idle in sorted(sizes.keys() - takes[key]):
+        click.echo(f"--{idle.replace('_', '-')} has no effect on the scheme “{key}”.", err=True)
+    return schemes.make_scheme(key, **{n: size for n, size in sizes.items() if n in takes[key]})
 
 
 def _types(pairs: Sequence[str]) -> dict[str, Any]:
@@ -142,7 +149,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
     output, reading = Output(options), read_options(options)
     options["types"] = _types(options["types"])
     roles = Roles(**take(options, Roles))
-    scheme = _scheme(options["scheme"], {name: options[name] for name in _SIZES}, roles)
+    scheme = _scheme(options, roles)
     jobs = [(each, learners or DEFAULT_LEARNERS) for each in data]
     if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
         raise AssessError(
@@ -163,6 +170,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
         inner=options["inner"],
         folds=options["inner_folds"],
         metric=options["tune_metric"],
+        positive=output.question.positive if len(data) == 1 else None,
         retrain=options["retrain"],
     )
     plans = [

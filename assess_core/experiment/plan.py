@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.data.dataset import make_dataset, small_class_notice
+from assess_core.data.labels import match_label
 from assess_core.data.model import Dataset, Roles
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
@@ -106,11 +107,12 @@ class Plan:
     @cached_property
     def material(self) -> Material:
         data = self.dataset
+        positive = self.tuning.positive or (data.positive if len(data.classes) == 2 else None)
         return Material(
             self.encoded,
             self.layout,
             data.classes,
-            data.classes.index(data.positive) if len(data.classes) == 2 else "macro",
+            match_label(positive, data.classes) if positive else "macro",
             self.seed,
             self.tuning,
             self.size_curves,

@@ -37,6 +37,8 @@ class Tuning:
         The size of the inner k-fold or hold-out.
     metric : {"accuracy", "balanced_accuracy", "f1", "mcc", "auc"}
         What the winner is best at. The first value given wins a tie.
+    positive : label, optional
+        The class that F1 or AUC is about, if it is not the default one.
     retrain : bool
         Fit the winner again on the whole training set. Otherwise its model from the first
         inner split is validated.
@@ -46,12 +48,15 @@ class Tuning:
     folds: int = 5
     test_share: float = 0.3
     metric: str = "accuracy"
+    positive: str | None = None
     retrain: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "folds", INNER_FOLDS.parse(self.folds))
         object.__setattr__(self, "test_share", TEST_SHARE.parse(self.test_share))
         object.__setattr__(self, "metric", find_metric(self.metric).key)
+        matters = self.positive is not None and METRICS[self.metric].per_class
+        object.__setattr__(self, "positive", str(self.positive) if matters else None)
         for value, allowed in ((self.inner, INNER_SCHEMES), (self.metric, TUNING_METRICS)):
             if value not in allowed:
                 raise AssessError(

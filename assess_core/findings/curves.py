@@ -24,10 +24,13 @@ class Line:
 
 
 def for_one_class(findings: Findings) -> Findings:
-    """A curve is about one class, so an average over classes gives way to the default class."""
+    """A curve is about one class, so an average over classes gives way to the default class.
+
+    The test and the margin go too, since they were chosen for another metric.
+    """
     evaluation = findings.evaluation
     positive = evaluation.classes[findings.question.positive_of(evaluation)]
-    return findings.asking(positive=positive, average=None, test=None)
+    return findings.asking(positive=positive, average=None, test=None, margin=None)
 
 
 def _scored(findings: Findings, name: str) -> tuple[Held, int]:

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isnan
 
 import numpy as np
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import wording
-from assess_core.findings.comparisons import Test, design_of, fold_gaps, tests_for
+from assess_core.findings.comparisons import Test, design_of, tests_for
 from assess_core.findings.findings import Findings
 from assess_core.findings.held import remembered
 from assess_core.findings.measures import CountMeasure
+from assess_core.findings.tallies import belief_of, tally_of
 from assess_core.findings.track_record import Record, coverage_record, track_record
 from assess_core.findings.verdicts import Verdict
-from assess_core.stats import intervals, score_tests
+from assess_core.stats import intervals
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Interval, Ints
-
-DEFAULT_ROPE = 0.01  # the Bayesian test's margin, if the user has set none
 
 
 def offered_tests(findings: Findings) -> list[Test]:
@@ -60,38 +58,26 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
     """The counts behind a verdict: rows that set the two apart, or splits won and lost."""
     if verdict.difference is None:
         return []
-    a, b = findings.measure(verdict.a), findings.measure(verdict.b)
-    evaluation, metric = findings.evaluation, findings.metric
-    if (
-        design_of(a) in ("single", "loo")
-        and isinstance(a, CountMeasure)
-        and isinstance(b, CountMeasure)
-    ):
-        found = a.disagreements(b)
-        if found is None:
-            return []
-        only_a, only_b = found[:2] if metric.higher_is_better else found[1::-1]
-        return [
-            f"Of {found[2]:,.0f} rows, {only_a:,.0f} are right only for {verdict.a} and "
-            f"{only_b:,.0f} only for {verdict.b}. The rest say nothing about which is better."
-        ]
-    if a.held.blocks is None or design_of(a) == "grouped":
-        return []
-    sign = 1 if metric.higher_is_better else -1
-    tally, overlap = score_tests.sign_test(sign * fold_gaps(a, b)), a.held.blocks.test_to_train
-    shared = " The splits share rows, so this test is surer than it should be." if overlap else ""
-    remarks = [
-        f"Split by split, {verdict.a} wins {tally.wins}, ties {tally.ties} and loses "
-        f"{tally.losses} (sign test: {wording.p_value(tally.p_value)}).{shared}"
-    ]
-    rope = findings.question.margin or DEFAULT_ROPE
-    gaps = sign * (a.fold_scores - b.fold_scores)
-    belief = score_tests.correlated_bayes(gaps, test_to_train=overlap, margin=rope)
-    if evaluation.design != "samples" and not isnan(belief.a_better):
+    a, b, remarks = findings.measure(verdict.a), findings.measure(verdict.b), []
+    tally, belief = tally_of(a, b), belief_of(a, b, findings.question.margin)
+    if tally and tally.of == "rows":
+        remarks.append(
+            f"{verdict.a} alone is right on {wording.counted(tally.wins, 'row')} and {verdict.b} "
+            f"alone on {tally.losses:,}. The other {tally.ties:,} cannot set them apart."
+        )
+    elif tally:
+        shared = " The splits share rows, so this test is surer than it should be."
+        remarks.append(
+            f"Split by split, {verdict.a} wins {tally.wins}, ties {tally.ties} and loses "
+            f"{tally.losses} (sign test: {wording.p_value(tally.p_value)})."
+            + shared
+            * (findings.evaluation.design != "samples")
+        )
+    if belief:
         remarks.append(
             f"The Bayesian correlated t-test gives a chance of {wording.chance(belief.a_better)} "
-            f"that {verdict.a} is better by more than {wording.gap(metric, rope)}, "
-            f"{wording.chance(belief.within_margin)} that the gap is within that, and "
+            f"that {verdict.a} is better by more than {wording.gap(findings.metric, belief.margin)}"
+            f", {wording.chance(belief.within_margin)} that the gap is within that, and "
             f"{wording.chance(belief.b_better)} that {verdict.b} is better by more."
         )
     return remarks

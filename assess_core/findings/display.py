@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,12 @@ import pandas as pd
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Curve, LearnerResult
 from assess_core.findings.question import Question
+from assess_core.findings.tallies import belief_of, tally_of
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats.metrics import Metric, defined_mean
+
+if TYPE_CHECKING:
+    from assess_core.findings.findings import Findings
 
 VERDICT_KEYS = (
     *("a", "b", "metric", "difference", "low", "high", "test", "test_key", "p_value"),
@@ -90,6 +94,50 @@ def training_record(learner: LearnerResult) -> dict[str, Any]:
         "rounds_curve": _curve_record(learner.rounds_curve),
         "size_curve": _curve_record(learner.size_curve),
     }
+
+
+def _counts_record(findings: "Findings", verdict: Verdict) -> dict[str, Any]:
+    if verdict.difference is None:
+        return {"tally": None, "bayes": None}
+    a, b = findings.measure(verdict.a), findings.measure(verdict.b)
+    found = {"tally": tally_of(a, b), "bayes": belief_of(a, b, findings.question.margin)}
+    return {key: each and asdict(each) for key, each in found.items()}
+
+
+def findings_record(findings: "Findings") -> dict[str, Any]:
+    evaluation = findings.evaluation
+    learners = [
+        {
+            "name": learner.name,
+            "contingency": findings.contingency(learner),
+            "metrics": {m.key: asdict(findings.score(learner, m.key)) for m in findings.metrics},
+            **training_record(learner),
+        }
+        for learner in evaluation.learners
+    ]
+    record = {
+        "name": evaluation.name,
+        "rows": len(evaluation.truth),
+        "validated_rows": evaluation.validated_rows,
+        "target": evaluation.target,
+        "classes": list(evaluation.classes),
+        "positive": findings.positive,
+        "features": list(evaluation.features),
+        "design": {
+            "kind": evaluation.design,
+            "description": evaluation.description,
+            "splits": evaluation.split_count,
+            "repeats": evaluation.repeat_count,
+            "seed": evaluation.seed,
+        },
+        "learners": learners,
+        "cochran_q": findings.overall
+        and {key: getattr(findings.overall, key) for key in ("statistic", "df", "p_value")},
+        **shared_record(findings),
+    }
+    for verdict, listed in zip(findings.verdicts, record["verdicts"], strict=True):
+        listed |= _counts_record(findings, verdict)
+    return record
 
 
 def verdicts_frame(verdicts: Sequence[Verdict]) -> pd.DataFrame:

@@ -14,9 +14,9 @@ from assess_core.findings import caveats, display, wording
 from assess_core.findings.comparisons import choose_test, standing
 from assess_core.findings.held import Held, held_by, remembered
 from assess_core.findings.measures import CountMeasure, LossMeasure, Measure, RankMeasure
-from assess_core.findings.overall import overall_test
 from assess_core.findings.question import Question
 from assess_core.findings.scores import Score, score_of
+from assess_core.findings.tallies import overall_test
 from assess_core.findings.verdicts import Frame, Pair, Verdict, headline, judge
 from assess_core.stats.metrics import METRICS, Focus, Metric, find_metric
 from assess_core.stats.results import TestResult
@@ -334,36 +334,7 @@ class Findings:
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints as JSON. Undefined numbers are None."""
-        evaluation = self.evaluation
-        learners = [
-            {
-                "name": learner.name,
-                "contingency": self.contingency(learner),
-                "metrics": {m.key: asdict(self.score(learner, m.key)) for m in self.metrics},
-                **display.training_record(learner),
-            }
-            for learner in evaluation.learners
-        ]
-        return {
-            "name": evaluation.name,
-            "rows": len(evaluation.truth),
-            "validated_rows": evaluation.validated_rows,
-            "target": evaluation.target,
-            "classes": list(evaluation.classes),
-            "positive": self.positive,
-            "features": list(evaluation.features),
-            "design": {
-                "kind": evaluation.design,
-                "description": evaluation.description,
-                "splits": evaluation.split_count,
-                "repeats": evaluation.repeat_count,
-                "seed": evaluation.seed,
-            },
-            "learners": learners,
-            "cochran_q": self.overall
-            and {key: getattr(self.overall, key) for key in ("statistic", "df", "p_value")},
-            **display.shared_record(self),
-        }
+        return display.findings_record(self)
 
     def scores_frame(self) -> pd.DataFrame:
         """One row for each learner and metric."""

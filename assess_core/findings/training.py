@@ -17,7 +17,9 @@ from assess_core.stats.results import Floats, Ints
 
 def as_trained(findings: Findings) -> Findings:
     """Training knows nothing of a threshold or class chosen later, so its figures must not."""
-    return Findings(findings.evaluation, Question(confidence=findings.question.confidence))
+    positive = findings.evaluation.recipe.get("tuning", {}).get("positive")
+    question = Question(confidence=findings.question.confidence, positive=positive)
+    return Findings(findings.evaluation, question)
 
 
 def trained(evaluation: Evaluation) -> list[LearnerResult]:

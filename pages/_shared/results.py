@@ -101,7 +101,7 @@ def _controls(
         default = found.positive or (None if averaged else evaluation.positive)
         widgets.select(
             "Positive class", classes, question, "positive", default, width=170,
-            help=_POSITIVE_HELP, then=lambda _: question.pop("average", None),
+            help=_POSITIVE_HELP, then=lambda _: question.update(average=None, threshold=None),
         )  # fmt: skip
 
 

@@ -43,15 +43,10 @@ def start(
     run.wait(_QUICK_SECONDS)
 
 
-def chosen_positive(owner: Visit, classes: Sequence[str]) -> str | None:
-    positive = workspace.table_settings(owner).get("positive")
-    return positive if positive in classes else None
-
-
 def start_experiment() -> None:
     """Run what the Data and Experiment pages now say, and go to the Summary."""
     plan = workspace.plan(visit.own())
-    positive = chosen_positive(visit.own(), plan.dataset.classes)
+    positive = workspace.chosen_positive(visit.own(), plan.dataset.classes)
 
     def finish(owner: Visit, evaluations: list[Evaluation]) -> None:
         file_result(owner, evaluations[0], signature=plan.signature, plan=plan, positive=positive)

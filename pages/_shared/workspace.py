@@ -155,8 +155,13 @@ def seed(visit: Visit) -> int:
     return visit.part("experiment").get("seed", 0)
 
 
-def tuning(visit: Visit) -> Tuning:
-    return Tuning(**visit.part("tuning"))
+def chosen_positive(visit: Visit, classes: Sequence[str]) -> str | None:
+    positive = table_settings(visit).get("positive")
+    return positive if positive in classes else None
+
+
+def tuning(visit: Visit, positive: str | None = None) -> Tuning:
+    return Tuning(**visit.part("tuning"), positive=positive)
 
 
 def plan(visit: Visit) -> Plan:
@@ -164,7 +169,7 @@ def plan(visit: Visit) -> Plan:
     options: Settings = {
         "scheme": scheme(visit, data),
         "seed": seed(visit),
-        "tuning": tuning(visit),
+        "tuning": tuning(visit, chosen_positive(visit, data.classes)),
         "size_curves": visit.part("experiment").get("size_curves", False),
     }
     test, key = (

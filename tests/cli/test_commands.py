@@ -112,6 +112,8 @@ def test_the_command_prints_what_the_api_gives():
         (["--scheme", "samples", "--folds", "4"], 4),
         (["--scheme", "samples", "--samples", "3"], 3),
         (["--scheme", "time"], 1),
+        (["--scheme", "holdout", "--repeats", "4"], 4),
+        (["--scheme", "holdout", "--test-data", "iris"], 1),
         (["--test-data", "iris"], 1),
         (["--other-data", "iris"], 2),
     ],
@@ -142,6 +144,11 @@ def test_counts_take_names_costs_and_four_cells():
     ]
 
 
+def test_a_flag_without_effect_is_pointed_out():
+    result = call("compare", "iris", "--learner", "lda", "--scheme", "holdout", "--folds", 3)
+    assert result.exit_code == 0 and "--folds has no effect" in result.stderr
+
+
 def test_other_shuffles_are_reported_by_seed():
     record = record_of("compare", "iris", *QUICK, "--seed", 8, "--shuffles", 3)
     assert [each["seed"] for each in record["shuffles"]] == [8, 9, 10]
@@ -168,7 +175,7 @@ def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags):
         (["compare", INPUTS], "is a file"),
         (["compare", "iris", "--target", "colour"], "“petallength”"),
         (["compare", "iris", "--folds", "1"], "from 2 to"),
-        (["compare", "iris", "--scheme", "holdout", "--folds", "3"], "--folds"),
+        (["compare", "iris", "--scheme", "kfold", "--test-data", "iris"], "Leave out one"),
         (["compare", "iris", "--positive", "rose"], "Iris-setosa"),
         (["compare", "iris", "--metric", "speed"], "accuracy"),
         (["compare", "iris", "--type", "sepallength"], "COLUMN=number"),

@@ -115,13 +115,26 @@ def test_a_pipeline_that_names_columns_gets_the_columns():
     assert fold_scores(evaluation, "m") == pytest.approx(peer["test_score"])
 
 
-def test_nested_tuning_equals_grid_search():
+@pytest.mark.parametrize(
+    ("tuning", "scoring"),
+    [
+        (ac.Tuning(), "accuracy"),
+        (ac.Tuning(metric="f1", positive="g"), "f1"),
+        (ac.Tuning(metric="auc"), "roc_auc"),
+    ],
+)
+def test_nested_tuning_equals_grid_search(tuning, scoring):
     spec = {"m": "svm:C=0.03,0.3,30"}
-    evaluation = ac.evaluate("ionosphere", learners=spec, scheme=ac.KFold(3), seed=5)
+    evaluation = ac.evaluate("ionosphere", learners=spec, scheme=ac.KFold(3), seed=5, tuning=tuning)
     inner = StratifiedKFold(5, shuffle=True, random_state=5)
-    search = GridSearchCV(scaled(SVC()), {"svc__C": [0.03, 0.3, 30]}, cv=inner)
+    search = GridSearchCV(scaled(SVC()), {"svc__C": [0.03, 0.3, 30]}, cv=inner, scoring=scoring)
     peer = cross_validate(
-        search, evaluation.data, evaluation.truth, cv=evaluation.splits, return_estimator=True
+        search,
+        evaluation.data,
+        evaluation.truth,
+        cv=evaluation.splits,
+        scoring="accuracy",
+        return_estimator=True,
     )
     ours = evaluation.learners[0].search
     assert ours.chosen.tolist() == [each.best_index_ for each in peer["estimator"]]

@@ -179,6 +179,14 @@ def test_predictions_with_folds_get_the_corrected_t_test():
     gaps = pd.Series(RIGHT["good"] * 1 - RIGHT["fair"]).groupby(fold).mean()
     t = gaps.mean() / np.sqrt((1 / 10 + 1 / 9) * gaps.var())
     assert findings.verdicts[0].p_value == pytest.approx(2 * stats.t.sf(abs(t), 9))
+    listed = findings.to_dict()["verdicts"][0]
+    assert (listed["tally"]["wins"], listed["tally"]["losses"]) == (
+        (gaps > 0).sum(),
+        (gaps < 0).sum(),
+    )
+    assert listed["bayes"]["a_better"] == pytest.approx(
+        stats.t.sf(0.01, 9, gaps.mean(), gaps.mean() / t)
+    )
     areas = [
         sk.roc_auc_score(TRUTH[fold == each], SCORES["good"][fold == each]) for each in range(10)
     ]
