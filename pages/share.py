@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from time import sleep
 from typing import Any
 
 import streamlit as st
@@ -15,19 +16,20 @@ from assess_core.output.privacy import without_data
 from assess_core.output.report import report_bytes
 from assess_core.output.script import script_text
 from assess_core.output.store import Link, Store
-from assess_core.output.study import LONGEST_NOTES, LONGEST_TITLE
+from assess_core.output.study import LONGEST_NOTES, LONGEST_TITLE, Study
 from assess_core.output.study_file import SUFFIX, check_size, study_bytes
 from assess_core.output.table_files import FORMATS
 from pages._shared import results, shared_study, shell, ui, visit, widgets
 
 shell.enter()
+CATCH_UP_SECONDS = 0.5
 
 # Plotly makes the image in the browser, so this button presses the chart's own.
 SAVE_CHART = """
 <style>
-#save-chart { font: inherit; color: inherit; background: none; cursor: pointer; height: 2.5rem;
-  padding: 0 0.9rem; border: 1px solid rgba(133, 144, 154, 0.45); border-radius: 0.5rem; }
-#save-chart:hover { background: rgba(133, 144, 154, 0.15); }
+#save-chart { font: inherit; font-size: 0.875rem; color: inherit; background: none; cursor: pointer;
+  height: 2.5rem; padding: 0 0.9rem; border: 1px solid #85909a73; border-radius: 0.5rem; }
+#save-chart:hover { background: #85909a26; }
 </style>
 <button id="save-chart" type="button">Download the chart</button>
 <script>
@@ -38,8 +40,14 @@ document.getElementById("save-chart").onclick = () =>
 
 
 def download(label: str, make: Callable[[], bytes | str], ending: str, **options: Any) -> None:
-    name, icon = file_stem(study.heading) + ending, ":material/download:"
+    name, icon = file_stem(study.result.name) + ending, ":material/download:"
     st.download_button(label, make, name, on_click="ignore", icon=icon, **options)
+
+
+def as_it_stands() -> Study:
+    """A click on a download overtakes the text typed just before it, so this waits for that."""
+    sleep(CATCH_UP_SECONDS)
+    return shared_study.study_of(entry)
 
 
 def data_tick(label: str, name: str, default: bool = False) -> bool:
@@ -51,28 +59,32 @@ def data_tick(label: str, name: str, default: bool = False) -> bool:
 
 
 def report() -> None:
+    def make() -> bytes:
+        return report_bytes(as_it_stands(), with_data=store.get("report data", False))
+
     st.subheader("A report")
     ui.say(
         "One file to send or print: the answer first, then the evidence. It opens in any "
         "browser, offline."
     )
-    with_data = data_tick("Show the first rows of the data", "report data")
-    make = partial(report_bytes, study, with_data=with_data)
-    download("Download the report", make, ".html", type="primary")
+    data_tick("Show the first rows of the data", "report data")
+    download("Download the report", make, "-report.html", type="primary")
 
 
 def study_file() -> None:
+    def make() -> bytes:
+        latest = as_it_stands()
+        return study_bytes(latest if store.get("file data", True) else without_data(latest))
+
     st.subheader("A study file")
     ui.say(
         "Keep the result. Open it from the Start page later, and ask new questions without "
         "running again."
     )
-    saved = (
-        study if data_tick("Keep the data in the file", "file data", True) else without_data(study)
-    )
+    data_tick("Keep the data in the file", "file data", True)
     with ui.mendable():
-        check_size(saved)
-        download("Download the study", partial(study_bytes, saved), SUFFIX, mime="application/zip")
+        check_size(study)
+        download("Download the study", make, SUFFIX, mime="application/zip")
 
 
 def one_link(links: Store, link: Link) -> None:
@@ -82,14 +94,14 @@ def one_link(links: Store, link: Link) -> None:
         with st.popover("Delete", type="tertiary", key=f"ask {link.token}"):
             ui.say("The link will stop working for everyone.")
             if st.button("Delete the link", key=f"delete {link.token}"):
-                links.delete(link.token, visit.own().token)
+                links.delete(link.token, owner.token)
                 st.rerun()
     st.code(shared_study.address(link.token), language=None, wrap_lines=True)
 
 
 def link_panel() -> None:
     st.subheader("A link")
-    links, maker = Store.from_settings(), visit.own().token
+    links, maker = Store.from_settings(), owner.token
     reach = (
         "Assess is running for this computer alone, so the link opens only here. For anyone else, "
         "send the report or the study file."
@@ -97,15 +109,16 @@ def link_panel() -> None:
         else "Anyone who has the link and can reach this computer can open it, with no password. "
         "If its address starts with 127.0.0.1 or localhost, put the computer's name there."
     )
-    ui.say(f"Opens these results, read-only, whenever Assess is running. {reach}")
-    with_data = data_tick("Let visitors see rows of the data", "link data")
+    ui.say(f"Opens these results, read-only. {reach}")
+    with_data = data_tick("Let visitors see and download the data", "link data")
     if st.button("Make a link", icon=":material/link:"):
         with ui.mendable():
             links.add(study if with_data else without_data(study), maker)
     for link in links.links_of(maker):
         one_link(links, link)
     st.caption(
-        "A link stays until you delete it, from this browser. All links together use "
+        "A link works whenever Assess is running, until you delete it from this browser. All "
+        "links together use "
         f"{links.used / MEGABYTE:,.1f} of {links.cap_mb:,g} MB."
     )
 
@@ -127,7 +140,12 @@ def table_panel() -> None:
 
 
 def chart_panel() -> None:
-    charts = gallery.charts_of(study)
+    shown = study
+    if parts := getattr(study.findings, "parts", ()):
+        names = dict(enumerate(["All together", *(part.evaluation.name for part in parts)]))
+        if place := widgets.select("Data set", names, store, "data set", width=260):
+            shown = Study(parts[place - 1].evaluation, parts[place - 1].question)
+    charts = gallery.charts_of(shown)
     if not charts:
         ui.say("This result has no chart.")
         return
@@ -152,14 +170,30 @@ def script_panel() -> None:
     st.code(text, wrap_lines=True)
 
 
-results.begin("Share")
+def only_links() -> None:
+    """Links outlive the results that they came from, and must still be there to delete."""
+    links = Store.from_settings()
+    if mine := links.links_of(owner.token):
+        st.title("Share")
+        ui.say("There are no results open to share. These are the links that you made earlier.")
+        for link in mine:
+            one_link(links, link)
+        ui.link("start", "Go to the start")
+        st.stop()
+
+
 owner = visit.current()
+if owner.current is None and owner.job is None:
+    with ui.mendable():
+        only_links()
+results.begin("Share")
 assert owner.current is not None
-store = owner.current.settings.setdefault("share", {})
+entry = owner.current
+store = entry.settings.setdefault("share", {})
 if not owner.read_only:
     for_title, for_notes = st.columns(2)
     with for_title:
-        usual = shared_study.study_of(owner.current).heading
+        usual = shared_study.study_of(entry).heading
         widgets.text("Title", store, "title", placeholder=usual, max_chars=LONGEST_TITLE)
     with for_notes:
         hint = "What should a reader know? Optional."
@@ -169,7 +203,7 @@ if not owner.read_only:
             "height": "content",
         }
         widgets.kept(st.text_area, "Notes", store, "notes", store.get("notes", ""), **options)
-study = shared_study.study_of(owner.current)
+study = shared_study.study_of(entry)
 
 for column, panel in zip(st.columns(2, border=True), (report, study_file), strict=True):
     with column:

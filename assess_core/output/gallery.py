@@ -37,7 +37,10 @@ class Chart:
     def on_paper(self) -> go.Figure:
         """Dark on white whatever the screen's theme, since a saved image leaves the screen."""
         font = {"color": "#1f2a30", "family": "Helvetica, Arial, sans-serif"}
-        return self.draw().update_layout(paper_bgcolor="white", font=font)
+        figure = self.draw().update_layout(paper_bgcolor="white", font=font)
+        if figure.layout.xaxis.side != "top":  # or the axis title touches the image's edge
+            figure.update_layout(margin_b=62, height=figure.layout.height + 14)
+        return figure
 
     def config(self, image_format: str, height: int) -> dict[str, Any]:
         """Plotly's settings, with what its download button saves."""

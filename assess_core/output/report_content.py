@@ -12,6 +12,7 @@ from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners import distinct_names
 from assess_core.findings import details, training, wording
+from assess_core.findings.comparisons import standing
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.verdicts import Verdict
@@ -30,7 +31,7 @@ _PRESSING = ("failure", "threshold", "pooling", "left_out")
 @dataclass(frozen=True)
 class Text:
     text: str
-    # heading, label, question, answer, plain, small, note, warning, notes or code
+    # heading, label, question, answer, plain, evidence, small, note, warning, notes or code
     tone: str = "plain"
 
 
@@ -75,10 +76,10 @@ def _how_sure(study: Study) -> Iterator[Text]:
     found, leaders = study.findings, _leaders(study.findings)
     if isinstance(found, Findings) and leaders:
         yield Text(found.score_text(found.ranking[0]))
-    if len(leaders) > 1:  # the answer has already said this of a lone pair
-        yield from (Text(verdict.statement) for verdict in leaders[:2])
-    if leaders and leaders[0].advice:
-        yield Text(leaders[0].advice)
+    for verdict in leaders[:2]:
+        statement = verdict.statement * (len(leaders) > 1)  # of a lone pair, it is the answer
+        if text := f"{statement} {verdict.advice * (verdict is leaders[0])}".strip():
+            yield Text(text)
     if leaders and study.reshuffled:
         yield Text(details.shuffle_text(study.reshuffled, leaders[0]))
     about = found.about if isinstance(found, Findings) else leaders[0].about
@@ -90,6 +91,14 @@ def _how_sure(study: Study) -> Iterator[Text]:
     )
 
 
+def _doubtful_test(found: Findings | Rankings) -> Iterator[Notice]:
+    """A test that cries wolf must not be left to the small print."""
+    if isinstance(found, Findings) and len(found.ranking) > 1:
+        caution, _ = standing(found.measure(found.ranking[0]), found.question.test)
+        if caution:
+            yield Notice(caution, "test")
+
+
 def _summary(study: Study) -> Iterator[Block]:
     found = study.findings
     yield from (Text("The question", "label"), Text(question_text(found), "question"))
@@ -99,11 +108,13 @@ def _summary(study: Study) -> Iterator[Block]:
     yield Text("Caveats", "label")
     pressing = [each for each in found.notices if each.serious or each.kind in _PRESSING]
     pressing = sorted(pressing, key=lambda each: not each.serious)[:_MOST_CAVEATS]
-    yield from _notices([*pressing, *found.caveats])
-    if rest := len(found.notices) - len(pressing):
-        yield Text(f"See {wording.counted(rest, 'note')} under “Notes on the data”, below.")
-    elif not pressing and not found.caveats:
-        yield Text("The automatic checks found nothing amiss.")
+    caveats = [*pressing, *_doubtful_test(found), *found.caveats]
+    yield from _notices(caveats)
+    rest = len(found.notices) - len(pressing)
+    calm = "The automatic checks found nothing serious. " * (not caveats)
+    more = f"“Notes on the data”, below, has {wording.counted(rest, 'further remark')}."
+    if calm or rest:
+        yield Text(calm + more * bool(rest))
     yield Text("The results hold only as far as new cases resemble those tested.", "small")
     if study.notes.strip():
         yield from (Text("Notes from the author", "label"), Text(study.notes.strip(), "notes"))
@@ -123,16 +134,23 @@ def _verdicts(study: Study, charts: Sequence[Chart]) -> Iterator[Block]:
     if not found.verdicts:
         return
     yield from _of_kind(charts, "gaps")
-    yield tables.verdict_table(found)
+    few, table = len(found.verdicts) <= MOST_PAIRS_DRAWN, tables.verdict_table(found)
+    if not few and (leaders := _leaders(found)):
+        places = {(verdict.a, verdict.b): place for place, verdict in enumerate(found.verdicts)}
+        table = table.iloc[[places[verdict.a, verdict.b] for verdict in leaders]]
+        yield Text(f"Of {len(places):,} pairs, these are those of the best scorer.", "small")
+    yield table
     yield Text(
         "p is how often luck alone would give a gap this large between equally good learners. A "
         "pair is decided when its adjusted p is below "
         f"{wording.significance(found.question.confidence)}.",
         "small",
     )
-    few = len(found.verdicts) <= MOST_PAIRS_DRAWN
-    for verdict in found.verdicts if few else _leaders(found)[:MOST_PAIRS_DRAWN]:
-        yield Text(verdict.text)
+    yield Text("In words" if few else "The best against its nearest rivals", "heading")
+    for verdict in found.verdicts if few else _leaders(found)[:MOST_DETAILED]:
+        yield Text(verdict.statement)
+        if working := f"{verdict.evidence} {verdict.advice}".strip():
+            yield Text(working, "evidence")
     if isinstance(found, Findings) and (overall := details.overall_text(found)):
         yield Text(overall)
     if 3 < len(best_first(found)) <= 12:  # the table says as much of fewer; more need a wide screen
@@ -151,19 +169,43 @@ def _detailed(found: Findings) -> list[str]:
     return list(dict.fromkeys([*found.ranking, *(e.name for e in found.evaluation.working)]))
 
 
+def _only_the_best(learners: int) -> Iterator[Text]:
+    if learners > MOST_DETAILED:
+        yield Text(f"The best {MOST_DETAILED} of {learners:,} learners are shown here.", "small")
+
+
 def _mistakes(found: Findings, charts: Sequence[Chart]) -> Iterator[Block]:
     names = [name for name in _detailed(found) if found.contingency(name) is not None]
-    if len(names) > MOST_DETAILED:
-        yield Text(f"The best {MOST_DETAILED} of {len(names):,} learners are shown here.", "small")
+    yield from _only_the_best(len(names))
     classes = len(found.evaluation.classes)
     for place, name in enumerate(names[:MOST_DETAILED]):
         yield from (Text(name, "heading"), Text(sentences.contingency_text(found, name)))
         if classes <= MOST_CLASSES_DRAWN:
             yield from _of_kind(charts, "contingency", learner=name)
-        metrics = tables.metric_table(found, name, found.metrics)
-        yield metrics if place == 0 else metrics.iloc[:, :3]  # their meaning is given once
         if 2 < classes <= MOST_CLASSES_DRAWN and place == 0:
             yield tables.class_table(found, name)
+
+
+def _metrics(found: Findings) -> Iterator[Block]:
+    names = _detailed(found)[:MOST_DETAILED]
+    titles = [tables.capitalised(found.subject(metric)) for metric in found.metrics]
+    scores = [[found.score(name, metric.key) for name in names] for metric in found.metrics]
+    rows = [
+        [title, *(tables.with_interval(metric, score) for score in row)]
+        for title, metric, row in zip(titles, found.metrics, scores, strict=True)
+    ]
+    yield from _only_the_best(len(found.evaluation.working))
+    yield pd.DataFrame(rows, columns=distinct_names(["Metric", *names]))
+    yield Text(f"In brackets is the {wording.level(found.question.confidence)} interval.", "small")
+    notes = (
+        score.note if name in score.note else f"{name}, {metric.noun}: {score.note}"
+        for metric, row in zip(found.metrics, scores, strict=True)
+        for name, score in zip(names, row, strict=True)
+        if score.note
+    )
+    yield from (Text(note, "small") for note in dict.fromkeys(notes))
+    meanings = [[metric.title, metric.help] for metric in found.metrics]
+    yield pd.DataFrame(meanings, columns=["Metric", "What it means"])
 
 
 def _training(found: Findings, charts: Sequence[Chart], with_data: bool) -> Iterator[Block]:
@@ -173,6 +215,7 @@ def _training(found: Findings, charts: Sequence[Chart], with_data: bool) -> Iter
     for place, name in enumerate(_detailed(found)):
         learner = found.evaluation.learner(name)
         if learner.search:
+            yield Text(f"Tuning {name}", "heading")
             yield Text(training.tuning_outcome(found, name).text)
         if place < MOST_DETAILED:
             yield from _of_kind(charts, "tuning", "learning", learner=name)
@@ -207,7 +250,11 @@ def sections_of(study: Study, *, with_data: bool) -> list[Section]:
     if isinstance(found, Findings):
         evidence = [
             Section("Mistakes", _mistakes(found, charts)),
-            Section("Curves and thresholds", _curves(study, found, charts)),
+            Section("Every metric", _metrics(found)),
+            Section(
+                "Curves and thresholds" if study.thresholds else "Curves",
+                _curves(study, found, charts),
+            ),
             Section("Training", _training(found, charts, with_data)),
         ]
     else:

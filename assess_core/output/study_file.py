@@ -110,6 +110,11 @@ class _Unpacker:
         return self._tables[name]
 
 
+def _ask(study: Study) -> None:
+    """Refuse a question that does not suit its result."""
+    _ = study.findings.headline, study.thresholds
+
+
 def check_size(study: Study) -> None:
     """Refuse at once what is plainly too large to save."""
     every = (*study.evaluations, *study.shuffles)
@@ -120,6 +125,7 @@ def check_size(study: Study) -> None:
 
 
 def write_study(study: Study, stream: BinaryIO) -> None:
+    _ask(study)
     packer = _Packer()
     try:
         record = Manifest.of(study).model_dump(mode="json", context=packer)
@@ -193,7 +199,7 @@ def read_study(source: str | Path | bytes, name: str = "") -> Study:
     name = name or ("study" if isinstance(source, bytes) else str(source))
     with _opened(source, name) as (record, members):
         study = Manifest.model_validate(record, context=members).study()
-        _ = study.findings.headline, study.thresholds  # the question must suit the result
+        _ask(study)
         return study
 
 

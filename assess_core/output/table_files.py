@@ -26,7 +26,7 @@ _LATEX = str.maketrans(
     | {"“": "``", "”": "''", "−": "$-$", "×": r"$\times$", "β": r"$\beta$", "…": r"\dots{}"}
     | dict.fromkeys(map(chr, [*range(32), 127]), " ")
 )
-_MOST_ROWS_ON_A_PAGE = 40
+_MOST_ROWS_ON_A_PAGE, _COLUMNS_ABREAST = 40, 3
 
 
 def _inert(cell: Any) -> Any:
@@ -93,27 +93,38 @@ def _latex_cell(cell: Any) -> str:
     return (str(cell) if isinstance(cell, Integral) else f"{cell:.4f}").replace("-", "$-$")
 
 
-def _latex_table(export: Export) -> str:
-    frame = (export.worded or export.frame)()
-    prose = r"p{0.9\linewidth}" if frame.shape[1] == 1 else "l"
-    columns = "".join(
-        "r" if pd.api.types.is_numeric_dtype(kind) else prose for kind in frame.dtypes
-    )
+def _latex_lines(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The head with its rules, and the rows."""
     head, *rows = (
         " & ".join(map(_latex_cell, row)) + r" \\"
         for row in [frame.columns, *frame.itertuples(index=False)]
     )
-    caption, top = rf"\caption{{{export.title}}}", [r"\toprule", head, r"\midrule"]
-    if len(rows) > _MOST_ROWS_ON_A_PAGE:
-        start = [rf"\begin{{longtable}}{{{columns}}}", caption + r" \\", *top, r"\endhead"]
-        return "\n".join([*start, *rows, r"\bottomrule", r"\end{longtable}"])
-    body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\bottomrule", r"\end{tabular}"]
-    fitted = [r"\begin{adjustbox}{max width=\linewidth}", *body, r"\end{adjustbox}"]
+    return [r"\toprule", head, r"\midrule"], [*rows, r"\bottomrule"]
+
+
+def _long_table(frame: pd.DataFrame, caption: str) -> str:
+    """It runs over pages, and so cannot be shrunk: its cells wrap instead."""
+    size, (top, rows) = frame.shape[1], _latex_lines(frame)
+    column = rf">{{\raggedright\arraybackslash}}p{{\dimexpr\linewidth/{size}-2\tabcolsep}}"
+    start = [rf"\begin{{longtable}}{{*{{{size}}}{{{column}}}}}", caption + r" \\"]
+    return "\n".join([*start, *top, r"\endhead", *rows, r"\end{longtable}"])
+
+
+def _latex_table(export: Export) -> str:
+    frame, caption = (export.worded or export.frame)(), rf"\caption{{{export.title}}}"
+    if len(frame) > _MOST_ROWS_ON_A_PAGE or frame.shape[1] == 1:
+        rest = range(1, frame.shape[1])
+        parts = [rest[at : at + _COLUMNS_ABREAST] for at in range(0, len(rest), _COLUMNS_ABREAST)]
+        return "\n\n".join(_long_table(frame.iloc[:, [0, *p]], caption) for p in parts or [rest])
+    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in frame.dtypes)
+    top, rows = _latex_lines(frame)
+    body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\end{tabular}"]
+    fitted = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *body, "}"]
     return "\n".join([r"\begin{table}", r"\centering", caption, *fitted, r"\end{table}"])
 
 
 def _latex(exports: Sequence[Export]) -> bytes:
-    needs = r"% Needs \usepackage{adjustbox,booktabs,longtable}"
+    needs = r"% Needs \usepackage{array,booktabs,graphicx,longtable}"
     return "\n\n".join([needs, *map(_latex_table, exports)]).encode() + b"\n"
 
 

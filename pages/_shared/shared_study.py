@@ -71,7 +71,8 @@ def _linked(token: str) -> Visit:
     return kept["visit"]
 
 
-def _leave() -> None:
+def leave() -> None:
+    """Go back to the visitor's own work."""
     st.session_state.pop(_STATE, None)
     st.query_params.pop(PARAMETER, None)
 
@@ -97,7 +98,7 @@ def follow_link(stem: str) -> None:
         st.title("A shared study")
         ui.say(str(error), "error")
         if st.button("Go to the start", type="primary"):
-            _leave()
+            leave()
             ui.go_to("start")
         st.stop()
     if hides(stem):
@@ -108,7 +109,7 @@ def follow_link(stem: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.say(f"“{entry.label}” is a shared study. It is read-only.", "note")
         if st.button("Leave it", icon=":material/logout:"):
-            _leave()
+            leave()
             ui.go_to("start")
     if stem == "summary" and (notes := entry.settings["share"]["notes"].strip()):
         with st.expander("Notes from the author", expanded=len(notes) < 400):

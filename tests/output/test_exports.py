@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from dataclasses import replace
 
@@ -116,7 +117,7 @@ def test_every_kind_of_result_has_its_tables(tmp_path, suffix):
     ):
         ac.write_tables(results, path := tmp_path / f"a{suffix}")
         if suffix == ".tex":
-            count = path.read_text(encoding="utf-8").count(r"\caption")
+            count = len(set(re.findall(r"caption\{(.*?)\}", path.read_text(encoding="utf-8"))))
         else:
             count = len(
                 openpyxl.load_workbook(path).sheetnames

@@ -12,7 +12,7 @@ import sklearn
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output import report
+from assess_core.output import report, report_content
 from assess_core.output.methods import methods_text
 
 MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
@@ -56,7 +56,7 @@ def test_the_summary_comes_first_in_the_words_of_the_pages():
     text = Page(found, title="Flowers", notes="Checked twice.").text
     leak = next(notice.text for notice in found.notices if notice.kind == "leak")
     order = ["The question", found.headline, "How sure", leak, "Checked twice.", "The evidence"]
-    places = [text.index(each) for each in [*order, found.verdicts[0].text, "seed was 41"]]
+    places = [text.index(each) for each in [*order, found.verdicts[0].evidence, "seed was 41"]]
     assert places == sorted(places)
 
 
@@ -129,6 +129,17 @@ def test_the_report_stays_under_6_mb_and_keeps_its_answer_and_methods(make):
         r"Methods (The data|We compared)", page.text.rpartition("The evidence")[2]
     )
     assert page.content.count(b"* plotly.js v") == 1
+
+
+def test_a_warning_about_the_test_is_among_the_managers_caveats(monkeypatch):
+    monkeypatch.setattr(report_content, "standing", lambda *_: ("It cries wolf.", 0.5))
+    summary = Page(scored(40, 2)).text.partition("The evidence")[0]
+    assert "Caveats It cries wolf." in summary and "nothing serious" not in summary
+
+
+def test_of_many_pairs_those_of_the_best_learner_are_shown():
+    text = Page(ac.from_counts({f"r{n}": (30 - n, 100) for n in range(7)})).text
+    assert re.findall(r"r\d − r\d", text) == [f"r{n} − r6" for n in range(5, -1, -1)]
 
 
 def test_a_table_that_is_cut_short_says_so():

@@ -137,7 +137,7 @@ def test_flags_ask_a_saved_study_what_they_would_ask_a_new_run(folder):
 def test_title_notes_and_columns_come_back(tmp_path):
     table = people().assign(seen=pd.date_range("2024-01-01", periods=48).to_series().to_numpy())
     table.loc[3, ["age", "town"]] = None
-    result = replace(ac.evaluate(people(), learners="rules", scheme=ac.HoldOut()), data=table)
+    result = replace(ac.evaluate(people(), learners="rule_tree", scheme=ac.HoldOut()), data=table)
     ac.save_study(result, tmp_path / "a.assess", title="Étude <1>", notes="One\nTwo")
     study = ac.open_study(tmp_path / "a.assess")
     assert (study.title, study.notes) == ("Étude <1>", "One\nTwo")
@@ -162,7 +162,7 @@ def test_without_the_data_no_cell_and_no_folder_is_in_the_files(folder):
     table = people().astype({"age": object})
     table.loc[0, "town"], table.loc[1, "age"] = "ZENNOR", "Ask-Quentin"
     table.to_csv(private / "people.csv", index=False)
-    line = "compare --learner stump --learner tree --folds 2 --json --report a.html --save a.assess"
+    line = "compare --learner rule_tree --folds 2 --json --report a.html --save a.assess"
     secrets = ["zennor", "yarm", "ask-quentin", "ward 3"]
 
     def found(*flags):
@@ -350,3 +350,31 @@ def test_a_result_put_together_by_hand_is_saved_and_reported_but_has_no_script()
     assert b"90.0%" in report_bytes(reopened)
     with pytest.raises(ac.AssessError, match="has no script"):
         script_text(reopened)
+
+
+def test_a_version_1_study_still_opens():
+    study = ac.open_study(Path(__file__).with_name("version-1.assess"))
+    result, found = study.result, study.findings
+    assert (study.title, study.notes) == ("Invented seedlings", "Made up.\nÉtude")
+    assert study.question == Question(metric="recall", confidence=0.9, costs={"fp": 1, "fn": 3})
+    assert (result.classes, result.design, result.split_count) == (("no", "yes"), "kfold", 6)
+    assert [each.seed for each in (result, *study.shuffles)] == [5, 6]
+    assert (study.threshold_rule, result.versions["Assess"]) == ("youden", "0.1.0")
+    assert result.data.iloc[0].to_dict() == {"height": 13.3, "soil": "loam"}
+    # Counted by scikit-learn from the arrays in the file.
+    assert {each.name: found.contingency(each) for each in result.learners} == {
+        "AdaBoost (4 rounds)": [[42, 6], [10, 14]],
+        "k-NN (tuned)": [[41, 7], [10, 14]],
+        "Rule post-pruning": [[42, 6], [10, 14]],
+        "k-NN (k = 500)": None,
+    }
+    assert result.learners[0].rounds_curve.steps.tolist() == [1, 2, 3, 4]
+    assert result.learners[1].search.chosen.tolist() == [1, 1, 0, 1, 1, 1]
+    assert "group='tray'" in script_text(study) and b"Invented seedlings" in report_bytes(study)
+
+
+def test_a_version_1_study_of_many_data_sets_still_opens():
+    study = ac.open_study(Path(__file__).with_name("version-1-many.assess"))
+    assert study.findings.datasets == ("seedlings.csv", "cuttings.csv") and not study.has_data
+    tables = [part.contingency("LDA") for part in study.findings.parts]
+    assert tables == [[[7, 0], [2, 2]], [[5, 2], [2, 2]]]

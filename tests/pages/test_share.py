@@ -1,0 +1,131 @@
+"""The Share page, links, and opening a study file."""
+
+import io
+import re
+
+import pandas as pd
+import pytest
+
+import assess_core as ac
+from assess_core.findings.question import Question
+from assess_core.output import gallery
+from assess_core.output.store import Store
+from assess_core.output.study_file import study_bytes
+from pages._shared.shared_study import study_of
+from pages._shared.visit import Entry
+from tests.pages.visitor import Visitor
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
+    return Store(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def flowers():
+    return ac.evaluate("iris", learners=["lda", "knn:n_neighbors=1,3"], scheme=ac.KFold(2))
+
+
+def sharing(result):
+    visitor = Visitor()
+    visitor.visit.add(Entry(result, "1. A result"))
+    return visitor.open("share")
+
+
+def following(token):
+    visitor = Visitor()
+    visitor.app.query_params["study"] = token
+    visitor.app.run()
+    return visitor
+
+
+def tokens(visitor):
+    return re.findall(r"summary\?study=(\w+)", " ".join(each.value for each in visitor.app.code))
+
+
+def test_with_no_result_the_page_offers_the_example():
+    assert "There are no results yet" in Visitor("share").text
+
+
+@pytest.mark.parametrize("kind", ["trained", "counts", "many", "scores"])
+def test_every_kind_of_result_has_every_way_out(kind, flowers):
+    scores = pd.read_csv(io.StringIO("set,a,b\nx,9,8\ny,8,7\nz,7,7.5"))
+    result = {
+        "trained": lambda: flowers,
+        "counts": lambda: ac.from_counts({"old": (66, 600), "new": (41, 500)}),
+        "many": lambda: ac.evaluate_many(["iris", "vote"], ["lda", "stump"], scheme=ac.HoldOut()),
+        "scores": lambda: ac.from_scores(scores),
+    }[kind]()
+    visitor = sharing(result)
+    labels = [each.label for each in visitor.app.get("download_button")]
+    assert labels == ["Download the report", "Download the study", "Excel", "CSV", "LaTeX"]
+    assert "We used Assess" in visitor.set("button_group", "Take", "Methods").app.code[0].value
+    assert "ac.summarize" in visitor.set("button_group", "Take", "Script").app.code[0].value
+    visitor.set("button_group", "Take", "Charts")
+    charts = gallery.charts_of(ac.Study(result, Question()))
+    assert visitor.control("selectbox", "Chart").options == [each.name for each in charts]
+    assert all(each.on_paper().data for each in charts)
+    if kind == "many":
+        assert (
+            "ROC curves" in visitor.choose("Data set", "Iris").control("selectbox", "Chart").options
+        )
+
+
+def test_a_link_carries_the_question_and_the_words_but_no_data_unless_asked(flowers, store):
+    maker = sharing(flowers).choose("Metric", "MCC").set("text_input", "Title", "**Flowers**")
+    (token,) = tokens(maker.set("text_area", "Notes", "Ask the gardener.").click("Make a link"))
+    reader = following(token).open("summary")
+    assert "“**Flowers**” is a shared study" in reader.text
+    assert ac.summarize(flowers, metric="mcc").headline in reader.text
+    assert reader.app.text[0].value == "Ask the gardener."
+    assert not store.open(token).has_data
+    (other,) = set(tokens(maker.set("checkbox", "Let visitors", True).click("Make a link"))) - {
+        token
+    }
+    assert store.open(other).result.data.shape == (150, 4)
+
+
+def test_a_reader_sees_every_result_page_and_changes_nothing_for_others(flowers, store):
+    token = store.add(ac.Study(flowers, Question()), "someone")
+    reader = following(token)
+    assert all("It is read-only" in text for text in reader.tour().values())
+    reader.open("summary").choose("Metric", "Kappa")
+    assert ac.summarize(flowers).headline in following(token).open("summary").text
+    reader.open("share")
+    assert [each.label for each in reader.app.button] == ["Leave it"] and not tokens(reader)
+    assert reader.open("data").app.title[0].value == "Summary"
+    assert "There are no results yet" in reader.click("Leave it").open("summary").text
+
+
+def test_a_link_can_be_deleted_once_its_result_is_gone_and_then_closes(flowers, store):
+    maker = sharing(flowers).click("Make a link")
+    reader = following(tokens(maker)[0]).open("summary")
+    assert not tokens(sharing(flowers))
+    maker.visit.current = None
+    assert "links that you made earlier" in maker.open("share").text
+    assert not tokens(maker.click("Delete the link")) and store.used == 0
+    text = reader.open("roc").text
+    assert "leads to no study" in text and "AUC" not in text
+
+
+def test_a_full_store_says_so_and_the_other_ways_remain(flowers, monkeypatch):
+    monkeypatch.setenv("ASSESS_STORE_MB", "0.001")
+    visitor = sharing(flowers).click("Make a link")
+    assert "The store of links is full" in visitor.text and not tokens(visitor)
+    assert len(visitor.app.get("download_button")) == 5
+
+
+def test_a_study_file_opens_from_the_start_page_and_a_damaged_one_is_refused(flowers):
+    study = ac.Study(
+        flowers, Question(metric="f1", margin=0.1), "Flowers", "Notes", (flowers,), "youden"
+    )
+    content, visitor = study_bytes(study), Visitor()
+    visitor.control("file_uploader", "Open a saved study").upload("a.assess", content[:-9]).run()
+    assert "“a.assess” is damaged" in visitor.text and visitor.visit.current is None
+    visitor = Visitor()
+    visitor.control("file_uploader", "Open a saved study").upload("a.assess", content).run()
+    assert study.findings.headline in visitor.text
+    again = study_of(visitor.visit.current)
+    assert (again.question, again.title, again.notes) == (study.question, "Flowers", "Notes")
+    assert (len(again.shuffles), again.threshold_rule) == (1, "youden")
