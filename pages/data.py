@@ -16,6 +16,8 @@ owner = visit.own()
 
 def pick_source() -> Source | None:
     choice = owner.part("data")
+    if announced := st.query_params.pop("own", None):  # by the link that was followed
+        choice.update(origin="upload", announced=announced)
     origins = {"upload": "My own file", "bundled": "A bundled data set"}
     if widgets.switch("Where the data comes from", origins, choice, "origin") == "upload":
         found = files.one_file(owner, "data", "Upload a table")
@@ -104,6 +106,9 @@ def predictions() -> None:
         made = workspace.predictions(owner)
     except AssessError as error:
         problem = str(error)
+        if "truth" not in settings and (likely := previews.likely_truth(table)):
+            settings["truth"] = likely
+            st.rerun()
     with st.container(horizontal=True):
         truth = widgets.select(
             "True class", names, settings, "truth", made.target if made else names[-1]

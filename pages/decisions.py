@@ -76,7 +76,7 @@ def threshold_tab() -> None:
         widgets.kept(
             st.slider, "Call a row positive from a score of", view, f"threshold {name}", shown,
             min_value=min(low, shown), max_value=max(high, shown),
-            step=curves.slider_step(low, high), format="%.3g",
+            step=curves.slider_step(low, high), format="%.5g",
             then=lambda value: set_threshold(name, value),
         )  # fmt: skip
         st.button("Reset", disabled=at is None, on_click=set_threshold, args=(name, None))

@@ -17,6 +17,8 @@ from pages._shared.visit import Upload, Visit
 shell.enter()
 owner = visit.own()
 store = owner.part("many")
+if st.query_params.pop("own", None):
+    store["mode"] = "table"
 
 
 def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Roles] | None:

@@ -28,13 +28,13 @@ own, made, learn = st.columns(3, border=True)
 with own:
     st.subheader("I have data")
     ui.say("A table with a row for each example and a column for its class.")
-    ui.link("data", "Use my own data")
+    ui.link("data", "Use my own data", query_params={"own": "examples"})
 with made:
     st.subheader("I have results")
     ui.say("Predictions, error counts, or scores on many data sets, made elsewhere.")
-    ui.link("data", "Predictions")
+    ui.link("data", "Predictions", query_params={"own": "predictions"})
     ui.link("samples", "Counts")
-    ui.link("many", "Scores")
+    ui.link("many", "Scores", query_params={"own": "scores"})
 with learn:
     st.subheader("I want to learn")
     ui.say("Nine short lessons with sliders, from true error to AdaBoost.")

@@ -13,8 +13,11 @@ shell.enter()
 
 
 def one_data_set(findings: Findings) -> None:
-    for verdict in findings.leading_verdicts:
-        ui.say(verdict.statement)
+    for verdict in findings.leading_verdicts or findings.verdicts[:1]:
+        with st.container(gap="xxsmall"):
+            if verdict.statement != findings.headline:
+                ui.say(verdict.statement)
+            ui.say(f"{verdict.evidence} {verdict.advice}", "small")
     st.subheader("Leaderboard")
     if findings.ranking:
         ui.chart(scores.score_forest(findings), "Each learner's score with its interval")

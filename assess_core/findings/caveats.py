@@ -115,7 +115,9 @@ def reading_caveats(
         found.append(Notice(text, "winner"))
     if question.threshold is not None and metric.needs == "labels":
         moved = [(each, question.threshold_of(each)) for each in evaluation.working]
-        where = wording.listed([f"{t:.4g} for {each.name}" for each, t in moved if t is not None])
+        where = wording.listed(
+            [f"{wording.threshold(t)} for {each.name}" for each, t in moved if t is not None]
+        )
         positive = evaluation.classes[question.positive_of(evaluation)]
         text = (
             f"Rows are called “{positive}” from a score of {where}. If that was chosen by looking "

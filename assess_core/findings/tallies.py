@@ -39,7 +39,7 @@ class Belief:
 def tally_of(a: Measure, b: Measure) -> Tally | None:
     """None where the two share neither splits nor countable rows."""
     sign, design = 1 if a.metric.higher_is_better else -1, design_of(a)
-    if design in SPLIT_DESIGNS:
+    if a.held.evaluation.design in SPLIT_DESIGNS:
         found = score_tests.sign_test(sign * fold_gaps(a, b))
         return Tally("splits", found.wins, found.ties, found.losses, found.p_value)
     counted = (

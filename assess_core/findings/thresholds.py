@@ -138,13 +138,15 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     key = positive, rule, question.beta, miss, false_alarm
     threshold, fair, chosen = remembered(held.memo, "best threshold", key, search)
     asked = findings.asking(positive=label, average=None, test=None)
-    main = {"f_beta": "f_beta", "youden": "recall", "cost": "cost"}[rule]
+    f_metric = "f1" if question.beta == 1 else "f_beta"
+    main = {"f_beta": f_metric, "youden": "recall", "cost": "cost"}[rule]
     metrics = dict.fromkeys((main, "recall", "specificity", "precision", "accuracy"))
     honest, apparent = ({m: asked.score(each, m) for m in metrics} for each in (fair, chosen))
     metric = METRICS[main]
     within = wording.score_range(metric, honest[main].low, honest[main].high)
     text = (
-        f"{learner} does best calling a row “{label}” from a score of {threshold:.3g}. On rows "
+        f"{learner} does best calling a row “{label}” from a score of "
+        f"{wording.threshold(threshold)}. On rows "
         f"that did not choose the threshold, its {asked.subject(metric)} is "
         f"{wording.score(metric, honest[main].value)} ({wording.level(question.confidence)} "
         f"interval {within}); on the rows that chose it, it looks like "

@@ -39,6 +39,10 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:.4g}%"
 
 
+def threshold(score: float) -> str:
+    return f"{float(f'{score:.4g}'):,.10g}".replace("-", "−")
+
+
 def significance(confidence: float) -> str:
     return f"{1 - confidence:.3g}"
 

@@ -7,6 +7,7 @@ from assess_core.findings import wording
 
 KINDS = {"number": "Number", "category": "Category", "text": "Text", "date": "Date"}
 MOST_ROWS, MOST_COLUMNS = 100, 200
+_FEW_VALUES = 20
 
 
 def _kind(name: str, table: Table, data: Dataset | None) -> str:
@@ -47,3 +48,9 @@ def column_table(table: Table, data: Dataset | None) -> pd.DataFrame:
     ]
     listed = pd.DataFrame(rows, columns=["Column", "Type", "Gaps", "Use"])
     return listed if data else listed.iloc[:, :3]
+
+
+def likely_truth(table: Table) -> str | None:
+    """The first column with only a few values, for a table of predictions that names none."""
+    few = table.frame.iloc[:1000, :MOST_COLUMNS].nunique().between(2, _FEW_VALUES)
+    return few.idxmax() if few.any() else None

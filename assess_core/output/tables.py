@@ -213,16 +213,16 @@ def interval_table(findings: Findings) -> pd.DataFrame:
 def verdict_table(answer: Findings | Rankings) -> pd.DataFrame:
     rows = (
         [
-            f"{v.a} − {v.b}",
+            f"{v.a} minus {v.b}",
+            outcome_words(v),
             wording.gap(answer.metric, v.difference, signed=True),
             wording.gap_range(answer.metric, v.low, v.high),
             wording.p_number(v.p_value),
             wording.p_number(v.p_adjusted),
-            outcome_words(v),
         ]
         for v in answer.verdicts
     )
-    return _frame(rows, "Pair", "Gap", _interval_title(answer), "p", "Adjusted p", "Verdict")
+    return _frame(rows, "Pair", "Verdict", "Gap", _interval_title(answer), "p", "Adjusted p")
 
 
 def opinion_table(findings: Findings, verdict: Verdict) -> pd.DataFrame:

@@ -50,7 +50,7 @@ def _control(setting: ReadSetting, upload: Upload) -> None:
             }
         except AssessError:
             return
-        if not choices:
+        if len(choices) < 2:
             return
     if choices:
         offered: dict[Any, str] = {None: "Automatic", **choices}

@@ -28,8 +28,8 @@ def kept(
         if then:
             then(store[name])
 
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Set on every run: on another page, or with other options, the key names a new widget.
+    st.session_state[key] = value
     widget(label, key=key, on_change=save, **options)
     return value
 
@@ -88,7 +88,7 @@ def switch(
     **options: Any,
 ) -> str:
     """A row of buttons, for our own words only."""
-    options = {"label_visibility": "collapsed", "required": True, **options}
+    options = {"label_visibility": "collapsed", "required": True, "wrap": True, **options}
     value = chosen(store, name, choices, default)
     return kept(
         st.segmented_control,

@@ -49,9 +49,12 @@ def source(visit: Visit) -> Source:
 
 
 def holds_predictions(visit: Visit) -> bool:
-    """As the user says, or else as the table's column names suggest."""
+    """As the user says, or as the link that they followed or the column names suggest."""
     if holds := table_settings(visit).get("holds"):
         return holds == "predictions"
+    choice = visit.part("data")
+    if choice.get("origin") == "upload" and choice.get("announced") == "predictions":
+        return True
     try:
         return looks_like_predictions(source(visit).table)
     except AssessError:

@@ -51,11 +51,14 @@ def test_one_click_gives_a_verdict_and_a_refresh_in_mid_run_loses_nothing(server
     expect(answer(page)).to_contain_text("AdaBoost")
     choose(page, "Metric", "AUC")
     expect(answer(page)).to_contain_text("higher AUC for “b”")
+    choose(page, "Positive class", "g")
+    expect(answer(page)).to_contain_text("higher AUC for “g”")
     page.reload()
-    expect(answer(page)).to_contain_text("higher AUC for “b”")
+    expect(answer(page)).to_contain_text("higher AUC for “g”")
     for name in ("Contingency", "ROC", "Intervals", "Verdicts", "Decisions", "Tuning and curves"):
         go(page, name)
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
+        expect(page.get_by_role("combobox", name="Positive class")).to_have_value("g")
     go(page, "Experiment")
     expect(page.get_by_text("Ionosphere · 351 rows")).to_be_visible()
 

@@ -158,7 +158,7 @@ def test_the_best_threshold_is_the_best_of_all_that_could_be_tried(binary):
     best = ac.best_threshold(ac.summarize(binary), "fair")
     by_hand = max(sk.f1_score(TRUTH, scores >= each) for each in np.unique(scores)[::1])
     assert sk.f1_score(TRUTH, scores >= best.threshold) == pytest.approx(by_hand)
-    assert best.apparent["f_beta"].value == pytest.approx(by_hand)
+    assert best.apparent["f1"].value == pytest.approx(by_hand)
 
 
 def test_raw_scores_rank_at_once_and_count_once_a_threshold_is_chosen():

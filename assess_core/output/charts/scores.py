@@ -54,8 +54,8 @@ def forest(rows: Sequence[Whisker], x_title: str, **x_axis: Any) -> go.Figure:
     names = named_axis([row.name for row in rows], 26, down=True)
     lines = max((text.count("<br>") + 1 for text in names["ticktext"]), default=1)
     chart = figure(
-        literal(x_title, 44),
-        height=100 + max(48, 19 * lines + 8) * len(rows),
+        literal(x_title).replace(", with", ",<br>with"),
+        height=115 + max(48, 19 * lines + 8) * len(rows),
         xaxis=x_axis,
         yaxis=names,
         showlegend=False,

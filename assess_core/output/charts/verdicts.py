@@ -103,7 +103,7 @@ def verdict_matrix(answer: Findings | Rankings) -> go.Figure:
     chart = figure(
         height=120 + (62 if worded else 42) * size,
         xaxis=named_axis(names, 12) | {"side": "top"},
-        yaxis=named_axis(names, 18, down=True),
+        yaxis=named_axis(names, 14, down=True),
     )
     chart.add_heatmap(
         z=shade,
@@ -123,6 +123,7 @@ def verdict_matrix(answer: Findings | Rankings) -> go.Figure:
         y=rows,
         text=text[rows, columns].tolist(),
         mode="text",
+        textfont={"size": 12 if worded else 15},
         hoverinfo="skip",
         showlegend=False,
     )
