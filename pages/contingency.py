@@ -4,7 +4,7 @@ import streamlit as st
 
 from assess_core.findings import caveats, wording
 from assess_core.lessons.working import score_working
-from assess_core.output import sentences, tables
+from assess_core.output import captions, sentences, tables
 from assess_core.output.charts import scores
 from pages._shared import results, shell, ui, widgets
 from pages._shared.working import show_working
@@ -42,11 +42,7 @@ with left:
         findings.contingency(name) or [], classes, shares, evaluation.repeat_count
     )
     ui.chart(figure, chart_key, on_select=pick_cell, selection_mode="points")
-    again = f" Counts are the mean of the {evaluation.repeat_count} repeats."
-    st.caption(
-        "The diagonal is right and the rest are mistakes. Click a cell to list its rows."
-        + again * (evaluation.repeat_count > 1)
-    )
+    st.caption(f"{captions.contingency(evaluation.repeat_count)} Click a cell to list its rows.")
 with right:
     worst = sentences.commonest_mistake(findings, name) or (classes[0], classes[0])
     with st.container(horizontal=True):

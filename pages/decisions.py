@@ -6,7 +6,7 @@ import streamlit as st
 from assess_core.findings import curves
 from assess_core.findings.question import BETA, COST
 from assess_core.findings.thresholds import RULES, best_threshold
-from assess_core.output import sentences, tables
+from assess_core.output import captions, sentences, tables
 from assess_core.output.charts import scores
 from assess_core.output.charts.curves import calibration_chart, operating_chart
 from assess_core.stats.metrics import METRICS
@@ -141,10 +141,7 @@ def calibration_tab() -> None:
     with left:
         ui.chart(calibration_chart(findings, [results.learner(names)]), "Calibration plot")
     with right:
-        ui.say(
-            "Of the rows given a 70% chance, 70% should be positive. A model that keeps its word "
-            "follows the dotted line."
-        )
+        ui.say(captions.CALIBRATION)
         ui.text_table(tables.loss_table(findings, names))
         st.caption(f"Brier score: {METRICS['brier'].help}  \nLog loss: {METRICS['log_loss'].help}")
 

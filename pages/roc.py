@@ -4,7 +4,7 @@ import streamlit as st
 
 from assess_core.findings import curves
 from assess_core.lessons.working import score_working
-from assess_core.output import tables
+from assess_core.output import captions, tables
 from assess_core.output.charts.curves import precision_recall_chart, roc_chart
 from assess_core.stats.metrics import METRICS
 from pages._shared import results, shell, ui, widgets
@@ -33,19 +33,7 @@ with left:
     misses, spread = view.get("misses", False), widgets.chosen(view, "learner", names)
     ui.chart(roc_chart(findings, names, misses=misses, spread=spread), "ROC curves")
     banded = any(curves.roc_line(findings, name).low is not None for name in names)
-    st.caption(
-        "Each point is one threshold. The dotted line is guessing; the nearer the "
-        + (
-            "bottom left, the better. The area under this view is not the AUC."
-            if misses
-            else "top left, the better."
-        )
-        + (
-            " A curve is the mean of the folds, and the band holds the middle 80% of them."
-            if banded
-            else ""
-        )
-    )
+    st.caption(captions.roc(banded=banded, misses=misses))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if banded:
             widgets.select("Spread over folds of", names, view, "learner", width=220)
@@ -58,9 +46,7 @@ with left:
 with right:
     st.subheader("Precision against recall")
     ui.chart(precision_recall_chart(findings, names), "Precision-recall curves")
-    st.caption(
-        "The nearer the top right, the better. It says more than ROC when positives are rare."
-    )
+    st.caption(captions.PRECISION)
 
 st.subheader("Area under the ROC curve")
 against = (

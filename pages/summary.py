@@ -5,7 +5,7 @@ import streamlit as st
 from assess_core.findings import training
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.output import tables
+from assess_core.output import captions, tables
 from assess_core.output.charts import scores, verdicts
 from pages._shared import results, shell, ui
 
@@ -22,14 +22,10 @@ def one_data_set(findings: Findings) -> None:
     if findings.ranking:
         ui.chart(scores.score_forest(findings), "Each learner's score with its interval")
     ui.text_table(tables.leaderboard(findings))
-    st.caption(
-        f"An interval is the range in which the true score plausibly lies. It speaks of "
-        f"{findings.about}."
-        + (" The baseline always says the commonest class." if findings.baseline else "")
-    )
+    st.caption(captions.scores(findings.about, baseline=bool(findings.baseline)))
     if training.trained(findings.evaluation):
         st.subheader("Training and validation error")
-        st.caption("A learner that errs far less on its training rows has partly memorised them.")
+        st.caption(captions.OVERFITTING)
         ui.text_table(tables.training_table(findings))
     if (by_split := tables.split_table(findings)) is not None:
         with st.expander("Scores fold by fold"):
@@ -39,10 +35,7 @@ def one_data_set(findings: Findings) -> None:
 def many_data_sets(rankings: Rankings) -> None:
     st.subheader("Mean ranks")
     ui.chart(verdicts.critical_difference_chart(rankings), "Critical-difference diagram")
-    st.caption(
-        "A grey bar joins learners whose mean ranks are closer than Nemenyi's critical "
-        "difference. It is a rough guide; the verdicts use Wilcoxon's test on each pair."
-    )
+    st.caption(captions.RANKS)
     ui.text_table(tables.rank_table(rankings))
     st.subheader("On each data set")
     ui.text_table(tables.dataset_table(rankings))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import training
-from assess_core.output import tables
+from assess_core.output import captions, tables
 from assess_core.output.charts import scores
 from assess_core.output.charts.curves import learning_curve, validation_curve
 from pages._shared import results, runs, shell, ui, visit, workspace
@@ -31,14 +31,14 @@ if learner.search:
     ui.say(outcome.text, "answer")
     st.subheader("Validation curve")
     ui.chart(validation_curve(findings, name, outcome), "The inner score of each value tried")
-    st.caption("The line is the mean inner score, and the band its range over the outer splits.")
+    st.caption(captions.TUNING)
     with st.expander("The value chosen in each split"):
         ui.table(tables.chosen_table(findings.evaluation, name))
 
 if learner.rounds_curve:
     st.subheader("Error as rounds are added")
     ui.chart(learning_curve(findings, learner, learner.rounds_curve, "Rounds"), "Error by round")
-    st.caption("To pick the number of rounds, tune it. The lowest point of this curve flatters.")
+    st.caption(captions.ROUNDS)
 
 if learner.size_curve:
     st.subheader("Error as the training set grows")
@@ -46,7 +46,7 @@ if learner.size_curve:
         learning_curve(findings, learner, learner.size_curve, "Training rows"),
         "Error by training set size",
     )
-    st.caption("If the validation error is still falling at the right, more data would help.")
+    st.caption(captions.SIZES)
 elif entry.plan is not None:
     st.subheader("Would more data help?")
     plan = replace(entry.plan, size_curves=True)
@@ -67,6 +67,7 @@ if learner.model_text:
 
 st.subheader("Overfitting at a glance")
 ui.chart(scores.training_and_validation(findings), "Training and validation error of each learner")
+st.caption(captions.OVERFITTING)
 if not any(each.search for each in learners) and not owner.read_only:
     st.caption("Nothing was tuned. To tune a learner, open its settings on the Experiment page.")
 ui.onward("share", "to pass the result on")

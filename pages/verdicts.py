@@ -7,8 +7,9 @@ from assess_core.findings import details, wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.verdicts import Verdict
 from assess_core.lessons.working import verdict_working
-from assess_core.output import tables
+from assess_core.output import captions, tables
 from assess_core.output.charts import verdicts as charts
+from assess_core.output.gallery import MOST_PAIRS_DRAWN, best_first
 from assess_core.stats.multiple import ADJUSTMENTS
 from pages._shared import results, runs, shell, ui, visit, widgets
 from pages._shared.visit import Visit
@@ -16,7 +17,6 @@ from pages._shared.working import show_working
 
 shell.enter()
 SHUFFLES = 4
-MOST_PAIRS_DRAWN = 15
 
 
 def rules() -> None:
@@ -83,19 +83,16 @@ with st.expander("Change the confidence, the margin or the test"):
     rules()
 
 few = len(found.verdicts) <= MOST_PAIRS_DRAWN
-order = list(found.ranking if isinstance(found, Findings) else found.mean_ranks)
+order = best_first(found)
 if len(order) > 1:
     st.subheader("Gaps, with their intervals")
     only = None if few else results.learner(order)
     ui.chart(charts.gap_forest(found, only), "The gap in each pair with its interval")
-    st.caption(
-        "A pair is undecided when its interval reaches across zero, or clears it so narrowly that "
-        "one of this many pairs could do so by luck. That does not mean the two are the same."
-    )
+    st.caption(captions.GAPS)
 if len(order) > 2:
     st.subheader("Every pair")
     ui.chart(charts.verdict_matrix(found), "Which learner beats which")
-    st.caption("Read along a row: how that learner does against each column.")
+    st.caption(captions.MATRIX)
 ui.text_table(tables.verdict_table(found))
 st.caption(
     "p is how often luck alone would give a gap this large between equally good learners. A pair "

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from assess_core.findings import curves, details, training
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
+from assess_core.output import captions
 from assess_core.output.charts import curves as lines
 from assess_core.output.charts import scores, verdicts
 from assess_core.output.charts.base import CONFIG
@@ -66,13 +67,11 @@ def _comparisons(found: Findings | Rankings) -> Iterator[Chart]:
         yield Chart(
             "gaps",
             "Gaps, with their intervals",
-            "An interval that reaches across zero leaves the pair undecided. That does not mean "
-            "the two are the same." + (f" Only the pairs of {only} are drawn." if only else ""),
+            captions.GAPS + (f" Only the pairs of {only} are drawn." if only else ""),
             partial(verdicts.gap_forest, found, only),
         )
     if 2 < len(order) <= MOST_IN_MATRIX:
-        caption = "Read along a row: how that learner does against each column."
-        yield Chart("pairs", "Every pair", caption, partial(verdicts.verdict_matrix, found))
+        yield Chart("pairs", "Every pair", captions.MATRIX, partial(verdicts.verdict_matrix, found))
 
 
 def _curves(found: Findings) -> Iterator[Chart]:
@@ -89,15 +88,13 @@ def _curves(found: Findings) -> Iterator[Chart]:
         yield Chart(
             "roc",
             "ROC curves",
-            "Each point is one threshold. The dotted line is guessing; the nearer the top left, "
-            f"the better. A band, if there is one, holds the middle 80% of the folds.{remark}",
+            captions.roc(banded=curves.roc_line(one, names[0]).low is not None) + remark,
             partial(lines.roc_chart, one, names),
         )
         yield Chart(
             "precision",
             "Precision against recall",
-            "The nearer the top right, the better. It says more than ROC when positives are "
-            f"rare.{remark}",
+            captions.PRECISION + remark,
             partial(lines.precision_recall_chart, one, names),
         )
     names, remark = drawn(curves.with_curves(one, probabilities=True))
@@ -105,7 +102,7 @@ def _curves(found: Findings) -> Iterator[Chart]:
         yield Chart(
             "calibration",
             "Calibration",
-            f"A model whose probabilities can be taken at their word follows the diagonal.{remark}",
+            captions.CALIBRATION + remark,
             partial(lines.calibration_chart, one, names),
         )
 
@@ -114,33 +111,28 @@ def _of_learner(found: Findings, name: str) -> Iterator[Chart]:
     evaluation = found.evaluation
     learner, repeats = evaluation.learner(name), evaluation.repeat_count
     if (table := found.contingency(name)) is not None:
-        again = f" Counts are the mean of the {repeats} repeats."
-        caption = "The diagonal is right and the rest are mistakes." + again * (repeats > 1)
         draw = partial(scores.contingency_map, table, evaluation.classes, repeats=repeats)
-        yield Chart("contingency", "Contingency table", caption, draw, name)
+        yield Chart("contingency", "Contingency table", captions.contingency(repeats), draw, name)
     if learner.search:
         yield Chart(
             "tuning",
             "Validation curve",
-            "The line is the mean inner score, and the band its range over the outer splits.",
+            captions.TUNING,
             lambda: lines.validation_curve(found, name, training.tuning_outcome(found, name)),
             name,
         )
     if learner.rounds_curve:
         draw = partial(lines.learning_curve, found, learner, learner.rounds_curve, "Rounds")
-        caption = "Reading the lowest point off this curve would flatter it."
-        yield Chart("learning", "Error as rounds are added", caption, draw, name)
+        yield Chart("learning", "Error as rounds are added", captions.ROUNDS, draw, name)
     if learner.size_curve:
         draw = partial(lines.learning_curve, found, learner, learner.size_curve, "Training rows")
-        caption = "If the validation error is still falling at the right, more data would help."
-        yield Chart("learning", "Error as the training set grows", caption, draw, name)
+        yield Chart("learning", "Error as the training set grows", captions.SIZES, draw, name)
 
 
 def _one_data_set(study: Study, found: Findings) -> Iterator[Chart]:
     evaluation = found.evaluation
     if found.ranking:
-        baseline = " The baseline always says the commonest class." * bool(found.baseline)
-        caption = f"An interval is the range in which the true score plausibly lies.{baseline}"
+        caption = captions.scores(found.about, baseline=bool(found.baseline))
         title = "Scores, with their intervals"
         yield Chart("scores", title, caption, partial(scores.score_forest, found))
     yield from _comparisons(found)
@@ -155,8 +147,7 @@ def _one_data_set(study: Study, found: Findings) -> Iterator[Chart]:
         yield Chart(
             "overfitting",
             "Training and validation error",
-            "A learner that errs far less on its training rows than on new ones has partly "
-            "memorised them.",
+            captions.OVERFITTING,
             partial(scores.training_and_validation, found),
         )
     for name in dict.fromkeys([*found.ranking, *(each.name for each in evaluation.working)]):
@@ -170,9 +161,5 @@ def charts_of(study: Study) -> list[Chart]:
     found = study.findings
     if isinstance(found, Findings):
         return list(_one_data_set(study, found))
-    caption = (
-        "A grey bar joins learners whose mean ranks are closer than Nemenyi's critical "
-        "difference. It is a rough guide; the verdicts use Wilcoxon's test on each pair."
-    )
     draw = partial(verdicts.critical_difference_chart, found)
-    return [Chart("scores", "Mean ranks", caption, draw), *_comparisons(found)]
+    return [Chart("scores", "Mean ranks", captions.RANKS, draw), *_comparisons(found)]

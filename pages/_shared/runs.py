@@ -21,10 +21,9 @@ def file_result(
     label = result.name
     if isinstance(result, Evaluation):
         label += f", {result.description}"
-    number = owner.settings["results"] = owner.settings.get("results", 0) + 1
     question = {"positive": positive} if positive else {}
     owner.message = ""
-    owner.add(Entry(result, f"{number}. {label}", signature, {"question": question}, plan=plan))
+    owner.add(Entry(result, label, signature, {"question": question}, plan=plan))
 
 
 def start(

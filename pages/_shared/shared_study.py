@@ -126,6 +126,5 @@ def open_study_control() -> None:
 
     with ui.mendable():
         study, owner = read_study(upload.getvalue(), upload.name), visit.own()
-        number = owner.settings["results"] = owner.settings.get("results", 0) + 1
-        owner.add(_entry(study, f"{number}. {study.title or upload.name}"))
+        owner.add(_entry(study, study.title or upload.name))
         ui.go_to("summary")

@@ -1,5 +1,6 @@
 """Putting things on a page. Users' text goes through here, never through Markdown."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -48,10 +49,15 @@ def table(frame: "pd.DataFrame", **options: Any) -> None:
     st.dataframe(frame, hide_index=True, placeholder="", **options)
 
 
+def _cell(text: object) -> str:
+    """An interval in brackets is not broken across lines."""
+    return re.sub(r"\([−\d.,%]+ to [−\d.,%]+\)", r"<span>\g<0></span>", escape(str(text)))
+
+
 def text_table(frame: "pd.DataFrame") -> None:
     """A table of words and formatted numbers, which wraps to fit. A long one scrolls."""
     head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in frame.columns)
-    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy())
+    rows = ("".join(f"<td>{_cell(cell)}</td>" for cell in row) for row in frame.to_numpy())
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     st.html(
         f'<div class="assess-table" tabindex="0"><table><thead><tr>{head}</tr></thead>'

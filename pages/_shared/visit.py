@@ -88,6 +88,7 @@ class Visit:
     message: str = ""  # why the last run gave nothing
     results: list[Entry] = field(default_factory=list)  # the newest first
     current: Entry | None = None
+    runs: int = 0  # how many results it has ever had
     read_only: bool = False
     seen: float = field(default_factory=monotonic)
     memo: Memo = field(default_factory=Memo)
@@ -97,6 +98,8 @@ class Visit:
         return self.settings.setdefault(name, {})
 
     def add(self, entry: Entry) -> None:
+        self.runs += 1
+        entry.label = f"Run {self.runs}: {entry.label}" if not self.read_only else entry.label
         self.results = [entry, *self.results[: MOST_RESULTS - 1]]
         self.current = entry
 

@@ -198,5 +198,5 @@ def test_earlier_results_can_be_reopened_by_their_visitor_alone():
         .click("Compare")
     )
     assert "99.0%" in visitor.open("summary").text
-    assert "89.0%" in visitor.choose("Result", "1.").text
+    assert "89.0%" in visitor.choose("Result", "Run 1").text
     assert "no results yet" in Visitor("summary").text

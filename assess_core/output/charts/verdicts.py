@@ -137,7 +137,7 @@ def critical_difference_chart(rankings: Rankings) -> go.Figure:
     top = -0.6 - 0.45 * len(bars)
     y_axis = named_axis(names, down=True) | {"range": [len(names) - 0.5, top - 1.1]}
     x_axis = {
-        "range": [0.7, max(len(names), 1 + rankings.critical_difference) + 0.3],
+        "range": [0.4, max(len(names), 1 + rankings.critical_difference) + 0.3],
         "tickvals": list(range(1, len(names) + 1)),
     }
     chart = figure(
@@ -162,8 +162,8 @@ def critical_difference_chart(rankings: Rankings) -> go.Figure:
             y=[place],
             mode="markers+text",
             marker=look.marker,
-            text=[f" {rank:.2f}"],
-            textposition="middle right",
+            text=[f"{rank:.2f} "],
+            textposition="middle left",
             hoverinfo="skip",
         )
     for place, (first, last) in enumerate(bars):
