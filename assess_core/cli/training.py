@@ -170,7 +170,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
         inner=options["inner"],
         folds=options["inner_folds"],
         metric=options["tune_metric"],
-        positive=output.question.positive if len(data) == 1 else None,
+        positive=output.question.positive,
         retrain=options["retrain"],
     )
     plans = [
@@ -189,6 +189,12 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
     for plan in plans:
         if output.question.positive is not None:
             match_label(output.question.positive, plan.dataset.classes)
+        if options["shuffles"] > 1 and not plan.scheme.shuffled:
+            raise AssessError(
+                f"With {plan.description}, every shuffle gives the same splits. Leave out the "
+                "shuffles, or choose another scheme.",
+                setting="shuffles",
+            )
         if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
             raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
     plans += plans[0].reshuffled(options["shuffles"] - 1)

@@ -278,18 +278,27 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
     return replace(data, fingerprint=fingerprint(description, columns))
 
 
-def small_class_notice(dataset: Dataset, folds: int) -> Notice | None:
-    """Name the classes that have too few rows to appear in every fold."""
+def small_class_notice(dataset: Dataset, folds: int | None) -> Notice | None:
+    """Name the classes that have too few rows for every fold; without folds, for both sides."""
     sizes = np.bincount(dataset.truth[: dataset.test_start], minlength=len(dataset.classes))
+    least = folds or 2
     small = [
-        (n, int(size)) for n, size in zip(dataset.classes, sizes, strict=True) if 0 < size < folds
+        (n, int(size)) for n, size in zip(dataset.classes, sizes, strict=True) if 0 < size < least
     ]
     if not small:
         return None
     size, named = len(small), join(f"{quote(n)} ({count(rows, 'row')})" for n, rows in small)
+    subject = f"The {agree(size, 'class', 'classes')} {named} {agree(size, 'has', 'have')}"
+    if folds is None:
+        text = (
+            f"{subject} too few rows to learn from and to validate on, so the scores say little "
+            f"about {agree(size, 'it', 'them')}. Check the spelling, collect more rows, or merge "
+            "classes in the file."
+        )
+        return Notice(text, "small_class", (dataset.target,))
     text = (
-        f"The {agree(size, 'class', 'classes')} {named} {agree(size, 'has', 'have')} fewer rows "
-        f"than there are folds ({folds:,}). {agree(size, 'It was', 'They were')} kept, but some "
+        f"{subject} fewer rows than there are folds ({folds:,}). "
+        f"{agree(size, 'It was', 'They were')} kept, but some "
         "folds test no such row, and the scores for so small a class are very uncertain. Use "
         "fewer folds, collect more rows, or merge classes in the file."
     )

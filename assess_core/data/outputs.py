@@ -145,8 +145,8 @@ def column_source(table: Table, name: str, classes: Sequence[str]) -> Source:
     if table.kinds[name] == "number" and not spelled and _holds_scores(table, name, classes):
         if len(classes) > 2:
             raise Unsuitable(
-                f"holds scores, and with {len(classes)} classes a model needs a column for each "
-                "class, with the class at the end of the column's name"
+                f"holds scores, and with {len(classes)} classes ({listing(classes, most=5)}) a "
+                "model needs a column for each class, with the class at the end of its name"
             )
         return Source(name, (name,))
     try:

@@ -1,4 +1,4 @@
-"""Small pieces of the sentences that the data layer writes."""
+"""Small pieces of sentences, for every layer."""
 
 from collections.abc import Iterable
 
@@ -24,11 +24,11 @@ def listing(names: Iterable[object], *, most: int = 12) -> str:
     return join(map(quote, names), most=most)
 
 
-def count(number: int, noun: str) -> str:
+def count(number: float, noun: str, nouns: str = "") -> str:
     """Write "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{agree(number, '', 's')}"
+    return f"{number:,.0f} {agree(number, noun, nouns or noun + 's')}"
 
 
-def agree(number: int, one: str, several: str) -> str:
+def agree(number: float, one: str, several: str) -> str:
     """The form that goes with a number."""
     return one if number == 1 else several

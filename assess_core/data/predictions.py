@@ -260,7 +260,9 @@ def make_predictions(
             setting="models",
         )
     truth = kept.renamed(kept.names, classes).codes
-    positive, outputs = default_positive(classes[: len(kept.names)], truth), []
+    # Rows with a gap count here: otherwise one empty cell could turn every lone score round.
+    known = labels.renamed([n if n in kept.names else None for n in labels.names], classes).codes
+    positive, outputs = default_positive(classes[: len(kept.names)], known[known >= 0]), []
     for source in sources:
         clash = len(source.columns) > 1 and sum(s.name == source.name for s in sources) > 1
         model = _output(

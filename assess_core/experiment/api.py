@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+from pandas.api.types import is_list_like
+
 from assess_core.data.model import Kind, Roles
 from assess_core.data.predictions import make_predictions
 from assess_core.data.reading import ReadOptions
@@ -27,12 +30,24 @@ Columns = str | Iterable[str]
 WORKERS = Parameter("workers", "Workers", "How many processes fit at the same time.", 1, 1, 256)
 
 
-def _columns(names: Columns) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+def _columns(names: Columns | None) -> tuple[str, ...]:
+    if names is None:
+        return ()
+    return tuple(map(str, names)) if is_list_like(names) else (str(names),)
 
 
 def _name(column: object) -> str | None:
+    if is_list_like(column):
+        raise AssessError(
+            f"Give the name of one column, not a {type(column).__name__}. The classes, like "
+            "groups and folds, must be a column of the table."
+        )
     return None if column is None else str(column)
+
+
+def _require(value: object, kind: type, remedy: str) -> None:
+    if not isinstance(value, kind):
+        raise AssessError(f"{remedy}, not a {type(value).__name__}.")
 
 
 @cache
@@ -107,7 +122,8 @@ def evaluate(
     ----------
     data : DataFrame, path, name of a bundled data set, or what `read` returns
     target : str, optional
-        The class column; by default the last.
+        The class column; by default the last. Here and below, a number that is no column's name
+        counts as on the command line: 1 is the first column and -1 the last.
     learners : mapping of names, or list
         Each is a text such as ``"adaboost"`` or ``"knn:n_neighbors=1,3,5"`` (several values are
         tuned), or any scikit-learn classifier. A classifier gets imputed, scaled and one-hot
@@ -137,6 +153,8 @@ def evaluate(
     >>> ac.evaluate("iris", learners={"mine": "tree:max_depth=3"}, scheme=ac.KFold(folds=5))
     <Evaluation of mine on Iris: 5-fold cross-validation>
     """
+    if reuse is not None:
+        _require(reuse, Evaluation, "To reuse fits, give what `evaluate` returned")
     roles = Roles(
         target=_name(target),
         exclude=_columns(exclude),
@@ -191,8 +209,10 @@ def evaluate_many(
     ('Iris', 'Ionosphere')
     """
     named = isinstance(datasets, Mapping)
-    sources = list(datasets.values() if isinstance(datasets, Mapping) else datasets)
-    if len(sources) < 2 or isinstance(datasets, str):
+    several = is_list_like(datasets) and not isinstance(datasets, pd.DataFrame)
+    given = datasets.values() if isinstance(datasets, Mapping) else datasets
+    sources = list(given) if several else []
+    if len(sources) < 2:
         raise AssessError("Give at least two data sets, or use `evaluate` for one.")
     roles = Roles(target=_name(target))
     plans = [
@@ -225,7 +245,7 @@ def from_predictions(
     >>> ac.summarize(ac.from_predictions(table, target="truth")).score("risk", "auc").value
     0.75
     """
-    source, columns = as_source(data), list(_columns(models or ())) or None
+    source, columns = as_source(data), list(_columns(models)) or None
     made = make_predictions(source.table, target=_name(target), models=columns, fold=_name(fold))
     recipe = {"data": source.origin, "target": made.target, "models": columns, "fold": _name(fold)}
     return imported.evaluation_of_predictions(made, {"function": "from_predictions", **recipe})
@@ -240,6 +260,7 @@ def from_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluation:
     >>> ac.summarize(ac.from_counts({"old": (66, 600), "new": (59, 600)})).verdicts[0].outcome
     'undecided'
     """
+    _require(counts, Mapping, "Give a dict of each rule's name and its counts")
     return imported.evaluation_of_counts(counts)
 
 
@@ -257,11 +278,15 @@ def compare_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     >>> ac.compare_samples(a, b).design
     'unpaired'
     """
+    for part in (a, b):
+        _require(part, Evaluation, "Give what `evaluate` or `from_predictions` returned")
     return imported.join_samples(a, b)
 
 
 def from_scores(data: Data, *, higher_is_better: bool = True) -> Collection:
     """Take a table of scores with a row for each data set and a column for each learner.
+
+    The data sets' names may be a column, or a DataFrame's index.
 
     Examples
     --------
@@ -270,6 +295,8 @@ def from_scores(data: Data, *, higher_is_better: bool = True) -> Collection:
     >>> ac.summarize(ac.from_scores(table)).leader
     'a'
     """
+    if isinstance(data, pd.DataFrame) and data.index.dtype.kind not in "iu":
+        data = data.reset_index(allow_duplicates=True)
     source = as_source(data)
     recipe = {
         "function": "from_scores",

@@ -17,6 +17,8 @@ from assess_core.experiment.outputs import spread_over_classes
 from assess_core.stats.results import Ints
 
 MOST_COUNTED_ROWS = 10_000_000
+_GROUPED = r"\d{1,3}(?:[,\s]\d{3})+|\d+"
+_BETWEEN = r"\s*(?:/|,|;|\bof\b|\s)\s*"
 
 
 def _folds(made: Predictions) -> tuple[Ints, Ints]:
@@ -117,10 +119,17 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     if names[0] == names[1]:
         names = distinct_names(f"{names[0]} on {part.name}" for part in (a, b))
     frames = [part.data for part in (a, b) if part.data is not None]
+    # A lone score speaks for the positive class, so the side that has one says which that is.
+    lead = next((part for part in (a, b) if np.ndim(part.working[0].scores) == 1), a)
+    of_b = classes[places[b.classes.index(b.positive)]]
+    positive = a.positive if lead is a else of_b
+    if positive != of_b:
+        b = replace(b, notices=tuple(n for n in b.notices if n.kind != "score_direction"))
     return replace(
         a,
         name=f"{a.name} and {b.name}",
         classes=classes,
+        positive=positive,
         design="unpaired",
         description=f"two separate samples ({a.description})",
         truth=np.append(a.truth, places[b.truth]),
@@ -141,19 +150,31 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     )
 
 
+def _typed_numbers(name: str, text: str) -> list[str]:
+    """The comma in 1,200/5,000 groups thousands, and must not make four cells of two numbers."""
+    if pair := re.fullmatch(rf"({_GROUPED})\s*(?:/|of)\s*({_GROUPED})", text):
+        return [re.sub(r"\D", "", number) for number in pair.groups()]
+    if len(set(re.findall(_BETWEEN, text))) > 1 and re.search(r"\d,\d{3}\b", text):
+        raise AssessError(
+            f"In the counts of {name}, a comma could part two numbers or mark thousands. Write "
+            "the numbers without thousands marks, and the same sign between all of them."
+        )
+    return re.split(_BETWEEN, text)
+
+
 def _cells(name: str, counts: str | Sequence[int]) -> list[int]:
     """tp, fp, fn, tn; errors and rows become a table in which every row is positive."""
-    parts = (
-        re.split(r"\s*(?:/|,|;|\bof\b|\s)\s*", counts.strip())
+    parts: Sequence[object] = (
+        _typed_numbers(name, counts.strip())
         if isinstance(counts, str)
-        else counts
+        else list(counts if np.iterable(counts) else ())
     )
     if len(parts) not in (2, 4) or not all(re.fullmatch(r"\d{1,15}(\.0)?", str(p)) for p in parts):
         raise AssessError(
             f"The counts of {name} must be whole numbers: errors and rows, such as 66/600, or the "
             "four cells tp, fp, fn, tn."
         )
-    numbers = [int(float(part)) for part in parts]
+    numbers = [int(float(str(part))) for part in parts]
     cells = numbers if len(numbers) == 4 else [numbers[1] - numbers[0], 0, numbers[0], 0]
     if min(cells) < 0:
         raise AssessError(f"{name} cannot have more errors than rows. Give the errors first.")

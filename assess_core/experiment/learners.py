@@ -63,8 +63,12 @@ class Learner:
 
         model = clone(self.estimator, safe=False)
         held = model.get_params() if hasattr(model, "get_params") else {}
-        unseeded = {k: seed for k, v in held.items() if k.endswith("random_state") and v is None}
-        return model.set_params(**unseeded) if unseeded else model
+        changes: dict[str, Any] = {
+            k: seed for k, v in held.items() if k.endswith("random_state") and v is None
+        }
+        # An SVM's "ovo" scores are of pairs of classes; "ovr" predicts alike and scores each class.
+        changes |= {k: "ovr" for k in held if k.endswith("decision_function_shape")}
+        return model.set_params(**changes) if changes else model
 
     @cached_property
     def picks_own_columns(self) -> bool:

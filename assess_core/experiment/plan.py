@@ -17,6 +17,7 @@ from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.fitting import Material
 from assess_core.experiment.learners import Learner, resolve_learners
+from assess_core.experiment.lopsided import lopsided_notices
 from assess_core.experiment.preprocessing import Encoded, encode
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Source, stated
@@ -59,6 +60,8 @@ class Plan:
         object.__setattr__(self, "seed", schemes.SEED.parse(self.seed))
         if not isinstance(self.scheme, Scheme):
             raise AssessError(f"{self.scheme!r} is not a scheme. Give one such as KFold(folds=10).")
+        if not isinstance(self.tuning, Tuning):
+            raise AssessError(f"{self.tuning!r} is no way to tune. Give one such as Tuning().")
         needs = (
             (self.dataset.test_start, schemes.SeparateTest, "A test file"),
             (self.dataset.order, schemes.TimeOrder, "A column that orders the rows"),
@@ -142,7 +145,7 @@ class Plan:
     @property
     def notices(self) -> tuple[Notice, ...]:
         """Those of the data, and those that follow from splitting it this way."""
-        small = small_class_notice(self.dataset, getattr(self.scheme, "folds", 2))
+        small = small_class_notice(self.dataset, getattr(self.scheme, "folds", None))
         return (*self.dataset.notices, *([small] if small else []))
 
     @property
@@ -198,7 +201,7 @@ class Plan:
             clusters=self.layout.clusters,
             sample_of=sample_of,
             features=tuple(data.features.columns),
-            notices=(*self.notices, *notices),
+            notices=(*self.notices, *lopsided_notices(data, splits), *notices),
             data=data.features,
             seed=self.seed,
             recipe=self.recipe,

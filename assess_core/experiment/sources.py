@@ -42,6 +42,13 @@ def uploaded(content: bytes, name: str, options: ReadOptions) -> Source:
     return Source(table, {"file": name, "options": stated(options)})
 
 
+def _exists(path: str | Path) -> bool:
+    try:
+        return Path(path).expanduser().exists()
+    except (OSError, RuntimeError):  # a name that is too long, or the home of no user
+        return False
+
+
 def as_source(data: Data, options: ReadOptions | None = None) -> Source:
     """A file comes before a bundled set of the same name."""
     if isinstance(data, Source):
@@ -56,9 +63,9 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
     key = str(data).lower().replace("-", "_")
     if key in BUNDLED and not Path(data).is_file():
         return Source(load_bundled(key), {"bundled": key})
-    if not Path(data).exists():
+    if not _exists(data):
         raise AssessError(
-            f"There is no file “{data}”. Check the path, or name a bundled data set: "
+            f"There is no file “{str(data)[:300]}”. Check the path, or name a bundled data set: "
             f"{', '.join(BUNDLED)}."
         )
     return Source(

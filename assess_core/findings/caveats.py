@@ -124,6 +124,15 @@ def reading_caveats(
             "at these same rows, the scores flatter it."
         )
         found.append(Notice(text, "threshold_set", setting="threshold") if where else None)
+    if question.threshold is not None and all(e.scores is None for e in evaluation.working):
+        text = "The threshold changes nothing here, since no model gives scores."
+        found.append(Notice(text, "threshold_idle", setting="threshold"))
+    if question.margin and metric.percent and question.margin >= 1:
+        text = (
+            f"A margin of {wording.gap(metric, question.margin)} takes in every possible gap, so "
+            "“practically equivalent” says nothing. As a share, one point is 0.01."
+        )
+        found.append(Notice(text, "wide_margin", setting="margin", serious=True))
     if evaluation.recipe.get("scheme", {}).get("key") == "time":
         text = (
             "The intervals take the later rows as independent. If neighbours in time are alike, or "

@@ -69,6 +69,10 @@ def _numbers(costs: Any) -> Any:
     )
 
 
+def _is_numbers(row: Any) -> bool:
+    return isinstance(row, list) and all(isinstance(cost, float) for cost in row)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Question:
     """The options of `summarize`, which describes them. Every value is plain JSON."""
@@ -106,7 +110,7 @@ class Question:
             object.__setattr__(self, name, value)
         _check("average", self.average, AVERAGES)
         _check("interval", self.interval, list(PROPORTION_INTERVALS))
-        _check("adjust", self.adjust, list(ADJUSTMENTS))
+        _check("adjust", str(self.adjust), list(ADJUSTMENTS))
 
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
@@ -146,7 +150,8 @@ class Question:
                     )
         elif self.costs is not None:
             rows = self.costs if isinstance(self.costs, list) else []
-            if [np.size(row) for row in rows] != [len(classes)] * len(classes):
+            widths = [len(row) if _is_numbers(row) else 0 for row in rows]
+            if widths != [len(classes)] * len(classes):
                 raise AssessError(
                     f"A table of costs needs {len(classes)} rows of {len(classes)} numbers: true "
                     f"classes down and predicted ones across, in the order {', '.join(classes)}.",

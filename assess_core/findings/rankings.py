@@ -55,7 +55,7 @@ class Rankings:
     @cached_property
     def metric(self) -> Metric:
         if self.collection.table is None:
-            return METRICS[self.question.metric or "accuracy"]
+            return METRICS[self.question.metric or ("cost" if self.question.costs else "accuracy")]
         named = METRICS.get(self.question.metric or "", _ANY_SCORE)
         # The table's scale is unknown: it may hold shares or percentages.
         higher = named.higher_is_better and self.collection.higher_is_better
@@ -64,13 +64,10 @@ class Rankings:
     @cached_property
     def parts(self) -> tuple[Findings, ...]:
         """The findings on each data set, where the learners were run here."""
-        shared = Question(metric=self.metric.key if self.collection.evaluations else None)
-        each = replace(
-            shared,
-            confidence=self.question.confidence,
-            beta=self.question.beta,
-            average=self.question.average,
-        )
+        if not self.collection.evaluations:
+            return ()
+        # The test and the margin are about the comparison over all the sets.
+        each = replace(self.question, metric=self.metric.key, test=None, margin=None)
         return tuple(Findings(evaluation, each) for evaluation in self.collection.evaluations)
 
     @cached_property

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from math import floor, isnan, log10
 
+from assess_core.data import phrases
 from assess_core.stats.metrics import Metric
 
 UNDEFINED = "undefined"
+counted = phrases.count
 
 
 def number(value: float | None, decimals: int = 3, *, signed: bool = False) -> str:
@@ -88,12 +90,8 @@ def roughly(count: float) -> str:
     return f"{float(f'{count:.2g}'):,.0f}"
 
 
-def counted(count: float, thing: str, things: str = "") -> str:
-    return f"1 {thing}" if count == 1 else f"{count:,.0f} {things or thing + 's'}"
-
-
 def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return phrases.join(items, most=len(items))
 
 
 def beats(metric: Metric, subject: str) -> str:

@@ -1,0 +1,48 @@
+"""Splits that put a whole class on one side, as sorted rows or groups of one class do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from assess_core.data.model import Dataset
+from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.errors import Notice
+from assess_core.experiment.splitting import Split
+
+_SERIOUS_SHARE = 0.02  # of the predictions, that no learner could get right
+_REMEDY = (
+    "Check whether the rows are sorted or grouped by class, and choose another scheme or bring "
+    "more rows."
+)
+
+
+def lopsided_notices(data: Dataset, splits: Sequence[Split]) -> list[Notice]:
+    def sizes(rows: np.ndarray | None) -> np.ndarray:
+        truth = data.truth if rows is None else data.truth[rows]
+        return np.bincount(truth, minlength=len(data.classes))
+
+    whole, notices = sizes(None), []
+    validated, untaught = np.zeros_like(whole), np.zeros_like(whole)
+    for split in splits:
+        tested = sizes(split.test)
+        validated += tested
+        untaught += tested * (tested == (whole if split.within is None else sizes(split.within)))
+    # A class of one row, and one that only a test file has, get notices of their own.
+    untaught *= (whole > 1) & (data.test_start is None)
+    if untaught.any():
+        names = [data.classes[place] for place in np.flatnonzero(untaught)]
+        text = (
+            f"The {agree(len(names), 'class', 'classes')} {listing(names)} had to be predicted "
+            f"without a single training row of {agree(len(names), 'it', 'them')}. No learner can "
+            f"do that, which makes {count(untaught.sum(), 'error')} in "
+            f"{count(validated.sum(), 'prediction')}. {_REMEDY}"
+        )
+        serious = bool(untaught.sum() > _SERIOUS_SHARE * validated.sum())
+        notices.append(Notice(text, "untaught_class", (data.target,), serious=serious))
+    if np.count_nonzero(validated) == 1:
+        text = (
+            f"Every validation row is of the class {quote(data.classes[validated.argmax()])}, so "
+            f"the scores say nothing of the other classes. {_REMEDY}"
+        )
+        notices.append(Notice(text, "one_class_validated", (data.target,), serious=True))
+    return notices
