@@ -27,6 +27,7 @@ CATCH_UP_SECONDS = 0.5
 # Plotly makes the image in the browser, so this button presses the chart's own.
 SAVE_CHART = """
 <style>
+.st-key-picture { color: #1f2a30; }  /* the preview is on white in either theme */
 #save-chart { font: inherit; font-size: 0.875rem; color: inherit; background: none; cursor: pointer;
   height: 2.5rem; padding: 0 0.9rem; border: 1px solid #85909a73; border-radius: 0.5rem; }
 #save-chart:hover { background: #85909a26; }

@@ -40,7 +40,8 @@ class Chart:
         font = {"color": "#1f2a30", "family": "Helvetica, Arial, sans-serif"}
         figure = self.draw().update_layout(paper_bgcolor="white", font=font)
         if figure.layout.xaxis.side != "top":  # or the axis title touches the image's edge
-            figure.update_layout(margin_b=62, height=figure.layout.height + 14)
+            breaks = (figure.layout.xaxis.title.text or "").count("<br>")
+            figure.update_layout(margin_b=62 + 22 * breaks, height=figure.layout.height + 14)
         return figure
 
     def config(self, image_format: str, height: int) -> dict[str, Any]:

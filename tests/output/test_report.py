@@ -109,8 +109,8 @@ def test_markup_in_any_name_stays_text_and_nothing_is_fetched():
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: scored(2000, 25),
-        lambda: scored(2000, 2, classes=200),
+        lambda: scored(2000, 16),
+        lambda: scored(2000, 1, classes=200),
         lambda: ac.from_scores(
             pd.DataFrame(np.random.default_rng(0).random((1500, 8)))
             .add_prefix("L")
@@ -139,7 +139,7 @@ def test_a_warning_about_the_test_is_among_the_managers_caveats(monkeypatch):
 
 def test_of_many_pairs_those_of_the_best_learner_are_shown():
     text = Page(ac.from_counts({f"r{n}": (30 - n, 100) for n in range(7)})).text
-    assert re.findall(r"r\d − r\d", text) == [f"r{n} − r6" for n in range(5, -1, -1)]
+    assert re.findall(r"r\d minus r\d", text) == [f"r{n} minus r6" for n in range(5, -1, -1)]
 
 
 def test_a_table_that_is_cut_short_says_so():

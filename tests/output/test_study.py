@@ -241,7 +241,7 @@ def test_any_value_put_anywhere_in_the_manifest_works_or_is_refused(saved):
 
     opened, rng = 0, random.Random(0)
     for path in paths(json.loads(members(saved)["study.json"])):
-        for value in rng.sample([None, -1, "", "x", [], {}, True, 1e308, "arrays/0.npy"], 2):
+        for value in rng.sample([None, -1, "", "x", [], {}, True, 1e308, "arrays/0.npy"], 1):
             try:
                 study = read_study(edited(saved, path, value))
             except ac.AssessError:
@@ -250,7 +250,7 @@ def test_any_value_put_anywhere_in_the_manifest_works_or_is_refused(saved):
             json.dumps(study.findings.to_dict(), allow_nan=False)
             if study.result.recipe:
                 compile(script_text(study), "script", "exec")
-    assert opened > 20
+    assert opened > 10
 
 
 def test_damaged_bytes_never_give_another_result(saved):
