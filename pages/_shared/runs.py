@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.experiment.plan import Plan
-from pages._shared import background, ui, visit, workspace
+from pages._shared import background, shared_study, ui, visit, workspace
 from pages._shared.visit import Entry, Job, Visit
 
 _QUICK_SECONDS = 0.3  # a run that is over this soon needs no progress bar
@@ -33,6 +33,7 @@ def start(
     replaces: bool = True,
 ) -> None:
     """A visit has one run at a time, so a new one cancels the last."""
+    shared_study.leave()
     owner = visit.own()
     earlier = (entry.result for entry in owner.results if isinstance(entry.result, Evaluation))
     run = background.runner().submit(plans, [each for result in earlier for each in result.working])
