@@ -1,4 +1,4 @@
-"""The table of learners. A new learner is one entry here.
+"""The table of learners. A new learner is one entry here; `knobs` has the settings on offer.
 
 scikit-learn is imported inside the builders, so that listing the learners is instant.
 """
@@ -9,10 +9,9 @@ from importlib import import_module
 from math import log2
 from typing import Any
 
-from assess_core.experiment import shortcuts
+from assess_core.experiment import knobs, shortcuts
 from assess_core.experiment.parameters import Parameter
 from assess_core.experiment.preprocessing import Prepared
-from assess_core.experiment.pruning_settings import CAUTION, PRUNING_SHARE, SIGNIFICANCE
 
 Settings = dict[str, Any]
 
@@ -96,49 +95,6 @@ def _neighbour_search(rows: float, columns: float) -> float:
     return 2e-10 * rows * (columns + 10)
 
 
-def _rounds(default: int, grid: tuple[int, ...]) -> Parameter:
-    text = "How many small trees are added, each mending the mistakes so far."
-    return Parameter(
-        "n_estimators", "Rounds", text, default, 1, 5000, phrase="{} rounds", grid=grid
-    )
-
-
-def _depth(default: int | None, grid: tuple[int | None, ...] = ()) -> Parameter:
-    text = "The most questions on the way to an answer. Deeper trees fit noise more easily."
-    return Parameter(
-        "max_depth", "Depth", text, default, 1, 200, unset="unlimited", phrase="depth {}", grid=grid
-    )
-
-
-def _leaf(default: int, grid: tuple[int, ...] = ()) -> Parameter:
-    text = "The fewest training rows behind one answer. More gives a simpler tree."
-    return Parameter(
-        "min_samples_leaf", "Rows per leaf", text, default, phrase="leaves of {}", grid=grid
-    )
-
-
-def _rate(default: float, grid: tuple[float, ...] = ()) -> Parameter:
-    text = "How much each round counts. Smaller steps need more rounds."
-    return Parameter(
-        "learning_rate",
-        "Learning rate",
-        text,
-        default,
-        1e-4,
-        10,
-        False,
-        phrase="rate {}",
-        grid=grid,
-    )
-
-
-def _c(grid: tuple[float, ...]) -> Parameter:
-    text = "How closely it follows the training rows. Smaller values give a smoother rule."
-    return Parameter(
-        "C", "Flexibility (C)", text, 1.0, 1e-6, 1e6, False, phrase="C = {}", grid=grid
-    )
-
-
 def _nodes(model: Any) -> float:
     return model.tree_.node_count
 
@@ -168,7 +124,7 @@ LEARNERS = {
             "Asks one question after another until it reaches a class.",
             _tree,
             lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
-            (_depth(None, (1, 2, 3, 5, 8, None)), _leaf(1)),
+            (knobs.depth(None, (1, 2, 3, 5, 8, None)), knobs.leaf(1)),
             size=_nodes,
             size_unit="nodes",
         ),
@@ -178,7 +134,7 @@ LEARNERS = {
             "A tree that stops asking where the best question could be chance.",
             lambda s, seed: _own("pruning.EarlyStoppingTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
-            (SIGNIFICANCE,),
+            (knobs.SIGNIFICANCE,),
             size=lambda model: model.size_,
             size_unit="nodes",
         ),
@@ -188,7 +144,7 @@ LEARNERS = {
             "Grows a full tree, then cuts each branch that does not help on rows set aside.",
             lambda s, seed: _own("pruning.ReducedErrorTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
-            (PRUNING_SHARE,),
+            (knobs.PRUNING_SHARE,),
             size=lambda model: model.size_,
             size_unit="nodes",
         ),
@@ -198,7 +154,7 @@ LEARNERS = {
             "Turns a tree into if-then rules that you can read, and drops their needless tests.",
             lambda s, seed: _own("rules.PrunedRules")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
-            (CAUTION,),
+            (knobs.CAUTION,),
             size=lambda model: model.size_,
             size_unit="tests",
             describe=lambda *fitted: _own("rules.describe")(*fitted),
@@ -209,7 +165,7 @@ LEARNERS = {
             "A weighted vote of stumps, each trained hardest on the rows missed so far.",
             _adaboost,
             lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d)),
-            (_rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), _rate(1.0)),
+            (knobs.rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), knobs.rate(1.0)),
             size=lambda model: len(model.estimators_),
             size_unit="stumps",
             shortcut=("n_estimators", shortcuts.by_stages),
@@ -221,11 +177,7 @@ LEARNERS = {
             "A vote of many trees, each grown on a different random sample.",
             lambda s, seed: _sklearn("ensemble.RandomForestClassifier", random_state=seed, **s),
             lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d**0.5) * 7),
-            (
-                Parameter("n_estimators", "Trees", "How many trees vote.", 100, phrase="{} trees"),
-                _depth(None),
-                _leaf(1, (1, 3, 10)),
-            ),
+            (knobs.TREES, knobs.depth(None), knobs.leaf(1, (1, 3, 10))),
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
         ),
@@ -235,7 +187,7 @@ LEARNERS = {
             "Adds small trees one by one, each correcting what is still wrong.",
             _boosting,
             lambda n, d, s: s["n_estimators"] * (1.5e-3 + 1e-8 * n * d),
-            (_rounds(100, (10, 30, 100, 200)), _rate(0.1), _depth(3), _leaf(5)),
+            (knobs.rounds(100, (10, 30, 100, 200)), knobs.rate(0.1), knobs.depth(3), knobs.leaf(5)),
             size=lambda model: model.n_iter_,
             size_unit="rounds",
             effort_per_class=True,
@@ -248,7 +200,7 @@ LEARNERS = {
             "Weighs the columns and turns their sum into a probability.",
             _logistic,
             lambda n, d, _: 0.01 + 6e-8 * n * d,
-            (_c((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
+            (knobs.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
         ),
         LearnerKind(
             "naive_bayes",
@@ -256,19 +208,7 @@ LEARNERS = {
             "Treats each column as separate evidence, bell-shaped within each class.",
             lambda s, _: _sklearn("naive_bayes.GaussianNB", **s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
-            (
-                Parameter(
-                    "var_smoothing",
-                    "Smoothing",
-                    "Widens every bell a little, so that one rare value cannot decide alone.",
-                    1e-9,
-                    1e-12,
-                    100,
-                    False,
-                    phrase="smoothing {}",
-                    grid=(1e-9, 1e-6, 0.001, 0.01, 0.1, 1.0),
-                ),
-            ),
+            (knobs.SMOOTHING,),
         ),
         LearnerKind(
             "lda",
@@ -279,19 +219,7 @@ LEARNERS = {
                 **({"solver": "lsqr", **s} if s["shrinkage"] else {}),
             ),
             lambda n, d, _: 0.003 + n * d * (1e-7 + 1e-9 * min(n, d)),
-            (
-                Parameter(
-                    "shrinkage",
-                    "Shrinkage",
-                    "From 0 to 1: how far it ignores the links between columns.",
-                    0.0,
-                    0,
-                    1,
-                    False,
-                    phrase="shrinkage {}",
-                    grid=(0.0, 0.1, 0.3, 0.6, 0.9),
-                ),
-            ),
+            (knobs.SHRINKAGE,),
         ),
         LearnerKind(
             "knn",
@@ -299,24 +227,7 @@ LEARNERS = {
             "k nearest neighbours: a vote of the most similar training rows.",
             lambda s, _: _sklearn("neighbors.KNeighborsClassifier", **s),
             lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
-            (
-                Parameter(
-                    "n_neighbors",
-                    "Neighbours",
-                    "How many similar rows vote.",
-                    5,
-                    phrase="k = {}",
-                    grid=(1, 3, 5, 7, 11, 15, 21, 31),
-                ),
-                Parameter(
-                    "weights",
-                    "Votes",
-                    "Uniform counts every neighbour alike; distance favours the nearest.",
-                    "uniform",
-                    choices=("uniform", "distance"),
-                    phrase="{} votes",
-                ),
-            ),
+            (knobs.NEIGHBOURS, knobs.VOTES),
             shortcut=("n_neighbors", shortcuts.by_neighbours),
         ),
         LearnerKind(
@@ -325,27 +236,7 @@ LEARNERS = {
             "Support vector machine: the border with the widest gap between the classes.",
             _svm,
             lambda n, d, _: 1.3e-9 * n * n * (d + 20),
-            (
-                _c((0.1, 1.0, 10.0, 100.0)),
-                Parameter(
-                    "kernel",
-                    "Kernel",
-                    "The border's shape: rbf bends freely, linear is straight, poly is curved.",
-                    "rbf",
-                    choices=("rbf", "linear", "poly"),
-                ),
-                Parameter(
-                    "gamma",
-                    "Sharpness (gamma)",
-                    "How tightly the border may bend round single rows.",
-                    None,
-                    1e-9,
-                    1000,
-                    False,
-                    unset="scale",
-                    phrase="gamma {}",
-                ),
-            ),
+            (knobs.flexibility((0.1, 1.0, 10.0, 100.0)), knobs.KERNEL, knobs.GAMMA),
             size=lambda model: len(model.support_),
             size_unit="support vectors",
             predicts_likeliest=False,
@@ -359,34 +250,7 @@ LEARNERS = {
                 min(s["max_iter"], 600, 6e4 / (n + 1) ** 0.5)
                 * (5e-4 + n * (2.5e-6 + 5e-10 * d * s["hidden_layer_sizes"]))
             ),
-            (
-                Parameter(
-                    "hidden_layer_sizes",
-                    "Hidden units",
-                    "The size of the hidden layer.",
-                    50,
-                    highest=2000,
-                    phrase="{} units",
-                ),
-                Parameter(
-                    "alpha",
-                    "Weight penalty",
-                    "Larger values keep the network simpler.",
-                    0.01,
-                    0,
-                    1000,
-                    False,
-                    phrase="penalty {}",
-                    grid=(0.0001, 0.01, 1.0),
-                ),
-                Parameter(
-                    "max_iter",
-                    "Passes",
-                    "The most passes over the training rows.",
-                    1000,
-                    phrase="{} passes",
-                ),
-            ),
+            (knobs.HIDDEN_UNITS, knobs.PENALTY, knobs.PASSES),
         ),
     )
 }

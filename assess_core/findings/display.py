@@ -10,6 +10,7 @@ import pandas as pd
 
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Curve, LearnerResult
+from assess_core.findings import wording
 from assess_core.findings.question import Question
 from assess_core.findings.tallies import belief_of, tally_of
 from assess_core.findings.verdicts import Verdict
@@ -140,6 +141,18 @@ def findings_record(findings: "Findings") -> dict[str, Any]:
     return record
 
 
+def scores_frame(findings: "Findings") -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "learner": learner.name,
+            "metric": metric.key,
+            **asdict(findings.score(learner, metric.key)),
+        }
+        for learner in findings.evaluation.learners
+        for metric in findings.metrics
+    )
+
+
 def verdicts_frame(verdicts: Sequence[Verdict]) -> pd.DataFrame:
     return pd.DataFrame(map(_verdict_record, verdicts), columns=list(VERDICT_KEYS))
 
@@ -154,3 +167,13 @@ def notebook_html(answer: Answer, table: pd.DataFrame) -> str:
         f"<p><strong>{escape(answer.headline)}</strong></p>"
         f"{table.to_html(index=False, border=0)}<ul>{items}</ul></div>"
     )
+
+
+def findings_html(findings: "Findings") -> str:
+    rows = [(name, findings.score(name)) for name in findings.ranking]
+    table = {
+        "Learner": findings.ranking,
+        findings.metric.title: [wording.score(findings.metric, s.value) for _, s in rows],
+        "Interval": [wording.score_range(findings.metric, s.low, s.high) for _, s in rows],
+    }
+    return notebook_html(findings, pd.DataFrame(table))

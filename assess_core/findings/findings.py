@@ -1,6 +1,6 @@
 """The answer to one question about one evaluation. Each part is worked out when first read."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.findings import caveats, display, wording
+from assess_core.findings import caveats, display, obstacles, wording
 from assess_core.findings.comparisons import choose_test, standing
 from assess_core.findings.held import Held, held_by, remembered
 from assess_core.findings.measures import CountMeasure, LossMeasure, Measure, RankMeasure
@@ -65,22 +65,7 @@ class Findings:
         return self.question.focus_of(self.evaluation)
 
     def _obstacle(self, learner: LearnerResult, metric: Metric) -> str:
-        """Why this learner cannot have this metric; empty if it can."""
-        if learner.failure:
-            return f"{learner.name} failed: {learner.failure}."
-        if self.evaluation.design == "counts" and metric.key not in ("accuracy", "error"):
-            return "It needs all four cells of the contingency table, not errors and rows alone."
-        if metric.needs == "labels":
-            if learner.predicted is None and self.question.threshold_of(learner) is None:
-                return (
-                    f"{learner.name} has scores that are not probabilities: choose a threshold "
-                    "to turn them into classes."
-                )
-        elif learner.scores is None:
-            return f"{learner.name} gives classes only, and this needs its scores."
-        elif metric.needs == "probabilities" and not learner.probabilities:
-            return f"The scores of {learner.name} are not probabilities."
-        return ""
+        return obstacles.obstacle(self.evaluation, self.question, learner, metric)
 
     @cached_property
     def _offered(self) -> list[Metric]:
@@ -94,12 +79,7 @@ class Findings:
         """The metric asked for; otherwise the first of accuracy and AUC that most learners have."""
         if self.question.metric:
             return METRICS[self.question.metric]
-        usual = [
-            METRICS[key] for key in ("cost",) * bool(self.question.costs) + ("accuracy", "auc")
-        ]
-        return min(
-            usual, key=lambda m: sum(bool(self._obstacle(e, m)) for e in self.evaluation.working)
-        )
+        return obstacles.usual_metric(self.evaluation, self.question)
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
@@ -338,15 +318,7 @@ class Findings:
 
     def scores_frame(self) -> pd.DataFrame:
         """One row for each learner and metric."""
-        return pd.DataFrame(
-            {
-                "learner": learner.name,
-                "metric": metric.key,
-                **asdict(self.score(learner, metric.key)),
-            }
-            for learner in self.evaluation.learners
-            for metric in self.metrics
-        )
+        return display.scores_frame(self)
 
     def verdicts_frame(self) -> pd.DataFrame:
         """One row for each pair."""
@@ -356,10 +328,4 @@ class Findings:
         return f"<Findings: {self.headline}>"
 
     def _repr_html_(self) -> str:
-        rows = [(name, self.score(name)) for name in self.ranking]
-        table = {
-            "Learner": self.ranking,
-            self.metric.title: [wording.score(self.metric, s.value) for _, s in rows],
-            "Interval": [wording.score_range(self.metric, s.low, s.high) for _, s in rows],
-        }
-        return display.notebook_html(self, pd.DataFrame(table))
+        return display.findings_html(self)
