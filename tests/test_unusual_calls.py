@@ -81,6 +81,45 @@ def test_a_class_that_lies_in_one_group_is_pointed_out():
     assert any("4 errors in 40 predictions" in notice.text for notice in run.notices)
 
 
+def test_long_codes_that_differ_in_their_last_digits_are_separate_groups():
+    table = TABLE.assign(patient=10**17 + np.arange(40) // 4)
+    run = ac.evaluate(table, "truth", "stump", group="patient", scheme=ac.LeaveOneOut())
+    assert [len(test) for _, test in run.splits] == [4] * 10
+
+
+@pytest.mark.parametrize("form", ["{}/{}", "Q{}-{}", "Q{} {}"])
+def test_a_month_or_quarter_before_its_year_orders_no_rows(form):
+    table = TABLE.assign(when=[form.format(row % 4 + 1, 10 + row // 4) for row in range(40)])
+    with pytest.raises(ac.AssessError, match="which rows are earlier"):
+        ac.evaluate(table, "truth", "stump", order="when")
+
+
+def test_numbered_categories_order_the_rows():
+    table = TABLE.assign(when=pd.Categorical(np.repeat([10, -5, 0.5, 2], 10)))
+    run = ac.evaluate(table, "truth", "stump", order="when", scheme=ac.TimeOrder(0.25))
+    assert run.splits[0][1].tolist() == list(range(10))
+
+
+def test_a_cut_in_time_owns_up_to_copies_and_groups_on_both_sides():
+    (copies,) = ac.evaluate(pd.concat([TABLE] * 2), learners="stump", scheme=ac.TimeOrder()).notices
+    assert "24 of the 24 later rows" in copies.text
+    table = TABLE.assign(ward=np.arange(40) // 5)  # the cut falls after row 28
+    (groups,) = ac.evaluate(table, "truth", "stump", group="ward", scheme=ac.TimeOrder()).notices
+    assert "2 of the 12 later rows" in groups.text
+
+
+def test_copied_rows_do_not_make_a_column_look_like_a_leak():
+    noise = TABLE.assign(risk=np.random.default_rng(1).normal(size=40))[["risk", "truth"]]
+    run = ac.evaluate(pd.concat([noise] * 3), learners="stump", scheme=ac.KFold(3))
+    assert kinds(run) == ["duplicates"]
+
+
+def test_rows_with_no_room_to_differ_are_not_copies():
+    a, b = np.random.default_rng(0).integers(0, 2, (2, 80))
+    run = ac.evaluate(pd.DataFrame({"a": a, "b": b, "y": a ^ b}), "y", "tree", scheme=ac.KFold(5))
+    assert ac.summarize(run).score("Decision tree").value == 1
+
+
 def test_a_hold_out_does_not_speak_of_folds():
     table = TABLE.assign(truth=["rare", *LABELS[1:]])
     (notice,) = ac.evaluate(table, learners="stump", scheme=ac.HoldOut()).notices

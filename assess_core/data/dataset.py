@@ -1,7 +1,6 @@
 """From a Table and the roles of its columns to a checked Dataset."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +13,7 @@ from assess_core.data.columns import (
     find_column,
     notices_about,
     require_columns,
+    text_of,
     with_types,
 )
 from assess_core.data.duplicates import find_copies, row_codes
@@ -124,11 +124,15 @@ def _choose_inputs(
     return inputs, left_out, [*notices, *left_out_notices(reasons)]
 
 
-def _split_codes(frame: pd.DataFrame, roles: Roles, setting: str) -> NDArray[np.intp] | None:
+def _split_codes(
+    table: Table, keep: NDArray[np.bool_], roles: Roles, setting: str
+) -> NDArray[np.intp] | None:
     name = getattr(roles, setting)
     if name is None:
         return None
-    values = frame[name]
+    values = table.frame[name][keep]
+    if setting != "order" and values.dtype.kind == "f" and values.abs().max() >= 2**53:
+        values = text_of(table, name)[keep]  # as numbers, long codes lose their last digits
     if gaps := int(values.isna().sum()):
         raise AssessError(
             f"The column {quote(name)} {_SPLITTING[setting]}, but has {count(gaps, 'gap')}. "
@@ -144,10 +148,7 @@ def _split_codes(frame: pd.DataFrame, roles: Roles, setting: str) -> NDArray[np.
     if setting != "order" or values.dtype.kind in "fM":
         return codes_of(values, sort=setting == "order")
     names = natural_order(values.unique().tolist())
-    # "week 2" comes before "week 10", but the alphabet knows nothing of "May" and "June".
-    if pd.Series(names).str.replace(r"\d+", "0", regex=True).nunique() > 1 or not _year_first(
-        names
-    ):
+    if not _tell_their_order(pd.Series(names)):
         raise AssessError(
             f"The column {quote(name)} holds words such as {quote(names[0])}, which don't say "
             "which rows are earlier. Choose a column of dates or numbers.",
@@ -156,9 +157,13 @@ def _split_codes(frame: pd.DataFrame, roles: Roles, setting: str) -> NDArray[np.
     return pd.Index(names).get_indexer(values)
 
 
-def _year_first(names: Iterable[str]) -> bool:
-    """Whether no name is like "Q1 2024", in which the later number matters most."""
-    return not pd.Series(names).str.contains(r"\d\D+\d{4}").any()
+def _tell_their_order(names: pd.Series) -> bool:
+    """Week 2 comes before week 10, but the alphabet knows nothing of May and June."""
+    if pd.to_numeric(names, errors="coerce").notna().all():
+        return True
+    one_form = names.str.replace(r"\d+", "0", regex=True).nunique() == 1
+    # In "Q1 2024" and "3/24", the later number may matter most.
+    return one_form and not names.str.contains(r"\d\D+\d{4}|^\D*\d{1,2}[ /.'-]+\d").any()
 
 
 def _rows(frame: pd.DataFrame, keep: NDArray[np.bool_]) -> pd.DataFrame:
@@ -239,6 +244,8 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
     features, kinds = frame[inputs], {name: table.kinds[name] for name in inputs}
     codes = row_codes(features, truth)
     copy_notices = find_copies(features, truth, codes)
+    # A copy would give its twin's class away, whatever the column.
+    once = ~pd.Index(codes).duplicated() if copy_notices else np.ones(len(truth), dtype=bool)
     used = [*inputs, *filter(None, (roles.group, roles.order, roles.sample))]
     data = Dataset(
         name=table.name,
@@ -257,13 +264,13 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
             *(likelier_target_notice(target, inputs) if guessed else ()),
             *unlabelled_notice(target, int(np.sum(~keep))),
             *input_notices,
-            *find_leaks(features, kinds, truth, target),
+            *find_leaks(_rows(features, once), kinds, truth[once], target),
             *copy_notices,
         ),
-        groups=_split_codes(frame, roles, "group"),
+        groups=_split_codes(table, keep, roles, "group"),
         copies=codes if copy_notices else None,
-        order=_split_codes(frame, roles, "order"),
-        samples=_split_codes(frame, roles, "sample"),
+        order=_split_codes(table, keep, roles, "order"),
+        samples=_split_codes(table, keep, roles, "sample"),
         left_out=left_out,
     )
     if test is not None:

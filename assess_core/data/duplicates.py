@@ -10,6 +10,7 @@ from assess_core.errors import Notice
 
 _MOST_ROWS = 50_000
 _MOST_COLUMNS = 100
+_MOST_LISTED_VALUES = 12
 
 
 def _hashes(values: pd.Series, position: int) -> NDArray[np.uint64]:
@@ -45,6 +46,8 @@ def alike_by_nature(
         features, truth, codes = features.take(rows), truth[rows], codes[rows]
     _, first, sizes = np.unique(codes, return_index=True, return_counts=True)
     hashes = [_hashes(values, p) for p, (_, values) in enumerate(features.items())]
+    if _few_combinations(hashes):
+        return True
     classes = pd.util.hash_array(truth)
     total, pairs = sum(hashes, classes), max(_pairs(truth), 1)
     step = -(-len(hashes) // _MOST_COLUMNS)
@@ -54,6 +57,17 @@ def alike_by_nature(
         if chance < 1:
             expected += step * _pairs((total - column)[first]) * min(chance / (1 - chance), 2)
     return bool(np.sum(sizes > 1) <= 2 * (expected + np.sqrt(expected)))
+
+
+def _few_combinations(columns: list[NDArray[np.uint64]]) -> bool:
+    """Whether a few short lists of values leave the rows no room to differ."""
+    combinations = 1
+    for column in columns:
+        values = len(pd.unique(column))
+        combinations *= values
+        if values > _MOST_LISTED_VALUES or 4 * combinations > len(column):
+            return False
+    return True
 
 
 def _pairs(values: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""Splits that put a whole class on one side, as sorted rows or groups of one class do."""
+"""What only the drawn splits show: a whole class on one side, or related rows on both."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from assess_core.data.model import Dataset
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import Notice
 from assess_core.experiment.splitting import Split
+from assess_core.stats.results import Ints
 
 _SERIOUS_SHARE = 0.02  # of the predictions, that no learner could get right
 _REMEDY = (
@@ -17,7 +18,7 @@ _REMEDY = (
 
 
 def lopsided_notices(data: Dataset, splits: Sequence[Split]) -> list[Notice]:
-    def sizes(rows: np.ndarray | None) -> np.ndarray:
+    def sizes(rows: Ints | None) -> Ints:
         truth = data.truth if rows is None else data.truth[rows]
         return np.bincount(truth, minlength=len(data.classes))
 
@@ -45,4 +46,25 @@ def lopsided_notices(data: Dataset, splits: Sequence[Split]) -> list[Notice]:
             f"the scores say nothing of the other classes. {_REMEDY}"
         )
         notices.append(Notice(text, "one_class_validated", (data.target,), serious=True))
+    return notices
+
+
+def straddling_notices(data: Dataset, later: Ints) -> list[Notice]:
+    """A cut in time cannot keep copies or groups on one side, as the other schemes do."""
+    ties = (
+        (data.copies, "a copy of a training row", "Remove the copies if they are a mistake."),
+        (
+            data.groups,
+            f"of a group in {quote(data.roles.group)} that was also trained on",
+            "To judge the learners on new groups, choose another scheme.",
+        ),
+    )
+    notices = []
+    for codes, what, remedy in ties:
+        if codes is not None and (size := np.isin(codes[later], np.delete(codes, later)).sum()):
+            text = (
+                f"In {size:,} of the {count(len(later), 'later row')}, the row is {what}. A "
+                f"learner may recognise it, so the scores can be too high. {remedy}"
+            )
+            notices.append(Notice(text, "test_overlap", serious=True))
     return notices

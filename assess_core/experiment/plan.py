@@ -17,7 +17,7 @@ from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.fitting import Material
 from assess_core.experiment.learners import Learner, resolve_learners
-from assess_core.experiment.lopsided import lopsided_notices
+from assess_core.experiment.lopsided import lopsided_notices, straddling_notices
 from assess_core.experiment.preprocessing import Encoded, encode
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Source, stated
@@ -146,7 +146,12 @@ class Plan:
     def notices(self) -> tuple[Notice, ...]:
         """Those of the data, and those that follow from splitting it this way."""
         small = small_class_notice(self.dataset, getattr(self.scheme, "folds", None))
-        return (*self.dataset.notices, *([small] if small else []))
+        notices = list(self.dataset.notices)
+        if isinstance(self.scheme, schemes.TimeOrder):
+            # The data's own notice promises that copies stay together.
+            notices = [notice for notice in notices if notice.kind != "duplicates"]
+            notices += straddling_notices(self.dataset, self.splits[0].test)
+        return (*notices, *([small] if small else []))
 
     @property
     def recipe(self) -> dict[str, Any]:
