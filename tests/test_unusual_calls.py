@@ -162,6 +162,7 @@ def test_a_setting_that_cannot_mean_anything_is_pointed_out(question, kind):
         (lambda: ac.evaluate(TABLE.to_csv()), "There is no file"),
         (lambda: ac.evaluate_many(TABLE), "at least two data sets"),
         (lambda: ac.compare_samples(TABLE, TABLE), "not a DataFrame"),
+        (lambda: ac.best_threshold(ac.from_predictions(TABLE), "risk"), "summarize"),
         (lambda: ac.from_counts([(1, 2)]), "not a list"),
         (lambda: ac.from_counts({"a": 5}), "errors and rows"),
         (lambda: ac.from_counts({"a": "1,200 5,000"}), "thousands"),

@@ -120,9 +120,9 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
         names = distinct_names(f"{names[0]} on {part.name}" for part in (a, b))
     frames = [part.data for part in (a, b) if part.data is not None]
     # A lone score speaks for the positive class, so the side that has one says which that is.
-    lead = next((part for part in (a, b) if np.ndim(part.working[0].scores) == 1), a)
+    lone_a, lone_b = (getattr(part.working[0].scores, "ndim", 0) == 1 for part in (a, b))
     of_b = classes[places[b.classes.index(b.positive)]]
-    positive = a.positive if lead is a else of_b
+    positive = of_b if lone_b and not lone_a else a.positive
     if positive != of_b:
         b = replace(b, notices=tuple(n for n in b.notices if n.kind != "score_direction"))
     return replace(

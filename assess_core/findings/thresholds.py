@@ -97,6 +97,8 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     >>> best.threshold < 0.5
     True
     """
+    if not isinstance(findings, Findings):
+        raise AssessError("A threshold needs what `summarize` returns for one data set.")
     evaluation, question = findings.evaluation, findings.question
     result, positive = evaluation.learner(learner), question.positive_of(evaluation)
     label = evaluation.classes[positive]
