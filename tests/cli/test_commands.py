@@ -158,14 +158,20 @@ def test_other_shuffles_are_reported_by_seed():
     )
 
 
-@pytest.mark.parametrize("flags", [["--scheme", "loo", "--learner", "tree"], ["--learner", "svm"]])
-def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags):
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        (["--scheme", "loo", "--learner", "tree"], "instead"),
+        (["--learner", "svm"], "a quicker learner"),  # even one fit is too long
+    ],
+)
+def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags, advice):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(100_000, 4)), columns=list("wxyz"))
     table.assign(label=rng.choice(["p", "q"], 100_000)).to_parquet(tmp_path / "big.parquet")
     result = call("compare", tmp_path / "big.parquet", *flags)
     assert result.exit_code == 2
-    assert all(words in result.stderr for words in ("very long", "instead", "--allow-long"))
+    assert all(words in result.stderr for words in ("very long", advice, "--allow-long"))
 
 
 @pytest.mark.parametrize(
