@@ -279,7 +279,7 @@ class Runner:
         spare = worker is self._spare
         while not self._closed:
             if not spare:
-                with suppress(WorkerLostError):  # its next task tries again, and reports it
+                with suppress(Exception):  # its next task tries again, and reports it
                     self._warm_up(worker)
             elif not self._queue:
                 worker.stop()

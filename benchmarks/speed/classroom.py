@@ -10,22 +10,25 @@ from statistics import median
 import numpy as np
 
 import assess_core as ac
+from assess_core.experiment.schemes import DEFAULT_SCHEME
 from benchmarks.speed.fits import table
 from benchmarks.speed.timing import Row, Stopwatch, sampled_memory, tree_megabytes
 from benchmarks.speed.visitor import Server, Visitor, classroom_server, visiting
 
 CLASS = 30
 MOST_MEGABYTES = 2000
+BRIEF = ac.KFold(folds=10)
 
 
-def _design(visitor: Visitor, seed: int, repeats: int = 10) -> None:
+def _design(visitor: Visitor, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> None:
     """The example with another seed, ready to run."""
     visitor.open("data")
     origin = {"data": ["A bundled data set"]}
     visitor.set("Where the data comes from", string_array_value=origin)
     visitor.open("experiment")
     visitor.set("Seed", double_value=seed)
-    visitor.set("Repeats", double_value=repeats)
+    visitor.set("Folds", double_value=scheme.folds)
+    visitor.set("Repeats", double_value=scheme.repeats)
 
 
 def _waited(visitor: Visitor, button: str) -> float:
@@ -35,16 +38,16 @@ def _waited(visitor: Visitor, button: str) -> float:
     return time.perf_counter() - start
 
 
-def _alone(server: Server, seed: int, repeats: int = 10) -> float:
+def _alone(server: Server, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> float:
     with visiting(server.host) as visitor:
-        _design(visitor, seed, repeats)
+        _design(visitor, seed, scheme)
         return _waited(visitor, "Run")
 
 
 @contextmanager
 def _warm_server() -> Iterator[Server]:
     with classroom_server() as server:
-        _alone(server, seed=1000, repeats=1)
+        _alone(server, seed=1000, scheme=BRIEF)
         yield server
 
 
@@ -92,22 +95,23 @@ def same_example(watch: Stopwatch) -> Iterator[Row]:
     yield Row("  peak memory of all processes", max(memory), MOST_MEGABYTES, "MB", at_most=1)
 
 
-def seeds(watch: Stopwatch, repeats: int = 1) -> Iterator[Row]:
+def seeds(watch: Stopwatch, scheme: ac.KFold = BRIEF) -> Iterator[Row]:
     with _warm_server() as server:
-        alone = _alone(server, CLASS, repeats)
+        alone = _alone(server, CLASS, scheme)
         with sampled_memory(server.process) as memory:
-            waits, visitors = _wave(server, "Run", lambda each, n: _design(each, n, repeats))
+            waits, visitors = _wave(server, "Run", lambda each, n: _design(each, n, scheme))
     for seed, visitor in enumerate(visitors):
-        run = ac.evaluate("ionosphere", scheme=ac.KFold(10, repeats), seed=seed, workers=2)
-        assert visitor.answer() == ac.summarize(run).headline
+        run = ac.evaluate("ionosphere", scheme=scheme, seed=seed, workers=2)
+        np.testing.assert_equal(visitor.answer(), ac.summarize(run).headline, f"Seed {seed}")
     told = sum(any("in the queue" in text for text in each.progress) for each in visitors)
-    yield Row(f"30 seeds, {repeats} × 10 folds: longest wait / one visitor's", max(waits), alone)
+    folds = f"{scheme.repeats} × {scheme.folds} folds"
+    yield Row(f"30 seeds, {folds}: longest wait / one visitor's", max(waits), alone)
     yield Row("  shown a place in the queue / all", told, CLASS, "", at_least=0.5)
     yield Row("  peak memory of all processes", max(memory), MOST_MEGABYTES, "MB", at_most=1)
 
 
 def seeds_repeated(watch: Stopwatch) -> Iterator[Row]:
-    return seeds(watch, repeats=10)
+    return seeds(watch, DEFAULT_SCHEME)
 
 
 def waves(watch: Stopwatch) -> Iterator[Row]:
@@ -127,7 +131,7 @@ def _moves(visitor: Visitor) -> dict[str, Callable[[], None]]:
 
     def confidence() -> None:
         visitor.set("Confidence", string_array_value={"data": [level := next(levels)]})
-        assert f"{level} interval" in visitor.answer()
+        assert f"{level} interval" in visitor.text
 
     def threshold() -> None:
         label, place = "Call a row positive from a score of", {"data": [next(thresholds)]}

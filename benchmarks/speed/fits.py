@@ -36,7 +36,7 @@ def table(rows: int, columns: int = 20) -> pd.DataFrame:
     x, y = make_classification(
         rows, columns, n_informative=min(columns, 8), n_redundant=0, flip_y=0.05, random_state=0
     )
-    return pd.DataFrame(x).add_prefix("x").assign(truth=y)
+    return pd.DataFrame(x).add_prefix("x").assign(kind=y)
 
 
 def _ionosphere() -> pd.DataFrame:

@@ -44,7 +44,7 @@ def _growth(watch: Stopwatch, frames: list[pd.DataFrame], ours: Work, bare: Work
 
 def growth(watch: Stopwatch) -> Iterator[Row]:
     def fits(frame: pd.DataFrame) -> None:
-        x, y = frame.drop(columns="truth").to_numpy(), frame["truth"].to_numpy()
+        x, y = frame.drop(columns="kind").to_numpy(), frame["kind"].to_numpy()
         for model in (GaussianNB(), LogisticRegression(), DecisionTreeClassifier(max_depth=1)):
             cross_val_predict(model, x, y, cv=10, method="predict_proba")
 

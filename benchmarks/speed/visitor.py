@@ -63,6 +63,10 @@ class Visitor:
         self._page = ""
         self._rerun(page_name=page)
 
+    @property
+    def text(self) -> str:
+        return "".join(str(getattr(each, "body", "")) for each in self._elements)
+
     def widget(self, label: str) -> Any:
         widgets = {each.label: each for each in self._elements if hasattr(each, "label")}
         assert label in widgets, f"The page has no “{label}”, only {list(widgets)}."
@@ -97,8 +101,7 @@ class Visitor:
         while self._timer is not None and time.monotonic() < deadline:
             time.sleep(self._timer.interval)
             self._rerun(fragment_id=self._timer.fragment_id, is_auto_rerun=True)
-        page = "".join(str(getattr(each, "body", "")) for each in self._elements)
-        return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', page)[0])
+        return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', self.text)[0])
 
     def _send(self, **message: Any) -> None:
         self._line.send(BackMsg(**message).SerializeToString())

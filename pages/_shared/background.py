@@ -68,8 +68,13 @@ def collect(visit: Visit) -> None:
         visit.message = str(error)
 
 
-@st.fragment(run_every=0.5)
 def progress(visit: Visit) -> None:
+    # A whole class that asked twice a second would take half a core from the fits.
+    far_back = visit.job is not None and visit.job.run.progress().ahead > 2
+    st.fragment(_progress, run_every=2 if far_back else 0.5)(visit)
+
+
+def _progress(visit: Visit) -> None:
     job = visit.job
     if job is None or job.run.done:
         st.rerun()
