@@ -99,6 +99,8 @@ class _Part:
 
 def _own_labels(classes: tuple[str, ...]) -> Any:
     """The user's classifier sees the labels themselves, since its settings may name them."""
+    if set(classes) == {"False", "True"}:
+        return np.array([name == "True" for name in classes])
     whole = all(name.removeprefix("-").isdecimal() and len(name) < 18 for name in classes)
     return np.array([int(name) for name in classes]) if whole else np.array(classes, dtype=object)
 
@@ -179,7 +181,10 @@ def _reason(error: Exception, part: _Part) -> str:
         return "it ran out of memory; try fewer rows or columns, or a lighter learner"
     if len(np.unique(part.y)) < 2:
         return "a training set held one class only; bring more rows of the other classes"
-    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+    said = (str(error).strip() or "no reason given").splitlines()[0].rstrip(".")
+    if isinstance(error, ValueError):
+        return said
+    return f"it could not be trained on these rows ({type(error).__name__}: {said})"
 
 
 def _attempt(learner: Learner, part: _Part, number: int, split: Split) -> Fit:

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
 
@@ -106,3 +108,11 @@ def test_the_curve_by_size_ends_at_the_real_result():
 def test_a_wrong_learner_says_what_to_do(learners, advice):
     with pytest.raises(ac.AssessError, match=advice):
         ac.evaluate("iris", learners=learners, scheme=ac.HoldOut())
+
+
+@pytest.mark.parametrize("labels", [(False, True), (0, 1), ("no", "yes")])
+def test_the_users_classifier_can_name_the_labels(labels):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=40), "y": list(labels) * 20})
+    mine = DummyClassifier(strategy="constant", constant=labels[1])
+    findings = ac.summarize(ac.evaluate(table, "y", {"m": mine}, scheme=ac.KFold(2)))
+    assert findings.contingency("m") == [[0, 20], [0, 20]]
