@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from math import isnan, sqrt
 
-from assess_core.findings.held import OVERLAPPING_DESIGNS, Blocks, dependence, grouping
+from assess_core.findings.held import (
+    LEAST_DEPENDENCE,
+    OVERLAPPING_DESIGNS,
+    Blocks,
+    dependence,
+    grouping,
+)
 from assess_core.findings.measures import Measure
 from assess_core.findings.question import Question
 from assess_core.stats.intervals import t_value, wilson_interval
@@ -48,6 +54,8 @@ def independent_rows(measure: Measure) -> float:
     one_class = metric.family == "counts" and metric.per_class and measure.focus != "micro"
     overlapping = evaluation.design in OVERLAPPING_DESIGNS
     shared = dependence(evaluation) * (ONE_CLASS_DISCOUNT if one_class and overlapping else 1)
+    if evaluation.design == "samples":  # cut from one table, they share its class shares
+        shared = LEAST_DEPENDENCE
     return measure.held.sample_size / shared / min(grouping(evaluation)[0], _MOST_GROUP_DISCOUNT)
 
 

@@ -34,7 +34,6 @@ ABOUT_ALGORITHMS: dict[str, schemes.Scheme] = {
 }
 ABOUT_MODELS: dict[str, schemes.Scheme] = {
     "hold-out": schemes.HoldOut(),
-    "later rows": schemes.TimeOrder(),
     "test file": schemes.SeparateTest(),
 }
 FAMILIES = ("algorithms", "models")
@@ -68,7 +67,8 @@ def _evaluations(
     pair = experiments.trained_pair(cell, seed, number % experiments.TRAINED_PAIRS)
     found = {name: experiments.validated(pair, each, rng) for name, each in ABOUT_MODELS.items()}
     if cell.group_size == 1:
-        parts = experiments.alone(found["later rows"], 0), experiments.alone(found["test file"], 1)
+        smaller = experiments.validated(pair, schemes.TimeOrder(), rng)
+        parts = experiments.alone(smaller, 0), experiments.alone(found["test file"], 1)
         found[TWO_SAMPLES] = join_samples(*parts)
     return {only: found[only]} if only else found
 

@@ -1,0 +1,93 @@
+"""The stored results of the simulation study, and how they reach a verdict."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import assess_core as ac
+from assess_core.findings import track_record as records
+from assess_core.findings.comparisons import TESTS
+from assess_core.findings.track_record import coverage_record, track_record
+from benchmarks.verdicts import tallies
+
+OFFERS = [(design, test.key) for test in TESTS.values() for design in test.designs]
+
+
+def folded(folds, repeats=1):
+    rng = np.random.default_rng(0)
+    truth = np.tile(np.arange(120) % 2, repeats)
+    said = {name: truth ^ (rng.random(len(truth)) < 0.3) for name in "ab"}
+    splits = {
+        "fold": np.tile(np.arange(120) // 2 % folds, repeats),
+        "repeat": np.arange(repeats).repeat(120),
+    }
+    frame = pd.DataFrame({"truth": truth, **said, **splits})
+    return ac.from_predictions(frame, target="truth", fold="fold")
+
+
+@pytest.mark.parametrize(("design", "key"), OFFERS)
+def test_every_test_on_offer_has_been_measured(design, key):
+    record, coverage = track_record(design, key, "accuracy"), coverage_record(design, "mcc")
+    assert 0 <= record.mean <= record.worst < 1
+    assert 0 < coverage.worst <= coverage.mean <= 1
+    assert f"{100 * record.worst:.1f}%" in record.text
+    assert "_" not in record.text + coverage.text
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "auc"])
+def test_the_default_scheme_meets_its_targets(metric):
+    record = track_record("repeated_kfold", "cautious_t", metric)
+    assert record.worst <= 0.05 + 2 * (0.05 * 0.95 / 1000) ** 0.5
+    assert record.cells >= 12 and record.datasets >= 1000 * record.cells
+    assert not record.broke and not record.caution
+
+
+@pytest.mark.parametrize(
+    ("asked", "measured"),
+    [("error", "accuracy"), ("brier", "accuracy"), ("mcc", "f1"), ("average_precision", "auc")],
+)
+def test_another_metric_borrows_the_nearest_record_and_names_it(asked, measured):
+    record = track_record("kfold", "cautious_t", asked)
+    assert record.metric == measured and measured in record.text.lower()
+
+
+def test_what_was_not_measured_has_no_record():
+    assert track_record("kfold", "mcnemar", "accuracy") is None
+    assert track_record("kfold", "cautious_t", "score") is None
+    assert coverage_record("many", "accuracy") is None
+
+
+def test_a_test_that_broke_its_promise_says_so_in_the_verdict():
+    evaluation = folded(5, repeats=3)
+    assert evaluation.repeat_count == 3
+    plain, default = (ac.summarize(evaluation, test=key) for key in ("paired_t", None))
+    rate = plain.to_dict()["verdicts"][0]["false_alarm_rate"]
+    assert rate > 0.5 and f"false alarms up to {100 * rate:.1f}%" in plain.verdicts[0].text
+    assert default.verdicts[0].false_alarm_rate < 0.064
+    assert "false alarms" not in default.verdicts[0].text
+
+
+def test_leave_one_out_warns_and_so_do_very_many_folds():
+    left_out = ac.evaluate(
+        pd.DataFrame({"x": np.arange(12) ** 0.5, "class": list("ababaabbabab")}),
+        target="class",
+        learners=["stump", "baseline"],
+        scheme=ac.LeaveOneOut(),
+        workers=1,
+    )
+    assert "false alarms up to" in ac.summarize(left_out).verdicts[0].text
+    assert "like leave-one-out" in ac.summarize(folded(30)).verdicts[0].text
+    assert "false alarms" not in ac.summarize(folded(10)).verdicts[0].text
+
+
+def test_a_promise_is_broken_past_two_simulation_errors(monkeypatch):
+    shared = {"design": "kfold", "metric": "f1", "datasets": 1000, "test": True, "null": True}
+    rates = [("kept", 0.02), ("kept", 0.063), ("broken", 0.02), ("broken", 0.064)]
+    table = pd.DataFrame([shared | {"what": key, "rate": rate} for key, rate in rates])
+    stored = json.loads(json.dumps(tallies.stored_results(table)))
+    monkeypatch.setattr(records, "_stored", lambda: stored)
+    kept, broken = (track_record("kfold", key, "f1") for key in ("kept", "broken"))
+    assert (kept.broke, broken.broke) == (False, True)
+    assert (broken.worst, broken.mean, broken.cells, broken.datasets) == (0.064, 0.042, 2, 2000)
