@@ -69,18 +69,35 @@ class Auc:
         return delong_variance(self.positive, self.placements)
 
 
+def _falling(values: Floats) -> tuple[Ints, Floats]:
+    """The order from the highest value down, and the values in it.
+
+    numpy sorts integers three times as fast as it finds an order. So each value's leading bits
+    are sorted with its row number in place of the last ones, which leaves very little to mend.
+    """
+    last = (1 << len(values).bit_length()) - 1
+    keys = np.negative(values).view(np.int64)
+    keys ^= (keys >> 63) & np.iinfo(np.int64).max  # as integers, negative floats run backwards
+    keys &= ~last
+    keys |= np.arange(len(keys))
+    keys.sort()
+    keys &= last
+    nearly = values.take(keys)
+    mended = np.argsort(-nearly, kind="stable")
+    return keys.take(mended), nearly.take(mended)
+
+
 class Ranking:
     """Rows sorted once by score, for the curves, the AUC and the average precision."""
 
     def __init__(self, labels: ArrayLike, scores: ArrayLike) -> None:
         self.positive, values = np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float)
-        self._order = np.argsort(-values)
+        self._order, falling = _falling(values)
         self._sorted_positive = self.positive.take(self._order)
         # Each is first filled in for every row, after the point that calls nothing positive.
-        thresholds, tp = np.full(len(values) + 1, inf), np.zeros(len(values) + 1)
-        values.take(self._order, out=thresholds[1:], mode="clip")
+        thresholds, tp = np.append(inf, falling), np.zeros(len(values) + 1)
         tp[1:] = np.cumsum(self._sorted_positive)
-        called, differs = np.arange(len(tp)), thresholds[1:-1] != thresholds[2:]
+        called, differs = np.arange(len(tp)), falling[1:] != falling[:-1]
         self._tied: Ints | None = None  # how many rows have each score, unless all differ
         if not differs.all():
             called = np.flatnonzero(np.r_[True, differs, True])
@@ -103,9 +120,12 @@ class Ranking:
         tp, fp = self.sweep.tp, self.sweep.fp
         if not (tp[-1] and fp[-1]):
             return Auc(nan, self.positive, np.full(len(self.positive), nan))
-        below, above = fp[-1] - (fp[1:] + fp[:-1]) / 2, (tp[1:] + tp[:-1]) / 2
-        value = float(np.diff(tp) @ below / (tp[-1] * fp[-1]))
-        return Auc(value, self.positive, self._by_row(below / fp[-1], above / tp[-1]))
+        # Twice the negatives below each score and the positives above it, a tie counting half.
+        below, above = 2 * fp[-1] - fp[1:] - fp[:-1], tp[1:] + tp[:-1]
+        value = float(np.diff(tp) @ below / (2 * tp[-1] * fp[-1]))
+        below /= 2 * fp[-1]
+        above /= 2 * tp[-1]
+        return Auc(value, self.positive, self._by_row(below, above))
 
     @cached_property
     def auc_influence(self) -> tuple[float, Floats]:

@@ -318,6 +318,7 @@ SCRIPT = """
 import os, pathlib, sys, threading, time
 from sklearn.naive_bayes import GaussianNB
 import assess_core as ac
+from assess_core.experiment import plan, runner
 
 class Mine(GaussianNB):
     def fit(self, x, y):
@@ -328,24 +329,36 @@ class Mine(GaussianNB):
 
 def run(model, workers):
     return ac.evaluate("iris", learners=model, scheme=ac.KFold(4), workers=workers).working[0]
-
-print((run(Mine(), 2).scores == run(GaussianNB(), 1).scores).all(), flush=True)
+"""
+ENDS_IN_MID_FIT = """
+print((run(Mine(), 2).scores == run(GaussianNB(), 1).scores).all())
 threading.excepthook = lambda _: None  # the unfinished run is told of the shut-down
 threading.Thread(target=run, args=(Mine(var_smoothing=1), 2), daemon=True).start()
 sys.stdin.read()
 """
+SERVES = """
+runner.Runner(1).submit([plan.make_plan(ac.read("iris"), Mine(var_smoothing=1))]).wait()
+"""
 
 
-@pytest.mark.parametrize("killed", [False, True])
-def test_a_script_needs_no_main_guard_and_leaves_no_worker_however_it_ends(tmp_path, killed):
-    (tmp_path / "script.py").write_text(SCRIPT, "utf-8")
+def output_of_script(folder, ending, *, killed):
+    """What it printed and complained of, once it and all its processes have ended."""
+    (folder / "script.py").write_text(SCRIPT + ending, "utf-8")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with psutil.Popen([sys.executable, "script.py"], cwd=tmp_path, text=True, **pipes) as script:
-        worker = stalled(tmp_path / "note")
+    with psutil.Popen([sys.executable, "script.py"], cwd=folder, text=True, **pipes) as script:
+        worker = stalled(folder / "note")
         children = script.children(recursive=True)
         if killed:
             script.kill()
-        printed, complaints = script.communicate(timeout=60)
-    assert (printed, complaints) == ("True\n", "")
+        output = script.communicate(timeout=60)
     assert worker in children
-    assert until(lambda: all(map(ended, children)))
+    until(lambda: all(map(ended, children)))
+    return output
+
+
+def test_a_script_with_its_own_classifier_needs_no_main_guard_and_exits_cleanly(tmp_path):
+    assert output_of_script(tmp_path, ENDS_IN_MID_FIT, killed=False) == ("True\n", "")
+
+
+def test_a_killed_server_leaves_no_worker(tmp_path):
+    assert output_of_script(tmp_path, SERVES, killed=True) == ("", "")

@@ -8,12 +8,13 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 import assess_core as ac
 from assess_core.experiment import shortcuts
@@ -26,6 +27,13 @@ from assess_core.experiment.tuning import candidate_outputs
 from assess_core.stats import roc
 
 STUMP = DecisionTreeClassifier(max_depth=1)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """As in a worker."""
+    with threadpool_limits(1):
+        yield
 
 
 def sample(kind, columns, seed):
@@ -146,6 +154,19 @@ def test_numbers_too_small_to_square_are_scaled_like_any_others():
     model = make_pipeline(StandardScaler(), parse_learner("lda").build({"shrinkage": 0}, 0))
     expected = cross_val_predict(model, frame.iloc[:, :4], run.truth, cv=run.splits)
     np.testing.assert_array_equal(run.learners[0].predicted, expected[run.rows])
+
+
+@pytest.mark.parametrize("base", [0.0, 1.0, -1.0, 1e-320, -1e300])
+def test_scores_that_differ_in_their_last_bits_alone_are_ranked_in_full(base):
+    rng = np.random.default_rng(0)
+    close = base + np.spacing(base) * rng.integers(-400, 400, 500)
+    scores = rng.permutation([*close, *rng.normal(size=100), 0.0, -0.0])
+    positive = rng.random(len(scores)) < 0.4
+    _, rates, thresholds = roc_curve(positive, scores, drop_intermediate=False)
+    ranking = roc.Ranking(positive, scores)
+    np.testing.assert_array_equal(ranking.sweep.thresholds, thresholds)
+    np.testing.assert_allclose(ranking.sweep.true_positive_rate, rates)
+    assert ranking.auc.value == pytest.approx(roc_auc_score(positive, scores))
 
 
 @pytest.mark.parametrize("count", [1, 3, 260])
