@@ -24,6 +24,7 @@ from assess_core.stats import score_tests
 from assess_core.stats.results import Interval, TestResult
 
 _NEARLY_LEAVE_ONE_OUT = 20  # folds, past which the models hardly differ
+_AMPLE_FOR_DELONG = 100  # rows in the smaller class, from which it kept its word in every cell
 
 
 @dataclass(frozen=True)
@@ -255,6 +256,8 @@ def standing(measure: Measure, key: str | None) -> tuple[str, float | None]:
     record = track_record(design_of(measure), test.key, measure.metric.key)
     if record is None:
         return "", None
+    if test.key == "delong" and measure.scarce_rows >= _AMPLE_FOR_DELONG:
+        return "", record.worst
     folds = evaluation.split_count // evaluation.repeat_count
     if not record.broke and evaluation.design in ("kfold", "loo") and folds > _NEARLY_LEAVE_ONE_OUT:
         alike = track_record("loo", "per_row", measure.metric.key)

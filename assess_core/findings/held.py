@@ -175,11 +175,13 @@ class Held:
         def make() -> tuple[Ints, Floats]:
             assert self.predicted is not None and other.predicted is not None
             shape = (self.classes,) * 3
-            sizes = np.bincount(
-                np.ravel_multi_index((self.truth, self.predicted, other.predicted), shape)
-            )
-            found = np.flatnonzero(sizes)
-            return np.column_stack(np.unravel_index(found, shape)), sizes[found].astype(float)
+            codes = np.ravel_multi_index((self.truth, self.predicted, other.predicted), shape)
+            if self.classes**3 > len(codes):  # counting every possible cell would cost more
+                found, sizes = np.unique(codes, return_counts=True)
+            else:
+                found = np.flatnonzero(counted := np.bincount(codes))
+                sizes = counted[found]
+            return np.column_stack(np.unravel_index(found, shape)), sizes.astype(float)
 
         return remembered(self.memo, ("cells", other.learner.name), other, make)
 

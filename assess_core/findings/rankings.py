@@ -160,7 +160,7 @@ class Rankings:
     @cached_property
     def _frame(self) -> Frame:
         shut = len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence
-        gate = "Friedman's test finds no difference among all the learners, so no pair is decided."
+        gate = "Friedman's test cannot tell the learners apart, so no pair is decided."
         about = "the learning algorithms on data sets like these"
         subject = f"mean {self.metric.noun}"
         return Frame(

@@ -152,6 +152,7 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
     )
     scores = " against ".join(wording.score(metric, value) for value in values)
     figures = f"{scores}, a gap of {wording.gap(metric, abs(gap))} ({around})"
+    discord = _discord(result, adjusted, frame)
     outcome: Outcome
     reach = Reach()
     if margin and -margin < low and high < margin:
@@ -166,9 +167,8 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
         statement = f"{leader} {wording.beats(metric, frame.subject)} {other}: {figures}."
     else:
         outcome = "undecided"
-        statement = (
-            f"Undecided between {leader} and {other} on {frame.subject}: {figures}. "
-            "Either could be the better."
+        statement = f"Undecided between {leader} and {other} on {frame.subject}: {figures}. " + (
+            frame.gate or discord or "Either could be the better."
         )
         ranked = frame.unit == "data sets"
         reach = reach_of(
@@ -177,7 +177,7 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
     method = ADJUSTMENTS[question.adjust][0]
     after = f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
     after = after if pairs > 1 and question.adjust != "none" else ""
-    remarks = (pair.gap.note, frame.gate or _discord(result, adjusted, frame), frame.caution)
+    remarks = (pair.gap.note, discord if outcome != "undecided" else "", frame.caution)
     tested = f"{pair.gap.title} on {frame.subject}: {wording.p_value(result.p_value)}{after}."
     evidence = " ".join(filter(None, [tested, *remarks, f"This is about {frame.about}."]))
     advice = _advice(frame, reach)

@@ -324,3 +324,9 @@ def test_a_stray_label_of_one_model_leaves_the_others_a_two_class_problem():
     assert findings.score("m").value == RIGHT["fair"].mean()
     assert findings.score("m", "auc").value == pytest.approx(sk.roc_auc_score(TRUTH, table.m))
     assert findings.score("m", "brier").value == pytest.approx(sk.brier_score_loss(TRUTH, table.m))
+
+
+def test_delongs_test_is_cautioned_on_small_samples_alone(binary):
+    small = ac.from_predictions(pd.DataFrame({"truth": TRUTH, **SCORES})[:90])
+    assert "Take care" in ac.summarize(small, metric="auc").verdicts[0].text
+    assert "Take care" not in ac.summarize(binary, metric="auc").verdicts[0].text
