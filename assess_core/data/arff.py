@@ -1,4 +1,4 @@
-"""WEKA's ARFF format. The readers on PyPI each fail on some of dates, comments or sparse rows."""
+"""WEKA's ARFF format. The usual readers each fail on some of dates, comments or sparse rows."""
 
 import io
 import re

@@ -32,7 +32,7 @@ def _no_spread(a: Measure, b: Measure, question: Question) -> Gap:
     p_value = sign_p_value(wins, 0)
     unit = "split" if blocks.of is evaluation.split_of else "group"
     note = (
-        f"The gap is the same in every {unit}, so there is no t statistic and the sign test "
+        f"The gap is constant from {unit} to {unit}, so there is no t statistic and the sign test "
         "stands in."
     )
     if evaluation.repeat_count > 1 and result.p_value > p_value:

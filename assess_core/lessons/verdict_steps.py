@@ -173,7 +173,7 @@ def p_value_steps(verdict: Verdict, a: Measure, b: Measure, confidence: float) -
         wins, unit = a.held.blocks.count * bool(round(found.estimate, 12)), block_unit(a)
         if same(row_tests.sign_p_value(wins, 0), found.p_value):
             text = (
-                f"The gap is the same in every {unit}, which leaves a t-test nothing to divide by. "
+                f"The gap is constant from {unit} to {unit}, so a t-test has nothing to divide by. "
                 "The sign test asks instead how often a fair coin splits them so unevenly."
             )
             return [Step(text, formulas.coin_formula(wins, 0))]

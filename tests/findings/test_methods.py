@@ -165,7 +165,7 @@ def test_delong_is_widened_only_for_a_class_with_few_rows(positives, widened):
 def test_the_same_gap_in_every_fold_falls_back_on_the_sign_test():
     verdict = verdict_of(evaluation_of(ac.KFold(10), np.array([TRUTH, 0 * TRUTH], float)))
     assert verdict.p_value == pytest.approx(stats.binomtest(10, 10).pvalue)
-    assert verdict.test == "Sign test" and "same in every split" in verdict.text
+    assert verdict.test == "Sign test" and "constant from split to split" in verdict.text
     assert 0 < verdict.low < 0.5 < verdict.high
 
 
