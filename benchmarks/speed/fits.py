@@ -92,7 +92,8 @@ def light(watch: Stopwatch) -> Iterator[Row]:
         _same_folds(findings, learner.name, script())
     # Each takes a fraction of a second, so more rounds are cheap and steady the median.
     quick = Stopwatch(3 * watch.rounds, watch.clock)
-    theirs, mine = quick.medians(lambda: [script() for script in scripts], ours)
+    with threadpool_limits(1):  # on so small a table, more threads only slow the script down
+        theirs, mine = quick.medians(lambda: [script() for script in scripts], ours)
     yield Row("Four light learners: cross_validate / Assess", theirs, mine, at_least=3)
 
 
@@ -112,7 +113,8 @@ def _nested(
         np.testing.assert_allclose(learner.search.inner_scores, inner_scores)
         _same_folds(findings, learner.name, theirs)
 
-    return watch.medians(checked_script, ours, most_rounds=3)
+    with threadpool_limits(1):
+        return watch.medians(checked_script, ours, most_rounds=3)
 
 
 def nested_knn(watch: Stopwatch) -> Iterator[Row]:
@@ -173,5 +175,5 @@ def weka(watch: Stopwatch) -> Iterator[Row]:
             # Its folds and its stumps are its own, so the two agree only roughly.
             assert abs(float(percent) / 100 - accuracy) < 0.03
 
-        theirs, mine = Stopwatch(3 * watch.rounds).medians(script, ours)
+        theirs, mine = Stopwatch(watch.rounds).medians(script, ours)
     yield Row("AdaBoost, 50 rounds: WEKA / two warm workers", theirs, mine, at_least=1.5)
