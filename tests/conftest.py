@@ -1,6 +1,7 @@
 """What every test shares: no real link store, and no skipping where that is forbidden."""
 
 import os
+import sys
 
 import pytest
 
@@ -10,6 +11,14 @@ def private_store(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSESS_STORE", str(tmp_path_factory.mktemp("store")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_main_module():
+    """AppTest leaves the dashboard as `__main__`, which a spawned process would then run."""
+    main = sys.modules["__main__"]
+    yield
+    sys.modules["__main__"] = main
 
 
 @pytest.hookimpl(wrapper=True)

@@ -77,9 +77,7 @@ def test_every_scheme_reaches_every_page(key):
         visitor.click("Keep each group")
     texts = visitor.click("Run").finish().tour()
     assert ("grouped by “patient”" in texts["summary"]) == (key in ("holdout", "loo"))
-    assert ("Take care" in texts["summary"] or "seems to name" in texts["summary"]) != (
-        key in ("holdout", "loo")
-    )
+    assert ("seems to name" in texts["summary"]) == (key not in ("holdout", "loo"))
 
 
 def test_one_tick_tunes_and_the_curves_come_on_request():
