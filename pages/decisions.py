@@ -42,7 +42,11 @@ def cost_boxes() -> None:
         st.caption("What each outcome costs: true classes down, predicted classes across.")
         box = st.column_config.NumberColumn(min_value=COST.lowest, max_value=COST.highest)
         st.data_editor(
-            start, key=key, on_change=keep, column_config=dict.fromkeys(evaluation.classes, box)
+            start,
+            key=key,
+            disabled=["_index"],
+            on_change=keep,
+            column_config=dict.fromkeys(evaluation.classes, box),
         )
         return
     positive = findings.question.positive_of(evaluation)

@@ -50,8 +50,10 @@ def table(frame: "pd.DataFrame", **options: Any) -> None:
 
 
 def _cell(text: object) -> str:
-    """An interval in brackets is not broken across lines."""
-    return re.sub(r"\([−\d.,%]+ to [−\d.,%]+\)", r"<span>\g<0></span>", escape(str(text)))
+    """An interval is not broken across lines."""
+    return re.sub(
+        r"\(?−?\d[\d.,]{0,20}%? to −?\d[\d.,]{0,20}%?\)?", r"<span>\g<0></span>", escape(str(text))
+    )
 
 
 def text_table(frame: "pd.DataFrame") -> None:

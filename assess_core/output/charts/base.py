@@ -21,12 +21,15 @@ CONFIG = {
     "responsive": True,
 }
 MOST_POINTS = 400  # of a line
+_LONGEST_WHOLE_WORD = 24
 
 
 def literal(text: object, width: int = 0) -> str:
     """Users' text, which Plotly would otherwise read as HTML; wrapped if a width is given."""
     lines = str(text).splitlines()
     if width:
+        longest = max(map(len, str(text).split()), default=0)
+        width = max(width, min(longest, _LONGEST_WHOLE_WORD))
         lines = [part for line in lines for part in wrap(line, width, break_on_hyphens=False)]
     return "<br>".join(escape(line, quote=False).replace("$", "&#36;") for line in lines)
 
