@@ -259,7 +259,7 @@ def test_the_curves_equal_scikit_learns(binary):
     line = curves.roc_line(findings, "good")
     false, true, _ = sk.roc_curve(TRUTH, scores, drop_intermediate=False)
     assert (line.x, line.y) == (pytest.approx(false), pytest.approx(true))
-    observed, promised = calibration_curve(TRUTH, scores, n_bins=10)
+    observed, promised = calibration_curve(TRUTH, scores, n_bins=10, strategy="uniform")
     line = curves.calibration_line(findings, "good")
     assert (line.x, line.y) == (pytest.approx(promised), pytest.approx(observed))
 
