@@ -18,7 +18,6 @@ from assess_core.data.workbooks import is_workbook, list_sheets, read_workbook
 from assess_core.errors import AssessError
 
 __all__ = [
-    "FILE_TYPES",
     "READ_SETTINGS",
     "ReadOptions",
     "ReadSetting",
@@ -27,11 +26,6 @@ __all__ = [
     "table_from_frame",
 ]
 
-# For a file picker. The reader itself goes by a file's contents, not by its name.
-FILE_TYPES = (
-    *("csv", "tsv", "tab", "txt", "data", "dat", "test"),
-    *("xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "arff"),
-)
 _FORMATS = "Assess reads CSV and other text tables, Excel, OpenDocument, Parquet and ARFF."
 _OTHER_FILES = {
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a compressed archive",

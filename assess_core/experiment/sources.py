@@ -37,6 +37,10 @@ def stated(settings: Any) -> dict[str, Any]:
     return {key: list(v) if isinstance(v, tuple) else v for key, v in changed.items()}
 
 
+def bundled_source(key: str) -> Source:
+    return Source(load_bundled(key), {"bundled": key})
+
+
 def uploaded(content: bytes, name: str, options: ReadOptions) -> Source:
     table = read_table(content, name=name, options=options)
     return Source(table, {"file": name, "options": stated(options)})
@@ -62,7 +66,7 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
         )
     key = str(data).lower().replace("-", "_")
     if key in BUNDLED and not Path(data).is_file():
-        return Source(load_bundled(key), {"bundled": key})
+        return bundled_source(key)
     if not _exists(data):
         raise AssessError(
             f"There is no file “{str(data)[:300]}”. Check the path, or name a bundled data set: "

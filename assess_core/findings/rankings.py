@@ -126,8 +126,13 @@ class Rankings:
         return {name: each.clipped(1, len(found)) for name, each in found.items()}
 
     @property
+    def ranking(self) -> tuple[str, ...]:
+        """The learners, the best first, as in `Findings`."""
+        return tuple(self.mean_ranks)
+
+    @property
     def leader(self) -> str:
-        return next(iter(self.mean_ranks))
+        return self.ranking[0]
 
     @cached_property
     def critical_difference(self) -> float:

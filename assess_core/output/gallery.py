@@ -57,12 +57,8 @@ class Chart:
         }
 
 
-def best_first(found: Findings | Rankings) -> list[str]:
-    return list(found.ranking if isinstance(found, Findings) else found.mean_ranks)
-
-
 def _comparisons(found: Findings | Rankings) -> Iterator[Chart]:
-    order = best_first(found)
+    order = found.ranking
     if len(order) > 1:
         only = None if len(found.verdicts) <= MOST_PAIRS_DRAWN else order[0]
         yield Chart(
@@ -76,7 +72,7 @@ def _comparisons(found: Findings | Rankings) -> Iterator[Chart]:
 
 
 def _curves(found: Findings) -> Iterator[Chart]:
-    one, order = curves.for_one_class(found), best_first(found)
+    one, order = curves.for_one_class(found), found.ranking
 
     def drawn(names: list[str]) -> tuple[list[str], str]:
         ranked = [name for name in order if name in names] or names

@@ -17,7 +17,7 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.verdicts import Verdict
 from assess_core.output import sentences, tables
-from assess_core.output.gallery import MOST_PAIRS_DRAWN, Chart, best_first, charts_of
+from assess_core.output.gallery import MOST_PAIRS_DRAWN, Chart, charts_of
 from assess_core.output.methods import methods_text
 from assess_core.output.study import Study
 
@@ -67,7 +67,7 @@ def _notices(notices: Iterable[Notice]) -> Iterator[Text]:
 
 def _leaders(found: Findings | Rankings) -> list[Verdict]:
     """The verdicts on the best scorer, its nearest rival first."""
-    order = best_first(found)
+    order = found.ranking
     by_pair = {frozenset((verdict.a, verdict.b)): verdict for verdict in found.verdicts}
     return [by_pair[frozenset((order[0], rival))] for rival in order[1:]]
 
@@ -153,7 +153,7 @@ def _verdicts(study: Study, charts: Sequence[Chart]) -> Iterator[Block]:
             yield Text(working, "evidence")
     if isinstance(found, Findings) and (overall := details.overall_text(found)):
         yield Text(overall)
-    if 3 < len(best_first(found)) <= 12:  # the table says as much of fewer; more need a wide screen
+    if 3 < len(found.ranking) <= 12:  # the table says as much of fewer; more need a wide screen
         yield from _of_kind(charts, "pairs")
     yield from _of_kind(charts, "shuffles")
 

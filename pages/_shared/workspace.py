@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from assess_core.data.bundled import BUNDLED, load_bundled
+from assess_core.data.bundled import BUNDLED
 from assess_core.data.dataset import make_dataset
 from assess_core.data.model import Dataset, Roles
 from assess_core.data.predictions import looks_like_predictions
@@ -16,7 +16,7 @@ from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners import DEFAULT_LEARNERS, Learner, make_learner, parse_learner
 from assess_core.experiment.plan import Plan, layout_of, make_plan
 from assess_core.experiment.schemes import SCHEMES, Scheme
-from assess_core.experiment.sources import Source
+from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
 from pages._shared import files
 from pages._shared.visit import Visit
@@ -26,9 +26,7 @@ Settings = dict[str, Any]
 SCHEME_COLUMNS = {"time": "order", "samples": "sample"}
 
 
-@cache
-def bundled(key: str) -> Source:
-    return Source(load_bundled(key), {"bundled": key})
+bundled = cache(bundled_source)
 
 
 def table_settings(visit: Visit) -> Settings:

@@ -84,7 +84,7 @@ def shuffle_forest(findings: Findings, by_seed: Sequence[tuple[int | None, Verdi
 
 def verdict_matrix(answer: Findings | Rankings) -> go.Figure:
     """Read along a row: how that learner does against each column."""
-    names = list(answer.ranking if isinstance(answer, Findings) else answer.mean_ranks)
+    names = answer.ranking
     size, worded = len(names), len(names) <= _MOST_WORDED_LEARNERS
     shade, text = np.full((size, size), np.nan), np.full((size, size), "", dtype=object)
     hover = text.copy()
