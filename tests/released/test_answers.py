@@ -1,0 +1,72 @@
+"""What release 1.0.0 answered, against what the same commands answer now.
+
+The answers were recorded by running this file with that release installed. A later release may add
+keys, so only the recorded ones are compared.
+"""
+
+import json
+import lzma
+import shlex
+import tempfile
+import zipfile
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from assess_core.cli import assess
+
+HERE = Path(__file__).parent
+STORED = HERE / "answers-1.0.0.json.xz"
+LINES = (HERE / "commands.txt").read_text("utf-8").splitlines()
+COMMANDS = [line for line in LINES if line and not line.startswith("#")]
+
+
+def call(*arguments):
+    with chdir(HERE):
+        result = CliRunner().invoke(assess, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.stderr
+    return result.stdout
+
+
+def answer(command, folder):
+    """The JSON, the same from the saved study, the study's description and the script's code."""
+    study, script = folder / "study.assess", folder / "script.py"
+    printed = call(*shlex.split(command), "--json", "--save", study, "--script", script)
+    with zipfile.ZipFile(study) as archive:
+        members = dict.fromkeys(archive.namelist(), True)
+    code = script.read_text("utf-8").split('"""', 2)[2]
+    return {
+        "json": json.loads(printed),
+        "reopened": json.loads(call("open", study, "--json")),
+        "study": members,
+        "script": [line for line in code.splitlines() if "ac." in line and "/" not in line],
+    }
+
+
+def differences(released, now, path=""):
+    if isinstance(released, dict) and isinstance(now, dict):
+        for key, value in released.items():
+            yield from differences(value, now.get(key, "missing"), f"{path}.{key}")
+    elif isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
+        for place, pair in enumerate(zip(released, now, strict=True)):
+            yield from differences(*pair, f"{path}[{place}]")
+    elif now != (pytest.approx(released, 1e-6, 1e-9) if type(released) is float else released):
+        yield f"{path}: {released!r} is now {now!r}"
+
+
+@pytest.fixture(scope="module")
+def released():
+    return json.loads(lzma.decompress(STORED.read_bytes()))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_answers_as_released(command, released, tmp_path):
+    assert list(differences(released[command], answer(command, tmp_path))) == []
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        answers = {command: answer(command, Path(scratch)) for command in COMMANDS}
+    STORED.write_bytes(lzma.compress(json.dumps(answers).encode()))
