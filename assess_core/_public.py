@@ -2,8 +2,7 @@
 
 # ruff: noqa: F401
 
-from assess_core.errors import AssessError, Notice
-from assess_core.experiment.api import (
+from assess_core.api import (
     compare_samples,
     evaluate,
     evaluate_many,
@@ -12,6 +11,7 @@ from assess_core.experiment.api import (
     from_scores,
     read,
 )
+from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection, Evaluation
 from assess_core.experiment.schemes import (
     FiveByTwo,
@@ -31,11 +31,11 @@ from assess_core.findings.scores import Score
 from assess_core.findings.summary import summarize
 from assess_core.findings.thresholds import BestThreshold, best_threshold
 from assess_core.findings.verdicts import Verdict
-from assess_core.output.sharing import (
+from assess_core.output.study.study import Study
+from assess_core.sharing import (
     open_study,
     save_study,
     write_report,
     write_script,
     write_tables,
 )
-from assess_core.output.study import Study

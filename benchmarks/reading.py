@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from assess_core.data.dataset import make_dataset
-from assess_core.data.reading import read_table
+from assess_core.data.reading.files import read_table
+from assess_core.data.roles.dataset import make_dataset
 
 SIZE = 100 * 2**20
 MOST_TIMES = 5

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from assess_core.data.bundled import BUNDLED
+from assess_core.data.reading.bundled import BUNDLED
 from assess_core.errors import AssessError
-from assess_core.experiment.forecast import long_run_notice
+from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.sources import Source
 from assess_core.output import previews
 from assess_core.output.charts.scores import class_balance

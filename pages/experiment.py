@@ -3,7 +3,7 @@
 import streamlit as st
 
 from assess_core.errors import AssessError
-from assess_core.experiment import forecast
+from assess_core.experiment.running import forecast
 from assess_core.findings import wording
 from pages._shared import columns, design, files, runs, shell, ui, visit, widgets, workspace
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from assess_core.data.bundled import BUNDLED
+from assess_core.data.reading.bundled import BUNDLED
 from assess_core.lessons import boosting
 from assess_core.output.charts.lessons import boosting as pictures
 from pages._shared import lesson, runs, shell

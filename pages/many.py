@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from assess_core.data.bundled import BUNDLED
+from assess_core import api
 from assess_core.data.model import Roles
+from assess_core.data.reading.bundled import BUNDLED
 from assess_core.errors import AssessError
-from assess_core.experiment import api, forecast
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.plan import make_plan
+from assess_core.experiment.running import forecast
 from assess_core.experiment.schemes import KFold
 from assess_core.experiment.sources import Source
 from assess_core.output import previews

@@ -4,13 +4,14 @@ from typing import Any
 
 import streamlit as st
 
+from assess_core import api
 from assess_core.data.model import Roles
-from assess_core.experiment import api, forecast
-from assess_core.experiment.catalogue import LEARNERS
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.imported import MOST_COUNTED_ROWS
-from assess_core.experiment.learners import distinct_names
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan, make_plan
+from assess_core.experiment.running import forecast
 from assess_core.experiment.schemes import HoldOut
 from pages._shared import files, runs, shell, ui, visit, widgets
 from pages._shared.visit import Visit

@@ -8,17 +8,17 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.limits import MEGABYTE
-from assess_core.output import gallery
-from assess_core.output.exports import exports_of
+from assess_core.output.exports.script import script_text
+from assess_core.output.exports.table_files import FORMATS
+from assess_core.output.exports.tables import exports_of
 from assess_core.output.files import file_stem
-from assess_core.output.methods import methods_text
-from assess_core.output.privacy import without_data
-from assess_core.output.report import report_bytes
-from assess_core.output.script import script_text
-from assess_core.output.store import Link, Store
-from assess_core.output.study import LONGEST_NOTES, LONGEST_TITLE, Study
-from assess_core.output.study_file import SUFFIX, check_size, study_bytes
-from assess_core.output.table_files import FORMATS
+from assess_core.output.report import gallery
+from assess_core.output.report.html import report_bytes
+from assess_core.output.report.methods import methods_text
+from assess_core.output.study.privacy import without_data
+from assess_core.output.study.store import Link, Store
+from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
+from assess_core.output.study.study_file import SUFFIX, check_size, study_bytes
 from pages._shared import results, shared_study, shell, ui, visit, widgets
 
 shell.enter()

@@ -9,7 +9,7 @@ from assess_core.findings.verdicts import Verdict
 from assess_core.lessons.working import verdict_working
 from assess_core.output import captions, tables
 from assess_core.output.charts import verdicts as charts
-from assess_core.output.gallery import MOST_PAIRS_DRAWN
+from assess_core.output.report.gallery import MOST_PAIRS_DRAWN
 from assess_core.stats.multiple import ADJUSTMENTS
 from pages._shared import results, runs, shell, ui, visit, widgets
 from pages._shared.visit import Visit

@@ -9,7 +9,7 @@ import click
 import psutil
 
 from assess_core.errors import AssessError
-from assess_core.experiment.parameters import Parameter
+from assess_core.experiment.learners.parameters import Parameter
 from assess_core.paths import APP_FOLDER
 
 CLASSROOM_TIME_LIMIT = 300.0
@@ -62,7 +62,7 @@ def _hand_over(workers: int | None, time_limit: float | None, scheduler: str | N
         if value := flag or os.environ.pop(setting.label, None):
             os.environ[setting.label] = str(setting.parse(value))
     if scheduler := scheduler or os.environ.get("ASSESS_SCHEDULER"):
-        from assess_core.experiment.workers import cluster_workers
+        from assess_core.experiment.running.workers import cluster_workers
 
         cluster_workers(scheduler)[0].close()  # a wrong address is the host's to hear of, and now
         os.environ["ASSESS_SCHEDULER"] = scheduler

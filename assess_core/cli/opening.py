@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from assess_core.cli.results import Output, result_flags
-from assess_core.output.study_file import read_study
+from assess_core.output.study.study_file import read_study
 
 # A saved choice that belonged to the old value of a flag goes back to its default.
 _OUTDATED_BY = {"metric": ("test", "margin"), "positive": ("average",)}

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
+from assess_core import api
 from assess_core.cli.options import read_options, reading_flags
 from assess_core.cli.results import Output, result_flags
 from assess_core.errors import AssessError
-from assess_core.experiment import api
-from assess_core.experiment.learners import distinct_names
+from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.sources import as_source
 
 

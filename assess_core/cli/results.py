@@ -17,7 +17,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.thresholds import RULES
 from assess_core.output import tables
-from assess_core.output.study import Study
+from assess_core.output.study.study import Study
 
 result_flags = together(
     (

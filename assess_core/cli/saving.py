@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
+from assess_core import sharing
 from assess_core.cli.options import together
 from assess_core.errors import AssessError
-from assess_core.output import sharing
-from assess_core.output.exports import TITLES
+from assess_core.output.exports.table_files import format_for
+from assess_core.output.exports.tables import TITLES
 from assess_core.output.files import check_writable
-from assess_core.output.privacy import without_data
-from assess_core.output.study import Study, check_words
-from assess_core.output.table_files import format_for
+from assess_core.output.study.privacy import without_data
+from assess_core.output.study.study import Study, check_words
 
 _OUTPUTS = ("save", "script", "report", "tables")  # the study first: the rest can be made from it
 _INPUTS = ("data", "file", "test_data", "other_data")

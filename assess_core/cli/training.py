@@ -7,17 +7,19 @@ from typing import Any
 
 import click
 
+from assess_core import api
 from assess_core.cli.options import read_options, reading_flags, take
 from assess_core.cli.results import Output, result_flags
 from assess_core.data.labels import match_label
 from assess_core.data.model import Roles
 from assess_core.errors import AssessError
-from assess_core.experiment import api, forecast, schemes
-from assess_core.experiment.catalogue import LEARNERS
+from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.learners import DEFAULT_LEARNERS
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import DEFAULT_LEARNERS
 from assess_core.experiment.plan import Plan, make_plan
-from assess_core.experiment.runner import Runner, run_here
+from assess_core.experiment.running import forecast
+from assess_core.experiment.running.runner import Runner, run_here
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning

@@ -13,7 +13,7 @@ import pandas as pd
 from assess_core._version import __version__
 from assess_core.data.model import ScoreTable
 from assess_core.errors import AssessError, Notice
-from assess_core.experiment.parameters import Value
+from assess_core.experiment.learners.parameters import Value
 from assess_core.stats.results import Floats, Ints
 
 # "single" is one validation sample: a hold-out, a test file, later rows, uploaded predictions.

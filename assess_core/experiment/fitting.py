@@ -13,10 +13,10 @@ from numpy.random import RandomState
 
 from assess_core.errors import AssessError
 from assess_core.experiment import tuning
-from assess_core.experiment.catalogue import Settings
-from assess_core.experiment.learners import Learner
-from assess_core.experiment.outputs import Output, output_of, positions
-from assess_core.experiment.preprocessing import Encoded, Prepared, prepare
+from assess_core.experiment.learners.catalogue import Settings
+from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.outputs import Output, output_of, positions
+from assess_core.experiment.learners.preprocessing import Encoded, Prepared, prepare
 from assess_core.experiment.splitting import Layout, Split
 from assess_core.stats.metrics import Focus
 from assess_core.stats.results import Floats, Ints

@@ -12,8 +12,8 @@ from assess_core.data.labels import match_label
 from assess_core.data.model import Predictions
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Design, Evaluation, LearnerResult
-from assess_core.experiment.learners import distinct_names
-from assess_core.experiment.outputs import spread_over_classes
+from assess_core.experiment.learners.learner import distinct_names
+from assess_core.experiment.learners.outputs import spread_over_classes
 from assess_core.stats.results import Ints
 
 MOST_COUNTED_ROWS = 10_000_000

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.random import RandomState
 
-from assess_core.data.dataset import make_dataset, small_class_notice
 from assess_core.data.labels import match_label
 from assess_core.data.model import Dataset, Roles
+from assess_core.data.roles.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.fitting import Material
-from assess_core.experiment.learners import Learner, resolve_learners
-from assess_core.experiment.lopsided import lopsided_notices, straddling_notices
-from assess_core.experiment.preprocessing import Encoded, encode
+from assess_core.experiment.learners.learner import Learner, resolve_learners
+from assess_core.experiment.learners.preprocessing import Encoded, encode
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Source, stated
+from assess_core.experiment.split_checks import lopsided_notices, straddling_notices
 from assess_core.experiment.splitting import Layout, Split
 from assess_core.experiment.tuning import Tuning
 from assess_core.stats.results import Ints

@@ -8,7 +8,7 @@ from numpy.random import RandomState
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Design
-from assess_core.experiment.parameters import Parameter
+from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.splitting import Layout, Split, folds_of, held_out, latest, rows_by_code
 
 FOLDS = Parameter(

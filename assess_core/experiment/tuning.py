@@ -9,10 +9,10 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.errors import AssessError
-from assess_core.experiment.learners import Learner
-from assess_core.experiment.outputs import Output, output_of, spread_over_classes
-from assess_core.experiment.parameters import Parameter
-from assess_core.experiment.preprocessing import Prepared
+from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.outputs import Output, output_of, spread_over_classes
+from assess_core.experiment.learners.parameters import Parameter
+from assess_core.experiment.learners.preprocessing import Prepared
 from assess_core.experiment.schemes import TEST_SHARE
 from assess_core.experiment.splitting import Layout, Split, folds_of, held_out, latest
 from assess_core.stats import roc

@@ -9,7 +9,7 @@ import numpy as np
 from assess_core.data.labels import match_label
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.experiment.parameters import Parameter
+from assess_core.experiment.learners.parameters import Parameter
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metrics import Focus, find_metric
 from assess_core.stats.multiple import ADJUSTMENTS

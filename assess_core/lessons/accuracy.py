@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assess_core.experiment.api import from_counts
+from assess_core.api import from_counts
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from assess_core.data.bundled import load_bundled
-from assess_core.data.dataset import make_dataset
 from assess_core.data.model import Dataset
-from assess_core.experiment.learners import parse_learner
+from assess_core.data.reading.bundled import load_bundled
+from assess_core.data.roles.dataset import make_dataset
+from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.experiment.splitting import Layout
 from assess_core.findings import wording

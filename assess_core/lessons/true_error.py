@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assess_core.experiment.learners import parse_learner
+from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.findings import wording
 from assess_core.lessons import formulas

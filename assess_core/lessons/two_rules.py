@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assess_core.api import from_counts
 from assess_core.errors import AssessError
-from assess_core.experiment.api import from_counts
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.learners import distinct_names
+from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings import details, training, wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings

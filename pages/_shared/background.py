@@ -12,14 +12,14 @@ from assess_core.errors import AssessError
 from pages._shared.visit import Visit
 
 if TYPE_CHECKING:
-    from assess_core.experiment.runner import Runner
+    from assess_core.experiment.running.runner import Runner
 
 _lock = threading.Lock()
 
 
 @cache
 def _runner() -> "Runner":
-    from assess_core.experiment.runner import Runner
+    from assess_core.experiment.running.runner import Runner
 
     setting = os.environ.get
     made = Runner(

@@ -6,8 +6,8 @@ import streamlit as st
 
 from assess_core.errors import AssessError
 from assess_core.experiment import schemes
-from assess_core.experiment.catalogue import LEARNERS
-from assess_core.experiment.learners import MOST_LEARNERS
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import MOST_LEARNERS
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.tuning import INNER_FOLDS, INNER_SCHEMES, TUNING_METRICS, Tuning
 from assess_core.stats.metrics import METRICS

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
-from assess_core.data.reading import sheet_names
+from assess_core.data.reading.files import sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
 from pages._shared import ui, widgets

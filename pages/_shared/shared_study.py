@@ -13,8 +13,8 @@ from pages._shared.menu import MORE, PAGES
 from pages._shared.visit import Entry, Visit
 
 if TYPE_CHECKING:
-    from assess_core.output.store import Store
-    from assess_core.output.study import Study
+    from assess_core.output.study.store import Store
+    from assess_core.output.study.study import Study
 
 PARAMETER = "study"
 _STATE = "shared_study"  # where `visit.current` looks
@@ -38,7 +38,7 @@ def _entry(study: "Study", label: str) -> Entry:
 def study_of(entry: Entry) -> "Study":
     """The result on screen, with the question that is now being asked of it."""
     from assess_core.findings.question import Question
-    from assess_core.output.study import Study
+    from assess_core.output.study.study import Study
 
     words = entry.settings.get("share", {})
     return Study(
@@ -58,7 +58,7 @@ def _stored(store: "Store", token: str) -> "Study":
 
 def _linked(token: str) -> Visit:
     background.wait_for_warm_up()
-    from assess_core.output.store import Store
+    from assess_core.output.study.store import Store
 
     store = Store.from_settings()
     store.check(token)  # at every step, so that a deleted link closes for those who have it open
@@ -122,7 +122,7 @@ def open_study_control() -> None:
     if upload is None:
         return
     background.wait_for_warm_up()
-    from assess_core.output.study_file import read_study
+    from assess_core.output.study.study_file import read_study
 
     with ui.mendable():
         study, owner = read_study(upload.getvalue(), upload.name), visit.own()

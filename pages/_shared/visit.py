@@ -20,7 +20,7 @@ from assess_core.errors import AssessError
 if TYPE_CHECKING:
     from assess_core.experiment.evaluation import Evaluation, Result
     from assess_core.experiment.plan import Plan
-    from assess_core.experiment.runner import Run
+    from assess_core.experiment.running.runner import Run
 
 T = TypeVar("T")
 COOKIE = "assess_visit"

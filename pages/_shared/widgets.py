@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from assess_core.experiment.parameters import Parameter
+from assess_core.experiment.learners.parameters import Parameter
 
 Store = dict[str, Any]
 

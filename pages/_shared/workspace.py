@@ -5,15 +5,21 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from assess_core.data.bundled import BUNDLED
-from assess_core.data.dataset import make_dataset
+from assess_core import api
 from assess_core.data.model import Dataset, Roles
-from assess_core.data.predictions import looks_like_predictions
+from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles.predictions import looks_like_predictions
 from assess_core.errors import AssessError
-from assess_core.experiment import api, schemes
-from assess_core.experiment.catalogue import LEARNERS
+from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.learners import DEFAULT_LEARNERS, Learner, make_learner, parse_learner
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import (
+    DEFAULT_LEARNERS,
+    Learner,
+    make_learner,
+    parse_learner,
+)
 from assess_core.experiment.plan import Plan, layout_of, make_plan
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source

@@ -14,8 +14,8 @@ import pytest
 import xlsxwriter
 
 from assess_core.data import limits
-from assess_core.data.dataset import make_dataset
-from assess_core.data.reading import ReadOptions, read_table, sheet_names, table_from_frame
+from assess_core.data.reading.files import ReadOptions, read_table, sheet_names, table_from_frame
+from assess_core.data.roles.dataset import make_dataset
 from assess_core.errors import AssessError
 from assess_core.paths import APP_FOLDER
 

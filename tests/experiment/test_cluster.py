@@ -13,9 +13,9 @@ from sklearn.naive_bayes import GaussianNB
 
 import assess_core as ac
 from assess_core.cli import assess
-from assess_core.experiment import workers
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.runner import Runner
+from assess_core.experiment.running import workers
+from assess_core.experiment.running.runner import Runner
 
 distributed = pytest.importorskip("distributed")
 LEARNERS = ["logistic", "knn:n_neighbors=1,3", "adaboost:n_estimators=3"]

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.experiment.catalogue import LEARNERS
-from assess_core.experiment.forecast import duration, long_run_notice, total_seconds
-from assess_core.experiment.learners import DEFAULT_LEARNERS, resolve_learners
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
 from assess_core.experiment.plan import make_plan
+from assess_core.experiment.running.forecast import duration, long_run_notice, total_seconds
 from assess_core.experiment.sources import as_source
 
 

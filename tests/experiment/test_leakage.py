@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.data.dataset import make_dataset
 from assess_core.data.model import Roles
-from assess_core.data.reading import table_from_frame
-from assess_core.experiment.preprocessing import encode, prepare
+from assess_core.data.reading.files import table_from_frame
+from assess_core.data.roles.dataset import make_dataset
+from assess_core.experiment.learners.preprocessing import encode, prepare
 from assess_core.findings.training import tuning_outcome
 
 TRAIN, TEST = np.arange(40), np.arange(40, 60)

@@ -10,8 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LinearRegression
 
 import assess_core as ac
-from assess_core.experiment.catalogue import LEARNERS
-from assess_core.experiment.learners import parse_learner
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import parse_learner
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

@@ -18,10 +18,11 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
-from assess_core.experiment import fitting, runner
+from assess_core.experiment import fitting
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.runner import Runner, run_here
-from assess_core.experiment.workers import WorkerLostError
+from assess_core.experiment.running import runner
+from assess_core.experiment.running.runner import Runner, run_here
+from assess_core.experiment.running.workers import WorkerLostError
 
 IRIS = ac.read("iris")
 HUGE = "forest:n_estimators=10000"
@@ -102,7 +103,7 @@ def stage(monkeypatch):
 
 @pytest.mark.parametrize(("workers", "folds"), [(1, 3), (2, 5), (3, 2)])
 def test_every_split_is_fitted_once_however_the_work_is_cut(stage, monkeypatch, workers, folds):
-    monkeypatch.setattr("assess_core.experiment.work._TASK_SECONDS", 1e-6)
+    monkeypatch.setattr("assess_core.experiment.running.work._TASK_SECONDS", 1e-6)
     run = stage.runner(workers).submit([plan(["lda", "tree"], folds=folds)])
     assert_as_in_process(run)
     assert stage.fits == {"lda": folds, "tree": folds}
@@ -318,7 +319,8 @@ SCRIPT = """
 import os, pathlib, sys, threading, time
 from sklearn.naive_bayes import GaussianNB
 import assess_core as ac
-from assess_core.experiment import plan, runner
+from assess_core.experiment import plan
+from assess_core.experiment.running import runner
 
 class Mine(GaussianNB):
     def fit(self, x, y):

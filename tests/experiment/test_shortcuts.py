@@ -17,11 +17,11 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 import assess_core as ac
-from assess_core.experiment import shortcuts
-from assess_core.experiment.catalogue import LEARNERS
-from assess_core.experiment.learners import parse_learner
+from assess_core.experiment.learners import shortcuts
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import parse_learner
+from assess_core.experiment.learners.preprocessing import Prepared, prepare
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.preprocessing import Prepared, prepare
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import candidate_outputs
 from assess_core.stats import roc

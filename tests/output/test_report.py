@@ -12,8 +12,9 @@ import sklearn
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output import report, report_content
-from assess_core.output.methods import methods_text
+from assess_core.output.report import html as report
+from assess_core.output.report import sections as report_content
+from assess_core.output.report.methods import methods_text
 
 MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
 

@@ -7,7 +7,7 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.store import Store
+from assess_core.output.study.store import Store
 
 STUDY = ac.Study(ac.from_counts({"old": (66, 600)}), Question(metric="error"), "Old rule")
 

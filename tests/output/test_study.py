@@ -18,11 +18,11 @@ from sklearn.dummy import DummyClassifier
 import assess_core as ac
 from assess_core.cli import assess, training
 from assess_core.findings.question import Question
-from assess_core.output import study_file
-from assess_core.output.report import report_bytes
-from assess_core.output.script import script_text
-from assess_core.output.study_file import read_study, study_bytes
-from assess_core.output.study_format import BUILDS
+from assess_core.output.exports.script import script_text
+from assess_core.output.report.html import report_bytes
+from assess_core.output.study import study_file
+from assess_core.output.study.study_file import read_study, study_bytes
+from assess_core.output.study.study_format import BUILDS
 
 PAIR = "--learner lda --learner stump"
 DESIGNS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from assess_core.experiment.learners import parse_learner
+from assess_core.experiment.learners.learner import parse_learner
 from assess_core.lessons import true_error, two_algorithms, validation
 from pages._shared import lesson, runs
 from pages._shared.menu import LEARN, PAGES
@@ -126,5 +126,5 @@ def test_the_lab_opens_its_data_and_rounds_as_a_real_experiment(monkeypatch):
 def test_the_teaching_guide_names_every_lesson_and_only_functions_that_exist():
     guide = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
     assert set(re.findall(r"`(learn_\w+|calculator)[?`]", guide)) == set(STEMS)
-    for module, name in re.findall(r"`((?:lessons|stats|experiment)\.\w+)\.(\w+)`", guide):
+    for module, name in re.findall(r"`((?:lessons|stats|experiment)[\w.]+)\.(\w+)`", guide):
         assert hasattr(import_module(f"assess_core.{module}"), name), name

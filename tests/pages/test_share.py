@@ -8,9 +8,9 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output import gallery
-from assess_core.output.store import Store
-from assess_core.output.study_file import study_bytes
+from assess_core.output.report import gallery
+from assess_core.output.study.store import Store
+from assess_core.output.study.study_file import study_bytes
 from pages._shared.shared_study import study_of
 from pages._shared.visit import Entry
 from tests.pages.visitor import Visitor

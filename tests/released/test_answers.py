@@ -6,6 +6,7 @@ keys, so only the recorded ones are compared.
 
 import json
 import lzma
+import re
 import shlex
 import tempfile
 import zipfile
@@ -31,17 +32,17 @@ def call(*arguments):
 
 
 def answer(command, folder):
-    """The JSON, the same from the saved study, the study's description and the script's code."""
+    """The JSON, the same from the saved study, its members, and the script's calls."""
     study, script = folder / "study.assess", folder / "script.py"
     printed = call(*shlex.split(command), "--json", "--save", study, "--script", script)
     with zipfile.ZipFile(study) as archive:
         members = dict.fromkeys(archive.namelist(), True)
-    code = script.read_text("utf-8").split('"""', 2)[2]
+    calls = script.read_text("utf-8").partition("import assess_core as ac")[2].split("record =")[0]
     return {
         "json": json.loads(printed),
         "reopened": json.loads(call("open", study, "--json")),
         "study": members,
-        "script": [line for line in code.splitlines() if "ac." in line and "/" not in line],
+        "script": re.sub(r"HERE = .*|(HERE / )?'[^']*/|\s|,(?=\s*[])}])", "", calls),
     }
 
 

@@ -1,0 +1,306 @@
+"""The public ways to make a result. `assess_core` exports them."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pandas.api.types import is_list_like
+
+from assess_core.data.model import Kind, Roles
+from assess_core.data.reading.files import ReadOptions
+from assess_core.data.roles.predictions import make_predictions
+from assess_core.data.roles.scores import make_score_table
+from assess_core.errors import AssessError
+from assess_core.experiment import imported
+from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult
+from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, distinct_names
+from assess_core.experiment.learners.parameters import Parameter
+from assess_core.experiment.plan import Plan, make_plan
+from assess_core.experiment.running.forecast import long_run_notice
+from assess_core.experiment.running.runner import Runner, run_here
+from assess_core.experiment.schemes import Scheme
+from assess_core.experiment.sources import Data, Source, as_source
+from assess_core.experiment.tuning import Tuning
+
+Columns = str | Iterable[str]
+WORKERS = Parameter("workers", "Workers", "How many processes fit at the same time.", 1, 1, 256)
+
+
+def _columns(names: Columns | None) -> tuple[str, ...]:
+    if names is None:
+        return ()
+    return tuple(map(str, names)) if is_list_like(names) else (str(names),)
+
+
+def _name(column: object) -> str | None:
+    if is_list_like(column):
+        raise AssessError(
+            f"Give the name of one column, not a {type(column).__name__}. The classes, like "
+            "groups and folds, must be a column of the table."
+        )
+    return None if column is None else str(column)
+
+
+def _require(value: object, kind: type, remedy: str) -> None:
+    if not isinstance(value, kind):
+        raise AssessError(f"{remedy}, not a {type(value).__name__}.")
+
+
+@cache
+def _warm_runner(workers: int) -> Runner:
+    """Kept for the next call, since starting a worker takes seconds. It remembers no results."""
+    return Runner(workers, cache_bytes=0)
+
+
+def _run(
+    plans: Sequence[Plan], workers: int, scheduler: str | None, known: Sequence[LearnerResult] = ()
+) -> list[Evaluation]:
+    for notice in filter(None, map(long_run_notice, plans)):
+        warnings.warn(notice.text, stacklevel=3)
+    count = WORKERS.parse(workers)
+    if count == 1 and not scheduler:
+        return [run_here(plan, known) for plan in plans]
+    runner = Runner(scheduler=scheduler) if scheduler else _warm_runner(count)
+    run = runner.submit(plans, known)
+    try:
+        return run.evaluations()
+    finally:
+        run.cancel()  # an interrupted call must not leave its fits running
+        if scheduler:
+            runner.close()
+
+
+def read(path: str | Path, **options: Any) -> Source:
+    """Read a file or a bundled data set, with the settings that an ambiguous file needs.
+
+    The options are the command's reading flags, such as ``encoding``, ``separator``,
+    ``decimal`` and ``sheet``.
+
+    Examples
+    --------
+    >>> import assess_core as ac
+    >>> ac.read("iris").frame.shape
+    (150, 5)
+    """
+    known = [entry.name for entry in fields(ReadOptions)]
+    for unknown in options.keys() - known:
+        raise AssessError(
+            f"There is no reading option “{unknown}”. Choose from: {', '.join(known)}."
+        )
+    return as_source(path, ReadOptions(**options))
+
+
+def evaluate(
+    data: Data,
+    target: str | None = None,
+    learners: Any = DEFAULT_LEARNERS,
+    *,
+    scheme: Scheme | None = None,
+    seed: int = 0,
+    workers: int = 1,
+    exclude: Columns = (),
+    include: Columns = (),
+    text: Columns = (),
+    dates: Columns = (),
+    types: Mapping[str, Kind] | None = None,
+    group: str | None = None,
+    order: str | None = None,
+    sample: str | None = None,
+    test_data: Data | None = None,
+    tuning: Tuning | None = None,
+    size_curves: bool = False,
+    reuse: Evaluation | None = None,
+    scheduler: str | None = None,
+) -> Evaluation:
+    """Train and validate learners on shared splits.
+
+    Parameters
+    ----------
+    data : DataFrame, path, name of a bundled data set, or what `read` returns
+    target : str, optional
+        The class column; by default the last. Here and below, a number that is no column's name
+        counts as on the command line: 1 is the first column and -1 the last.
+    learners : mapping of names, or list
+        Each is a text such as ``"adaboost"`` or ``"knn:n_neighbors=1,3,5"`` (several values are
+        tuned), or any scikit-learn classifier. A classifier gets imputed, scaled and one-hot
+        coded numbers, unless it holds a ``ColumnTransformer``: then it gets the columns.
+    scheme : Scheme, optional
+        By default repeated cross-validation, or what `test_data`, `order` or `sample` implies.
+    seed, workers : int
+        The results depend on the seed, and not on the number of worker processes.
+    exclude, include, text, dates : column names
+        To leave out; to keep although a check objects; to use as words; to use as dates.
+    types : mapping of column to {"number", "category", "text", "date"}
+    group, order, sample : str, optional
+        The column whose rows stay together; that says which rows are earlier; that names
+        independent samples.
+    test_data : like `data`, optional
+    tuning : Tuning, optional
+    size_curves : bool
+        Also fit on smaller training sets, for the learning curves.
+    reuse : Evaluation, optional
+        An earlier result; learners that it has fitted in the same way are not fitted again.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose cluster then does the fits.
+
+    Examples
+    --------
+    >>> import assess_core as ac
+    >>> ac.evaluate("iris", learners={"mine": "tree:max_depth=3"}, scheme=ac.KFold(folds=5))
+    <Evaluation of mine on Iris: 5-fold cross-validation>
+    """
+    if reuse is not None:
+        _require(reuse, Evaluation, "To reuse fits, give what `evaluate` returned")
+    roles = Roles(
+        target=_name(target),
+        exclude=_columns(exclude),
+        include=_columns(include),
+        text=_columns(text),
+        dates=_columns(dates),
+        group=_name(group),
+        order=_name(order),
+        sample=_name(sample),
+        types=dict(types or {}),
+    )
+    plan = make_plan(
+        as_source(data),
+        learners,
+        roles=roles,
+        test=None if test_data is None else as_source(test_data),
+        scheme=scheme,
+        seed=seed,
+        tuning=tuning,
+        size_curves=size_curves,
+    )
+    return _run([plan], workers, scheduler, reuse.working if reuse else ())[0]
+
+
+def collect(evaluations: Sequence[Evaluation], names: Iterable[str] | None = None) -> Collection:
+    unique = distinct_names(names or [each.name for each in evaluations])
+    named = tuple(replace(each, name=name) for each, name in zip(evaluations, unique, strict=True))
+    recipe = {"function": "evaluate_many", "datasets": [[e.name, e.recipe] for e in named]}
+    return Collection(named, recipe=recipe)
+
+
+def evaluate_many(
+    datasets: Mapping[str, Data] | Sequence[Data],
+    learners: Any = DEFAULT_LEARNERS,
+    *,
+    target: str | None = None,
+    scheme: Scheme | None = None,
+    seed: int = 0,
+    workers: int = 1,
+    tuning: Tuning | None = None,
+    scheduler: str | None = None,
+) -> Collection:
+    """Run the same learners on several data sets, to rank them in general.
+
+    The arguments are those of `evaluate`; `target` must then be a column of every set.
+
+    Examples
+    --------
+    >>> import assess_core as ac
+    >>> both = ac.evaluate_many(["iris", "ionosphere"], ["stump", "lda"], scheme=ac.HoldOut())
+    >>> ac.summarize(both).datasets
+    ('Iris', 'Ionosphere')
+    """
+    named = isinstance(datasets, Mapping)
+    several = is_list_like(datasets) and not isinstance(datasets, pd.DataFrame)
+    given = datasets.values() if isinstance(datasets, Mapping) else datasets
+    sources = list(given) if several else []
+    if len(sources) < 2:
+        raise AssessError("Give at least two data sets, or use `evaluate` for one.")
+    roles = Roles(target=_name(target))
+    plans = [
+        make_plan(as_source(each), learners, roles=roles, scheme=scheme, seed=seed, tuning=tuning)
+        for each in sources
+    ]
+    return collect(_run(plans, workers, scheduler), map(str, datasets) if named else None)
+
+
+def from_predictions(
+    data: Data, target: str | None = None, models: Columns | None = None, *, fold: str | None = None
+) -> Evaluation:
+    """Take a table with the true class and a column of labels or scores for each model.
+
+    Parameters
+    ----------
+    data : as for `evaluate`
+    target : str, optional
+        The column of true classes; by default one that is named like it, or the last.
+    models : column names, optional
+        By default every other suitable column. A lone column of scores is read as "higher means
+        the positive class", and is never flipped.
+    fold : str, optional
+        The column that says which cross-validation fold each row was held out in.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pandas as pd
+    >>> table = pd.DataFrame({"truth": [0, 0, 1, 1], "risk": [0.1, 0.6, 0.4, 0.9]})
+    >>> ac.summarize(ac.from_predictions(table, target="truth")).score("risk", "auc").value
+    0.75
+    """
+    source, columns = as_source(data), list(_columns(models)) or None
+    made = make_predictions(source.table, target=_name(target), models=columns, fold=_name(fold))
+    recipe = {"data": source.origin, "target": made.target, "models": columns, "fold": _name(fold)}
+    return imported.evaluation_of_predictions(made, {"function": "from_predictions", **recipe})
+
+
+def from_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluation:
+    """Take each rule's ``(errors, rows)`` or ``(tp, fp, fn, tn)`` on a sample of its own.
+
+    Examples
+    --------
+    >>> import assess_core as ac
+    >>> ac.summarize(ac.from_counts({"old": (66, 600), "new": (59, 600)})).verdicts[0].outcome
+    'undecided'
+    """
+    _require(counts, Mapping, "Give a dict of each rule's name and its counts")
+    return imported.evaluation_of_counts(counts)
+
+
+def compare_samples(a: Evaluation, b: Evaluation) -> Evaluation:
+    """Put side by side two models that were validated on different samples.
+
+    Each evaluation holds one model and one validation sample.
+
+    Examples
+    --------
+    >>> import assess_core as ac
+    >>> flowers = ac.read("iris").frame
+    >>> a = ac.evaluate(flowers[0::2], learners="stump", scheme=ac.HoldOut())
+    >>> b = ac.evaluate(flowers[1::2], learners="lda", scheme=ac.HoldOut())
+    >>> ac.compare_samples(a, b).design
+    'unpaired'
+    """
+    for part in (a, b):
+        _require(part, Evaluation, "Give what `evaluate` or `from_predictions` returned")
+    return imported.join_samples(a, b)
+
+
+def from_scores(data: Data, *, higher_is_better: bool = True) -> Collection:
+    """Take a table of scores with a row for each data set and a column for each learner.
+
+    The data sets' names may be a column, or a DataFrame's index.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pandas as pd
+    >>> table = pd.DataFrame({"set": list("xyz"), "a": [0.9, 0.8, 0.7], "b": [0.8, 0.7, 0.75]})
+    >>> ac.summarize(ac.from_scores(table)).leader
+    'a'
+    """
+    if isinstance(data, pd.DataFrame) and data.index.dtype.kind not in "iu":
+        data = data.reset_index(allow_duplicates=True)
+    source = as_source(data)
+    recipe = {
+        "function": "from_scores",
+        "data": source.origin,
+        "higher_is_better": higher_is_better,
+    }
+    return Collection((), make_score_table(source.table), higher_is_better, recipe)

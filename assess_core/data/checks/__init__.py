@@ -1,0 +1,1 @@
+"""What can be wrong with a table's columns and rows: leaks, duplicates, IDs."""

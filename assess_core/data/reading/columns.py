@@ -1,0 +1,151 @@
+"""A Table's columns: finding one by name, and taking it as another kind."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from assess_core.data.cells import SURE_GAPS, number_text
+from assess_core.data.fingerprints import as_arrow, fingerprint
+from assess_core.data.model import Kind, Table
+from assess_core.data.phrases import listing, quote
+from assess_core.data.reading.categories import squeeze
+from assess_core.data.reading.numerals import read_numbers
+from assess_core.data.reading.tables import Typed, as_dates, as_numbers
+from assess_core.errors import AssessError, Notice
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column's name: "PatientID" and "patient_id" give patient and id."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
+    """The column that has the earliest of these names, apart from capitals and punctuation."""
+    plain = {"".join(name_words(column)): column for column in reversed(columns)}
+    return next((plain[name] for name in names if name in plain), None)
+
+
+def lookup(wanted: object, names: Iterable[str]) -> str | None:
+    """The one name that matches, if need be apart from capitals, spaces and underscores."""
+    names, text = list(names), squeeze(str(wanted))
+    if text in names:
+        return text
+    alike = [name for name in names if _loose(name) == _loose(text)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find_column(table: Table, wanted: object, *, setting: str) -> str:
+    """The column that the user means, by name or by number: 1 is the first and -1 the last."""
+    names = list(table.kinds)
+    if found := lookup(wanted, names):
+        return found
+    if re.fullmatch(r"-?[1-9][0-9]{0,5}", str(wanted)) and abs(place := int(str(wanted))) <= len(
+        names
+    ):
+        return names[place - 1 if place > 0 else place]
+    raise AssessError(
+        f"There is no column {quote(wanted)}. The columns are {listing(names, most=40)}.",
+        setting=setting,
+    )
+
+
+def require_columns(table: Table, need: str) -> None:
+    """Refuse a table of one column, which is most often a file split at the wrong sign."""
+    if len(table.kinds) < 2:
+        raise AssessError(
+            f"The table has only one column, {listing(table.kinds)}, but needs {need}. "
+            "If the file has more, choose its separator.",
+            setting="separator",
+        )
+
+
+def text_of(table: Table, name: str) -> pd.Series:
+    """A column as it was written."""
+    if name in table.written:
+        return table.written[name].mask(table.written[name].isin(SURE_GAPS))
+    values = table.frame[name]
+    if table.kinds[name] != "number":
+        return values.astype("str")
+    codes, numbers = pd.factorize(values)
+    texts = pa.array([number_text(number) for number in numbers.tolist()], pa.string())
+    return pd.Series(texts.take(pa.array(codes, mask=codes < 0)), dtype="str")
+
+
+def _converted(table: Table, name: str, kind: Kind) -> Typed:
+    text = text_of(table, name)
+    if kind in ("category", "text"):
+        return Typed(kind, text)
+    cells, options = as_arrow(text), table.options
+    if kind == "date":
+        cells = as_arrow(text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True))
+        typed = as_dates(name, cells, options.date_order, insist=True)
+    else:
+        flags = text.str.lower().map({"true": "1", "false": "0"}).astype("str")
+        cells = as_arrow(flags.fillna(text))
+        numbers = read_numbers({name: cells}, decimal=options.decimal, insist=True)[name]
+        typed = as_numbers(name, numbers, cells)
+    if typed is None or (typed.values.isna().all() and text.notna().any()):
+        raise AssessError(
+            f"The column {quote(name)} can't be read as {kind}s: it holds "
+            f"{listing(text.dropna().unique()[:3])}. Choose another type for it.",
+            setting="types",
+        )
+    return replace(typed, written=text)
+
+
+def with_types(table: Table, types: Mapping[str, Kind]) -> Table:
+    """The table with some columns taken as another kind, each from its text as written."""
+    changed = {}
+    for wanted, kind in types.items():
+        name = find_column(table, wanted, setting="types")
+        if kind not in get_args(Kind):
+            raise AssessError(
+                f"{quote(kind)} is not a type of column. The types are {listing(get_args(Kind))}.",
+                setting="types",
+            )
+        if kind != table.kinds[name] or (kind == "category" and name in table.written):
+            changed[name] = _converted(table, name, kind)
+    if not changed:
+        return table
+    frame, kinds, written = table.frame.copy(deep=False), dict(table.kinds), dict(table.written)
+    notices = [
+        n for n in table.notices if n.kind == "spelling" or changed.keys().isdisjoint(n.columns)
+    ]
+    for name, typed in changed.items():
+        frame[name], kinds[name] = typed.values, typed.kind
+        written.pop(name, None)
+        if typed.written is not None:
+            written[name] = typed.written
+        notices += typed.notices
+    digest = fingerprint([table.fingerprint, kinds], [])
+    return Table(table.name, frame, kinds, digest, tuple(notices), written, table.options)
+
+
+def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = ()) -> list[Notice]:
+    """The reader's notices, less those about columns that play no part."""
+    used = set(used)
+    spelled = used.union(labels)  # labels are taken as written, so only their spelling matters
+    notices = [
+        notice
+        for notice in table.notices
+        if not notice.columns
+        or (spelled if notice.kind == "spelling" else used).intersection(notice.columns)
+    ]
+    for notice in notices:
+        if notice.kind == "date_order":
+            raise AssessError(notice.text, setting=notice.setting)
+    return notices
+
+
+def codes_of(values: pd.Series | np.ndarray, *, sort: bool = False) -> np.ndarray:
+    """A whole number for each different value, and -1 for a gap."""
+    return pd.factorize(values, sort=sort)[0].astype(np.intp, copy=False)

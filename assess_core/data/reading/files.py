@@ -1,0 +1,123 @@
+"""The way in: a file of any format that Assess knows, or a DataFrame, becomes a Table."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from assess_core.data.limits import MAX_FILE_MB, MEGABYTE, check_file_size
+from assess_core.data.model import Table
+from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
+from assess_core.data.phrases import quote
+from assess_core.data.reading.arff import is_arff, read_arff
+from assess_core.data.reading.delimited import read_delimited
+from assess_core.data.reading.frames import read_frame
+from assess_core.data.reading.parquet import is_parquet, read_parquet
+from assess_core.data.reading.tables import RawTable, build_table
+from assess_core.data.reading.workbooks import is_workbook, list_sheets, read_workbook
+from assess_core.errors import AssessError
+
+__all__ = [
+    "READ_SETTINGS",
+    "ReadOptions",
+    "ReadSetting",
+    "read_table",
+    "sheet_names",
+    "table_from_frame",
+]
+
+_FORMATS = "Assess reads CSV and other text tables, Excel, OpenDocument, Parquet and ARFF."
+_OTHER_FILES = {
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a compressed archive",
+    rb"%PDF-": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+    rb"\x80[\x02-\x05]": "a saved Python object",
+    rb"\$FL[23]@": "an SPSS file",
+    rb"(?i)\s*<(!doctype|html|table[ >]|\?xml)": "a web page or XML",
+    rb"""\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[""": "JSON",
+}
+
+
+def _bytes_of(source: str | Path | bytes) -> bytes:
+    if isinstance(source, bytes):
+        data = source
+    else:
+        try:
+            with Path(source).expanduser().open("rb") as file:
+                data = file.read(MAX_FILE_MB * MEGABYTE + 1)
+        except FileNotFoundError:
+            raise AssessError(f"There is no file “{source}”. Check its name and folder.") from None
+        except (OSError, ValueError, RuntimeError):
+            raise AssessError(
+                f"“{source}” can't be opened. Check that it is a file, and that you may read it."
+            ) from None
+    check_file_size(len(data))
+    return data
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    label = quote(encoding) if encoding else "UTF-8"
+    remedy = "Save it as UTF-8 (in Excel, “CSV UTF-8”), or choose its encoding."
+    try:
+        plain = encoding is None and data.isascii()  # already UTF-8, and 100 MB are dear to copy
+        text = data if plain else data.decode(encoding or "utf-8").lstrip("\ufeff").encode()
+    except LookupError:
+        raise AssessError(f"There is no encoding {label}. {remedy}", setting="encoding") from None
+    except ValueError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise AssessError(
+            f"The file is not {label} text: line {line:,} has a character in another encoding. "
+            f"{remedy}",
+            setting="encoding",
+        ) from None
+    if b"\0" in text:
+        raise AssessError(
+            f"The file is not {label} text. It may be UTF-16, or no table at all. {remedy} "
+            f"{_FORMATS}",
+            setting="encoding",
+        )
+    return text
+
+
+def _read_raw(data: bytes, options: ReadOptions) -> RawTable:
+    if is_workbook(data):
+        return read_workbook(data, options)
+    if is_parquet(data):
+        return read_parquet(data)
+    for start, what in _OTHER_FILES.items():
+        if re.match(start, data[:1000]):
+            remedy = "Unpack it first." if "archive" in what else "Save the table as CSV."
+            raise AssessError(f"The file is {what}. {_FORMATS} {remedy}")
+    data = _as_utf8(data, options.encoding)
+    return read_arff(data) if is_arff(data) else read_delimited(data, options)
+
+
+def read_table(
+    source: str | Path | bytes, *, name: str | None = None, options: ReadOptions | None = None
+) -> Table:
+    """Read a file, given by its path or as bytes. The table is named after it, unless named here.
+
+    Raises
+    ------
+    AssessError
+        If the file is no table, is past a limit, or can be read in more than one way.
+    """
+    options = options or ReadOptions()
+    name = name or ("data" if isinstance(source, bytes) else Path(source).name)
+    data = _bytes_of(source)
+    return build_table(_read_raw(data, options), name=name, options=options, source=data)
+
+
+def sheet_names(source: str | Path | bytes) -> tuple[str, ...]:
+    """The sheets of a workbook. Any other file has none."""
+    data = _bytes_of(source)
+    return list_sheets(data) if is_workbook(data) else ()
+
+
+def table_from_frame(
+    frame: pd.DataFrame, name: str = "data", *, options: ReadOptions | None = None
+) -> Table:
+    """Clean a DataFrame as a file is cleaned. The DataFrame itself is left as it is."""
+    if not isinstance(frame, pd.DataFrame):
+        raise AssessError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
+    return build_table(read_frame(frame), name=name, options=options or ReadOptions())

@@ -1,0 +1,193 @@
+"""Finding the column names in a grid of text, under any title and above any row of units."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_low
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assess_core.data.cells import NUMBER_GAPS, blank_rows, keep_rows, looks_numeric, mask, tidy
+from assess_core.data.options import ReadOptions
+from assess_core.data.phrases import agree, count, listing
+from assess_core.data.reading.tables import RawTable
+from assess_core.errors import AssessError, Notice
+
+Row = Sequence[str | None]
+_TOP_ROWS = 200
+_EDGE_COLUMNS = 100  # a wide table is judged by its first and last columns
+_RULE = re.compile(r":?[-=_]{3,}:?")  # as under the names of a Markdown table
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
+
+
+def _filled(row: Row) -> int:
+    return sum(cell is not None for cell in row)
+
+
+def _is_value(cell: str | None) -> bool:
+    """A number or a date, which a name seldom is."""
+    return cell is not None and (looks_numeric(cell) or bool(_DATE.fullmatch(cell)))
+
+
+def _evidence(row: Row, below: Sequence[Row]) -> tuple[int, int, int, int]:
+    """Count a row's words above numbers, numbers above numbers, new words and recurring words."""
+    words = numbers = new = recurring = 0
+    below = [other for other in below if other != row]  # a header may be pasted in again
+    for position, cell in enumerate(row):
+        column = [c for other in below if (c := other[position]) and c not in NUMBER_GAPS]
+        if cell is None or cell in NUMBER_GAPS or not column:
+            continue
+        if sum(map(_is_value, column)) >= 0.7 * len(column):
+            numbers += _is_value(cell)
+            words += not _is_value(cell)
+        elif cell in column:
+            recurring += 1
+        elif len(set(column)) <= len(column) / 2:
+            new += 1
+    return words, numbers, new, recurring
+
+
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
+    words, numbers, new, recurring = _evidence(row, below)
+    cells = [cell for cell in row if cell is not None]
+    if words:
+        return words > recurring or not numbers
+    if not numbers:
+        return new >= recurring
+    # Names may be numbers: the 0, 1, 2 of a script, or years or wavelengths beside a "class".
+    counting = [[str(n) for n in range(start, start + len(cells))] for start in (0, 1)]
+    if cells in counting and not any(other == row for other in below):
+        return len(cells) > 3 or (cells == counting[0] and _evidence_of_fractions(below))
+    steps = np.diff(
+        [float(cell) for cell in cells if re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]+)?", cell)][:50]
+    )
+    return new > recurring and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _evidence_of_fractions(rows: Sequence[Row]) -> bool:
+    return any(cell and "." in cell for row in rows for cell in row)
+
+
+def _table_start(rows: Sequence[Row]) -> int:
+    """The first row that is as wide as the table, or the row of names just above it."""
+    used = [position for position, row in enumerate(rows) if _filled(row)]
+    width = median_low([_filled(rows[position]) for position in used[len(used) // 2 :]])
+    wide = [position for position in used if _filled(rows[position]) >= width]
+    start = wide[0]
+    # Lines such as "Author, Ann" can be as wide as a narrow table. A blank row ends them.
+    for position in wide[1:10]:
+        if not _filled(rows[position - 1]) and not any(map(_is_value, rows[position])):
+            words, _, new, recurring = _evidence(rows[position], rows[position + 1 :])
+            above = _evidence(rows[start], rows[position + 1 :])
+            if (
+                words + new > recurring
+                and _filled(rows[position]) >= _filled(rows[start])
+                and (words or not above[0])
+            ):
+                start = position
+                break
+    upper, lower = rows[start], rows[min(start + 1, len(rows) - 1)]
+    if len(set(upper)) <= len(upper) / 2 < len(set(lower) - {None}) == len(lower) and _is_units(
+        lower, rows[start + 2 :]
+    ):
+        return start + 1  # the upper row heads groups of columns
+    if not _is_header(rows[start], rows[start + 1 :]):
+        for position in reversed(used[: used.index(start)]):
+            row = rows[position]
+            if _filled(row) < 2 and not any(map(looks_numeric, row)):
+                break
+            start = position
+            if _is_header(row, rows[position + 1 :]):
+                break
+    return start
+
+
+def _is_units(row: Row, below: Sequence[Row]) -> bool:
+    words, numbers, _, recurring = _evidence(row, below)
+    measured = any(cell and re.match(r"[<>≤≥~]\s?\d|\d+[.,]\d|\d+\s?[±(*]", cell) for cell in row)
+    return words > 0 and not numbers and not recurring and not measured
+
+
+def _repeats_of(header: int, columns: Sequence[pa.Array]) -> np.ndarray:
+    """The later rows that equal the header, as where several files were pasted together."""
+    same = np.arange(len(columns[0])) > header
+    for cells in columns:
+        if cells[header].is_valid and same.any():
+            same &= mask(pc.equal(cells, cells[header]))
+    return same
+
+
+def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | None) -> RawTable:
+    """Split the cells of a text file or a sheet into column names and data."""
+    columns = list(map(tidy, grid))
+    used = [position for position, cells in enumerate(columns) if cells.null_count < len(cells)]
+    keep = ~blank_rows(columns)
+    if options.header_row and not keep[options.header_row - 1 : options.header_row].any():
+        raise AssessError(
+            f"Row {options.header_row:,} is empty. Choose the row of the column names.",
+            setting="header_row",
+        )
+    if not used:
+        raise AssessError("The file holds no data. Check that it is the right one.")
+    columns = columns[used[0] : used[-1] + 1]
+    top = options.header_row - 1 if options.header_row else int(keep.argmax())
+    judged = columns
+    if len(columns) > 2 * _EDGE_COLUMNS:
+        judged = columns[:_EDGE_COLUMNS] + columns[-_EDGE_COLUMNS:]
+    rows = list(zip(*(cells[top : top + _TOP_ROWS].to_pylist() for cells in judged), strict=True))
+    start = 0 if options.header_row or not any(map(_filled, rows)) else _table_start(rows)
+    header, first = top + start, rows[start]
+    keep[:header] = False
+
+    stated = options.header or ("yes" if options.header_row else None)
+    notices = []
+    if stated == "no" or (stated is None and not _is_header(first, rows[start + 1 :])):
+        names = [""] * len(columns)
+        if stated is None:
+            text = (
+                "The file has no row of column names: its first row looks like data and was kept. "
+                "The columns are called “column 1”, “column 2” and so on. If that row does hold "
+                "the names, choose so."
+            )
+            notices.append(Notice(text, "no_header", setting="header"))
+        return RawTable(names, keep_rows(columns, keep), notices, separator=separator)
+
+    names = [cells[header].as_py() or "" for cells in columns]
+    if all(re.fullmatch("'.*'|", name) for name in names):  # the file quotes with apostrophes
+        names = [name[1:-1] for name in names]
+        columns = [tidy(pc.replace_substring_regex(c, "^'(.*)'$", r"\1")) for c in columns]
+    keep[header] = False
+    if stated is None and any(map(_is_value, first)) and not _evidence(first, rows[start + 1 :])[0]:
+        text = (
+            f"The first row ({listing(names, most=4)}) was taken for the column names, although it "
+            "holds numbers. If it is data, choose so."
+        )
+        notices.append(Notice(text, "numeric_header", setting="header"))
+    repeats = _repeats_of(header, columns)
+    if size := int(repeats.sum()):
+        keep &= ~repeats
+        text = (
+            f"The column names stand again in {count(size, 'later row')}, as when files are "
+            f"pasted together. {agree(size, 'That row was', 'Those rows were')} left out."
+        )
+        notices.append(Notice(text, "header_again"))
+    below = rows[start + 1 : start + 2]
+    if below and all(_RULE.fullmatch(cell) for cell in below[0] if cell):
+        keep[header + 1] = False
+    under = [p for p in range(start + 1, len(rows)) if keep[top + p]]
+    if options.units_row == "drop" and under:
+        keep[top + under[0]] = False
+    elif options.units_row is None:
+        for position in under[:2]:  # survey tools write two such rows
+            if not _is_units(rows[position], [rows[p] for p in under if p > position]):
+                break
+            keep[top + position] = False
+            shown = listing(filter(None, rows[position]), most=4)
+            text = (
+                f"Row {top + position + 1} of the file ({shown}) "
+                "looks like units or remarks and was left out. If it is data, choose to keep the "
+                "row under the column names."
+            )
+            notices.append(Notice(text, "units_row", setting="units_row"))
+    return RawTable(names, keep_rows(columns, keep), notices, separator=separator)

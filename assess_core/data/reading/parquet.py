@@ -1,0 +1,80 @@
+"""Parquet files, measured before they are unpacked."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from assess_core.data.limits import MAX_COLUMNS, check_shape, check_unpacked_size
+from assess_core.data.phrases import agree, listing
+from assess_core.data.reading.frames import read_frame
+from assess_core.data.reading.tables import RawTable
+from assess_core.errors import AssessError, Notice
+
+_CELLS_AT_ONCE = 2_000_000
+_NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+
+
+def is_parquet(data: bytes) -> bool:
+    """Whether the bytes start as a Parquet file's do. A CSV's first column may be called PAR1."""
+    return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1000])
+
+
+def _text_size(cells: pa.Array) -> int:
+    """The bytes of text in a column, once each row has its own copy of a repeated value."""
+    if pa.types.is_dictionary(cells.type):
+        if pa.types.is_primitive(cells.type.value_type):
+            return 0
+        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+    return 0 if pa.types.is_primitive(cells.type) else cells.nbytes
+
+
+def _read(data: bytes) -> RawTable:
+    file = pq.ParquetFile(pa.BufferReader(data))
+    about, schema = file.metadata, file.schema_arrow
+    check_shape(about.num_rows, min(about.num_columns, MAX_COLUMNS + 1))
+    groups = [about.row_group(number) for number in range(about.num_row_groups)]
+    chunks = [group.column(number) for group in groups for number in range(about.num_columns)]
+    check_unpacked_size(sum(chunk.total_uncompressed_size for chunk in chunks))
+    leaves = [file.schema.column(number) for number in range(about.num_columns)]
+    check_unpacked_size(about.num_rows * sum(leaf.length or 0 for leaf in leaves))
+
+    nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+    flat = [n for n in schema.names if n not in nested and not n.startswith("__index_level_")]
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    flat.sort(key=lambda name: name not in index)  # pandas stores it last, where the class belongs
+    # Text is read as a dictionary, which stays small however often a long value recurs.
+    by_prefix = {c.path_in_schema for c in chunks if any("DELTA" in e for e in c.encodings)}
+    texts = {leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"}
+    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(texts - by_prefix))
+    rows_at_once = 200 if texts & by_prefix else _CELLS_AT_ONCE // max(len(flat), 1)
+    batches, size = [], 0
+    for batch in file.iter_batches(rows_at_once, columns=flat):
+        size += sum(map(_text_size, batch.columns))
+        check_unpacked_size(size)
+        batches.append(batch)
+    if not batches or not flat:
+        return RawTable([], [])
+    whole = pa.Table.from_batches(batches).replace_schema_metadata()
+    whole.validate(full=True)
+    table = read_frame(whole.to_pandas(types_mapper=_NULLABLE.get, date_as_object=False))
+    if nested:
+        text = (
+            f"The {agree(len(nested), 'column', 'columns')} {listing(nested)} can't be used: each "
+            "cell holds a list or a record. Spread the values over columns of their own."
+        )
+        table.notices = [Notice(text, "nested")]
+    return table
+
+
+def read_parquet(data: bytes) -> RawTable:
+    """Read a Parquet file's plain columns."""
+    try:
+        return _read(data)
+    except AssessError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError):
+        raise AssessError(
+            "The Parquet file can't be read. It may be damaged or incomplete: write it again, "
+            "or save the table as CSV."
+        ) from None

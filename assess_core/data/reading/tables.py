@@ -1,0 +1,221 @@
+"""From columns of cells to a Table: the cleaning that every format shares."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assess_core.data.cells import (
+    LIKELY_GAPS,
+    NUMBER_GAPS,
+    SURE_GAPS,
+    blank_rows,
+    is_text,
+    keep_rows,
+    without,
+    without_number_gaps,
+)
+from assess_core.data.fingerprints import fingerprint
+from assess_core.data.limits import check_shape
+from assess_core.data.model import Kind, Table
+from assess_core.data.options import ReadOptions
+from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.reading.categories import is_free_text, merge_spellings, squeeze
+from assess_core.data.reading.dates import read_dates
+from assess_core.data.reading.footers import drop_footer
+from assess_core.data.reading.numerals import Numbers, read_numbers
+from assess_core.errors import AssessError, Notice
+
+_LARGEST = float(np.finfo(np.float32).max)  # the trees work in single precision
+
+
+@dataclass
+class RawTable:
+    """What a format's reader finds: columns of trimmed text, of float64 or of timestamps."""
+
+    names: Sequence[str]
+    columns: Sequence[pa.Array]
+    notices: Sequence[Notice] = ()
+    declared: Mapping[int, Kind] = field(default_factory=dict)  # by position, where a format says
+    separator: str | None = None
+
+
+@dataclass
+class Typed:
+    """A column of its proper kind. `written` is its text, where that says more."""
+
+    kind: Kind
+    values: pd.Series
+    written: pd.Series | None = None
+    notices: Sequence[Notice] = ()
+
+
+def _name_columns(raw: RawTable, repeated_names: str | None) -> dict[str, int]:
+    """The position of each column to keep, under a name of its own."""
+    given = {
+        position: squeeze(name) or f"column {position + 1}"
+        for position, (name, cells) in enumerate(zip(raw.names, raw.columns, strict=True))
+        if name.strip() or cells.null_count < len(cells)
+    }
+    repeated = [name for name, times in Counter(given.values()).items() if times > 1]
+    if repeated and repeated_names is None:
+        raise AssessError(
+            f"More than one column is called {listing(repeated)}, so it isn't clear which is "
+            "meant. Rename them in the file, or choose to keep only the first or to number them.",
+            setting="repeated_names",
+        )
+    positions: dict[str, int] = {}
+    taken, copies = set(given.values()), Counter(set(given.values()))
+    for position, name in given.items():
+        if name not in positions:
+            positions[name] = position
+        elif repeated_names == "number":
+            numbered = name
+            while numbered in taken:
+                copies[name] += 1
+                numbered = f"{name} ({copies[name]})"
+            taken.add(numbered)
+            positions[numbered] = position
+    return positions
+
+
+def _series(cells: pa.Array) -> pd.Series:
+    return pd.Series(cells, dtype="str", copy=False)
+
+
+def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> Typed:
+    """A column of numbers, with its infinities turned into gaps."""
+    values, notices = numbers.values, list(numbers.notices)
+    infinite = np.abs(values) > _LARGEST
+    if size := int(infinite.sum()):
+        values = np.where(infinite, np.nan, values)
+        text = (
+            f"The column {quote(name)} has {count(size, 'value')} that {agree(size, 'is', 'are')} "
+            f"infinite or too large to compute with, taken as {agree(size, 'a gap', 'gaps')}. "
+            "If a division by zero is the cause, correct the file."
+        )
+        notices.append(Notice(text, "infinite", (name,)))
+    written = None if numbers.plain else _series(cells)
+    return Typed("number", pd.Series(values, copy=False), written, notices)
+
+
+def as_dates(name: str, cells: pa.Array, order: str | None, *, insist: bool) -> Typed | None:
+    """A column of dates, or None if the text holds none."""
+    dates = read_dates(cells, order=order, insist=insist)
+    if dates is None:
+        return None
+    notices = []
+    if dates.doubtful:
+        text = (
+            f"The dates in the column {quote(name)}, such as {quote(dates.doubtful)}, could have "
+            "the day or the month first. Choose the order of dates."
+        )
+        notices.append(Notice(text, "date_order", (name,), "date_order"))
+    elif dates.values.count() < len(cells) - cells.null_count and len(
+        lost := without_number_gaps(cells.filter(dates.values.isna().to_numpy())).drop_null()
+    ):
+        text = (
+            f"The column {quote(name)} holds dates, apart from {count(len(lost), 'cell')} such as "
+            f"{quote(lost[0].as_py())}, taken as {agree(len(lost), 'a gap', 'gaps')}."
+        )
+        notices.append(Notice(text, "stray_text", (name,), "types"))
+    return Typed("date", dates.values, _series(cells), notices)
+
+
+def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) -> pa.Array:
+    """The usual marks for a gap, and those such as "-" that this file uses among its numbers."""
+    used = set()
+    for name, column in numbers.items():
+        if not column.plain:
+            used.update(columns[name].filter(np.isnan(column.values)).unique().to_pylist())
+    return pa.array(sorted(SURE_GAPS | LIKELY_GAPS | (used & NUMBER_GAPS)))
+
+
+def _as_words(
+    name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions, declared: Kind | None
+) -> Typed:
+    if declared == "category":
+        return Typed("category", _series(cells))
+    if is_free_text(cells):
+        return Typed("text", _series(without(cells, gaps)))
+    if pa.scalar("-") in gaps and pc.equal(cells, "+").true_count:  # then "-" is its opposite
+        gaps = gaps.filter(pc.not_equal(gaps, "-"))
+    known = without(cells, gaps)
+    merged, notices = merge_spellings(name, known, letter_case=options.letter_case)
+    written = _series(merged).fillna(_series(cells)) if known is not cells else None
+    return Typed("category", _series(merged), written, notices)
+
+
+def _without_own_gaps(cells: pa.Array, markers: list[str]) -> pa.Array:
+    numbers = pd.to_numeric(pd.Series(markers), errors="coerce").dropna().to_numpy(float)
+    if is_text(cells):  # -999 may have been saved as -999.0
+        decimals = [
+            f"{n:.{d}f}".replace(".", m)
+            for n in numbers
+            if n.is_integer()
+            for d in (1, 2, 3)
+            for m in ".,"
+        ]
+        return without(cells, pa.array(markers + decimals))
+    return without(cells, pa.array(numbers)) if pa.types.is_floating(cells.type) else cells
+
+
+def build_table(
+    raw: RawTable, *, name: str, options: ReadOptions, source: bytes | None = None
+) -> Table:
+    """Name the columns, drop the rows that hold no data, and give each column its kind.
+
+    The bytes of the `source`, where there are any, are quicker to fingerprint than the columns.
+    """
+    positions = _name_columns(raw, options.repeated_names)
+    columns = [raw.columns[position] for position in positions.values()]
+    if columns:
+        columns = keep_rows(columns, ~blank_rows(columns))
+    if not columns or not len(columns[0]):
+        raise AssessError("There are no rows of data. Check that this is the right file or sheet.")
+    columns, footer_notices = drop_footer(columns, options.totals_row)
+    check_shape(len(columns[0]), len(columns))
+    if options.missing:
+        markers = [marker.strip() for marker in options.missing.split(";")]
+        columns = [_without_own_gaps(cells, markers) for cells in columns]
+
+    named = dict(zip(positions, columns, strict=True))
+    declared = {column: raw.declared.get(position) for column, position in positions.items()}
+    undecided = {c: cells for c, cells in named.items() if is_text(cells) and not declared[c]}
+    numbers = read_numbers(undecided, decimal=options.decimal, separator=raw.separator)
+    gaps, typed = _gap_marks(named, numbers), {}
+    for column, cells in named.items():
+        if column in numbers:
+            typed[column] = as_numbers(column, numbers[column], cells)
+        elif pa.types.is_timestamp(cells.type):
+            typed[column] = Typed("date", cells.to_pandas())
+        elif not is_text(cells):
+            typed[column] = as_numbers(column, Numbers(np.asarray(cells), plain=True), cells)
+        else:
+            dates = (
+                None
+                if declared[column]
+                else as_dates(column, cells, options.date_order, insist=False)
+            )
+            typed[column] = dates or _as_words(column, cells, gaps, options, declared[column])
+    notices = [*raw.notices, *footer_notices, *(n for t in typed.values() for n in t.notices)]
+    written = {column: t.written for column, t in typed.items() if t.written is not None}
+    values = {column: t.values for column, t in typed.items()}
+    contents = (
+        [*values.values(), *written.values()]
+        if source is None
+        else [np.frombuffer(source, np.uint8)]
+    )
+    return Table(
+        name=name,
+        frame=pd.DataFrame(values),
+        kinds={column: t.kind for column, t in typed.items()},
+        fingerprint=fingerprint([*values, *written, options], contents),
+        notices=tuple(notices),
+        written=written,
+        options=options,
+    )

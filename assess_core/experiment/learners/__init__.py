@@ -1,0 +1,1 @@
+"""The learners, their settings, and the preprocessing that they are fitted behind."""

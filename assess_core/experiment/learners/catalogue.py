@@ -1,0 +1,256 @@
+"""The table of learners. A new learner is one entry here; `knobs` has the settings on offer.
+
+scikit-learn is imported inside the builders, so that listing the learners is instant.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from math import log2
+from typing import Any
+
+from assess_core.experiment.learners import knobs, shortcuts
+from assess_core.experiment.learners.parameters import Parameter
+from assess_core.experiment.learners.preprocessing import Prepared
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LearnerKind:
+    key: str
+    title: str
+    help: str
+    build: Callable[[Settings, int], Any]  # given the settings and the seed
+    # Rough seconds to fit and score, given rows, columns and settings; only to warn of long runs.
+    effort: Callable[[float, float, Settings], float]
+    parameters: tuple[Parameter, ...] = ()
+    size: Callable[[Any], float] | None = None
+    size_unit: str = ""
+    shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
+    has_rounds: bool = False
+    effort_per_class: bool = False  # past two classes, it grows a model for each
+    # Its predictions are its likeliest classes, so one call gives both.
+    predicts_likeliest: bool = True
+    # The fitted model in words, given its prepared columns and the classes.
+    describe: Callable[[Any, Prepared, tuple[str, ...]], str] | None = None
+
+    @property
+    def by_key(self) -> Mapping[str, Parameter]:
+        return {parameter.key: parameter for parameter in self.parameters}
+
+
+def _sklearn(path: str, **settings: Any) -> Any:
+    module, name = path.split(".")
+    return getattr(import_module(f"sklearn.{module}"), name)(**settings)
+
+
+def _own(path: str) -> Any:
+    module, name = path.split(".")
+    return getattr(import_module(f"assess_core.experiment.learners.{module}"), name)
+
+
+def _tree(settings: Settings, seed: int) -> Any:
+    return _own("quick_tree.QuickTree")(random_state=seed, **settings)
+
+
+def _adaboost(settings: Settings, seed: int) -> Any:
+    stump = _tree({"max_depth": 1}, seed)
+    return _sklearn("ensemble.AdaBoostClassifier", estimator=stump, random_state=seed, **settings)
+
+
+def _boosting(settings: Settings, seed: int) -> Any:
+    rest = {key: value for key, value in settings.items() if key != "n_estimators"}
+    return _sklearn(
+        "ensemble.HistGradientBoostingClassifier",
+        max_iter=settings["n_estimators"],
+        early_stopping=False,
+        random_state=seed,
+        **rest,
+    )
+
+
+def _logistic(settings: Settings, seed: int) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    # scikit-learn 1.10 replaced C by its inverse, alpha.
+    has_alpha = "alpha" in LogisticRegression.__init__.__code__.co_varnames
+    strength = {"alpha": 1 / settings["C"]} if has_alpha else {"C": settings["C"]}
+    return LogisticRegression(max_iter=1000, solver="lbfgs", random_state=seed, **strength)
+
+
+def _svm(settings: Settings, seed: int) -> Any:
+    chosen = settings | {"gamma": settings["gamma"] or "scale"}
+    return _sklearn("svm.SVC", random_state=seed, **chosen)
+
+
+def _sorting(rows: float, columns: float) -> float:
+    return 1.2e-8 * rows * columns * log2(rows + 1)
+
+
+def _neighbour_search(rows: float, columns: float) -> float:
+    """For one new row: scikit-learn uses a tree up to 15 columns, and past that tries every row."""
+    if columns <= 15:
+        return 1.5e-6 * (1.5 * (rows / 1e4) ** 0.05) ** columns
+    return 2e-10 * rows * (columns + 10)
+
+
+def _nodes(model: Any) -> float:
+    return model.tree_.node_count
+
+
+LEARNERS = {
+    kind.key: kind
+    for kind in (
+        LearnerKind(
+            "baseline",
+            "Majority baseline",
+            "Always says the commonest class. Any useful learner beats it.",
+            lambda *_: _sklearn("dummy.DummyClassifier", strategy="prior"),
+            lambda n, d, _: 1e-7 * n,
+        ),
+        LearnerKind(
+            "stump",
+            "Decision stump",
+            "A tree that asks a single question.",
+            lambda _, seed: _tree({"max_depth": 1}, seed),
+            lambda n, d, _: _sorting(n, d),
+            size=_nodes,
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "tree",
+            "Decision tree",
+            "Asks one question after another until it reaches a class.",
+            _tree,
+            lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
+            (knobs.depth(None, (1, 2, 3, 5, 8, None)), knobs.leaf(1)),
+            size=_nodes,
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "early_tree",
+            "Early-stopping tree",
+            "A tree that stops asking where the best question could be chance.",
+            lambda s, seed: _own("pruning.EarlyStoppingTree")(random_state=seed, **s),
+            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
+            (knobs.SIGNIFICANCE,),
+            size=lambda model: model.size_,
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "pruned_tree",
+            "Post-pruned tree",
+            "Grows a full tree, then cuts each branch that does not help on rows set aside.",
+            lambda s, seed: _own("pruning.ReducedErrorTree")(random_state=seed, **s),
+            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
+            (knobs.PRUNING_SHARE,),
+            size=lambda model: model.size_,
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "rule_tree",
+            "Rule post-pruning",
+            "Turns a tree into if-then rules that you can read, and drops their needless tests.",
+            lambda s, seed: _own("rules.PrunedRules")(random_state=seed, **s),
+            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
+            (knobs.CAUTION,),
+            size=lambda model: model.size_,
+            size_unit="tests",
+            describe=lambda *fitted: _own("rules.describe")(*fitted),
+        ),
+        LearnerKind(
+            "adaboost",
+            "AdaBoost",
+            "A weighted vote of stumps, each trained hardest on the rows missed so far.",
+            _adaboost,
+            lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d)),
+            (knobs.rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), knobs.rate(1.0)),
+            size=lambda model: len(model.estimators_),
+            size_unit="stumps",
+            shortcut=("n_estimators", shortcuts.by_stages),
+            has_rounds=True,
+        ),
+        LearnerKind(
+            "forest",
+            "Random forest",
+            "A vote of many trees, each grown on a different random sample.",
+            lambda s, seed: _sklearn("ensemble.RandomForestClassifier", random_state=seed, **s),
+            lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d**0.5) * 7),
+            (knobs.TREES, knobs.depth(None), knobs.leaf(1, (1, 3, 10))),
+            size=lambda model: sum(map(_nodes, model.estimators_)),
+            size_unit="nodes",
+        ),
+        LearnerKind(
+            "boosting",
+            "Gradient boosting",
+            "Adds small trees one by one, each correcting what is still wrong.",
+            _boosting,
+            lambda n, d, s: s["n_estimators"] * (1.5e-3 + 1e-8 * n * d),
+            (knobs.rounds(100, (10, 30, 100, 200)), knobs.rate(0.1), knobs.depth(3), knobs.leaf(5)),
+            size=lambda model: model.n_iter_,
+            size_unit="rounds",
+            effort_per_class=True,
+            shortcut=("n_estimators", shortcuts.by_stages),
+            has_rounds=True,
+        ),
+        LearnerKind(
+            "logistic",
+            "Logistic regression",
+            "Weighs the columns and turns their sum into a probability.",
+            _logistic,
+            lambda n, d, _: 0.01 + 6e-8 * n * d,
+            (knobs.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
+        ),
+        LearnerKind(
+            "naive_bayes",
+            "Naive Bayes",
+            "Treats each column as separate evidence, bell-shaped within each class.",
+            lambda s, _: _sklearn("naive_bayes.GaussianNB", **s),
+            lambda n, d, _: 0.003 + 4e-8 * n * d,
+            (knobs.SMOOTHING,),
+        ),
+        LearnerKind(
+            "lda",
+            "LDA",
+            "Linear discriminant analysis: straight borders between the class averages.",
+            lambda s, _: _sklearn(
+                "discriminant_analysis.LinearDiscriminantAnalysis",
+                **({"solver": "lsqr", **s} if s["shrinkage"] else {}),
+            ),
+            lambda n, d, _: 0.003 + n * d * (1e-7 + 1e-9 * min(n, d)),
+            (knobs.SHRINKAGE,),
+        ),
+        LearnerKind(
+            "knn",
+            "k-NN",
+            "k nearest neighbours: a vote of the most similar training rows.",
+            lambda s, _: _sklearn("neighbors.KNeighborsClassifier", **s),
+            lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
+            (knobs.NEIGHBOURS, knobs.VOTES),
+            shortcut=("n_neighbors", shortcuts.by_neighbours),
+        ),
+        LearnerKind(
+            "svm",
+            "SVM",
+            "Support vector machine: the border with the widest gap between the classes.",
+            _svm,
+            lambda n, d, _: 1.3e-9 * n * n * (d + 20),
+            (knobs.flexibility((0.1, 1.0, 10.0, 100.0)), knobs.KERNEL, knobs.GAMMA),
+            size=lambda model: len(model.support_),
+            size_unit="support vectors",
+            predicts_likeliest=False,
+        ),
+        LearnerKind(
+            "mlp",
+            "Neural network (MLP)",
+            "A small neural network with one hidden layer.",
+            lambda s, seed: _sklearn("neural_network.MLPClassifier", random_state=seed, **s),
+            lambda n, d, s: (
+                min(s["max_iter"], 600, 6e4 / (n + 1) ** 0.5)
+                * (5e-4 + n * (2.5e-6 + 5e-10 * d * s["hidden_layer_sizes"]))
+            ),
+            (knobs.HIDDEN_UNITS, knobs.PENALTY, knobs.PASSES),
+        ),
+    )
+}

@@ -1,0 +1,161 @@
+"""A learner as the user asks for it: a kind with its settings, or their own classifier."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any
+
+from assess_core.errors import AssessError
+from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
+from assess_core.experiment.learners.parameters import Value
+
+MOST_LEARNERS = 30
+MOST_CANDIDATES = 1000
+DEFAULT_LEARNERS = ("adaboost", "stump", "tree")
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    name: str
+    kind_key: str | None  # None for the user's own classifier
+    values: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)  # where not the default
+    estimator: Any = None
+
+    @property
+    def kind(self) -> LearnerKind | None:
+        return LEARNERS[self.kind_key] if self.kind_key else None
+
+    @property
+    def spec(self) -> str | None:
+        """Text that `parse_learner` reads back."""
+        if self.kind is None:
+            return None
+        parts = [
+            f"{key}={','.join(map(self.kind.by_key[key].spell, values))}"
+            for key, values in self.values.items()
+        ]
+        return ":".join([self.kind.key, *parts])
+
+    @cached_property
+    def candidates(self) -> list[Settings]:
+        """Every combination of the values given. More than one means tuning."""
+        defaults = {p.key: p.default for p in self.kind.parameters} if self.kind else {}
+        combinations = product(*self.values.values())
+        return [defaults | dict(zip(self.values, each, strict=True)) for each in combinations]
+
+    @property
+    def tuned(self) -> tuple[str, ...]:
+        return tuple(key for key, values in self.values.items() if len(values) > 1)
+
+    def in_words(self, settings: Mapping[str, Value]) -> str:
+        assert self.kind is not None
+        parameters = [self.kind.by_key[key] for key in settings]
+        words = ", ".join(p.phrase.format(p.spell(settings[p.key])) for p in parameters)
+        return re.sub(r"\b1 (round|tree|unit)s", r"1 \1", words)
+
+    def build(self, settings: Settings, seed: int) -> Any:
+        if self.kind:
+            return self.kind.build(settings, seed)
+        from sklearn.base import clone
+
+        model = clone(self.estimator, safe=False)
+        held = model.get_params() if hasattr(model, "get_params") else {}
+        changes: dict[str, Any] = {
+            k: seed for k, v in held.items() if k.endswith("random_state") and v is None
+        }
+        # An SVM's "ovo" scores are of pairs of classes; "ovr" predicts alike and scores each class.
+        changes |= {k: "ovr" for k in held if k.endswith("decision_function_shape")}
+        return model.set_params(**changes) if changes else model
+
+    @cached_property
+    def picks_own_columns(self) -> bool:
+        """A pipeline that names columns gets the table itself, not the prepared numbers."""
+        if not hasattr(self.estimator, "get_params"):
+            return False
+        from sklearn.compose import ColumnTransformer
+
+        return any(isinstance(v, ColumnTransformer) for v in self.estimator.get_params().values())
+
+
+def make_learner(kind: LearnerKind, given: Mapping[str, Iterable[object]]) -> Learner:
+    """Check the values, and name the learner after whatever is not the default."""
+    values = {}
+    for parameter in kind.parameters:
+        try:
+            parsed = tuple(dict.fromkeys(map(parameter.parse, given.get(parameter.key, ()))))
+        except AssessError as error:
+            raise AssessError(f"{kind.title}: {error}") from None
+        if parsed and parsed != (parameter.default,):
+            values[parameter.key] = parsed
+    if (count := prod(map(len, values.values()))) > MOST_CANDIDATES:
+        raise AssessError(
+            f"{kind.title} has {count:,} combinations of values to try, and the limit is "
+            f"{MOST_CANDIDATES:,}. Give fewer values."
+        )
+    learner = Learner(kind.title, kind.key, values)
+    fixed = {key: each[0] for key, each in values.items() if len(each) == 1}
+    details = ", ".join(filter(None, [learner.in_words(fixed), "tuned" if learner.tuned else ""]))
+    return replace(learner, name=f"{kind.title} ({details})") if details else learner
+
+
+def parse_learner(spec: str) -> Learner:
+    """Read ``knn``, ``knn:n_neighbors=1,3,5``, ``svm:C=10:kernel=linear`` or ``knn:tune``."""
+    name, _, rest = spec.partition(":")
+    kind = LEARNERS.get(name.strip().lower().replace("-", "_"))
+    if kind is None:
+        raise AssessError(
+            f"There is no learner called “{name}”. Choose from: {', '.join(LEARNERS)}."
+        )
+    keys = {key.lower(): key for key in kind.by_key}
+    given: dict[str, Iterable[object]] = {}
+    for part in filter(str.strip, re.split(r"[:;]|,(?=\s*\w+\s*=)", rest)):
+        key, equals, values = (piece.strip() for piece in part.partition("="))
+        if key.lower() == "tune" and not equals:
+            given = {p.key: p.grid for p in kind.parameters} | given
+        elif key.lower() in keys and values:
+            given[keys[key.lower()]] = values.strip(",").split(",")
+        else:
+            offer = f"Write name=value with one of: {', '.join(kind.by_key)}."
+            raise AssessError(
+                f"{kind.title} does not understand “{part.strip()}”. "
+                + (offer if keys else "It has no settings.")
+            )
+    return make_learner(kind, given)
+
+
+def _as_learner(wanted: Any) -> Learner:
+    if isinstance(wanted, Learner):
+        return wanted
+    if isinstance(wanted, str):
+        return parse_learner(wanted)
+    fits = hasattr(wanted, "fit") and hasattr(wanted, "predict") and not isinstance(wanted, type)
+    if not fits:
+        raise AssessError(
+            f"{wanted!r} is not a learner. Give a name such as “tree”, or an instance of a "
+            "scikit-learn classifier."
+        )
+    return Learner(type(wanted).__name__, None, estimator=wanted)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The same names, with a number after any that is taken."""
+    taken: list[str] = []
+    for name in names:
+        numbered = (f"{name} {number}" for number in range(2, len(taken) + 2))
+        taken.append(next(free for free in (name, *numbered) if free not in taken))
+    return taken
+
+
+def resolve_learners(wanted: Any) -> tuple[Learner, ...]:
+    """Learners from a mapping of names, a sequence or a single one, each named uniquely."""
+    if isinstance(wanted, Mapping):
+        learners = [replace(_as_learner(v), name=str(name)) for name, v in wanted.items()]
+    else:
+        learners = list(map(_as_learner, wanted if isinstance(wanted, list | tuple) else [wanted]))
+    if not 1 <= len(learners) <= MOST_LEARNERS:
+        raise AssessError(f"Choose from 1 to {MOST_LEARNERS} learners, not {len(learners)}.")
+    names = distinct_names(learner.name for learner in learners)
+    return tuple(replace(learner, name=n) for learner, n in zip(learners, names, strict=True))

@@ -1,0 +1,1 @@
+"""Carrying out a plan: its tasks, the workers and the forecast of its time."""

@@ -1,0 +1,360 @@
+"""Runs plans in the background for any number of visitors, sharing the workers fairly."""
+
+import atexit
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.fitting import Task, run_task
+from assess_core.experiment.plan import Plan
+from assess_core.experiment.running.forecast import duration
+from assess_core.experiment.running.work import Work
+from assess_core.experiment.running.workers import (
+    Answer,
+    LocalWorker,
+    Worker,
+    WorkerLostError,
+    cluster_workers,
+    local_workers,
+    packed,
+)
+
+CACHE_BYTES = 60_000_000
+_RESULT_BYTES = 5000  # what a result takes beyond its arrays
+_SHORT_SECONDS = 30.0  # of worker time: the most that a short run has left, and a long run's turn
+_STUCK_SECONDS = 3.0  # after which a waiting run gets the spare worker
+_GRACE_SECONDS = 0.7  # a task that is no longer wanted may end by itself, which keeps a worker warm
+_POLL_SECONDS = 0.1
+_CANCELLED = "The run was cancelled."
+_SHUT_DOWN = "Assess was shut down before the run had finished."
+_CRASH = (
+    "its worker process stopped twice, which usually means too little memory; try fewer rows or "
+    "columns, or a lighter learner"
+)
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float
+    seconds_left: float | None
+    ahead: int  # runs in the queue before this one; 0 while it is being worked on
+
+    @property
+    def text(self) -> str:
+        if self.ahead:
+            return f"Waiting: number {self.ahead + 1} in the queue"
+        if self.seconds_left is None:
+            return "Starting"
+        return f"{self.share:.0%} done, about {duration(self.seconds_left)} left"
+
+
+@dataclass(eq=False)
+class _Job:
+    """Work in the queue. Visitors who ask for the same fits share one job."""
+
+    work: Work
+    owners: set["Run"] = field(default_factory=set)
+    in_hand: dict[Worker, float] = field(default_factory=dict)  # since when
+    spent: float = 0.0  # on the tasks that are over
+    results: dict[str, LearnerResult] = field(default_factory=dict)
+    over: bool = False
+
+
+class Run:
+    """One visitor's handle on plans that were submitted together."""
+
+    def __init__(self, runner: "Runner", plans: Sequence[Plan]) -> None:
+        self.plans = tuple(plans)
+        self._runner = runner
+        self._jobs: list[_Job] = []
+        self._known: dict[str, LearnerResult] = {}
+        self._error: str | None = None
+        self._over = threading.Event()
+
+    @property
+    def done(self) -> bool:
+        return self._over.is_set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._error == _CANCELLED
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether it is over, after waiting at most this long."""
+        return self._over.wait(seconds)
+
+    def progress(self) -> Progress:
+        return self._runner._progress(self)
+
+    def cancel(self) -> None:
+        """Stop whatever nobody else is waiting for. A run that is over keeps its results."""
+        self._runner._abandon(self, _CANCELLED)
+
+    def evaluations(self) -> list[Evaluation]:
+        """One for each plan. Waits for the end."""
+        while not self.wait(1.0):  # on Windows, Ctrl+C cannot break an endless wait
+            pass
+        if self._error:
+            raise AssessError(self._error)
+        results = self._known | {k: r for job in self._jobs for k, r in job.results.items()}
+        return [p.evaluation([results[p.key(each)] for each in p.learners]) for p in self.plans]
+
+    def _seconds_used(self) -> float:
+        started = [since for job in self._jobs for since in job.in_hand.values()]
+        return sum(job.spent for job in self._jobs) + sum(monotonic() - each for each in started)
+
+    def _outlook(self) -> tuple[float, float]:
+        """The share that is done, and the worker time still to come: at its pace, once known."""
+        forecast = sum(job.work.effort for job in self._jobs)
+        done = sum(job.work.effort * job.work.share_done for job in self._jobs)
+        if not done:
+            return 0.0, max(forecast, self._seconds_used())
+        return done / forecast, (forecast - done) * sum(job.spent for job in self._jobs) / done
+
+    def _turn(self) -> float:
+        return (
+            0 if self._outlook()[1] < _SHORT_SECONDS else 1 + self._seconds_used() // _SHORT_SECONDS
+        )
+
+
+class Runner:
+    """Short runs are served in the order that they came; long ones take turns behind them.
+
+    A spare worker steps in when every other is deep in one long fit. `time_limit` is in seconds
+    of worker time for one run. Results are remembered, learner by learner, up to `cache_bytes`.
+    """
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        *,
+        scheduler: str | None = None,
+        time_limit: float | None = None,
+        cache_bytes: int = CACHE_BYTES,
+    ) -> None:
+        self._client: Any
+        self._client, self._workers = (
+            cluster_workers(scheduler) if scheduler else (None, local_workers(workers))
+        )
+        self._spare = None if scheduler else LocalWorker()
+        self._time_limit, self._cache_room = time_limit, cache_bytes
+        self._cache: OrderedDict[str, LearnerResult] = OrderedDict()
+        self._queue: list[_Job] = []
+        self._changed = threading.Condition()
+        self._closed = False
+        self._threads = [
+            threading.Thread(target=self._serve, args=(worker,), daemon=True)
+            for worker in filter(None, [*self._workers, self._spare])
+        ]
+        for thread in self._threads:
+            thread.start()
+        atexit.register(self.close)
+
+    def submit(self, plans: Sequence[Plan], known: Sequence[LearnerResult] = ()) -> Run:
+        """Start whatever is not `known`, remembered or under way already."""
+        for plan in plans:  # slow, and may refuse: done before anything is queued or locked
+            _ = plan.splits, plan.material
+        run = Run(self, plans)
+        with self._changed:
+            if self._closed:
+                raise AssessError(_SHUT_DOWN)
+            given = {result.key: result for result in known if result.key}
+            for plan in plans:
+                self._enlist(run, plan, given)
+            if not run._jobs:
+                run._over.set()
+            self._changed.notify_all()
+        return run
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        with self._changed:
+            self._closed = True
+            for run in self._runs():
+                self._abandon(run, _SHUT_DOWN)
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+        if self._client is not None:
+            self._client.close()
+
+    def _enlist(self, run: Run, plan: Plan, given: dict[str, LearnerResult]) -> None:
+        missing = {plan.key(learner): learner for learner in plan.learners}
+        wanted = set(missing)
+        for key in wanted:
+            if key in self._cache:
+                self._cache.move_to_end(key)
+            if result := given.get(key) or self._cache.get(key):
+                run._known[key] = result
+                del missing[key]
+        # Joining a job with other learners in it would mean waiting for those too.
+        jobs = [job for job in self._queue if job.work.keys <= missing.keys()]
+        if rest := [v for k, v in missing.items() if not any(k in job.work.keys for job in jobs)]:
+            jobs.append(_Job(Work(plan, rest, len(self._workers))))
+            self._queue.append(jobs[-1])
+        for job in jobs:
+            job.owners.add(run)
+        run._jobs = list(dict.fromkeys([*run._jobs, *jobs]))
+
+    def _runs(self) -> set[Run]:
+        return {run for job in self._queue for run in job.owners}
+
+    def _in_turn(self) -> list[_Job]:
+        turns = {run: run._turn() for run in self._runs()}
+        return sorted(self._queue, key=lambda job: min(turns[run] for run in job.owners))
+
+    def _progress(self, run: Run) -> Progress:
+        with self._changed:
+            if run.done:
+                return Progress(1.0, 0.0, 0)
+            share, left = run._outlook()
+            ahead = set()
+            if not any(job.in_hand for job in run._jobs):
+                jobs = self._in_turn()
+                place = min(jobs.index(job) for job in run._jobs if not job.over)
+                # A run over many data sets is many jobs, and one place in the queue.
+                before = (job for n, job in enumerate(jobs) if n < place or job.in_hand)
+                ahead = {frozenset(job.owners) for job in before}
+            return Progress(share, left / len(self._workers) if share else None, len(ahead))
+
+    def _abandon(self, run: Run, error: str) -> None:
+        with self._changed:
+            if run.done:
+                return
+            run._error = error
+            for job in run._jobs:
+                job.owners.discard(run)
+                if not (job.owners or job.over):
+                    self._retire(job)
+            run._over.set()
+
+    def _retire(self, job: _Job) -> None:
+        self._queue.remove(job)
+        job.work.release()
+        job.over = True
+
+    def _complete(self, job: _Job) -> None:
+        job.results = job.work.results()
+        self._retire(job)
+        for key, result in job.results.items():
+            if result.key and not result.failure and key not in self._cache:
+                self._cache[key] = result
+                self._cache_room -= result.nbytes + _RESULT_BYTES
+        while self._cache_room < 0:
+            self._cache_room += self._cache.popitem(last=False)[1].nbytes + _RESULT_BYTES
+        for run in job.owners:
+            if all(each.over for each in run._jobs):
+                run._over.set()
+        job.owners.clear()
+
+    def _next(self, worker: Worker) -> tuple[_Job, Task] | None:
+        jobs = [job for job in self._in_turn() if job.work.waiting]
+        if worker is self._spare:
+            since = [start for job in self._queue for start in job.in_hand.values()]
+            stuck = len(since) >= len(self._workers) and monotonic() - max(since) > _STUCK_SECONDS
+            served = {run for job in self._queue if job.in_hand for run in job.owners}
+            # It keeps off long fits, or it would soon be stuck like the others.
+            jobs = [
+                job
+                for job in jobs
+                if stuck and not job.owners <= served and job.work.split_effort < _SHORT_SECONDS
+            ]
+        if not jobs:
+            return None
+        jobs[0].in_hand[worker] = monotonic()
+        return jobs[0], jobs[0].work.next_task()
+
+    def _warm_up(self, worker: Worker) -> None:
+        while not (self._closed or worker.ready(_POLL_SECONDS)):
+            pass
+
+    def _serve(self, worker: Worker) -> None:
+        spare = worker is self._spare
+        while not self._closed:
+            if not spare:
+                with suppress(Exception):  # its next task tries again, and reports it
+                    self._warm_up(worker)
+            elif not self._queue:
+                worker.stop()
+            with self._changed:
+                if not (turn := self._next(worker)) and not self._closed:
+                    self._changed.wait(_STUCK_SECONDS / 6 if spare and self._queue else None)
+            if turn:
+                self._carry_out(worker, *turn)
+                del turn  # an idle worker must not keep the data alive
+        worker.stop()
+
+    def _carry_out(self, worker: Worker, job: _Job, task: Task) -> None:
+        try:
+            answer = self._await(worker, job, task)
+            with self._changed:
+                job.spent += monotonic() - job.in_hand.pop(worker)
+                if job.over or answer is None:
+                    return
+                if isinstance(answer, str):
+                    job.work.crashed(task, answer)
+                    self._changed.notify_all()
+                else:
+                    job.work.record(task, answer)
+                if not (job.work.waiting or job.in_hand):
+                    self._complete(job)
+        except Exception as error:  # whatever befell this job, the thread must serve the next
+            worker.stop()
+            if not isinstance(error, AssessError):
+                logging.getLogger(__name__).exception("A run failed.")
+                error = AssessError("The run could not be finished. Try fewer rows or learners.")
+            with self._changed:
+                for run in list(job.owners):
+                    self._abandon(run, str(error))
+
+    def _await(self, worker: Worker, job: _Job, task: Task) -> Answer | None:
+        """None if the job ended first."""
+        parcel = packed(task)
+        if isinstance(parcel, str):
+            return parcel
+        try:
+            self._warm_up(worker)
+            if self._closed:
+                return None
+            job.in_hand[worker] = monotonic()  # a warm-up does not count against the time limit
+            worker.send(parcel)
+            del parcel
+            while not job.over:
+                self._enforce_limit()
+                if (answer := worker.receive(_POLL_SECONDS)) is not None:
+                    return answer
+            if self._closed or worker.receive(_GRACE_SECONDS) is None:
+                worker.stop()
+        except WorkerLostError:
+            return _CRASH
+        return None
+
+    def _enforce_limit(self) -> None:
+        if limit := self._time_limit:
+            with self._changed:
+                for run in self._runs():
+                    if run._seconds_used() > limit:
+                        self._abandon(
+                            run,
+                            f"The run was stopped at this server's limit of {duration(limit)} of "
+                            "computing. Use fewer repeats, rows or learners.",
+                        )
+
+
+def run_here(plan: Plan, known: Sequence[LearnerResult] = ()) -> Evaluation:
+    """The same results without a worker, in the calling process."""
+    results = {result.key: result for result in known if result.key}
+    if missing := {plan.key(each): each for each in plan.learners if plan.key(each) not in results}:
+        work = Work(plan, list(missing.values()))
+        while work.waiting:
+            task = work.next_task()
+            work.record(task, run_task(task))
+        results |= work.results()
+    return plan.evaluation([results[plan.key(learner)] for learner in plan.learners])

@@ -1,0 +1,1 @@
+"""The tables and the script that a study is exported as."""

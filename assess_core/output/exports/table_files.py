@@ -1,0 +1,188 @@
+"""Tables as CSV, Excel and LaTeX. Text stays text, and numbers stay numbers."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import inf, isfinite
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from assess_core.errors import AssessError
+from assess_core.output.exports.tables import Export
+
+# What a spreadsheet would evaluate. A label such as -1 is a number there too, and is left alone.
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*-`"}  # they mean more after \\, or in pairs
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
+    | {"“": "``", "”": "''", "−": "$-$", "×": r"$\times$", "β": r"$\beta$", "…": r"\dots{}"}
+    | dict.fromkeys(map(chr, [*range(32), 127]), " ")
+)
+_MOST_ROWS_ON_A_PAGE, _COLUMNS_ABREAST = 40, 3
+
+
+def _inert(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _csv(exports: Sequence[Export]) -> bytes:
+    frame = exports[0].frame()
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):  # labels are guarded once, not each row
+            labels = pd.Series([*map(_inert, column.cat.categories), None], dtype=object)
+            frame[name] = labels.to_numpy()[column.cat.codes]
+        elif not pd.api.types.is_numeric_dtype(column):
+            frame[name] = column.map(_inert)
+    # Without the byte-order mark, Excel misreads every letter beyond ASCII.
+    frame.to_csv(
+        stream := io.BytesIO(),
+        header=list(map(_inert, frame.columns)),
+        index=False,
+        lineterminator="\r\n",
+        encoding="utf-8-sig",
+    )
+    return stream.getvalue()
+
+
+def _zip(exports: Sequence[Export]) -> bytes:
+    with zipfile.ZipFile(
+        stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as folder:
+        for each in exports:
+            folder.writestr(f"{each.key}.csv", _csv([each]))
+    return stream.getvalue()
+
+
+def _excel(exports: Sequence[Export]) -> bytes:
+    with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
+        # The prefix keeps a cell text even after someone edits it.
+        bold, literal = book.add_format({"bold": True}), book.add_format({"quote_prefix": True})
+        for each in exports:
+            sheet, frame = book.add_worksheet(each.title), each.frame()
+            for place, (name, column) in enumerate(frame.items()):
+                cells = [name, *column.tolist()]
+                for row, cell in enumerate(cells):
+                    if isinstance(cell, str) and cell:
+                        style = bold if row == 0 else literal if _FORMULA.match(cell) else None
+                        if cell.startswith("<r>") and cell.endswith("</r>"):
+                            # XlsxWriter would take this for its own markup; in pieces it cannot.
+                            sheet.write_rich_string(row, place, cell[0], cell[1], cell[2:])
+                        else:
+                            sheet.write_string(row, place, cell, style)
+                    elif isinstance(cell, Real) and isfinite(cell):
+                        sheet.write_number(row, place, cell)
+                widest = max(len(cell) for cell in cells[:100] if isinstance(cell, str))
+                sheet.set_column(place, place, min(max(widest + 2, 12), 60))
+            sheet.freeze_panes(1, 0)
+    return stream.getvalue()
+
+
+def _latex_cell(cell: Any) -> str:
+    if isinstance(cell, str):
+        return re.sub(r"(?<=\w)\{-\}(?=\w)", "-", cell.translate(_LATEX))
+    if pd.isna(cell):
+        return ""
+    return (str(cell) if isinstance(cell, Integral) else f"{cell:.4f}").replace("-", "$-$")
+
+
+def _latex_lines(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The head with its rules, and the rows."""
+    head, *rows = (
+        " & ".join(map(_latex_cell, row)) + r" \\"
+        for row in [frame.columns, *frame.itertuples(index=False)]
+    )
+    return [r"\toprule", head, r"\midrule"], [*rows, r"\bottomrule"]
+
+
+def _long_table(frame: pd.DataFrame, caption: str) -> str:
+    """It runs over pages, and so cannot be shrunk: its cells wrap instead."""
+    size, (top, rows) = frame.shape[1], _latex_lines(frame)
+    column = rf">{{\raggedright\arraybackslash}}p{{\dimexpr\linewidth/{size}-2\tabcolsep}}"
+    start = [rf"\begin{{longtable}}{{*{{{size}}}{{{column}}}}}", caption + r" \\"]
+    return "\n".join([*start, *top, r"\endhead", *rows, r"\end{longtable}"])
+
+
+def _latex_table(export: Export) -> str:
+    frame, caption = (export.worded or export.frame)(), rf"\caption{{{export.title}}}"
+    if len(frame) > _MOST_ROWS_ON_A_PAGE or frame.shape[1] == 1:
+        rest = range(1, frame.shape[1])
+        parts = [rest[at : at + _COLUMNS_ABREAST] for at in range(0, len(rest), _COLUMNS_ABREAST)]
+        return "\n\n".join(_long_table(frame.iloc[:, [0, *p]], caption) for p in parts or [rest])
+    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in frame.dtypes)
+    top, rows = _latex_lines(frame)
+    body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\end{tabular}"]
+    fitted = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *body, "}"]
+    return "\n".join([r"\begin{table}", r"\centering", caption, *fitted, r"\end{table}"])
+
+
+def _latex(exports: Sequence[Export]) -> bytes:
+    needs = r"% Needs \usepackage{array,booktabs,graphicx,longtable}"
+    return "\n\n".join([needs, *map(_latex_table, exports)]).encode() + b"\n"
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    title: str
+    write: Callable[[Sequence[Export]], bytes]
+    most_cells: float = inf  # of one table
+    most_columns: float = inf
+
+    def holds(self, export: Export) -> bool:
+        return (
+            export.rows * export.columns <= self.most_cells and export.columns <= self.most_columns
+        )
+
+    def check(self, exports: Sequence[Export]) -> None:
+        for each in exports:
+            if not self.holds(each):
+                raise AssessError(
+                    f"“{each.title}” has {each.rows:,} rows, and is too large for {self.title}. "
+                    "Take it as CSV."
+                )
+
+    def content(self, exports: Sequence[Export]) -> bytes:
+        """Of several tables, one that is too large gives way to a line that says so."""
+        if len(exports) == 1:
+            self.check(exports)
+        note = {"Note": [f"This table is too large for {self.title}. Take it as CSV."]}
+        return self.write(
+            [e if self.holds(e) else Export(e.key, lambda: pd.DataFrame(note)) for e in exports]
+        )
+
+
+FORMATS = {
+    each.suffix: each
+    for each in (
+        # A table that can be long counts as three columns at least, so this is within Excel's rows.
+        Format(".xlsx", "Excel", _excel, 3_000_000, 16_384),
+        Format(".csv", "CSV", _csv),
+        Format(".zip", "CSV", _zip),
+        Format(".tex", "LaTeX", _latex, 5000),
+    )
+}
+
+
+def format_for(path: str | Path, tables: int) -> Format:
+    """By the name's ending. `tables` is how many were asked for by name."""
+    found = FORMATS.get(Path(path).suffix.lower())
+    if found is None:
+        raise AssessError(
+            f"The name “{path}” does not say which format you want. End it in .xlsx, .tex, .csv "
+            "(one table) or .zip (a CSV file for each table).",
+            setting="tables",
+        )
+    if found.suffix == ".csv" and tables > 1:
+        raise AssessError(
+            "A CSV file holds one table. For several, end the name in .zip or .xlsx.",
+            setting="tables",
+        )
+    return found

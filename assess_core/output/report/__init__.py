@@ -1,0 +1,1 @@
+"""The sections of a result, and the HTML report that draws them."""

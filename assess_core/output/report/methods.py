@@ -1,0 +1,177 @@
+"""The methods paragraph: what was done, in the words of a paper."""
+
+from collections.abc import Iterator
+
+from assess_core._version import __version__
+from assess_core.data.phrases import join, listing, quote
+from assess_core.data.reading.bundled import BUNDLED
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.findings import wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.rankings import Rankings
+from assess_core.output.study import recipes
+from assess_core.output.study.study import Study
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.multiple import ADJUSTMENTS
+
+_MOST_NAMED = 30
+_UNSTRATIFIED = ("loo", "time", "test_file")
+
+
+def _recipes(recipe: recipes.Recipe | None) -> list[recipes.Recipe]:
+    """The single runs that a result is made of."""
+    if isinstance(recipe, recipes.EvaluateMany):
+        return [each for _, each in recipe.datasets]
+    if isinstance(recipe, recipes.CompareSamples):
+        return list(recipe.samples)
+    return [recipe] if recipe else []
+
+
+def _learner(name: str, spec: str | None) -> str:
+    """A name that the user chose is followed by what it stands for."""
+    if spec is None:
+        return f"{name} (the authors' own classifier)"
+    kind = LEARNERS.get(spec.partition(":")[0])
+    return name if kind and name.startswith(kind.title) else f"{name} ({spec})"
+
+
+def _data(evaluation: Evaluation) -> str:
+    rows, sizes = wording.counted(len(evaluation.truth), "row"), evaluation.class_sizes
+    if evaluation.design == "counts":
+        return f"The data were counts of errors in {rows}."
+    each = (
+        f"{quote(label)}: {size:,}" for label, size in zip(evaluation.classes, sizes, strict=True)
+    )
+    classes = f"{len(sizes)} classes" + (f" ({'; '.join(each)})" if len(sizes) <= 6 else "")
+    inputs = wording.counted(len(evaluation.features), "input column")
+    parts = [rows, *[inputs] * bool(evaluation.features), classes]
+    return f"The data ({evaluation.name}) had {wording.listed(parts)}."
+
+
+def _training(runs: list[recipes.Evaluate], evaluations: tuple[Evaluation, ...]) -> Iterator[str]:
+    if any(each.scheme.key not in _UNSTRATIFIED for each in runs):
+        yield "Splits were stratified by class."
+    if any(each.clusters is not None for each in evaluations):
+        grouped = dict.fromkeys(each.roles.group for each in runs if each.roles.group)
+        related = f"Rows that share a value of {listing(grouped)}" if grouped else "Duplicated rows"
+        apart = all(each.scheme.key not in ("time", "test_file") for each in runs)
+        kept = " were kept on one side of every split, and" * apart
+        yield f"{related}{kept} were not counted as independent."
+    yield (
+        "Where needed, gaps were filled with the median, numbers standardised and categories "
+        "one-hot coded, from each training set alone"
+        + (
+            "; a classifier that selects its own columns received them unchanged."
+            if any(spec is None for each in runs for _, spec in each.learners)
+            else "."
+        )
+    )
+    if words := dict.fromkeys(column for each in runs for column in each.roles.text):
+        yield f"The text in {listing(words)} was coded as a bag of words."
+    tuning, ordered = runs[0].tuning, runs[0].scheme.key == "time"
+    inner = f"an inner {tuning.folds}-fold cross-validation"
+    if ordered or tuning.inner == "holdout":
+        inner = f"an inner hold-out of {'the last ' * ordered}{tuning.test_share:.0%} of its rows"
+    searches = {e.name: e.search for each in evaluations for e in each.working if e.search}
+    for name, search in searches.items():
+        yield f"For {name}, the candidates were {join(search.labels, most=8)}."
+    if searches:
+        refit = "then refitted on" if tuning.retrain else "not refitted on"
+        yield (
+            f"The winner was chosen within each training set by {METRICS[tuning.metric].noun} in "
+            f"{inner}, and was {refit} the whole training set."
+        )
+
+
+def _scoring(found: Findings) -> Iterator[str]:
+    question, evaluation = found.question, found.evaluation
+    level = wording.level(question.confidence)
+    methods = dict.fromkeys(found.score(name).method for name in found.ranking)
+    how = f" (method: {' or '.join(methods)})" if methods else ""
+    yield f"We report {found.subject()} with {level} confidence intervals{how}."
+    if found.metric.key == "cost":
+        costs, classes = question.costs_of(evaluation), evaluation.classes
+        cells = (
+            f"{costs[true, said]:g} for taking {quote(classes[true])} for {quote(classes[said])}"
+            for true, said in zip(*costs.nonzero(), strict=True)
+        )
+        yield f"The costs were {join(cells) or 'all nil'}."
+    moved = {each.name: question.threshold_of(each) for each in evaluation.working}
+    cuts = [f"{cut:g} for {name}" for name, cut in moved.items() if cut is not None]
+    if cuts and found.metric.needs == "labels":
+        positive = evaluation.classes[question.positive_of(evaluation)]
+        yield f"A row was called {quote(positive)} from a score of {join(cuts)}."
+
+
+def _testing(found: Findings | Rankings) -> Iterator[str]:
+    tested = [verdict for verdict in found.verdicts if verdict.p_value is not None]
+    if not tested:
+        return
+    question, names = found.question, " or ".join(dict.fromkeys(each.test for each in tested))
+    adjusted = ""
+    if len(tested) > 1:
+        how = ADJUSTMENTS[question.adjust][0]
+        adjusted = "no adjustment" if question.adjust == "none" else f"the {how} adjustment"
+        adjusted = f", with {adjusted} for {len(tested):,} pairs"
+    yield (
+        f"Differences were tested at the {wording.level(1 - question.confidence)} level "
+        f"(two-sided; {names}){adjusted}."
+    )
+    if question.margin:
+        yield (
+            "A pair was called practically equivalent when the interval of its difference lay "
+            f"within ±{wording.gap(found.metric, question.margin)}."
+        )
+    yield f"The conclusions are about {tested[0].about}."
+
+
+def _sentences(study: Study) -> Iterator[str]:
+    found, evaluations = study.findings, study.evaluations
+    parts = _recipes(recipes.read_recipe(study.result.recipe))
+    runs = [each for each in parts if isinstance(each, recipes.Evaluate)]
+    specs = {
+        each.name: _learner(each.name, each.spec) if runs else each.name
+        for evaluation in evaluations
+        for each in evaluation.learners
+    }
+    designs = " or ".join(dict.fromkeys(each.description for each in evaluations))
+    if isinstance(found, Findings):
+        yield _data(found.evaluation)
+        shared = len(specs) > 1 and found.baseline is not None
+        same = f", all on the same {'splits' if runs else 'rows'}" * shared
+        yield f"We evaluated {join(specs.values(), most=_MOST_NAMED)} using {designs}{same}."
+    else:
+        names = join(specs.values() or found.learners, most=_MOST_NAMED)
+        sets = f"{len(found.datasets):,} data sets ({join(found.datasets)})"
+        yield f"We compared {names} on {sets}, using {designs or 'scores made elsewhere'}."
+    if runs:
+        yield from _training(runs, evaluations)
+    if isinstance(found, Findings):
+        yield from _scoring(found)
+    else:
+        direction = "higher" if found.metric.higher_is_better else "lower"
+        by = f"{found.metric.noun} ({direction} is better)"
+        yield f"The learners were ranked on each set by {by}."
+        if len(found.learners) > 2:
+            yield (
+                "The ranks were compared by Friedman's test with Iman and Davenport's correction, "
+                "which had to find a difference before any pair was decided."
+            )
+    yield from _testing(found)
+    if seeds := dict.fromkeys(str(each.seed) for each in runs):
+        others = [str(each.seed) for each in study.shuffles]
+        again = f"; the experiment was repeated with {join(others, most=20)}" if others else ""
+        yield f"The random seed was {join(seeds)}{again}."
+    versions = dict(study.result.versions)
+    made_with = versions.pop("Assess", __version__)
+    libraries = ", ".join(f"{name} {number}" for name, number in versions.items())
+    later = f"; the statistics were computed with Assess {__version__}" * (made_with != __version__)
+    yield f"We used Assess {made_with} ({libraries}){later}."
+    origins = (getattr(each, "data", recipes.Origin()).bundled or "" for each in parts)
+    for entry in filter(None, map(BUNDLED.get, dict.fromkeys(origins))):
+        yield f"The {entry.title} data are by {entry.credit} ({entry.source}; {entry.licence})."
+
+
+def methods_text(study: Study) -> str:
+    return " ".join(_sentences(study))

@@ -1,0 +1,1 @@
+"""A result with its question: the study, its file format and the store behind links."""
