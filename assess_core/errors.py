@@ -34,6 +34,8 @@ class Notice:
         The option that applies the remedy to those columns, such as ``"group"``.
     serious : bool
         Whether the scores may mislead until the remedy is applied.
+    values : tuple of str
+        The cells of the table that the text quotes. They are hidden when the data are left out.
     """
 
     text: str
@@ -41,3 +43,4 @@ class Notice:
     columns: tuple[str, ...] = ()
     setting: str | None = None
     serious: bool = False
+    values: tuple[str, ...] = ()

@@ -24,6 +24,7 @@ VERDICT_KEYS = (
     *("p_adjusted", "outcome", "about", "detectable_gap", "rows_needed", "text"),
     "false_alarm_rate",
 )
+NOTICE_KEYS = ("text", "kind", "columns", "setting", "serious")
 
 
 class Answer(Protocol):
@@ -55,7 +56,10 @@ def _verdict_record(verdict: Verdict) -> dict[str, Any]:
 
 def shared_record(answer: Answer) -> dict[str, Any]:
     def records(notices: Sequence[Notice]) -> list[dict[str, Any]]:
-        return [asdict(notice) | {"columns": list(notice.columns)} for notice in notices]
+        return [
+            {key: getattr(notice, key) for key in NOTICE_KEYS} | {"columns": list(notice.columns)}
+            for notice in notices
+        ]
 
     return {
         "metric": answer.metric.key,
