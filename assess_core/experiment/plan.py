@@ -175,12 +175,16 @@ class Plan:
         """With one result for each learner, in their order."""
         data, splits = self.dataset, self.splits
         named = [replace(r, name=each.name) for r, each in zip(results, self.learners, strict=True)]
-        failures = [f"{r.name} failed: {r.failure}." for r in named if r.failure]
+        failures = {r: f"{r.name} failed: {r.failure}." for r in named if r.failure}
         if len(failures) == len(named):
             raise AssessError(
-                " ".join([*failures, "Change the settings, or choose another learner."])
+                " ".join([*failures.values(), "Change the settings, or choose another learner."])
             )
-        notices = [Notice(f"{text} The others are not affected.", "failure") for text in failures]
+        notices = []
+        for r, text in failures.items():
+            # The user's own classifier sees the raw cells, so its message may quote any of them.
+            values = () if r.spec else (str(r.failure),)
+            notices.append(Notice(f"{text} The others are not affected.", "failure", values=values))
         notices += [Notice(f"{r.name} {text}", "learner") for r in named for text in r.warnings]
         sizes = np.array([len(split.test) for split in splits])
         pools = [len(data.truth if s.within is None else s.within) for s in splits]

@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
 from assess_core.cli import assess, training
@@ -177,19 +176,6 @@ def test_without_the_data_no_cell_and_no_folder_is_in_the_files(folder):
     assert found("--without-data") == [[], []]
 
 
-def test_without_the_data_neither_spare_columns_nor_errors_quote_it(tmp_path):
-    class Fussy(DummyClassifier):
-        def fit(self, x, y):
-            raise ValueError("could not read 'Zennor'")
-
-    table = people().assign(said=lambda rows: rows.ill)
-    failed = ac.evaluate(people(), learners=["stump", Fussy()], scheme=ac.HoldOut())
-    for result in (failed, ac.from_predictions(table, "ill")):
-        assert "Zennor" in " ".join(notice.text for notice in result.notices)
-        ac.save_study(result, tmp_path / "a.assess", with_data=False)
-        assert b"Zennor" not in b"".join(members((tmp_path / "a.assess").read_bytes()).values())
-
-
 @pytest.mark.parametrize(
     ("path", "change"),
     [
@@ -276,7 +262,7 @@ def test_a_pickle_inside_is_never_run(saved, tmp_path):
 
 
 def test_each_kind_of_wrong_file_has_its_own_message(saved, folder):
-    Path("newer.assess").write_bytes(edited(edited(saved, "version", 2), "evaluation", "unknown"))
+    Path("newer.assess").write_bytes(edited(edited(saved, "version", 3), "evaluation", "unknown"))
     Path("cut.assess").write_bytes(saved[:-30])
     Path("book.assess").write_bytes(packed({"sheet.xml": "<a/>"}))
     assert "newer version of Assess" in run("open newer.assess", code=2)
@@ -350,31 +336,3 @@ def test_a_result_put_together_by_hand_is_saved_and_reported_but_has_no_script()
     assert b"90.0%" in report_bytes(reopened)
     with pytest.raises(ac.AssessError, match="has no script"):
         script_text(reopened)
-
-
-def test_a_version_1_study_still_opens():
-    study = ac.open_study(Path(__file__).with_name("version-1.assess"))
-    result, found = study.result, study.findings
-    assert (study.title, study.notes) == ("Invented seedlings", "Made up.\nÉtude")
-    assert study.question == Question(metric="recall", confidence=0.9, costs={"fp": 1, "fn": 3})
-    assert (result.classes, result.design, result.split_count) == (("no", "yes"), "kfold", 6)
-    assert [each.seed for each in (result, *study.shuffles)] == [5, 6]
-    assert (study.threshold_rule, result.versions["Assess"]) == ("youden", "0.1.0")
-    assert result.data.iloc[0].to_dict() == {"height": 13.3, "soil": "loam"}
-    # Counted by scikit-learn from the arrays in the file.
-    assert {each.name: found.contingency(each) for each in result.learners} == {
-        "AdaBoost (4 rounds)": [[42, 6], [10, 14]],
-        "k-NN (tuned)": [[41, 7], [10, 14]],
-        "Rule post-pruning": [[42, 6], [10, 14]],
-        "k-NN (k = 500)": None,
-    }
-    assert result.learners[0].rounds_curve.steps.tolist() == [1, 2, 3, 4]
-    assert result.learners[1].search.chosen.tolist() == [1, 1, 0, 1, 1, 1]
-    assert "group='tray'" in script_text(study) and b"Invented seedlings" in report_bytes(study)
-
-
-def test_a_version_1_study_of_many_data_sets_still_opens():
-    study = ac.open_study(Path(__file__).with_name("version-1-many.assess"))
-    assert study.findings.datasets == ("seedlings.csv", "cuttings.csv") and not study.has_data
-    tables = [part.contingency("LDA") for part in study.findings.parts]
-    assert tables == [[[7, 0], [2, 2]], [[5, 2], [2, 2]]]

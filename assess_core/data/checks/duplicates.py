@@ -1,4 +1,4 @@
-"""Telling rows that were copied from rows that are alike by nature."""
+"""Telling rows that were copied from rows that are equal by chance."""
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ def _all_differ(hashes: NDArray[np.uint64]) -> bool:
     return bool(np.diff(np.sort(hashes)).all())
 
 
-def alike_by_nature(
+def equal_by_chance(
     features: pd.DataFrame, truth: NDArray[np.intp], codes: NDArray[np.intp]
 ) -> bool:
     """Whether chance explains the equal rows.
@@ -85,7 +85,7 @@ def find_copies(
 ) -> list[Notice]:
     """A notice if rows are duplicated in a way that would inflate a score."""
     extra = len(codes) - int(codes.max()) - 1
-    if is_coincidence(extra, len(codes)) or alike_by_nature(features, truth, codes):
+    if is_coincidence(extra, len(codes)) or equal_by_chance(features, truth, codes):
         return []
     text = (
         f"{count(extra, 'row')} {agree(extra, 'is a duplicate', 'are duplicates')} of earlier "

@@ -113,7 +113,7 @@ def _is_running_number(numbers: np.ndarray) -> bool:
     return bool(span <= (10 if in_order else 2 if len(different) > 40 else 1) * len(different))
 
 
-def unfit(name: str, values: pd.Series, kind: Kind) -> str | None:
+def exclusion_reason(name: str, values: pd.Series, kind: Kind) -> str | None:
     """The key of the reason to leave a column out, if there is one."""
     if kind == "number":
         numbers = values.to_numpy()
@@ -174,7 +174,7 @@ def _class_agreement(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
     return float(alike.mean() - chance) / (1 - chance) if chance < 1 else 0.0
 
 
-def _likeness(codes: NDArray[np.intp], measurements: Sequence[np.ndarray]) -> float:
+def _intraclass_correlation(codes: NDArray[np.intp], measurements: Sequence[np.ndarray]) -> float:
     """The share of the measurements' variance that lies between codes, beyond chance."""
     shares = []
     for values in measurements:
@@ -192,7 +192,7 @@ def _in_blocks(codes: NDArray[np.intp]) -> bool:
     return bool(np.count_nonzero(np.diff(codes)) <= 1.1 * codes.max())
 
 
-def names_subjects(
+def identifies_subjects(
     name: str,
     values: pd.Series,
     kind: Kind,
@@ -234,7 +234,7 @@ def names_subjects(
     if not (identifier or person or coded or kind == "number"):
         return False
     others = [column[known] for other, column in measurements.items() if other != name]
-    return len(others) >= 2 and _likeness(codes, others) >= (
+    return len(others) >= 2 and _intraclass_correlation(codes, others) >= (
         0.9 if kind == "number" and not identifier else 0.5
     )
 

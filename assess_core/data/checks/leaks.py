@@ -12,7 +12,7 @@ from assess_core.data.reading.columns import codes_of
 from assess_core.errors import Notice
 
 # Balanced accuracy from one column. Petal width in Iris, an honest input, reaches about 0.96.
-_TOO_GOOD = 0.975
+_LEAK_ACCURACY = 0.975
 _FEWEST_ROWS = 15
 
 
@@ -29,7 +29,7 @@ def _sample(truth: NDArray[np.intp], size: int) -> NDArray[np.intp]:
     return rng.permutation(np.concatenate(picks))
 
 
-def _balanced(right: NDArray[np.bool_], truth: NDArray[np.intp]) -> float:
+def _balanced_accuracy(right: NDArray[np.bool_], truth: NDArray[np.intp]) -> float:
     return float(np.mean(np.bincount(truth, right) / np.bincount(truth)))
 
 
@@ -40,18 +40,20 @@ def _by_value(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
     np.add.at(counts, (codes, truth), 1)
     votes = counts[codes]
     votes[rows, truth] -= 1
-    return _balanced(((votes / sizes).argmax(axis=1) == truth) & (votes[rows, truth] > 0), truth)
+    return _balanced_accuracy(
+        ((votes / sizes).argmax(axis=1) == truth) & (votes[rows, truth] > 0), truth
+    )
 
 
 def _by_range(values: np.ndarray, truth: NDArray[np.intp]) -> float:
     """Predict each row from its neighbours in size, if the classes lie in a few ranges."""
     ranked = truth[np.argsort(values, kind="stable")]
     same = ranked[1:] == ranked[:-1]
-    if np.sum(~same) > ranked.max() + 2 * (1 - _TOO_GOOD) * len(ranked):
+    if np.sum(~same) > ranked.max() + 2 * (1 - _LEAK_ACCURACY) * len(ranked):
         return 0.0
-    # A run of one or two rows is a slip of the column, not a range of its own.
+    # A run of one or two rows counts as errors, not as a range of its own.
     run = np.concatenate([[0], np.cumsum(~same)])
-    return _balanced(np.bincount(run)[run] > 2, ranked)
+    return _balanced_accuracy(np.bincount(run)[run] > 2, ranked)
 
 
 def _score(values: np.ndarray, kind: Kind, truth: NDArray[np.intp]) -> float:
@@ -60,8 +62,8 @@ def _score(values: np.ndarray, kind: Kind, truth: NDArray[np.intp]) -> float:
     return by_value if kind == "category" else max(by_value, _by_range(values, truth))
 
 
-def _worth_a_look(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
-    """Clear most columns of numbers at once: sorted by such a column, the classes stay mixed."""
+def _candidate_numbers(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
+    """Rule out the columns of numbers that leave the classes mixed when sorted by them."""
     rows = _sample(truth, 300)
     values = np.nan_to_num(numbers.to_numpy(float)[rows].T, nan=np.inf)
     order = values.argsort(axis=1)
@@ -80,12 +82,12 @@ def find_leaks(
     if len(rows) < _FEWEST_ROWS:
         return []
     sample, classes = features.take(rows), codes_of(truth[rows])
-    numbers = set(_worth_a_look(sample[[n for n in kinds if kinds[n] == "number"]], classes))
+    numbers = set(_candidate_numbers(sample[[n for n in kinds if kinds[n] == "number"]], classes))
     suspects = [
         name
         for name, kind in kinds.items()
         if (name in numbers or kind in ("category", "date"))
-        and _score(sample[name].to_numpy(), kind, classes) >= _TOO_GOOD
+        and _score(sample[name].to_numpy(), kind, classes) >= _LEAK_ACCURACY
     ]
     if not suspects:
         return []

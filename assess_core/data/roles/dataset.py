@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from assess_core.data.checks.duplicates import find_copies, row_codes
 from assess_core.data.checks.inputs import (
     REASONS,
+    exclusion_reason,
+    identifies_subjects,
     left_out_notices,
-    names_subjects,
     subject_notice,
-    unfit,
 )
 from assess_core.data.checks.leaks import find_leaks
 from assess_core.data.fingerprints import fingerprint
@@ -55,11 +55,11 @@ def _resolve(table: Table, roles: Roles) -> Roles:
         return tuple(dict.fromkeys(find_column(table, name, setting=setting) for name in names))
 
     exclude, splitting = several("exclude"), {setting: one(setting) for setting in _SPLITTING}
-    spoken_for = {*exclude, *splitting.values(), *several("text"), *several("dates")}
+    assigned = {*exclude, *splitting.values(), *several("text"), *several("dates")}
     last = list(table.kinds)[-1]
     if re.fullmatch(r"column \d+", last) and table.frame[last].isna().mean() > 0.9:
-        spoken_for.add(last)  # a remark beside the table
-    free = [name for name in table.kinds if name not in spoken_for] or list(table.kinds)
+        assigned.add(last)  # a remark beside the table
+    free = [name for name in table.kinds if name not in assigned] or list(table.kinds)
     resolved = replace(
         roles,
         target=one("target") or free[-1],
@@ -90,8 +90,8 @@ def _choose_inputs(
     left_out = dict.fromkeys(roles.exclude, "left out by you")
     left_out |= {getattr(roles, s): does for s, does in _SPLITTING.items() if getattr(roles, s)}
     left_out.pop(str(roles.target), None)
-    worded = [name for name, kind in roles.types.items() if kind in ("text", "date")]
-    wanted = {*roles.include, *roles.text, *roles.dates, *worded}
+    typed = [name for name, kind in roles.types.items() if kind in ("text", "date")]
+    wanted = {*roles.include, *roles.text, *roles.dates, *typed}
     columns = {name: values for name, values in frame.items() if name != roles.target}
     numeric = [name for name in columns if table.kinds[name] == "number" and name not in left_out]
     measurements = {name: columns[name].to_numpy() for name in numeric[:20]}
@@ -101,14 +101,15 @@ def _choose_inputs(
             continue
         # A first column without a name, among named ones, is the index that pandas or R wrote.
         index = name == "column 1" and "column 2" not in table.kinds
-        reason = unfit("index" if index else name, values, table.kinds[name])
+        reason = exclusion_reason("index" if index else name, values, table.kinds[name])
         # Leaving out the patient's name does not stop a learner recognising the patient.
-        if names_subjects(name, values, table.kinds[name], truth, measurements):
-            if name not in wanted:
-                left_out.setdefault(name, "names the subjects")
+        if identifies_subjects(name, values, table.kinds[name], truth, measurements):
+            dropped = name not in wanted and name not in left_out
+            if dropped:
+                left_out[name] = "names the subjects"
             if roles.group is None and roles.sample is None:
                 notices.append(subject_notice(name, values, left_out=name in left_out))
-            elif left_out.get(name) == "names the subjects":
+            elif dropped:
                 reasons[name] = "id"
         elif reason and name not in left_out and (name not in wanted or reason == "empty"):
             reasons[name] = reason
@@ -154,7 +155,7 @@ def _split_codes(
     if setting != "order" or values.dtype.kind in "fM":
         return codes_of(values, sort=setting == "order")
     names = natural_order(values.unique().tolist())
-    if not _tell_their_order(pd.Series(names)):
+    if not _sort_in_time(pd.Series(names)):
         raise AssessError(
             f"The column {quote(name)} holds words such as {quote(names[0])}, which don't say "
             "which rows are earlier. Choose a column of dates or numbers.",
@@ -163,7 +164,7 @@ def _split_codes(
     return pd.Index(names).get_indexer(values)
 
 
-def _tell_their_order(names: pd.Series) -> bool:
+def _sort_in_time(names: pd.Series) -> bool:
     """Week 2 comes before week 10, but the alphabet knows nothing of May and June."""
     if pd.to_numeric(names, errors="coerce").notna().all():
         return True
@@ -236,11 +237,11 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
     guessed = roles is None or roles.target is None
     roles = _resolve(table, roles or Roles())
     target = str(roles.target)
-    opted: dict[str, Kind] = {
+    chosen_types: dict[str, Kind] = {
         **dict.fromkeys(roles.text, "text"),
         **dict.fromkeys(roles.dates, "date"),
     }
-    table = with_types(table, {**roles.types, **opted})
+    table = with_types(table, {**roles.types, **chosen_types})
     stated = roles.types.get(target) == "category"
     labels = read_labels(table, target, literal=stated)
     class_notices = [*labels.notices, *check_classes(table, target, labels, stated=stated)]

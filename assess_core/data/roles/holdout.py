@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.checks.duplicates import alike_by_nature, is_coincidence
+from assess_core.data.checks.duplicates import equal_by_chance, is_coincidence
 from assess_core.data.model import Table
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.columns import lookup, notices_about, with_types
@@ -88,7 +88,7 @@ def overlap_notice(
         and np.isin(codes[:test_start], codes[test_start:]).all()
         and rows == test_start
     )
-    if not same_rows and (is_coincidence(size, rows) or alike_by_nature(features, truth, codes)):
+    if not same_rows and (is_coincidence(size, rows) or equal_by_chance(features, truth, codes)):
         return []
     text = (
         f"{size:,} of the {count(rows, 'row')} of the test file also "

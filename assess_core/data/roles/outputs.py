@@ -25,6 +25,10 @@ _NEGATIONS = frozenset({"no", "not", "non"})
 class Unsuitable(Exception):
     """A column is no model's output. The message completes "it ..."."""
 
+    def __init__(self, reason: str, values: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.values = tuple(values)  # the cells that the reason quotes
+
 
 @dataclass(frozen=True)
 class Source:
@@ -157,8 +161,11 @@ def column_source(table: Table, name: str, classes: Sequence[str]) -> Source:
     sizes = labels.sizes()
     if not sizes[: len(classes)].any():
         raise Unsuitable(
-            f"holds {listing(found, most=3)}, while the classes are {listing(classes, most=5)}"
+            f"holds {listing(found, most=3)}, while the classes are {listing(classes, most=5)}",
+            found[:3],
         )
     if sizes[: len(classes)].sum() < 0.1 * sizes.sum() and len(sizes) > 2 * len(classes):
-        raise Unsuitable(f"holds {listing(found, most=3)}, and hardly any of the true classes")
+        raise Unsuitable(
+            f"holds {listing(found, most=3)}, and hardly any of the true classes", found[:3]
+        )
     return Source(name, (name,), labels)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.checks.inputs import is_id_name, is_subject_name, unfit
+from assess_core.data.checks.inputs import exclusion_reason, is_id_name, is_subject_name
 from assess_core.data.labels import default_positive, natural_order
 from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.model import ModelOutput, Predictions, Table
@@ -117,7 +117,7 @@ def _is_id(table: Table, name: str, *, alone: bool) -> bool:
         return False
     if is_id_name(name) or is_subject_name(name) or name == "column 1":
         return True
-    first = name == next(iter(table.kinds)) and unfit(name, values, "number") == "id"
+    first = name == next(iter(table.kinds)) and exclusion_reason(name, values, "number") == "id"
     return not alone and (first or (len(values) > 3 and bool((values.diff()[1:] == 1).all())))
 
 
@@ -128,6 +128,7 @@ def _found_sources(
     families = {s.columns[0]: s for s in per_class_sources(table, columns, classes)}
     claimed = {name for source in families.values() for name in source.columns}
     sources, reasons = [], {}
+    quoted: tuple[str, ...] = ()
     for name in columns:
         if name in claimed:
             sources += [families[name]] if name in families else []
@@ -140,8 +141,9 @@ def _found_sources(
                 raise Unsuitable("looks like an ID")
             sources.append(source)
         except Unsuitable as reason:
-            is_id = unfit(name, table.frame[name], table.kinds[name]) == "id"
+            is_id = exclusion_reason(name, table.frame[name], table.kinds[name]) == "id"
             reasons[name] = "looks like an ID" if is_id else str(reason)
+            quoted += reason.values
     why = "; ".join([f"{quote(name)} {reason}" for name, reason in reasons.items()][:8])
     why += f"; and {len(reasons) - 8:,} more" if len(reasons) > 8 else ""
     if not sources:
@@ -153,7 +155,9 @@ def _found_sources(
     text = (
         f"Not taken for a model's predictions: {why}. If that is wrong, choose the models yourself."
     )
-    return sources, [Notice(text, "not_a_model", tuple(reasons), "models")] if reasons else []
+    return sources, [
+        Notice(text, "not_a_model", tuple(reasons), "models", values=quoted)
+    ] if reasons else []
 
 
 def _output(

@@ -14,63 +14,28 @@ from assess_core.data.reading.footers import is_summary
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.errors import AssessError, Notice
 
+# Column names, without their spaces and underscores.
 _DATASET = (
-    "dataset",
-    "datasets",
-    "datasetname",
-    "datasetid",
-    "keydataset",
-    "data",
-    "task",
-    "taskid",
-    "problem",
-    "benchmark",
+    *("dataset", "datasets", "datasetname", "datasetid", "keydataset", "data", "task", "taskid"),
+    *("problem", "benchmark"),
 )
 _LEARNER = (
     *("learner", "learners", "learnerid", "algorithm", "algorithms", "classifier", "classifiers"),
-    *(
-        "classifiername",
-        "model",
-        "models",
-        "modelname",
-        "method",
-        "methods",
-        "estimator",
-        "keyscheme",
-    ),
+    *("classifiername", "model", "models", "modelname", "method", "methods", "estimator"),
+    "keyscheme",
 )
 _SCORE = ("score", "value", "result", "accuracy", "acc", "percentcorrect", "auc", "error")
 _SPLIT = ("fold", "repeat", "run", "seed", "split", "iteration", "keyrun", "keyfold")
 _SUMMARY = (
-    "mean",
-    "average",
-    "avg",
-    "median",
-    "total",
-    "sum",
-    "best",
-    "max",
-    "min",
-    "sd",
-    "std",
-    "rank",
-    "meanrank",
-    "averagerank",
-    "avgrank",
+    *("mean", "average", "avg", "median", "total", "sum", "best", "max", "min", "sd", "std"),
+    *("rank", "meanrank", "averagerank", "avgrank"),
 )
 _SIZE = (
-    "n",
-    "rows",
-    "size",
-    "instances",
-    "examples",
-    "samples",
-    "features",
-    "attributes",
+    *("n", "rows", "size", "instances", "examples", "samples", "features", "attributes"),
     "classes",
 )
-# What papers print after a score: its spread, or a mark of significance.
-_AFTERWORD = r"(?<=[\d%])\s*(?:(?:±|\+/-|\+-)\s*[\d.,]+\s*%?|\(\s*[\d.,]+\s*%?\))?\s*[*†•◦v]*$"
+# What papers print after a score: its standard deviation, or a mark of significance.
+_SUFFIX = r"(?<=[\d%])\s*(?:(?:±|\+/-|\+-)\s*[\d.,]+\s*%?|\(\s*[\d.,]+\s*%?\))?\s*[*†•◦v]*$"
 
 
 def _read_scores(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list[Notice]]:
@@ -78,7 +43,7 @@ def _read_scores(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list
     written = {name: table.written.get(name) for name in names if table.kinds[name] == "number"}
     written |= {name: text_of(table, name) for name in names if name not in written}
     texts = {
-        name: text.str.replace(_AFTERWORD, "", regex=True)
+        name: text.str.replace(_SUFFIX, "", regex=True)
         for name, text in written.items()
         if text is not None
     }
@@ -183,8 +148,8 @@ def _from_wide(
         return wide.T, [*notices, Notice(text, "transposed", (label,))]
     if table.options.totals_row != "keep" and (means := index.map(is_summary).to_numpy(bool)).any():
         text = f"The summary in the row {listing(index[means])} is no data set, and was left out."
+        notices.append(Notice(text, "totals_row", setting="totals_row", values=(*index[means],)))
         wide, index = wide[~means], index[~means]
-        notices.append(Notice(text, "totals_row", setting="totals_row"))
     if index.duplicated().any():
         text = (
             f"Several rows are about {listing(index[index.duplicated()].unique(), most=3)}. Rows "
@@ -225,7 +190,8 @@ def make_score_table(table: Table) -> ScoreTable:
             f"The last row, {quote(wide.index[-1])}, is the mean of the others and was left out. "
             "If it is a data set, choose to keep the last row."
         )
-        wide, notices = wide.iloc[:-1], [*notices, Notice(text, "totals_row", setting="totals_row")]
+        notices.append(Notice(text, "totals_row", setting="totals_row", values=(wide.index[-1],)))
+        wide = wide.iloc[:-1]
     complete = wide.notna().all(axis="columns")
     if size := int((~complete).sum()):
         gappy = wide.columns[wide.isna().any()]

@@ -121,7 +121,7 @@ def read_labels(
             said = "was taken as a gap. If it is a class, set the column's type to category."
         setting = "types" if names[position] is None else "missing"
         message = f"In the column {quote(name)}, {quote(text)} {said}"
-        notices.append(Notice(message, "gap_or_class", (name,), setting))
+        notices.append(Notice(message, "gap_or_class", (name,), setting, values=(text,)))
     return Labels(labels.codes, labels.names, tuple(notices)).renamed(names)
 
 

@@ -26,7 +26,7 @@ class _Code(str):
         return str(self)
 
 
-def _spread(opening: str, parts: list[str], closing: str) -> _Code:
+def _bracketed(opening: str, parts: list[str], closing: str) -> _Code:
     line = f"{opening}{', '.join(parts)}{closing}"
     if len(line) <= _WIDTH - 20 and "\n" not in line:
         return _Code(line)
@@ -37,11 +37,11 @@ def _spread(opening: str, parts: list[str], closing: str) -> _Code:
 
 def _call(function: str, *arguments: Any, **keywords: Any) -> _Code:
     named = [f"{name}={value!r}" for name, value in keywords.items() if value is not None]
-    return _spread(f"{function}(", [*map(repr, arguments), *named], ")")
+    return _bracketed(f"{function}(", [*map(repr, arguments), *named], ")")
 
 
 def _mapping(pairs: Any) -> _Code:
-    return _spread("{", [f"{key!r}: {value!r}" for key, value in pairs], "}")
+    return _bracketed("{", [f"{key!r}: {value!r}" for key, value in pairs], "}")
 
 
 @dataclass
@@ -110,7 +110,7 @@ class _Writer:
                 sides = zip(recipe.samples, ("first", "second"), strict=True)
                 calls = [self.call(each, f", {side} sample") for each, side in sides]
                 return _call("ac.compare_samples", *calls)
-        raise AssessError("The record of how this result was made is muddled. Run it again.")
+        raise AssessError("The record of how this result was made is inconsistent. Run it again.")
 
     def many(self, recipe: recipes.EvaluateMany) -> list[str]:
         """Each set is run on its own, since each may have its own class column and scheme."""

@@ -11,13 +11,13 @@ from assess_core.experiment.schemes import Scheme, make_scheme
 from assess_core.experiment.tuning import Tuning
 
 
-class Part(BaseModel):
+class StrictModel(BaseModel):
     """A key that is not understood is refused: ignoring it could change the answer."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, from_attributes=True)
 
 
-class Origin(Part):
+class Origin(StrictModel):
     """A DataFrame, unless one of the first two is given."""
 
     bundled: str | None = None
@@ -32,7 +32,7 @@ def _scheme(settings: Any) -> Scheme:
     return make_scheme(**settings)
 
 
-class Evaluate(Part):
+class Evaluate(StrictModel):
     function: Literal["evaluate"]
     data: Origin = Origin()
     test_data: Origin | None = None
@@ -44,7 +44,7 @@ class Evaluate(Part):
     size_curves: bool
 
 
-class FromPredictions(Part):
+class FromPredictions(StrictModel):
     function: Literal["from_predictions"]
     data: Origin
     target: str
@@ -52,23 +52,23 @@ class FromPredictions(Part):
     fold: str | None
 
 
-class FromCounts(Part):
+class FromCounts(StrictModel):
     function: Literal["from_counts"]
     counts: list[tuple[str, list[int]]]
 
 
-class FromScores(Part):
+class FromScores(StrictModel):
     function: Literal["from_scores"]
     data: Origin
     higher_is_better: bool
 
 
-class CompareSamples(Part):
+class CompareSamples(StrictModel):
     function: Literal["compare_samples"]
     samples: tuple["Recipe", "Recipe"]
 
 
-class EvaluateMany(Part):
+class EvaluateMany(StrictModel):
     function: Literal["evaluate_many"]
     datasets: list[tuple[str, Evaluate]] = Field(min_length=1)
 

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 
 from assess_core.data.limits import MAX_CELLS, MEGABYTE
 from assess_core.errors import AssessError
+from assess_core.output.study.migrations import migrate
 from assess_core.output.study.study import Study
 from assess_core.output.study.study_format import FORMAT, VERSION, Manifest
 
@@ -26,13 +27,13 @@ MOST_MB = 2000  # of the file, and of what it unpacks to
 MOST_MANIFEST_MB = 50
 
 
-class _Refusal(Exception):
+class _RefusedError(Exception):
     """Passes through pydantic, which would take an `AssessError` for a fault in a field."""
 
 
 def _check_size(size: int, limit: int = 0) -> None:
     if size > (limit := limit or MOST_MB) * MEGABYTE:
-        raise _Refusal(
+        raise _RefusedError(
             f"The study is larger than the limit of {limit:,} MB. Save it without the data, or "
             "run it with fewer rows, repeats or learners."
         )
@@ -74,7 +75,7 @@ class _Unpacker:
         self._archive, self._size = archive, 0
         self._tables: dict[str, pd.DataFrame] = {}
 
-    def _take(self, size: int) -> None:
+    def _reserve(self, size: int) -> None:
         self._size += size
         _check_size(self._size)
 
@@ -90,9 +91,9 @@ class _Unpacker:
         try:
             npy.read_magic(stream)
             shape, by_column, dtype = npy.read_array_header_1_0(stream)
-            # Unlike np.load, this sets no memory aside on the header's word.
+            # np.load would allocate whatever size the header claims.
             flat = np.frombuffer(content, dtype, offset=stream.tell())
-            self._take(8 * flat.size)
+            self._reserve(8 * flat.size)
             return flat.reshape(shape, order="F" if by_column else "C")
         except ValueError:
             raise ValueError("it is not a whole array of numbers") from None
@@ -105,12 +106,14 @@ class _Unpacker:
                 kind.num_fields or isinstance(kind, pa.BaseExtensionType) for kind in schema.types
             ):
                 raise ValueError("it is not a plain table")
-            self._take(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
+            self._reserve(
+                sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+            )
             self._tables[name] = file.read().to_pandas(ignore_metadata=True)
         return self._tables[name]
 
 
-def _ask(study: Study) -> None:
+def _check_question(study: Study) -> None:
     """Refuse a question that does not suit its result."""
     _ = study.findings.headline, study.thresholds
 
@@ -120,12 +123,12 @@ def check_size(study: Study) -> None:
     every = (*study.evaluations, *study.shuffles)
     try:
         _check_size(sum(learner.nbytes for each in every for learner in each.learners))
-    except _Refusal as refusal:
+    except _RefusedError as refusal:
         raise AssessError(str(refusal)) from None
 
 
 def write_study(study: Study, stream: BinaryIO) -> None:
-    _ask(study)
+    _check_question(study)
     packer = _Packer()
     try:
         record = Manifest.of(study).model_dump(mode="json", context=packer)
@@ -133,7 +136,7 @@ def write_study(study: Study, stream: BinaryIO) -> None:
         _check_size(len(manifest), MOST_MANIFEST_MB)
         sizes = (len(m) if isinstance(m, bytes) else m.nbytes for m in packer.members.values())
         _check_size(len(manifest) + sum(sizes) + MEGABYTE // 4)  # with room for the headers
-    except _Refusal as refusal:
+    except _RefusedError as refusal:
         raise AssessError(str(refusal)) from None
     except ValueError as error:
         raise AssessError(f"This result cannot be saved ({_fault(error)}).") from None
@@ -144,7 +147,7 @@ def write_study(study: Study, stream: BinaryIO) -> None:
                 if isinstance(content, bytes):
                     member.write(content)
                 else:
-                    # Its order in memory is kept: the last digit of a sum depends on that.
+                    # Keep the memory order, because the last digit of a sum depends on it.
                     npy.write_array(member, content.copy("K"), (1, 0), allow_pickle=False)
 
 
@@ -156,7 +159,7 @@ def study_bytes(study: Study) -> bytes:
 @contextmanager
 def _opened(source: str | Path | bytes, name: str) -> Iterator[tuple[dict[str, Any], _Unpacker]]:
     """The manifest and the members. Whatever goes wrong with them becomes a plain message."""
-    foreign = _Refusal(f"“{name}” is not a study. Choose a {SUFFIX} file that Assess saved.")
+    foreign = _RefusedError(f"“{name}” is not a study. Choose a {SUFFIX} file that Assess saved.")
     try:
         stream = (
             io.BytesIO(source)
@@ -181,11 +184,12 @@ def _opened(source: str | Path | bytes, name: str) -> Iterator[tuple[dict[str, A
             if record["format"] != FORMAT:
                 raise foreign
             if record["version"] > VERSION:
-                raise _Refusal(
+                raise _RefusedError(
                     f"“{name}” was saved by a newer version of Assess. Update Assess to open it."
                 )
+            migrate(record)
             yield record, members
-    except _Refusal as refusal:
+    except _RefusedError as refusal:
         raise AssessError(str(refusal)) from None
     except Exception as error:  # ZIP, zlib, JSON and Parquet each have their own ways to fail
         raise AssessError(
@@ -199,7 +203,7 @@ def read_study(source: str | Path | bytes, name: str = "") -> Study:
     name = name or ("study" if isinstance(source, bytes) else str(source))
     with _opened(source, name) as (record, members):
         study = Manifest.model_validate(record, context=members).study()
-        _ask(study)
+        _check_question(study)
         return study
 
 

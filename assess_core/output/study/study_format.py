@@ -1,6 +1,7 @@
-"""Version 1 of the study file's manifest, and every check of it. See docs/study-format.md.
+"""The study file's manifest, and every check of it. See docs/study-format.md.
 
-The same checks run on saving, so whatever is saved can be opened.
+The same checks run on saving, so whatever is saved can be opened. An optional key is one field with
+a default on its record.
 """
 
 from collections.abc import Callable, Iterable
@@ -31,10 +32,10 @@ from assess_core.experiment.evaluation import (
 from assess_core.experiment.tuning import TUNING_METRICS
 from assess_core.findings.question import Question
 from assess_core.output.study.privacy import without_folders
-from assess_core.output.study.recipes import Part, read_recipe
+from assess_core.output.study.recipes import StrictModel, read_recipe
 from assess_core.output.study.study import Study
 
-FORMAT, VERSION = "assess-study", 1
+FORMAT, VERSION = "assess-study", 2
 _LARGEST = 1e300
 _ROUNDING = 0.01  # by which a probability may stray outside 0 to 1
 
@@ -83,16 +84,16 @@ def _checked_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
 
 _STORED = PlainSerializer(lambda value, info: info.context.store(value), str)
 _FRAME = PlainValidator(lambda value, info: info.context.frame(value) if info.context else value)
-Whole = Annotated[np.ndarray, _array("iu", np.intp, 1), _STORED]
+IntVector = Annotated[np.ndarray, _array("iu", np.intp, 1), _STORED]
 Vector = Annotated[np.ndarray, _array("iuf", float, 1), _STORED]
 Matrix = Annotated[np.ndarray, _array("iuf", float, 2), _STORED]
 Scores = Annotated[np.ndarray, _array("iuf", float, 1, 2), _STORED]
-Frame = Annotated[pd.DataFrame, _FRAME, _STORED]
+DataTable = Annotated[pd.DataFrame, _FRAME, _STORED]
 RecipeRecord = Annotated[dict[str, Any], AfterValidator(_checked_recipe)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 
 
-class Record(Part):
+class Record(StrictModel):
     """What is stored of one kind of object, under the names of that object's fields."""
 
     def built(self) -> Any:
@@ -109,7 +110,7 @@ class SearchRecord(Record):
     candidates: tuple[dict[str, int | Number | str | None], ...]
     labels: tuple[str, ...]
     inner_scores: Matrix
-    chosen: Whole
+    chosen: IntVector
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -139,7 +140,7 @@ class CurveRecord(Record):
 
 class LearnerRecord(Record):
     name: str
-    predicted: Whole | None
+    predicted: IntVector | None
     scores: Scores | None
     probabilities: bool
     failure: str | None = Field(min_length=1)
@@ -160,8 +161,8 @@ class LearnerRecord(Record):
         def need(holds: Any, what: str) -> None:
             _need(holds, f"the {what} of “{self.name}” do not fit the rest")
 
-        silent = self.predicted is None and self.scores is None
-        need(silent == (self.failure is not None), "predictions")
+        no_output = self.predicted is None and self.scores is None
+        need(no_output == (self.failure is not None), "predictions")
         need(_shaped([self.predicted], predictions), "predictions")
         need(_within(self.predicted, 0, classes - 1), "predictions")
         flat = _shaped([self.scores], predictions)
@@ -187,25 +188,28 @@ class EvaluationRecord(Record):
     positive: str
     design: Design
     description: str
-    truth: Whole
-    row_numbers: Whole
-    rows: Whole
-    split_of: Whole
-    repeat_of: Whole
+    truth: IntVector
+    row_numbers: IntVector
+    rows: IntVector
+    split_of: IntVector
+    repeat_of: IntVector
     training_sizes: Vector
     learners: tuple[LearnerRecord, ...]
-    clusters: Whole | None
-    sample_of: Whole | None
+    clusters: IntVector | None
+    sample_of: IntVector | None
     features: tuple[str, ...]
     notices: tuple[Notice, ...]
-    data: Frame | None
+    data: DataTable | None
     seed: int | None
     recipe: RecipeRecord
     versions: dict[str, str]
 
     def _check_rows(self) -> None:
         size, codes = len(self.truth), (self.clusters, self.sample_of)
-        _need(_distinct(self.classes) and self.positive in self.classes, "the classes are muddled")
+        _need(
+            _distinct(self.classes) and self.positive in self.classes,
+            "the classes are inconsistent",
+        )
         _need(_within(self.truth, 0, len(self.classes) - 1), "a row has no such class")
         same = _shaped([self.row_numbers, *codes], size)
         _need(same and (self.data is None or len(self.data) == size), "the rows differ in number")
@@ -216,7 +220,7 @@ class EvaluationRecord(Record):
         splits, design = len(self.repeat_of), self.design
         ordered = _counts_up(self.split_of) and _counts_up(self.repeat_of)
         sized = _shaped([self.split_of], len(self.rows)) and _shaped([self.training_sizes], splits)
-        _need(ordered and sized and self.split_of[-1] == splits - 1, "the splits are muddled")
+        _need(ordered and sized and self.split_of[-1] == splits - 1, "the splits are inconsistent")
         per_repeat, repeats = np.bincount(self.repeat_of), self.repeat_of[-1] + 1
         whole = len(self.rows) % len(self.truth) == 0
         suits = {
@@ -283,9 +287,9 @@ class CollectionRecord(Record):
         return self
 
 
-class Manifest(Part):
+class Manifest(StrictModel):
     format: Literal["assess-study"]
-    version: Literal[1]
+    version: Literal[2]
     title: str
     notes: str
     question: Question

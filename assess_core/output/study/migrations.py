@@ -1,0 +1,41 @@
+"""Bringing the manifest of an older study file up to the current version of the format."""
+
+import re
+from typing import Any
+
+from assess_core.data.phrases import quote
+
+# Version 1 did not record which cells a notice quotes. These kinds of notice quoted some.
+_QUOTING = (
+    *("stray_text", "spelling", "date_order", "thousands"),
+    *("units_row", "totals_row", "not_a_model"),
+)
+_QUOTED = re.compile(r"“(.*?)”(?=[ ,.;)]|$)", re.DOTALL)
+
+
+def _declare_values(holder: dict[str, Any], own_failures: list[str]) -> None:
+    for notice in holder["notices"]:
+        text, names = notice["text"], set(map(quote, notice["columns"]))
+        cells = _QUOTED.findall(text) if notice["kind"] in _QUOTING else []
+        notice["values"] = [cell for cell in cells if quote(cell) not in names]
+        notice["values"] += [failure for failure in own_failures if failure in text]
+
+
+def _from_version_1(manifest: dict[str, Any]) -> None:
+    collection = manifest["collection"] or {"evaluations": [], "table": None}
+    for run in [manifest["evaluation"], *manifest["shuffles"], *collection["evaluations"]]:
+        if run:
+            own = [each["failure"] for each in run["learners"] if each["spec"] is None]
+            _declare_values(run, list(filter(None, own)))
+    if collection["table"]:
+        _declare_values(collection["table"], [])
+
+
+_STEPS = {1: _from_version_1}
+
+
+def migrate(manifest: dict[str, Any]) -> None:
+    """Update the manifest in place, one version at a time."""
+    while step := _STEPS.get(manifest["version"]):
+        step(manifest)
+        manifest["version"] += 1

@@ -1,0 +1,63 @@
+"""Without the data, a study holds no cell that a notice or a failure quoted."""
+
+import zipfile
+from dataclasses import replace
+
+import pytest
+from sklearn.dummy import DummyClassifier
+
+import assess_core as ac
+from assess_core.errors import Notice
+
+ROWS = [f"{50 + row * 7 % 23},{'ab'[row % 3 == 0]},{'yn'[row % 2]}" for row in range(30)]
+QUOTING = {
+    "stray_text": ("Quentin", ["age,town,ill", *ROWS, "Quentin,a,y"]),
+    "spelling": ("Zennor", ["age,town,ill", *ROWS, "1,Zennor,y", "2,ZENNOR,n", "3,Zennor,n"]),
+    "thousands": ("7,654", ["age,town,ill", *ROWS, '"7,654",a,y']),
+    "units_row": ("(furlongs)", ["age,town,ill", "(furlongs),,", *ROWS]),
+    "totals_row": ("Source: Quentin", ["age,town,ill", *ROWS, "Source: Quentin,,"]),
+}
+
+
+def saved_without_data(result, folder):
+    ac.save_study(result, folder / "a.assess", with_data=False)
+    with zipfile.ZipFile(folder / "a.assess") as archive:
+        return archive.read("study.json").decode()
+
+
+def table(folder, lines):
+    (folder / "a.csv").write_text("\n".join(lines))
+    return folder / "a.csv"
+
+
+@pytest.mark.parametrize("kind", QUOTING)
+def test_a_cell_that_a_reader_quotes_is_hidden(kind, tmp_path):
+    secret, lines = QUOTING[kind]
+    result = ac.evaluate(table(tmp_path, lines), learners="stump", scheme=ac.HoldOut())
+    assert any(secret in each.text for each in result.notices if each.kind == kind)
+    assert secret.lower() not in saved_without_data(result, tmp_path).lower()
+
+
+def test_the_cells_of_a_column_that_is_no_model_are_hidden(tmp_path):
+    lines = ["truth,said,town", *(f"{row % 2},{row // 2 % 2},Zennor" for row in range(20))]
+    result = ac.from_predictions(table(tmp_path, lines))
+    assert "Zennor" in result.notices[0].text
+    assert "Zennor" not in saved_without_data(result, tmp_path)
+
+
+@pytest.mark.parametrize("message", ["no 'Zennor'", "Zennor is unknown", "Zennor " * 30])
+def test_the_message_of_the_users_classifier_is_hidden_whatever_its_form(message, tmp_path):
+    class Fussy(DummyClassifier):
+        def fit(self, x, y):
+            raise KeyError(message)
+
+    data = table(tmp_path, ["age,town,ill", *ROWS])
+    result = ac.evaluate(data, learners=["stump", Fussy()], scheme=ac.HoldOut())
+    assert "Zennor" in result.learners[1].failure
+    assert "Zennor" not in saved_without_data(result, tmp_path)
+
+
+def test_exactly_the_declared_values_are_hidden_in_a_notice_of_any_kind(tmp_path):
+    notice = Notice("In “town”, “a” stands beside “positive”.", "new", values=("a", "positive"))
+    result = replace(ac.from_counts({"rule": (1, 10)}), notices=(notice,))
+    assert "In “town”, “…” stands beside “positive”." in saved_without_data(result, tmp_path)

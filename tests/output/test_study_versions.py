@@ -1,0 +1,78 @@
+"""Study files of every version of the format still open.
+
+The version 1 files were saved by releases up to 1.0.0 and are never made again. Until the next
+release, running this file saves the version 2 file anew.
+"""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+
+import assess_core as ac
+from assess_core.findings.question import Question
+from assess_core.output.exports.script import script_text
+from assess_core.output.report.html import report_bytes
+
+VERSION_2 = Path(__file__).with_name("version-2.assess")
+
+
+def test_a_version_1_study_still_opens():
+    study = ac.open_study(Path(__file__).with_name("version-1.assess"))
+    result, found = study.result, study.findings
+    assert (study.title, study.notes) == ("Invented seedlings", "Made up.\nÉtude")
+    assert study.question == Question(metric="recall", confidence=0.9, costs={"fp": 1, "fn": 3})
+    assert (result.classes, result.design, result.split_count) == (("no", "yes"), "kfold", 6)
+    assert [each.seed for each in (result, *study.shuffles)] == [5, 6]
+    assert (study.threshold_rule, result.versions["Assess"]) == ("youden", "0.1.0")
+    assert result.data.iloc[0].to_dict() == {"height": 13.3, "soil": "loam"}
+    # Counted by scikit-learn from the arrays in the file.
+    assert {each.name: found.contingency(each) for each in result.learners} == {
+        "AdaBoost (4 rounds)": [[42, 6], [10, 14]],
+        "k-NN (tuned)": [[41, 7], [10, 14]],
+        "Rule post-pruning": [[42, 6], [10, 14]],
+        "k-NN (k = 500)": None,
+    }
+    assert result.learners[0].rounds_curve.steps.tolist() == [1, 2, 3, 4]
+    assert result.learners[1].search.chosen.tolist() == [1, 1, 0, 1, 1, 1]
+    assert "group='tray'" in script_text(study) and b"Invented seedlings" in report_bytes(study)
+
+
+def test_a_version_1_study_of_many_data_sets_still_opens():
+    study = ac.open_study(Path(__file__).with_name("version-1-many.assess"))
+    assert study.findings.datasets == ("seedlings.csv", "cuttings.csv") and not study.has_data
+    tables = [part.contingency("LDA") for part in study.findings.parts]
+    assert tables == [[[7, 0], [2, 2]], [[5, 2], [2, 2]]]
+
+
+def test_a_version_1_notice_gets_the_cells_that_it_quotes(tmp_path):
+    study = ac.open_study(Path(__file__).with_name("version-1-notices.assess"))
+    assert {notice.kind: set(notice.values) for notice in study.result.notices} == {
+        "stray_text": {"Ask-Quentin"},
+        "spelling": {"ZENNOR", "Zennor"},
+        "failure": {"could not read 'Zennor'"},
+    }
+    ac.save_study(study, tmp_path / "a.assess", with_data=False)
+    with zipfile.ZipFile(tmp_path / "a.assess") as archive:
+        manifest = archive.read("study.json").decode()
+    assert json.loads(manifest)["version"] == 2
+    assert "zennor" not in manifest.lower() and "Quentin" not in manifest
+    assert "In the column “town”" in manifest
+
+
+def test_a_version_2_study_still_opens():
+    study = ac.open_study(VERSION_2)
+    assert (study.title, study.result.classes) == ("Invented answers", ("no", "yes"))
+    assert study.findings.contingency("said") == [[3, 1], [2, 2]]
+    assert ("Zennor", "Yarm") in [notice.values[:2][::-1] for notice in study.result.notices]
+    assert "ac.from_predictions" in script_text(study)
+
+
+if __name__ == "__main__":
+    table = {
+        "truth": ["no"] * 4 + ["yes"] * 4,
+        "said": ["no", "no", "no", "yes", "no", "no", "yes", "yes"],
+        "town": ["Zennor", "Yarm"] * 4,
+    }
+    ac.save_study(ac.from_predictions(pd.DataFrame(table)), VERSION_2, title="Invented answers")
