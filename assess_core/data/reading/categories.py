@@ -80,7 +80,8 @@ def merge_spellings(
             f"In the column {quote(name)}, values that differ only in capital letters {done} "
             "how capitals are treated."
         )
-        notices.append(Notice(text, "spelling", (name,), "letter_case"))
+        values = tuple(spelling for spellings in clashes[:5] for spelling in spellings)
+        notices.append(Notice(text, "spelling", (name,), "letter_case", values=values))
     if letter_case == "merge":
         texts = [alike[_key(text)][0] for text in texts]
     if texts == written:

@@ -123,4 +123,6 @@ def drop_footer(
         f"totals, averages or a footnote and {agree(size, 'was', 'were')} left out. "
         "If that is data, choose to keep the last row."
     )
-    return [cells[:end] for cells in columns], [Notice(text, "totals_row", setting="totals_row")]
+    values = tuple(str(shown[row]) for row in range(end, rows))
+    notice = Notice(text, "totals_row", setting="totals_row", values=values)
+    return [cells[:end] for cells in columns], [notice]

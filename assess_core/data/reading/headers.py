@@ -189,5 +189,6 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
                 "looks like units or remarks and was left out. If it is data, choose to keep the "
                 "row under the column names."
             )
-            notices.append(Notice(text, "units_row", setting="units_row"))
+            values = tuple(map(str, filter(None, rows[position])))[:4]
+            notices.append(Notice(text, "units_row", setting="units_row", values=values))
     return RawTable(names, keep_rows(columns, keep), notices, separator=separator)

@@ -180,6 +180,7 @@ def _stray_notice(name: str, strays: pa.Array) -> Notice:
         "stray_text",
         (name,),
         "types",
+        values=tuple(strays.unique()[:3].to_pylist()),
     )
 
 
@@ -219,7 +220,7 @@ def read_numbers(
                         f"In the column {quote(name)}, the comma of {quote(example)} was taken to "
                         "mark thousands. If it is a decimal comma, choose that decimal mark."
                     )
-                    notices.append(Notice(text, "thousands", (name,), "decimal"))
+                    notices.append(Notice(text, "thousands", (name,), "decimal", values=(example,)))
             if values is None or len(column.doubtful):
                 values = column.read(mark)
         if column.strays is not None and len(column.strays):

@@ -114,7 +114,7 @@ def as_dates(name: str, cells: pa.Array, order: str | None, *, insist: bool) -> 
             f"The dates in the column {quote(name)}, such as {quote(dates.doubtful)}, could have "
             "the day or the month first. Choose the order of dates."
         )
-        notices.append(Notice(text, "date_order", (name,), "date_order"))
+        notices.append(Notice(text, "date_order", (name,), "date_order", values=(dates.doubtful,)))
     elif dates.values.count() < len(cells) - cells.null_count and len(
         lost := without_number_gaps(cells.filter(dates.values.isna().to_numpy())).drop_null()
     ):
@@ -122,7 +122,7 @@ def as_dates(name: str, cells: pa.Array, order: str | None, *, insist: bool) -> 
             f"The column {quote(name)} holds dates, apart from {count(len(lost), 'cell')} such as "
             f"{quote(lost[0].as_py())}, taken as {agree(len(lost), 'a gap', 'gaps')}."
         )
-        notices.append(Notice(text, "stray_text", (name,), "types"))
+        notices.append(Notice(text, "stray_text", (name,), "types", values=(lost[0].as_py(),)))
     return Typed("date", dates.values, _series(cells), notices)
 
 
