@@ -20,7 +20,8 @@ def count(key: str, label: str, default: int, least: int = 0) -> int:
 
 
 def percentage(key: str, label: str, low: float, high: float, default: float) -> float:
-    return ask.number(key, f"{label} (%)", low, high, default, step=1.0, format="%g") / 100
+    typed = ask.number(key, f"{label} (%)", low, high, default, step=1.0, format="%g")
+    return round(typed / 100, 12)  # or 99.9 would land just past the limit of 0.999
 
 
 def confidence() -> float:

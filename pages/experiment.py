@@ -39,15 +39,15 @@ with left:
 
 with right:
     st.subheader("Validation")
-    key, column = design.scheme_choice(owner), None
-    if role := workspace.SCHEME_COLUMNS.get(key):
+    scheme, column = design.scheme_choice(owner), None
+    if role := scheme.role:
         label, none = {
             "order": ("Order the rows by", "As in the table"),
             "sample": ("Samples named by", "Cut at random"),
         }[role]
         choices: dict[str | None, str] = {None: none, **{name: name for name in others}}
         column = widgets.select(label, choices, settings, role)
-    if key == "test_file" and (test := files.one_file(owner, "test", "Upload the test file")):
+    if scheme.needs_test_file and (test := files.one_file(owner, "test", "Upload the test file")):
         ui.say(f"Validating on {test[0].name}.", "small")
     design.scheme_sizes(owner, workspace.scheme(owner, data), without="samples" if column else "")
     design.tuning(owner)

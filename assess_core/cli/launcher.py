@@ -1,7 +1,9 @@
 """Starts Streamlit on the dashboard. The only part of the package that knows Streamlit."""
 
 import os
+import runpy
 import socket
+import sys
 from collections.abc import Iterable
 from ipaddress import IPv4Address
 
@@ -68,6 +70,17 @@ def _hand_over(workers: int | None, time_limit: float | None, scheduler: str | N
         os.environ["ASSESS_SCHEDULER"] = scheduler
 
 
+def _stop_address_lookups() -> None:
+    """Before it refuses another site's page, Streamlit asks outside for this machine's address.
+
+    It has no setting against that, so this is the one use of its internals. A test of the real
+    server fails if the lookup comes back.
+    """
+    from streamlit import net_util
+
+    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+
+
 def launch(
     *,
     port: int | None,
@@ -77,9 +90,6 @@ def launch(
     scheduler: str | None,
     no_browser: bool,
 ) -> None:
-    from streamlit import net_util
-    from streamlit.web import cli
-
     address = _classroom_address() if classroom else _LOOPBACK
     port = _free_port(address, [port] if port else _USUAL_PORTS)
     _hand_over(workers, time_limit, scheduler)
@@ -98,8 +108,7 @@ def launch(
         # Students may know the machine by any name. Other sites' pages are still refused.
         options |= {"server.allowedHosts": "*", "client.showErrorDetails": "none"}
         click.echo(classroom_notice(address, port))
-    # Before it refuses another site's page, Streamlit asks an outside service for this machine's
-    # address. It has no setting against that.
-    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+    _stop_address_lookups()
     flags = [f"--{name}={value}" for name, value in options.items()]
-    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="assess")
+    sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from time import monotonic
 from typing import Any
 
@@ -30,21 +31,23 @@ _SIZES = ("folds", "repeats", "test_share", "samples")
 
 def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
     """The one that is named, or that a column, a test file or the sizes imply."""
-    key, sizes = options["scheme"], {n: options[n] for n in _SIZES if options[n] is not None}
-    if key is None and not sizes:
+    sizes = {name: options[name] for name in _SIZES if options[name] is not None}
+    scheme = SCHEMES.get(options["scheme"])
+    if scheme is None and not sizes:
         return None
-    if key in (None, "holdout") and options["test_data"]:
-        key = "test_file"
-    elif key == "holdout" and sizes.get("repeats", 1) > 1:
-        key = "resampled"
-    takes = {name: {p.key for p in each.parameters} for name, each in SCHEMES.items()}
-    implied = "time" if roles.order else "samples" if roles.sample else None
-    key = key or implied or next((k for k in SCHEMES if sizes.keys() <= takes[k]), "kfold")
-    if key == "samples" and "folds" in sizes:  # k samples or k folds, it is one k
+    if scheme in (None, schemes.HoldOut) and options["test_data"]:
+        scheme = schemes.SeparateTest
+    elif scheme is schemes.HoldOut and sizes.get("repeats", 1) > 1:
+        scheme = schemes.RepeatedHoldOut
+    by_column = (each for each in SCHEMES.values() if each.role and getattr(roles, each.role))
+    by_sizes = (each for each in SCHEMES.values() if sizes.keys() <= each.sizes())
+    scheme = scheme or next(chain(by_column, by_sizes), schemes.KFold)
+    if "samples" in scheme.sizes() and "folds" in sizes:  # k samples or k folds, it is one k
         sizes.setdefault("samples", sizes.pop("folds"))
-    for idle in sorted(sizes.keys() - takes[key]):
-        click.echo(f"--{idle.replace('_', '-')} has no effect on the scheme “{key}”.", err=True)
-    return schemes.make_scheme(key, **{n: size for n, size in sizes.items() if n in takes[key]})
+    for idle in sorted(sizes.keys() - scheme.sizes()):
+        flag = f"--{idle.replace('_', '-')}"
+        click.echo(f"{flag} has no effect on the scheme “{scheme.key}”.", err=True)
+    return scheme(**{name: size for name, size in sizes.items() if name in scheme.sizes()})
 
 
 def _types(pairs: Sequence[str]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from time import perf_counter
 from typing import Any
@@ -16,8 +16,8 @@ from assess_core.experiment import tuning
 from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of, positions
-from assess_core.experiment.learners.preprocessing import Encoded, Prepared, prepare
-from assess_core.experiment.splitting import Layout, Split
+from assess_core.experiment.learners.preprocessing import Encoded, Preprocessor
+from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.stats.metrics import Focus
 from assess_core.stats.results import Floats, Ints
 
@@ -28,11 +28,11 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
-    """What all the tasks of one experiment share."""
+class TrainingData:
+    """The table and the settings that all the tasks of one experiment share."""
 
     encoded: Encoded
-    layout: Layout
+    structure: RowStructure
     classes: tuple[str, ...]
     focus: Focus
     seed: int
@@ -43,7 +43,7 @@ class Material:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    material: Material
+    data: TrainingData
     splits: tuple[tuple[int, Split], ...]  # each with its number
     learners: tuple[Learner, ...]
 
@@ -66,35 +66,47 @@ class Fit:
 
 
 @dataclass(eq=False)
-class _Part:
-    """Training and validation rows, prepared when the first learner asks."""
+class _Fold:
+    """The rows of a split, preprocessed when the first learner asks."""
 
-    material: Material
-    train: Ints
-    test: Ints
-    y: Ints = field(init=False)
+    data: TrainingData
+    training_rows: Ints
+    validation_rows: Ints
 
     def __post_init__(self) -> None:
-        self.y = self.material.layout.truth[self.train]
+        truth = self.data.structure.truth
+        self.y, self.y_validation = truth[self.training_rows], truth[self.validation_rows]
 
     @cached_property
-    def prepared(self) -> Prepared:
-        return prepare(self.material.encoded, self.train, self.test)
+    def preprocessor(self) -> Preprocessor:
+        return Preprocessor(self.data.encoded, self.training_rows)
 
     @cached_property
-    def inner(self) -> list["_Part"]:
-        rows, layout = self.train, self.material.layout.of(self.train)
-        splits = self.material.tuning.split(layout, RandomState(self.material.seed))
-        return [_Part(self.material, rows[s.train(len(rows))], rows[s.test]) for s in splits]
+    def x(self) -> Floats:
+        return self.preprocessor.transform(self.data.encoded, self.training_rows)
 
     @cached_property
-    def smaller(self) -> list["_Part"]:
-        """Nested, stratified parts of the training rows."""
-        shuffled = RandomState(self.material.seed).permutation(len(self.y))
+    def x_validation(self) -> Floats:
+        return self.preprocessor.transform(self.data.encoded, self.validation_rows)
+
+    @cached_property
+    def inner(self) -> list["_Fold"]:
+        """The training rows, split again for tuning."""
+        rows, structure = self.training_rows, self.data.structure.subset(self.training_rows)
+        scheme = self.data.tuning.inner_scheme(ordered=structure.order is not None)
+        splits = scheme.split(structure, RandomState(self.data.seed))
+        return [_Fold(self.data, rows[s.training_rows], rows[s.validation_rows]) for s in splits]
+
+    @cached_property
+    def smaller(self) -> list["_Fold"]:
+        """Nested, stratified subsets of the training rows."""
+        shuffled = RandomState(self.data.seed).permutation(len(self.y))
         by_class = pd.Series(self.y[shuffled]).groupby(self.y[shuffled])
         depth = (by_class.cumcount() / by_class.transform("size")).to_numpy()
-        parts = (np.sort(self.train[shuffled[depth < share]]) for share in SIZE_STEPS[:-1])
-        return [*(_Part(self.material, rows, self.test) for rows in parts), self]
+        subsets = (
+            np.sort(self.training_rows[shuffled[depth < share]]) for share in SIZE_STEPS[:-1]
+        )
+        return [*(_Fold(self.data, rows, self.validation_rows) for rows in subsets), self]
 
 
 def _own_labels(classes: tuple[str, ...]) -> Any:
@@ -105,81 +117,82 @@ def _own_labels(classes: tuple[str, ...]) -> Any:
     return np.array([int(name) for name in classes]) if whole else np.array(classes, dtype=object)
 
 
-def _fit(learner: Learner, settings: Settings, part: _Part, *, detail: bool = False) -> Fit:
-    material, kind = part.material, learner.kind
-    labels = None if kind else _own_labels(material.classes)
-    if material.table is not None and learner.picks_own_columns:
-        x_train, x_test = material.table.iloc[part.train], material.table.iloc[part.test]
-    else:  # copies, since the user's classifier may write to them
-        x_train, x_test = (
-            x if kind else x.copy() for x in (part.prepared.train, part.prepared.test)
+def _fit(learner: Learner, settings: Settings, fold: _Fold, *, describe: bool = False) -> Fit:
+    data, kind = fold.data, learner.kind
+    labels = None if kind else _own_labels(data.classes)
+    if data.table is not None and learner.picks_own_columns:
+        x_train, x_validation = (
+            data.table.iloc[fold.training_rows],
+            data.table.iloc[fold.validation_rows],
         )
-    if settings.get("n_neighbors", 0) > len(part.y):
-        raise AssessError(f"it asks for more neighbours than the {len(part.y):,} training rows")
-    model = learner.build(settings, material.seed)
-    model.fit(x_train, part.y if labels is None else labels[part.y])
-    step = -(-len(part.y) // MOST_TRAINING_ROWS_SCORED)
-    x_seen, y_seen = x_train[::step], part.y[::step]
+    else:  # copies, since the user's classifier may write to them
+        x_train, x_validation = (x if kind else x.copy() for x in (fold.x, fold.x_validation))
+    if settings.get("n_neighbors", 0) > len(fold.y):
+        raise AssessError(f"it asks for more neighbours than the {len(fold.y):,} training rows")
+    model = learner.build(settings, data.seed)
+    model.fit(x_train, fold.y if labels is None else labels[fold.y])
+    step = -(-len(fold.y) // MOST_TRAINING_ROWS_SCORED)
+    x_seen, y_seen = x_train[::step], fold.y[::step]
     by_round = None
     if kind and kind.has_rounds:
-        truth = np.concatenate([y_seen, material.layout.truth[part.test]])
-        stages = model.staged_predict(np.vstack([x_seen, x_test]))
+        truth = np.concatenate([y_seen, fold.y_validation])
+        stages = model.staged_predict(np.vstack([x_seen, x_validation]))
         wrong = np.array([np.add.reduceat(stage != truth, [0, len(y_seen)]) for stage in stages])
-        errors = (wrong / [len(y_seen), len(x_test)]).T
+        errors = (wrong / [len(y_seen), len(x_validation)]).T
         # Boosting stops early once nothing is left to mend.
         errors = np.pad(errors, ((0, 0), (0, settings["n_estimators"] - errors.shape[1])), "edge")
         training_error = errors[0, -1]
         by_round = np.vstack([np.arange(1, errors.shape[1] + 1), errors])
     else:
         training_error = np.mean(positions(model.predict(x_seen), labels) != y_seen)
-    readable = detail and kind is not None and kind.describe
+    readable = describe and kind is not None and kind.describe
     return Fit(
-        output_of(learner, model, x_test, len(material.classes), labels),
+        output_of(learner, model, x_validation, len(data.classes), labels),
         training_error=float(training_error),
         size=kind.size(model) if kind and kind.size else np.nan,
-        model_text=readable(model, part.prepared, material.classes) if readable else "",
+        model_text=readable(model, fold.preprocessor, data.classes) if readable else "",
         by_round=by_round,
     )
 
 
-def _size_point(learner: Learner, settings: Settings, part: _Part) -> list[float]:
+def _size_point(learner: Learner, settings: Settings, fold: _Fold) -> list[float]:
     try:
-        fit = _fit(learner, settings, part)
+        fit = _fit(learner, settings, fold)
     except ValueError:  # too few rows for this learner: the curve starts later
-        return [len(part.train), np.nan, np.nan]
+        return [len(fold.y), np.nan, np.nan]
     assert fit.output is not None
-    wrong = fit.output.predicted != part.material.layout.truth[part.test]
-    return [len(part.train), fit.training_error, wrong.mean()]
+    wrong = fit.output.predicted != fold.y_validation
+    return [len(fold.y), fit.training_error, wrong.mean()]
 
 
-def _tuned_fit(learner: Learner, part: _Part, number: int, split: Split) -> Fit:
-    material, chosen, means, final = part.material, 0, None, part
+def _tuned_fit(learner: Learner, fold: _Fold, number: int, split: Split) -> Fit:
+    data, chosen, means, final = fold.data, 0, None, fold
     if learner.tuned:
-        classes, truth, by_split = len(material.classes), material.layout.truth, []
-        for inner in part.inner:
+        classes, by_split = len(data.classes), []
+        for inner in fold.inner:
             outputs = tuning.candidate_outputs(
-                learner, inner.prepared, inner.y, classes, material.seed
+                learner, inner.x, inner.y, inner.x_validation, classes, data.seed
             )
             by_split.append(
                 tuning.inner_scores(
-                    outputs, truth[inner.test], classes, material.tuning.metric, material.focus
+                    outputs, inner.y_validation, classes, data.tuning.metric, data.focus
                 )
             )
         chosen, means = tuning.choose(by_split)
-        if not material.tuning.retrain:
-            final = _Part(material, part.inner[0].train, part.test)
+        if not data.tuning.retrain:
+            final = _Fold(data, fold.inner[0].training_rows, fold.validation_rows)
     settings = learner.candidates[chosen]
-    fit = _fit(learner, settings, final, detail=number == 0)
-    if material.size_curves and split.repeat == 0:
-        points = [_size_point(learner, settings, smaller) for smaller in part.smaller]
+    fit = _fit(learner, settings, final, describe=number == 0)
+    if data.size_curves and split.repeat == 0:
+        points = [_size_point(learner, settings, smaller) for smaller in fold.smaller]
         fit = replace(fit, by_size=np.array(points).T)
     return replace(fit, chosen=chosen, inner_scores=means)
 
 
-def _reason(error: Exception, part: _Part) -> str:
+def _reason(error: Exception, fold: _Fold) -> str:
     if isinstance(error, MemoryError):
         return "it ran out of memory; try fewer rows or columns, or a lighter learner"
-    if len(np.unique(part.y)) < 2:
+    if len(np.unique(fold.y)) < 2:
         return "a training set held one class only; bring more rows of the other classes"
     said = (str(error).strip() or "no reason given").splitlines()[0].rstrip(".")
     if isinstance(error, ValueError):
@@ -187,7 +200,7 @@ def _reason(error: Exception, part: _Part) -> str:
     return f"it could not be trained on these rows ({type(error).__name__}: {said})"
 
 
-def _attempt(learner: Learner, part: _Part, number: int, split: Split) -> Fit:
+def _attempt(learner: Learner, fold: _Fold, number: int, split: Split) -> Fit:
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
 
@@ -201,9 +214,9 @@ def _attempt(learner: Learner, part: _Part, number: int, split: Split) -> Fit:
         warnings.simplefilter("always", ConvergenceWarning)
         warnings.simplefilter("ignore", RuntimeWarning)
         try:
-            fit = _tuned_fit(learner, part, number, split)
+            fit = _tuned_fit(learner, fold, number, split)
         except Exception as error:  # a failure belongs to one learner, and the others go on
-            return Fit(failure=_reason(error, part))
+            return Fit(failure=_reason(error, fold))
     converged = not any(issubclass(w.category, ConvergenceWarning) for w in caught)
     return replace(fit, seconds=perf_counter() - started, converged=converged)
 
@@ -219,10 +232,10 @@ def thread_control() -> Any:
 
 def run_task(task: Task) -> list[list[Fit]]:
     """The fits of each split, in the order of the learners."""
-    rows, fits = len(task.material.layout.truth), []
+    fits = []
     # One thread: sums then add up in one order, so every kind of worker gives the same numbers.
     with _ONE_AT_A_TIME, thread_control().limit(limits=1):
         for number, split in task.splits:
-            part = _Part(task.material, split.train(rows), split.test)
-            fits.append([_attempt(learner, part, number, split) for learner in task.learners])
+            fold = _Fold(task.data, split.training_rows, split.validation_rows)
+            fits.append([_attempt(learner, fold, number, split) for learner in task.learners])
     return fits

@@ -13,7 +13,7 @@ from assess_core.data.model import Predictions
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Design, Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
-from assess_core.experiment.learners.outputs import spread_over_classes
+from assess_core.experiment.learners.outputs import with_all_classes
 from assess_core.stats.results import Ints
 
 MOST_COUNTED_ROWS = 10_000_000
@@ -99,7 +99,7 @@ def _moved(
 ) -> LearnerResult:
     scores = learner.scores
     if scores is not None and scores.ndim == 2:
-        scores = spread_over_classes(scores, places, classes, min(scores.min(), 0.0))
+        scores = with_all_classes(scores, places, classes, min(scores.min(), 0.0))
     predicted = None if learner.predicted is None else places[learner.predicted]
     return replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
 

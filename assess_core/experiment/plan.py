@@ -15,13 +15,13 @@ from assess_core.data.roles.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.experiment.fitting import Material
+from assess_core.experiment.fitting import TrainingData
 from assess_core.experiment.learners.learner import Learner, resolve_learners
 from assess_core.experiment.learners.preprocessing import Encoded, encode
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Source, stated
-from assess_core.experiment.split_checks import lopsided_notices, straddling_notices
-from assess_core.experiment.splitting import Layout, Split
+from assess_core.experiment.split_checks import class_coverage_notices, overlap_notices
+from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.experiment.tuning import Tuning
 from assess_core.stats.results import Ints
 
@@ -40,8 +40,8 @@ def _clusters(dataset: Dataset) -> Ints | None:
     return csgraph.connected_components(links, directed=False)[1][dataset.groups].astype(np.intp)
 
 
-def layout_of(dataset: Dataset) -> Layout:
-    return Layout(
+def structure_of(dataset: Dataset) -> RowStructure:
+    return RowStructure(
         dataset.truth, _clusters(dataset), dataset.order, dataset.samples, dataset.test_start
     )
 
@@ -76,15 +76,15 @@ class Plan:
                 )
 
     @cached_property
-    def layout(self) -> Layout:
-        layout = layout_of(self.dataset)
-        if isinstance(self.scheme, schemes.TimeOrder) and layout.order is None:
-            return replace(layout, order=np.arange(len(layout.truth)))
-        return layout
+    def structure(self) -> RowStructure:
+        structure = structure_of(self.dataset)
+        if self.scheme.ordered and structure.order is None:
+            return replace(structure, order=np.arange(len(structure.truth)))
+        return structure
 
     @cached_property
     def encoded(self) -> Encoded:
-        encoded, rows = encode(self.dataset), len(self.dataset.truth)
+        encoded, rows = encode(self.dataset.features, self.dataset.kinds), len(self.dataset.truth)
         if rows * encoded.width > MOST_PREPARED_CELLS:
             raise AssessError(
                 f"With every category and word as a column of its own, the table would have "
@@ -97,7 +97,7 @@ class Plan:
     @cached_property
     def splits(self) -> list[Split]:
         rows = len(self.dataset.truth)
-        splits, training = self.scheme.shape(self.layout)
+        splits, training = self.scheme.shape(self.structure)
         predictions = min(splits * (rows - training), rows * getattr(self.scheme, "repeats", 5))
         if predictions * (len(self.dataset.classes) + 1) * len(self.learners) > MOST_SCORES:
             raise AssessError(
@@ -105,15 +105,15 @@ class Plan:
                 "in memory. Use fewer repeats or learners, or a hold-out.",
                 setting="scheme",
             )
-        return self.scheme.split(self.layout, RandomState(self.seed))
+        return self.scheme.split(self.structure, RandomState(self.seed))
 
     @cached_property
-    def material(self) -> Material:
+    def training_data(self) -> TrainingData:
         data = self.dataset
         positive = self.tuning.positive or (data.positive if len(data.classes) == 2 else None)
-        return Material(
+        return TrainingData(
             self.encoded,
-            self.layout,
+            self.structure,
             data.classes,
             match_label(positive, data.classes) if positive else "macro",
             self.seed,
@@ -139,7 +139,7 @@ class Plan:
         scheme, roles = self.scheme, self.dataset.roles
         if self.dataset.samples is not None and isinstance(scheme, schemes.IndependentSamples):
             scheme = replace(scheme, samples=len(self.splits))
-        grouped = roles.group and not isinstance(scheme, schemes.TimeOrder | schemes.SeparateTest)
+        grouped = roles.group and scheme.keeps_groups_apart
         return scheme.describe() + (f", grouped by “{roles.group}”" if grouped else "")
 
     @property
@@ -147,10 +147,10 @@ class Plan:
         """Those of the data, and those that follow from splitting it this way."""
         small = small_class_notice(self.dataset, getattr(self.scheme, "folds", None))
         notices = list(self.dataset.notices)
-        if isinstance(self.scheme, schemes.TimeOrder):
+        if self.scheme.ordered:
             # The data's own notice promises that copies stay together.
             notices = [notice for notice in notices if notice.kind != "duplicates"]
-            notices += straddling_notices(self.dataset, self.splits[0].test)
+            notices += overlap_notices(self.dataset, self.splits[0])
         return (*notices, *([small] if small else []))
 
     @property
@@ -186,13 +186,11 @@ class Plan:
             values = () if r.spec else (str(r.failure),)
             notices.append(Notice(f"{text} The others are not affected.", "failure", values=values))
         notices += [Notice(f"{r.name} {text}", "learner") for r in named for text in r.warnings]
-        sizes = np.array([len(split.test) for split in splits])
-        pools = [len(data.truth if s.within is None else s.within) for s in splits]
-        sample_of = None
-        if splits[0].within is not None:
+        sizes, sample_of = [len(split.validation_rows) for split in splits], None
+        if isinstance(self.scheme, schemes.IndependentSamples):
             sample_of = np.empty_like(data.truth)
             for number, split in enumerate(splits):
-                sample_of[split.within] = number
+                sample_of[split.training_rows] = sample_of[split.validation_rows] = number
         return Evaluation(
             name=data.name,
             target=data.target,
@@ -202,15 +200,15 @@ class Plan:
             description=self.description,
             truth=data.truth,
             row_numbers=data.row_numbers,
-            rows=np.concatenate([split.test for split in splits]),
+            rows=np.concatenate([split.validation_rows for split in splits]),
             split_of=np.repeat(np.arange(len(splits)), sizes),
             repeat_of=np.array([split.repeat for split in splits]),
-            training_sizes=(pools - sizes).astype(float),
+            training_sizes=np.array([split.training_size for split in splits], dtype=float),
             learners=tuple(named),
-            clusters=self.layout.clusters,
+            clusters=self.structure.clusters,
             sample_of=sample_of,
             features=tuple(data.features.columns),
-            notices=(*self.notices, *lopsided_notices(data, splits), *notices),
+            notices=(*self.notices, *class_coverage_notices(data, splits), *notices),
             data=data.features,
             seed=self.seed,
             recipe=self.recipe,
@@ -233,5 +231,5 @@ def make_plan(
     chosen = resolve_learners(learners)
     dataset = dataset or make_dataset(source.table, roles, test=test.table if test else None)
     origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
-    scheme = scheme or schemes.default_scheme(layout_of(dataset))
+    scheme = scheme or schemes.default_scheme(structure_of(dataset))
     return Plan(dataset, chosen, scheme, seed, tuning or Tuning(), size_curves, origins)

@@ -9,7 +9,14 @@ from numpy.random import RandomState
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Design
 from assess_core.experiment.learners.parameters import Parameter
-from assess_core.experiment.splitting import Layout, Split, folds_of, held_out, latest, rows_by_code
+from assess_core.experiment.splitting import (
+    RowStructure,
+    Split,
+    folds_of,
+    held_out,
+    latest,
+    rows_by_code,
+)
 
 FOLDS = Parameter(
     "folds", "Folds", "How many parts the rows are cut into. Each is held out in turn.", 10, 2, 1000
@@ -37,18 +44,28 @@ class Scheme:
     help: ClassVar[str]
     design: ClassVar[Design]
     parameters: ClassVar[tuple[Parameter, ...]] = ()
-    shuffled: ClassVar[bool] = True  # whether the seed moves rows between splits
+    shuffled: ClassVar[bool] = True  # the seed moves rows between splits
+    stratified: ClassVar[bool] = True  # each split keeps the classes in proportion
+    ordered: ClassVar[bool] = False  # the validation rows come after the training rows
+    keeps_groups_apart: ClassVar[bool] = True  # no group or copy is on both sides of a split
+    role: ClassVar[str | None] = None  # the field of `Roles` that names a column for it
+    needs_test_file: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for parameter in self.parameters:
             object.__setattr__(self, parameter.key, parameter.parse(getattr(self, parameter.key)))
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         raise NotImplementedError
 
-    def shape(self, layout: Layout) -> tuple[int, float]:
+    def shape(self, structure: RowStructure) -> tuple[int, float]:
         """The number of splits and about how many rows each trains on, without drawing them."""
-        return getattr(self, "repeats", 1), len(layout.truth) * (1 - getattr(self, "test_share", 0))
+        return getattr(self, "repeats", 1), len(structure) * (1 - getattr(self, "test_share", 0))
+
+    @classmethod
+    def sizes(cls) -> set[str]:
+        """The names of its settings."""
+        return {parameter.key for parameter in cls.parameters}
 
     def describe(self) -> str:
         return self.title.lower()
@@ -75,15 +92,15 @@ class KFold(Scheme):
     design = "kfold"
     parameters = (FOLDS, REPEATS)
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         return [
-            Split(test, repeat)
+            Split.holding_out(fold, len(structure), repeat)
             for repeat in range(self.repeats)
-            for test in folds_of(layout, self.folds, rng)
+            for fold in folds_of(structure, self.folds, rng)
         ]
 
-    def shape(self, layout: Layout) -> tuple[int, float]:
-        return self.folds * self.repeats, len(layout.truth) * (1 - 1 / self.folds)
+    def shape(self, structure: RowStructure) -> tuple[int, float]:
+        return self.folds * self.repeats, len(structure) * (1 - 1 / self.folds)
 
     def describe(self) -> str:
         again = f", repeated {self.repeats} times" if self.repeats > 1 else ""
@@ -102,8 +119,8 @@ class HoldOut(Scheme):
     design = "single"
     parameters = (TEST_SHARE,)
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        return [Split(held_out(layout, self.test_share, rng))]
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        return [Split.holding_out(held_out(structure, self.test_share, rng), len(structure))]
 
     def describe(self) -> str:
         return f"{_shares(self.test_share)} hold-out"
@@ -117,16 +134,16 @@ class LeaveOneOut(Scheme):
     title = "Leave-one-out"
     help = "One fit for every row. For very small tables; its verdicts are approximate."
     design = "loo"
-    shuffled = False
+    shuffled = stratified = False
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        unit_of, labels = layout.units()
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        unit_of, labels = structure.units()
         if len(labels) < 3:
-            raise AssessError(f"Leave-one-out needs at least 3 {layout.unit_name}.")
-        return [Split(test) for test in rows_by_code(unit_of)]
+            raise AssessError(f"Leave-one-out needs at least 3 {structure.unit_name}.")
+        return [Split.holding_out(rows, len(structure)) for rows in rows_by_code(unit_of)]
 
-    def shape(self, layout: Layout) -> tuple[int, float]:
-        return layout.unit_count, len(layout.truth) * (1 - 1 / layout.unit_count)
+    def shape(self, structure: RowStructure) -> tuple[int, float]:
+        return structure.unit_count, len(structure) * (1 - 1 / structure.unit_count)
 
 
 @dataclass(frozen=True)
@@ -142,8 +159,11 @@ class RepeatedHoldOut(Scheme):
     design = "resampled"
     parameters = (TEST_SHARE, Parameter("repeats", "Repeats", REPEATS.help, 30, 2, 1000))
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        return [Split(held_out(layout, self.test_share, rng), r) for r in range(self.repeats)]
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        return [
+            Split.holding_out(held_out(structure, self.test_share, rng), len(structure), repeat)
+            for repeat in range(self.repeats)
+        ]
 
     def describe(self) -> str:
         return f"{_shares(self.test_share)} hold-out, repeated {self.repeats} times"
@@ -158,11 +178,11 @@ class FiveByTwo(Scheme):
     help = "Five times, each half trains for the other. It judges the learners at half the data."
     design = "5x2"
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        return KFold(2, 5).split(layout, rng)
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        return KFold(2, 5).split(structure, rng)
 
-    def shape(self, layout: Layout) -> tuple[int, float]:
-        return KFold(2, 5).shape(layout)
+    def shape(self, structure: RowStructure) -> tuple[int, float]:
+        return KFold(2, 5).shape(structure)
 
 
 @dataclass(frozen=True)
@@ -180,21 +200,23 @@ class IndependentSamples(Scheme):
     help = "Samples that share no row, each with its own hold-out. It needs a large table."
     design = "samples"
     parameters = (SAMPLES, TEST_SHARE)
+    role = "sample"
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        named = layout.samples
-        parts = folds_of(layout, self.samples, rng) if named is None else rows_by_code(named)
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        named = structure.samples
+        parts = folds_of(structure, self.samples, rng) if named is None else rows_by_code(named)
         if len(parts) < 2 or min(map(len, parts)) < 6:
             raise AssessError(
                 f"Independent samples need at least 2 samples of 6 rows; here are {len(parts):,}, "
                 f"and the smallest has {min(map(len, parts)):,}. Use fewer samples, or k-fold.",
                 setting="samples" if named is None else "sample",
             )
-        return [Split(p[held_out(layout.of(p), self.test_share, rng)], within=p) for p in parts]
+        chosen = ((part, held_out(structure.subset(part), self.test_share, rng)) for part in parts)
+        return [Split.of(np.delete(part, held), part[held]) for part, held in chosen]
 
-    def shape(self, layout: Layout) -> tuple[int, float]:
-        samples = self.samples if layout.samples is None else len(np.unique(layout.samples))
-        return samples, len(layout.truth) * (1 - self.test_share) / samples
+    def shape(self, structure: RowStructure) -> tuple[int, float]:
+        samples = self.samples if structure.samples is None else len(np.unique(structure.samples))
+        return samples, len(structure) * (1 - self.test_share) / samples
 
     def describe(self) -> str:
         return (
@@ -214,13 +236,15 @@ class TimeOrder(Scheme):
     key = "time"
     title = "Earlier rows, then later ones"
     help = "Learn from the past and validate on what came next."
-    shuffled = False
     design = "single"
     parameters = (TEST_SHARE,)
+    shuffled = stratified = keeps_groups_apart = False
+    ordered = True
+    role = "order"
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        order = np.arange(len(layout.truth)) if layout.order is None else layout.order
-        return [Split(latest(order, self.test_share))]
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        order = np.arange(len(structure)) if structure.order is None else structure.order
+        return [Split.holding_out(latest(order, self.test_share), len(structure))]
 
     def describe(self) -> str:
         return f"training on earlier rows and validating on the last {self.test_share:.0%}"
@@ -233,16 +257,17 @@ class SeparateTest(Scheme):
     key = "test_file"
     title = "A separate test file"
     help = "Train on all of this table and validate on another file."
-    shuffled = False
     design = "single"
+    shuffled = stratified = keeps_groups_apart = False
+    needs_test_file = True
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        if layout.test_start is None:
+    def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
+        if structure.test_start is None:
             raise AssessError("This scheme needs a test file. Add one.", setting="test_data")
-        return [Split(np.arange(layout.test_start, len(layout.truth)))]
+        return [Split.holding_out(np.arange(structure.test_start, len(structure)), len(structure))]
 
-    def shape(self, layout: Layout) -> tuple[int, float]:
-        return 1, layout.test_start or 0
+    def shape(self, structure: RowStructure) -> tuple[int, float]:
+        return 1, structure.test_start or 0
 
 
 _ALL = (KFold, HoldOut, LeaveOneOut, RepeatedHoldOut, FiveByTwo, IndependentSamples, TimeOrder)
@@ -254,16 +279,16 @@ DEFAULT_SCHEME = KFold(5, 20)
 MOST_ROWS_TO_REPEAT = 5000
 
 
-def default_scheme(layout: Layout) -> Scheme:
+def default_scheme(structure: RowStructure) -> Scheme:
     """The scheme for someone who names none."""
-    if layout.test_start is not None:
+    if structure.test_start is not None:
         return SeparateTest()
-    if layout.order is not None:
+    if structure.order is not None:
         return TimeOrder()
-    if layout.samples is not None:
+    if structure.samples is not None:
         return IndependentSamples()
-    units = layout.unit_count
-    if len(layout.truth) > MOST_ROWS_TO_REPEAT:
+    units = structure.unit_count
+    if len(structure) > MOST_ROWS_TO_REPEAT:
         return KFold(max(min(10, units), 2))
     return KFold(max(min(DEFAULT_SCHEME.folds, units), 2), DEFAULT_SCHEME.repeats)
 
@@ -276,7 +301,7 @@ def make_scheme(key: str, **settings: Any) -> Scheme:
             setting="scheme",
         )
     scheme, given = SCHEMES[key], {k: v for k, v in settings.items() if v is not None}
-    for setting in given.keys() - {parameter.key for parameter in scheme.parameters}:
+    for setting in given.keys() - scheme.sizes():
         raise AssessError(
             f"The scheme “{key}” has no {setting.replace('_', ' ')} to set. Leave that out, or "
             "choose another scheme.",

@@ -17,17 +17,18 @@ _REMEDY = (
 )
 
 
-def lopsided_notices(data: Dataset, splits: Sequence[Split]) -> list[Notice]:
-    def sizes(rows: Ints | None) -> Ints:
-        truth = data.truth if rows is None else data.truth[rows]
-        return np.bincount(truth, minlength=len(data.classes))
+def class_coverage_notices(data: Dataset, splits: Sequence[Split]) -> list[Notice]:
+    """A class that a training set lacks, or validation rows of one class only."""
 
-    whole, notices = sizes(None), []
+    def sizes(rows: Ints | slice) -> Ints:
+        return np.bincount(data.truth[rows], minlength=len(data.classes))
+
+    whole, notices = sizes(slice(None)), []
     validated, untaught = np.zeros_like(whole), np.zeros_like(whole)
     for split in splits:
-        tested = sizes(split.test)
+        tested = sizes(split.validation_rows)
         validated += tested
-        untaught += tested * (tested == (whole if split.within is None else sizes(split.within)))
+        untaught += tested * (sizes(split.training_rows) == 0)
     # A class of one row, and one that only a test file has, get notices of their own.
     untaught *= (whole > 1) & (data.test_start is None)
     if untaught.any():
@@ -49,7 +50,7 @@ def lopsided_notices(data: Dataset, splits: Sequence[Split]) -> list[Notice]:
     return notices
 
 
-def straddling_notices(data: Dataset, later: Ints) -> list[Notice]:
+def overlap_notices(data: Dataset, split: Split) -> list[Notice]:
     """A cut in time cannot keep copies or groups on one side, as the other schemes do."""
     ties = (
         (data.copies, "a copy of a training row", "Remove the copies if they are a mistake."),
@@ -59,9 +60,9 @@ def straddling_notices(data: Dataset, later: Ints) -> list[Notice]:
             "To judge the learners on new groups, choose another scheme.",
         ),
     )
-    notices = []
+    notices, earlier, later = [], split.training_rows, split.validation_rows
     for codes, what, remedy in ties:
-        if codes is not None and (size := np.isin(codes[later], np.delete(codes, later)).sum()):
+        if codes is not None and (size := np.isin(codes[later], codes[earlier]).sum()):
             text = (
                 f"In {size:,} of the {count(len(later), 'later row')}, the row is {what}. A "
                 f"learner may recognise it, so the scores can be too high. {remedy}"

@@ -17,21 +17,42 @@ _MOST_BALANCED_GROUPS = 500
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    test: Ints
-    repeat: int = 0
-    within: Ints | None = None  # the sample that it is cut from; None for all rows
+    """The rows that a learner is trained on, and those that it is validated on.
 
-    def train(self, rows: int) -> Ints:
-        keep = np.full(rows, self.within is None)
-        if self.within is not None:
-            keep[self.within] = True
-        keep[self.test] = False
-        return np.flatnonzero(keep)
+    The training rows are held as runs of neighbours, so that the splits of leave-one-out take
+    memory in proportion to the rows and not to their square.
+    """
+
+    training_runs: Ints  # for each run, its first row and its length
+    validation_rows: Ints
+    repeat: int = 0
+
+    @classmethod
+    def of(cls, training_rows: Ints, validation_rows: Ints) -> "Split":
+        return cls(np.stack([training_rows, np.ones_like(training_rows)], 1), validation_rows)
+
+    @classmethod
+    def holding_out(cls, validation_rows: Ints, size: int, repeat: int = 0) -> "Split":
+        """Train on all the other rows of a table of this size. The rows are in rising order."""
+        starts = np.append(0, validation_rows + 1)
+        lengths = np.append(validation_rows, size) - starts
+        runs = np.stack([starts, lengths], 1, dtype=np.int32)
+        return cls(runs[lengths > 0], validation_rows, repeat)
+
+    @property
+    def training_size(self) -> int:
+        return int(self.training_runs[:, 1].sum())
+
+    @property
+    def training_rows(self) -> Ints:
+        starts, lengths = self.training_runs.T
+        skipped = starts - (np.cumsum(lengths) - lengths)
+        return np.arange(self.training_size) + np.repeat(skipped, lengths)
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """What a splitter may know about the rows."""
+class RowStructure:
+    """What decides how rows are split: their classes, groups, order and samples."""
 
     truth: Ints
     clusters: Ints | None = None  # rows that share a code stay on one side
@@ -39,12 +60,15 @@ class Layout:
     samples: Ints | None = None
     test_start: int | None = None
 
-    def of(self, rows: Ints) -> "Layout":
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def subset(self, rows: Ints) -> "RowStructure":
         clusters, order = (None if a is None else a[rows] for a in (self.clusters, self.order))
-        return Layout(self.truth[rows], clusters, order)
+        return RowStructure(self.truth[rows], clusters, order)
 
     def units(self) -> tuple[Ints, Ints]:
-        """Each row's cluster, and each cluster's commonest class.
+        """Each row's sampling unit (its cluster, or itself), and each unit's commonest class.
 
         Both are numbered as they first appear, so that renaming a class moves no row.
         """
@@ -67,14 +91,14 @@ class Layout:
         return "rows" if self.clusters is None else "separate groups of rows"
 
 
-def folds_of(layout: Layout, folds: int, rng: RandomState) -> list[Ints]:
+def folds_of(structure: RowStructure, folds: int, rng: RandomState) -> list[Ints]:
     """The validation rows of each fold."""
     from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
-    unit_of, labels = layout.units()
+    unit_of, labels = structure.units()
     if folds > len(labels):
         raise AssessError(
-            f"{len(labels):,} {layout.unit_name} cannot be cut into {folds:,} parts. "
+            f"{len(labels):,} {structure.unit_name} cannot be cut into {folds:,} parts. "
             f"Choose {len(labels):,} or fewer.",
             setting="folds",
         )
@@ -84,7 +108,7 @@ def folds_of(layout: Layout, folds: int, rng: RandomState) -> list[Ints]:
         stratifiable = np.bincount(labels).max() >= folds
         if stratifiable and len(labels) < len(unit_of) / 2 and len(labels) <= _MOST_BALANCED_GROUPS:
             balanced = StratifiedGroupKFold(folds, shuffle=True, random_state=rng)
-            rows = pd.factorize(layout.truth)[0]
+            rows = pd.factorize(structure.truth)[0]
             tests = [test for _, test in balanced.split(rows, rows, unit_of)]
             if all(map(len, tests)):
                 return tests
@@ -97,15 +121,15 @@ def folds_of(layout: Layout, folds: int, rng: RandomState) -> list[Ints]:
     return rows_by_code(fold_of[unit_of])
 
 
-def held_out(layout: Layout, share: float, rng: RandomState) -> Ints:
+def held_out(structure: RowStructure, share: float, rng: RandomState) -> Ints:
     """The validation rows of one hold-out. A class with a single row stays in training."""
     from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 
-    unit_of, labels = layout.units()
+    unit_of, labels = structure.units()
     size = int(np.ceil(round(share * len(labels), 9)))
     if size > len(labels) - 2:
         raise AssessError(
-            f"Holding out {share:.0%} of {len(labels):,} {layout.unit_name} leaves too few to "
+            f"Holding out {share:.0%} of {len(labels):,} {structure.unit_name} leaves too few to "
             "learn from. Hold out less, or bring more rows.",
             setting="test_share",
         )

@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
 
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.learners.outputs import Output, output_of, spread_over_classes
+from assess_core.experiment.learners.outputs import Output, output_of, with_all_classes
 from assess_core.experiment.learners.parameters import Parameter
-from assess_core.experiment.learners.preprocessing import Prepared
-from assess_core.experiment.schemes import TEST_SHARE
-from assess_core.experiment.splitting import Layout, Split, folds_of, held_out, latest
+from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
 from assess_core.stats import roc
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import METRICS, Focus, defined_mean, find_metric
@@ -63,16 +60,16 @@ class Tuning:
                     f"Tuning cannot use “{value}”. Choose from: {', '.join(allowed)}."
                 )
 
-    def split(self, layout: Layout, rng: RandomState) -> list[Split]:
-        if layout.order is not None:
-            return [Split(latest(layout.order, self.test_share))]
-        if self.inner == "holdout":
-            return [Split(held_out(layout, self.test_share, rng))]
-        return [Split(test) for test in folds_of(layout, self.folds, rng)]
+    def inner_scheme(self, *, ordered: bool = False) -> Scheme:
+        """How a training set is split again, given whether its rows are in order of time."""
+        scheme = TimeOrder if ordered else SCHEMES[self.inner]
+        return scheme(
+            **{size: getattr(self, size) for size in scheme.sizes() if hasattr(self, size)}
+        )
 
 
 def candidate_outputs(
-    learner: Learner, prepared: Prepared, y: Ints, classes: int, seed: int
+    learner: Learner, x: Floats, y: Ints, x_validation: Floats, classes: int, seed: int
 ) -> list[Output | None]:
     """Each candidate's output on the inner validation rows; None where it cannot be fitted."""
     assert learner.kind is not None
@@ -89,18 +86,18 @@ def candidate_outputs(
 
             values = [learner.candidates[place][key] for place in places]
             try:
-                answers = shortcut(build, values, prepared.train, y, prepared.test)
+                answers = shortcut(build, values, x, y, x_validation)
             except ValueError:
                 continue  # the plain path finds out which of the values are at fault
             for place, answer in zip(places, answers, strict=True):
                 if answer is not None:
-                    scores = spread_over_classes(answer, np.unique(y), classes, 0.0)
+                    scores = with_all_classes(answer, np.unique(y), classes, 0.0)
                     found[place] = Output(scores.argmax(1), scores, True)
     for place, settings in enumerate(learner.candidates):
         if place not in found:
             try:
-                model = learner.build(settings, seed).fit(prepared.train, y)
-                found[place] = output_of(learner, model, prepared.test, classes)
+                model = learner.build(settings, seed).fit(x, y)
+                found[place] = output_of(learner, model, x_validation, classes)
             except ValueError:
                 found[place] = None
     return [found[place] for place in range(len(learner.candidates))]
@@ -116,7 +113,7 @@ def inner_scores(
     if not fitted:
         return scores
     truths, groups = np.tile(truth, len(fitted)), np.repeat(np.arange(len(fitted)), len(truth))
-    if metric == "auc":
+    if METRICS[metric].needs != "labels":
         ranked = np.concatenate([output.scores for output in fitted])
         wanted = [focus] if isinstance(focus, int) else range(classes)
         areas = [roc.auc_of_groups(truths == c, ranked[:, c], groups) for c in wanted]

@@ -13,7 +13,7 @@ from assess_core.data.reading.bundled import load_bundled
 from assess_core.data.roles.dataset import make_dataset
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
-from assess_core.experiment.splitting import Layout
+from assess_core.experiment.splitting import RowStructure
 from assess_core.findings import wording
 from assess_core.lessons import formulas
 from assess_core.lessons.steps import Step, frac, num
@@ -40,8 +40,8 @@ def specs(rounds: int) -> list[str]:
 
 def _split(key: str, seed: int) -> tuple[Ints, Ints]:
     truth = dataset(key).truth
-    split = HoldOut().split(Layout(truth), np.random.RandomState(seed))[0]
-    return split.train(len(truth)), split.test
+    split = HoldOut().split(RowStructure(truth), np.random.RandomState(seed))[0]
+    return split.training_rows, split.validation_rows
 
 
 def _boosted(x: Floats, y: Ints, seed: int) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from assess_core.experiment.schemes import Scheme
-from assess_core.experiment.splitting import Layout, Split
+from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.stats.results import Bools, Floats, Ints
 
 
@@ -33,23 +33,25 @@ class Design:
 
     @classmethod
     def of(cls, scheme: Scheme, rows: int, seed: int = 0) -> "Design":
-        return cls(rows, scheme.split(Layout(classes(rows)), np.random.RandomState(seed)))
+        return cls(rows, scheme.split(RowStructure(classes(rows)), np.random.RandomState(seed)))
 
     @cached_property
     def rows(self) -> Ints:
         """For each prediction, as is `split_of`."""
-        return np.concatenate([split.test for split in self.splits])
+        return np.concatenate([split.validation_rows for split in self.splits])
 
     @cached_property
     def split_of(self) -> Ints:
-        return np.repeat(np.arange(len(self.splits)), [len(split.test) for split in self.splits])
+        return np.repeat(
+            np.arange(len(self.splits)), [len(split.validation_rows) for split in self.splits]
+        )
 
     @cached_property
     def trains(self) -> Bools:
         """Splits by rows."""
         trains = np.zeros((len(self.splits), self.size), dtype=bool)
         for number, split in enumerate(self.splits):
-            trains[number, split.train(self.size)] = True
+            trains[number, split.training_rows] = True
         return trains
 
     @property
@@ -80,7 +82,8 @@ def nearest_mean(x: Floats, design: Design) -> Bools:
     """The held-out predictions of the rule that picks the class whose mean is nearer."""
     way, middle = class_means(x, design.trains)
     said = [
-        np.einsum("erc,ec->er", x[:, split.test] - middle[:, [number]], way[:, number]) > 0
+        np.einsum("erc,ec->er", x[:, split.validation_rows] - middle[:, [number]], way[:, number])
+        > 0
         for number, split in enumerate(design.splits)
     ]
     return np.concatenate(said, axis=1)
@@ -91,7 +94,7 @@ def nearest_neighbour(x: Floats, design: Design) -> Bools:
     x, said = x.astype(np.float32), []
     for split, trains in zip(design.splits, design.trains, strict=True):
         known = x[:, trains].transpose(0, 2, 1)
-        closeness = x[:, split.test] @ known - (known**2).sum(1, keepdims=True) / 2
+        closeness = x[:, split.validation_rows] @ known - (known**2).sum(1, keepdims=True) / 2
         said.append(classes(design.size)[trains][closeness.argmax(2)] == 1)
     return np.concatenate(said, axis=1)
 

@@ -49,7 +49,7 @@ class Walkthrough:
         )
 
     def steps(self) -> Iterator[Step]:
-        tested = len(self.design.splits[0].test)
+        tested = len(self.design.splits[0].validation_rows)
         yield Step(
             "In the first split, a rule learns from the training rows alone. Count its errors on "
             "the others.",

@@ -9,7 +9,7 @@ from numpy.random import RandomState
 
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.schemes import Scheme, SeparateTest
-from assess_core.experiment.splitting import Layout
+from assess_core.experiment.splitting import RowStructure
 from assess_core.stats.results import Bools, Floats, Ints
 from benchmarks.verdicts.cells import Cell
 from benchmarks.verdicts.learners import LEARNERS
@@ -19,23 +19,23 @@ POPULATION = 6000
 
 
 @lru_cache(maxsize=256)
-def _layout(rows: int, group_size: int, positives: int) -> Layout:
+def _structure(rows: int, group_size: int, positives: int) -> RowStructure:
     """Features are drawn afresh, so data sets with as many positives can share their splits."""
     labels = RandomState(positives).permutation(rows // group_size) < positives
     clusters = np.arange(rows) // group_size if group_size > 1 else None
-    return Layout(labels.repeat(group_size).astype(np.intp), clusters)
+    return RowStructure(labels.repeat(group_size).astype(np.intp), clusters)
 
 
 @lru_cache(maxsize=1024)
 def _blank(rows: int, group_size: int, positives: int, scheme: Scheme) -> tuple[Evaluation, Bools]:
     """An evaluation that has no learners yet, and the training rows of each of its splits."""
-    layout = _layout(rows, group_size, positives)
+    structure = _structure(rows, group_size, positives)
     if isinstance(scheme, SeparateTest):  # the models are trained apart, so all rows validate
-        layout = replace(layout, test_start=0)
-    splits = scheme.split(layout, RandomState(positives))
+        structure = replace(structure, test_start=0)
+    splits = scheme.split(structure, RandomState(positives))
     train = np.zeros((len(splits), rows), bool)
     for mask, split in zip(train, splits, strict=True):
-        mask[split.train(rows)] = True
+        mask[split.training_rows] = True
     blank = Evaluation(
         name="simulated",
         target="class",
@@ -43,14 +43,16 @@ def _blank(rows: int, group_size: int, positives: int, scheme: Scheme) -> tuple[
         positive="yes",
         design=scheme.design,
         description=scheme.describe(),
-        truth=layout.truth,
+        truth=structure.truth,
         row_numbers=np.arange(rows),
-        rows=np.concatenate([split.test for split in splits]),
-        split_of=np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
+        rows=np.concatenate([split.validation_rows for split in splits]),
+        split_of=np.repeat(
+            np.arange(len(splits)), [len(split.validation_rows) for split in splits]
+        ),
         repeat_of=np.array([split.repeat for split in splits]),
         training_sizes=train.sum(1, dtype=float),
         learners=(),
-        clusters=layout.clusters,
+        clusters=structure.clusters,
         seed=positives,
     )
     return blank, train
@@ -122,7 +124,7 @@ class TrainedPair:
 @lru_cache(maxsize=TRAINED_PAIRS)
 def trained_pair(cell: Cell, seed: int, number: int) -> TrainedPair:
     rng = cell.rng(seed, "trained", number)
-    truth = _layout(cell.rows, cell.group_size, cell.positives(rng)).truth
+    truth = _structure(cell.rows, cell.group_size, cell.positives(rng)).truth
     fresh, scores = on_new_rows(cell, truth, np.ones((1, cell.rows), bool), POPULATION, rng)
     scores = scores[:, 0]
     if cell.null:  # every row also occurs with the models swapped, so they are exactly as good

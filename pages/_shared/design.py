@@ -90,7 +90,7 @@ def learners(owner: Visit) -> None:
     )
 
 
-def scheme_choice(owner: Visit) -> str:
+def scheme_choice(owner: Visit) -> type[Scheme]:
     titles = {key: scheme.title for key, scheme in SCHEMES.items()}
     key = widgets.select(
         "Scheme",
@@ -101,7 +101,7 @@ def scheme_choice(owner: Visit) -> str:
         help="How the rows are split into those to learn from and those to validate on.",
     )
     st.caption(SCHEMES[key].help)
-    return key
+    return SCHEMES[key]
 
 
 def scheme_sizes(owner: Visit, scheme: Scheme, *, without: str = "") -> None:
@@ -131,7 +131,8 @@ def tuning(owner: Visit) -> None:
     store = owner.part("tuning")
     with st.expander("How values are chosen"):
         st.caption("Each training set is split again, so the validation rows have no say.")
-        if widgets.select("Inner scheme", INNER_SCHEMES, store, "inner") == "kfold":
+        inner = SCHEMES[widgets.select("Inner scheme", INNER_SCHEMES, store, "inner")]
+        if INNER_FOLDS.key in inner.sizes():
             widgets.number(INNER_FOLDS, store)
         else:
             widgets.number(schemes.TEST_SHARE, store, step=0.05)

@@ -1,10 +1,10 @@
 """The layout that every lesson shares: a question, controls beside a picture, then the formula."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from assess_core.lessons.steps import Step
 from pages._shared import lesson_controls, ui
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Container = AbstractContextManager[Any]
 # Tighter than the other pages, so that a lesson fits a projector without scrolling.
 _STYLE = """<style>
 .st-key-lesson-head h1 { padding: 0 0 0.8rem; font-size: 1.75rem; }
@@ -24,7 +25,7 @@ _STYLE = """<style>
 
 def begin(
     question: str, views: Mapping[str, str], key: str = "view"
-) -> tuple[str, DeltaGenerator, DeltaGenerator]:
+) -> tuple[str, Container, Container]:
     """The chosen part of the lesson, the place for its controls, and the place for its picture."""
     st.html(_STYLE)
     with st.container(key="lesson-head"):
@@ -36,7 +37,7 @@ def begin(
 
 
 def show(
-    stage: DeltaGenerator,
+    stage: Container,
     answer: str,
     pictures: Mapping[str, "go.Figure"],
     widths: Sequence[int] = (),

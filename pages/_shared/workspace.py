@@ -20,7 +20,7 @@ from assess_core.experiment.learners.learner import (
     make_learner,
     parse_learner,
 )
-from assess_core.experiment.plan import Plan, layout_of, make_plan
+from assess_core.experiment.plan import Plan, make_plan, structure_of
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
@@ -28,8 +28,7 @@ from pages._shared import files
 from pages._shared.visit import Visit
 
 Settings = dict[str, Any]
-# The column that a scheme takes, if any.
-SCHEME_COLUMNS = {"time": "order", "samples": "sample"}
+_SCHEME_ROLES = {scheme.role for scheme in SCHEMES.values()}
 
 
 bundled = cache(bundled_source)
@@ -70,7 +69,7 @@ def roles(settings: Settings, columns: Sequence[str], scheme: str | None = None)
     given: Settings = {}
     for name in (entry.name for entry in fields(Roles)):
         value = settings.get(name)
-        if name in SCHEME_COLUMNS.values() and name != SCHEME_COLUMNS.get(scheme or ""):
+        if name in _SCHEME_ROLES and name != (scheme and SCHEMES[scheme].role):
             continue
         if isinstance(value, dict):
             given[name] = {column: kind for column, kind in value.items() if column in columns}
@@ -83,7 +82,9 @@ def roles(settings: Settings, columns: Sequence[str], scheme: str | None = None)
 
 def _test_source(visit: Visit, scheme: str | None) -> Source | None:
     uploads = visit.uploads.get("test")
-    return files.read(uploads[0]) if scheme == schemes.SeparateTest.key and uploads else None
+    return (
+        files.read(uploads[0]) if scheme and SCHEMES[scheme].needs_test_file and uploads else None
+    )
 
 
 def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
@@ -152,7 +153,7 @@ def scheme(visit: Visit, data: Dataset) -> Scheme:
     """Sizes that the user has not touched follow the recommendation for this data."""
     kind = SCHEMES[scheme_key(visit)]
     usual = visit.memo.get(
-        ("usual scheme", data.name), data, lambda: schemes.default_scheme(layout_of(data))
+        ("usual scheme", data.name), data, lambda: schemes.default_scheme(structure_of(data))
     )
     sizes = usual.to_dict() if isinstance(usual, kind) else {"key": kind.key}
     return schemes.make_scheme(**sizes | scheme_sizes(visit))

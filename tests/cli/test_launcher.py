@@ -1,6 +1,7 @@
 """The launcher. No test opens a classroom to the network: each listens on loopback."""
 
 import os
+import runpy
 import socket
 import subprocess
 import sys
@@ -12,7 +13,6 @@ import psutil
 import pytest
 from click.testing import CliRunner
 from streamlit import net_util
-from streamlit.web import cli
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -34,7 +34,8 @@ def launch(monkeypatch):
         flags = []
         others = {k: v for k, v in os.environ.items() if not k.startswith("ASSESS_")}
         monkeypatch.setattr(os, "environ", others | settings)
-        monkeypatch.setattr(cli, "main", lambda given, **_: flags.extend(given))
+        monkeypatch.setattr(sys, "argv", [])
+        monkeypatch.setattr(runpy, "run_module", lambda *_, **__: flags.extend(sys.argv))
         return CliRunner().invoke(assess, arguments), flags
 
     return run

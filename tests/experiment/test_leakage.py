@@ -1,22 +1,22 @@
 """Nothing is learnt from validation rows."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
-from assess_core.data.model import Roles
-from assess_core.data.reading.files import table_from_frame
-from assess_core.data.roles.dataset import make_dataset
-from assess_core.experiment.learners.preprocessing import encode, prepare
 from assess_core.findings.training import tuning_outcome
 
-TRAIN, TEST = np.arange(40), np.arange(40, 60)
 
+def test_changing_the_validation_rows_changes_nothing_that_is_trained_on():
+    trained_on = []
 
-def dataset():
+    class Recorder(DummyClassifier):
+        def fit(self, x, y):
+            trained_on.append(x)
+            return super().fit(x, y)
+
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(
         {
@@ -27,30 +27,13 @@ def dataset():
             "label": ["a", "b"] * 30,
         }
     )
-    return make_dataset(table_from_frame(frame), Roles("label", text=("notes",), dates=("sown",)))
-
-
-def test_changing_the_validation_rows_changes_nothing_that_is_trained_on():
-    data = dataset()
-    wild = data.features.copy()
-    wild.loc[41:, ["size", "soil", "notes"]] = [1e9, "peat", "aardvark aardvark"]
-    wild.loc[41:, "sown"] = pd.Timestamp("1900-01-01")
-    before = prepare(encode(data), TRAIN, TEST)
-    after = prepare(encode(replace(data, features=wild)), TRAIN, TEST)
-    assert after.names == before.names
-    assert np.array_equal(after.train, before.train)
-    assert np.array_equal(after.test[0], before.test[0])
-    assert not np.array_equal(after.test[1], before.test[1])
-
-
-def test_a_gap_in_a_validation_row_gets_the_training_median():
-    data = dataset()
-    prepared, size = prepare(encode(data), TRAIN, TEST), data.features["size"]
-    filled = size[:40].fillna(size[:40].median())
-    assert np.isnan(size[42])
-    assert prepared.test[2, 0] == pytest.approx(
-        (size[:40].median() - filled.mean()) / filled.std(ddof=0)
-    )
+    wild = frame.copy()
+    wild.loc[45:, ["size", "soil", "notes"]] = [1e9, "peat", "aardvark aardvark"]
+    wild.loc[45:, "sown"] = pd.date_range("1900-01-01", periods=15)
+    for table in (frame, wild):
+        ac.evaluate(table, "label", Recorder(), scheme=ac.TimeOrder(), text="notes", dates="sown")
+    assert trained_on[0].shape == (42, 1 + 4 + 2 + 3)
+    assert np.array_equal(*trained_on)
 
 
 def test_tuning_on_noise_scores_at_chance_although_the_inner_score_flatters():

@@ -69,11 +69,11 @@ class Puppet:
 
     def send(self, task):
         self.task = pickle.loads(task)
-        self.stage.sent.append(self.task.material.seed)
+        self.stage.sent.append(self.task.data.seed)
 
     def receive(self, seconds):
         task = self.task
-        if task.material.seed in self.stage.held:
+        if task.data.seed in self.stage.held:
             time.sleep(0.005)
             return None
         self.task = None
@@ -84,7 +84,7 @@ class Puppet:
 
     def stop(self):
         if self.task:
-            self.stage.stopped.append(self.task.material.seed)
+            self.stage.stopped.append(self.task.data.seed)
         self.task = None
 
 
@@ -103,15 +103,15 @@ def stage(monkeypatch):
 
 @pytest.mark.parametrize(("workers", "folds"), [(1, 3), (2, 5), (3, 2)])
 def test_every_split_is_fitted_once_however_the_work_is_cut(stage, monkeypatch, workers, folds):
-    monkeypatch.setattr("assess_core.experiment.running.work._TASK_SECONDS", 1e-6)
+    monkeypatch.setattr("assess_core.experiment.running.tasks._TASK_SECONDS", 1e-6)
     run = stage.runner(workers).submit([plan(["lda", "tree"], folds=folds)])
     assert_as_in_process(run)
     assert stage.fits == {"lda": folds, "tree": folds}
 
 
 def test_a_split_is_prepared_once_for_all_learners(monkeypatch):
-    calls, prepare = [], fitting.prepare
-    monkeypatch.setattr(fitting, "prepare", lambda *given: calls.append(1) or prepare(*given))
+    calls, fit = [], fitting.Preprocessor
+    monkeypatch.setattr(fitting, "Preprocessor", lambda *given: calls.append(1) or fit(*given))
     run_here(plan(["lda", "tree", "knn"], folds=4))
     assert len(calls) == 4
 
@@ -229,7 +229,7 @@ def test_a_learner_that_keeps_killing_workers_fails_alone_and_is_not_remembered(
 def test_a_fault_in_gathering_results_ends_that_run_and_not_the_server(stage, monkeypatch):
     server = stage.runner(1)
     with monkeypatch.context() as patch:
-        patch.setattr(runner.Work, "results", lambda _: bytearray(2**62))
+        patch.setattr(runner.TaskList, "results", lambda _: bytearray(2**62))
         with pytest.raises(ac.AssessError, match="could not be finished"):
             server.submit([plan()]).evaluations()
     assert_as_in_process(server.submit([plan()]))
@@ -265,6 +265,7 @@ class Stalling(DummyClassifier):
         self.note = note
 
     def fit(self, x, y):
+        print("What a classifier prints disturbs no answer.", flush=True)
         if not Path(self.note).exists():
             Path(self.note).write_text(str(os.getpid()), "utf-8")
             time.sleep(120)

@@ -1,17 +1,23 @@
 """Every scheme keeps the same promises, and each its own."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import make_pipeline
 
 import assess_core as ac
 from assess_core.experiment.schemes import SCHEMES, make_scheme
+from assess_core.experiment.splitting import RowStructure
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 STANDALONE = [key for key in SCHEMES if key != "test_file"]
-GROUPABLE = [key for key in STANDALONE if key != "time"]
+GROUPABLE = [key for key in STANDALONE if SCHEMES[key].keeps_groups_apart]
+FEW = {"samples": {"samples": 3}, "resampled": {"repeats": 3}}
 
 
 def run(data="iris", scheme=None, **options):
@@ -22,17 +28,56 @@ def validated(evaluation):
     return [test.tolist() for _, test in evaluation.splits]
 
 
+def rows_given(table, scheme, **options):
+    """For each split, the rows that a learner was fitted on and those that it then scored."""
+    given = []
+
+    class Recorder(DummyClassifier):
+        def fit(self, x, y):
+            given.append([x[:, 0].astype(int).tolist()])
+            return super().fit(x, y)
+
+        def predict_proba(self, x):
+            given[-1].append(x[:, 0].astype(int).tolist())
+            return super().predict_proba(x)
+
+    model = make_pipeline(make_column_transformer(("passthrough", ["row"])), Recorder())
+    table = table.assign(row=range(len(table)))
+    evaluation = ac.evaluate(table, "class", model, scheme=scheme, include="row", **options)
+    return evaluation, given
+
+
 @pytest.mark.parametrize("key", STANDALONE)
-def test_no_split_trains_on_its_validation_rows_and_the_seed_settles_them(key):
+def test_a_learner_gets_the_rows_that_the_evaluation_names_and_none_on_both_sides(key):
+    evaluation, given = rows_given(ac.read("iris").frame[::3], make_scheme(key, **FEW.get(key, {})))
+    assert not any(set(train) & set(test) for train, test in given)
+    assert given == [[train.tolist(), test.tolist()] for train, test in evaluation.splits]
+    assert [len(train) for train, _ in given] == evaluation.training_sizes.tolist()
+
+
+@pytest.mark.parametrize("key", GROUPABLE)
+def test_a_learner_is_never_validated_on_a_group_that_it_was_fitted_on(key):
+    table = ac.read("iris").frame.assign(bed=np.arange(150) // 5)
+    _, given = rows_given(table, make_scheme(key, **FEW.get(key, {})), group="bed")
+    assert given
+    assert not any(set(table.bed[train]) & set(table.bed[test]) for train, test in given)
+
+
+@pytest.mark.parametrize("key", STANDALONE)
+def test_the_seed_settles_the_splits(key):
     scheme = make_scheme(key)
-    evaluation = run(scheme=scheme, seed=1)
-    assert [len(train) for train, _ in evaluation.splits] == evaluation.training_sizes.tolist()
-    assert not any(set(train) & set(test) for train, test in evaluation.splits)
-    assert validated(run(scheme=scheme, seed=1)) == validated(evaluation)
-    assert (validated(run(scheme=scheme, seed=2)) != validated(evaluation)) == scheme.shuffled
+    first = validated(run(scheme=scheme, seed=1))
+    assert validated(run(scheme=scheme, seed=1)) == first
+    assert (validated(run(scheme=scheme, seed=2)) != first) == scheme.shuffled
 
 
-@pytest.mark.parametrize("key", [key for key in STANDALONE if SCHEMES[key].shuffled])
+def test_leave_one_out_does_not_hold_a_copy_of_all_rows_for_each_row():
+    splits = ac.LeaveOneOut().split(RowStructure(np.arange(3000) % 2), None)
+    assert len(pickle.dumps(splits)) < 200 * 3000
+    assert splits[7].training_rows.tolist() == [row for row in range(3000) if row != 7]
+
+
+@pytest.mark.parametrize("key", [key for key in STANDALONE if SCHEMES[key].stratified])
 def test_sorted_iris_is_split_in_proportion(key):
     evaluation = run(scheme=make_scheme(key))
     for _, test in evaluation.splits:
@@ -44,7 +89,7 @@ def test_sorted_iris_is_split_in_proportion(key):
 def test_a_group_or_a_copy_is_never_on_both_sides(key, file):
     table, grouped = pd.read_csv(INPUTS / file), file.startswith("repeated")
     unit = table.patient if grouped else table.astype(str).agg("|".join, axis=1)
-    scheme = make_scheme(key, **({"samples": 3} if key == "samples" else {}))
+    scheme = make_scheme(key, **FEW.get(key, {}))
     for train, test in run(INPUTS / file, scheme, group="patient" if grouped else None).splits:
         assert not set(unit[train]) & set(unit[test])
 

@@ -3,16 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier
-from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
@@ -20,9 +17,6 @@ import assess_core as ac
 from assess_core.experiment.learners import shortcuts
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import parse_learner
-from assess_core.experiment.learners.preprocessing import Prepared, prepare
-from assess_core.experiment.plan import make_plan
-from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import candidate_outputs
 from assess_core.stats import roc
 
@@ -68,10 +62,9 @@ SPECS = (
 @pytest.mark.parametrize("spec", SPECS)
 def test_one_fit_for_many_values_answers_as_a_fit_for_each(monkeypatch, spec, kind, columns):
     learner, (x, y, new) = parse_learner(spec), sample(kind, columns, seed=columns)
-    prepared = Prepared(x, new, [], np.zeros(columns), np.ones(columns))
-    quick = candidate_outputs(learner, prepared, y, 3, seed=0)
+    quick = candidate_outputs(learner, x, y, new, 3, seed=0)
     monkeypatch.setitem(LEARNERS, learner.kind_key, replace(learner.kind, shortcut=None))
-    plain = candidate_outputs(learner, prepared, y, 3, seed=0)
+    plain = candidate_outputs(learner, x, y, new, 3, seed=0)
     assert [each is None for each in quick] == [each is None for each in plain]
     assert any(plain)
     for ours, theirs in zip(filter(None, quick), filter(None, plain), strict=True):
@@ -125,23 +118,6 @@ def test_nested_tuning_chooses_and_scores_as_grid_search_does(metric, scoring):
         np.testing.assert_allclose(search.inner_scores[number], grid.cv_results_["mean_test_score"])
         scores = run.learners[0].scores[run.split_of == number]
         np.testing.assert_array_equal(scores, grid.predict_proba(x[test]))
-
-
-def test_preparing_a_split_is_a_pipeline_of_imputing_scaling_and_one_hot_coding():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(5, 3, (60, 2)), columns=["a", "b"]).mask(
-        rng.random((60, 2)) < 0.2
-    )
-    frame["colour"] = [*rng.choice(["red", "green"], 59), "unseen"]
-    frame["class"] = rng.choice(["yes", "no"], 60)
-    encoded = make_plan(as_source(frame), "lda").encoded
-    ours = prepare(encoded, np.arange(40), np.arange(40, 60))
-    theirs = make_column_transformer(
-        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["a", "b"]),
-        (OneHotEncoder(handle_unknown="ignore"), ["colour"]),
-    )
-    np.testing.assert_allclose(ours.train, theirs.fit_transform(frame[:40]), atol=1e-12)
-    np.testing.assert_allclose(ours.test, theirs.transform(frame[40:]), atol=1e-12)
 
 
 def test_numbers_too_small_to_square_are_scaled_like_any_others():

@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 import assess_core as ac
 from assess_core.data.model import ScoreTable
 from assess_core.experiment.evaluation import LearnerResult
-from assess_core.experiment.splitting import Layout
+from assess_core.experiment.splitting import RowStructure
 from assess_core.findings.comparisons import design_of
 from assess_core.findings.comparisons import tests_for as offered_for
 
@@ -32,15 +32,17 @@ TRUTH = np.arange(200) % 2
 
 def evaluation_of(scheme, scores, truth=TRUTH, clusters=None):
     """Each learner has one score for a row, whatever the split."""
-    splits = scheme.split(Layout(truth, clusters), np.random.RandomState(0))
-    rows = np.concatenate([split.test for split in splits])
+    splits = scheme.split(RowStructure(truth, clusters), np.random.RandomState(0))
+    rows = np.concatenate([split.validation_rows for split in splits])
     return ac.Evaluation(
         *("data", "class", ("no", "yes"), "yes", scheme.design, scheme.describe(), truth),
         row_numbers=np.arange(len(truth)),
         rows=rows,
-        split_of=np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
+        split_of=np.repeat(
+            np.arange(len(splits)), [len(split.validation_rows) for split in splits]
+        ),
         repeat_of=np.array([split.repeat for split in splits]),
-        training_sizes=np.array([len(split.train(len(truth))) for split in splits], float),
+        training_sizes=np.array([len(split.training_rows) for split in splits], float),
         learners=tuple(
             LearnerResult(name, (each[rows] > 0.5).astype(int), each[rows], True)
             for name, each in zip("ab", scores, strict=True)

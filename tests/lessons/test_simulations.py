@@ -130,7 +130,9 @@ def test_the_quick_learners_predict_as_scikit_learns_do(ours, theirs):
     x = clouds.draw(2, 30, np.full(4, 0.7), np.random.default_rng(0))
     design, y = clouds.Design.of(ac.KFold(3, 2), 30), clouds.classes(30)
     expected = [
-        theirs.fit(x[1, split.train(30)], y[split.train(30)]).predict(x[1, split.test])
+        theirs.fit(x[1, split.training_rows], y[split.training_rows]).predict(
+            x[1, split.validation_rows]
+        )
         for split in design.splits
     ]
     assert ours(x, design)[1].tolist() == np.concatenate(expected).tolist()

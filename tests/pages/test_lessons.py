@@ -40,12 +40,25 @@ def text_of(app):
     return unescape(" ".join([*shown, *(each.value for each in app.markdown)])).replace("\xa0", " ")
 
 
+def impossible(app):
+    """What the page must say of counts that cannot be."""
+    asked = {box.key.split()[1]: box.value for box in app.number_input}
+    if [asked.get(cell) for cell in ("tp", "fp", "fn", "tn")] == [0] * 4:
+        return "rows, not 0."
+    if asked.get("only_h1", 0) + asked.get("only_h2", 0) > asked.get("rows", 0):
+        return "Raise the number of rows."
+    return None
+
+
 def check(app, stem):
     assert not app.exception, (app.exception[0].message, app.query_params)
     text = text_of(app)
-    assert "assess-answer" in text or "assess-error" in text
     assert not re.search(r"\b(nan|inf|None(?! of))\b", text), app.query_params
-    if stem != "calculator" and "assess-error" not in text:
+    if refusal := impossible(app):
+        assert refusal in text
+        return
+    assert "assess-answer" in text and "assess-error" not in text, app.query_params
+    if stem != "calculator":
         assert app.get("plotly_chart") and "Try this" in [each.value for each in app.subheader]
 
 

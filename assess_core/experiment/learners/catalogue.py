@@ -1,4 +1,4 @@
-"""The table of learners. A new learner is one entry here; `knobs` has the settings on offer.
+"""The table of learners. A new learner is one entry here; `settings` has the settings on offer.
 
 scikit-learn is imported inside the builders, so that listing the learners is instant.
 """
@@ -9,9 +9,10 @@ from importlib import import_module
 from math import log2
 from typing import Any
 
-from assess_core.experiment.learners import knobs, shortcuts
+from assess_core.experiment.learners import settings as setting
+from assess_core.experiment.learners import shortcuts
 from assess_core.experiment.learners.parameters import Parameter
-from assess_core.experiment.learners.preprocessing import Prepared
+from assess_core.experiment.learners.preprocessing import Preprocessor
 
 Settings = dict[str, Any]
 
@@ -23,17 +24,17 @@ class LearnerKind:
     help: str
     build: Callable[[Settings, int], Any]  # given the settings and the seed
     # Rough seconds to fit and score, given rows, columns and settings; only to warn of long runs.
-    effort: Callable[[float, float, Settings], float]
+    fit_seconds: Callable[[float, float, Settings], float]
     parameters: tuple[Parameter, ...] = ()
     size: Callable[[Any], float] | None = None
     size_unit: str = ""
     shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
     has_rounds: bool = False
-    effort_per_class: bool = False  # past two classes, it grows a model for each
+    model_per_class: bool = False  # past two classes, it grows a model for each
     # Its predictions are its likeliest classes, so one call gives both.
     predicts_likeliest: bool = True
-    # The fitted model in words, given its prepared columns and the classes.
-    describe: Callable[[Any, Prepared, tuple[str, ...]], str] | None = None
+    # The fitted model in words, given its preprocessor and the classes.
+    describe: Callable[[Any, Preprocessor, tuple[str, ...]], str] | None = None
 
     @property
     def by_key(self) -> Mapping[str, Parameter]:
@@ -74,7 +75,7 @@ def _logistic(settings: Settings, seed: int) -> Any:
     from sklearn.linear_model import LogisticRegression
 
     # scikit-learn 1.10 replaced C by its inverse, alpha.
-    has_alpha = "alpha" in LogisticRegression.__init__.__code__.co_varnames
+    has_alpha = hasattr(LogisticRegression(), "alpha")
     strength = {"alpha": 1 / settings["C"]} if has_alpha else {"C": settings["C"]}
     return LogisticRegression(max_iter=1000, solver="lbfgs", random_state=seed, **strength)
 
@@ -124,7 +125,7 @@ LEARNERS = {
             "Asks one question after another until it reaches a class.",
             _tree,
             lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
-            (knobs.depth(None, (1, 2, 3, 5, 8, None)), knobs.leaf(1)),
+            (setting.depth(None, (1, 2, 3, 5, 8, None)), setting.leaf(1)),
             size=_nodes,
             size_unit="nodes",
         ),
@@ -134,7 +135,7 @@ LEARNERS = {
             "A tree that stops asking where the best question could be chance.",
             lambda s, seed: _own("pruning.EarlyStoppingTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
-            (knobs.SIGNIFICANCE,),
+            (setting.SIGNIFICANCE,),
             size=lambda model: model.size_,
             size_unit="nodes",
         ),
@@ -144,7 +145,7 @@ LEARNERS = {
             "Grows a full tree, then cuts each branch that does not help on rows set aside.",
             lambda s, seed: _own("pruning.ReducedErrorTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
-            (knobs.PRUNING_SHARE,),
+            (setting.PRUNING_SHARE,),
             size=lambda model: model.size_,
             size_unit="nodes",
         ),
@@ -154,7 +155,7 @@ LEARNERS = {
             "Turns a tree into if-then rules that you can read, and drops their needless tests.",
             lambda s, seed: _own("rules.PrunedRules")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
-            (knobs.CAUTION,),
+            (setting.CAUTION,),
             size=lambda model: model.size_,
             size_unit="tests",
             describe=lambda *fitted: _own("rules.describe")(*fitted),
@@ -165,7 +166,7 @@ LEARNERS = {
             "A weighted vote of stumps, each trained hardest on the rows missed so far.",
             _adaboost,
             lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d)),
-            (knobs.rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), knobs.rate(1.0)),
+            (setting.rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), setting.rate(1.0)),
             size=lambda model: len(model.estimators_),
             size_unit="stumps",
             shortcut=("n_estimators", shortcuts.by_stages),
@@ -177,7 +178,7 @@ LEARNERS = {
             "A vote of many trees, each grown on a different random sample.",
             lambda s, seed: _sklearn("ensemble.RandomForestClassifier", random_state=seed, **s),
             lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d**0.5) * 7),
-            (knobs.TREES, knobs.depth(None), knobs.leaf(1, (1, 3, 10))),
+            (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10))),
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
         ),
@@ -187,10 +188,15 @@ LEARNERS = {
             "Adds small trees one by one, each correcting what is still wrong.",
             _boosting,
             lambda n, d, s: s["n_estimators"] * (1.5e-3 + 1e-8 * n * d),
-            (knobs.rounds(100, (10, 30, 100, 200)), knobs.rate(0.1), knobs.depth(3), knobs.leaf(5)),
+            (
+                setting.rounds(100, (10, 30, 100, 200)),
+                setting.rate(0.1),
+                setting.depth(3),
+                setting.leaf(5),
+            ),
             size=lambda model: model.n_iter_,
             size_unit="rounds",
-            effort_per_class=True,
+            model_per_class=True,
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
         ),
@@ -200,7 +206,7 @@ LEARNERS = {
             "Weighs the columns and turns their sum into a probability.",
             _logistic,
             lambda n, d, _: 0.01 + 6e-8 * n * d,
-            (knobs.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
+            (setting.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
         ),
         LearnerKind(
             "naive_bayes",
@@ -208,7 +214,7 @@ LEARNERS = {
             "Treats each column as separate evidence, bell-shaped within each class.",
             lambda s, _: _sklearn("naive_bayes.GaussianNB", **s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
-            (knobs.SMOOTHING,),
+            (setting.SMOOTHING,),
         ),
         LearnerKind(
             "lda",
@@ -219,7 +225,7 @@ LEARNERS = {
                 **({"solver": "lsqr", **s} if s["shrinkage"] else {}),
             ),
             lambda n, d, _: 0.003 + n * d * (1e-7 + 1e-9 * min(n, d)),
-            (knobs.SHRINKAGE,),
+            (setting.SHRINKAGE,),
         ),
         LearnerKind(
             "knn",
@@ -227,7 +233,7 @@ LEARNERS = {
             "k nearest neighbours: a vote of the most similar training rows.",
             lambda s, _: _sklearn("neighbors.KNeighborsClassifier", **s),
             lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
-            (knobs.NEIGHBOURS, knobs.VOTES),
+            (setting.NEIGHBOURS, setting.VOTES),
             shortcut=("n_neighbors", shortcuts.by_neighbours),
         ),
         LearnerKind(
@@ -236,7 +242,7 @@ LEARNERS = {
             "Support vector machine: the border with the widest gap between the classes.",
             _svm,
             lambda n, d, _: 1.3e-9 * n * n * (d + 20),
-            (knobs.flexibility((0.1, 1.0, 10.0, 100.0)), knobs.KERNEL, knobs.GAMMA),
+            (setting.flexibility((0.1, 1.0, 10.0, 100.0)), setting.KERNEL, setting.GAMMA),
             size=lambda model: len(model.support_),
             size_unit="support vectors",
             predicts_likeliest=False,
@@ -250,7 +256,7 @@ LEARNERS = {
                 min(s["max_iter"], 600, 6e4 / (n + 1) ** 0.5)
                 * (5e-4 + n * (2.5e-6 + 5e-10 * d * s["hidden_layer_sizes"]))
             ),
-            (knobs.HIDDEN_UNITS, knobs.PENALTY, knobs.PASSES),
+            (setting.HIDDEN_UNITS, setting.PENALTY, setting.PASSES),
         ),
     )
 }

@@ -18,7 +18,7 @@ class Output:
     probabilities: bool
 
 
-def spread_over_classes(scores: Floats, seen: Ints, classes: int, unseen: float) -> Floats:
+def with_all_classes(scores: Floats, seen: Ints, classes: int, unseen: float) -> Floats:
     """Give a column also to each class that the training rows did not have."""
     full = np.full((len(scores), classes), unseen)
     full[:, seen] = scores[:, : len(seen)]
@@ -48,7 +48,7 @@ def output_of(learner: Learner, model: Any, x: Any, classes: int, labels: Any = 
     if raw.ndim == 1:
         raw = np.stack([-raw, raw], axis=1)
     unseen = 0.0 if probabilities else -np.abs(raw).max() - 1
-    scores = spread_over_classes(raw, positions(model.classes_, labels), classes, unseen)
+    scores = with_all_classes(raw, positions(model.classes_, labels), classes, unseen)
     if learner.kind and learner.kind.predicts_likeliest:
         return Output(scores.argmax(1), scores, probabilities)
     return Output(positions(model.predict(x), labels), scores, probabilities)

@@ -1,16 +1,20 @@
-"""Turning columns into numbers. Whatever is learnt here is learnt from training rows alone.
+"""Turning columns into the numbers that learners take.
 
-`encode` only spells the cells as numbers, once for a data set. `prepare` then does for one split
-what a pipeline of median imputation, scaling, one-hot coding and a bag of words would do.
+`encode` writes each cell as numbers and learns nothing, so it is done once for a table. A
+`Preprocessor` is fitted on training rows and then transforms any rows, of that table or another.
+It equals a pipeline of median imputation, scaling, one-hot coding and a bag of words.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from assess_core.data.model import Dataset
+from assess_core.data.model import Kind
+from assess_core.data.phrases import agree, listing
+from assess_core.errors import AssessError
 from assess_core.stats.results import Floats, Ints
 
 MOST_CATEGORIES = 200  # of a column, the commonest in the training rows
@@ -20,113 +24,150 @@ _MOST_WORD_CELLS = 100_000_000
 
 @dataclass(frozen=True, eq=False)
 class Indicators:
-    """A column of categories or words: a sparse table of which row has which."""
+    """A column of categories or words, as a sparse table of which row has which level."""
 
     present: Any
-    names: list[str]
-    most: int
+    levels: list[str | None]  # None is the category of gaps
+    phrase: str  # a level in words, after the column's name
+    most_levels: int
     least_rows: int
 
-    def chosen(self, train: Ints) -> Ints:
-        rows = np.bincount(self.present[train].indices, minlength=len(self.names))
-        commonest = np.argsort(-rows, kind="stable")[: self.most]
-        return np.sort(commonest[rows[commonest] >= self.least_rows])
+    def common_levels(self, rows: Ints | slice) -> list[str | None]:
+        counts = np.bincount(self.present[rows].indices, minlength=len(self.levels))
+        commonest = np.argsort(-counts, kind="stable")[: self.most_levels]
+        return [self.levels[at] for at in np.sort(commonest[counts[commonest] >= self.least_rows])]
 
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
+    """A table's cells as numbers."""
+
+    kinds: Mapping[str, Kind]
     numbers: Floats  # gaps are NaN
     number_names: list[str]
-    indicators: tuple[Indicators, ...]
+    number_sources: list[str]  # the table's column behind each
+    with_gaps: Ints  # the columns of `numbers` that have any
+    indicators: Mapping[str, Indicators]
 
     @property
     def width(self) -> int:
         """At most how many columns a learner sees."""
-        return len(self.number_names) + sum(min(i.most, len(i.names)) for i in self.indicators)
+        levels = (min(each.most_levels, len(each.levels)) for each in self.indicators.values())
+        return len(self.number_names) + sum(levels)
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    train: Floats
-    test: Floats
-    # For each column: its name, and the shift and scale that give its own units back.
-    names: list[str]
-    shift: Floats
-    scale: Floats
-
-
-def _date_parts(name: str, dates: pd.Series) -> dict[str, pd.Series]:
+def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:
     year = 2 * np.pi * dates.dt.day_of_year / 365.25
-    return {
-        f"{name} (days since 1970)": (dates - pd.Timestamp(0, tz=dates.dt.tz))
-        / pd.Timedelta(days=1),
-        f"{name} (season, spring side)": np.sin(year),
-        f"{name} (season, winter side)": np.cos(year),
-        f"{name} (weekday)": dates.dt.day_of_week,
+    parts = {
+        "days since 1970": (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=1),
+        "season, spring side": np.sin(year),
+        "season, winter side": np.cos(year),
+        "weekday": dates.dt.day_of_week,
     }
+    return pd.DataFrame({f"{name} ({part})": values for part, values in parts.items()})
 
 
-def _categories(name: str, column: pd.Series) -> Indicators:
+def _categories(column: pd.Series) -> Indicators:
     from scipy.sparse import csr_array
 
     codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
     present = csr_array((np.ones(len(codes), dtype=bool), codes, np.arange(len(codes) + 1)))
-    names = [f"{name} is {'missing' if pd.isna(value) else value}" for value in values]
-    return Indicators(present, names, MOST_CATEGORIES, least_rows=1)
+    levels = [None if pd.isna(value) else value for value in values]
+    return Indicators(present, levels, "is {}", MOST_CATEGORIES, least_rows=1)
 
 
-def _words(name: str, column: pd.Series) -> Indicators:
+def _words(column: pd.Series) -> Indicators:
     from sklearn.feature_extraction.text import CountVectorizer
 
-    # A word's column depends on no other row; which words count is settled for each training set.
     words = CountVectorizer(binary=True, token_pattern=r"(?u)\w+|^\W*$", dtype=bool)
     present = words.fit_transform(column.fillna(""))
-    names = [f"{name} has “{word}”" for word in words.get_feature_names_out()]
-    return Indicators(present, names, min(MOST_WORDS, _MOST_WORD_CELLS // len(column)), 2)
+    most = min(MOST_WORDS, _MOST_WORD_CELLS // len(column))
+    return Indicators(present, list(words.get_feature_names_out()), "has “{}”", most, least_rows=2)
 
 
-def encode(dataset: Dataset) -> Encoded:
-    plain = [name for name, kind in dataset.kinds.items() if kind == "number"]
-    numbers, indicators = [dataset.features[plain]], []
-    for name, kind in dataset.kinds.items():
+def encode(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> Encoded:
+    """The columns named in `kinds`, which are typed as in `Dataset.features`."""
+    if absent := [name for name in kinds if name not in table]:
+        raise AssessError(
+            f"The table has no {agree(len(absent), 'column', 'columns')} {listing(absent)}. "
+            "Give it the same input columns as the training table."
+        )
+    sources = [name for name, kind in kinds.items() if kind == "number"]
+    numbers, indicators = [table[sources]], {}
+    for name, kind in kinds.items():
         if kind == "date":
-            numbers.append(pd.DataFrame(_date_parts(name, dataset.features[name])))
+            numbers.append(_date_parts(name, pd.to_datetime(table[name])))
+            sources += [name] * numbers[-1].shape[1]
         elif kind != "number":
-            indicators.append(
-                (_words if kind == "text" else _categories)(name, dataset.features[name])
+            indicators[name] = (_words if kind == "text" else _categories)(
+                table[name].astype("str")
             )
-    table = pd.concat(numbers, axis=1)
-    matrix = np.ascontiguousarray(table.to_numpy(dtype=float, na_value=np.nan))
-    return Encoded(matrix, list(table.columns), tuple(indicators))
+    joined = pd.concat(numbers, axis=1)
+    matrix = np.ascontiguousarray(joined.to_numpy(dtype=float, na_value=np.nan))
+    with_gaps = np.flatnonzero(np.isnan(matrix).any(0))
+    return Encoded(kinds, matrix, list(joined.columns), sources, with_gaps, indicators)
 
 
-def _filled(train: Floats, test: Floats) -> None:
-    for column in np.flatnonzero(np.isnan(train).any(0) | np.isnan(test).any(0)):
-        known = train[~np.isnan(train[:, column]), column]
-        if not known.size:  # training never saw this column, so it can teach nothing
-            test[:, column] = np.nan
-        for part in (train, test):
-            part[np.isnan(part[:, column]), column] = np.median(known) if known.size else 0
+class Preprocessor:
+    """Medians, scales, categories and words, learnt from the given rows alone.
 
+    Its output has the numbers and dates first, standardised with `mean` and `scale`, and then a
+    column of 0 and 1 for each level. A level that training did not have gets zeros.
+    """
 
-def prepare(encoded: Encoded, train: Ints, test: Ints) -> Prepared:
-    parts = encoded.numbers[train], encoded.numbers[test]
-    _filled(*parts)
-    shift, spread = parts[0].mean(0), parts[0].std(0)
-    tiny = spread < 1e-150  # their squares underflow
-    spread[tiny] = (parts[0][:, tiny] * 1e150).std(0) / 1e150
-    scale = np.where(spread > 1e-12 * np.abs(shift), spread, 1.0)
-    for part in parts:
-        part -= shift
-        part /= scale
-    blocks, names = [[part] for part in parts], list(encoded.number_names)
-    for column in encoded.indicators:
-        chosen = column.chosen(train)
-        names += [column.names[position] for position in chosen]
-        for block, rows in zip(blocks, (train, test), strict=True):
-            block.append(column.present[rows][:, chosen].toarray())
-    x_train, x_test = (np.hstack(block) if len(block) > 1 else block[0] for block in blocks)
-    extra = (0, len(names) - len(shift))
-    return Prepared(
-        x_train, x_test, names, np.pad(shift, extra), np.pad(scale, extra, constant_values=1)
-    )
+    def __init__(self, encoded: Encoded, rows: Ints) -> None:
+        self._encoded, self._rows = encoded, rows
+        self._medians: dict[int, float] = {}
+        numbers = self._filled(encoded, rows)
+        self.mean, deviation = numbers.mean(0), numbers.std(0)
+        tiny = deviation < 1e-150  # their squares underflow
+        deviation[tiny] = (numbers[:, tiny] * 1e150).std(0) / 1e150
+        self.scale = np.where(deviation > 1e-12 * np.abs(self.mean), deviation, 1.0)
+        self.levels = {name: each.common_levels(rows) for name, each in encoded.indicators.items()}
+
+    @property
+    def names(self) -> list[str]:
+        """Each output column in words."""
+        phrases = {name: each.phrase for name, each in self._encoded.indicators.items()}
+        return self._encoded.number_names + [
+            f"{name} {phrases[name].format('missing' if level is None else level)}"
+            for name, levels in self.levels.items()
+            for level in levels
+        ]
+
+    @property
+    def sources(self) -> list[str]:
+        """The table's column behind each output column, which depends on no other."""
+        return self._encoded.number_sources + [n for n, each in self.levels.items() for _ in each]
+
+    def transform(self, table: pd.DataFrame | Encoded, rows: Ints | None = None) -> Floats:
+        """All the table's rows, or those at the given positions. Columns are matched by name."""
+        encoded = table if isinstance(table, Encoded) else encode(table, self._encoded.kinds)
+        rows = np.arange(len(encoded.numbers)) if rows is None else rows
+        numbers = self._filled(encoded, rows)
+        numbers -= self.mean
+        numbers /= self.scale
+        blocks: list[Any] = [numbers]
+        for name, levels in self.levels.items():
+            column = encoded.indicators[name]
+            place = {level: at for at, level in enumerate(column.levels)}
+            found = np.array([place.get(level, -1) for level in levels], dtype=np.intp)
+            blocks.append(column.present[rows][:, found].toarray() & (found >= 0))
+        return np.hstack(blocks) if self.levels else numbers
+
+    def _median(self, column: int) -> float:
+        """Found on first use, since medians are slow and most columns have no gaps."""
+        if column not in self._medians:
+            values = self._encoded.numbers[self._rows, column]
+            known = values[~np.isnan(values)]
+            self._medians[column] = float(np.median(known)) if known.size else np.nan
+        return self._medians[column]
+
+    def _filled(self, encoded: Encoded, rows: Ints) -> Floats:
+        numbers = encoded.numbers[rows]
+        for column in {*encoded.with_gaps, *self._encoded.with_gaps}:
+            if np.isnan(median := self._median(column)):
+                numbers[:, column] = 0  # no training row had a value, so the column is ignored
+            else:
+                numbers[np.isnan(numbers[:, column]), column] = median
+        return numbers

@@ -61,10 +61,10 @@ class _CutTree(CountingClassifier):
         asking = np.flatnonzero(left >= 0)
         return list(zip(*(a.tolist() for a in (asking, left[asking], right[asking])), strict=True))
 
-    def _tally(self, x: Any, y: Ints) -> Floats:
+    def _class_counts(self, x: Any, y: Ints) -> Floats:
         """How many of these rows of each class pass through each node."""
         counts = np.zeros((self.grown_.tree_.node_count, len(self.classes_)))
-        np.add.at(counts, (self.grown_.tree_.apply(x), y), 1)
+        np.add.at(counts, (self.grown_.apply(x, check_input=False), y), 1)
         for node, left, right in reversed(self._forks):
             counts[node] = counts[left] + counts[right]
         return counts
@@ -77,7 +77,7 @@ class _CutTree(CountingClassifier):
         self.size_ = len(np.unique(self.ends_at_))
 
     def _place(self, x: Any) -> Ints:
-        return self.ends_at_[self.grown_.tree_.apply(x)]
+        return self.ends_at_[self.grown_.apply(x, check_input=False)]
 
 
 class EarlyStoppingTree(_CutTree):
@@ -89,7 +89,7 @@ class EarlyStoppingTree(_CutTree):
     def _learn(self, x: Any, y: Ints) -> None:
         # A question never depends on those below it, so cutting here equals never growing on.
         self._grow(x, y)
-        self.counts_ = counts = self._tally(x, y)
+        self.counts_ = counts = self._class_counts(x, y)
         nodes, left, right = np.array(self._forks, dtype=int).reshape(-1, 3).T
         seen, whole = np.stack([counts[left], counts[right]]), counts[nodes]
         expected = seen.sum(2, keepdims=True) * whole / whole.sum(1, keepdims=True)
@@ -120,7 +120,10 @@ class ReducedErrorTree(_CutTree):
     def _learn(self, x: Any, y: Ints) -> None:
         aside = self.set_aside_ = self._set_aside(y)
         self._grow(x[~aside], y[~aside])
-        grown, checked = self._tally(x[~aside], y[~aside]), self._tally(x[aside], y[aside])
+        grown, checked = (
+            self._class_counts(x[~aside], y[~aside]),
+            self._class_counts(x[aside], y[aside]),
+        )
         errors = checked.sum(1) - checked[np.arange(len(grown)), grown.argmax(1)]
         ends_here = np.zeros(len(grown), dtype=bool)
         # With no row to spare there is nothing to judge a branch by.

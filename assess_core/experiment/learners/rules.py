@@ -15,7 +15,7 @@ import numpy as np
 from scipy import special
 from sklearn.tree import DecisionTreeClassifier
 
-from assess_core.experiment.learners.preprocessing import Prepared
+from assess_core.experiment.learners.preprocessing import Preprocessor
 from assess_core.experiment.learners.pruning import CountingClassifier
 from assess_core.stats.results import Bools, Ints
 
@@ -67,7 +67,7 @@ class _Pruner:
     def covered(self, rule: Rule) -> int:
         return reduce(and_, map(self.passing, rule.conditions), self.everything)
 
-    def feared_error(self, rows: int, says: int) -> float:
+    def pessimistic_error(self, rows: int, says: int) -> float:
         """The upper end of an exact interval, since the training error flatters."""
         return self._bound((rows & self.of_class[says]).bit_count(), rows.bit_count())
 
@@ -78,9 +78,10 @@ class _Pruner:
             before = list(accumulate(masks, and_, initial=self.everything))
             after = list(accumulate(masks[::-1], and_, initial=self.everything))[::-1]
             without = [
-                self.feared_error(before[i] & after[i + 1], rule.says) for i in range(len(masks))
+                self.pessimistic_error(before[i] & after[i + 1], rule.says)
+                for i in range(len(masks))
             ]
-            if min(without) > self.feared_error(before[-1], rule.says):
+            if min(without) > self.pessimistic_error(before[-1], rule.says):
                 break
             del conditions[without.index(min(without))]
         return Rule(tuple(conditions), rule.says)
@@ -89,7 +90,7 @@ class _Pruner:
 class PrunedRules(CountingClassifier):
     """An ordered list of rules, the surest first; the first that fits a row decides.
 
-    A test is dropped unless that raises the rule's feared error: the upper end of a one-sided
+    A test is dropped unless that raises the rule's pessimistic error: the upper end of a one-sided
     exact interval at the level `caution`.
     """
 
@@ -103,7 +104,9 @@ class PrunedRules(CountingClassifier):
         shortened = dict.fromkeys(pruner.shortened(rule) for _, rule in paths if rule.conditions)
         self.rules_: list[Rule] = []
         counts, left = [], pruner.everything
-        for rule in sorted(shortened, key=lambda r: pruner.feared_error(pruner.covered(r), r.says)):
+        for rule in sorted(
+            shortened, key=lambda r: pruner.pessimistic_error(pruner.covered(r), r.says)
+        ):
             claimed = pruner.covered(rule) & left
             tally = [(claimed & rows).bit_count() for rows in pruner.of_class]
             # Each test must earn its place on the rows that earlier rules leave, or it fits noise.
@@ -132,19 +135,19 @@ def _denied(claim: str) -> str:
     return f"not ({claim})"
 
 
-def _in_words(condition: Condition, columns: Prepared) -> str:
+def _in_words(condition: Condition, columns: Preprocessor) -> str:
     at = condition.column
-    name, shift, scale = columns.names[at], columns.shift[at], columns.scale[at]
-    if shift == 0 and scale == 1 and np.isin(columns.train[:, at], (0, 1)).all():
-        return name if condition.above else _denied(name)
-    # Five digits of the column's spread hide what scaling and single precision did to the number.
+    if at >= len(columns.mean):  # a category or a word
+        return columns.names[at] if condition.above else _denied(columns.names[at])
+    name, shift, scale = columns.names[at], columns.mean[at], columns.scale[at]
+    # Five digits of the standard deviation hide the rounding by scaling and single precision.
     decimals = max(5 - floor(log10(scale)) - 1, 1)
     value = round(condition.threshold * scale + shift, decimals) + 0.0
     digits = f"{value:,.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
     return f"{name} {'>' if condition.above else '≤'} {digits}"
 
 
-def describe(model: PrunedRules, columns: Prepared, classes: tuple[str, ...]) -> str:
+def describe(model: PrunedRules, columns: Preprocessor, classes: tuple[str, ...]) -> str:
     """One line a rule, in the columns' own names and units."""
 
     def answer(counts: Any, rows: int) -> str:

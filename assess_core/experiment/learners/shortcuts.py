@@ -33,8 +33,8 @@ def by_neighbours(
     build: Callable[[int], Any], sizes: Sequence[int], x: Floats, y: Ints, new: Floats
 ) -> list[Floats | None]:
     """The k nearest rows are the first k of one longer search, unless a tie straddles k."""
-    reach = min(max(sizes) + 3, len(x))
-    model = build(reach)
+    searched = min(max(sizes) + 3, len(x))
+    model = build(searched)
     if model.weights != "uniform":
         return [None] * len(sizes)
     distances, nearest = model.fit(x, y).kneighbors(new)
@@ -43,9 +43,13 @@ def by_neighbours(
     squares = distances**2
     tied = np.diff(squares) <= 1e-11 * (squares[:, 1:] + (new**2).sum(1, keepdims=True))
     # A run of ties does no harm if it is all one class and ends inside the search.
-    runs = np.cumsum(np.pad(~tied, ((0, 0), (1, 0))), axis=1) + reach * np.arange(len(new))[:, None]
+    runs = (
+        np.cumsum(np.pad(~tied, ((0, 0), (1, 0))), axis=1) + searched * np.arange(len(new))[:, None]
+    )
     harmful = np.zeros(runs.size, dtype=bool)
     harmful[runs[:, 1:][tied & (np.diff(y[nearest]) != 0)]] = True
     harmful[runs[:, -1]] = True
     doubtful = (tied & harmful[runs[:, 1:]]).any(axis=0)
-    return [votes[..., :k].sum(2) / k if k < reach and not doubtful[k - 1] else None for k in sizes]
+    return [
+        votes[..., :k].sum(2) / k if k < searched and not doubtful[k - 1] else None for k in sizes
+    ]

@@ -15,13 +15,13 @@ _SECONDS_A_FIT = 0.003
 
 def _fit_seconds(plan: Plan, learner: Learner) -> list[float]:
     """One fit of each candidate. Nothing is known of the user's own classifier."""
-    rows, columns = plan.scheme.shape(plan.layout)[1], plan.encoded.width
+    rows, columns = plan.scheme.shape(plan.structure)[1], plan.encoded.width
     least = _SECONDS_A_FIT + 1e-8 * rows * columns
     if learner.kind is None:
         return [least]
     classes = len(plan.dataset.classes)
-    models = classes if learner.kind.effort_per_class and classes > 2 else 1
-    return [least + models * learner.kind.effort(rows, columns, s) for s in learner.candidates]
+    models = classes if learner.kind.model_per_class and classes > 2 else 1
+    return [least + models * learner.kind.fit_seconds(rows, columns, s) for s in learner.candidates]
 
 
 def split_seconds(plan: Plan, learner: Learner) -> float:
@@ -30,13 +30,15 @@ def split_seconds(plan: Plan, learner: Learner) -> float:
     seconds = max(fits) * (1 + sum(SIZE_STEPS) * plan.size_curves)
     if learner.kind and learner.tuned:
         shared = learner.kind.shortcut and learner.tuned == (learner.kind.shortcut[0],)
-        inner = plan.tuning.folds - 1 if plan.tuning.inner == "kfold" else 1
-        seconds += inner * (max(fits) if shared else sum(fits))
+        fits_inside, rows = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(
+            plan.structure
+        )
+        seconds += fits_inside * rows / len(plan.structure) * (max(fits) if shared else sum(fits))
     return seconds
 
 
 def total_seconds(plan: Plan) -> float:
-    splits = plan.scheme.shape(plan.layout)[0]
+    splits = plan.scheme.shape(plan.structure)[0]
     return splits * sum(split_seconds(plan, learner) for learner in plan.learners)
 
 
@@ -53,11 +55,11 @@ def _is_long(plan: Plan) -> bool:
 
 
 def _lighter_scheme(plan: Plan) -> tuple[Scheme, float] | None:
-    if plan.scheme.design not in ("kfold", "loo", "resampled", "5x2"):
+    if plan.scheme.role or plan.scheme.shape(plan.structure)[0] == 1:
         return None
     for scheme in (KFold(10), HoldOut()):
         lighter = replace(plan, scheme=scheme)
-        vars(lighter).update(layout=plan.layout, encoded=plan.encoded)  # slow to make again
+        vars(lighter).update(structure=plan.structure, encoded=plan.encoded)  # slow to make again
         if not _is_long(lighter):
             return scheme, total_seconds(lighter)
     return None
@@ -68,7 +70,7 @@ def long_run_notice(plan: Plan) -> Notice | None:
         return None
     seconds = total_seconds(plan)
     slowest = max(plan.learners, key=lambda learner: split_seconds(plan, learner))
-    fits = plan.scheme.shape(plan.layout)[0]
+    fits = plan.scheme.shape(plan.structure)[0]
     if lighter := _lighter_scheme(plan):
         advice = f"Use {lighter[0].describe()} instead: roughly {duration(lighter[1])}."
     else:

@@ -15,7 +15,7 @@ from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.fitting import Task, run_task
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import duration
-from assess_core.experiment.running.work import Work
+from assess_core.experiment.running.tasks import TaskList
 from assess_core.experiment.running.workers import (
     Answer,
     LocalWorker,
@@ -59,9 +59,9 @@ class Progress:
 class _Job:
     """Work in the queue. Visitors who ask for the same fits share one job."""
 
-    work: Work
+    tasks: TaskList
     owners: set["Run"] = field(default_factory=set)
-    in_hand: dict[Worker, float] = field(default_factory=dict)  # since when
+    running: dict[Worker, float] = field(default_factory=dict)  # when each worker's task began
     spent: float = 0.0  # on the tasks that are over
     results: dict[str, LearnerResult] = field(default_factory=dict)
     over: bool = False
@@ -107,20 +107,22 @@ class Run:
         return [p.evaluation([results[p.key(each)] for each in p.learners]) for p in self.plans]
 
     def _seconds_used(self) -> float:
-        started = [since for job in self._jobs for since in job.in_hand.values()]
+        started = [since for job in self._jobs for since in job.running.values()]
         return sum(job.spent for job in self._jobs) + sum(monotonic() - each for each in started)
 
-    def _outlook(self) -> tuple[float, float]:
+    def _forecast(self) -> tuple[float, float]:
         """The share that is done, and the worker time still to come: at its pace, once known."""
-        forecast = sum(job.work.effort for job in self._jobs)
-        done = sum(job.work.effort * job.work.share_done for job in self._jobs)
+        forecast = sum(job.tasks.total_seconds for job in self._jobs)
+        done = sum(job.tasks.total_seconds * job.tasks.share_done for job in self._jobs)
         if not done:
             return 0.0, max(forecast, self._seconds_used())
         return done / forecast, (forecast - done) * sum(job.spent for job in self._jobs) / done
 
     def _turn(self) -> float:
         return (
-            0 if self._outlook()[1] < _SHORT_SECONDS else 1 + self._seconds_used() // _SHORT_SECONDS
+            0
+            if self._forecast()[1] < _SHORT_SECONDS
+            else 1 + self._seconds_used() // _SHORT_SECONDS
         )
 
 
@@ -160,14 +162,14 @@ class Runner:
     def submit(self, plans: Sequence[Plan], known: Sequence[LearnerResult] = ()) -> Run:
         """Start whatever is not `known`, remembered or under way already."""
         for plan in plans:  # slow, and may refuse: done before anything is queued or locked
-            _ = plan.splits, plan.material
+            _ = plan.splits, plan.training_data
         run = Run(self, plans)
         with self._changed:
             if self._closed:
                 raise AssessError(_SHUT_DOWN)
             given = {result.key: result for result in known if result.key}
             for plan in plans:
-                self._enlist(run, plan, given)
+                self._enqueue(run, plan, given)
             if not run._jobs:
                 run._over.set()
             self._changed.notify_all()
@@ -185,7 +187,7 @@ class Runner:
         if self._client is not None:
             self._client.close()
 
-    def _enlist(self, run: Run, plan: Plan, given: dict[str, LearnerResult]) -> None:
+    def _enqueue(self, run: Run, plan: Plan, given: dict[str, LearnerResult]) -> None:
         missing = {plan.key(learner): learner for learner in plan.learners}
         wanted = set(missing)
         for key in wanted:
@@ -195,9 +197,9 @@ class Runner:
                 run._known[key] = result
                 del missing[key]
         # Joining a job with other learners in it would mean waiting for those too.
-        jobs = [job for job in self._queue if job.work.keys <= missing.keys()]
-        if rest := [v for k, v in missing.items() if not any(k in job.work.keys for job in jobs)]:
-            jobs.append(_Job(Work(plan, rest, len(self._workers))))
+        jobs = [job for job in self._queue if job.tasks.keys <= missing.keys()]
+        if rest := [v for k, v in missing.items() if not any(k in job.tasks.keys for job in jobs)]:
+            jobs.append(_Job(TaskList(plan, rest, len(self._workers))))
             self._queue.append(jobs[-1])
         for job in jobs:
             job.owners.add(run)
@@ -214,13 +216,13 @@ class Runner:
         with self._changed:
             if run.done:
                 return Progress(1.0, 0.0, 0)
-            share, left = run._outlook()
+            share, left = run._forecast()
             ahead = set()
-            if not any(job.in_hand for job in run._jobs):
+            if not any(job.running for job in run._jobs):
                 jobs = self._in_turn()
                 place = min(jobs.index(job) for job in run._jobs if not job.over)
                 # A run over many data sets is many jobs, and one place in the queue.
-                before = (job for n, job in enumerate(jobs) if n < place or job.in_hand)
+                before = (job for n, job in enumerate(jobs) if n < place or job.running)
                 ahead = {frozenset(job.owners) for job in before}
             return Progress(share, left / len(self._workers) if share else None, len(ahead))
 
@@ -237,11 +239,11 @@ class Runner:
 
     def _retire(self, job: _Job) -> None:
         self._queue.remove(job)
-        job.work.release()
+        job.tasks.release()
         job.over = True
 
     def _complete(self, job: _Job) -> None:
-        job.results = job.work.results()
+        job.results = job.tasks.results()
         self._retire(job)
         for key, result in job.results.items():
             if result.key and not result.failure and key not in self._cache:
@@ -255,21 +257,23 @@ class Runner:
         job.owners.clear()
 
     def _next(self, worker: Worker) -> tuple[_Job, Task] | None:
-        jobs = [job for job in self._in_turn() if job.work.waiting]
+        jobs = [job for job in self._in_turn() if job.tasks.waiting]
         if worker is self._spare:
-            since = [start for job in self._queue for start in job.in_hand.values()]
+            since = [start for job in self._queue for start in job.running.values()]
             stuck = len(since) >= len(self._workers) and monotonic() - max(since) > _STUCK_SECONDS
-            served = {run for job in self._queue if job.in_hand for run in job.owners}
+            served = {run for job in self._queue if job.running for run in job.owners}
             # It keeps off long fits, or it would soon be stuck like the others.
             jobs = [
                 job
                 for job in jobs
-                if stuck and not job.owners <= served and job.work.split_effort < _SHORT_SECONDS
+                if stuck
+                and not job.owners <= served
+                and job.tasks.seconds_per_split < _SHORT_SECONDS
             ]
         if not jobs:
             return None
-        jobs[0].in_hand[worker] = monotonic()
-        return jobs[0], jobs[0].work.next_task()
+        jobs[0].running[worker] = monotonic()
+        return jobs[0], jobs[0].tasks.next_task()
 
     def _warm_up(self, worker: Worker) -> None:
         while not (self._closed or worker.ready(_POLL_SECONDS)):
@@ -295,15 +299,15 @@ class Runner:
         try:
             answer = self._await(worker, job, task)
             with self._changed:
-                job.spent += monotonic() - job.in_hand.pop(worker)
+                job.spent += monotonic() - job.running.pop(worker)
                 if job.over or answer is None:
                     return
                 if isinstance(answer, str):
-                    job.work.crashed(task, answer)
+                    job.tasks.crashed(task, answer)
                     self._changed.notify_all()
                 else:
-                    job.work.record(task, answer)
-                if not (job.work.waiting or job.in_hand):
+                    job.tasks.record(task, answer)
+                if not (job.tasks.waiting or job.running):
                     self._complete(job)
         except Exception as error:  # whatever befell this job, the thread must serve the next
             worker.stop()
@@ -316,16 +320,16 @@ class Runner:
 
     def _await(self, worker: Worker, job: _Job, task: Task) -> Answer | None:
         """None if the job ended first."""
-        parcel = packed(task)
-        if isinstance(parcel, str):
-            return parcel
+        pickled = packed(task)
+        if isinstance(pickled, str):
+            return pickled
         try:
             self._warm_up(worker)
             if self._closed:
                 return None
-            job.in_hand[worker] = monotonic()  # a warm-up does not count against the time limit
-            worker.send(parcel)
-            del parcel
+            job.running[worker] = monotonic()  # a warm-up does not count against the time limit
+            worker.send(pickled)
+            del pickled
             while not job.over:
                 self._enforce_limit()
                 if (answer := worker.receive(_POLL_SECONDS)) is not None:
@@ -352,9 +356,9 @@ def run_here(plan: Plan, known: Sequence[LearnerResult] = ()) -> Evaluation:
     """The same results without a worker, in the calling process."""
     results = {result.key: result for result in known if result.key}
     if missing := {plan.key(each): each for each in plan.learners if plan.key(each) not in results}:
-        work = Work(plan, list(missing.values()))
-        while work.waiting:
-            task = work.next_task()
-            work.record(task, run_task(task))
-        results |= work.results()
+        tasks = TaskList(plan, list(missing.values()))
+        while tasks.waiting:
+            task = tasks.next_task()
+            tasks.record(task, run_task(task))
+        results |= tasks.results()
     return plan.evaluation([results[plan.key(learner)] for learner in plan.learners])

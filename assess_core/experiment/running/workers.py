@@ -1,29 +1,29 @@
 """Where a task is carried out: a process on this machine, or a Dask cluster."""
 
-import gc
 import os
 import pickle
-import signal
+import queue
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
-from multiprocessing import Pipe
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
+import cloudpickle
 import psutil
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import current_versions
-from assess_core.experiment.fitting import Fit, Task, run_task, thread_control
+from assess_core.experiment.fitting import Fit, Task, run_task
+from assess_core.experiment.running import worker_process
 
 # The fits of each split, or why the task could not be started.
 Answer = list[list[Fit]] | str
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# A file such as random.py in the user's folder must not stand in for Python's own.
-_ENVIRONMENT = _ONE_THREAD | {"PYTHONSAFEPATH": "1"}
 _CLUSTER_PATIENCE = 10  # seconds to wait for a scheduler, or for its first worker
 
 
@@ -52,15 +52,13 @@ def _unsendable(error: Exception) -> str:
 
 def packed(task: Task) -> bytes | str:
     """The task, or why it cannot travel. A class from the user's script travels with it."""
-    from loky.backend.reduction import dumps
-
     try:
-        return bytes(dumps(task, protocol=pickle.HIGHEST_PROTOCOL))
+        return cloudpickle.dumps(task)
     except Exception as error:  # the user's classifier may hold anything
         return _unsendable(error)
 
 
-def _answer(task: bytes) -> Answer:
+def answer(task: bytes) -> Answer:
     try:
         unpacked = pickle.loads(task)
     except Exception as error:
@@ -68,73 +66,67 @@ def _answer(task: bytes) -> Answer:
     return run_task(unpacked)
 
 
-def _end_with(parent: psutil.Process) -> None:
-    try:
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.5)
-    finally:
-        os._exit(0)
-
-
-def _work(pipe: Any, parent: int) -> None:
-    """The life of a worker process."""
-    # Ctrl+C is the parent's to handle, and a killed parent cannot tell its workers to end.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError, OSError, psutil.NoSuchProcess):
-        threading.Thread(target=_end_with, args=(psutil.Process(parent),), daemon=True).start()
-        thread_control()
-        gc.freeze()  # the libraries never become garbage, so collections need not visit them
-        pipe.send("ready")
+def _collect(pipe: IO[bytes], answers: queue.SimpleQueue[Answer | None]) -> None:
+    """Pass on a worker's answers, and then None once the worker has ended."""
+    with pipe, suppress(Exception):  # an answer may break off anywhere
         while True:
-            pipe.send(_answer(pipe.recv_bytes()))
+            answers.put(pickle.load(pipe))
+    answers.put(None)
 
 
 class LocalWorker:
-    """A process and a pipe of its own, so that its death disturbs no other run.
+    """A process of its own, so that its death disturbs no other run.
 
-    A pool would not do: it holds up Python's exit until the fit in hand is over, and waits for
-    ever on a worker that dies half-way through its answer.
+    A pool would hold up Python's exit until the fit in hand is over, and wait for ever on a worker
+    that dies half-way through its answer. `multiprocessing` would run the user's script again.
     """
 
     def __init__(self) -> None:
         self._process: Any = None
-        self._pipe: Any = None
         self._warm = False
 
     def ready(self, seconds: float) -> bool:
-        # Unlike multiprocessing's, loky's processes do not run the user's script again.
-        from loky.backend import get_context
-
-        if self._warm and not self._process.is_alive():
+        if self._warm and self._process.poll() is not None:
             self.stop()
-        with self._noticing_death():
-            if self._process is None:
-                self._pipe, theirs = Pipe()
-                with theirs:
-                    process = get_context("loky").Process(
-                        target=_work, args=(theirs, os.getpid()), daemon=True, env=_ENVIRONMENT
-                    )
-                    process.start()
-                self._process = process
-            self._warm = self._warm or self.receive(seconds) is not None
+        if self._process is None:
+            # -P keeps the modules beside the program from standing in for Python's own.
+            command = [sys.executable, "-P", worker_process.__file__, str(os.getpid())]
+            with self._noticing_death():
+                self._process = psutil.Popen(
+                    [*command, *map(str, sys.path)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=os.environ | _ONE_THREAD,
+                )
+            self._answers = queue.SimpleQueue[Answer | None]()
+            arguments = self._process.stdout, self._answers
+            threading.Thread(target=_collect, args=arguments, daemon=True).start()
+        self._warm = self._warm or self.receive(seconds) is not None
         return self._warm
 
     def send(self, task: bytes) -> None:
         with self._noticing_death():
-            self._pipe.send_bytes(task)
+            pickle.dump(task, self._process.stdin)
+            self._process.stdin.flush()
 
     def receive(self, seconds: float) -> Answer | None:
-        with self._noticing_death():
-            return self._pipe.recv() if self._pipe.poll(seconds) else None
+        with self._noticing_death(), suppress(queue.Empty):
+            if (received := self._answers.get(timeout=seconds)) is None:
+                raise EOFError
+            return received
+        return None
 
     def stop(self) -> None:
-        from loky.backend.utils import kill_process_tree
-
         process, self._process, self._warm = self._process, None, False
-        if process is not None:
-            if process.is_alive():
-                kill_process_tree(process)
-            self._pipe.close()
+        if process is None:
+            return
+        with suppress(psutil.Error):
+            for each in (*process.children(recursive=True), process):
+                with suppress(psutil.Error):
+                    each.kill()
+        process.wait()
+        with suppress(OSError):
+            process.stdin.close()
 
     @contextmanager
     def _noticing_death(self) -> Iterator[None]:
@@ -157,14 +149,14 @@ class ClusterWorker:
 
     def send(self, task: bytes) -> None:
         with self._noticing_loss():
-            self._future = self._client.submit(_answer, task, pure=False)
+            self._future = self._client.submit(answer, task, pure=False)
         self._checked = time.monotonic()
 
     def receive(self, seconds: float) -> Answer | None:
         with self._noticing_loss():
             with suppress(TimeoutError):
-                answer, self._future = self._future.result(seconds), None
-                return answer
+                fits, self._future = self._future.result(seconds), None
+                return fits
             # Left to itself, Dask would wait for new workers for ever.
             if time.monotonic() - self._checked > _CLUSTER_PATIENCE:
                 self._client.wait_for_workers(1, timeout=_CLUSTER_PATIENCE)
@@ -192,7 +184,7 @@ class ClusterWorker:
 
 
 def local_workers(count: int | None = None) -> list[Worker]:
-    from loky import cpu_count
+    from joblib import cpu_count
 
     return [LocalWorker() for _ in range(count or min(cpu_count(), 8))]
 

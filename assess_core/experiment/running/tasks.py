@@ -50,7 +50,7 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
         return replace(known, failure=failure)
     outputs = [fit.output for fit in fits if fit.output]
     scores = [output.scores for output in outputs if output.scores is not None]
-    unsettled = sum(not fit.converged for fit in fits)
+    unconverged = sum(not fit.converged for fit in fits)
     return replace(
         known,
         predicted=np.concatenate([output.predicted for output in outputs]),
@@ -60,7 +60,7 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
         size=np.array([fit.size for fit in fits], dtype=float),
         seconds=np.array([fit.seconds for fit in fits]),
         size_unit=learner.kind.size_unit if learner.kind else "",
-        warnings=(_UNCONVERGED.format(unsettled, len(fits)),) if unsettled else (),
+        warnings=(_UNCONVERGED.format(unconverged, len(fits)),) if unconverged else (),
         model_text=fits[0].model_text,
         search=_search(plan, learner, fits),
         rounds_curve=_curve([fit.by_round for fit in fits]),
@@ -68,32 +68,31 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
     )
 
 
-def _tasks(plan: Plan, effort: dict[Learner, float], workers: int) -> Iterator[Task]:
+def _tasks(plan: Plan, forecast: dict[Learner, float], workers: int) -> Iterator[Task]:
     """Tasks shrink towards the end, so that the workers finish together."""
-    splits, seconds, start = tuple(enumerate(plan.splits)), sum(effort.values()), 0
+    splits, seconds, start = tuple(enumerate(plan.splits)), sum(forecast.values()), 0
     # Learners share a split's preparation, except in a last round that would leave workers idle.
     shared = len(splits) - (len(splits) % workers if seconds > _TASK_SECONDS else 0)
     while start < shared:
         size = max(1, min(int(_TASK_SECONDS / seconds), (shared - start) // (2 * workers)))
-        yield Task(plan.material, splits[start : start + size], tuple(effort))
+        yield Task(plan.training_data, splits[start : start + size], tuple(forecast))
         start += size
-    for learner in sorted(effort, key=lambda each: -effort[each]):
-        yield from (Task(plan.material, (split,), (learner,)) for split in splits[shared:])
+    for learner in sorted(forecast, key=lambda each: -forecast[each]):
+        yield from (Task(plan.training_data, (split,), (learner,)) for split in splits[shared:])
 
 
-class Work:
-    """Not thread-safe: the runner holds its lock around every call."""
+class TaskList:
+    """The tasks still to do, and the fits so far. Not thread-safe: the runner holds the lock."""
 
     def __init__(self, plan: Plan, learners: Sequence[Learner], workers: int = 1) -> None:
         self.plan, self.keys = plan, frozenset(map(plan.key, learners))
-        self._effort = {learner: split_seconds(plan, learner) for learner in learners}
+        self._seconds = {learner: split_seconds(plan, learner) for learner in learners}
         self._fits: dict[Learner, dict[int, Fit]] = {learner: {} for learner in learners}
         self._failed: set[Learner] = set()
         self._crashed: set[tuple[Learner, int]] = set()
-        self._tasks = deque(_tasks(plan, self._effort, workers))
-        # The forecast seconds of one split, and of all.
-        self.split_effort = sum(self._effort.values())
-        self.effort = self.split_effort * len(plan.splits)
+        self._tasks = deque(_tasks(plan, self._seconds, workers))
+        self.seconds_per_split = sum(self._seconds.values())
+        self.total_seconds = self.seconds_per_split * len(plan.splits)
 
     @property
     def waiting(self) -> bool:
@@ -103,7 +102,10 @@ class Work:
     def share_done(self) -> float:
         splits = len(self.plan.splits)
         left = {each: splits - len(f) for each, f in self._fits.items() if each not in self._failed}
-        return 1 - sum(self._effort[e] * (n / splits) for e, n in left.items()) / self.split_effort
+        return (
+            1
+            - sum(self._seconds[e] * (n / splits) for e, n in left.items()) / self.seconds_per_split
+        )
 
     def release(self) -> None:
         """Let go of the fits, once the results are made or no longer wanted."""
