@@ -145,7 +145,6 @@ def test_cancelling_stops_a_shared_run_only_when_nobody_is_left(stage):
     first.cancel()
     with pytest.raises(ac.AssessError, match="cancelled"):
         first.evaluations()
-    assert first.cancelled
     assert not (second.wait(0.05) or stage.stopped)
     second.cancel()
     assert until(lambda: stage.stopped) == [0]

@@ -5,8 +5,8 @@ scikit-learn is imported inside the builders, so that listing the learners is in
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from math import log2
+from pkgutil import resolve_name
 from typing import Any
 
 from assess_core.experiment.learners import settings as setting
@@ -42,28 +42,26 @@ class LearnerKind:
 
 
 def _sklearn(path: str, **settings: Any) -> Any:
-    module, name = path.split(".")
-    return getattr(import_module(f"sklearn.{module}"), name)(**settings)
+    return resolve_name(f"sklearn.{path}")(**settings)
 
 
 def _own(path: str) -> Any:
-    module, name = path.split(".")
-    return getattr(import_module(f"assess_core.experiment.learners.{module}"), name)
+    return resolve_name(f"{__package__}.{path}")
 
 
 def _tree(settings: Settings, seed: int) -> Any:
-    return _own("quick_tree.QuickTree")(random_state=seed, **settings)
+    return _own("quick_tree:QuickTree")(random_state=seed, **settings)
 
 
 def _adaboost(settings: Settings, seed: int) -> Any:
     stump = _tree({"max_depth": 1}, seed)
-    return _sklearn("ensemble.AdaBoostClassifier", estimator=stump, random_state=seed, **settings)
+    return _sklearn("ensemble:AdaBoostClassifier", estimator=stump, random_state=seed, **settings)
 
 
 def _boosting(settings: Settings, seed: int) -> Any:
     rest = {key: value for key, value in settings.items() if key != "n_estimators"}
     return _sklearn(
-        "ensemble.HistGradientBoostingClassifier",
+        "ensemble:HistGradientBoostingClassifier",
         max_iter=settings["n_estimators"],
         early_stopping=False,
         random_state=seed,
@@ -82,7 +80,7 @@ def _logistic(settings: Settings, seed: int) -> Any:
 
 def _svm(settings: Settings, seed: int) -> Any:
     chosen = settings | {"gamma": settings["gamma"] or "scale"}
-    return _sklearn("svm.SVC", random_state=seed, **chosen)
+    return _sklearn("svm:SVC", random_state=seed, **chosen)
 
 
 def _sorting(rows: float, columns: float) -> float:
@@ -107,7 +105,7 @@ LEARNERS = {
             "baseline",
             "Majority baseline",
             "Always says the commonest class. Any useful learner beats it.",
-            lambda *_: _sklearn("dummy.DummyClassifier", strategy="prior"),
+            lambda *_: _sklearn("dummy:DummyClassifier", strategy="prior"),
             lambda n, d, _: 1e-7 * n,
         ),
         LearnerKind(
@@ -133,7 +131,7 @@ LEARNERS = {
             "early_tree",
             "Early-stopping tree",
             "A tree that stops asking where the best question could be chance.",
-            lambda s, seed: _own("pruning.EarlyStoppingTree")(random_state=seed, **s),
+            lambda s, seed: _own("pruning:EarlyStoppingTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
             (setting.SIGNIFICANCE,),
             size=lambda model: model.size_,
@@ -143,7 +141,7 @@ LEARNERS = {
             "pruned_tree",
             "Post-pruned tree",
             "Grows a full tree, then cuts each branch that does not help on rows set aside.",
-            lambda s, seed: _own("pruning.ReducedErrorTree")(random_state=seed, **s),
+            lambda s, seed: _own("pruning:ReducedErrorTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
             (setting.PRUNING_SHARE,),
             size=lambda model: model.size_,
@@ -153,12 +151,12 @@ LEARNERS = {
             "rule_tree",
             "Rule post-pruning",
             "Turns a tree into if-then rules that you can read, and drops their needless tests.",
-            lambda s, seed: _own("rules.PrunedRules")(random_state=seed, **s),
+            lambda s, seed: _own("rules:PrunedRules")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
             (setting.CAUTION,),
             size=lambda model: model.size_,
             size_unit="tests",
-            describe=lambda *fitted: _own("rules.describe")(*fitted),
+            describe=lambda *fitted: _own("rules:describe")(*fitted),
         ),
         LearnerKind(
             "adaboost",
@@ -176,7 +174,7 @@ LEARNERS = {
             "forest",
             "Random forest",
             "A vote of many trees, each grown on a different random sample.",
-            lambda s, seed: _sklearn("ensemble.RandomForestClassifier", random_state=seed, **s),
+            lambda s, seed: _sklearn("ensemble:RandomForestClassifier", random_state=seed, **s),
             lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d**0.5) * 7),
             (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10))),
             size=lambda model: sum(map(_nodes, model.estimators_)),
@@ -212,7 +210,7 @@ LEARNERS = {
             "naive_bayes",
             "Naive Bayes",
             "Treats each column as separate evidence, bell-shaped within each class.",
-            lambda s, _: _sklearn("naive_bayes.GaussianNB", **s),
+            lambda s, _: _sklearn("naive_bayes:GaussianNB", **s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
             (setting.SMOOTHING,),
         ),
@@ -221,7 +219,7 @@ LEARNERS = {
             "LDA",
             "Linear discriminant analysis: straight borders between the class averages.",
             lambda s, _: _sklearn(
-                "discriminant_analysis.LinearDiscriminantAnalysis",
+                "discriminant_analysis:LinearDiscriminantAnalysis",
                 **({"solver": "lsqr", **s} if s["shrinkage"] else {}),
             ),
             lambda n, d, _: 0.003 + n * d * (1e-7 + 1e-9 * min(n, d)),
@@ -231,7 +229,7 @@ LEARNERS = {
             "knn",
             "k-NN",
             "k nearest neighbours: a vote of the most similar training rows.",
-            lambda s, _: _sklearn("neighbors.KNeighborsClassifier", **s),
+            lambda s, _: _sklearn("neighbors:KNeighborsClassifier", **s),
             lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
             (setting.NEIGHBOURS, setting.VOTES),
             shortcut=("n_neighbors", shortcuts.by_neighbours),
@@ -251,7 +249,7 @@ LEARNERS = {
             "mlp",
             "Neural network (MLP)",
             "A small neural network with one hidden layer.",
-            lambda s, seed: _sklearn("neural_network.MLPClassifier", random_state=seed, **s),
+            lambda s, seed: _sklearn("neural_network:MLPClassifier", random_state=seed, **s),
             lambda n, d, s: (
                 min(s["max_iter"], 600, 6e4 / (n + 1) ** 0.5)
                 * (5e-4 + n * (2.5e-6 + 5e-10 * d * s["hidden_layer_sizes"]))

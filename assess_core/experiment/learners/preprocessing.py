@@ -164,7 +164,7 @@ class Preprocessor:
         return self._medians[column]
 
     def _filled(self, encoded: Encoded, rows: Ints) -> Floats:
-        numbers = encoded.numbers[rows]
+        numbers = encoded.numbers.take(rows, axis=0)
         for column in {*encoded.with_gaps, *self._encoded.with_gaps}:
             if np.isnan(median := self._median(column)):
                 numbers[:, column] = 0  # no training row had a value, so the column is ignored
