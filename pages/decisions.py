@@ -128,7 +128,7 @@ def costs_tab() -> None:
         by_cost = findings.asking(metric="cost")
         ui.say(by_cost.headline, "answer")
         ui.chart(scores.score_forest(by_cost), "Each learner's expected cost with its interval")
-        for verdict in by_cost.leading_verdicts:
+        for verdict in by_cost.leading_verdicts[:3] * (len(by_cost.ranking) > 2):
             ui.say(verdict.statement)
         st.caption(
             "Once a cost is changed, expected cost is on offer as a metric on the other pages."

@@ -36,7 +36,7 @@ if proportion := details.proportion_of(findings, name):
     ui.chart(
         scores.proportion_forest(findings, name, proportion), "Normal, Wilson and exact intervals"
     )
-    if details.design_name(findings) in ("single", "unpaired"):
+    if findings.evaluation.design_info.trained_once:
         methods = {None: "Wilson", "exact": "Exact", "normal": "Normal"}
         widgets.select("Use on every page", methods, results.question(), "interval", width=220)
     else:

@@ -13,7 +13,7 @@ shell.enter()
 
 
 def one_data_set(findings: Findings) -> None:
-    for verdict in findings.leading_verdicts or findings.verdicts[:1]:
+    for verdict in findings.leading_verdicts[:3] or findings.verdicts[:1]:
         with st.container(gap="xxsmall"):
             if verdict.statement != findings.headline:
                 ui.say(verdict.statement)

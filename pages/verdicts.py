@@ -31,7 +31,7 @@ def rules() -> None:
         widgets.select(
             "Adjustment for many pairs", names, question, "adjust", width=220, help=help_text
         )
-    if isinstance(found, Findings) and (tests := details.offered_tests(found)):
+    if tests := found.offered_tests:
         titles: dict[str | None, str] = {None: f"{tests[0].title} (recommended)"}
         titles |= {test.key: test.title for test in tests[1:]}
         widgets.select(

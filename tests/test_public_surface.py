@@ -13,7 +13,7 @@ import pytest
 import assess_core as ac
 from assess_core.cli import assess
 from assess_core.experiment.learners.catalogue import LEARNERS
-from assess_core.findings.comparisons import TESTS
+from assess_core.findings.inference.catalogue import TESTS
 from assess_core.stats.metrics import METRICS
 from pages._shared.menu import PAGES
 

@@ -14,6 +14,7 @@ import pytest
 
 from assess_core.stats import contingency, intervals, multiple, roc, row_tests, score_tests
 from assess_core.stats.friedman import critical_difference, friedman
+from assess_core.stats.metrics import COUNT_METRICS
 
 FOLDER = Path(os.environ.get("ASSESS_REFERENCE_DIR") or Path(__file__).parent / "reference")
 
@@ -24,13 +25,7 @@ def proportion_interval(successes, n, method, confidence=0.95):
 
 def contingency_metrics(beta=1, **four):
     counts = contingency.Counts.of_four(**four)
-    whole = ("accuracy", "mcc", "kappa", "balanced_accuracy")
-    of_a_class = ("precision", "recall", "specificity")
-    return {
-        **{name: getattr(contingency, name)(counts) for name in whole},
-        **{name: getattr(contingency, name)(counts)[0] for name in of_a_class},
-        "f_beta": contingency.f_beta(counts, beta)[0],
-    }
+    return {key: metric.score(counts, 0, beta) for key, metric in COUNT_METRICS.items()}
 
 
 def auc(labels, scores, confidence=0.95):

@@ -67,7 +67,6 @@ def test_the_study_reads_what_summarize_says(metric):
     evaluations += [experiments.validated(pair, s, rng) for s in trials.ABOUT_MODELS.values()]
     for evaluation in evaluations:
         read = {what: values for _, what, values in trials.readings(evaluation, metric)}
-        evaluation.memo.clear()
         findings = ac.summarize(evaluation, metric=metric)
         verdict, score = findings.verdicts[0], findings.score("a")
         decided = {"a_better": 1, "undecided": 0}[verdict.outcome]

@@ -2,23 +2,26 @@
 
 import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from assess_core._version import __version__
+from assess_core.cache import cached_property
 from assess_core.data.model import ScoreTable
 from assess_core.errors import AssessError, Notice
+from assess_core.experiment.design import DESIGNS, Design
 from assess_core.experiment.learners.parameters import Value
-from assess_core.stats.results import Floats, Ints
+from assess_core.stats.results import Bools, Floats, Ints
 
-# "single" is one validation sample: a hold-out, a test file, later rows, uploaded predictions.
-# "unpaired" gives each model a sample of its own; "counts" is that with only errors and sizes.
-Design = Literal["single", "unpaired", "counts", "kfold", "resampled", "5x2", "loo", "samples"]
+# Below this mean group size, as with a stray pair of copies, rows count as independent.
+_RELATED = 1.1
+_BY_ROW = ("truth", "row_numbers", "clusters", "sample_of", "data")
+_ABOUT_TRAINING = ("training_error", "size", "seconds", "search", "rounds_curve", "size_curve")
 
 
 @cache
@@ -97,7 +100,7 @@ class Evaluation(_ReadOnly):
     target: str
     classes: tuple[str, ...]
     positive: str  # the default positive class
-    design: Design
+    design: str  # its name in `DESIGNS`
     description: str  # the design in words
     truth: Ints  # for each row of the data, as are the next
     row_numbers: Ints
@@ -120,9 +123,10 @@ class Evaluation(_ReadOnly):
         return f"<Evaluation of {names} on {self.name}: {self.description}>"
 
     @cached_property
-    def memo(self) -> dict[Any, Any]:
-        """Where the findings keep sums that the next question will need again. Internal."""
-        return {}
+    def design_info(self) -> Design:
+        """What the design declares, given its repeats and groups. Internal."""
+        repeated, grouped = self.repeat_count > 1, self.groups[0] > 1
+        return DESIGNS[self.design].variant(repeated=repeated, grouped=grouped)
 
     @property
     def working(self) -> tuple[LearnerResult, ...]:
@@ -154,9 +158,19 @@ class Evaluation(_ReadOnly):
     @cached_property
     def validated_rows(self) -> int:
         """How many different rows were predicted."""
-        if self.design == "kfold":  # uploaded repeats list the same rows again
+        if DESIGNS[self.design].partition:  # uploaded repeats list the same rows again
             return round(len(self.rows) / self.repeat_count)
         return int(np.count_nonzero(np.bincount(self.rows)))
+
+    @cached_property
+    def groups(self) -> tuple[float, int]:
+        """The size of a typical validation row's group, and how many groups there are."""
+        if self.clusters is not None:
+            validated = np.flatnonzero(np.bincount(self.rows))
+            sizes = np.unique(self.clusters[validated], return_counts=True)[1]
+            if (size := float(sizes @ sizes / sizes.sum())) >= _RELATED:
+                return size, len(sizes)
+        return 1.0, self.validated_rows
 
     @property
     def test_to_train(self) -> float:
@@ -184,6 +198,41 @@ class Evaluation(_ReadOnly):
         if learner.only_split is None:
             return slice(None)
         return slice(*self.bounds[learner.only_split : learner.only_split + 2].tolist())
+
+    def subset(self, keep: Bools) -> "Evaluation":
+        """The same predictions, for the marked rows alone. What describes training is left out."""
+        kept = keep[self.rows]
+        if not kept.any():
+            raise AssessError("None of these rows was validated, so they have no score.")
+        splits, split_of = np.unique(self.split_of[kept], return_inverse=True)
+
+        def part(values: Any, marks: Bools) -> Any:
+            return None if values is None else values[marks]
+
+        def narrowed(learner: LearnerResult) -> LearnerResult:
+            own, split = kept[self.span(learner)], learner.only_split
+            if not own.any():
+                return LearnerResult(learner.name, failure="its sample has none of these rows")
+            return replace(
+                learner,
+                predicted=part(learner.predicted, own),
+                scores=part(learner.scores, own),
+                only_split=None if split is None else int(np.searchsorted(splits, split)),
+                **dict.fromkeys(_ABOUT_TRAINING),  # type: ignore[arg-type]
+            )
+
+        return replace(
+            self,
+            **{name: part(getattr(self, name), keep) for name in _BY_ROW},
+            rows=(np.cumsum(keep) - 1)[self.rows[kept]],
+            split_of=split_of,
+            repeat_of=np.unique(self.repeat_of[splits], return_inverse=True)[1],
+            # The models overlap as much as before, so validation and training shrink alike.
+            training_sizes=self.training_sizes[splits]
+            * kept.sum()
+            / np.diff(self.bounds)[splits].sum(),
+            learners=tuple(map(narrowed, self.learners)),
+        )
 
 
 @dataclass(frozen=True, eq=False)

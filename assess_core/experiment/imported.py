@@ -11,7 +11,7 @@ import pandas as pd
 from assess_core.data.labels import match_label
 from assess_core.data.model import Predictions
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Design, Evaluation, LearnerResult
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.learners.outputs import with_all_classes
 from assess_core.stats.results import Ints
@@ -47,7 +47,7 @@ def evaluation_of_predictions(made: Predictions, recipe: Mapping[str, Any]) -> E
     def in_order(values: Any) -> Any:
         return values if values is None or splits == 1 else values[rows]
 
-    design: Design = "single" if splits == 1 else "loo" if splits == len(rows) else "kfold"
+    design = "single" if splits == 1 else "loo" if splits == len(rows) else "kfold"
     again = f", repeated {repeats} times" if repeats > 1 else ""
     origin = {
         "single": "",

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Design
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.splitting import (
     RowStructure,
@@ -42,7 +41,7 @@ class Scheme:
     key: ClassVar[str]
     title: ClassVar[str]
     help: ClassVar[str]
-    design: ClassVar[Design]
+    design: ClassVar[str]  # its name in `DESIGNS`
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     shuffled: ClassVar[bool] = True  # the seed moves rows between splits
     stratified: ClassVar[bool] = True  # each split keeps the classes in proportion

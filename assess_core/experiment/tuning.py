@@ -14,7 +14,7 @@ from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
 from assess_core.stats import roc
 from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import METRICS, Focus, defined_mean, find_metric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS, Focus, defined_mean, find_metric
 from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
 
 INNER_FOLDS = Parameter("folds", "Inner folds", "The parts of each training set.", 5, 2, 100)
@@ -122,7 +122,7 @@ def inner_scores(
         predicted = np.concatenate([output.predicted for output in fitted])
         counts = Counts.of_groups(truths, predicted, classes, groups)
         # A candidate that says one class only has no MCC, and has earned none.
-        scores[places] = np.nan_to_num(METRICS[metric].score(counts, focus))
+        scores[places] = np.nan_to_num(COUNT_METRICS[metric].score(counts, focus))
     return scores
 
 

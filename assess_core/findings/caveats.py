@@ -7,57 +7,52 @@ import numpy as np
 
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.schemes import TimeOrder
 from assess_core.findings import wording
-from assess_core.findings.measures import CountMeasure, Measure
+from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metrics import CountMetric, Metric
 
 UNBALANCED = 0.35  # the rarest class has less than this share of the commonest one's rows
 REVERSED = 0.45  # an AUC below this hints that the scores run the wrong way
 MANY_LEARNERS = 4
 
 
-def score_note(measure: Measure, positive: int) -> str:
+def score_note(estimate: Estimate) -> str:
     """Why a score is undefined, or which classes its average had to leave out."""
-    metric, classes = measure.metric, measure.held.evaluation.classes
-    if isnan(measure.value):
-        return f"Undefined, because {metric.undefined.format(positive=f'“{classes[positive]}”')}."
-    if isinstance(measure, CountMeasure) and metric.per_class and measure.focus == "macro":
-        assert metric.of_counts is not None
-        missing = np.flatnonzero(np.isnan(metric.of_counts(measure.held.counts, measure.beta)))
+    metric, sample, scoring = estimate.metric, estimate.sample, estimate.scoring
+    classes = sample.evaluation.classes
+    if isnan(estimate.value):
+        positive = f"“{classes[scoring.positive]}”"
+        return f"Undefined, because {metric.undefined.format(positive=positive)}."
+    if isinstance(metric, CountMetric) and metric.per_class and scoring.focus == "macro":
+        missing = np.flatnonzero(np.isnan(metric.of_counts(sample.counts, scoring.beta)))
         if missing.size:
             names = wording.listed([f"“{classes[position]}”" for position in missing])
             return f"The average leaves out {names}, for which {metric.noun} is undefined."
     return ""
 
 
-def _ignores_inputs(measure: Measure) -> bool:
-    """Whether its scores are no more than the class shares of each training set."""
-    held, scores = measure.held, measure.held.learner.scores
+def _ignores_inputs(auc: Estimate) -> bool:
+    """Whether a pooled AUC is low because the scores are the class shares of each training set."""
+    sample, scores = auc.sample, auc.sample.learner.scores
     assert scores is not None
-    if held.evaluation.design == "loo":
-        first = np.unique(held.truth, return_index=True)[1][
-            np.unique(held.truth, return_inverse=True)[1]
-        ]
-        return bool(measure.value < 0.5 and np.allclose(scores, scores[first]))
-    first = held.evaluation.bounds[held.split_of]
-    return (
-        measure.footing.startswith("pooled")
-        and measure.value < 0.5
-        and np.array_equal(scores, scores[first])
-    )
+    if auc.fold_mean or not auc.value < 0.5:
+        return False
+    if sample.design.pooled:
+        _, first, same = np.unique(sample.truth, return_index=True, return_inverse=True)
+        return np.allclose(scores, scores[first[same]])
+    return np.array_equal(scores, scores[sample.evaluation.bounds[sample.split_of]])
 
 
 def score_notices(
-    evaluation: Evaluation, question: Question, aucs: Sequence[Measure]
+    evaluation: Evaluation, question: Question, metric: Metric, aucs: Sequence[Estimate]
 ) -> Iterator[Notice]:
-    positive = evaluation.classes[question.positive_of(evaluation)]
-    for measure in aucs:
-        learner, auc = measure.held.learner, wording.number(measure.value)
-        matters = evaluation.design == "loo" or (
-            evaluation.split_count > 1 and question.metric == "auc"
-        )
-        if matters and learner.only_split is None and _ignores_inputs(measure):
+    positive, design = evaluation.classes[question.positive_of(evaluation)], evaluation.design_info
+    for estimate in aucs:
+        learner, auc = estimate.sample.learner, wording.number(estimate.value)
+        matters = design.pooled or (design.by_split and metric is estimate.metric)
+        if matters and _ignores_inputs(estimate):
             yield Notice(
                 f"{learner.name} scores below chance (AUC {auc}) because of the scheme, not the "
                 "data. It only follows the class shares of its training rows, and leaving out a "
@@ -67,7 +62,7 @@ def score_notices(
                 "pooling",
                 setting="scheme",
             )
-        elif learner.training_error is None and measure.value < REVERSED:
+        elif learner.training_error is None and estimate.value < REVERSED:
             yield Notice(
                 f"The AUC of {learner.name} is {auc}, below the 0.5 of guessing, so its scores may "
                 f"be reversed. They are read as higher meaning “{positive}” and are never flipped. "
@@ -91,7 +86,7 @@ def score_notices(
 def imbalance(evaluation: Evaluation) -> Notice | None:
     sizes = evaluation.class_sizes
     rare, common = int(np.where(sizes > 0, sizes, np.inf).argmin()), int(sizes.argmax())
-    if sizes[rare] >= UNBALANCED * sizes[common] or evaluation.design == "counts":
+    if sizes[rare] >= UNBALANCED * sizes[common] or not evaluation.design_info.has_classes:
         return None
     return Notice(
         f"The classes are unbalanced, so accuracy misleads: always saying "
@@ -106,7 +101,7 @@ def imbalance(evaluation: Evaluation) -> Notice | None:
 def reading_caveats(
     evaluation: Evaluation, question: Question, metric: Metric, ranking: Sequence[str]
 ) -> tuple[Notice, ...]:
-    found = [imbalance(evaluation)] if metric.key in ("accuracy", "error") else []
+    found = [imbalance(evaluation)] if metric.counts_errors else []
     if len(ranking) >= MANY_LEARNERS:
         text = (
             f"{ranking[0]} is the best of {len(ranking)}, and picking the winner flatters it: part "
@@ -133,7 +128,7 @@ def reading_caveats(
             "“practically equivalent” says nothing. As a share, one point is 0.01."
         )
         found.append(Notice(text, "wide_margin", setting="margin", serious=True))
-    if evaluation.recipe.get("scheme", {}).get("key") == "time":
+    if evaluation.recipe.get("scheme", {}).get("key") == TimeOrder.key:
         text = (
             "The intervals take the later rows as independent. If neighbours in time are alike, or "
             "things keep changing, the future is less certain than they say."

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from assess_core.findings.findings import Findings
-from assess_core.findings.held import SPLIT_DESIGNS, Held, held_by, remembered
+from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.stats import calibration, roc
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 
 _GRID = np.linspace(0, 1, 201)
-SPREAD = (10, 90)  # the percentiles of the folds that the band round a curve runs between
+BAND = (10, 90)  # the percentiles of the folds that the band round a curve runs between
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +29,13 @@ def for_one_class(findings: Findings) -> Findings:
     The test and the margin go too, since they were chosen for another metric.
     """
     evaluation = findings.evaluation
-    positive = evaluation.classes[findings.question.positive_of(evaluation)]
+    positive = evaluation.classes[findings.positive_index]
     return findings.asking(positive=positive, average=None, test=None, margin=None)
 
 
-def _scored(findings: Findings, name: str) -> tuple[Held, int]:
+def _scored(findings: Findings, name: str) -> tuple[ValidationSample, int]:
     evaluation = findings.evaluation
-    return held_by(evaluation, evaluation.learner(name)), findings.question.positive_of(evaluation)
+    return validation_of(evaluation).sample(evaluation.learner(name)), findings.positive_index
 
 
 def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]:
@@ -51,70 +51,68 @@ def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]
 
 def sweep_of(findings: Findings, name: str) -> roc.Sweep:
     """Of all validation rows, pooled."""
-    held, positive = _scored(findings, name)
-    return held.ranking(positive).sweep
+    sample, positive = _scored(findings, name)
+    return sample.ranking(positive).sweep
 
 
 def pooled_roc_line(findings: Findings, name: str) -> Line:
-    held, positive = _scored(findings, name)
+    sample, positive = _scored(findings, name)
 
     def make() -> Line:
         points = sweep_of(findings, name)
         return Line(points.false_positive_rate, points.true_positive_rate)
 
-    return remembered(held.memo, "pooled roc line", positive, make)
+    return sample.cache.get("pooled roc line", positive, make)
 
 
 def roc_line(findings: Findings, name: str) -> Line:
     """The mean of the folds' curves where the AUC is their mean; otherwise the pooled curve."""
-    held, positive = _scored(findings, name)
+    sample, positive = _scored(findings, name)
 
     def make() -> Line:
-        footing = for_one_class(findings).measure(name, METRICS["auc"]).footing
-        if held.evaluation.design not in SPLIT_DESIGNS or not footing.startswith("mean"):
+        if not for_one_class(findings).estimate(name, METRICS["auc"]).fold_mean:
             return pooled_roc_line(findings, name)
-        cuts = held.evaluation.bounds[1:-1]
+        cuts = sample.evaluation.bounds[1:-1]
         folds = zip(
-            np.split(held.truth == positive, cuts),
-            np.split(held.scores_for(positive), cuts),
+            np.split(sample.truth == positive, cuts),
+            np.split(sample.scores_for(positive), cuts),
             strict=True,
         )
         sweeps = [roc.sweep(*fold) for fold in folds]
         rates = np.array(
             [np.interp(_GRID, s.false_positive_rate, s.true_positive_rate) for s in sweeps]
         )
-        low, high = np.percentile(rates, SPREAD, axis=0)
+        low, high = np.percentile(rates, BAND, axis=0)
         return Line(*(np.append(0, each) for each in (_GRID, rates.mean(0), low, high)))
 
-    return remembered(held.memo, "roc line", positive, make)
+    return sample.cache.get("roc line", positive, make)
 
 
 def precision_recall_line(findings: Findings, name: str) -> Line:
-    held, positive = _scored(findings, name)
+    sample, positive = _scored(findings, name)
 
     def make() -> Line:
         points = sweep_of(findings, name)
         return Line(points.true_positive_rate, np.append(points.precision[1], points.precision[1:]))
 
-    return remembered(held.memo, "precision-recall line", positive, make)
+    return sample.cache.get("precision-recall line", positive, make)
 
 
 def positive_share(findings: Findings) -> float:
     """The precision of guessing."""
     sizes = findings.evaluation.class_sizes
-    return float(sizes[findings.question.positive_of(findings.evaluation)] / sizes.sum())
+    return float(sizes[findings.positive_index] / sizes.sum())
 
 
 def calibration_line(findings: Findings, name: str) -> Line:
     """Promised against observed, with Wilson's interval for each band of probability."""
-    held, positive = _scored(findings, name)
-    bands = remembered(
-        held.memo,
+    sample, positive = _scored(findings, name)
+    bands = sample.cache.get(
         "reliability",
         positive,
-        lambda: calibration.reliability(held.truth == positive, held.scores_for(positive)),
+        lambda: calibration.reliability(sample.truth == positive, sample.scores_for(positive)),
     )
-    rows = bands.rows * held.sample_size / len(held.truth)
+    rows = bands.rows * sample.size / len(sample.truth)
     found = [
         wilson_interval(share * size, size, findings.question.confidence)
         for share, size in zip(bands.observed, rows, strict=True)
@@ -129,7 +127,7 @@ def operating_point(findings: Findings, name: str) -> tuple[float, float] | None
         return None
     one = for_one_class(findings)
     specificity, recall = (
-        one.measure(name, METRICS[key]).value for key in ("specificity", "recall")
+        one.estimate(name, METRICS[key]).value for key in ("specificity", "recall")
     )
     return 1 - specificity, recall
 

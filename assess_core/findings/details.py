@@ -7,46 +7,37 @@ import numpy as np
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import wording
-from assess_core.findings.comparisons import Test, design_of, tests_for
 from assess_core.findings.findings import Findings
-from assess_core.findings.held import remembered
-from assess_core.findings.measures import CountMeasure
-from assess_core.findings.tallies import belief_of, tally_of
+from assess_core.findings.inference.catalogue import Test
+from assess_core.findings.inference.tallies import posterior_of, tally_of
 from assess_core.findings.track_record import Record, coverage_record, track_record
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats import intervals
-from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Interval, Ints
 
 
-def offered_tests(findings: Findings) -> list[Test]:
-    """The default first."""
-    return tests_for(findings.measure(findings.ranking[0])) if findings.ranking else []
-
-
-def design_name(findings: Findings) -> str:
-    return design_of(findings.measure(findings.ranking[0]))
-
-
 def false_alarms(findings: Findings, test_key: str) -> Record | None:
-    return track_record(design_name(findings), test_key, findings.metric.key)
+    return track_record(findings.evaluation.design_info.key, test_key, findings.metric)
 
 
 def coverage(findings: Findings) -> Record | None:
     """Of the default interval, which is the only one that was measured."""
     usual = findings.question.interval in (None, "wilson")
-    return coverage_record(design_name(findings), findings.metric.key) if usual else None
+    return coverage_record(findings.evaluation.design_info.key, findings.metric) if usual else None
 
 
 def second_opinions(findings: Findings, verdict: Verdict) -> list[tuple[Test, float]]:
     """The unadjusted p-value of every test on offer."""
-    a, b = findings.measure(verdict.a), findings.measure(verdict.b)
-    return [(test, test.run(a, b, findings.question).result.p_value) for test in tests_for(a)]
+    a, b = findings.estimate(verdict.a), findings.estimate(verdict.b)
+    return [
+        (t, t.run(a, b, findings.question.confidence).result.p_value)
+        for t in findings.offered_tests
+    ]
 
 
 def overall_text(findings: Findings) -> str:
     """Cochran's Q in words; empty where it does not apply."""
-    if findings.overall is None or findings.metric.key not in ("accuracy", "error"):
+    if findings.overall is None or not findings.metric.counts_errors:
         return ""
     differ = findings.overall.p_value < 1 - findings.question.confidence
     finding = "are not all equally accurate" if differ else "could differ as they do by chance"
@@ -58,8 +49,8 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
     """The counts behind a verdict: rows that set the two apart, or splits won and lost."""
     if verdict.difference is None:
         return []
-    a, b, remarks = findings.measure(verdict.a), findings.measure(verdict.b), []
-    tally, belief = tally_of(a, b), belief_of(a, b, findings.question.margin)
+    a, b, remarks = findings.estimate(verdict.a), findings.estimate(verdict.b), []
+    tally, posterior = tally_of(a, b), posterior_of(a, b, findings.question.margin)
     if tally and tally.of == "rows":
         remarks.append(
             f"{verdict.a} alone is right on {wording.counted(tally.wins, 'row')} and {verdict.b} "
@@ -71,14 +62,15 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
             f"Split by split, {verdict.a} wins {tally.wins}, ties {tally.ties} and loses "
             f"{tally.losses} (sign test: {wording.p_value(tally.p_value)})."
             + shared
-            * (findings.evaluation.design != "samples")
+            * findings.evaluation.design_info.overlapping
         )
-    if belief:
+    if posterior:
+        margin = wording.gap(findings.metric, posterior.margin)
         remarks.append(
-            f"The Bayesian correlated t-test gives a chance of {wording.chance(belief.a_better)} "
-            f"that {verdict.a} is better by more than {wording.gap(findings.metric, belief.margin)}"
-            f", {wording.chance(belief.within_margin)} that the gap is within that, and "
-            f"{wording.chance(belief.b_better)} that {verdict.b} is better by more."
+            f"The Bayesian correlated t-test gives a chance of {wording.chance(posterior.a_better)}"
+            f" that {verdict.a} is better by more than {margin}, "
+            f"{wording.chance(posterior.within_margin)} that the gap is within that, and "
+            f"{wording.chance(posterior.b_better)} that {verdict.b} is better by more."
         )
     return remarks
 
@@ -94,10 +86,9 @@ class Proportion:
 
 
 def proportion_of(findings: Findings, name: str) -> Proportion | None:
-    measure = findings.measure(name)
-    if not isinstance(measure, CountMeasure) or not measure.proportion or not measure.proportion[1]:
+    successes, trials = findings.estimate(name).proportion or (0, 0)
+    if not trials:
         return None
-    successes, trials = measure.proportion
     found = {
         key: interval(successes, trials, findings.question.confidence)
         for key, interval in intervals.PROPORTION_INTERVALS.items()
@@ -115,15 +106,15 @@ def proportion_of(findings: Findings, name: str) -> Proportion | None:
 
 def rows_in_cell(findings: Findings, name: str, true: int, predicted: int) -> tuple[Ints, Ints]:
     """The rows in one cell of the contingency table, and in how many splits each fell there."""
-    held = findings.measure(name, METRICS["accuracy"]).held
+    sample = findings.sample(name)
 
     def make() -> tuple[Ints, Ints]:
-        inside = held.rows[(held.truth == true) & (held.predicted == predicted)]
+        inside = sample.rows[(sample.truth == true) & (sample.predicted == predicted)]
         rows, times = np.unique(inside, return_counts=True)
         order = np.argsort(-times, kind="stable")
         return rows[order], times[order]
 
-    return remembered(held.memo, "cell", (true, predicted), make)
+    return sample.cache.get("cell", (true, predicted), make)
 
 
 def across_shuffles(findings: Findings, others: Sequence[Evaluation]) -> list[Findings]:

@@ -1,36 +1,34 @@
-"""The answer to one question about one evaluation. Each part is worked out when first read."""
+"""The answer to one question about one evaluation."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.findings import caveats, display, obstacles, wording
-from assess_core.findings.comparisons import choose_test, standing
-from assess_core.findings.held import Held, held_by, remembered
-from assess_core.findings.measures import CountMeasure, LossMeasure, Measure, RankMeasure
+from assess_core.findings import caveats, obstacles, records, wording
+from assess_core.findings.answer import Answer
+from assess_core.findings.inference.catalogue import Test, choose_test, tests_for
+from assess_core.findings.inference.score_intervals import Score, score_of
+from assess_core.findings.inference.tallies import overall_test, posterior_of, tally_of
+from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.kinds import estimate_of
+from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.question import Question
-from assess_core.findings.scores import Score, score_of
-from assess_core.findings.tallies import overall_test
-from assess_core.findings.verdicts import Frame, Pair, Verdict, headline, judge
-from assess_core.stats.metrics import METRICS, Focus, Metric, find_metric
+from assess_core.findings.track_record import caution_for
+from assess_core.findings.verdicts import Family, Pair, Verdict, headline, judge
+from assess_core.stats.metrics import METRICS, Metric, find_metric
 from assess_core.stats.results import TestResult
 
-_ABOUT = {
-    "5x2": "the learning algorithms, trained on half of the data",
-    **dict.fromkeys(
-        ("single", "unpaired", "counts"), "these trained models, not the algorithms in general"
-    ),
-}
+Named = str | LearnerResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings:
+class Findings(Answer):
     """Scores with intervals, and verdicts in words. Made by `summarize`.
 
     Read `headline`, `score`, `verdicts`, `notices` and `caveats`, or take it all with `to_dict`,
@@ -42,37 +40,43 @@ class Findings:
 
     def __post_init__(self) -> None:
         # Whatever is wrong with the question is said now, not when a part is first read.
-        self.question.positive_of(self.evaluation)
-        self.question.costs_of(self.evaluation)
-        if isinstance(self.question.threshold, dict):
-            for name in self.question.threshold:
-                self.evaluation.learner(name)
+        self.question.check(self.evaluation)
         if self.metric not in self._offered:
             obstacle = self._obstacle(self.evaluation.working[0], self.metric)
-            setting = "threshold" if "threshold" in obstacle else "metric"
+            assert obstacle is not None
             raise AssessError(
-                f"{self.metric.title} cannot be had here. {obstacle}", setting=setting
+                f"{self.metric.title} cannot be had here. {obstacle.text}", setting=obstacle.setting
             )
         if self.question.test and self._defined:
-            choose_test(self.measure(self._defined[0]), self.question.test)
+            choose_test(self.estimate(self._defined[0]), self.question.test)
+
+    @property
+    def result(self) -> Evaluation:
+        return self.evaluation
 
     @cached_property
-    def _positive(self) -> int:
+    def positive_index(self) -> int:
+        """Where the positive class, or the default one, stands among the classes."""
         return self.question.positive_of(self.evaluation)
 
-    @cached_property
-    def _focus(self) -> Focus:
-        return self.question.focus_of(self.evaluation)
+    @property
+    def positive(self) -> str | None:
+        """None where several classes are averaged."""
+        named = self.question.names_a_class(self.evaluation)
+        return self.evaluation.classes[self.positive_index] if named else None
 
-    def _obstacle(self, learner: LearnerResult, metric: Metric) -> str:
-        return obstacles.obstacle(self.evaluation, self.question, learner, metric)
+    def _learner(self, learner: Named) -> LearnerResult:
+        return self.evaluation.learner(learner) if isinstance(learner, str) else learner
+
+    def _obstacle(self, learner: Named, metric: Metric) -> Notice | None:
+        return obstacles.obstacle(self.evaluation, self.question, self._learner(learner), metric)
+
+    def _able(self, metric: Metric) -> list[LearnerResult]:
+        return [each for each in self.evaluation.working if not self._obstacle(each, metric)]
 
     @cached_property
     def _offered(self) -> list[Metric]:
-        learners = self.evaluation.working
-        return [
-            m for m in METRICS.values() if not all(self._obstacle(each, m) for each in learners)
-        ]
+        return list(filter(self._able, METRICS.values()))
 
     @cached_property
     def metric(self) -> Metric:
@@ -83,150 +87,117 @@ class Findings:
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
-        """Those that some learner has. F-β and cost join once they say something new."""
-        idle = {"f_beta": self.question.beta == 1, "cost": self.question.costs is None}
-        return tuple(m for m in self._offered if m is self.metric or not idle.get(m.key))
-
-    @property
-    def positive(self) -> str | None:
-        """None where several classes are averaged."""
-        named = isinstance(self._focus, int) or self.evaluation.two_class
-        return self.evaluation.classes[self._positive] if named else None
+        """Those that some learner has. One with a setting joins once that is given."""
+        return tuple(m for m in self._offered if m is self.metric or self.question.sets(m))
 
     def subject(self, metric: Metric | None = None) -> str:
         """The metric in words, with the class that it is about."""
         metric = metric or self.metric
-        noun = f"F-β (β = {self.question.beta:g})" if metric.key == "f_beta" else metric.noun
+        noun, focus = self.question.noun(metric), self.question.focus_of(self.evaluation, metric)
         if not metric.per_class:
             return noun
-        ranked_pair = metric.family == "ranking" and self.evaluation.two_class
-        if isinstance(self._focus, int) or ranked_pair:
-            return f"{noun} for “{self.positive}”"
-        return f"{'macro' if metric.family == 'ranking' else self._focus}-averaged {noun}"
+        return (
+            f"{noun} for “{self.positive}”"
+            if isinstance(focus, int)
+            else f"{focus}-averaged {noun}"
+        )
 
     @property
     def about(self) -> str:
-        """What the scores and verdicts speak of."""
-        return _ABOUT.get(self.evaluation.design, "the learning algorithms on data like these")
+        return self.evaluation.design_info.about
 
-    def _learner(self, learner: str | LearnerResult) -> LearnerResult:
-        return self.evaluation.learner(learner) if isinstance(learner, str) else learner
-
-    def _held(self, learner: str | LearnerResult) -> Held:
+    def sample(self, learner: Named) -> ValidationSample:
+        """Internal: the learner's predictions at the question's threshold."""
         learner = self._learner(learner)
-        return held_by(
-            self.evaluation, learner, self._positive, self.question.threshold_of(learner)
-        )
+        threshold = self.question.threshold_of(learner)
+        return validation_of(self.evaluation).sample(learner, self.positive_index, threshold)
 
-    def measure(self, learner: str | LearnerResult, metric: Metric | None = None) -> Measure:
+    def estimate(self, learner: Named, metric: Metric | None = None) -> Estimate:
         """Internal: what the intervals and tests are built on."""
         metric, learner = metric or self.metric, self._learner(learner)
-        held = (
-            self._held(learner) if metric.needs == "labels" else held_by(self.evaluation, learner)
+        as_fitted = metric.needs != "labels"  # a threshold moves no score
+        sample = (
+            validation_of(self.evaluation).sample(learner) if as_fitted else self.sample(learner)
         )
-        focus, positive = self._focus, self._positive
-        if metric.family == "counts":
-            beta = self.question.beta if metric.key == "f_beta" else 1.0
-            return remembered(
-                held.memo,
-                (metric.key, focus),
-                beta,
-                lambda: CountMeasure(metric, held, focus, beta),
-            )
-        if metric.family == "ranking":
-            return remembered(
-                held.memo,
-                metric.key,
-                (focus, positive),
-                lambda: RankMeasure(metric, held, focus, positive),
-            )
-        costs = self.question.costs_of(self.evaluation)
-        key = positive, costs.tobytes() if metric.key == "cost" else None
-        return remembered(
-            held.memo, metric.key, key, lambda: LossMeasure(metric, held, positive, costs)
-        )
+        return estimate_of(metric, sample, self.question.scoring(self.evaluation, metric))
 
-    def score(self, learner: str | LearnerResult, metric: str | None = None) -> Score:
+    def score(self, learner: Named, metric: str | None = None) -> Score:
         """A learner's score with its interval, by default on the metric asked for."""
-        wanted, learner = find_metric(metric) if metric else self.metric, self._learner(learner)
+        wanted = find_metric(metric) if metric else self.metric
         if obstacle := self._obstacle(learner, wanted):
-            return Score(None, method="None, since there is no score", note=obstacle)
-        measure = self.measure(learner, wanted)
-        return score_of(measure, self.question, caveats.score_note(measure, self._positive))
+            return Score(None, method="None, since there is no score", note=obstacle.text)
+        estimate = self.estimate(learner, wanted)
+        return score_of(estimate, self.question.confidence, caveats.score_note(estimate))
 
-    def contingency(self, learner: str | LearnerResult) -> list[list[int]] | None:
+    def contingency(self, learner: Named) -> list[list[int]] | None:
         """Counts added over all splits, with the true classes as rows."""
-        if self._obstacle(self._learner(learner), METRICS["recall"]):
+        if self._obstacle(learner, METRICS["recall"]):
             return None
-        return self._held(learner).table.tolist()
+        return self.sample(learner).table.tolist()
 
     def fixed(self, name: str) -> LearnerResult:
         """Internal: the learner with its predictions as they now stand, whatever is asked next."""
-        held = self._held(name)
+        sample = self.sample(name)
         changed = replace(
-            held.learner, name=f"{name}, fixed", predicted=held.predicted, scores=None
+            sample.learner, name=f"{name}, fixed", predicted=sample.predicted, scores=None
         )
-        return remembered(held.memo, "fixed", None, lambda: changed)
+        return sample.cache.get("fixed", None, lambda: changed)
 
     @cached_property
     def overall(self) -> TestResult | None:
         """Cochran's Q of the accuracy of three or more models on one sample."""
-        able = [e for e in self.evaluation.working if not self._obstacle(e, METRICS["accuracy"])]
-        return overall_test([self._held(each) for each in able])
+        return overall_test(list(map(self.sample, self._able(METRICS["accuracy"]))))
 
     @cached_property
     def _defined(self) -> list[LearnerResult]:
-        able = (each for each in self.evaluation.working if not self._obstacle(each, self.metric))
-        return [each for each in able if not np.isnan(self.measure(each).value)]
+        return [each for each in self._able(self.metric) if not np.isnan(self.estimate(each).value)]
 
     @cached_property
     def ranking(self) -> tuple[str, ...]:
-        """The learners that have a score, the best first."""
-        sign = -1 if self.metric.higher_is_better else 1
-        ordered = sorted(self._defined, key=lambda each: sign * round(self.measure(each).value, 12))
-        return tuple(each.name for each in ordered)
+        values = {each.name: round(self.estimate(each).value, 12) for each in self._defined}
+        return tuple(sorted(values, key=lambda name: -self.metric.sign * values[name]))
+
+    @property
+    def offered_tests(self) -> list[Test]:
+        return tests_for(self.estimate(self.ranking[0])) if self.ranking else []
+
+    @property
+    def test_caution(self) -> str:
+        return self._family.caution if len(self.ranking) > 1 else ""
 
     @cached_property
-    def _frame(self) -> Frame:
-        evaluation = self.evaluation
-        single = evaluation.design in _ABOUT and evaluation.design != "5x2"
-        size, unit = (
-            (evaluation.validated_rows, "validation rows")
-            if single
-            else (len(evaluation.truth), "rows")
-        )
-        if evaluation.design == "kfold":
-            size = evaluation.validated_rows
-        frame = Frame(self.metric, self.subject(), self.about, self.question, size, unit)
+    def _family(self) -> Family:
+        evaluation, design = self.evaluation, self.evaluation.design_info
+        validated = design.trained_once or design.partition
+        size = evaluation.validated_rows if validated else len(evaluation.truth)
+        unit = "validation rows" if design.trained_once else "rows"
+        family = Family(self.metric, self.subject(), self.about, self.question, size, unit)
         if not self._defined:
-            return frame
-        caution, rate = standing(self.measure(self._defined[0]), self.question.test)
-        return replace(frame, caution=caution, false_alarm_rate=rate)
+            return family
+        caution, rate = caution_for(self.estimate(self._defined[0]), self.question.test)
+        return replace(family, caution=caution, false_alarm_rate=rate)
 
     def _pair(self, a: LearnerResult, b: LearnerResult) -> Pair:
         for each in (a, b):
-            if self._obstacle(each, self.metric) or np.isnan(self.measure(each).value):
-                note = self.score(each).note
-                reason = note if each.name in note else f"{each.name}: {note}"
-                return Pair(a.name, b.name, None, None, "", None, reason)
-        of_a, of_b = self.measure(a), self.measure(b)
+            if self._obstacle(each, self.metric):
+                return Pair(a.name, b.name, obstacle=self.score(each).note)
+            if np.isnan(self.estimate(each).value):
+                return Pair(a.name, b.name, obstacle=f"{each.name}: {self.score(each).note}")
+        of_a, of_b = self.estimate(a), self.estimate(b)
         test = choose_test(of_a, self.question.test)
-        gap = test.run(of_a, of_b, self.question)
-        gap = replace(gap, title=gap.title or test.title)
+        gap = test.run(of_a, of_b, self.question.confidence)
         return Pair(a.name, b.name, of_a.value, of_b.value, test.key, gap)
 
     @cached_property
     def verdicts(self) -> tuple[Verdict, ...]:
-        """Every pair of learners that did not fail, in the order that they were given."""
-        return judge(
-            [self._pair(*pair) for pair in combinations(self.evaluation.working, 2)], self._frame
-        )
+        pairs = combinations(self.evaluation.working, 2)
+        return judge([self._pair(*pair) for pair in pairs], self._family)
 
     @cached_property
     def baseline(self) -> LearnerResult | None:
         """Always saying the commonest class; None where the learners have separate samples."""
         evaluation = self.evaluation
-        if evaluation.learners[0].only_split is not None:
+        if evaluation.design_info.separate:
             return None
 
         def make() -> LearnerResult:
@@ -236,7 +207,7 @@ class Findings:
                 "the baseline", predicted, np.broadcast_to(shares, (size, len(shares))), True
             )
 
-        return remembered(evaluation.memo, "baseline", None, make)
+        return validation_of(evaluation).cache.get("baseline", None, make)
 
     @cached_property
     def _against_baseline(self) -> "Findings":
@@ -249,7 +220,7 @@ class Findings:
     @property
     def baseline_score(self) -> float | None:
         """What always saying the commonest class scores, if that is defined."""
-        value = self._against_baseline.measure(self.baseline).value if self.baseline else np.nan
+        value = self._against_baseline.estimate(self.baseline).value if self.baseline else np.nan
         return None if np.isnan(value) else value
 
     @cached_property
@@ -258,11 +229,10 @@ class Findings:
         if self.baseline is None:
             return {}
         pairs = [self._against_baseline._pair(each, self.baseline) for each in self._defined]
-        return {verdict.a: verdict for verdict in judge(pairs, self._frame)}
+        return {verdict.a: verdict for verdict in judge(pairs, self._family)}
 
     @cached_property
     def headline(self) -> str:
-        """The answer in a sentence or two."""
         if not self.ranking:
             return (
                 f"No learner has a {self.subject()}. {self.score(self.evaluation.working[0]).note}"
@@ -271,7 +241,7 @@ class Findings:
         if len(self.ranking) == 1:
             return self.score_text(leader)
         value = wording.score(self.metric, self.score(leader).value)
-        return headline(leader, value, self.verdicts, self._frame)
+        return headline(leader, value, self.verdicts, self._family)
 
     def score_text(self, name: str) -> str:
         """One learner's score and interval in a sentence."""
@@ -282,50 +252,53 @@ class Findings:
         value = wording.score(self.metric, score.value)
         return f"The {self.subject()} of {name} is {value} ({level} interval {within})."
 
-    @property
-    def leading_verdicts(self) -> list[Verdict]:
-        """The best scorer against its nearest rivals, where the headline has no room for them."""
-        if len(self.ranking) < 3:
-            return []
-        by_pair = {frozenset((verdict.a, verdict.b)): verdict for verdict in self.verdicts}
-        return [by_pair[frozenset((self.ranking[0], rival))] for rival in self.ranking[1:4]]
-
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        """What was found amiss in the data, the run or the scores."""
-        measures = [
-            self.measure(each, METRICS["auc"])
-            for each in self.evaluation.working
-            if not self._obstacle(each, METRICS["auc"])
-        ]
-        return (
-            *self.evaluation.notices,
-            *caveats.score_notices(self.evaluation, self.question, measures),
-        )
+        aucs = [self.estimate(each, METRICS["auc"]) for each in self._able(METRICS["auc"])]
+        found = caveats.score_notices(self.evaluation, self.question, self.metric, aucs)
+        return (*self.evaluation.notices, *found)
 
     @cached_property
     def caveats(self) -> tuple[Notice, ...]:
-        """How to read these results, although nothing is amiss."""
         return caveats.reading_caveats(self.evaluation, self.question, self.metric, self.ranking)
 
-    def asking(self, **changes: Any) -> "Findings":
-        """The findings for a changed question; it takes the options of `summarize`."""
-        return Findings(self.evaluation, replace(self.question, **changes))
-
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints as JSON. Undefined numbers are None."""
-        return display.findings_record(self)
+        learners = [
+            {
+                "name": learner.name,
+                "contingency": self.contingency(learner),
+                "metrics": {m.key: asdict(self.score(learner, m.key)) for m in self.metrics},
+                **records.training_record(learner),
+            }
+            for learner in self.evaluation.learners
+        ]
+        overall = self.overall and {
+            key: getattr(self.overall, key) for key in ("statistic", "df", "p_value")
+        }
+        record = records.data_record(self.evaluation, self.positive)
+        record |= {"learners": learners, "cochran_q": overall, **super().to_dict()}
+        for verdict, listed in zip(self.verdicts, record["verdicts"], strict=True):
+            tally = bayes = None
+            if verdict.difference is not None:
+                a, b = self.estimate(verdict.a), self.estimate(verdict.b)
+                tally, bayes = tally_of(a, b), posterior_of(a, b, self.question.margin)
+            listed |= {"tally": tally and asdict(tally), "bayes": bayes and asdict(bayes)}
+        return record
 
     def scores_frame(self) -> pd.DataFrame:
         """One row for each learner and metric."""
-        return display.scores_frame(self)
+        return pd.DataFrame(
+            {"learner": each.name, "metric": metric.key, **asdict(self.score(each, metric.key))}
+            for each in self.evaluation.learners
+            for metric in self.metrics
+        )
 
-    def verdicts_frame(self) -> pd.DataFrame:
-        """One row for each pair."""
-        return display.verdicts_frame(self.verdicts)
-
-    def __repr__(self) -> str:
-        return f"<Findings: {self.headline}>"
-
-    def _repr_html_(self) -> str:
-        return display.findings_html(self)
+    def _leaderboard(self) -> pd.DataFrame:
+        metric, scores = self.metric, list(map(self.score, self.ranking))
+        return pd.DataFrame(
+            {
+                "Learner": self.ranking,
+                metric.title: [wording.score(metric, each.value) for each in scores],
+                "Interval": [wording.score_range(metric, each.low, each.high) for each in scores],
+            }
+        )

@@ -1,5 +1,6 @@
 """Which metrics a learner's output allows, and which to show when none is asked for."""
 
+from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings.question import Question
 from assess_core.stats.metrics import METRICS, Metric
@@ -7,23 +8,34 @@ from assess_core.stats.metrics import METRICS, Metric
 
 def obstacle(
     evaluation: Evaluation, question: Question, learner: LearnerResult, metric: Metric
-) -> str:
-    """Why this learner cannot have this metric; empty if it can."""
+) -> Notice | None:
+    """Why this learner cannot have this metric, and the setting that would mend that."""
+
+    def because(text: str, setting: str = "metric") -> Notice:
+        return Notice(text, "obstacle", setting=setting)
+
     if learner.failure:
-        return f"{learner.name} failed: {learner.failure}."
-    if evaluation.design == "counts" and metric.key not in ("accuracy", "error"):
-        return "It needs all four cells of the contingency table, not errors and rows alone."
+        return because(f"{learner.name} failed: {learner.failure}.")
+    if not (evaluation.design_info.has_classes or metric.counts_errors):
+        return because(
+            "It needs all four cells of the contingency table, not errors and rows alone."
+        )
+    if not (metric.averages or question.names_a_class(evaluation)):
+        return because(
+            "It is about one class against the rest, so choose a positive class.", "positive"
+        )
     if metric.needs == "labels":
         if learner.predicted is None and question.threshold_of(learner) is None:
-            return (
+            return because(
                 f"{learner.name} has scores that are not probabilities: choose a threshold "
-                "to turn them into classes."
+                "to turn them into classes.",
+                "threshold",
             )
     elif learner.scores is None:
-        return f"{learner.name} gives classes only, and this needs its scores."
+        return because(f"{learner.name} gives classes only, and this needs its scores.")
     elif metric.needs == "probabilities" and not learner.probabilities:
-        return f"The scores of {learner.name} are not probabilities."
-    return ""
+        return because(f"The scores of {learner.name} are not probabilities.")
+    return None
 
 
 def usual_metric(evaluation: Evaluation, question: Question) -> Metric:

@@ -10,8 +10,9 @@ from assess_core.data.labels import match_label
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.parameters import Parameter
+from assess_core.findings.metrics.estimate import Scoring
 from assess_core.stats.intervals import PROPORTION_INTERVALS
-from assess_core.stats.metrics import Focus, find_metric
+from assess_core.stats.metrics import Focus, Metric, RankMetric, find_metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Floats
 
@@ -115,13 +116,44 @@ class Question:
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
 
-    def focus_of(self, evaluation: Evaluation) -> Focus:
-        """Several classes are averaged, unless one is named."""
-        if self.average == "micro":
-            return "micro"
-        if self.average or (self.positive is None and not evaluation.two_class):
-            return "macro"
-        return self.positive_of(evaluation)
+    def check(self, evaluation: Evaluation) -> None:
+        """Refuse a class, a learner or costs that the evaluation does not have."""
+        self.positive_of(evaluation)
+        self.costs_of(evaluation)
+        for name in self.threshold if isinstance(self.threshold, Mapping) else ():
+            evaluation.learner(name)
+
+    def names_a_class(self, evaluation: Evaluation) -> bool:
+        """Whether there is a positive class. Several classes are averaged, unless one is named."""
+        return evaluation.two_class or (self.positive is not None and not self.average)
+
+    def focus_of(self, evaluation: Evaluation, metric: Metric) -> Focus:
+        """The class that the metric is about, or how it is averaged over the classes."""
+        ranks = isinstance(metric, RankMetric)  # scores of different classes cannot be pooled
+        averaged = self.average and metric.averages and not ranks
+        if self.names_a_class(evaluation) and not averaged:
+            return self.positive_of(evaluation)
+        return "micro" if self.average == "micro" and not ranks else "macro"
+
+    def sets(self, metric: Metric) -> bool:
+        """Whether the setting that the metric depends on, if any, differs from its default."""
+        name = metric.setting
+        return name is None or getattr(self, name) != getattr(Question, name)
+
+    def noun(self, metric: Metric) -> str:
+        """The metric inside a sentence, with its β."""
+        return f"{metric.noun} (β = {self.beta:g})" if metric.setting == "beta" else metric.noun
+
+    def scoring(self, evaluation: Evaluation, metric: Metric) -> Scoring:
+        """What the metric's score depends on, so that other changes leave it at hand."""
+        costs = self.costs_of(evaluation).tolist() if metric.setting == "costs" else ()
+        return Scoring(
+            self.focus_of(evaluation, metric),
+            self.positive_of(evaluation),
+            self.beta if metric.setting == "beta" else 1.0,
+            tuple(map(tuple, costs)),
+            self.interval if metric.percent else None,
+        )
 
     def asked_threshold(self, name: str) -> float | None:
         return self.threshold.get(name) if isinstance(self.threshold, Mapping) else self.threshold

@@ -1,7 +1,6 @@
 """The answer over many data sets: mean ranks, Friedman's test, and Wilcoxon's for each pair."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations
 from math import ceil, inf, isnan, log2
 from typing import Any
@@ -9,31 +8,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assess_core.cache import cached_property
 from assess_core.data.model import ScoreTable
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection
-from assess_core.findings import display, wording
-from assess_core.findings.comparisons import Gap
+from assess_core.findings import wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.gap import Gap, named_interval, t_gap
+from assess_core.findings.inference.score_intervals import block_error
+from assess_core.findings.metrics.calculation import Calculation
+from assess_core.findings.metrics.sample import Blocks
 from assess_core.findings.question import Question
-from assess_core.findings.verdicts import Frame, Pair, Verdict, headline, judge
+from assess_core.findings.records import plain
+from assess_core.findings.verdicts import Family, Pair, Verdict, headline, judge
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
 from assess_core.stats.metrics import METRICS, Metric
-from assess_core.stats.results import Floats, Interval, TestResult
+from assess_core.stats.results import Floats, Interval
 
-_ANY_SCORE = Metric(
-    "score", "Score", "As in the table.", "loss", lowest=-inf, highest=inf, percent=False
-)
+_ANY_SCORE = Metric("score", "Score", "As in the table.", lowest=-inf, highest=inf, percent=False)
 
 
 def _mean_interval(values: Floats, confidence: float) -> Interval:
-    found = score_tests.paired_t(values, confidence=confidence)
-    return Interval(found.low, found.high)
+    return score_tests.paired_t(values, confidence=confidence).interval
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rankings:
+class Rankings(Answer):
     """How learners compare over many data sets. Made by `summarize` from a `Collection`.
 
     Read `headline`, `leader`, `mean_ranks`, `verdicts` and `notices`, or take it all with
@@ -52,6 +54,21 @@ class Rankings:
                 + " ".join(notice.text for notice in self._table.notices)
             )
 
+    @property
+    def result(self) -> Collection:
+        return self.collection
+
+    @property
+    def about(self) -> str:
+        return "the learning algorithms on data sets like these"
+
+    def subject(self) -> str:
+        return f"mean {self.metric.noun}"
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        return self.parts[0].metrics if self.parts else ()
+
     @cached_property
     def metric(self) -> Metric:
         if self.collection.table is None:
@@ -59,7 +76,14 @@ class Rankings:
         named = METRICS.get(self.question.metric or "", _ANY_SCORE)
         # The table's scale is unknown: it may hold shares or percentages.
         higher = named.higher_is_better and self.collection.higher_is_better
-        return replace(_ANY_SCORE, key=named.key, title=named.title, higher_is_better=higher)
+        return replace(
+            _ANY_SCORE,
+            key=named.key,
+            title=named.title,
+            proper_noun=named.proper_noun,
+            beats=named.beats,
+            higher_is_better=higher,
+        )
 
     @cached_property
     def parts(self) -> tuple[Findings, ...]:
@@ -110,7 +134,7 @@ class Rankings:
 
     @cached_property
     def _friedman(self) -> Friedman:
-        return friedman(self._table.scores * (1 if self.metric.higher_is_better else -1))
+        return friedman(self._table.scores * self.metric.sign)
 
     @property
     def mean_ranks(self) -> dict[str, float]:
@@ -127,7 +151,6 @@ class Rankings:
 
     @property
     def ranking(self) -> tuple[str, ...]:
-        """The learners, the best first, as in `Findings`."""
         return tuple(self.mean_ranks)
 
     @property
@@ -163,18 +186,17 @@ class Rankings:
         return f"Over {sets} data sets, the {learners} learners {finding} ({test})."
 
     @cached_property
-    def _frame(self) -> Frame:
+    def _family(self) -> Family:
         shut = len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence
         gate = "Friedman's test cannot tell the learners apart, so no pair is decided."
-        about = "the learning algorithms on data sets like these"
-        subject = f"mean {self.metric.noun}"
-        return Frame(
+        return Family(
             self.metric,
-            subject,
-            about,
+            self.subject(),
+            self.about,
             self.question,
             len(self.datasets),
             "data sets",
+            ranked=True,
             gate=gate * shut,
         )
 
@@ -182,24 +204,27 @@ class Rankings:
         of_a, of_b = self._table.scores[:, a], self._table.scores[:, b]
         ranked, tally = score_tests.wilcoxon(of_a - of_b), score_tests.sign_test(of_a - of_b)
         t = score_tests.paired_t(of_a - of_b, confidence=self.question.confidence)
-        better, worse = (tally.wins, tally.losses)[:: 1 if self.metric.higher_is_better else -1]
+        better, worse = (tally.wins, tally.losses)[:: self.metric.sign]
         sets = wording.counted(better, "data set")
         note = f"{self.learners[a]} wins on {sets}, ties on {tally.ties} and loses on {worse}."
-        p_value = ranked.p_value
+        p_value, done = ranked.p_value, Calculation("wilcoxon", gaps=of_a - of_b)
         if (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
             # Otherwise the test would vouch for one learner and the sentence name the other.
-            p_value = 1.0
-            note += " The ranks and the means point opposite ways, so neither is declared better."
-        result = TestResult(
-            ranked.w_plus, p_value, t.df, t.estimate, t.standard_error, t.low, t.high
-        )
-        gap = Gap(result, "Wilcoxon signed-rank test", note)
+            reason = "The ranks and the means point opposite ways, so neither is declared better."
+            p_value, done, note = 1.0, Calculation("no test", reason=reason), f"{note} {reason}"
+        result = replace(t, statistic=ranked.w_plus, p_value=p_value)
+        how = named_interval("is Student's t interval over the data sets", result)
+        if t.standard_error > 0:
+            sets_as_blocks = Blocks(np.arange(len(of_a)), len(of_a), "data set")
+            error = block_error(of_a - of_b, sets_as_blocks, "the gap")[1]
+            how = error, *t_gap(t, self.question.confidence).interval_calculations
+        gap = Gap(result, (done,), how, "Wilcoxon signed-rank test", note)
         return Pair(self.learners[a], self.learners[b], of_a.mean(), of_b.mean(), "wilcoxon", gap)
 
     @cached_property
     def verdicts(self) -> tuple[Verdict, ...]:
         return judge(
-            [self._pair(*pair) for pair in combinations(range(len(self.learners)), 2)], self._frame
+            [self._pair(*pair) for pair in combinations(range(len(self.learners)), 2)], self._family
         )
 
     @property
@@ -207,8 +232,8 @@ class Rankings:
         if len(self.learners) == 2:
             return self.verdicts[0].statement
         rank = f"mean rank {wording.number(self.mean_ranks[self.leader], 2)}"
-        frame = replace(self._frame, subject=self.metric.noun)
-        return f"{headline(self.leader, rank, self.verdicts, frame)} {self.overall}"
+        family = replace(self._family, subject=self.metric.noun)
+        return f"{headline(self.leader, rank, self.verdicts, family)} {self.overall}"
 
     @property
     def caveats(self) -> tuple[Notice, ...]:
@@ -223,26 +248,25 @@ class Rankings:
         return (Notice(text, "few_datasets"),)
 
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints as JSON. Undefined numbers are None."""
         ranks, within, tests = self.mean_ranks, self.rank_intervals, self._friedman
         learners = [
             {
                 "name": name,
                 "mean_rank": ranks[name],
-                "rank_low": display.plain(within[name].low),
-                "rank_high": display.plain(within[name].high),
-                "scores": display.plain(scores),
+                "rank_low": plain(within[name].low),
+                "rank_high": plain(within[name].high),
+                "scores": plain(scores),
             }
             for name, scores in zip(self.learners, self._table.scores.T, strict=True)
         ]
         overall = {
             "chi2": tests.chi2.statistic,
-            "iman_davenport_f": display.plain(tests.iman_davenport.statistic),
+            "iman_davenport_f": plain(tests.iman_davenport.statistic),
             "p_value": self.overall_p_value,
             "critical_difference": self.critical_difference,
         }
         record = {"datasets": list(self.datasets), "learners": learners, "friedman": overall}
-        return {"name": self.collection.name, **record, **display.shared_record(self)}
+        return {"name": self.collection.name, **record, **super().to_dict()}
 
     def scores_frame(self) -> pd.DataFrame:
         """A row for each data set and a column for each learner."""
@@ -250,17 +274,6 @@ class Rankings:
             self._table.scores, pd.Index(self.datasets, name="dataset"), list(self.learners)
         )
 
-    def verdicts_frame(self) -> pd.DataFrame:
-        """One row for each pair."""
-        return display.verdicts_frame(self.verdicts)
-
-    def __repr__(self) -> str:
-        return f"<Rankings: {self.headline}>"
-
-    def _repr_html_(self) -> str:
-        ranks = self.mean_ranks
-        table = {
-            "Learner": list(ranks),
-            "Mean rank": [wording.number(r, 2) for r in ranks.values()],
-        }
-        return display.notebook_html(self, pd.DataFrame(table))
+    def _leaderboard(self) -> pd.DataFrame:
+        ranks = [wording.number(rank, 2) for rank in self.mean_ranks.values()]
+        return pd.DataFrame({"Learner": self.ranking, "Mean rank": ranks})

@@ -8,8 +8,8 @@ from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
-from assess_core.findings.held import Held, held_by, predicted_at, remembered
-from assess_core.findings.scores import Score
+from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.metrics.sample import ValidationSample, predicted_at, validation_of
 from assess_core.stats import contingency, roc
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import METRICS
@@ -63,19 +63,19 @@ def _best(points: roc.Sweep, merits: Floats) -> float:
     return float(middle if middle > scores[place + 1] else scores[place])
 
 
-def _parts(held: Held, positive: int) -> Ints:
+def _parts(sample: ValidationSample, positive: int) -> Ints:
     """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
-    evaluation = held.evaluation
-    if evaluation.design == "kfold" and evaluation.seed is None and evaluation.repeat_count > 1:
+    evaluation = sample.evaluation
+    if evaluation.seed is None and evaluation.repeat_count > 1:
         # Uploaded repeats do not say which rows are the same; the search stays inside each repeat.
-        return held.split_of
+        return sample.split_of
     if evaluation.clusters is not None:
-        return np.unique(evaluation.clusters[held.rows], return_inverse=True)[1] % _PARTS
-    _, first, again = np.unique(held.rows, return_index=True, return_inverse=True)
+        return np.unique(evaluation.clusters[sample.rows], return_inverse=True)[1] % _PARTS
+    _, first, again = np.unique(sample.rows, return_index=True, return_inverse=True)
     # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
-    order = np.lexsort((held.scores_for(positive)[first], held.truth[first] == positive))
+    order = np.lexsort((sample.scores_for(positive)[first], sample.truth[first] == positive))
     order = order[np.random.default_rng(0).permutation(len(order))]
-    order = order[np.argsort(held.truth[first][order] == positive, kind="stable")]
+    order = order[np.argsort(sample.truth[first][order] == positive, kind="stable")]
     return (np.argsort(order) % _PARTS)[again]
 
 
@@ -106,16 +106,16 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
         raise AssessError(f"There is no rule “{rule}”. Choose from: {', '.join(RULES)}.")
     if result.scores is None:
         raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
-    held, costs = held_by(evaluation, result), question.costs_of(evaluation)
-    others = np.where(np.arange(held.classes) == positive, 0, held.class_sizes)
-    if min(held.class_sizes[positive], others.sum()) < 2:
+    sample, costs = validation_of(evaluation).sample(result), question.costs_of(evaluation)
+    others = np.where(np.arange(sample.classes) == positive, 0, sample.class_sizes)
+    if min(sample.class_sizes[positive], others.sum()) < 2:
         raise AssessError(
             f"Choosing a threshold needs two or more validation rows of “{label}” and of the rest."
         )
     # What each kind of error costs beyond being right; several other classes weigh by their size.
     miss = np.average(costs[positive] - costs[positive, positive], weights=others)
     false_alarm = np.average(costs[:, positive] - costs.diagonal(), weights=others)
-    is_positive, scores = held.truth == positive, held.scores_for(positive)
+    is_positive, scores = sample.truth == positive, sample.scores_for(positive)
 
     def choose(points: roc.Sweep) -> float:
         return _best(points, merit(points, rule, question.beta, miss, false_alarm))
@@ -126,19 +126,19 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
         return replace(result, name=f"{learner}, {how}", predicted=predicted, scores=None)
 
     def search() -> tuple[float, LearnerResult, LearnerResult]:
-        parts, by_row = _parts(held, positive), np.empty(len(scores))
-        repeat = evaluation.repeat_of[held.split_of] * (parts is held.split_of)
+        parts, by_row = _parts(sample, positive), np.empty(len(scores))
+        repeat = evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
         for part in np.unique(parts):
             judged = parts == part
             choosing = ~judged & (repeat == repeat[judged][0])
             if not choosing.any():
                 raise AssessError("Choosing a threshold needs rows from two or more groups.")
             by_row[judged] = choose(roc.sweep(is_positive[choosing], scores[choosing]))
-        best = choose(held.ranking(positive).sweep)
+        best = choose(sample.ranking(positive).sweep)
         return best, judged_at(by_row, "cross-fitted"), judged_at(best, "self-fitted")
 
     key = positive, rule, question.beta, miss, false_alarm
-    threshold, fair, chosen = remembered(held.memo, "best threshold", key, search)
+    threshold, fair, chosen = sample.cache.get("best threshold", key, search)
     asked = findings.asking(positive=label, average=None, test=None)
     f_metric = "f1" if question.beta == 1 else "f_beta"
     main = {"f_beta": f_metric, "youden": "recall", "cost": "cost"}[rule]

@@ -11,11 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from assess_core.findings import wording
-from assess_core.stats.metrics import METRICS
+from assess_core.findings.inference.catalogue import choose_test
+from assess_core.findings.metrics.estimate import Estimate
+from assess_core.stats.metrics import METRICS, Metric, RankMetric
 
 STORED = Path(__file__).with_suffix(".json")
 LEVEL = 0.05
 LEAST_COVERAGE = 0.93
+_NEARLY_LEAVE_ONE_OUT = 20  # folds, past which the models hardly differ
 
 
 def most_false_alarms(datasets: int) -> float:
@@ -56,11 +59,8 @@ def _stored() -> dict[str, Any]:
     return json.loads(STORED.read_text(encoding="utf-8"))
 
 
-def _nearest(measured: dict[str, Any], metric_key: str) -> str | None:
-    metric = METRICS.get(metric_key)
-    if metric is None:
-        return None
-    alike = "auc" if metric.family == "ranking" else "accuracy" if metric.row_mean else "f1"
+def _nearest(measured: dict[str, Any], metric: Metric) -> str | None:
+    alike = "auc" if isinstance(metric, RankMetric) else "accuracy" if metric.row_mean else "f1"
     return next((key for key in (alike, "accuracy", "f1", "auc") if key in measured), None)
 
 
@@ -69,10 +69,10 @@ def _scope(entry: dict[str, Any], measured: str) -> str:
     return f"In simulations of {METRICS[measured].noun} ({datasets:,} data sets in {cells})"
 
 
-def track_record(design: str, test_key: str, metric_key: str) -> Record | None:
-    """A test's false alarms at a stated 5%. `design` is as `design_of` names it."""
+def track_record(design: str, test_key: str, metric: Metric) -> Record | None:
+    """A test's false alarms at a stated 5%. `design` is the key of a `Design`."""
     measured = _stored()["false_alarms"].get(design, {}).get(test_key, {})
-    if (key := _nearest(measured, metric_key)) is None:
+    if (key := _nearest(measured, metric)) is None:
         return None
     entry = measured[key]
     worst, mean = wording.percent(entry["worst"]), wording.percent(entry["mean"])
@@ -87,10 +87,10 @@ def track_record(design: str, test_key: str, metric_key: str) -> Record | None:
     return Record(**entry, metric=key, text=text, caution=caution * entry["broke"])
 
 
-def coverage_record(design: str, metric_key: str) -> Record | None:
+def coverage_record(design: str, metric: Metric) -> Record | None:
     """How often the default 95% interval of a score held the true value."""
     measured = _stored()["coverage"].get(design, {})
-    if (key := _nearest(measured, metric_key)) is None:
+    if (key := _nearest(measured, metric)) is None:
         return None
     entry = measured[key]
     worst, mean = wording.percent(entry["worst"]), wording.percent(entry["mean"])
@@ -100,3 +100,21 @@ def coverage_record(design: str, metric_key: str) -> Record | None:
     )
     caution = f"Take care: in simulations such 95% intervals were right as seldom as {worst}."
     return Record(**entry, metric=key, text=text, caution=caution * entry["broke"])
+
+
+def caution_for(estimate: Estimate, test_key: str | None) -> tuple[str, float | None]:
+    """What a verdict must say of its test's false alarms, and their worst measured rate."""
+    test, evaluation = choose_test(estimate, test_key), estimate.sample.evaluation
+    design = evaluation.design_info
+    record = track_record(design.key, test.key, estimate.metric)
+    if record is None:
+        return "", None
+    if estimate.minority_rows >= test.reliable_from:
+        return "", record.worst
+    folds = evaluation.split_count // evaluation.repeat_count
+    if not record.broke and design.partition and folds > _NEARLY_LEAVE_ONE_OUT:
+        alike = track_record("loo", "per_row", estimate.metric)
+        if alike and alike.broke:
+            lead = "So many splits behave like leave-one-out." * design.by_split
+            return f"{lead} {alike.caution}".lstrip(), alike.worst
+    return record.caution, record.worst

@@ -8,8 +8,8 @@ from assess_core.experiment.evaluation import Curve, Evaluation, LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.curves import Line
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.score_intervals import Score, independent_rows
 from assess_core.findings.question import Question
-from assess_core.findings.scores import Score, independent_rows
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.metrics import METRICS, Metric, defined_mean
 from assess_core.stats.results import Floats, Ints
@@ -60,7 +60,7 @@ def tuning_outcome(findings: Findings, name: str) -> TuningOutcome:
 def curve_lines(findings: Findings, learner: LearnerResult, curve: Curve) -> tuple[Line, Line]:
     """Mean training error, and mean validation error with Wilson's interval."""
     plain = as_trained(findings)
-    rows = independent_rows(plain.measure(learner, METRICS["error"]))
+    rows = independent_rows(plain.estimate(learner, METRICS["error"]))
     errors: Floats = defined_mean(curve.validation_error.T)
     found = [wilson_interval(error * rows, rows, plain.question.confidence) for error in errors]
     low, high = np.array([(each.low, each.high) for each in found]).T

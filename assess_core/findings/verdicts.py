@@ -6,9 +6,10 @@ from math import isnan
 from typing import Literal
 
 from assess_core.findings import wording
+from assess_core.findings.inference.gap import Gap
+from assess_core.findings.inference.power import Power, power_of
+from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.question import Question
-from assess_core.findings.reach import Reach, reach_of
-from assess_core.findings.row_gaps import Gap
 from assess_core.stats.metrics import Metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import TestResult
@@ -62,6 +63,7 @@ class Verdict:
     rows_needed: int | None = None
     false_alarm_rate: float | None = None
     result: TestResult = field(default_factory=TestResult, repr=False, compare=False)
+    calculations: Calculations = field(default=(), repr=False, compare=False)
 
     @property
     def winner(self) -> str | None:
@@ -74,15 +76,15 @@ class Pair:
 
     a: str
     b: str
-    value_a: float | None
-    value_b: float | None
-    test_key: str
-    gap: Gap | None
+    value_a: float | None = None
+    value_b: float | None = None
+    test_key: str = ""
+    gap: Gap | None = None
     obstacle: str = ""  # why there is no gap
 
 
 @dataclass(frozen=True)
-class Frame:
+class Family:
     """What all the verdicts of one family share."""
 
     metric: Metric
@@ -91,30 +93,31 @@ class Frame:
     question: Question
     size: int  # of the data
     unit: str = "rows"
+    ranked: bool = False  # the test ranks the gaps on `size` data sets
     caution: str = ""
     gate: str = ""  # why no pair may be decided, if so
     false_alarm_rate: float | None = None
 
 
-def _advice(frame: Frame, reach: Reach) -> str:
-    if reach.detectable is not None:
-        gap = wording.gap(frame.metric, reach.detectable)
+def _advice(family: Family, power: Power) -> str:
+    if power.detectable is not None:
+        gap = wording.gap(family.metric, power.detectable)
         found = f"This experiment could reliably find a gap of {gap} or more."
-    elif reach.needed is not None:
+    elif power.needed is not None:
         found = "This experiment is too small to find any gap reliably."
     else:
         return ""
-    if reach.needed is None:
+    if power.needed is None:
         return found
-    size = f"roughly {wording.roughly(reach.needed)} {frame.unit}"
-    if reach.for_margin:
+    size = f"roughly {wording.roughly(power.needed)} {family.unit}"
+    if power.for_margin:
         return f"{found} Showing that the gap is within your margin would take {size}."
     return f"{found} If the true gap is the one seen here, {size} would settle it."
 
 
-def _discord(result: TestResult, adjusted: float, frame: Frame) -> str:
+def _discord(result: TestResult, adjusted: float, family: Family) -> str:
     """Why the outcome and the interval seem to disagree, if they do."""
-    alpha, clear_of_zero = 1 - frame.question.confidence, result.low > 0 or result.high < 0
+    alpha, clear_of_zero = 1 - family.question.confidence, result.low > 0 or result.high < 0
     if result.p_value < alpha <= adjusted:
         return "Alone this pair would pass, but among so many pairs one may do so by luck."
     if clear_of_zero and result.p_value >= alpha:
@@ -129,13 +132,13 @@ def _discord(result: TestResult, adjusted: float, frame: Frame) -> str:
     return ""
 
 
-def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
-    metric, question, names = frame.metric, frame.question, f"{pair.a} and {pair.b}"
+def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict:
+    metric, question, names = family.metric, family.question, f"{pair.a} and {pair.b}"
     if pair.gap is None:
-        text = f"{names} cannot be compared on {frame.subject}. {pair.obstacle}"
+        text = f"{names} cannot be compared on {family.subject}. {pair.obstacle}"
         return Verdict(
             pair.a, pair.b, metric.key, None, None, None, "None", None, None, "undecided",
-            text, frame.about, pair.test_key, text,
+            text, family.about, pair.test_key, text,
         )  # fmt: skip
     result, margin = pair.gap.result, question.margin
     widest = metric.highest - metric.lowest
@@ -143,7 +146,7 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
     a_leads = (gap >= 0) == metric.higher_is_better or gap == 0
     leader, other = (pair.a, pair.b) if a_leads else (pair.b, pair.a)
     values = (pair.value_a, pair.value_b) if a_leads else (pair.value_b, pair.value_a)
-    real = adjusted < 1 - question.confidence and gap != 0 and not frame.gate
+    real = adjusted < 1 - question.confidence and gap != 0 and not family.gate
     limits = wording.gap_range(metric, *((low, high) if gap >= 0 else (-high, -low)))
     around = (
         "it never varies"
@@ -152,35 +155,49 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
     )
     scores = " against ".join(wording.score(metric, value) for value in values)
     figures = f"{scores}, a gap of {wording.gap(metric, abs(gap))} ({around})"
-    discord = _discord(result, adjusted, frame)
+    discord = _discord(result, adjusted, family)
+    method, adjusting = ADJUSTMENTS[question.adjust][0], pairs > 1 and question.adjust != "none"
+    scored = {"names": (pair.a, pair.b), "a": pair.value_a, "b": pair.value_b, "gap": gap}
+    done = [Calculation("gap", metric=metric, subject=family.subject, **scored)]
+    done += [*pair.gap.p_calculations, *pair.gap.interval_calculations]
+    done += [
+        Calculation("adjustment", name=method, pairs=pairs, p=result.p_value, adjusted=adjusted)
+    ] * adjusting
+    decision = Calculation("decision", p=adjusted, confidence=question.confidence)
     outcome: Outcome
-    reach = Reach()
+    power = Power()
     if margin and -margin < low and high < margin:
         outcome, within = "equivalent", f"your margin of {wording.gap(metric, margin)}"
         statement = (
-            f"{leader} and {other} are practically equivalent in {frame.subject}: {figures}, "
+            f"{leader} and {other} are practically equivalent in {family.subject}: {figures}, "
             f"inside {within}."
         )
         statement += " The gap is real, but too small to matter." if real else ""
+        decision = Calculation("equivalence", margin=margin, found=result.interval)
     elif real:
         outcome = "a_better" if a_leads else "b_better"
-        statement = f"{leader} {wording.beats(metric, frame.subject)} {other}: {figures}."
+        statement = f"{leader} {wording.beats(metric, family.subject)} {other}: {figures}."
     else:
         outcome = "undecided"
-        statement = f"Undecided between {leader} and {other} on {frame.subject}: {figures}. " + (
-            frame.gate or discord or "Either could be the better."
+        decision = Calculation("no decision", reason=family.gate) if family.gate else decision
+        statement = f"Undecided between {leader} and {other} on {family.subject}: {figures}. " + (
+            family.gate or discord or "Either could be the better."
         )
-        ranked = frame.unit == "data sets"
-        reach = reach_of(
-            result, question, size=frame.size, pairs=pairs, widest=widest, ranked=ranked
+        power = power_of(
+            result,
+            confidence=question.confidence,
+            margin=margin or 0.0,
+            size=family.size,
+            pairs=pairs if adjusting else 1,
+            widest=widest,
+            ranked=family.ranked,
         )
-    method = ADJUSTMENTS[question.adjust][0]
     after = f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
-    after = after if pairs > 1 and question.adjust != "none" else ""
-    remarks = (pair.gap.note, discord if outcome != "undecided" else "", frame.caution)
-    tested = f"{pair.gap.title} on {frame.subject}: {wording.p_value(result.p_value)}{after}."
-    evidence = " ".join(filter(None, [tested, *remarks, f"This is about {frame.about}."]))
-    advice = _advice(frame, reach)
+    after = after if adjusting else ""
+    remarks = (pair.gap.note, discord if outcome != "undecided" else "", family.caution)
+    tested = f"{pair.gap.title} on {family.subject}: {wording.p_value(result.p_value)}{after}."
+    evidence = " ".join(filter(None, [tested, *remarks, f"This is about {family.about}."]))
+    advice = _advice(family, power)
     return Verdict(
         a=pair.a,
         b=pair.b,
@@ -193,27 +210,30 @@ def _verdict(pair: Pair, adjusted: float, frame: Frame, pairs: int) -> Verdict:
         p_adjusted=adjusted,
         outcome=outcome,
         text=" ".join(filter(None, [statement, evidence, advice])),
-        about=frame.about,
+        about=family.about,
         test_key=pair.test_key,
         statement=statement,
         evidence=evidence,
         advice=advice,
-        detectable_gap=reach.detectable,
-        rows_needed=reach.needed,
-        false_alarm_rate=frame.false_alarm_rate,
+        detectable_gap=power.detectable,
+        rows_needed=power.needed,
+        false_alarm_rate=family.false_alarm_rate,
         result=result,
+        calculations=(*done, decision),
     )
 
 
-def judge(pairs: Sequence[Pair], frame: Frame) -> tuple[Verdict, ...]:
+def judge(pairs: Sequence[Pair], family: Family) -> tuple[Verdict, ...]:
     """One family of verdicts: the p-values are adjusted together."""
     p_values = [pair.gap.result.p_value for pair in pairs if pair.gap]
     assert not any(map(isnan, p_values))
-    adjusted = iter(ADJUSTMENTS[frame.question.adjust][1](p_values).tolist())
-    return tuple(_verdict(p, next(adjusted) if p.gap else 1.0, frame, len(p_values)) for p in pairs)
+    adjusted = iter(ADJUSTMENTS[family.question.adjust][1](p_values).tolist())
+    return tuple(
+        _verdict(p, next(adjusted) if p.gap else 1.0, family, len(p_values)) for p in pairs
+    )
 
 
-def headline(leader: str, value: str, verdicts: Sequence[Verdict], frame: Frame) -> str:
+def headline(leader: str, value: str, verdicts: Sequence[Verdict], family: Family) -> str:
     """The answer in brief: whom the best scorer beats, and how sure that is."""
     mine = [v for v in verdicts if leader in (v.a, v.b) and v.difference is not None]
     if len(mine) == 1:
@@ -231,12 +251,12 @@ def headline(leader: str, value: str, verdicts: Sequence[Verdict], frame: Frame)
 
     beaten = [v.b if v.a == leader else v.a for v in mine if v.winner == leader]
     alike, still_open = rivals("equivalent"), rivals("undecided")
-    sure = f"with {wording.level(frame.question.confidence)} confidence"
+    sure = f"with {wording.level(family.question.confidence)} confidence"
     if beaten:
-        beats = wording.beats(frame.metric, frame.subject)
+        beats = wording.beats(family.metric, family.subject)
         sentences = [f"{leader} ({value}) {beats} {named(beaten)}, {sure}."]
     else:
-        sentences = [f"No clear winner: {leader} has the best {frame.subject} here ({value})."]
+        sentences = [f"No clear winner: {leader} has the best {family.subject} here ({value})."]
     if alike:
         sentences.append(f"It is practically equivalent to {named(alike)}, {sure}.")
     if still_open:

@@ -96,8 +96,6 @@ def listed(items: Sequence[str]) -> str:
 
 def beats(metric: Metric, subject: str) -> str:
     """What the better one does, before the name of the other. `subject` names the metric."""
-    if metric.key == "accuracy":
-        return "is more accurate than"
-    if metric.key == "error":
-        return "makes fewer errors than"
-    return f"has a {'higher' if metric.higher_is_better else 'lower'} {subject} than"
+    return (
+        metric.beats or f"has a {'higher' if metric.higher_is_better else 'lower'} {subject} than"
+    )

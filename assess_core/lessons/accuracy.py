@@ -14,7 +14,7 @@ from assess_core.findings.question import Question
 from assess_core.lessons.count_formulas import count_steps, harmonic_step
 from assess_core.lessons.steps import AND, Step, frac, num, pct
 from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import METRICS
+from assess_core.stats.metrics import COUNT_METRICS
 from assess_core.stats.results import Floats
 
 CROWD = 1000
@@ -68,7 +68,7 @@ class Cells:
         return Counts.of_four(**asdict(self))
 
     def score(self, key: str, beta: float = 1.0) -> float:
-        return float(METRICS[key].score(self.counts, 0, beta))
+        return float(COUNT_METRICS[key].score(self.counts, 0, beta))
 
     def findings(self, beta: float = 1.0, confidence: float = 0.95) -> Findings:
         evaluation = from_counts({NAME: (self.tp, self.fp, self.fn, self.tn)})
@@ -91,9 +91,7 @@ class Cells:
             AND.join(f"{name} = {num(count)}" for name, count in asdict(self).items()),
         )
         for key in SHOWN:
-            yield from count_steps(
-                METRICS["f1" if (key, beta) == ("f_beta", 1) else key], self.counts, 0, beta
-            )
+            yield from count_steps(COUNT_METRICS[key], self.counts, 0, beta)
         if self.tp:
             precision, recall, f = (self.score(key, beta) for key in SHOWN[1:])
             yield harmonic_step(precision, recall, beta, f)
@@ -115,7 +113,7 @@ class Detector:
     def scores(self, key: str, rates: ArrayLike) -> Floats:
         shares = np.stack([rates, 1 - np.asarray(rates)], -1)[..., None]
         table = shares * [[self.finds, 1 - self.finds], [self.alarms, 1 - self.alarms]]
-        return METRICS[key].score(Counts.of_table(table), 0)
+        return COUNT_METRICS[key].score(Counts.of_table(table), 0)
 
     def answer(self, rate: float) -> str:
         cells, lazy = self.among(rate), NEVER.among(rate)
@@ -150,7 +148,7 @@ class Trade:
     def f(self, beta: float) -> float:
         tp = self.precision * self.recall
         counts = Counts.of_four(tp=tp, fp=self.recall - tp, fn=self.precision - tp, tn=0)
-        return float(METRICS["f_beta"].score(counts, 0, beta))
+        return float(COUNT_METRICS["f_beta"].score(counts, 0, beta))
 
     def answer(self, beta: float) -> str:
         leaning = "weighs both alike" if beta == 1 else "leans to recall"

@@ -17,7 +17,7 @@ from assess_core.lessons.steps import Step, Working, frac, mean_of, num
 from assess_core.lessons.two_rules import SameSample, separate_samples
 from assess_core.lessons.working import verdict_working
 from assess_core.stats import intervals, row_tests, score_tests
-from assess_core.stats.metrics import METRICS
+from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Floats
 
 MOST_SCORES = 1000
@@ -78,7 +78,11 @@ def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> Ca
             "Interval by": [score.note or score.method for score in scores.values()],
         }
     )
-    steps = [step for metric in scores for step in count_steps(metric, cells.counts, 0, beta)]
+    steps = [
+        step
+        for metric in scores
+        for step in count_steps(COUNT_METRICS[metric.key], cells.counts, 0, beta)
+    ]
     return Calculation(cells.answer(WORDS["classes"]), Working.of(steps, "learn_accuracy"), table)
 
 
@@ -179,9 +183,9 @@ def fold_scores(
         p, test = found.p_value, "Corrected t-test" if overlap else "Paired t-test"
         around = f"{wording.level(confidence)} interval {_plain(found.low)} to {_plain(found.high)}"
         steps += [
-            formulas.spread_step(gaps, counted, overlap, "the gap", unit),
+            formulas.standard_error_step(gaps, counted, overlap, "the gap", unit),
             formulas.studentized_step(found),
-            formulas.reach_step(gap, error, df, confidence),
+            formulas.t_interval_step(gap, error, df, confidence),
         ]
     else:  # repeats bring no new rows, so one repeat is tallied
         tallied = gaps[:counted]

@@ -149,7 +149,7 @@ def studentized_step(found: TestResult) -> Step:
     )
 
 
-def reach_step(
+def t_interval_step(
     centre: float, error: float, df: float = inf, confidence: float = 0.95, percent: bool = False
 ) -> Step:
     factor = intervals.t_value(confidence, df)
@@ -161,7 +161,7 @@ def reach_step(
     )
 
 
-def spread_step(
+def standard_error_step(
     values: Floats, counted: int, test_to_train: float, what: str, unit: str, allowance: float = 1
 ) -> Step:
     """The standard error of a mean of `values`, of which only `counted` bring new rows."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import floor, isclose, isinf, log10
+from math import floor, isinf, log10
 
 from assess_core.findings import wording
 from assess_core.stats.results import Interval
@@ -25,15 +25,6 @@ class Working:
     @classmethod
     def of(cls, steps: Iterable[Step], lesson: str = "") -> "Working":
         return cls(tuple(steps), lesson)
-
-
-def same(a: float | None, b: float | None) -> bool:
-    """Whether some arithmetic gives the number on the page, and so may be shown."""
-    return a is not None and b is not None and isclose(a, b, rel_tol=1e-7, abs_tol=1e-12)
-
-
-def same_interval(a: Interval, b: Interval) -> bool:
-    return same(a.low, b.low) and same(a.high, b.high)
 
 
 def num(value: float, digits: int = 4) -> str:

@@ -12,8 +12,8 @@ import numpy as np
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.schemes import HoldOut, KFold
 from assess_core.findings import wording
-from assess_core.findings.comparisons import choose_test
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.question import Question
 from assess_core.lessons import clouds, formulas
 from assess_core.lessons.clouds import Design
@@ -98,7 +98,7 @@ class Comparison:
         )
         found = score_tests.corrected_t(gaps, test_to_train=self._overlap)
         if found.standard_error > 0:
-            yield formulas.spread_step(gaps, len(gaps), self._overlap, "the gap", self.unit)
+            yield formulas.standard_error_step(gaps, len(gaps), self._overlap, "the gap", self.unit)
             yield formulas.studentized_step(found)
             yield formulas.decision_step(found.p_value, 1 - LEVEL)
         yield formulas.sign_step(gaps, self.unit) if self.folds else formulas.wilcoxon_step(gaps)
@@ -147,8 +147,10 @@ def _default_p_values(design: Design, said: list[Bools]) -> Iterator[float]:
             learners=(LearnerResult("A1", a), LearnerResult("A2", b)),
         )
         findings = Findings(evaluation, Question(metric="accuracy"))
-        first, second = findings.measure("A1"), findings.measure("A2")
-        yield choose_test(first, None).run(first, second, findings.question).result.p_value
+        first, second = findings.estimate("A1"), findings.estimate("A2")
+        yield (
+            choose_test(first, None).run(first, second, findings.question.confidence).result.p_value
+        )
 
 
 def count_alarms(contest: Contest) -> dict[str, Alarms]:

@@ -10,11 +10,11 @@ from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings import details, training, wording
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.rankings import Rankings
-from assess_core.findings.scores import Score
 from assess_core.findings.thresholds import BestThreshold
 from assess_core.findings.verdicts import Verdict
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS, Metric
 
 MOST_ROWS_LISTED = 1000
 INTERVAL_NAMES = {"normal": "Normal", "wilson": "Wilson", "exact": "Exact"}
@@ -127,7 +127,7 @@ def split_table(findings: Findings) -> pd.DataFrame | None:
         return None
     first = slice(MOST_ROWS_LISTED)
     scores = [
-        [wording.score(findings.metric, v) for v in findings.measure(n).by_split[first]]
+        [wording.score(findings.metric, v) for v in findings.estimate(n).by_split[first]]
         for n in names
     ]
     sizes = [f"{size:,}" for size in np.diff(evaluation.bounds)[first]]
@@ -157,7 +157,7 @@ def metric_table(findings: Findings, name: str, metrics: Sequence[Metric]) -> pd
 def count_metrics(findings: Findings) -> list[Metric]:
     """Those of the contingency table, with F once: F1, or F-β if β is not 1."""
     idle = "f_beta" if findings.question.beta == 1 else "f1"
-    return [m for m in METRICS.values() if m.family == "counts" and m.key != idle]
+    return [m for m in COUNT_METRICS.values() if m.key != idle]
 
 
 def class_table(findings: Findings, name: str) -> pd.DataFrame:
@@ -166,7 +166,7 @@ def class_table(findings: Findings, name: str) -> pd.DataFrame:
     metrics = [m for m in count_metrics(findings) if m.per_class]
     # The predictions stay as they are, although a threshold belongs to the positive class.
     fixed = findings.fixed(name)
-    sizes = findings.measure(name, metrics[0]).held.class_sizes
+    sizes = findings.sample(name).class_sizes
 
     def row(label: str, size: str, **focus: str | None) -> list[str]:
         view = findings.asking(test=None, **focus)

@@ -5,11 +5,15 @@ bootstrap draws. Counts are floats, so products of large ones cannot overflow.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from assess_core.stats.results import Floats, Ints
+from assess_core.stats.results import Bools, Floats, Ints
+
+# The four cells of one class against the rest, and the two kinds of row over all classes.
+Cell = Literal["tp", "fp", "fn", "tn", "right", "wrong"]
 
 
 def contingency_table(truth: Ints, predicted: Ints, classes: int) -> Ints:
@@ -62,6 +66,14 @@ class Counts:
     def tn(self) -> Floats:
         return self.n - self.actual - self.fp
 
+    @property
+    def right(self) -> Floats:
+        return self.tp.sum(-1)
+
+    @property
+    def wrong(self) -> Floats:
+        return self.fn.sum(-1)
+
     def of_class(self, position: int) -> "Counts":
         """That class against the rest: two classes, with it as the first."""
         tp, tn, n = self.tp[..., position], self.tn[..., position], self.n[..., 0]
@@ -81,23 +93,48 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
     return np.asarray(top) / np.where(np.asarray(bottom) > 0, bottom, np.nan)
 
 
-def accuracy(counts: Counts) -> Floats:
-    return ratio(counts.tp.sum(-1), counts.n[..., 0])
+def defined_mean(values: Floats, least: int = 1) -> Floats:
+    """The mean over the last axis of the values that are defined, if at least `least` are."""
+    defined = (~np.isnan(values)).sum(-1)
+    return ratio(np.nansum(values, -1), np.where(defined >= least, defined, 0))
 
 
-def precision(counts: Counts) -> Floats:
-    """For each class."""
-    return ratio(counts.tp, counts.called)
+def in_cell(cell: Cell, truth: Ints, predicted: Ints, positive: object) -> Bools:
+    """Which rows fall in a cell."""
+    actual, called = truth == positive, predicted == positive
+    return {
+        "tp": actual & called,
+        "fp": ~actual & called,
+        "fn": actual & ~called,
+        "tn": ~actual & ~called,
+        "right": truth == predicted,
+        "wrong": truth != predicted,
+    }[cell]
+
+
+@dataclass(frozen=True)
+class Share:
+    """The rows of one cell, as a proportion of those in it and in another."""
+
+    counted: Cell
+    rest: Cell
+
+    @property
+    def same_rows(self) -> bool:
+        """Whether the truth alone says which rows it is a share of, so that models are paired."""
+        return {self.counted, self.rest} in ({"tp", "fn"}, {"tn", "fp"}, {"right", "wrong"})
+
+    def successes_and_trials(self, counts: Counts) -> tuple[Floats, Floats]:
+        successes = getattr(counts, self.counted)
+        return successes, successes + getattr(counts, self.rest)
+
+    def value(self, counts: Counts) -> Floats:
+        return ratio(*self.successes_and_trials(counts))
 
 
 def recall(counts: Counts) -> Floats:
     """For each class."""
     return ratio(counts.tp, counts.actual)
-
-
-def specificity(counts: Counts) -> Floats:
-    """For each class."""
-    return ratio(counts.tn, counts.n - counts.actual)
 
 
 def f_beta(counts: Counts, beta: float = 1.0) -> Floats:
@@ -106,8 +143,8 @@ def f_beta(counts: Counts, beta: float = 1.0) -> Floats:
 
 
 def balanced_accuracy(counts: Counts) -> Floats:
-    """Undefined if a class has no rows."""
-    return recall(counts).mean(-1)
+    """The mean recall of the classes that have rows, of which there must be two."""
+    return defined_mean(recall(counts), least=2)
 
 
 def _above_chance(counts: Counts) -> tuple[Floats, Floats]:
@@ -117,10 +154,10 @@ def _above_chance(counts: Counts) -> tuple[Floats, Floats]:
 
 def mcc(counts: Counts) -> Floats:
     """Matthews' correlation, in Gorodkin's form for any number of classes."""
-    spread_actual = (counts.actual * (counts.n - counts.actual)).sum(-1)
-    spread_called = (counts.called * (counts.n - counts.called)).sum(-1)
-    spread = np.sqrt(np.maximum(spread_actual * spread_called, 0))
-    return np.clip(ratio(_above_chance(counts)[0], spread), -1, 1)
+    variance_actual = (counts.actual * (counts.n - counts.actual)).sum(-1)
+    variance_called = (counts.called * (counts.n - counts.called)).sum(-1)
+    scale = np.sqrt(np.maximum(variance_actual * variance_called, 0))
+    return np.clip(ratio(_above_chance(counts)[0], scale), -1, 1)
 
 
 def kappa(counts: Counts) -> Floats:

@@ -1,7 +1,7 @@
 """Confidence intervals for a proportion, and for the gap between two."""
 
 from collections.abc import Callable
-from math import hypot, isinf, sqrt
+from math import hypot, isinf, log, sqrt
 
 from scipy import optimize, special
 
@@ -86,19 +86,37 @@ def tango_interval(only_a: float, only_b: float, n: float, confidence: float = 0
     return Interval(-upper(only_b, only_a), upper(only_a, only_b))
 
 
-def unpaired_gap_interval(a: float, around_a: Interval, b: float, around_b: Interval) -> Interval:
+def gap_interval(
+    a: float, around_a: Interval, b: float, around_b: Interval, correlation: float = 0.0
+) -> Interval:
     """The interval of a minus b from their own; with Wilson's intervals it is Newcombe's."""
+
+    def combined(one: float, other: float) -> float:
+        return sqrt(max(hypot(one, other) ** 2 - 2 * correlation * one * other, 0))
+
     return Interval(
-        a - b - hypot(a - around_a.low, around_b.high - b),
-        a - b + hypot(around_a.high - a, b - around_b.low),
+        a - b - combined(a - around_a.low, around_b.high - b),
+        a - b + combined(around_a.high - a, b - around_b.low),
     )
+
+
+def log_ratio(count_a: float, n_a: float, count_b: float, n_b: float) -> tuple[float, float]:
+    """The logarithm of one proportion over another, and its standard error (Katz's method).
+
+    Half a row is added to all four numbers if either proportion is 0 or 1.
+    """
+    half = 0.0 if 0 < count_a < n_a and 0 < count_b < n_b else 0.5
+    count_a, n_a, count_b, n_b = (each + half for each in (count_a, n_a, count_b, n_b))
+    # Two proportions of 1 would have no variance, so half a row is imagined to go the other way.
+    variance = (1 / count_a - 1 / n_a) + (1 / count_b - 1 / n_b) or 0.5 / n_a**2 + 0.5 / n_b**2
+    return log(count_a / n_a * n_b / count_b), sqrt(variance)
 
 
 def newcombe_interval(
     count_a: float, n_a: float, count_b: float, n_b: float, confidence: float = 0.95
 ) -> Interval:
     """For the gap between the proportions of two separate samples."""
-    return unpaired_gap_interval(
+    return gap_interval(
         count_a / n_a,
         wilson_interval(count_a, n_a, confidence),
         count_b / n_b,

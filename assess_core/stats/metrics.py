@@ -1,16 +1,15 @@
 """The table of metrics. A new metric is one entry here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from math import inf
 from typing import Literal
 
-import numpy as np
-
 from assess_core.errors import AssessError
-from assess_core.stats import calibration, contingency
-from assess_core.stats.contingency import Counts, ratio
-from assess_core.stats.results import Floats, Ints
+from assess_core.stats import calibration, contingency, roc
+from assess_core.stats.contingency import Counts, Share, ratio
+from assess_core.stats.contingency import defined_mean as defined_mean
+from assess_core.stats.results import Bools, Floats, Ints
 
 # One class against the rest, the mean over the classes, or their counts added up.
 Focus = int | Literal["macro", "micro"]
@@ -18,37 +17,71 @@ Focus = int | Literal["macro", "micro"]
 
 @dataclass(frozen=True)
 class Metric:
+    """What every metric declares. The subclasses add how it is computed."""
+
     key: str
     title: str
     help: str
-    # How it is computed: from the counts, as a mean of row losses, or from the order of scores.
-    family: Literal["counts", "loss", "ranking"]
+    _: KW_ONLY
+    aliases: tuple[str, ...] = ()  # other names that it is asked for by
+    proper_noun: bool = False  # the title keeps its capitals inside a sentence
     needs: Literal["labels", "scores", "probabilities"] = "labels"
-    of_counts: Callable[[Counts, float], Floats] | None = None  # given beta
-    of_rows: Callable[[Ints, Floats], Floats] | None = None  # given truth and probabilities
-    # Successes and trials, where the metric is a plain proportion of rows.
-    proportion: Callable[[Counts], tuple[Floats, Floats]] | None = None
-    per_class: bool = False
+    setting: Literal["beta", "costs"] | None = None  # the part of the question that it depends on
+    per_class: bool = False  # it scores one class against the rest
+    averages: bool = True  # False if it needs a positive class, having no mean over the classes
     higher_is_better: bool = True
     lowest: float = 0.0
     highest: float = 1.0
+    chance: float | None = None  # what guessing scores, where that is the same for all data
     percent: bool = True
     undefined: str = ""  # the reason, when it is; {positive} stands for the class
+    beats: str = ""  # what the better learner does, if there are plainer words than "has a higher"
 
     @property
     def noun(self) -> str:
         """The title as it stands inside a sentence."""
-        proper = self.key in ("auc", "mcc", "f1", "f_beta", "brier")
-        return self.title if proper else self.title.lower()
+        return self.title if self.proper_noun else self.title.lower()
+
+    @property
+    def sign(self) -> int:
+        """Times this, higher is better."""
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def counts_errors(self) -> bool:
+        """Whether it is the share of all rows that are right, or wrong."""
+        return False
 
     @property
     def row_mean(self) -> bool:
         """Whether every row counts alike, so that even a tiny fold has a fair score."""
-        return self.family == "loss" or self.key in ("accuracy", "error")
+        return self.counts_errors
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountMetric(Metric):
+    """A function of the contingency table. It declares one of the first three."""
+
+    share: Share | None = None  # a plain proportion of rows
+    ratio_of: tuple[Share, Share] | None = None  # one proportion over another, of other rows
+    formula: Callable[..., Floats] | None = None  # given the counts, and β if that is its setting
+    f_measure: bool = False  # it rises with tp / (tp + fp + fn), which gives it a Wilson interval
+
+    @property
+    def counts_errors(self) -> bool:
+        return self.share is not None and not self.per_class
+
+    def of_counts(self, counts: Counts, beta: float = 1.0) -> Floats:
+        """With a last axis for the classes, if it is a metric of one class."""
+        if self.share:
+            return self.share.value(counts)
+        if self.ratio_of:
+            return ratio(*(share.value(counts) for share in self.ratio_of))
+        assert self.formula is not None
+        return self.formula(counts, beta) if self.setting else self.formula(counts)
 
     def score(self, counts: Counts, focus: Focus, beta: float = 1.0) -> Floats:
-        """A count-based metric. A macro average leaves out classes for which it is undefined."""
-        assert self.of_counts is not None
+        """A macro average leaves out classes for which the metric is undefined."""
         if not self.per_class:
             return self.of_counts(counts, beta)
         if focus == "micro":
@@ -57,178 +90,190 @@ class Metric:
         return defined_mean(by_class) if focus == "macro" else by_class[..., focus]
 
 
-def defined_mean(values: Floats, least: int = 1) -> Floats:
-    """The mean over the last axis of the values that are defined, if at least `least` are."""
-    defined = (~np.isnan(values)).sum(-1)
-    return ratio(np.nansum(values, -1), np.where(defined >= least, defined, 0))
+@dataclass(frozen=True, kw_only=True)
+class LossMetric(Metric):
+    """The mean of a loss on each row."""
+
+    row_loss: str  # in words
+    # Given the truth and the probabilities. Without it, the loss is the question's cost.
+    of_rows: Callable[[Ints, Floats], Floats] | None = None
+    higher_is_better: bool = False
+    highest: float = inf
+    percent: bool = False
+
+    @property
+    def row_mean(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankMetric(Metric):
+    """A function of the order in which the scores put the rows."""
+
+    of_ranking: Callable[[roc.Ranking], tuple[float, Floats]]  # with each row's influence on it
+    of_groups: Callable[[Bools, Floats, Ints], Floats]  # its value within each group of rows
+    # It is a share of positive-negative pairs. DeLong's formulas then hold, and since it is
+    # unbiased in a small fold, the folds are averaged rather than pooled.
+    pairwise: bool = False
+    needs: Literal["labels", "scores", "probabilities"] = "scores"
+    per_class: bool = True
+    percent: bool = False
+    undefined: str = "it needs validation rows of {positive} and of another class"
 
 
 _NEVER_SEEN = "no validation row is {positive} or was predicted to be"
-_ONE_SIDED = "it needs validation rows of {positive} and of another class"
 
-METRICS = {
-    metric.key: metric
-    for metric in (
-        Metric(
-            "accuracy",
-            "Accuracy",
-            "The share of rows that get the right class.",
-            "counts",
-            of_counts=lambda c, _: contingency.accuracy(c),
-            proportion=lambda c: (c.tp.sum(-1), c.n[..., 0]),
-        ),
-        Metric(
-            "error",
-            "Error rate",
-            "The share of rows that get a wrong class.",
-            "counts",
-            of_counts=lambda c, _: 1 - contingency.accuracy(c),
-            proportion=lambda c: (c.fn.sum(-1), c.n[..., 0]),
-            higher_is_better=False,
-        ),
-        Metric(
-            "precision",
-            "Precision",
-            "Of the rows called positive, the share that really are.",
-            "counts",
-            of_counts=lambda c, _: contingency.precision(c),
-            proportion=lambda c: (c.tp, c.called),
-            per_class=True,
-            undefined="no row was predicted to be {positive}",
-        ),
-        Metric(
-            "recall",
-            "Recall",
-            "Of the rows that really are positive, the share that are found. "
-            "Also called sensitivity.",
-            "counts",
-            of_counts=lambda c, _: contingency.recall(c),
-            proportion=lambda c: (c.tp, c.actual),
-            per_class=True,
-            undefined="no validation row is {positive}",
-        ),
-        Metric(
-            "specificity",
-            "Specificity",
-            "Of the rows that are not positive, the share that are not called positive.",
-            "counts",
-            of_counts=lambda c, _: contingency.specificity(c),
-            proportion=lambda c: (c.tn, c.n - c.actual),
-            per_class=True,
-            undefined="every validation row is {positive}",
-        ),
-        Metric(
-            "f1",
-            "F1",
-            "One number for precision and recall. It is high only when both are.",
-            "counts",
-            of_counts=lambda c, _: contingency.f_beta(c),
-            per_class=True,
-            undefined=_NEVER_SEEN,
-        ),
-        Metric(
-            "f_beta",
-            "F-β",
-            "Like F1, with recall counting β times as much as precision.",
-            "counts",
-            of_counts=contingency.f_beta,
-            per_class=True,
-            undefined=_NEVER_SEEN,
-        ),
-        Metric(
-            "balanced_accuracy",
-            "Balanced accuracy",
-            "The mean of every class's recall, so a rare class counts as much as a common one.",
-            "counts",
-            of_counts=lambda c, _: defined_mean(contingency.recall(c), least=2),
-            undefined="the validation rows are all of one class",
-        ),
-        Metric(
-            "mcc",
-            "MCC",
-            "Matthews' correlation between truth and prediction: 1 is perfect, 0 is guessing.",
-            "counts",
-            of_counts=lambda c, _: contingency.mcc(c),
-            lowest=-1,
-            percent=False,
-            undefined="the predictions, or the true classes, are all one class",
-        ),
-        Metric(
-            "kappa",
-            "Kappa",
-            "Cohen's agreement with the truth beyond chance: 1 is perfect, 0 is guessing.",
-            "counts",
-            of_counts=lambda c, _: contingency.kappa(c),
-            lowest=-1,
-            percent=False,
-            undefined="the predictions and the true classes are all one class",
-        ),
-        Metric(
-            "auc",
-            "AUC",
-            "The area under the ROC curve: how often a positive row gets a higher score than "
-            "a negative one. 1 is perfect, 0.5 is guessing.",
-            "ranking",
-            needs="scores",
-            per_class=True,
-            percent=False,
-            undefined=_ONE_SIDED,
-        ),
-        Metric(
-            "average_precision",
-            "Average precision",
-            "The area under the precision-recall curve. Guessing gets the share of positives.",
-            "ranking",
-            needs="scores",
-            per_class=True,
-            percent=False,
-            undefined=_ONE_SIDED,
-        ),
-        Metric(
-            "brier",
-            "Brier score",
-            "The mean squared error of the probabilities. Lower is better.",
-            "loss",
-            needs="probabilities",
-            of_rows=calibration.brier_losses,
-            higher_is_better=False,
-            highest=2,
-            percent=False,
-        ),
-        Metric(
-            "log_loss",
-            "Log loss",
-            "How surprised the model is by the true class. It punishes confident mistakes "
-            "hard. Lower is better.",
-            "loss",
-            needs="probabilities",
-            of_rows=calibration.log_losses,
-            higher_is_better=False,
-            highest=inf,
-            percent=False,
-        ),
-        Metric(
-            "cost",
-            "Expected cost",
-            "The mean cost of a row, given what each kind of error costs. Lower is better.",
-            "loss",
-            higher_is_better=False,
-            highest=inf,
-            percent=False,
-        ),
-    )
-}
+_ALL: tuple[Metric, ...] = (
+    CountMetric(
+        "accuracy",
+        "Accuracy",
+        "The share of rows that get the right class.",
+        share=Share("right", "wrong"),
+        beats="is more accurate than",
+    ),
+    CountMetric(
+        "error",
+        "Error rate",
+        "The share of rows that get a wrong class.",
+        share=Share("wrong", "right"),
+        higher_is_better=False,
+        beats="makes fewer errors than",
+    ),
+    CountMetric(
+        "precision",
+        "Precision",
+        "Of the rows called positive, the share that really are.",
+        aliases=("ppv",),
+        share=Share("tp", "fp"),
+        per_class=True,
+        undefined="no row was predicted to be {positive}",
+    ),
+    CountMetric(
+        "recall",
+        "Recall",
+        "Of the rows that really are positive, the share that are found. Also called sensitivity.",
+        aliases=("sensitivity",),
+        share=Share("tp", "fn"),
+        per_class=True,
+        undefined="no validation row is {positive}",
+    ),
+    CountMetric(
+        "specificity",
+        "Specificity",
+        "Of the rows that are not positive, the share that are not called positive.",
+        share=Share("tn", "fp"),
+        per_class=True,
+        undefined="every validation row is {positive}",
+    ),
+    CountMetric(
+        "f1",
+        "F1",
+        "One number for precision and recall. It is high only when both are.",
+        proper_noun=True,
+        formula=contingency.f_beta,
+        f_measure=True,
+        per_class=True,
+        undefined=_NEVER_SEEN,
+    ),
+    CountMetric(
+        "f_beta",
+        "F-β",
+        "Like F1, with recall counting β times as much as precision.",
+        aliases=("f", "fbeta"),
+        proper_noun=True,
+        formula=contingency.f_beta,
+        setting="beta",
+        f_measure=True,
+        per_class=True,
+        undefined=_NEVER_SEEN,
+    ),
+    CountMetric(
+        "balanced_accuracy",
+        "Balanced accuracy",
+        "The mean of every class's recall, so a rare class counts as much as a common one.",
+        formula=contingency.balanced_accuracy,
+        undefined="the validation rows are all of one class",
+    ),
+    CountMetric(
+        "mcc",
+        "MCC",
+        "Matthews' correlation between truth and prediction: 1 is perfect, 0 is guessing.",
+        proper_noun=True,
+        formula=contingency.mcc,
+        lowest=-1,
+        chance=0.0,
+        percent=False,
+        undefined="the predictions, or the true classes, are all one class",
+    ),
+    CountMetric(
+        "kappa",
+        "Kappa",
+        "Cohen's agreement with the truth beyond chance: 1 is perfect, 0 is guessing.",
+        formula=contingency.kappa,
+        lowest=-1,
+        chance=0.0,
+        percent=False,
+        undefined="the predictions and the true classes are all one class",
+    ),
+    RankMetric(
+        "auc",
+        "AUC",
+        "The area under the ROC curve: how often a positive row gets a higher score than "
+        "a negative one. 1 is perfect, 0.5 is guessing.",
+        aliases=("roc_auc",),
+        proper_noun=True,
+        of_ranking=lambda ranking: ranking.auc_influence,
+        of_groups=roc.auc_of_groups,
+        pairwise=True,
+        chance=0.5,
+    ),
+    RankMetric(
+        "average_precision",
+        "Average precision",
+        "The area under the precision-recall curve. Guessing gets the share of positives.",
+        of_ranking=lambda ranking: ranking.average_precision_influence,
+        of_groups=roc.average_precision_of_groups,
+    ),
+    LossMetric(
+        "brier",
+        "Brier score",
+        "The mean squared error of the probabilities. Lower is better.",
+        proper_noun=True,
+        needs="probabilities",
+        row_loss="the squared error of its probabilities",
+        of_rows=calibration.brier_losses,
+        highest=2,
+    ),
+    LossMetric(
+        "log_loss",
+        "Log loss",
+        "How surprised the model is by the true class. It punishes confident mistakes "
+        "hard. Lower is better.",
+        needs="probabilities",
+        row_loss="minus the natural logarithm of the probability given to its true class",
+        of_rows=calibration.log_losses,
+    ),
+    LossMetric(
+        "cost",
+        "Expected cost",
+        "The mean cost of a row, given what each kind of error costs. Lower is better.",
+        setting="costs",
+        row_loss="the cost of its kind of error, or nothing if it is right",
+    ),
+)
+METRICS = {metric.key: metric for metric in _ALL}
+COUNT_METRICS = {metric.key: metric for metric in _ALL if isinstance(metric, CountMetric)}
 
-_ALIASES = {"f": "f_beta", "fbeta": "f_beta", "sensitivity": "recall", "roc_auc": "auc"}
+
+def _plain(name: object) -> str:
+    return str(name).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def find_metric(name: str) -> Metric:
-    key = str(name).strip().lower().replace("-", "_").replace(" ", "_")
-    by_title = {m.title.lower().replace(" ", "_"): m for m in METRICS.values()}
-    found = METRICS.get(_ALIASES.get(key, key)) or by_title.get(key)
-    if found is None:
-        raise AssessError(
-            f"There is no metric called “{name}”. Choose from: {', '.join(METRICS)}.",
-            setting="metric",
-        )
-    return found
+    """By its key, its title or another of its names."""
+    for metric in METRICS.values():
+        if _plain(name) in map(_plain, (metric.key, metric.title, *metric.aliases)):
+            return metric
+    raise AssessError(
+        f"There is no metric called “{name}”. Choose from: {', '.join(METRICS)}.", setting="metric"
+    )

@@ -1,6 +1,6 @@
 """The shapes in which the statistics answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
@@ -18,6 +18,10 @@ TIE_DECIMALS = 12
 class Interval:
     low: float = nan
     high: float = nan
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
 
     def clipped(self, lowest: float, highest: float) -> "Interval":
         low, high = np.clip([self.low, self.high], lowest, highest)
@@ -37,3 +41,11 @@ class TestResult:
     standard_error: float = nan
     low: float = nan
     high: float = nan
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.low, self.high)
+
+    def within(self, interval: Interval) -> "TestResult":
+        """The same test with another interval."""
+        return replace(self, low=interval.low, high=interval.high)

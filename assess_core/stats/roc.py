@@ -4,13 +4,13 @@ A higher score means the positive class. Scores are never flipped or rounded.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import inf, nan, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
+from assess_core.cache import cached_property
 from assess_core.stats.contingency import ratio
 from assess_core.stats.intervals import studentized, z_value
 from assess_core.stats.results import Bools, Floats, Interval, Ints, TestResult
@@ -167,6 +167,13 @@ def auc_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:
     positives = np.bincount(groups, positive)
     right = np.bincount(groups, ranks * positive) - positives * (positives + 1) / 2
     return ratio(right, positives * (sizes - positives))
+
+
+def average_precision_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:
+    """The average precision within each run of rows that share a group."""
+    cuts = np.flatnonzero(np.diff(groups)) + 1
+    parts = zip(np.split(positive, cuts), np.split(scores, cuts), strict=True)
+    return np.array([sweep(*part).average_precision for part in parts])
 
 
 def delong_variance(positive: Bools, placements: Floats) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from assess_core.findings.comparisons import TESTS
+from assess_core.findings.inference.catalogue import TESTS
 from assess_core.findings.track_record import LEAST_COVERAGE
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.cells import Cell

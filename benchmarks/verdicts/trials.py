@@ -9,13 +9,14 @@ import numpy as np
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.imported import join_samples
-from assess_core.findings.comparisons import design_of, tests_for
-from assess_core.findings.held import Held, held_by
-from assess_core.findings.measures import CountMeasure, Measure, RankMeasure
+from assess_core.findings.inference.catalogue import tests_for
+from assess_core.findings.inference.score_intervals import score_of
+from assess_core.findings.metrics.estimate import Scoring
+from assess_core.findings.metrics.kinds import estimate_of
+from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
-from assess_core.findings.scores import score_of
-from assess_core.findings.verdicts import Frame, Pair, judge
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.findings.verdicts import Family, Pair, judge
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 from benchmarks.verdicts import experiments
 from benchmarks.verdicts.cells import Cell
@@ -73,25 +74,20 @@ def _evaluations(
     return {only: found[only]} if only else found
 
 
-def _measure(held: Held, metric: Metric) -> Measure:
-    if metric.family == "ranking":
-        return RankMeasure(metric, held, 1, 1)
-    return CountMeasure(metric, held, 1, 1.0)
-
-
 def readings(evaluation: Evaluation, key: str) -> Iterator[tuple[str, str, list[float | None]]]:
     """The design, what was read, and its numbers. Nothing where the metric is undefined.
 
     These are the steps of `summarize`, without its checks of the question at every call.
     """
     metric = METRICS[key]
-    a, b = (_measure(held_by(evaluation, each), metric) for each in evaluation.learners)
+    samples = map(validation_of(evaluation).sample, evaluation.learners)
+    a, b = (estimate_of(metric, sample, Scoring(1, 1)) for sample in samples)
     if isnan(a.value + b.value):
         return
-    design, score = design_of(a), score_of(a, _DEFAULTS)
-    gaps = {test.key: test.run(a, b, _DEFAULTS) for test in tests_for(a)}
+    design, score = evaluation.design_info.key, score_of(a, _DEFAULTS.confidence)
+    gaps = {test.key: test.run(a, b, _DEFAULTS.confidence) for test in tests_for(a)}
     default = Pair("a", "b", a.value, b.value, *next(iter(gaps.items())))
-    (verdict,) = judge([default], Frame(metric, key, "", _DEFAULTS, len(evaluation.truth)))
+    (verdict,) = judge([default], Family(metric, key, "", _DEFAULTS, len(evaluation.truth)))
     decided = {"a_better": 1, "b_better": -1}.get(verdict.outcome, 0)
     yield design, "score", [score.value, score.low, score.high]
     yield design, "verdict", [verdict.difference, verdict.low, verdict.high, decided]
@@ -112,5 +108,4 @@ def run_trials(
                 for design, what, values in readings(evaluation, metric):
                     line = [number, *(nan if value is None else value for value in values)]
                     lines[scheme, design, metric, what].append(line)
-            evaluation.memo.clear()  # it refers back to the evaluation, and would wait for the GC
     return {key: np.array(each, dtype=float) for key, each in lines.items()}

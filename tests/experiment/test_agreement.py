@@ -35,7 +35,7 @@ SCORERS = {
 
 
 def fold_scores(evaluation, name, metric="accuracy"):
-    return ac.summarize(evaluation).measure(name, METRICS[metric]).by_split
+    return ac.summarize(evaluation).estimate(name, METRICS[metric]).by_split
 
 
 def scaled(model):

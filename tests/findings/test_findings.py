@@ -197,7 +197,7 @@ def test_predictions_with_folds_get_the_corrected_t_test():
 def test_independent_samples_get_the_paired_t_and_wilcoxon():
     run = ac.evaluate("vehicle", learners={"a": "lda", "b": "knn"}, scheme=ac.IndependentSamples(6))
     findings = ac.summarize(run)
-    a, b = (findings.measure(name).by_split for name in "ab")
+    a, b = (findings.estimate(name).by_split for name in "ab")
     found = {test.key: p for test, p in details.second_opinions(findings, findings.verdicts[0])}
     assert found["paired_t"] == pytest.approx(stats.ttest_rel(a, b).pvalue)
     assert found["wilcoxon"] == pytest.approx(

@@ -14,8 +14,7 @@ import assess_core as ac
 from assess_core.data.model import ScoreTable
 from assess_core.experiment.evaluation import LearnerResult
 from assess_core.experiment.splitting import RowStructure
-from assess_core.findings.comparisons import design_of
-from assess_core.findings.comparisons import tests_for as offered_for
+from assess_core.findings.inference.catalogue import tests_for as offered_for
 
 REPEATED = ac.KFold(5, 20)
 SCHEMES = [
@@ -124,7 +123,7 @@ def test_the_error_of_an_f1_gap_matches_a_jackknife_over_rows():
     assert cells.shape == (3, 8)
     for scheme in (REPEATED, ac.LeaveOneOut()):
         findings = ac.summarize(evaluation_of(scheme, scores), metric="f1")
-        found = findings.measure("a").gap_error(findings.measure("b"))
+        found = findings.estimate("a").gap_error(findings.estimate("b"))[0]
         assert found == pytest.approx(expected, rel=0.03)
 
 
@@ -194,7 +193,7 @@ def test_every_test_mirrors_and_agrees_with_its_interval_or_says_why_not(scheme,
     scores = noisy(0.7, -0.2)
     ahead, behind = evaluation_of(scheme, scores), evaluation_of(scheme, scores[::-1])
     twins = evaluation_of(scheme, scores[[0, 0]])
-    for test in offered_for(ac.summarize(ahead, metric=metric).measure("a")):
+    for test in offered_for(ac.summarize(ahead, metric=metric).estimate("a")):
         one, other, same = (
             verdict_of(each, metric=metric, test=test.key) for each in (ahead, behind, twins)
         )
@@ -217,7 +216,7 @@ def test_no_interval_has_zero_width_even_for_perfect_and_constant_learners(schem
 
 def test_repeated_k_fold_has_a_design_name_of_its_own():
     findings = (ac.summarize(evaluation_of(s, noisy(1, 1))) for s in (ac.KFold(10), REPEATED))
-    assert [design_of(each.measure("a")) for each in findings] == ["kfold", "repeated_kfold"]
+    assert [each.evaluation.design_info.key for each in findings] == ["kfold", "repeated_kfold"]
 
 
 def test_the_advice_follows_the_power_of_the_t_test():

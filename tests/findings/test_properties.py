@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import assess_core as ac
-from assess_core.findings.comparisons import tests_for as offered_for
+from assess_core.findings.inference.catalogue import tests_for as offered_for
 from assess_core.stats.metrics import METRICS
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -116,7 +116,7 @@ def test_a_verdict_agrees_with_its_interval_or_says_why_not(table, metric):
     if findings.verdicts[0].difference is None:
         assert "cannot be compared" in findings.verdicts[0].text
         return
-    for test in offered_for(findings.measure("a")):
+    for test in offered_for(findings.estimate("a")):
         (verdict,) = findings.asking(test=test.key).verdicts
         assert verdict.low - 1e-9 <= verdict.difference <= verdict.high + 1e-9
         assert verdict.low < verdict.high

@@ -8,8 +8,9 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings import track_record as records
-from assess_core.findings.comparisons import TESTS
+from assess_core.findings.inference.catalogue import TESTS
 from assess_core.findings.track_record import coverage_record, track_record
+from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts import tallies
 
 OFFERS = [(design, test.key) for test in TESTS.values() for design in test.designs]
@@ -29,7 +30,10 @@ def folded(folds, repeats=1):
 
 @pytest.mark.parametrize(("design", "key"), OFFERS)
 def test_every_test_on_offer_has_been_measured(design, key):
-    record, coverage = track_record(design, key, "accuracy"), coverage_record(design, "mcc")
+    record, coverage = (
+        track_record(design, key, METRICS["accuracy"]),
+        coverage_record(design, METRICS["mcc"]),
+    )
     assert 0 <= record.mean <= record.worst < 1
     assert 0 < coverage.worst <= coverage.mean <= 1
     assert f"{100 * record.worst:.1f}%" in record.text
@@ -38,7 +42,7 @@ def test_every_test_on_offer_has_been_measured(design, key):
 
 @pytest.mark.parametrize("metric", ["accuracy", "f1", "auc"])
 def test_the_default_scheme_meets_its_targets(metric):
-    record = track_record("repeated_kfold", "cautious_t", metric)
+    record = track_record("repeated_kfold", "cautious_t", METRICS[metric])
     assert record.worst <= 0.05 + 2 * (0.05 * 0.95 / 1000) ** 0.5
     assert record.cells >= 12 and record.datasets >= 1000 * record.cells
     assert not record.broke and not record.caution
@@ -49,14 +53,13 @@ def test_the_default_scheme_meets_its_targets(metric):
     [("error", "accuracy"), ("brier", "accuracy"), ("mcc", "f1"), ("average_precision", "auc")],
 )
 def test_another_metric_borrows_the_nearest_record_and_names_it(asked, measured):
-    record = track_record("kfold", "cautious_t", asked)
+    record = track_record("kfold", "cautious_t", METRICS[asked])
     assert record.metric == measured and measured in record.text.lower()
 
 
 def test_what_was_not_measured_has_no_record():
-    assert track_record("kfold", "mcnemar", "accuracy") is None
-    assert track_record("kfold", "cautious_t", "score") is None
-    assert coverage_record("many", "accuracy") is None
+    assert track_record("kfold", "mcnemar", METRICS["accuracy"]) is None
+    assert coverage_record("many", METRICS["accuracy"]) is None
 
 
 def test_a_test_that_broke_its_promise_says_so_in_the_verdict():
@@ -88,6 +91,6 @@ def test_a_promise_is_broken_past_two_simulation_errors(monkeypatch):
     table = pd.DataFrame([shared | {"what": key, "rate": rate} for key, rate in rates])
     stored = json.loads(json.dumps(tallies.stored_results(table)))
     monkeypatch.setattr(records, "_stored", lambda: stored)
-    kept, broken = (track_record("kfold", key, "f1") for key in ("kept", "broken"))
+    kept, broken = (track_record("kfold", key, METRICS["f1"]) for key in ("kept", "broken"))
     assert (kept.broke, broken.broke) == (False, True)
     assert (broken.worst, broken.mean, broken.cells, broken.datasets) == (0.064, 0.042, 2, 2000)

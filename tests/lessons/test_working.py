@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.findings import comparisons, wording
+from assess_core.findings import wording
 from assess_core.lessons.steps import Step, pct
 from assess_core.lessons.working import score_working, verdict_working
 from assess_core.stats.metrics import METRICS
@@ -73,7 +73,6 @@ def test_every_score_is_worked_out_to_the_numbers_on_the_page(design, arithmetic
         working, score = score_working(findings, name), findings.score(name)
         assert arithmetic(working.steps) >= 1
         assert wording.score(metric, score.value).replace("%", r"\%") in formulas(working)
-        assert not working.steps[-1].text.startswith("How the interval was made")
         low, high = working.steps[-1].formula.split("= ")[-1].split(r" \text{ to } ")
         if metric.percent:
             assert (low, high) == (pct(score.low), pct(score.high))
@@ -85,7 +84,7 @@ def test_every_score_is_worked_out_to_the_numbers_on_the_page(design, arithmetic
 @pytest.mark.parametrize("design", DESIGNS)
 def test_every_test_is_worked_out_to_its_own_p_value(design, arithmetic):
     for asked in questions(design):
-        for test in comparisons.tests_for(asked.measure(asked.ranking[0])):
+        for test in asked.offered_tests:
             findings = asked.asking(test=test.key)
             for verdict in (findings.verdicts[-1], *list(findings.baseline_verdicts.values())[:1]):
                 working = verdict_working(findings, verdict)

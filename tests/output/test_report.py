@@ -13,7 +13,6 @@ import sklearn
 import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.report import html as report
-from assess_core.output.report import sections as report_content
 from assess_core.output.report.methods import methods_text
 
 MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
@@ -133,7 +132,7 @@ def test_the_report_stays_under_6_mb_and_keeps_its_answer_and_methods(make):
 
 
 def test_a_warning_about_the_test_is_among_the_managers_caveats(monkeypatch):
-    monkeypatch.setattr(report_content, "standing", lambda *_: ("It cries wolf.", 0.5))
+    monkeypatch.setattr(ac.Findings, "test_caution", "It cries wolf.")
     summary = Page(scored(40, 2)).text.partition("The evidence")[0]
     assert "Caveats It cries wolf." in summary and "nothing serious" not in summary
 

@@ -13,7 +13,6 @@ from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings import training
 from assess_core.findings.findings import Findings
-from assess_core.findings.held import held_by
 from assess_core.findings.rankings import Rankings
 from assess_core.output import tables
 from assess_core.output.study.study import Study
@@ -115,7 +114,7 @@ def _splits(found: Findings) -> pd.DataFrame:
         ("Validation rows", np.diff(evaluation.bounds)),
     ]
     scores = [
-        (f"{name}: {found.subject()}", found.measure(name).by_split) for name in found.ranking
+        (f"{name}: {found.subject()}", found.estimate(name).by_split) for name in found.ranking
     ]
     return _frame([*known, *scores])
 
@@ -183,8 +182,7 @@ def _predictions(found: Findings) -> pd.DataFrame:
         ("True class", pd.Categorical.from_codes(evaluation.truth[evaluation.rows], classes))
     )
     for learner in evaluation.working:
-        span, threshold = evaluation.span(learner), question.threshold_of(learner)
-        predicted = held_by(evaluation, learner, positive, threshold).predicted
+        span, predicted = evaluation.span(learner), found.sample(learner).predicted
         if predicted is not None:
             codes = np.full(size, -1)
             codes[span] = predicted

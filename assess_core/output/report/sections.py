@@ -12,7 +12,6 @@ from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings import details, training, wording
-from assess_core.findings.comparisons import standing
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.verdicts import Verdict
@@ -93,10 +92,8 @@ def _how_sure(study: Study) -> Iterator[Text]:
 
 def _doubtful_test(found: Findings | Rankings) -> Iterator[Notice]:
     """A test that cries wolf must not be left to the small print."""
-    if isinstance(found, Findings) and len(found.ranking) > 1:
-        caution, _ = standing(found.measure(found.ranking[0]), found.question.test)
-        if caution:
-            yield Notice(caution, "test")
+    if found.test_caution:
+        yield Notice(found.test_caution, "test")
 
 
 def _summary(study: Study) -> Iterator[Block]:

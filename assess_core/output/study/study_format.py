@@ -21,10 +21,10 @@ from pydantic import (
 from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.model import ScoreTable
 from assess_core.errors import Notice
+from assess_core.experiment.design import DESIGNS
 from assess_core.experiment.evaluation import (
     Collection,
     Curve,
-    Design,
     Evaluation,
     LearnerResult,
     Search,
@@ -186,7 +186,7 @@ class EvaluationRecord(Record):
     target: str
     classes: tuple[str, ...] = Field(min_length=2, max_length=2 * MAX_CLASSES)
     positive: str
-    design: Design
+    design: Literal[*DESIGNS]  # type: ignore[valid-type]
     description: str
     truth: IntVector
     row_numbers: IntVector

@@ -5,7 +5,6 @@ from math import ceil, inf, log2
 
 from scipy import optimize
 
-from assess_core.findings.question import Question
 from assess_core.stats.intervals import t_value
 from assess_core.stats.results import TestResult
 
@@ -15,52 +14,61 @@ _MOST_GROWTH = 10_000
 
 
 @dataclass(frozen=True)
-class Reach:
+class Power:
     detectable: float | None = None  # None if no gap at all could be found
     needed: int | None = None  # the size that would settle it
     for_margin: bool = False  # settled by showing equivalence, not a gap
 
 
-def reach_of(
-    result: TestResult, question: Question, *, size: int, pairs: int, widest: float, ranked: bool
-) -> Reach:
+def power_of(
+    result: TestResult,
+    *,
+    confidence: float,
+    margin: float,
+    size: int,
+    pairs: int,
+    widest: float,
+    ranked: bool,
+) -> Power:
     """From the test's standard error, which shrinks with the root of the size.
 
-    `widest` is the largest gap that the metric allows. `ranked` is for a rank test over `size`
-    data sets: it needs a least number of them, and each one more is a degree of freedom.
+    `pairs` is how many are adjusted for, and `widest` the largest gap that the metric allows.
+    `ranked` is for a rank test over `size` data sets: it needs a least number of them, and each
+    one more is a degree of freedom.
     """
-    alpha, gap = 1 - question.confidence, abs(result.estimate)
+    alpha, gap = 1 - confidence, abs(result.estimate)
     df = result.df if result.df > 0 else inf
     error = result.standard_error
     if df == inf or not error > 0:  # exact and score tests show their caution in the interval
-        error = (result.high - result.low) / 2 / t_value(question.confidence, df)
+        error = (result.high - result.low) / 2 / t_value(confidence, df)
     if not 0 < error < inf:
-        return Reach()
-    strict = alpha / (1 if question.adjust == "none" else pairs)
+        return Power()
+    strict = alpha / pairs
     least = ceil(log2(2 / strict)) if ranked else 0
 
-    def within_reach(units: float, level: float, power: float) -> float:
+    def detectable_gap(units: float, level: float, power: float) -> float:
         freedom = units - 1 if ranked else df
         errors = t_value(1 - level, freedom) + t_value(2 * power - 1, freedom)
         return errors * error * (size / units) ** 0.5
 
     def size_for(sought: float, level: float, power: float) -> float:
-        if sought <= 0 or within_reach(size * _MOST_GROWTH, level, power) >= sought:
+        if sought <= 0 or detectable_gap(size * _MOST_GROWTH, level, power) >= sought:
             return inf
-        if (now := within_reach(size, level, power)) <= sought or not ranked:
+        if (now := detectable_gap(size, level, power)) <= sought or not ranked:
             return size * (now / sought) ** 2
         return float(
             optimize.brentq(
-                lambda units: within_reach(units, level, power) - sought, size, size * _MOST_GROWTH
+                lambda units: detectable_gap(units, level, power) - sought,
+                size,
+                size * _MOST_GROWTH,
             )
         )
 
     to_find = max(size_for(gap, strict, POWER), least)
     # Near zero the interval can cross either end of the margin, so each end gets half the risk.
-    margin = question.margin or 0.0
     to_bound = max(size_for(margin - gap, alpha, POWER), size_for(margin, alpha, (1 + POWER) / 2))
-    needed, detectable = min(to_find, to_bound), within_reach(size, strict, POWER)
-    return Reach(
+    needed, detectable = min(to_find, to_bound), detectable_gap(size, strict, POWER)
+    return Power(
         detectable if detectable < widest and size >= least else None,
         ceil(needed) if size < needed < inf else None,
         to_bound < to_find,

@@ -1,0 +1,125 @@
+"""What `Findings` and `Rankings` have in common, so that their readers need not tell them apart."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from html import escape
+from typing import Any, Self
+
+import pandas as pd
+
+from assess_core.errors import Notice
+from assess_core.experiment.evaluation import Result
+from assess_core.findings import records
+from assess_core.findings.inference.catalogue import Test
+from assess_core.findings.question import Question
+from assess_core.findings.verdicts import Verdict
+from assess_core.stats.metrics import Metric
+
+
+class Answer(ABC):
+    """The answer to a question about a result. Each part is worked out when it is first read."""
+
+    question: Question
+
+    @property
+    @abstractmethod
+    def result(self) -> Result: ...
+
+    @property
+    @abstractmethod
+    def metric(self) -> Metric:
+        """The one that the verdicts are about."""
+
+    @property
+    @abstractmethod
+    def metrics(self) -> tuple[Metric, ...]:
+        """Those on offer."""
+
+    @abstractmethod
+    def subject(self) -> str:
+        """The metric in words."""
+
+    @property
+    @abstractmethod
+    def about(self) -> str:
+        """What the scores and verdicts speak of."""
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """The answer in a sentence or two."""
+
+    @property
+    @abstractmethod
+    def ranking(self) -> tuple[str, ...]:
+        """The learners that have a score, the best first."""
+
+    @property
+    @abstractmethod
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """Every pair of learners that did not fail, in the order that they were given."""
+
+    @property
+    @abstractmethod
+    def notices(self) -> tuple[Notice, ...]:
+        """What was found amiss in the data, the run or the scores."""
+
+    @property
+    @abstractmethod
+    def caveats(self) -> tuple[Notice, ...]:
+        """How to read these results, although nothing is amiss."""
+
+    @abstractmethod
+    def _leaderboard(self) -> pd.DataFrame:
+        """As a notebook shows it."""
+
+    @property
+    def offered_tests(self) -> list[Test]:
+        """Those that may be chosen from, the default first."""
+        return []
+
+    @property
+    def test_caution(self) -> str:
+        """A warning if the test raised too many false alarms in simulations."""
+        return ""
+
+    @property
+    def leading_verdicts(self) -> list[Verdict]:
+        """The best scorer against each rival, the nearest first."""
+        by_pair = {frozenset((verdict.a, verdict.b)): verdict for verdict in self.verdicts}
+        return [by_pair[frozenset((self.ranking[0], rival))] for rival in self.ranking[1:]]
+
+    def asking(self, **changes: Any) -> Self:
+        """The answer to a changed question; it takes the options of `summarize`."""
+        return replace(self, question=replace(self.question, **changes))  # type: ignore[type-var]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints as JSON. Undefined numbers are None."""
+        return {
+            "metric": self.metric.key,
+            "confidence": self.question.confidence,
+            "headline": self.headline,
+            "verdicts": list(map(records.verdict_record, self.verdicts)),
+            "notices": list(map(records.notice_record, self.notices)),
+            "caveats": list(map(records.notice_record, self.caveats)),
+        }
+
+    def verdicts_frame(self) -> pd.DataFrame:
+        """One row for each pair."""
+        return pd.DataFrame(
+            map(records.verdict_record, self.verdicts), columns=list(records.VERDICT_KEYS)
+        )
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.headline}>"
+
+    def _repr_html_(self) -> str:
+        lines = [verdict.text for verdict in self.verdicts]
+        lines += [notice.text for notice in self.notices + self.caveats]
+        items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+        # The classes keep a notebook from reading a pair of dollar signs as mathematics.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><strong>{escape(self.headline)}</strong></p>"
+            f"{self._leaderboard().to_html(index=False, border=0)}<ul>{items}</ul></div>"
+        )

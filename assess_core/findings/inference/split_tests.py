@@ -1,0 +1,127 @@
+"""Tests of a gap that look at how it varies over the splits, or over groups of related rows."""
+
+from dataclasses import replace
+from math import isnan, nan
+
+import numpy as np
+
+from assess_core.findings.inference.gap import Gap, Run, difference, gap_t, t_gap
+from assess_core.findings.inference.row_tests import row_df, row_error, row_t
+from assess_core.findings.inference.score_intervals import block_error
+from assess_core.findings.metrics.calculation import Calculation
+from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.sample import Blocks
+from assess_core.stats import score_tests
+from assess_core.stats.results import TIE_DECIMALS, Floats
+from assess_core.stats.row_tests import sign_p_value
+
+NADEAU_BENGIO = "Corrected t-test (Nadeau-Bengio)"
+
+
+def fold_gaps(a: Estimate, b: Estimate) -> Floats:
+    """The gap in each split in which both have a score."""
+    gaps = a.by_split - b.by_split
+    return gaps[~np.isnan(gaps)]
+
+
+def _blocks(estimate: Estimate) -> Blocks:
+    assert estimate.sample.blocks is not None
+    return estimate.sample.blocks
+
+
+def _constant_gap(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    """The same gap in every block leaves a t statistic nothing to divide by."""
+    blocks, by_rows = _blocks(a), row_t(a, b, confidence)
+    differs = round(difference(a, b) + a.below_chance - b.below_chance, TIE_DECIMALS)
+    wins = blocks.count if differs else 0
+    p_value, done = (
+        sign_p_value(wins, 0),
+        [Calculation("constant gap", wins=wins, unit=blocks.unit)],
+    )
+    unit = "split" if a.sample.design.by_split else "group"
+    note = (
+        f"The gap is constant from {unit} to {unit}, so there is no t statistic and the sign test "
+        "stands in."
+    )
+    if a.sample.evaluation.repeat_count > 1 and by_rows.result.p_value > p_value:
+        p_value, done = by_rows.result.p_value, [*done, *by_rows.p_calculations]
+        note += " Repeats reuse the rows, so its p-value is raised to what the rows support."
+    gap = by_rows.with_p_value(*done, statistic=nan, df=nan, p_value=p_value)
+    return replace(gap, title="Sign test", note=note)
+
+
+def cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    """The corrected t-test. Repeats cannot make it surer than the rows themselves allow."""
+    # Kept, because other tests borrow its interval.
+    return a.sample.cache.get(
+        "cautious_t", (a, b, confidence), lambda: _cautious_t(a, b, confidence)
+    )
+
+
+def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    blocks, design, df = _blocks(a), a.sample.design, float(_blocks(a).count - 1)
+    if blocks.count < 2:
+        note = "All validation rows are of one group, so nothing can be told of other groups."
+        done = Calculation("no test", reason=note)
+        return replace(
+            row_t(a, b, confidence).with_p_value(done, statistic=nan, p_value=1.0), note=note
+        )
+    error, how = block_error(a.pseudo_values - b.pseudo_values, blocks, "the gap")
+    if not error > 0:
+        return _constant_gap(a, b, confidence)
+    if design.single_pass:
+        widened = ", widened for related rows" * (blocks.allowance > 1)
+        return replace(gap_t(a, b, error, df, confidence, how), title=NADEAU_BENGIO + widened)
+    # With halves, the correction and its few degrees of freedom cover the dependence already.
+    shared = blocks.test_to_train and not design.halves
+    least, source = row_error(a, b, a.sample.dependence if shared else 1.0)
+    if blocks.test_to_train:
+        df = min(df, row_df(a), max(a.sample.evaluation.groups[1] - 1, 1))
+    if not least > error:
+        return gap_t(a, b, error, df, confidence, how)
+    floor = Calculation("row floor", error=least, source=source, unit=blocks.unit)
+    return gap_t(a, b, least, df, confidence, how, floor)
+
+
+def fold_t(*, corrected: bool) -> Run:
+    """The paired t-test on the folds' scores, with Nadeau and Bengio's correction or without."""
+
+    def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
+        blocks, gaps = _blocks(a), a.fold_scores - b.fold_scores
+        blocks = replace(blocks, test_to_train=blocks.test_to_train * corrected, allowance=1.0)
+        result = score_tests.corrected_t(
+            gaps, test_to_train=blocks.test_to_train, confidence=confidence
+        )
+        if isnan(result.p_value):
+            return _constant_gap(a, b, confidence)
+        return t_gap(result, confidence, block_error(gaps, blocks, "the gap")[1])
+
+    return run
+
+
+def five_by_two(*, combined: bool) -> Run:
+    """Alpaydin's combined F-test or Dietterich's t-test, with the default test's interval."""
+
+    def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
+        gaps = a.fold_scores - b.fold_scores
+        found = (score_tests.five_by_two_f if combined else score_tests.five_by_two_t)(gaps)
+        if isnan(found.p_value):
+            return _constant_gap(a, b, confidence)
+        done = Calculation("5x2", found=found, combined=combined)
+        numbers = {"statistic": found.statistic, "p_value": found.p_value, "df": found.df}
+        return cautious_t(a, b, confidence).with_p_value(done, **numbers)
+
+    return run
+
+
+def wilcoxon(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    gaps = fold_gaps(a, b)
+    done, p_value = Calculation("wilcoxon", gaps=gaps), score_tests.wilcoxon(gaps).p_value
+    return cautious_t(a, b, confidence).with_p_value(done, statistic=nan, df=nan, p_value=p_value)
+
+
+def sign(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    gaps = fold_gaps(a, b)
+    done = Calculation("sign test", gaps=gaps, unit=_blocks(a).unit)
+    p_value = score_tests.sign_test(gaps).p_value
+    return cautious_t(a, b, confidence).with_p_value(done, statistic=nan, df=nan, p_value=p_value)

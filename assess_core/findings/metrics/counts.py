@@ -1,0 +1,168 @@
+"""Estimates of the metrics that follow from the contingency table."""
+
+from dataclasses import replace
+from math import inf, sqrt
+from typing import Self
+
+import numpy as np
+
+from assess_core.cache import cached_property
+from assess_core.findings.metrics.calculation import Calculation, Calculations
+from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
+from assess_core.findings.metrics.sample import ValidationSample
+from assess_core.stats import bootstrap, intervals
+from assess_core.stats.contingency import Counts, in_cell
+from assess_core.stats.metrics import CountMetric
+from assess_core.stats.results import Floats, Interval
+
+_PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "normal": "normal"}
+
+
+def proportion_interval(key: str, count: float, n: float, confidence: float) -> NamedInterval:
+    found = intervals.PROPORTION_INTERVALS[key](count, n, confidence)
+    done = Calculation(key, count=count, n=n, confidence=confidence)
+    return NamedInterval(found, _PROPORTION_NAMES[key], (done,))
+
+
+class CountEstimate(Estimate):
+    metric: CountMetric
+    combined = "counts added over the folds"
+
+    def __init__(self, metric: CountMetric, sample: ValidationSample, scoring: Scoring) -> None:
+        super().__init__(metric, sample, scoring)
+        self.value = float(self.score(sample.counts))
+
+    def score(self, counts: Counts) -> Floats:
+        return self.metric.score(counts, self.focus, self.scoring.beta)
+
+    @property
+    def calculations(self) -> Calculations:
+        sample, counts, done = self.sample, self.sample.counts, []
+        if sample.repeats > 1:
+            done.append(Calculation("repeats", predictions=len(sample.truth), rows=sample.size))
+        if self.metric.per_class and isinstance(self.focus, int):
+            label = sample.evaluation.classes[self.focus]
+            done.append(Calculation("cells", counts=counts.of_class(self.focus), positive=label))
+        inputs = {"counts": counts, "focus": self.focus, "beta": self.scoring.beta}
+        return (*done, Calculation("count metric", metric=self.metric, **inputs))
+
+    @cached_property
+    def by_split(self) -> Floats:
+        return self.score(self.sample.split_counts)
+
+    @cached_property
+    def pseudo_values(self) -> Floats:
+        """The jackknife's: what changes when a block is left out."""
+        part, whole = self.sample.block_counts, self.sample.counts
+        rest = Counts(whole.tp - part.tp, whole.actual - part.actual, whole.called - part.called)
+        # A block without which the metric is undefined holds all that there is of it.
+        without = np.nan_to_num(self.score(rest), nan=0.0)
+        return self.value + (len(without) - 1) * (without.mean() - without)
+
+    @cached_property
+    def logged(self) -> Estimate | None:
+        return self.metric.ratio_of and LogRatioEstimate(self.metric, self.sample, self.scoring)
+
+    @property
+    def proportion(self) -> tuple[float, float] | None:
+        metric, sample = self.metric, self.sample
+        if metric.share is None or (metric.per_class and isinstance(self.focus, str)):
+            return None
+        both = np.array(metric.share.successes_and_trials(sample.counts))
+        both = both[:, self.focus] if metric.per_class else both  # type: ignore[index]
+        successes, trials = both * sample.size / len(sample.truth)
+        return float(successes), float(trials)
+
+    def row_interval(self, confidence: float, rows: float) -> NamedInterval:
+        sample = self.sample
+        if self.proportion:
+            count, n = np.multiply(self.proportion, rows / sample.size).tolist()
+            asked = proportion_interval(self.scoring.interval or "wilson", count, n, confidence)
+            if asked.interval.high > asked.interval.low:
+                return asked
+            wilson = proportion_interval("wilson", count, n, confidence)
+            return replace(wilson, method="Wilson, since the normal interval would have no width")
+        f_measure = self.metric.f_measure and isinstance(self.focus, int)
+        if f_measure and not self.metric.setting and rows < sample.size:
+            return self._f_interval(confidence, rows)
+        found = bootstrap.percentile_interval(self.score(sample.draws(rows)), confidence)
+        done = [Calculation("bootstrap", metric=self.metric, confidence=confidence, found=found)]
+        if f_measure:
+            few = sample.class_sizes[self.scoring.positive] * rows / sample.size < FEW_ROWS
+            if few or not found.high > found.low:
+                found = found.joined(self._f_interval(confidence, rows).interval)
+                done.append(Calculation("widened", metric=self.metric, to="Wilson", found=found))
+                return NamedInterval(found, "bootstrap and Wilson", tuple(done))
+        return NamedInterval(found, "bootstrap", tuple(done))
+
+    def _f_interval(self, confidence: float, rows: float) -> NamedInterval:
+        """F rises with tp / (tp + fp + fn), which is a proportion; F-β weighs the two errors."""
+        counts, share = self.sample.counts, rows / len(self.sample.truth)
+        n = float((counts.tp + counts.fp + counts.fn)[self.scoring.positive]) * share
+        count = n * self.value / (2 - self.value)
+        inner = intervals.wilson_interval(count, n, confidence)
+        found = Interval(2 * inner.low / (1 + inner.low), 2 * inner.high / (1 + inner.high))
+        done = Calculation("f by wilson", count=count, n=n, confidence=confidence, found=found)
+        return NamedInterval(found, "Wilson", (done,))
+
+    def disagreements(self, other: Self) -> tuple[float, float, float] | None:
+        share, sample = self.metric.share, self.sample
+        if share is None or not share.same_rows or self.proportion is None:
+            return None
+        cells, sizes = sample.cells_with(other.sample)
+        truth, said = cells[:, 0], cells[:, 1:].T
+        mine, theirs = (in_cell(share.counted, truth, each, self.focus) for each in said)
+        counted = mine | in_cell(share.rest, truth, said[0], self.focus)
+        sizes = sizes * counted * sample.size / len(sample.truth)
+        return float(sizes @ (mine & ~theirs)), float(sizes @ (theirs & ~mine)), float(sizes.sum())
+
+    def gap_error(self, other: Self) -> tuple[float, str]:
+        sample, source = self.sample, "how much each row moves the gap"
+        if found := self.disagreements(other):
+            # Half an imaginary row on each side, as in Agresti and Min's interval.
+            only_a, only_b, rows = found
+            return sqrt(max(only_a + only_b + 1 - (only_a - only_b) ** 2 / rows, 1)) / rows, source
+        if sample.design.overlapping or sample.blocks:
+            cells = sample.cells_with(other.sample)
+            return bootstrap.delta_gap_error(
+                *cells, sample.classes, sample.size, self.score
+            ), source
+        mine, theirs = map(self.score, sample.draws_with(other.sample))
+        source = "redrawing the rows many times and scoring both on each draw"
+        return bootstrap.standard_error(mine - theirs), source
+
+
+class LogRatioEstimate(CountEstimate):
+    """The logarithm of a ratio of two shares, which is far less skewed than the ratio itself."""
+
+    def __init__(self, metric: CountMetric, sample: ValidationSample, scoring: Scoring) -> None:
+        title = f"Log of {metric.noun}"
+        super().__init__(replace(metric, title=title, lowest=-inf), sample, scoring)
+
+    @property
+    def logged(self) -> None:
+        return None
+
+    def _parts(self, counts: Counts) -> list[Floats]:
+        """The successes and trials of both shares."""
+        pairs = (share.successes_and_trials(counts) for share in self.metric.ratio_of or ())
+        return [each[..., self.scoring.positive] for pair in pairs for each in pair]
+
+    def score(self, counts: Counts) -> Floats:
+        """Half a row is added to each number, so that a draw with an empty cell has a value."""
+        half = 0.5 * counts.n[..., 0] / self.sample.size
+        count_a, n_a, count_b, n_b = (each + half for each in self._parts(counts))
+        with np.errstate(divide="ignore", invalid="ignore"):  # the only block, left out
+            return np.log(count_a / n_a * n_b / count_b)
+
+    def row_interval(self, confidence: float, rows: float) -> NamedInterval:
+        share = rows / len(self.sample.truth)
+        centre, error = intervals.log_ratio(
+            *(float(n) * share for n in self._parts(self.sample.counts))
+        )
+        found = intervals.studentized(centre, error, inf, confidence).interval
+        done = (
+            Calculation("log ratio", value=centre, error=error),
+            Calculation("t interval", centre=centre, error=error, confidence=confidence),
+        )
+        return NamedInterval(found, "log method", done)

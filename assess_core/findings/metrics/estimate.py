@@ -1,0 +1,122 @@
+"""A metric's value for one learner, with what its intervals and tests are built on.
+
+Each kind of metric has a subclass, in the files beside this one.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from math import sqrt
+from typing import Self
+
+import numpy as np
+
+from assess_core.cache import cached_property
+from assess_core.findings.metrics.calculation import Calculations
+from assess_core.findings.metrics.sample import ValidationSample
+from assess_core.stats.metrics import Focus, Metric
+from assess_core.stats.results import Floats, Interval
+
+# Below this many rows in a class, DeLong's variance is too unsteady to stand alone.
+FEW_ROWS = 20
+
+
+def small_sample_error(rows: float) -> float:
+    """A few rows can agree by luck, so the error of one more that moves half-way is added."""
+    return 0.5 / rows if rows < FEW_ROWS else 0.0
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The part of a question that one metric's score and interval depend on."""
+
+    focus: Focus
+    positive: int
+    beta: float = 1.0
+    costs: tuple[tuple[float, ...], ...] = ()
+    interval: str | None = None
+
+
+@dataclass(frozen=True)
+class NamedInterval:
+    interval: Interval
+    method: str
+    calculations: Calculations
+
+
+class Estimate(ABC):
+    value: float  # NaN if undefined
+    combined: str  # how the splits were combined, in words
+    fold_mean = False  # whether the value is the mean of the splits' own scores
+
+    def __init__(self, metric: Metric, sample: ValidationSample, scoring: Scoring) -> None:
+        self.metric, self.sample, self.scoring = metric, sample, scoring
+        self.focus = scoring.focus
+
+    @property
+    @abstractmethod
+    def calculations(self) -> Calculations:
+        """How the value came about."""
+
+    @property
+    @abstractmethod
+    def by_split(self) -> Floats:
+        """The score of each split on its own; NaN where it is undefined."""
+
+    @property
+    @abstractmethod
+    def pseudo_values(self) -> Floats:
+        """Each block's part in the value, on the scale of that block's own score.
+
+        For accuracy on equal folds these are the fold scores. Unlike those, they exist also
+        when a fold is too small for the metric.
+        """
+
+    @abstractmethod
+    def row_interval(self, confidence: float, rows: float) -> NamedInterval:
+        """The interval, were this a sample of so many independent rows."""
+
+    @abstractmethod
+    def gap_error(self, other: Self) -> tuple[float, str]:
+        """The standard error of the gap, were the shared rows independent, and its source."""
+
+    @property
+    def logged(self) -> "Estimate | None":
+        """The estimate of the logarithm, if intervals and tests are made on that scale."""
+        return None
+
+    @property
+    def proportion(self) -> tuple[float, float] | None:
+        """Successes and trials, each row counted once, if the score is a plain proportion."""
+        return None
+
+    def disagreements(self, other: Self) -> tuple[float, float, float] | None:
+        """Rows where only this one scores, only the other, and all; if both count the same rows."""
+        return None
+
+    @property
+    def below_chance(self) -> float:
+        """How far the value lies below that of guessing, where resampling can cause that."""
+        return 0.0
+
+    @property
+    def minority_rows(self) -> float:
+        """The validation rows on the smaller side, which the score's luck mostly rests on."""
+        sizes = self.sample.class_sizes
+        one = self.focus if self.metric.per_class and isinstance(self.focus, int) else None
+        side = float(sizes.max() if one is None else sizes[one])
+        rest = self.sample.size - side
+        return rest if one is None else min(side, rest)
+
+    @cached_property
+    def fold_scores(self) -> Floats:
+        """What a textbook test takes: the splits' own scores, if the value is their mean."""
+        own = self.metric.row_mean or self.fold_mean
+        return self.by_split if own and not np.isnan(self.by_split).any() else self.pseudo_values
+
+    def _summed_by_block(self, influence: Floats) -> Floats:
+        blocks = self.sample.blocks
+        assert blocks is not None
+        return np.asarray(blocks.count * np.bincount(blocks.of, influence), dtype=float)
+
+    def _error_of(self, influence: Floats) -> float:
+        return sqrt(influence @ influence * len(influence) / self.sample.size)

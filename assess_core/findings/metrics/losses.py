@@ -1,0 +1,75 @@
+"""Estimates of the metrics that are the mean of a loss on each row."""
+
+from math import hypot, log, sqrt
+from typing import Self
+
+import numpy as np
+
+from assess_core.cache import cached_property
+from assess_core.findings.metrics.calculation import Calculation, Calculations
+from assess_core.findings.metrics.estimate import Estimate, NamedInterval, Scoring
+from assess_core.findings.metrics.sample import ValidationSample
+from assess_core.stats import intervals
+from assess_core.stats.contingency import ratio
+from assess_core.stats.metrics import LossMetric
+from assess_core.stats.results import Floats, Interval
+
+
+class LossEstimate(Estimate):
+    metric: LossMetric
+    combined = "mean over the rows"
+
+    def __init__(self, metric: LossMetric, sample: ValidationSample, scoring: Scoring) -> None:
+        super().__init__(metric, sample, scoring)
+        if metric.of_rows is None:
+            costs = np.array(scoring.costs)
+            self.losses, self.worst = costs[sample.truth, sample.predicted], float(costs.max())
+        else:
+            scores = sample.learner.scores
+            assert scores is not None
+            if scores.ndim == 1:
+                scores = np.column_stack([scores, 1 - scores][:: -1 if scoring.positive else 1])
+            self.losses = metric.of_rows(
+                sample.truth, scores[:, :2] if sample.evaluation.two_class else scores
+            )
+            self.worst = max(float(self.losses.max()), min(log(sample.classes), 1))
+        self.value = float(self.losses.mean())
+
+    @property
+    def calculations(self) -> Calculations:
+        total, rows = float(self.losses.sum()), len(self.losses)
+        return (Calculation("mean loss", metric=self.metric, total=total, rows=rows),)
+
+    @cached_property
+    def by_split(self) -> Floats:
+        split_of = self.sample.split_of
+        return ratio(np.bincount(split_of, self.losses), np.bincount(split_of))
+
+    @cached_property
+    def influence(self) -> Floats:
+        return (self.losses - self.value) / len(self.losses)
+
+    @cached_property
+    def pseudo_values(self) -> Floats:
+        return self.value + self._summed_by_block(self.influence)
+
+    @cached_property
+    def variance(self) -> float:
+        return float(self.losses.var())
+
+    def row_interval(self, confidence: float, rows: float) -> NamedInterval:
+        # Losses are skewed, so rows of no loss and of the worst are added, as Agresti and Coull do.
+        z = intervals.z_value(confidence)
+        total = rows + z * z
+        mean = (rows * self.value + z * z / 2 * self.worst) / total
+        square = (rows * (self.variance + self.value**2) + z * z / 2 * self.worst**2) / total
+        half = z * sqrt(max(square - mean**2, 0) / total)
+        found = Interval(mean - half, mean + half).clipped(self.metric.lowest, self.metric.highest)
+        done = Calculation("adjusted normal", z=z, found=found)
+        return NamedInterval(found, "adjusted normal", (done,))
+
+    def gap_error(self, other: Self) -> tuple[float, str]:
+        # A costly error can be too rare to have shown, so one is imagined.
+        unseen = self.worst / self.sample.size if self.metric.of_rows is None else 0.0
+        error = hypot(self._error_of(self.influence - other.influence), unseen)
+        return error, "how much each row moves the gap"

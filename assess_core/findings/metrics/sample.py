@@ -1,0 +1,201 @@
+"""The validation rows and a learner's predictions on them, with the sums that questions share."""
+
+from copy import copy
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from assess_core.cache import Cache, cached_property
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.stats.bootstrap import resampled_counts
+from assess_core.stats.contingency import Counts, contingency_table
+from assess_core.stats.results import Floats, Ints
+from assess_core.stats.roc import Ranking
+
+LEAST_DEPENDENCE = 1.6
+_MOST_GROUP_ALLOWANCE = 1.5
+_MOST_BLOCKS = 50
+_MOST_RANKINGS_KEPT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Sets of predictions whose scores show the variance: the splits, or groups of related rows."""
+
+    of: Ints  # for each prediction
+    count: int
+    unit: str  # what one is called
+    test_to_train: float = 0.0  # 0 if the blocks are independent
+    allowance: float = 1.0  # a factor on the variance, where the rows come in related groups
+
+
+class Validation:
+    """What all the learners of an evaluation share. Get one from `validation_of`."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.design, self.cache = evaluation, evaluation.design_info, Cache()
+        self.truth = evaluation.truth[evaluation.rows]
+
+    @property
+    def dependence(self) -> float:
+        """How many times noisier a resampled score can be than one from independent rows.
+
+        Two rows that each help to predict the other bring the same luck twice. That at most
+        doubles the variance, and it happens as often as a row is in training.
+        """
+        if not self.design.overlapping:
+            return 1.0
+        return max(2 / (1 + self.evaluation.test_to_train), LEAST_DEPENDENCE)
+
+    @cached_property
+    def blocks(self) -> Blocks | None:
+        """None where the rows themselves are independent trials."""
+        evaluation, design = self.evaluation, self.design
+        splits = evaluation.split_of, evaluation.split_count
+        if design.independent_splits:
+            return Blocks(*splits, "sample")
+        (size, groups), allowance = evaluation.groups, 1.0
+        if size > 1 and design.overlapping:
+            # One pass of k-fold has the dependence in its corrected variance already.
+            shared = 1.0 if design.single_pass else self.dependence
+            allowance = shared * min(size, _MOST_GROUP_ALLOWANCE)
+        if design.by_split:
+            return Blocks(*splits, "split", evaluation.test_to_train, allowance)
+        if evaluation.clusters is None or size == 1:
+            return None
+        codes = np.unique(evaluation.clusters[evaluation.rows], return_inverse=True)[1]
+        count = min(groups, _MOST_BLOCKS)
+        return Blocks(codes % count, count, "group", allowance=allowance)
+
+    def sample(
+        self, learner: LearnerResult, positive: int = 0, threshold: float | None = None
+    ) -> "ValidationSample":
+        """With a threshold, the learner's scores decide its predictions."""
+
+        def make() -> ValidationSample:
+            if threshold is None or learner.scores is None:
+                return ValidationSample(self, learner, learner.predicted)
+            return ValidationSample(
+                self, learner, predicted_at(learner.scores, positive, threshold)
+            )
+
+        key = (learner,) if threshold is None else (learner, positive, threshold)
+        return self.cache.get((learner.name, threshold is None), key, make)
+
+
+_VALIDATIONS: WeakKeyDictionary[Evaluation, Validation] = WeakKeyDictionary()
+
+
+def validation_of(evaluation: Evaluation) -> Validation:
+    """Kept for as long as the evaluation lives, so that the next question is quick."""
+    # It gets a shallow copy, since a reference to the key would keep the entry for ever.
+    return _VALIDATIONS.get(evaluation) or _VALIDATIONS.setdefault(
+        evaluation, Validation(copy(evaluation))
+    )
+
+
+class ValidationSample:
+    """One learner's held-out predictions beside the truth."""
+
+    def __init__(
+        self, validation: Validation, learner: LearnerResult, predicted: Ints | None
+    ) -> None:
+        evaluation, span = validation.evaluation, validation.evaluation.span(learner)
+        self.evaluation, self.learner, self.predicted = evaluation, learner, predicted
+        self.design, self.blocks = validation.design, validation.blocks
+        self.dependence, self.classes = validation.dependence, len(evaluation.classes)
+        self.truth = validation.truth[span]
+        self.rows, self.split_of = evaluation.rows[span], evaluation.split_of[span]
+        # Repeats predict the same rows again, which makes the sample no larger.
+        self.size = len(self.truth) if self.design.separate else evaluation.validated_rows
+        self.cache = Cache()
+
+    @property
+    def repeats(self) -> float:
+        """How many predictions there are for each row."""
+        return len(self.truth) / self.size
+
+    def scores_for(self, position: int) -> Floats:
+        scores = self.learner.scores
+        assert scores is not None
+        return scores if scores.ndim == 1 else scores[:, position]
+
+    def ranking(self, position: int) -> Ranking:
+        # With many classes only the latest is kept, as each is several numbers a row.
+        slot = "ranking", position if self.classes <= _MOST_RANKINGS_KEPT else None
+        return self.cache.get(
+            slot, position, lambda: Ranking(self.truth == position, self.scores_for(position))
+        )
+
+    @cached_property
+    def class_sizes(self) -> Floats:
+        """Each row counted once."""
+        return np.bincount(self.truth, minlength=self.classes) * self.size / len(self.truth)
+
+    @cached_property
+    def table(self) -> Ints:
+        assert self.predicted is not None
+        return contingency_table(self.truth, self.predicted, self.classes)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts.of_table(self.table)
+
+    @cached_property
+    def split_counts(self) -> Counts:
+        assert self.predicted is not None
+        return Counts.of_groups(self.truth, self.predicted, self.classes, self.split_of)
+
+    @cached_property
+    def block_counts(self) -> Counts:
+        assert self.predicted is not None and self.blocks is not None
+        if self.design.by_split:
+            return self.split_counts
+        return Counts.of_groups(self.truth, self.predicted, self.classes, self.blocks.of)
+
+    def draws(self, rows: float) -> Counts:
+        """Bootstrap draws of the counts, for a sample of this many rows."""
+
+        def make() -> Counts:
+            cells = np.argwhere(self.table)
+            weights = self.table[tuple(cells.T)].astype(float)
+            return resampled_counts(cells, weights, self.classes, rows)[0]
+
+        return self.cache.get("draws", rows, make)
+
+    def cells_with(self, other: "ValidationSample") -> tuple[Ints, Floats]:
+        """Each combination of truth, this prediction and the other's, and how often it occurs."""
+
+        def make() -> tuple[Ints, Floats]:
+            assert self.predicted is not None and other.predicted is not None
+            shape = (self.classes,) * 3
+            codes = np.ravel_multi_index((self.truth, self.predicted, other.predicted), shape)
+            if self.classes**3 > len(codes):  # counting every possible cell would cost more
+                found, sizes = np.unique(codes, return_counts=True)
+            else:
+                found = np.flatnonzero(counted := np.bincount(codes))
+                sizes = counted[found]
+            return np.column_stack(np.unravel_index(found, shape)), sizes.astype(float)
+
+        return self.cache.get(("cells", other.learner.name), other, make)
+
+    def draws_with(self, other: "ValidationSample") -> list[Counts]:
+        """Paired bootstrap draws, the same whichever of the two is asked."""
+
+        def make() -> list[Counts]:
+            mine, theirs = self.cells_with(other), other.cells_with(self)
+            flip = [a.tolist() for a in theirs] < [a.tolist() for a in mine]
+            drawn = resampled_counts(*(theirs if flip else mine), self.classes, self.size)
+            return drawn[::-1] if flip else drawn
+
+        return self.cache.get(("draws", other.learner.name), other, make)
+
+
+def predicted_at(scores: Floats, positive: int, threshold: float | Floats) -> Ints:
+    """Positive from the threshold up, and otherwise the likeliest of the other classes."""
+    if scores.ndim == 1 or scores.shape[1] == 2:
+        own = scores if scores.ndim == 1 else scores[:, positive]
+        return np.where(own >= threshold, positive, int(positive == 0))
+    others = np.delete(scores, positive, axis=1).argmax(1)
+    return np.where(scores[:, positive] >= threshold, positive, others + (others >= positive))
