@@ -47,20 +47,19 @@ def evaluation_of_predictions(made: Predictions, recipe: Mapping[str, Any]) -> E
     def in_order(values: Any) -> Any:
         return values if values is None or splits == 1 else values[rows]
 
-    design = "single" if splits == 1 else "loo" if splits == len(rows) else "kfold"
-    again = f", repeated {repeats} times" if repeats > 1 else ""
-    origin = {
-        "single": "",
-        "loo": " by leave-one-out",
-        "kfold": f" by {splits // repeats}-fold cross-validation{again}",
-    }
+    design, how = "single", ""
+    if splits == len(rows):
+        design, how = "loo", " by leave-one-out"
+    elif splits > 1:
+        again = f", repeated {repeats} times" if repeats > 1 else ""
+        design, how = "kfold", f" by {splits // repeats}-fold cross-validation{again}"
     return Evaluation(
         name=made.name,
         target=made.target,
         classes=made.classes,
         positive=made.positive,
         design=design,
-        description=f"predictions made elsewhere{origin[design]}",
+        description=f"predictions made elsewhere{how}",
         truth=made.truth,
         row_numbers=made.row_numbers,
         rows=rows,
@@ -107,7 +106,12 @@ def _moved(
 def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     """One model from each of two evaluations, each keeping its own validation sample."""
     for part in (a, b):
-        if part.design != "single" or len(part.working) != 1 or part.clusters is not None:
+        if (
+            part.split_count > 1
+            or part.design_info.separate
+            or len(part.working) != 1
+            or part.clusters is not None
+        ):
             raise AssessError(
                 f"Comparing across samples needs one model on one validation sample of "
                 f"independent rows on each side. “{part.name}” has {len(part.working)} by "

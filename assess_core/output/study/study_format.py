@@ -217,25 +217,20 @@ class EvaluationRecord(Record):
         _need(_within(self.rows, 0, size - 1), "a prediction is of no row")
 
     def _check_splits(self) -> None:
-        splits, design = len(self.repeat_of), self.design
+        splits, design = len(self.repeat_of), DESIGNS[self.design]
         ordered = _counts_up(self.split_of) and _counts_up(self.repeat_of)
         sized = _shaped([self.split_of], len(self.rows)) and _shaped([self.training_sizes], splits)
         _need(ordered and sized and self.split_of[-1] == splits - 1, "the splits are inconsistent")
-        per_repeat, repeats = np.bincount(self.repeat_of), self.repeat_of[-1] + 1
-        whole = len(self.rows) % len(self.truth) == 0
-        suits = {
-            "single": splits == 1,
-            "kfold": per_repeat.min() >= 2 and whole,
-            "5x2": per_repeat.tolist() == [2] * 5 and whole,
-            "resampled": repeats == splits >= 2,
-            "loo": repeats == 1 < splits and whole,
-            "samples": repeats == 1 < splits and self.sample_of is not None,
-        }
-        separate = design not in suits
-        _need(suits.get(design, splits == len(self.learners)), "the splits do not suit the design")
-        own = [place if separate else None for place in range(len(self.learners))]
+        suits = (
+            design.allows(np.bincount(self.repeat_of))
+            and (not design.partition or len(self.rows) % len(self.truth) == 0)
+            and (not design.independent_splits or self.sample_of is not None)
+            and (not design.separate or splits == len(self.learners))
+        )
+        _need(suits, "the splits do not suit the design")
+        own = [place if design.separate else None for place in range(len(self.learners))]
         _need([e.only_split for e in self.learners] == own, "the samples do not suit the design")
-        least = 0 if separate or design == "single" else 1
+        least = 0 if design.trained_once else 1
         _need(_within(self.training_sizes, least, len(self.truth)), "a training size is wrong")
         places = np.sort(self.repeat_of[self.split_of] * len(self.truth) + self.rows)
         _need(np.diff(places).all(), "a row is predicted twice in one repeat")
