@@ -80,7 +80,7 @@ def one_side(side: str) -> Plan | Evaluation | None:
         return make_plan(source, which, roles=Roles(target), scheme=HoldOut())
 
     with ui.mendable():
-        made = upload.memo.get("side", (source, target, rule), make)
+        made = upload.cache.get("side", (source, target, rule), make)
         long_run = forecast.long_run_notice(made) if isinstance(made, Plan) else None
         ui.notices(filter(None, [*made.notices, long_run]))
         return made

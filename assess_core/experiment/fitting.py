@@ -3,7 +3,7 @@
 import threading
 import warnings
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from time import perf_counter
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import RandomState
 
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.experiment import tuning
 from assess_core.experiment.learners.catalogue import Settings

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
 
+from assess_core.cache import cached_property
 from assess_core.data.labels import match_label
 from assess_core.data.model import Dataset, Roles
 from assess_core.data.roles.dataset import make_dataset, small_class_notice

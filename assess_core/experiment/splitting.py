@@ -2,12 +2,12 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.random import RandomState
 
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.stats.results import Ints
 

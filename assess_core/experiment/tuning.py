@@ -12,9 +12,15 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of, with_all_classes
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
-from assess_core.stats import roc
 from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import COUNT_METRICS, METRICS, Focus, defined_mean, find_metric
+from assess_core.stats.metrics import (
+    COUNT_METRICS,
+    METRICS,
+    Focus,
+    RankMetric,
+    defined_mean,
+    find_metric,
+)
 from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
 
 INNER_FOLDS = Parameter("folds", "Inner folds", "The parts of each training set.", 5, 2, 100)
@@ -113,10 +119,10 @@ def inner_scores(
     if not fitted:
         return scores
     truths, groups = np.tile(truth, len(fitted)), np.repeat(np.arange(len(fitted)), len(truth))
-    if METRICS[metric].needs != "labels":
+    if isinstance(ranking := METRICS[metric], RankMetric):
         ranked = np.concatenate([output.scores for output in fitted])
         wanted = [focus] if isinstance(focus, int) else range(classes)
-        areas = [roc.auc_of_groups(truths == c, ranked[:, c], groups) for c in wanted]
+        areas = [ranking.of_groups(truths == c, ranked[:, c], groups) for c in wanted]
         scores[places] = defined_mean(np.stack(areas, -1))
     else:
         predicted = np.concatenate([output.predicted for output in fitted])

@@ -37,7 +37,7 @@ def read(upload: Upload) -> Source:
     def make() -> Source:
         return uploaded(upload.content, upload.name, ReadOptions(**reading))
 
-    return upload.memo.get("source", repr(reading), make)
+    return upload.cache.get("source", repr(reading), make)
 
 
 def _control(setting: ReadSetting, upload: Upload) -> None:
@@ -46,7 +46,7 @@ def _control(setting: ReadSetting, upload: Upload) -> None:
         try:
             choices = {
                 name: name
-                for name in upload.memo.get("sheets", None, lambda: sheet_names(upload.content))
+                for name in upload.cache.get("sheets", None, lambda: sheet_names(upload.content))
             }
         except AssessError:
             return

@@ -11,18 +11,17 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from assess_core.errors import AssessError
+from assess_core.cache import Cache
 
 if TYPE_CHECKING:
     from assess_core.experiment.evaluation import Evaluation, Result
     from assess_core.experiment.plan import Plan
     from assess_core.experiment.running.runner import Run
 
-T = TypeVar("T")
 COOKIE = "assess_visit"
 MOST_VISITS = 200
 IDLE_SECONDS = 12 * 3600
@@ -30,31 +29,12 @@ MOST_RESULTS = 8  # of one visit
 _COOKIE_SECONDS = 365 * 24 * 3600
 
 
-class Memo:
-    """The latest outcome of each slow step, refusals included."""
-
-    def __init__(self) -> None:
-        self._slots: dict[Hashable, tuple[Hashable, Any]] = {}
-
-    def get(self, slot: Hashable, key: Hashable, make: Callable[[], T]) -> T:
-        held = self._slots.get(slot)
-        if held is None or held[0] != key:
-            try:
-                held = key, make()
-            except AssessError as error:
-                held = key, AssessError(str(error), setting=error.setting)
-            self._slots[slot] = held
-        if isinstance(held[1], AssessError):
-            raise AssessError(str(held[1]), setting=held[1].setting)
-        return held[1]
-
-
 @dataclass(frozen=True, eq=False)
 class Upload:
     name: str
     content: bytes
     settings: dict[str, Any] = field(default_factory=dict)  # how to read it, and its columns' roles
-    memo: Memo = field(default_factory=Memo)
+    cache: Cache = field(default_factory=Cache)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
@@ -91,7 +71,7 @@ class Visit:
     runs: int = 0  # how many results it has ever had
     read_only: bool = False
     seen: float = field(default_factory=monotonic)
-    memo: Memo = field(default_factory=Memo)
+    cache: Cache = field(default_factory=Cache)
 
     def part(self, name: str) -> dict[str, Any]:
         """The settings of one page or control."""

@@ -92,7 +92,7 @@ def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
     table, test = source(visit).table, _test_source(visit, scheme)
     wanted = roles(table_settings(visit), list(table.kinds), scheme)
     slot = "dataset", bool(test or wanted.order or wanted.sample)
-    return visit.memo.get(
+    return visit.cache.get(
         slot,
         (table, repr(wanted), test),
         lambda: make_dataset(table, wanted, test=test.table if test else None),
@@ -108,7 +108,7 @@ def predictions(visit: Visit) -> Evaluation:
     models = [
         c for c in settings.get("models", ()) if c in found.table.kinds and c not in (target, fold)
     ]
-    return visit.memo.get(
+    return visit.cache.get(
         "predictions",
         (found, target, fold, *models),
         lambda: api.from_predictions(found, target, models, fold=fold),
@@ -152,7 +152,7 @@ def scheme_sizes(visit: Visit) -> Settings:
 def scheme(visit: Visit, data: Dataset) -> Scheme:
     """Sizes that the user has not touched follow the recommendation for this data."""
     kind = SCHEMES[scheme_key(visit)]
-    usual = visit.memo.get(
+    usual = visit.cache.get(
         ("usual scheme", data.name), data, lambda: schemes.default_scheme(structure_of(data))
     )
     sizes = usual.to_dict() if isinstance(usual, kind) else {"key": kind.key}
@@ -184,7 +184,7 @@ def plan(visit: Visit) -> Plan:
         _test_source(visit, scheme_key(visit)),
         (data, repr(options), *(e.spec for e in learners)),
     )
-    return visit.memo.get(
+    return visit.cache.get(
         "plan", key, lambda: make_plan(source(visit), learners, dataset=data, test=test, **options)
     )
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import product
 from math import prod
 from typing import Any
 
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
 from assess_core.experiment.learners.parameters import Value
