@@ -6,26 +6,23 @@ from pathlib import Path
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Collection, Evaluation, Result
-from assess_core.findings.findings import Findings
+from assess_core.findings.answer import Answer
 from assess_core.findings.question import Question
-from assess_core.findings.rankings import Rankings
 from assess_core.output.exports.script import script_text
 from assess_core.output.exports.table_files import format_for
-from assess_core.output.exports.tables import exports_of
 from assess_core.output.files import replacing, write_file
 from assess_core.output.report.html import report_bytes
+from assess_core.output.sections import exports_of
 from assess_core.output.study import study_file
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study
 
-Shareable = Study | Findings | Rankings | Result
+Shareable = Study | Answer | Result
 
 
 def _study(results: Shareable, title: str | None = None, notes: str | None = None) -> Study:
-    if isinstance(results, Findings):
-        results = Study(results.evaluation, results.question)
-    elif isinstance(results, Rankings):
-        results = Study(results.collection, results.question)
+    if isinstance(results, Answer):
+        results = Study(results.result, results.question)
     elif isinstance(results, Evaluation | Collection):
         results = Study(results, Question())
     elif not isinstance(results, Study):

@@ -1,20 +1,24 @@
 """From scores to decisions: thresholds, costs, and whether probabilities can be believed."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from assess_core.findings import curves
 from assess_core.findings.question import BETA, COST
 from assess_core.findings.thresholds import RULES, best_threshold
-from assess_core.output import captions, sentences, tables
-from assess_core.output.charts import scores
-from assess_core.output.charts.curves import calibration_chart, operating_chart
-from assess_core.stats.metrics import METRICS
-from pages._shared import results, shell, ui, widgets
+from assess_core.output.sections.decisions import calibrated
+from assess_core.output.sections.section import View
+from pages._shared import results, sections, shell, ui, widgets
 
 shell.enter()
-asked = results.begin_one("Decisions", metric=False, one_class=True)
-findings, question, view = curves.for_one_class(asked), results.question(), results.view()
+page = results.begin("Decisions", metric=False, one_data_set=True, one_class=True)
+findings, question, choices = (
+    curves.for_one_class(page.found),
+    results.question(),
+    sections.choices(),
+)
 evaluation = findings.evaluation
 
 
@@ -25,10 +29,8 @@ def set_threshold(name: str, value: float | None) -> None:
 
 def cost_boxes() -> None:
     """Two boxes where there are two kinds of error, and otherwise the whole table."""
-    table, store = (
-        findings.question.costs_of(evaluation),
-        view.setdefault(f"costs {evaluation.name}", {}),
-    )
+    table = findings.question.costs_of(evaluation)
+    store = choices.setdefault(f"costs {evaluation.name}", {})
     if len(evaluation.classes) > 2:
         start = pd.DataFrame(table, evaluation.classes, evaluation.classes)
         key = f"cost table {id(question)}"
@@ -64,58 +66,45 @@ def cost_boxes() -> None:
             )
 
 
-def threshold_tab() -> None:
-    names = curves.with_curves(findings)
-    if not names:
-        ui.say(
-            f"There is no threshold to move. {findings.score(evaluation.working[0], 'auc').note}",
-            "note",
-        )
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = results.learner(names)
-        low, high, usual = curves.threshold_range(findings, name)
-        at = findings.question.asked_threshold(name)
-        shown = usual if at is None else at
-        widgets.kept(
-            st.slider, "Call a row positive from a score of", view, f"threshold {name}", shown,
-            min_value=min(low, shown), max_value=max(high, shown),
-            step=curves.slider_step(low, high), format="%.5g",
-            then=lambda value: set_threshold(name, value),
-        )  # fmt: skip
-        st.button("Reset", disabled=at is None, on_click=set_threshold, args=(name, None))
-    left, right = st.columns(2, gap="large")
-    with right:
-        ui.chart(operating_chart(findings, name), "The threshold's point on the ROC curve")
-    if (table := findings.contingency(name)) is None:
-        with left:
-            ui.say(
-                "These scores are not probabilities, so no threshold is assumed. Move the "
-                "slider, or take the best one below.",
-                "note",
-            )
-    else:
-        with left:
-            ui.chart(
-                scores.contingency_map(table, evaluation.classes, repeats=evaluation.repeat_count),
-                "Contingency table at this threshold",
-            )
-        ui.say(sentences.threshold_text(findings, name))
-        st.caption("A threshold set here holds on every result page, until you reset it.")
+def threshold_slider(view: View) -> None:
+    name = view.learner
+    low, high, usual = curves.threshold_range(findings, name)
+    at = findings.question.asked_threshold(name)
+    shown = usual if at is None else at
+    widgets.kept(
+        st.slider, "Call a row positive from a score of", choices, f"threshold {name}", shown,
+        min_value=min(low, shown), max_value=max(high, shown),
+        step=curves.slider_step(low, high), format="%.5g",
+        then=lambda value: set_threshold(name, value),
+    )  # fmt: skip
+    st.button("Reset", disabled=at is None, on_click=set_threshold, args=(name, None))
 
-    st.subheader("The best threshold")
+
+def rule_controls(_: View) -> None:
     with st.container(horizontal=True):
         help_text = "F-β balances precision and recall, Youden's index recall and specificity."
-        rule = widgets.select("Best by", RULES, view, "rule", width=200, help=help_text)
+        widgets.select("Best by", RULES, choices, "rule", width=200, help=help_text)
         if rule == "f_beta":
             widgets.number(BETA, question, step=0.5, width=200)
     if rule == "cost":
         cost_boxes()
-    with ui.mendable():
-        best = best_threshold(findings, name, rule)
-        ui.say(best.text, "answer")
-        ui.text_table(tables.threshold_table(best, findings))
-        st.button("Use this threshold", on_click=set_threshold, args=(name, best.threshold))
+
+
+def use_button(view: View) -> None:
+    best = best_threshold(findings, view.learner, rule)
+    st.button("Use this threshold", on_click=set_threshold, args=(view.learner, best.threshold))
+
+
+def threshold_tab() -> None:
+    if not curves.with_curves(findings):
+        reason = findings.score(evaluation.working[0], "auc").note
+        ui.say(f"There is no threshold to move. {reason}", "note")
+    sections.draw(
+        "decisions",
+        replace(page, study=replace(page.study, threshold_rule=rule)),
+        above={"at_threshold": threshold_slider, "threshold": rule_controls},
+        below={"threshold": use_button},
+    )
 
 
 def costs_tab() -> None:
@@ -124,34 +113,22 @@ def costs_tab() -> None:
         "are judged by the mean cost of a row."
     )
     cost_boxes()
-    with ui.mendable():
-        by_cost = findings.asking(metric="cost")
-        ui.say(by_cost.headline, "answer")
-        ui.chart(scores.score_forest(by_cost), "Each learner's expected cost with its interval")
-        for verdict in by_cost.leading_verdicts[:3] * (len(by_cost.ranking) > 2):
-            ui.say(verdict.statement)
-        st.caption(
-            "Once a cost is changed, expected cost is on offer as a metric on the other pages."
-        )
+    sections.draw("decisions/costs", page)
 
 
 def calibration_tab() -> None:
-    names = curves.with_curves(findings, probabilities=True)
-    if not names:
+    def pick_curve(view: View) -> View:
+        name = sections.pick("learner", calibrated(view))
+        return view.choosing(learner=name, curves=[name])
+
+    if not calibrated(page):
         ui.say("No learner here gives probabilities, so there is nothing to calibrate.", "note")
-        return
-    ui.say(findings.asking(metric="brier").headline, "answer")
-    left, right = st.columns(2, gap="large")
-    with left:
-        ui.chart(calibration_chart(findings, [results.learner(names)]), "Calibration plot")
-    with right:
-        ui.say(captions.CALIBRATION)
-        ui.text_table(tables.loss_table(findings, names))
-        st.caption(f"Brier score: {METRICS['brier'].help}  \nLog loss: {METRICS['log_loss'].help}")
+    sections.draw("decisions/calibration", page, above={"calibration": pick_curve})
 
 
+rule = widgets.chosen(choices, "rule", RULES)
 tabs = {"threshold": "Threshold", "costs": "Costs", "calibration": "Calibration"}
 {"threshold": threshold_tab, "costs": costs_tab, "calibration": calibration_tab}[
-    widgets.switch("Topic", tabs, view, "decision")
+    widgets.switch("Topic", tabs, choices, "decision")
 ]()
 ui.onward("training", "to look inside the training")

@@ -8,13 +8,13 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.limits import MEGABYTE
+from assess_core.output.charts.base import IMAGE_FORMATS, on_paper, saving_config
 from assess_core.output.exports.script import script_text
 from assess_core.output.exports.table_files import FORMATS
-from assess_core.output.exports.tables import exports_of
 from assess_core.output.files import file_stem
-from assess_core.output.report import gallery
 from assess_core.output.report.html import report_bytes
-from assess_core.output.report.methods import methods_text
+from assess_core.output.sections import charts_of, exports_of
+from assess_core.output.sections.methods import methods_text
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.store import Link, Store
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
@@ -103,14 +103,14 @@ def one_link(links: Store, link: Link) -> None:
 def link_panel() -> None:
     st.subheader("A link")
     links, maker = Store.from_settings(), owner.token
-    reach = (
+    audience = (
         "Assess is running for this computer alone, so the link opens only here. For anyone else, "
         "send the report or the study file."
         if st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
         else "Anyone who has the link and can reach this computer can open it, with no password. "
         "If its address starts with 127.0.0.1 or localhost, put the computer's name there."
     )
-    ui.say(f"Opens these results, read-only. {reach}")
+    ui.say(f"Opens these results, read-only. {audience}")
     with_data = data_tick("Let visitors see and download the data", "link data")
     if st.button("Make a link", icon=":material/link:"):
         with ui.mendable():
@@ -146,20 +146,19 @@ def chart_panel() -> None:
         names = dict(enumerate(["All together", *(part.evaluation.name for part in parts)]))
         if place := widgets.select("Data set", names, store, "data set", width=260):
             shown = Study(parts[place - 1].evaluation, parts[place - 1].question)
-    charts = gallery.charts_of(shown)
+    charts = charts_of(shown)
     if not charts:
         ui.say("This result has no chart.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        by_name = {each.name: each for each in charts}
-        chart = by_name[widgets.select("Chart", list(by_name), store, "chart", width=380)]
-        image_format = widgets.switch("Format", gallery.IMAGE_FORMATS, store, "image format")
+        title = widgets.select("Chart", list(charts), store, "chart", width=380)
+        image_format = widgets.switch("Format", IMAGE_FORMATS, store, "image format")
         st.html(SAVE_CHART, unsafe_allow_javascript=True, width="content")
-    figure = chart.on_paper()
-    config = chart.config(image_format, figure.layout.height)
+    figure = on_paper(charts[title].draw())
+    config = saving_config(figure, title, image_format)
     with st.container(key="picture"):
-        key = f"picture {chart.name} {image_format}"
-        st.plotly_chart(figure, config=config, theme=None, alt=chart.name, key=key, width=800)
+        key = f"picture {title} {image_format}"
+        st.plotly_chart(figure, config=config, theme=None, alt=title, key=key, width=800)
 
 
 def script_panel() -> None:

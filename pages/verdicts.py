@@ -3,17 +3,12 @@
 import streamlit as st
 
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.findings import details, wording
 from assess_core.findings.findings import Findings
-from assess_core.findings.verdicts import Verdict
-from assess_core.lessons.working import verdict_working
-from assess_core.output import captions, tables
-from assess_core.output.charts import verdicts as charts
-from assess_core.output.report.gallery import MOST_PAIRS_DRAWN
+from assess_core.output.sections.section import View
+from assess_core.output.sections.verdicts import MOST_PAIRS_DRAWN
 from assess_core.stats.multiple import ADJUSTMENTS
-from pages._shared import results, runs, shell, ui, visit, widgets
+from pages._shared import results, runs, sections, shell, ui, visit, widgets
 from pages._shared.visit import Visit
-from pages._shared.working import show_working
 
 shell.enter()
 SHUFFLES = 4
@@ -44,31 +39,30 @@ def rules() -> None:
         )
 
 
-def shuffles(findings: Findings, verdict: Verdict) -> None:
+def pick_learner(view: View) -> View | None:
+    if len(found.verdicts) <= MOST_PAIRS_DRAWN:
+        return None
+    return view.choosing(learner=sections.pick("learner", found.ranking))
+
+
+def offer_shuffles() -> None:
     entry = results.entry()
-    if not entry.shuffles and (entry.plan is None or not entry.plan.scheme.shuffled):
-        return
-    st.subheader("Would another shuffle change this?")
-    if entry.shuffles:
-        every = details.across_shuffles(findings, entry.shuffles)
-        ui.say(details.shuffle_text(every, verdict))
-        ui.chart(
-            charts.shuffle_forest(findings, details.shuffle_verdicts(every, verdict)),
-            "The gap under each seed",
-        )
+    if entry.shuffles or entry.plan is None or not entry.plan.scheme.shuffled:
         return
 
     def keep(_: Visit, evaluations: list[Evaluation]) -> None:
         entry.shuffles = evaluations
 
+    st.subheader("Would another shuffle change this?")
     st.caption(f"Runs the experiment {SHUFFLES} more times, with the rows shuffled differently.")
-    if entry.plan and st.button("Try other shuffles", disabled=visit.current().job is not None):
+    if st.button("Try other shuffles", disabled=visit.current().job is not None):
         with ui.mendable():
             runs.start(entry.plan.reshuffled(SHUFFLES), keep, replaces=False)
             st.rerun()
 
 
-found = results.begin("Verdicts")
+page = results.begin("Verdicts")
+found = page.found
 if not found.verdicts:
     ui.say("A verdict takes two learners, and there is only one here.")
     if not visit.current().read_only:
@@ -77,40 +71,9 @@ if not found.verdicts:
 
 ui.say(found.headline, "answer")
 ui.notices(notice for notice in found.notices if notice.serious)
-if isinstance(found, Findings) and (overall := details.overall_text(found)):
-    ui.say(overall)
 with st.expander("Change the confidence, the margin or the test"):
     rules()
 
-few = len(found.verdicts) <= MOST_PAIRS_DRAWN
-order = found.ranking
-if len(order) > 1:
-    st.subheader("Gaps, with their intervals")
-    only = None if few else results.learner(order)
-    ui.chart(charts.gap_forest(found, only), "The gap in each pair with its interval")
-    st.caption(captions.GAPS)
-if len(order) > 2:
-    st.subheader("Every pair")
-    ui.chart(charts.verdict_matrix(found), "Which learner beats which")
-    st.caption(captions.MATRIX)
-ui.text_table(tables.verdict_table(found))
-st.caption(
-    "p is how often luck alone would give a gap this large between equally good learners. A pair "
-    f"is decided when its adjusted p is below {wording.significance(found.question.confidence)}."
-)
-
-st.subheader("One pair in full")
-pairs = {place: f"{v.a} and {v.b}" for place, v in enumerate(found.verdicts)}
-verdict = found.verdicts[widgets.select("Pair", pairs, results.view(), "pair", width=520)]
-ui.say(verdict.text)
-if verdict.difference is not None:
-    show_working(verdict_working(found, verdict))
-if isinstance(found, Findings) and verdict.difference is not None:
-    for remark in details.pair_remarks(found, verdict):
-        ui.say(remark)
-    if record := details.false_alarms(found, verdict.test_key):
-        ui.say(record.text, "note")
-    with st.expander("What other tests say, and how often each cries wolf"):
-        ui.text_table(tables.opinion_table(found, verdict))
-    shuffles(found, verdict)
-ui.onward("decisions" if isinstance(found, Findings) else "share", "to put the result to use")
+if sections.draw("verdicts", page, above={"gaps": pick_learner}).pair.difference is not None:
+    offer_shuffles()
+ui.onward("decisions" if page.is_of(Findings) else "share", "to put the result to use")

@@ -1,7 +1,7 @@
 """Printing a result, and writing the files that were asked for."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -11,12 +11,11 @@ import pandas as pd
 from assess_core.cli.options import question_changes, question_flags, together
 from assess_core.cli.saving import Saving, saving_flags
 from assess_core.experiment.evaluation import Evaluation, Result
-from assess_core.findings import details, training
-from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.findings.rankings import Rankings
 from assess_core.findings.thresholds import RULES
-from assess_core.output import tables
+from assess_core.output.sections import Part, parts_of
+from assess_core.output.sections.blocks import Table, Text
+from assess_core.output.sections.section import COMMAND
 from assess_core.output.study.study import Study
 
 result_flags = together(
@@ -34,26 +33,42 @@ result_flags = together(
 
 
 def _table(frame: pd.DataFrame) -> str:
-    rows = [list(frame.columns), *frame.to_numpy().tolist()]
+    rows = [list(map(str, row)) for row in (frame.columns, *frame.to_numpy())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _paragraphs(found: Findings | Rankings) -> list[str]:
-    if isinstance(found, Rankings):
-        return [_table(tables.rank_table(found)), *(verdict.text for verdict in found.verdicts)]
-    evaluation = found.evaluation
-    paragraphs = [tables.context(found), _table(tables.leaderboard(found))]
-    if training.trained(evaluation):
-        paragraphs.append(_table(tables.training_table(found)))
-    paragraphs += [
-        training.tuning_outcome(found, e.name).text for e in evaluation.working if e.search
-    ]
-    paragraphs += [details.overall_text(found)]
-    return paragraphs + [
-        " ".join([verdict.text, *details.pair_remarks(found, verdict)])
-        for verdict in found.verdicts
-    ]
+def _paragraphs(part: Part) -> Iterator[str]:
+    """The sentences and tables, without the charts and the help in reading them."""
+    for block in part.blocks:
+        match block:
+            case Text(text, "note" | "warning"):
+                yield f"Note: {text}"
+            case Text(text, tone) if tone not in ("small", "label"):
+                yield text
+            case Table(make):
+                yield _table(make())
+
+
+def _text(study: Study) -> str:
+    printed = []
+    for part in parts_of(study, COMMAND):
+        if paragraphs := "\n\n".join(_paragraphs(part)):
+            printed.append(f"{part.titled(part.section.heading)}\n{paragraphs}".strip())
+    # A name from a file must not be able to steer the terminal.
+    return "".join(c if c == "\n" or c.isprintable() else " " for c in "\n\n".join(printed))
+
+
+def _json(study: Study) -> str:
+    record = study.findings.to_dict()
+    if study.thresholds:
+        record["thresholds"] = list(map(asdict, study.thresholds))
+    if study.reshuffled:
+        record["shuffles"] = [
+            {"seed": each.evaluation.seed, "verdicts": each.to_dict()["verdicts"]}
+            for each in study.reshuffled
+        ]
+    return json.dumps(record, indent=2, allow_nan=False)
 
 
 class Output:
@@ -75,24 +90,4 @@ class Output:
         try:
             self._saving.write(study)
         finally:  # a full disk must not cost the result
-            self._print(study)
-
-    def _print(self, study: Study) -> None:
-        found, thresholds, reshuffled = study.findings, study.thresholds, study.reshuffled
-        if self._as_json:
-            record = found.to_dict()
-            if thresholds:
-                record["thresholds"] = list(map(asdict, thresholds))
-            if reshuffled:
-                record["shuffles"] = [
-                    {"seed": each.evaluation.seed, "verdicts": each.to_dict()["verdicts"]}
-                    for each in reshuffled
-                ]
-            click.echo(json.dumps(record, indent=2, allow_nan=False))
-            return
-        paragraphs = [found.headline, *_paragraphs(found), *(best.text for best in thresholds)]
-        paragraphs += [details.shuffle_text(reshuffled, v) for v in found.verdicts if reshuffled]
-        paragraphs += [f"Note: {notice.text}" for notice in found.notices + found.caveats]
-        # A name from a file must not be able to steer the terminal.
-        text = "\n\n".join(filter(None, paragraphs))
-        click.echo("".join(c if c == "\n" or c.isprintable() else " " for c in text))
+            click.echo(_json(study) if self._as_json else _text(study))

@@ -11,8 +11,8 @@ from assess_core import sharing
 from assess_core.cli.options import together
 from assess_core.errors import AssessError
 from assess_core.output.exports.table_files import format_for
-from assess_core.output.exports.tables import TITLES
 from assess_core.output.files import check_writable
+from assess_core.output.sections import table_keys
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study, check_words
 
@@ -32,7 +32,7 @@ saving_flags = together(
         click.option(
             "--only-table",
             "only_tables",
-            type=click.Choice(list(TITLES)),
+            type=click.Choice(table_keys()),
             multiple=True,
             help="Which tables to write. By default all; in a .csv file, the scores.",
         ),

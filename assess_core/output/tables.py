@@ -9,22 +9,24 @@ import pandas as pd
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings import details, training, wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.thresholds import BestThreshold
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats.metrics import COUNT_METRICS, METRICS, Metric
+from assess_core.stats.results import Ints
 
 MOST_ROWS_LISTED = 1000
 INTERVAL_NAMES = {"normal": "Normal", "wilson": "Wilson", "exact": "Exact"}
 
 
-def _frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
+def frame(rows: Iterable[Sequence[Any]], *columns: str) -> pd.DataFrame:
     return pd.DataFrame(list(rows), columns=distinct_names(columns))
 
 
-def _interval_title(answer: Findings | Rankings) -> str:
+def _interval_title(answer: Answer) -> str:
     return f"{wording.level(answer.question.confidence)} interval"
 
 
@@ -45,17 +47,11 @@ def outcome_words(verdict: Verdict) -> str:
     return "Practically equivalent" if verdict.outcome == "equivalent" else "Undecided"
 
 
-def context(findings: Findings | Rankings) -> str:
+def context(findings: Findings) -> str:
     """The data, the design and the positive class in one line, for the top of every view."""
-    if isinstance(findings, Rankings):
-        sizes = f"{len(findings.datasets)} data sets · {len(findings.learners)} learners"
-        designs = dict.fromkeys(part.evaluation.description for part in findings.parts)
-        source = " or ".join(designs) or f"scores from {findings.collection.name}"
-        direction = "higher" if findings.metric.higher_is_better else "lower"
-        return f"{sizes} · {source} · {direction} is better"
     evaluation = findings.evaluation
     parts = [evaluation.name, wording.counted(len(evaluation.truth), "row"), evaluation.description]
-    if evaluation.design != "counts":
+    if evaluation.design_info.has_classes:
         averaged = f"{len(evaluation.classes)} classes, averaged"
         parts.append(
             averaged if findings.positive is None else f"positive class “{findings.positive}”"
@@ -85,7 +81,7 @@ def leaderboard(findings: Findings) -> pd.DataFrame:
         *map(row, findings.ranking),
         *([name, findings.score(name).note, "", ""] for name in rest),
     ]
-    table = _frame(
+    table = frame(
         rows,
         "Learner",
         capitalised(findings.subject()),
@@ -104,34 +100,34 @@ def training_table(findings: Findings) -> pd.DataFrame:
         size = f"{each.size.mean():,.0f} {each.size_unit}" if each.size_unit else ""
         error = with_interval(METRICS["error"], plain.score(each, "error"))
         rows.append([each.name, wording.percent(each.training_error.mean()), error, size])
-    return _frame(
+    return frame(
         rows, "Learner", "Training error", f"Validation error ({_interval_title(findings)})", "Size"
     )
 
 
-def split_names(evaluation: Evaluation) -> list[str]:
+def split_numbers(evaluation: Evaluation) -> Ints:
+    """Each split's number within its repeat, from 1."""
     repeats = evaluation.repeat_of
-    if evaluation.design not in ("kfold", "5x2"):
-        word = "Sample" if evaluation.design == "samples" else "Split"
-        return [f"{word} {number + 1}" for number in range(len(repeats))]
-    folds = np.arange(len(repeats)) - np.searchsorted(repeats, repeats)
-    if evaluation.repeat_count == 1:
-        return [f"Fold {fold + 1}" for fold in folds]
-    return [f"Repeat {r + 1}, fold {f + 1}" for r, f in zip(repeats, folds, strict=True)]
+    return np.arange(len(repeats)) - np.searchsorted(repeats, repeats) + 1
 
 
-def split_table(findings: Findings) -> pd.DataFrame | None:
-    """Each split's own score; None where the learners do not share several splits."""
+def split_names(evaluation: Evaluation) -> list[str]:
+    design, noun = evaluation.design_info, evaluation.design_info.split_noun
+    if evaluation.repeat_count == 1 or not design.partition:
+        return [f"{noun} {number + 1}" for number in range(evaluation.split_count)]
+    places = zip(evaluation.repeat_of + 1, split_numbers(evaluation), strict=True)
+    return [f"Repeat {repeat}, {noun.lower()} {number}" for repeat, number in places]
+
+
+def split_table(findings: Findings) -> pd.DataFrame:
     evaluation, names = findings.evaluation, findings.ranking
-    if evaluation.split_count == 1 or evaluation.learners[0].only_split is not None:
-        return None
     first = slice(MOST_ROWS_LISTED)
     scores = [
         [wording.score(findings.metric, v) for v in findings.estimate(n).by_split[first]]
         for n in names
     ]
     sizes = [f"{size:,}" for size in np.diff(evaluation.bounds)[first]]
-    return _frame(
+    return frame(
         zip(split_names(evaluation)[first], sizes, *scores, strict=True),
         "Split",
         "Validation rows",
@@ -139,7 +135,16 @@ def split_table(findings: Findings) -> pd.DataFrame | None:
     )
 
 
-def metric_table(findings: Findings, name: str, metrics: Sequence[Metric]) -> pd.DataFrame:
+def with_contingency(findings: Findings) -> list[str]:
+    return [e.name for e in findings.evaluation.working if findings.contingency(e) is not None]
+
+
+def _count_metrics(findings: Findings) -> list[Metric]:
+    """Those that follow from the contingency table."""
+    return [metric for metric in findings.metrics if metric.key in COUNT_METRICS]
+
+
+def metric_table(findings: Findings, name: str) -> pd.DataFrame:
     def row(metric: Metric) -> list[str]:
         score = findings.score(name, metric.key)
         within = "" if score.value is None else wording.score_range(metric, score.low, score.high)
@@ -151,25 +156,29 @@ def metric_table(findings: Findings, name: str, metrics: Sequence[Metric]) -> pd
             meaning,
         ]
 
-    return _frame(map(row, metrics), "Metric", "Score", _interval_title(findings), "What it means")
+    rows = map(row, _count_metrics(findings))
+    return frame(rows, "Metric", "Score", _interval_title(findings), "What it means")
 
 
-def count_metrics(findings: Findings) -> list[Metric]:
-    """Those of the contingency table, with F once: F1, or F-β if β is not 1."""
-    idle = "f_beta" if findings.question.beta == 1 else "f1"
-    return [m for m in COUNT_METRICS.values() if m.key != idle]
+def every_metric_table(findings: Findings, names: Sequence[str]) -> pd.DataFrame:
+    rows = (
+        [capitalised(findings.subject(metric))]
+        + [with_interval(metric, findings.score(name, metric.key)) for name in names]
+        for metric in findings.metrics
+    )
+    return frame(rows, "Metric", *names)
 
 
 def class_table(findings: Findings, name: str) -> pd.DataFrame:
     """Each class against the rest, then the two averages."""
-    evaluation, beta = findings.evaluation, findings.question.beta
-    metrics = [m for m in count_metrics(findings) if m.per_class]
+    evaluation = findings.evaluation
+    metrics = [m for m in _count_metrics(findings) if m.per_class and m.averages]
     # The predictions stay as they are, although a threshold belongs to the positive class.
     fixed = findings.fixed(name)
     sizes = findings.sample(name).class_sizes
 
     def row(label: str, size: str, **focus: str | None) -> list[str]:
-        view = findings.asking(test=None, **focus)
+        view = findings.asking(metric=None, test=None, **focus)
         return [label, size, *(with_interval(m, view.score(fixed, m.key)) for m in metrics)]
 
     cells = [
@@ -177,8 +186,8 @@ def class_table(findings: Findings, name: str) -> pd.DataFrame:
         for label, size in zip(evaluation.classes, sizes, strict=True)
     ]
     cells += [row(f"{kind.title()} average", "", average=kind) for kind in ("macro", "micro")]
-    titles = [f"F-β (β = {beta:g})" if m.key == "f_beta" else m.title for m in metrics]
-    return _frame(cells, "Class", "Rows", *titles)
+    titles = [capitalised(findings.question.noun(metric)) for metric in metrics]
+    return frame(cells, "Class", "Rows", *titles)
 
 
 def cell_rows(findings: Findings, name: str, true: int, predicted: int) -> tuple[int, pd.DataFrame]:
@@ -196,13 +205,23 @@ def cell_rows(findings: Findings, name: str, true: int, predicted: int) -> tuple
     return len(found), listed.set_axis(distinct_names(listed.columns), axis=1)
 
 
+def data_table(evaluation: Evaluation, first: pd.DataFrame) -> pd.DataFrame:
+    """The first rows of the inputs, each with its number and its class."""
+    cells = first.map(
+        lambda v: "" if pd.isna(v) else f"{v:.10g}" if isinstance(v, float) else str(v)
+    )
+    known = zip(evaluation.row_numbers, evaluation.truth, cells.to_numpy(), strict=False)
+    rows = ([number, evaluation.classes[true], *inputs] for number, true, inputs in known)
+    return frame(rows, "Row", "True class", *first.columns)
+
+
 def interval_table(findings: Findings) -> pd.DataFrame:
     scores = ((name, findings.score(name)) for name in findings.ranking)
     rows = (
         [name, with_interval(findings.metric, s), f"{s.method}. {s.note}".strip()]
         for name, s in scores
     )
-    return _frame(
+    return frame(
         rows,
         "Learner",
         f"{capitalised(findings.subject())} ({_interval_title(findings)})",
@@ -210,7 +229,7 @@ def interval_table(findings: Findings) -> pd.DataFrame:
     )
 
 
-def verdict_table(answer: Findings | Rankings) -> pd.DataFrame:
+def verdict_table(answer: Answer, only: Sequence[Verdict] = ()) -> pd.DataFrame:
     rows = (
         [
             f"{v.a} minus {v.b}",
@@ -220,9 +239,9 @@ def verdict_table(answer: Findings | Rankings) -> pd.DataFrame:
             wording.p_number(v.p_value),
             wording.p_number(v.p_adjusted),
         ]
-        for v in answer.verdicts
+        for v in only or answer.verdicts
     )
-    return _frame(rows, "Pair", "Verdict", "Gap", _interval_title(answer), "p", "Adjusted p")
+    return frame(rows, "Pair", "Verdict", "Gap", _interval_title(answer), "p", "Adjusted p")
 
 
 def opinion_table(findings: Findings, verdict: Verdict) -> pd.DataFrame:
@@ -240,7 +259,7 @@ def opinion_table(findings: Findings, verdict: Verdict) -> pd.DataFrame:
         [test.title, wording.p_number(p), false_alarms(test.key), test.help]
         for test, p in details.second_opinions(findings, verdict)
     )
-    return _frame(rows, "Test", "p", "False alarms, where it promises 5%", "What it does")
+    return frame(rows, "Test", "p", "False alarms, where it promises 5%", "What it does")
 
 
 def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:
@@ -256,17 +275,16 @@ def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:
         ]
         for key, score in best.honest.items()
     )
-    return _frame(
+    return frame(
         rows, "Metric", f"To expect ({_interval_title(findings)})", "On the rows that chose it"
     )
 
 
-def loss_table(findings: Findings, names: Sequence[str]) -> pd.DataFrame:
-    metrics = METRICS["brier"], METRICS["log_loss"]
+def loss_table(findings: Findings, names: Sequence[str], metrics: Sequence[Metric]) -> pd.DataFrame:
     rows = (
         [name, *(with_interval(m, findings.score(name, m.key)) for m in metrics)] for name in names
     )
-    return _frame(rows, "Learner", *(f"{m.title} ({_interval_title(findings)})" for m in metrics))
+    return frame(rows, "Learner", *(f"{m.title} ({_interval_title(findings)})" for m in metrics))
 
 
 def chosen_table(evaluation: Evaluation, name: str) -> pd.DataFrame:
@@ -280,7 +298,7 @@ def chosen_table(evaluation: Evaluation, name: str) -> pd.DataFrame:
             split_names(evaluation), search.chosen, search.inner_scores, strict=False
         )
     )
-    return _frame(rows, "Split", "Chosen", f"Inner {metric.noun}")
+    return frame(rows, "Split", "Chosen", f"Inner {metric.noun}")
 
 
 def rank_table(rankings: Rankings) -> pd.DataFrame:
@@ -294,7 +312,7 @@ def rank_table(rankings: Rankings) -> pd.DataFrame:
         ]
 
     rows = (row(*each) for each in rankings.mean_ranks.items())
-    return _frame(rows, "Learner", "Mean rank (1 is best)", _interval_title(rankings))
+    return frame(rows, "Learner", "Mean rank (1 is best)", _interval_title(rankings))
 
 
 def dataset_table(rankings: Rankings) -> pd.DataFrame:
@@ -311,4 +329,4 @@ def dataset_table(rankings: Rankings) -> pd.DataFrame:
         [name, *(cell(name, *each) for each in zip(rankings.learners, row, strict=True))]
         for name, row in scores
     )
-    return _frame(rows, "Data set", *rankings.learners)
+    return frame(rows, "Data set", *rankings.learners)

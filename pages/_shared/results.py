@@ -1,20 +1,19 @@
 """The top of every result page: which result, which question, and whether it is still current."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Result
-from assess_core.findings import wording
+from assess_core.findings import curves, wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import CONFIDENCE, MARGIN, Question
-from assess_core.findings.rankings import Rankings
-from assess_core.findings.summary import answer
-from assess_core.output import tables
-from assess_core.stats.metrics import METRICS
-from pages._shared import runs, ui, visit, widgets, workspace
+from assess_core.output.sections.section import PAGE, View
+from assess_core.output.study.study import Study
+from pages._shared import runs, sections, shared_study, ui, visit, widgets, workspace
 from pages._shared.visit import Entry
 
 Store = dict[str, Any]
@@ -40,19 +39,19 @@ def _entry_or_stop(title: str) -> Entry:
     st.stop()
 
 
-def _asked(result: Result, question: Store) -> Findings | Rankings:
+def _asked(study: Study, question: Store) -> View:
     """A test or metric that the rest of the question has ruled out goes back to its default."""
-    for dispensable in ("test", "metric"):
+    for dispensable in ("test", "metric", None):
         try:
-            return answer(result, Question(**question))
-        except AssessError:
-            question.pop(dispensable, None)
-    try:
-        return answer(result, Question(**question))
-    except AssessError as error:
-        ui.say(str(error), "error")
-        _history()
-        st.stop()
+            asked = replace(study, question=Question(**question))
+            _ = asked.findings
+            return View(asked, PAGE)
+        except AssessError as error:
+            if dispensable:
+                question.pop(dispensable, None)
+            else:
+                ui.say(str(error), "error")
+    st.stop()
 
 
 def _history() -> None:
@@ -76,39 +75,25 @@ def _history() -> None:
         )
 
 
-def _controls(
-    found: Findings | Rankings, question: Store, *, metric: bool, one_class: bool
-) -> None:
-    offered = (
-        found.metrics
-        if isinstance(found, Findings)
-        else found.parts[0].metrics
-        if found.parts
-        else ()
-    )
-    if metric and offered:
-        titles = {each.key: each.title for each in offered}
-        help_text = METRICS[found.metric.key].help
+def _metric_control(found: Answer) -> None:
+    if titles := {each.key: each.title for each in found.metrics}:
+        asked = question()
         widgets.select(
-            "Metric", titles, question, "metric", found.metric.key, width=190, help=help_text,
-            then=lambda _: question.pop("margin", None),  # it was in the last metric's units
-        )  # fmt: skip
-    if isinstance(found, Findings) and found.evaluation.design != "counts":
-        evaluation = found.evaluation
-        averaged = not (evaluation.two_class or one_class)
-        classes: dict[str | None, str] = {None: "All, averaged"} if averaged else {}
-        classes |= {label: label for label in evaluation.classes}
-        default = found.positive or (None if averaged else evaluation.positive)
-        widgets.select(
-            "Positive class", classes, question, "positive", default, width=170,
-            help=_POSITIVE_HELP, then=lambda _: question.update(average=None, threshold=None),
+            "Metric", titles, asked, "metric", found.metric.key, width=190, help=found.metric.help,
+            then=lambda _: asked.pop("margin", None),  # it was in the last metric's units
         )  # fmt: skip
 
 
-def _heading(title: str) -> Any:
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    row.title(title, width="stretch")
-    return row
+def _class_control(found: Findings, *, one_class: bool) -> None:
+    evaluation, asked = found.evaluation, question()
+    averaged = not (evaluation.two_class or one_class)
+    classes: dict[str | None, str] = {None: "All, averaged"} if averaged else {}
+    classes |= {label: label for label in evaluation.classes}
+    default = found.positive or (None if averaged else evaluation.positive)
+    widgets.select(
+        "Positive class", classes, asked, "positive", default, width=170,
+        help=_POSITIVE_HELP, then=lambda _: asked.update(average=None, threshold=None),
+    )  # fmt: skip
 
 
 def _staleness(entry: Entry) -> None:
@@ -132,56 +117,42 @@ def question() -> Store:
     return st.session_state.question
 
 
-def view() -> Store:
-    """How the result on screen is being looked at: which learner, which tab."""
-    return entry().settings.setdefault("view", {})
-
-
-def begin(title: str, *, metric: bool = True) -> Findings | Rankings:
+def begin(
+    title: str, *, metric: bool = True, one_data_set: bool = False, one_class: bool = False
+) -> View:
+    """On a page about the predictions on one data set, the user picks one of many."""
     opened = _entry_or_stop(title)
-    asked = st.session_state.question = opened.settings.setdefault("question", {})
-    heading, found = _heading(title), _asked(opened.result, asked)
+    study, asked = shared_study.study_of(opened), opened.settings.setdefault("question", {})
+    heading = st.container(horizontal=True, vertical_alignment="bottom")
+    heading.title(title, width="stretch")
     with heading:
         _history()
-        _controls(found, asked, metric=metric, one_class=False)
-    ui.say(tables.context(found), "small")
-    _staleness(opened)
-    return found
-
-
-def begin_one(title: str, *, metric: bool = True, one_class: bool = False) -> Findings:
-    """For pages about the predictions on one data set. Of many data sets, the user picks one."""
-    opened = _entry_or_stop(title)
-    heading, result, asked = (
-        _heading(title),
-        opened.result,
-        opened.settings.setdefault("question", {}),
-    )
-    with heading:
-        _history()
-        if parts := {each: each.name for each in getattr(result, "evaluations", ())}:
-            result = widgets.select("Data set", parts, view(), "data set", width=190)
-            asked = opened.settings.setdefault(f"question on {result.name}", {})
-    found = _asked(result, asked)
-    if not isinstance(found, Findings):
+        if one_data_set and len(study.evaluations) > 1:
+            names = {each: each.name for each in study.evaluations}
+            evaluation = widgets.select(
+                "Data set", names, sections.choices(), "data set", width=190
+            )
+            study = replace(study, result=evaluation)
+            asked = opened.settings.setdefault(f"question on {evaluation.name}", {})
+    if one_data_set and not study.evaluations:
         ui.say("A table of scores holds no predictions, so this page has nothing to show for it.")
         ui.link("summary", "See the ranking on the Summary")
         st.stop()
     st.session_state.question = asked
+    view = shown = _asked(study, asked)
     with heading:
-        _controls(found, asked, metric=metric, one_class=one_class)
-    shown = (
-        found.asking(positive=found.positive or found.evaluation.positive) if one_class else found
-    )
-    ui.say(tables.context(shown), "small")
+        if metric:
+            _metric_control(view.found)
+        if view.is_of(Findings) and view.found.evaluation.design_info.has_classes:
+            _class_control(view.found, one_class=one_class)
+    if one_class:
+        about_one = curves.for_one_class(view.found).question
+        shown = View(replace(study, question=about_one), PAGE)
+    sections.draw("top", shown)
     _staleness(opened)
-    ui.notices(notice for notice in found.notices if notice.serious)
-    return found
-
-
-def learner(names: list[str] | tuple[str, ...], **options: Any) -> str:
-    """The learner that a page looks at; the choice carries over between pages."""
-    return widgets.select("Learner", names, view(), "learner", **{"width": 260} | options)
+    if one_data_set:
+        ui.notices(notice for notice in view.found.notices if notice.serious)
+    return view
 
 
 def confidence_slider() -> None:
@@ -196,7 +167,7 @@ def margin_box(in_points: bool) -> None:
     widgets.kept(
         partial(st.number_input, min_value=0.0, max_value=1e6, value=None, format="%g"),
         "Gap too small to matter" + " (points)" * in_points,
-        view(),
+        sections.choices(),
         "margin",
         asked.get("margin") and round(asked["margin"] * unit, 9),
         then=lambda typed: asked.update(margin=max(typed / unit, MARGIN.lowest) if typed else None),

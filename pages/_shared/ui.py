@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
 
-Tone = Literal["plain", "small", "answer", "note", "warning", "error"]
+    from assess_core.output.sections.blocks import Tone
 
 
-def say(text: str, tone: Tone = "plain") -> None:
+def say(text: str, tone: "Tone | Literal['error']" = "plain") -> None:
     """A paragraph of literal text."""
     role = ' role="alert"' if tone == "error" else ""
     st.html(f'<p class="assess-text assess-{tone}"{role}>{escape(text)}</p>')

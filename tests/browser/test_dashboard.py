@@ -126,7 +126,7 @@ def test_names_that_look_like_markup_stay_literal(server, page, tmp_path):
         literal(page.locator(".js-plotly-plot").first)
         literal(page.locator(".assess-table").first)
     go(page, "Verdicts")
-    literal(page.locator("[class*=st-key-chart-Which] .js-plotly-plot"))
+    literal(page.locator("[class*=st-key-chart-Every] .js-plotly-plot"))
     go(page, "ROC")
     literal(page.locator(".assess-table").first)
     go(page, "Decisions")

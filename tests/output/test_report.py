@@ -13,7 +13,7 @@ import sklearn
 import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.report import html as report
-from assess_core.output.report.methods import methods_text
+from assess_core.output.sections.methods import methods_text
 
 MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
 
@@ -55,8 +55,8 @@ def test_the_summary_comes_first_in_the_words_of_the_pages():
     found = ac.summarize(result)
     text = Page(found, title="Flowers", notes="Checked twice.").text
     leak = next(notice.text for notice in found.notices if notice.kind == "leak")
-    order = ["The question", found.headline, "How sure", leak, "Checked twice.", "The evidence"]
-    places = [text.index(each) for each in [*order, found.verdicts[0].evidence, "seed was 41"]]
+    order = ["The question", found.headline, leak, "How sure", "Checked twice.", "The evidence"]
+    places = [text.index(each) for each in [*order, "Adjusted p", "seed was 41"]]
     assert places == sorted(places)
 
 

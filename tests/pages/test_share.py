@@ -8,7 +8,7 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.report import gallery
+from assess_core.output.sections import charts_of
 from assess_core.output.study.store import Store
 from assess_core.output.study.study_file import study_bytes
 from pages._shared.shared_study import study_of
@@ -63,9 +63,9 @@ def test_every_kind_of_result_has_every_way_out(kind, flowers):
     assert "We used Assess" in visitor.set("button_group", "Take", "Methods").app.code[0].value
     assert "ac.summarize" in visitor.set("button_group", "Take", "Script").app.code[0].value
     visitor.set("button_group", "Take", "Charts")
-    charts = gallery.charts_of(ac.Study(result, Question()))
-    assert visitor.control("selectbox", "Chart").options == [each.name for each in charts]
-    assert all(each.on_paper().data for each in charts)
+    charts = charts_of(ac.Study(result, Question()))
+    assert visitor.control("selectbox", "Chart").options == list(charts)
+    assert all(each.draw().data for each in charts.values())
     if kind == "many":
         assert (
             "ROC curves" in visitor.choose("Data set", "Iris").control("selectbox", "Chart").options

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from assess_core.output.files import file_stem
+
 # After Okabe and Ito's colours for colour-blind readers, without their black and pale yellow.
 COLOURS = ("#1f7fc1", "#e08a00", "#00996f", "#cc6aa3", "#d5500a", "#56b4e9", "#8a75d6", "#a39420")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
@@ -20,6 +22,7 @@ CONFIG = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
     "responsive": True,
 }
+IMAGE_FORMATS = {"png": "PNG", "svg": "SVG"}
 MOST_POINTS = 400  # of a line
 _LONGEST_WHOLE_WORD = 24
 
@@ -84,6 +87,23 @@ def figure(x_title: str = "", y_title: str = "", height: int = 380, **layout: An
         merged = isinstance(value, dict) and isinstance(base.get(key), dict)
         base[key] = base[key] | value if merged else value
     return go.Figure(layout=base)
+
+
+def on_paper(chart: go.Figure) -> go.Figure:
+    """Dark on white whatever the screen's theme, since a saved image leaves the screen."""
+    font = {"color": "#1f2a30", "family": "Helvetica, Arial, sans-serif"}
+    chart.update_layout(paper_bgcolor="white", font=font)
+    if chart.layout.xaxis.side != "top":  # or the axis title touches the image's edge
+        breaks = (chart.layout.xaxis.title.text or "").count("<br>")
+        chart.update_layout(margin_b=62 + 22 * breaks, height=chart.layout.height + 14)
+    return chart
+
+
+def saving_config(chart: go.Figure, title: str, image_format: str = "png") -> dict[str, Any]:
+    """Plotly's settings, with what its download button saves."""
+    size = {"width": 800, "height": chart.layout.height, "scale": 3 if image_format == "png" else 1}
+    image = {"format": image_format, "filename": file_stem(title), **size}
+    return CONFIG | {"toImageButtonOptions": image}
 
 
 def named_axis(names: Sequence[object], width: int = 22, *, down: bool = False) -> dict[str, Any]:

@@ -85,11 +85,11 @@ def _named(findings: Findings, name: str, metric: str, word: str) -> str:
 
 
 def roc_chart(
-    findings: Findings, names: Sequence[str], *, misses: bool = False, spread: str | None = None
+    findings: Findings, names: Sequence[str], *, misses: bool = False, band_of: str | None = None
 ) -> go.Figure:
     """`misses` draws the false negative rate: the same curves upside down.
 
-    Bands over each other turn to mud, so one learner has its spread drawn: `spread`, or the first.
+    Bands over each other turn to mud, so one learner has its band drawn: `band_of`, or the first.
     """
     y_title = "False negative rate" if misses else "True positive rate (recall)"
     chart = _square("False positive rate", y_title, len(names), (1, 0) if misses else (0, 1))
@@ -103,7 +103,7 @@ def roc_chart(
             label,
             look,
             flip=misses,
-            band=name == (spread or names[0]),
+            band=name == (band_of if band_of in names else names[0]),
         )
     return chart
 

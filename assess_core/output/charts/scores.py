@@ -61,13 +61,13 @@ def forest(rows: Sequence[Whisker], x_title: str, **x_axis: Any) -> go.Figure:
         showlegend=False,
     )
     for place, row in enumerate(rows):
-        reach = {"array": [row.high - row.value], "arrayminus": [row.value - row.low]}
+        bars = {"array": [row.high - row.value], "arrayminus": [row.value - row.low]}
         chart.add_scatter(
             x=[row.value],
             y=[place],
             mode="markers+text",
             marker=row.marker,
-            error_x={**reach, "color": row.marker["color"], "thickness": 2.5, "width": 5},
+            error_x={**bars, "color": row.marker["color"], "thickness": 2.5, "width": 5},
             text=[literal(row.label)],
             textposition="top center",
             cliponaxis=False,

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from assess_core.findings import wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.verdicts import Verdict
@@ -43,18 +44,18 @@ def _whisker(name: str, verdict: Verdict, metric: Metric, sign: int) -> Whisker:
     )
 
 
-def _gap_forest(answer: Findings | Rankings, rows: Sequence[Whisker]) -> go.Figure:
+def _gap_forest(answer: Answer, rows: Sequence[Whisker]) -> go.Figure:
     metric, margin = answer.metric, answer.question.margin
     unit = " (points)" if metric.percent else ""
     title = f"Gap in {metric.noun}{unit}, with {wording.level(answer.question.confidence)} interval"
     chart = forest(rows, title)
     add_rule(chart, x=0, label="no gap")
     if margin:
-        reach = margin * (100 if metric.percent else 1)
+        edge = margin * (100 if metric.percent else 1)
         chart.add_shape(
             type="rect",
-            x0=-reach,
-            x1=reach,
+            x0=-edge,
+            x1=edge,
             y0=0,
             y1=1,
             yref="paper",
@@ -65,7 +66,7 @@ def _gap_forest(answer: Findings | Rankings, rows: Sequence[Whisker]) -> go.Figu
     return chart
 
 
-def gap_forest(answer: Findings | Rankings, only: str | None = None) -> go.Figure:
+def gap_forest(answer: Answer, only: str | None = None) -> go.Figure:
     """Every pair with the higher score first; or just the pairs that one learner is in."""
     rows = []
     for verdict in answer.verdicts:
@@ -82,7 +83,7 @@ def shuffle_forest(findings: Findings, by_seed: Sequence[tuple[int | None, Verdi
     return _gap_forest(findings, [_whisker(f"Seed {s}", v, findings.metric, 1) for s, v in found])
 
 
-def verdict_matrix(answer: Findings | Rankings) -> go.Figure:
+def verdict_matrix(answer: Answer) -> go.Figure:
     """Read along a row: how that learner does against each column."""
     names = answer.ranking
     size, worded = len(names), len(names) <= _MOST_WORDED_LEARNERS

@@ -14,7 +14,6 @@ import pandas as pd
 import xlsxwriter
 
 from assess_core.errors import AssessError
-from assess_core.output.exports.tables import Export
 
 # What a spreadsheet would evaluate. A label such as -1 is a number there too, and is left alone.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
@@ -27,6 +26,18 @@ _LATEX = str.maketrans(
     | dict.fromkeys(map(chr, [*range(32), 127]), " ")
 )
 _MOST_ROWS_ON_A_PAGE, _COLUMNS_ABREAST = 40, 3
+
+
+@dataclass(frozen=True)
+class Export:
+    """One table of one study, not yet made."""
+
+    key: str
+    title: str
+    frame: Callable[[], pd.DataFrame]
+    worded: Callable[[], pd.DataFrame] | None = None  # as a paper would print it
+    rows: int = 0  # with `columns`, roughly; counted only where the table can be huge
+    columns: int = 0
 
 
 def _inert(cell: Any) -> Any:
@@ -155,7 +166,10 @@ class Format:
             self.check(exports)
         note = {"Note": [f"This table is too large for {self.title}. Take it as CSV."]}
         return self.write(
-            [e if self.holds(e) else Export(e.key, lambda: pd.DataFrame(note)) for e in exports]
+            [
+                e if self.holds(e) else Export(e.key, e.title, lambda: pd.DataFrame(note))
+                for e in exports
+            ]
         )
 
 

@@ -1,48 +1,20 @@
 """The tables that a study can be exported as. Here numbers are numbers, at full precision."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings import training
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.thresholds import BestThreshold
 from assess_core.output import tables
-from assess_core.output.study.study import Study
 from assess_core.stats.metrics import METRICS
-
-TITLES = {
-    "scores": "Scores",
-    "verdicts": "Verdicts",
-    "ranks": "Mean ranks",
-    "contingency": "Contingency tables",
-    "splits": "Scores by split",
-    "training": "Training",
-    "tuning": "Tuning",
-    "thresholds": "Best thresholds",
-    "notices": "Notes and caveats",
-    "predictions": "Predictions by row",
-}
-
-
-@dataclass(frozen=True)
-class Export:
-    key: str
-    frame: Callable[[], pd.DataFrame]
-    worded: Callable[[], pd.DataFrame] | None = None  # as a paper would print it
-    rows: int = 0  # with `columns`, roughly; counted only where the table can be huge
-    columns: int = 0
-
-    @property
-    def title(self) -> str:
-        return TITLES[self.key]
 
 
 def _frame(columns: Sequence[tuple[str, Any]]) -> pd.DataFrame:
@@ -50,7 +22,7 @@ def _frame(columns: Sequence[tuple[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(names, (cells for _, cells in columns), strict=True)))
 
 
-def _scores(found: Findings) -> pd.DataFrame:
+def scores(found: Findings) -> pd.DataFrame:
     rows = [
         [
             each.name,
@@ -70,10 +42,8 @@ def _scores(found: Findings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=names)
 
 
-def _verdicts(found: Findings | Rankings) -> pd.DataFrame:
-    metric = tables.capitalised(
-        found.subject() if isinstance(found, Findings) else found.metric.noun
-    )
+def verdicts(found: Answer) -> pd.DataFrame:
+    metric = tables.capitalised(found.subject())
     rows = [
         [
             v.a,
@@ -95,11 +65,11 @@ def _verdicts(found: Findings | Rankings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*names, "Test", "p", "Adjusted p", "Verdict", "In words"])
 
 
-def _contingency(found: Findings, names: Sequence[str]) -> pd.DataFrame:
+def contingency(found: Findings) -> pd.DataFrame:
     classes = found.evaluation.classes
     rows = [
         [name, true, *counts]
-        for name in names
+        for name in tables.with_contingency(found)
         for true, counts in zip(classes, found.contingency(name) or [], strict=True)
     ]
     return pd.DataFrame(
@@ -107,7 +77,7 @@ def _contingency(found: Findings, names: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def _splits(found: Findings) -> pd.DataFrame:
+def splits(found: Findings) -> pd.DataFrame:
     evaluation = found.evaluation
     known = [
         ("Split", tables.split_names(evaluation)),
@@ -119,7 +89,7 @@ def _splits(found: Findings) -> pd.DataFrame:
     return _frame([*known, *scores])
 
 
-def _training(found: Findings) -> pd.DataFrame:
+def training_errors(found: Findings) -> pd.DataFrame:
     plain, rows = training.as_trained(found), []
     for each in training.trained(found.evaluation):
         error = plain.score(each, "error")
@@ -131,7 +101,8 @@ def _training(found: Findings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*names, "Seconds a split"])
 
 
-def _tuning(found: Findings, names: Sequence[str]) -> pd.DataFrame:
+def tuning(found: Findings) -> pd.DataFrame:
+    names = [each.name for each in found.evaluation.working if each.search]
     rows = [
         [name, label, outcome.metric.title, score, times]
         for name in names
@@ -145,7 +116,7 @@ def _tuning(found: Findings, names: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def _thresholds(study: Study) -> pd.DataFrame:
+def thresholds(found: Sequence[BestThreshold]) -> pd.DataFrame:
     rows = [
         [
             best.learner,
@@ -157,14 +128,14 @@ def _thresholds(study: Study) -> pd.DataFrame:
             s.high,
             best.apparent[key].value,
         ]
-        for best in study.thresholds
+        for best in found
         for key, s in best.honest.items()
     ]
     names = ["Learner", "Positive class", "Threshold", "Metric", "To expect", "Low", "High"]
     return pd.DataFrame(rows, columns=[*names, "On the rows that chose it"])
 
 
-def _predictions(found: Findings) -> pd.DataFrame:
+def predictions(found: Findings) -> pd.DataFrame:
     """A line for each time that a row was validated, with classes as the question has them."""
     evaluation, question = found.evaluation, found.question
     classes, size = pd.Index(evaluation.classes, dtype=object), len(evaluation.rows)
@@ -172,12 +143,10 @@ def _predictions(found: Findings) -> pd.DataFrame:
     columns: list[tuple[str, Any]] = [("Row", evaluation.row_numbers[evaluation.rows])]
     if evaluation.repeat_count > 1:
         columns.append(("Repeat", evaluation.repeat_of[evaluation.split_of] + 1))
-    if evaluation.split_count > 1:
-        word = {"kfold": "Fold", "5x2": "Fold", "samples": "Sample", "unpaired": "Sample"}
-        repeats = evaluation.repeat_of
-        within = np.arange(len(repeats)) - np.searchsorted(repeats, repeats)
-        if evaluation.design in word:
-            columns.append((word[evaluation.design], within[evaluation.split_of] + 1))
+    design = evaluation.design_info
+    # Where a repeat has one split, or a split has one row, the split's number says nothing new.
+    if evaluation.split_count > evaluation.repeat_count and not design.pooled:
+        columns.append((design.split_noun, tables.split_numbers(evaluation)[evaluation.split_of]))
     columns.append(
         ("True class", pd.Categorical.from_codes(evaluation.truth[evaluation.rows], classes))
     )
@@ -199,7 +168,7 @@ def _predictions(found: Findings) -> pd.DataFrame:
     return _frame(columns)
 
 
-def _prediction_size(evaluations: Sequence[Evaluation]) -> tuple[int, int]:
+def prediction_size(evaluations: Sequence[Evaluation]) -> tuple[int, int]:
     widths = {
         (each.name, label)
         for evaluation in evaluations
@@ -209,12 +178,12 @@ def _prediction_size(evaluations: Sequence[Evaluation]) -> tuple[int, int]:
     return sum(len(each.rows) for each in evaluations), 5 + len(widths)
 
 
-def _by_data_set(found: Rankings, table: Callable[[Findings], pd.DataFrame]) -> pd.DataFrame:
+def by_data_set(found: Rankings, table: Callable[[Findings], pd.DataFrame]) -> pd.DataFrame:
     parts = {part.evaluation.name: table(part) for part in found.parts}
     return pd.concat(parts, names=["Data set"]).reset_index(level=0).reset_index(drop=True)
 
 
-def _ranks(found: Rankings) -> pd.DataFrame:
+def ranks(found: Rankings) -> pd.DataFrame:
     within = found.rank_intervals
     rows = [
         [name, rank, within[name].low, within[name].high] for name, rank in found.mean_ranks.items()
@@ -222,54 +191,12 @@ def _ranks(found: Rankings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Learner", "Mean rank", "Low", "High"])
 
 
-def _given_scores(found: Rankings) -> pd.DataFrame:
-    scores = zip(found.learners, found.scores_frame().to_numpy().T, strict=True)
-    return _frame([("Data set", found.datasets), *scores])
-
-
-def _of_one(study: Study, found: Findings) -> Iterator[Export]:
-    evaluation = found.evaluation
-    yield Export("scores", partial(_scores, found), partial(tables.leaderboard, found))
-    if names := [e.name for e in evaluation.working if found.contingency(e) is not None]:
-        yield Export("contingency", partial(_contingency, found, names))
-    if evaluation.split_count > 1 and found.baseline is not None and found.ranking:
-        size = evaluation.split_count, 2 + len(found.ranking)
-        yield Export("splits", partial(_splits, found), None, *size)
-    if training.trained(evaluation):
-        yield Export("training", partial(_training, found), partial(tables.training_table, found))
-    if names := [each.name for each in evaluation.working if each.search]:
-        yield Export("tuning", partial(_tuning, found, names))
-    if study.thresholds:
-        yield Export("thresholds", partial(_thresholds, study))
-    if "counts" not in evaluation.recipe:  # typed counts have no rows of their own
-        size = _prediction_size([evaluation])
-        yield Export("predictions", partial(_predictions, found), None, *size)
-
-
-def _of_many(found: Rankings) -> Iterator[Export]:
-    scores = partial(_by_data_set, found, _scores) if found.parts else partial(_given_scores, found)
-    yield Export("scores", scores, partial(tables.dataset_table, found))
-    yield Export("ranks", partial(_ranks, found), partial(tables.rank_table, found))
+def scores_by_data_set(found: Rankings) -> pd.DataFrame:
     if found.parts:
-        size = _prediction_size(found.collection.evaluations)
-        yield Export("predictions", partial(_by_data_set, found, _predictions), None, *size)
+        return by_data_set(found, scores)
+    given = zip(found.learners, found.scores_frame().to_numpy().T, strict=True)
+    return _frame([("Data set", found.datasets), *given])
 
 
-def exports_of(study: Study, keys: Sequence[str] = ()) -> list[Export]:
-    """Those that are named, or else all that the study has."""
-    found = study.findings
-    made = list(_of_one(study, found) if isinstance(found, Findings) else _of_many(found))
-    if found.verdicts:
-        made.append(
-            Export("verdicts", partial(_verdicts, found), partial(tables.verdict_table, found))
-        )
-    if notes := [each.text for each in found.notices + found.caveats]:
-        made.append(Export("notices", partial(pd.DataFrame, {"Note": notes})))
-    offered = {key: each for key in TITLES for each in made if each.key == key}
-    for key in keys:
-        if key not in offered:
-            raise AssessError(
-                f"This result has no table “{key}”. Choose from: {', '.join(offered)}.",
-                setting="only_tables",
-            )
-    return [offered[key] for key in dict.fromkeys(keys) or offered]
+def notices(found: Answer) -> pd.DataFrame:
+    return pd.DataFrame({"Note": [each.text for each in found.notices + found.caveats]})

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -11,9 +11,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
-from assess_core.output import tables
-from assess_core.output.report.gallery import Chart
-from assess_core.output.report.sections import Block, Section, Text, sections_of
+from assess_core.output.charts.base import on_paper, saving_config
+from assess_core.output.sections import Part, context, methods, notes, parts_of, summary
+from assess_core.output.sections.blocks import Chart, Table, Text
+from assess_core.output.sections.section import REPORT
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import LONGEST_NOTES, Study
 
@@ -22,6 +23,8 @@ MOST_TABLE_ROWS = 120
 _FRAME_BYTES = 40_000  # kept for the page round the sections
 _COLUMNS_ABREAST, _MOST_TABLE_PARTS = 7, 5  # a wider table goes on below, so that it prints
 _LONGEST_CELL = 400
+# These chapters get their room before the others.
+_ESSENTIAL = [each.TOPIC.title for each in (summary, context, notes, methods)]
 
 _templates = Environment(
     loader=PackageLoader("assess_core.output.report"),
@@ -65,22 +68,34 @@ def _table(table: pd.DataFrame, macros: Any) -> Iterator[str]:
             yield macros.text(f"The first {seen:,} of {whole:,} {unit} are shown.", "small")
 
 
-def _html(block: Block, macros: Any) -> str:
-    if isinstance(block, Text):
-        return macros.text(_clipped(block.text, LONGEST_NOTES), block.tone)
-    if isinstance(block, Chart):
-        figure = block.on_paper()
-        # With no "<" in it, the JSON cannot end its element.
-        spec = figure.to_json().replace("<", "\\u003c")
-        return macros.chart(block, spec, figure.layout.height)
-    return "".join(_table(block, macros))
+def _pieces(parts: Iterable[Part], macros: Any) -> Iterator[str]:
+    """Made as they are read, so that what cannot fit costs no time."""
+    subject = ""
+    for part in parts:
+        if not (blocks := part.blocks):
+            continue
+        if part.subject not in ("", subject):
+            yield macros.text(_clipped(part.subject, _LONGEST_CELL), "heading")
+        subject = part.subject
+        if part.section.heading not in ("", part.section.chapter):
+            yield macros.text(part.section.heading, "subheading" if subject else "heading")
+        for block in blocks:
+            match block:
+                case Text(text, tone):
+                    yield macros.text(_clipped(text, LONGEST_NOTES), tone)
+                case Table(make):
+                    yield "".join(_table(make(), macros))
+                case Chart(title, draw, caption):
+                    figure, title = on_paper(draw()), part.titled(title)
+                    # With no "<" in it, the JSON cannot end its element.
+                    spec = figure.to_json().replace("<", "\\u003c")
+                    yield macros.chart(title, caption, spec, saving_config(figure, title))
 
 
-def _fill(section: Section, room: float, macros: Any) -> str:
-    """As many of its blocks as fit."""
+def _fill(chapter: Iterable[Part], room: float, macros: Any) -> str:
+    """As much of it as fits."""
     parts, skipped = [], 0
-    for block in section.blocks:
-        html = _html(block, macros)
+    for html in _pieces(chapter, macros):
         if _size(html) <= room:
             parts.append(html)
             room -= _size(html)
@@ -88,7 +103,7 @@ def _fill(section: Section, room: float, macros: Any) -> str:
             break
     if skipped:
         parts.append(
-            macros.text("Some of this section was left out to keep the file small.", "note")
+            macros.text("Some of this chapter was left out to keep the file small.", "note")
         )
     return "\n".join(parts)
 
@@ -96,16 +111,19 @@ def _fill(section: Section, room: float, macros: Any) -> str:
 def report_bytes(study: Study, *, with_data: bool = False) -> bytes:
     study = study if with_data else without_data(study)
     macros = _templates.get_template("blocks.html").module
-    sections, filled = sections_of(study, with_data=with_data), {}
+    chapters: dict[str, list[Part]] = {}
+    for part in parts_of(study, REPORT):
+        chapters.setdefault(part.section.chapter, []).append(part)
+    filled = dict.fromkeys(chapters, "")
     room = MOST_BYTES - _FRAME_BYTES - sum(_size(source) for source, _ in _scripts())
-    for section in sorted(sections, key=lambda each: not each.essential):
-        # No section may take more than a third of what is left, so that each gets its turn.
-        filled[section.title] = _fill(section, room / 3, macros)
-        room -= _size(filled[section.title])
+    for title in sorted(chapters, key=lambda each: each not in _ESSENTIAL):
+        # No chapter may take more than a third of what is left, so that each gets its turn.
+        filled[title] = _fill(chapters[title], room / 3, macros)
+        room -= _size(filled[title])
     page = _templates.get_template("report.html").render(
         title=_clipped(study.heading, _LONGEST_CELL),
-        context=_clipped(tables.context(study.findings), _LONGEST_CELL),
-        sections={each.title: filled[each.title] for each in sections if filled[each.title]},
+        context=filled.pop(context.TOPIC.title),
+        sections={title: html for title, html in filled.items() if html},
         scripts=_scripts(),
         version=__version__,
         with_data=study.has_data,

@@ -1,6 +1,6 @@
 """The methods paragraph: what was done, in the words of a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from assess_core._version import __version__
 from assess_core.data.phrases import join, listing, quote
@@ -8,24 +8,33 @@ from assess_core.data.reading.bundled import BUNDLED
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.findings import wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
+from assess_core.output.sections.blocks import Block, Text
+from assess_core.output.sections.section import REPORT, Topic, View
 from assess_core.output.study import recipes
 from assess_core.output.study.study import Study
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.multiple import ADJUSTMENTS
 
+TOPIC = Topic("Methods")
 _MOST_NAMED = 30
-_UNSTRATIFIED = ("loo", "time", "test_file")
 
 
-def _recipes(recipe: recipes.Recipe | None) -> list[recipes.Recipe]:
+def _recipes(study: Study) -> list[recipes.Recipe]:
     """The single runs that a result is made of."""
+    recipe = recipes.read_recipe(study.result.recipe)
     if isinstance(recipe, recipes.EvaluateMany):
         return [each for _, each in recipe.datasets]
     if isinstance(recipe, recipes.CompareSamples):
         return list(recipe.samples)
     return [recipe] if recipe else []
+
+
+def _runs(study: Study) -> list[recipes.Evaluate]:
+    """Those that were trained here."""
+    return [each for each in _recipes(study) if isinstance(each, recipes.Evaluate)]
 
 
 def _learner(name: str, spec: str | None) -> str:
@@ -38,7 +47,7 @@ def _learner(name: str, spec: str | None) -> str:
 
 def _data(evaluation: Evaluation) -> str:
     rows, sizes = wording.counted(len(evaluation.truth), "row"), evaluation.class_sizes
-    if evaluation.design == "counts":
+    if not evaluation.design_info.has_classes:
         return f"The data were counts of errors in {rows}."
     each = (
         f"{quote(label)}: {size:,}" for label, size in zip(evaluation.classes, sizes, strict=True)
@@ -49,13 +58,16 @@ def _data(evaluation: Evaluation) -> str:
     return f"The data ({evaluation.name}) had {wording.listed(parts)}."
 
 
-def _training(runs: list[recipes.Evaluate], evaluations: tuple[Evaluation, ...]) -> Iterator[str]:
-    if any(each.scheme.key not in _UNSTRATIFIED for each in runs):
+def _training(study: Study) -> Iterator[str]:
+    runs, evaluations = _runs(study), study.evaluations
+    if not runs:
+        return
+    if any(each.scheme.stratified for each in runs):
         yield "Splits were stratified by class."
     if any(each.clusters is not None for each in evaluations):
         grouped = dict.fromkeys(each.roles.group for each in runs if each.roles.group)
         related = f"Rows that share a value of {listing(grouped)}" if grouped else "Duplicated rows"
-        apart = all(each.scheme.key not in ("time", "test_file") for each in runs)
+        apart = all(each.scheme.keeps_groups_apart for each in runs)
         kept = " were kept on one side of every split, and" * apart
         yield f"{related}{kept} were not counted as independent."
     yield (
@@ -69,7 +81,7 @@ def _training(runs: list[recipes.Evaluate], evaluations: tuple[Evaluation, ...])
     )
     if words := dict.fromkeys(column for each in runs for column in each.roles.text):
         yield f"The text in {listing(words)} was coded as a bag of words."
-    tuning, ordered = runs[0].tuning, runs[0].scheme.key == "time"
+    tuning, ordered = runs[0].tuning, runs[0].scheme.ordered
     inner = f"an inner {tuning.folds}-fold cross-validation"
     if ordered or tuning.inner == "holdout":
         inner = f"an inner hold-out of {'the last ' * ordered}{tuning.test_share:.0%} of its rows"
@@ -90,7 +102,7 @@ def _scoring(found: Findings) -> Iterator[str]:
     methods = dict.fromkeys(found.score(name).method for name in found.ranking)
     how = f" (method: {' or '.join(methods)})" if methods else ""
     yield f"We report {found.subject()} with {level} confidence intervals{how}."
-    if found.metric.key == "cost":
+    if found.metric.setting == "costs":
         costs, classes = question.costs_of(evaluation), evaluation.classes
         cells = (
             f"{costs[true, said]:g} for taking {quote(classes[true])} for {quote(classes[said])}"
@@ -104,7 +116,7 @@ def _scoring(found: Findings) -> Iterator[str]:
         yield f"A row was called {quote(positive)} from a score of {join(cuts)}."
 
 
-def _testing(found: Findings | Rankings) -> Iterator[str]:
+def _testing(found: Answer) -> Iterator[str]:
     tested = [verdict for verdict in found.verdicts if verdict.p_value is not None]
     if not tested:
         return
@@ -126,39 +138,18 @@ def _testing(found: Findings | Rankings) -> Iterator[str]:
     yield f"The conclusions are about {tested[0].about}."
 
 
-def _sentences(study: Study) -> Iterator[str]:
-    found, evaluations = study.findings, study.evaluations
-    parts = _recipes(recipes.read_recipe(study.result.recipe))
-    runs = [each for each in parts if isinstance(each, recipes.Evaluate)]
-    specs = {
-        each.name: _learner(each.name, each.spec) if runs else each.name
-        for evaluation in evaluations
+def _learners(study: Study) -> list[str]:
+    trained_here = _runs(study)
+    described = {
+        each.name: _learner(each.name, each.spec) if trained_here else each.name
+        for evaluation in study.evaluations
         for each in evaluation.learners
     }
-    designs = " or ".join(dict.fromkeys(each.description for each in evaluations))
-    if isinstance(found, Findings):
-        yield _data(found.evaluation)
-        shared = len(specs) > 1 and found.baseline is not None
-        same = f", all on the same {'splits' if runs else 'rows'}" * shared
-        yield f"We evaluated {join(specs.values(), most=_MOST_NAMED)} using {designs}{same}."
-    else:
-        names = join(specs.values() or found.learners, most=_MOST_NAMED)
-        sets = f"{len(found.datasets):,} data sets ({join(found.datasets)})"
-        yield f"We compared {names} on {sets}, using {designs or 'scores made elsewhere'}."
-    if runs:
-        yield from _training(runs, evaluations)
-    if isinstance(found, Findings):
-        yield from _scoring(found)
-    else:
-        direction = "higher" if found.metric.higher_is_better else "lower"
-        by = f"{found.metric.noun} ({direction} is better)"
-        yield f"The learners were ranked on each set by {by}."
-        if len(found.learners) > 2:
-            yield (
-                "The ranks were compared by Friedman's test with Iman and Davenport's correction, "
-                "which had to find a difference before any pair was decided."
-            )
-    yield from _testing(found)
+    return list(described.values())
+
+
+def _provenance(study: Study) -> Iterator[str]:
+    parts, runs = _recipes(study), _runs(study)
     if seeds := dict.fromkeys(str(each.seed) for each in runs):
         others = [str(each.seed) for each in study.shuffles]
         again = f"; the experiment was repeated with {join(others, most=20)}" if others else ""
@@ -173,5 +164,41 @@ def _sentences(study: Study) -> Iterator[str]:
         yield f"The {entry.title} data are by {entry.credit} ({entry.source}; {entry.licence})."
 
 
+def _paragraph(study: Study, opening: list[str], scoring: Iterable[str]) -> Iterator[Block]:
+    steps = [*opening, *_training(study), *scoring, *_testing(study.findings), *_provenance(study)]
+    yield Text(" ".join(steps))
+
+
+@TOPIC.section(shown=REPORT)
+def methods(found: Findings, view: View) -> Iterator[Block]:
+    study, evaluation = view.study, found.evaluation
+    learners = _learners(study)
+    evaluated = f"We evaluated {join(learners, most=_MOST_NAMED)} using {evaluation.description}"
+    if len(learners) > 1 and found.baseline is not None:
+        evaluated += f", all on the same {'splits' if _runs(study) else 'rows'}"
+    return _paragraph(study, [_data(evaluation), f"{evaluated}."], _scoring(found))
+
+
+@TOPIC.section(of=Rankings, shown=REPORT)
+def methods_of_many(found: Rankings, view: View) -> Iterator[Block]:
+    study = view.study
+    names = join(_learners(study) or found.learners, most=_MOST_NAMED)
+    sets = f"{len(found.datasets):,} data sets ({join(found.datasets)})"
+    designs = " or ".join(dict.fromkeys(each.description for each in study.evaluations))
+    compared = f"We compared {names} on {sets}, using {designs or 'scores made elsewhere'}."
+    by = f"{found.metric.noun} ({'higher' if found.metric.higher_is_better else 'lower'} is better)"
+    ranking = [f"The learners were ranked on each set by {by}."]
+    if len(found.learners) > 2:
+        ranking.append(
+            "The ranks were compared by Friedman's test with Iman and Davenport's correction, "
+            "which had to find a difference before any pair was decided."
+        )
+    return _paragraph(study, [compared], ranking)
+
+
 def methods_text(study: Study) -> str:
-    return " ".join(_sentences(study))
+    view = View(study, REPORT)
+    blocks = (
+        block for each in TOPIC.sections if each.suits(view) for block in each.blocks_for(view)
+    )
+    return " ".join(block.text for block in blocks if isinstance(block, Text))

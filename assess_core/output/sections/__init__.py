@@ -1,0 +1,139 @@
+"""Everything that a result says, as one list. The pages, the report and the command draw it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+
+import pandas as pd
+
+from assess_core.errors import AssessError
+from assess_core.output.exports.table_files import Export
+from assess_core.output.sections import (
+    context,
+    curves,
+    decisions,
+    intervals,
+    methods,
+    mistakes,
+    notes,
+    rows,
+    scores,
+    summary,
+    training,
+    verdicts,
+)
+from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Section, View
+from assess_core.output.study.study import Study
+
+SECTIONS = [
+    *summary.TOPIC.sections,
+    *context.TOPIC.sections,
+    *scores.TOPIC.sections,
+    *verdicts.TOPIC.sections,
+    *mistakes.TOPIC.sections,
+    *intervals.TOPIC.sections,
+    *curves.TOPIC.sections,
+    *decisions.TOPIC.sections,
+    *training.TOPIC.sections,
+    *notes.TOPIC.sections,
+    *methods.TOPIC.sections,
+    *rows.TOPIC.sections,
+]
+# The order of a workbook's sheets. Tables that are not named here come after them.
+_FIRST_TABLES = (
+    *("scores", "verdicts", "ranks", "contingency", "splits"),
+    *("training", "tuning", "thresholds", "notices", "predictions"),
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section, with the learner or pair that it is about if it is repeated."""
+
+    section: Section
+    view: View
+    subject: str = ""
+
+    @property
+    def blocks(self) -> list[Block]:
+        return list(self.section.blocks_for(self.view))
+
+    def titled(self, title: str) -> str:
+        return f"{title}: {self.subject}" if title and self.subject else title
+
+
+def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
+    """Sections that are repeated for the same things, with all that is said of each together."""
+    each, found = run[0].each, view.found
+    assert each is not None
+    labels = each.options(found)
+    values = list(labels)
+    if view.medium is REPORT:
+        values = sorted(values, key=partial(each.rank, found))[: each.most_in_report]
+    parts = [
+        Part(section, about, labels[value])
+        for value in values
+        for about in [view.choosing(**{each.name: value})]
+        for section in run
+        if section.when(about)
+    ]
+    yield from parts
+    if parts and len(values) < len(labels):
+        cut = Text(f"Only {len(values)} of {len(labels):,} {each.name}s are shown here.", "small")
+        yield Part(replace(run[0], heading="", blocks=lambda *_: [cut]), view)
+
+
+def parts_of(study: Study, medium: Medium) -> Iterator[Part]:
+    """All that applies to a study, for a medium in which the reader chooses nothing."""
+    view = View(study, medium)
+    suited = (section for section in SECTIONS if section.suits(view))
+    for each, run in groupby(suited, lambda section: section.each):
+        if each:
+            yield from _repeated(list(run), view)
+        else:
+            yield from (Part(section, view) for section in run if section.when(view))
+
+
+def charts_of(study: Study) -> dict[str, Chart]:
+    """Every chart that can be downloaded, by its full title."""
+    return {
+        part.titled(block.title): block
+        for part in parts_of(study, DOWNLOADS)
+        for block in part.blocks
+        if isinstance(block, Chart)
+    }
+
+
+def table_keys() -> list[str]:
+    declared = (section.export.key for section in SECTIONS if section.export)
+    return list(dict.fromkeys([*_FIRST_TABLES, *declared]))
+
+
+def _export(part: Part) -> Export:
+    full = part.section.export
+    assert full is not None
+
+    def worded() -> pd.DataFrame:
+        """The section's own table, if that holds the whole of it."""
+        blocks = [] if part.subject else part.blocks
+        whole = (each.make() for each in blocks if isinstance(each, Table) and not each.long)
+        table = next(whole, None)
+        return full.make(part.view) if table is None else table
+
+    frame = partial(full.make, part.view)
+    return Export(full.key, full.title, frame, worded, *full.size(part.view))
+
+
+def exports_of(study: Study, keys: Sequence[str] = ()) -> list[Export]:
+    """The tables that are named, or else all that the study has."""
+    parts = {p.section.export.key: p for p in parts_of(study, DOWNLOADS) if p.section.export}
+    offered = [key for key in table_keys() if key in parts]
+    for key in keys:
+        if key not in offered:
+            raise AssessError(
+                f"This result has no table “{key}”. Choose from: {', '.join(offered)}.",
+                setting="only_tables",
+            )
+    return [_export(parts[key]) for key in dict.fromkeys(keys) or offered]

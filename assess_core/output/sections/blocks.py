@@ -1,0 +1,57 @@
+"""What a section is made of. A chart or a table is made only when something draws it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from assess_core.errors import Notice
+from assess_core.lessons.steps import Working
+
+Tone = Literal[
+    "plain",
+    "answer",
+    "detail",  # a fact in small type
+    "small",  # help with reading, which the command leaves out
+    "label",  # a signpost in the report's summary, drawn nowhere else
+    "note",
+    "warning",
+    "verbatim",  # keeps its line breaks
+    "code",
+]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str  # names the downloaded file, and the chart for a screen reader
+    draw: Callable[[], go.Figure]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    make: Callable[[], pd.DataFrame]
+    long: bool = False  # a list of rows or splits, which a page shows in a scrolling grid
+
+
+@dataclass(frozen=True)
+class Formulas:
+    """A calculation step by step. Only a page can typeset it."""
+
+    working: Working
+    label: str = "Show the working"
+
+
+Block: TypeAlias = Text | Chart | Table | Formulas
+
+
+def notices(found: Iterable[Notice]) -> Iterator[Text]:
+    return (Text(each.text, "warning" if each.serious else "note") for each in found)

@@ -1,0 +1,113 @@
+"""Which classes are mistaken for which, and the metrics that follow."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from assess_core.findings import caveats, wording
+from assess_core.findings.findings import Findings
+from assess_core.lessons.working import score_working
+from assess_core.output import tables
+from assess_core.output.charts.scores import contingency_map
+from assess_core.output.exports import tables as exported
+from assess_core.output.sections.blocks import Block, Chart, Formulas, Table, Text, notices
+from assess_core.output.sections.section import (
+    COMMAND,
+    PAGE,
+    REPORT,
+    FullTable,
+    Topic,
+    View,
+    each_learner,
+    place_of,
+)
+
+TOPIC = Topic("Mistakes", page="contingency")
+LEARNER = each_learner(tables.with_contingency)
+CHART = "Contingency table"
+_MOST_CLASSES_IN_REPORT = 30
+
+
+def commonest_mistake(found: Findings, name: str) -> tuple[str, str] | None:
+    """The true and the predicted class of the fullest cell off the diagonal."""
+    wrong = np.array(found.contingency(name))
+    np.fill_diagonal(wrong, 0)
+    true, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
+    classes = found.evaluation.classes
+    return (classes[true], classes[predicted]) if wrong.any() else None
+
+
+def contingency_chart(found: Findings, view: View) -> Chart:
+    classes, repeats = found.evaluation.classes, found.evaluation.repeat_count
+    counts, shares = found.contingency(view.learner) or [], view.chosen.get("shares", "counts")
+    caption = "The diagonal is right and the rest are mistakes."
+    if repeats > 1:
+        caption += f" Counts are the mean of the {repeats} repeats."
+    return Chart(CHART, partial(contingency_map, counts, classes, shares, repeats), caption)
+
+
+def _classes(view: View) -> int:
+    return len(view.found.evaluation.classes)
+
+
+@TOPIC.section(shown=PAGE)
+def before_reading(found: Findings, view: View) -> Iterator[Block]:
+    yield from notices(filter(None, [caveats.imbalance(found.evaluation)]))
+    yield from notices(each for each in found.caveats if each.kind == "threshold_set")
+
+
+@TOPIC.section(each=LEARNER, shown=PAGE | REPORT)
+def share_right(found: Findings, view: View) -> Iterator[Block]:
+    accuracy = wording.percent(found.score(view.learner, "accuracy").value)
+    text = f"{view.learner} gets {accuracy} of the rows right."
+    if mistake := commonest_mistake(found, view.learner):
+        text += f" Its commonest mistake is to say “{mistake[1]}” when it is “{mistake[0]}”."
+    yield Text(text, "answer")
+
+
+@TOPIC.section(
+    each=LEARNER,
+    when=lambda view: view.medium is not REPORT or _classes(view) <= _MOST_CLASSES_IN_REPORT,
+    half_width=lambda view: _classes(view) <= 6,
+    export=FullTable(
+        "contingency", "Contingency tables", lambda view: exported.contingency(view.found)
+    ),
+)
+def contingency(found: Findings, view: View) -> Iterator[Block]:
+    yield contingency_chart(found, view)
+
+
+@TOPIC.section(each=LEARNER, shown=PAGE, half_width=lambda view: _classes(view) <= 6)
+def cell(found: Findings, view: View) -> Iterator[Block]:
+    true, predicted = map(found.evaluation.classes.index, view.chosen["cell"])
+    count, rows = tables.cell_rows(found, view.learner, true, predicted)
+    if count and "counts" not in found.evaluation.recipe:
+        yield Table(lambda: rows, long=True)
+    listed = f" The first {len(rows):,} are listed." if len(rows) < count else ""
+    rows_here = f"{wording.counted(count, 'different row')} in this cell.{listed}"
+    yield Text(f"{rows_here} Click another cell to list its rows.", "small")
+
+
+@TOPIC.section("Metrics", each=LEARNER, shown=PAGE)
+def metrics(found: Findings, view: View) -> Iterator[Block]:
+    yield Table(partial(tables.metric_table, found, view.learner))
+    yield Formulas(score_working(found, view.learner, "f_beta"), "Show the working of F")
+
+
+def _worth_a_class_table(view: View) -> bool:
+    """The report has room for the best learner's alone."""
+    best = place_of(view.found, view.learner) == 0
+    return view.medium is not REPORT or (best and 2 < _classes(view) <= _MOST_CLASSES_IN_REPORT)
+
+
+@TOPIC.section(
+    "Class by class, with macro and micro averages",
+    each=LEARNER,
+    when=_worth_a_class_table,
+    shown=~COMMAND,
+    folded=lambda view: not 2 < _classes(view) <= 12,
+)
+def by_class(found: Findings, view: View) -> Iterator[Block]:
+    yield Table(partial(tables.class_table, found, view.learner))
+    yield Text("Macro gives every class the same say. Micro gives every row the same say.", "small")

@@ -1,0 +1,38 @@
+"""The notices that came with a result. The pressing ones stand beside the answer instead."""
+
+from collections.abc import Iterator
+
+from assess_core.errors import Notice
+from assess_core.findings.answer import Answer
+from assess_core.output.exports import tables as exported
+from assess_core.output.sections.blocks import Block, notices
+from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
+
+TOPIC = Topic("Notes on the data", page="summary")
+_PRESSING_KINDS = ("failure", "threshold", "pooling", "left_out")
+_MOST_PRESSING = 8
+
+
+def pressing(found: Answer) -> list[Notice]:
+    """The serious ones first."""
+    urgent = (each for each in found.notices if each.serious or each.kind in _PRESSING_KINDS)
+    return sorted(urgent, key=lambda each: not each.serious)[:_MOST_PRESSING]
+
+
+def remaining(found: Answer) -> list[Notice]:
+    shown = pressing(found)
+    return [each for each in found.notices if each not in shown]
+
+
+@TOPIC.section(TOPIC.title, of=Answer, when=lambda view: remaining(view.found))
+def notes(found: Answer, view: View) -> Iterator[Block]:
+    return notices(remaining(found))
+
+
+TOPIC.add(
+    "every_notice",
+    of=Answer,
+    shown=DOWNLOADS,
+    when=lambda view: view.found.notices or view.found.caveats,
+    export=FullTable("notices", "Notes and caveats", lambda view: exported.notices(view.found)),
+)

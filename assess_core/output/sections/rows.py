@@ -1,0 +1,59 @@
+"""The rows themselves: the first of the data, their classes, and every prediction."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from assess_core.findings import wording
+from assess_core.findings.answer import Answer
+from assess_core.findings.findings import Findings
+from assess_core.findings.rankings import Rankings
+from assess_core.output import tables
+from assess_core.output.charts.scores import class_balance
+from assess_core.output.exports import tables as exported
+from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.section import DOWNLOADS, REPORT, FullTable, Topic, View
+
+TOPIC = Topic("Rows of the data")
+_MOST_ROWS, _MOST_COLUMNS = 50, 15
+
+
+@TOPIC.section(of=Answer, shown=REPORT)
+def first_rows(found: Answer, view: View) -> Iterator[Block]:
+    for evaluation in view.study.evaluations:
+        if evaluation.data is None:
+            continue
+        inputs = evaluation.data.drop(columns=evaluation.target, errors="ignore")
+        first = inputs.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+        yield Text(
+            f"{evaluation.name}: the first {len(first):,} of {wording.counted(len(inputs), 'row')}"
+            f", and {first.shape[1]:,} of {wording.counted(inputs.shape[1], 'column')}.",
+            "small",
+        )
+        yield Table(partial(tables.data_table, evaluation, first))
+
+
+@TOPIC.section(when=lambda view: view.found.evaluation.design_info.has_classes, shown=DOWNLOADS)
+def classes(found: Findings, view: View) -> Iterator[Block]:
+    evaluation = found.evaluation
+    yield Chart("Rows of each class", partial(class_balance, evaluation.classes, evaluation.truth))
+
+
+_predictions = partial(
+    FullTable,
+    "predictions",
+    "Predictions by row",
+    size=lambda view: exported.prediction_size(view.study.evaluations),
+)
+TOPIC.add(
+    "predictions",
+    when=lambda view: "counts" not in view.found.evaluation.recipe,  # typed counts have no rows
+    shown=DOWNLOADS,
+    export=_predictions(lambda view: exported.predictions(view.found)),
+)
+TOPIC.add(
+    "predictions_by_data_set",
+    of=Rankings,
+    when=lambda view: view.found.parts,
+    shown=DOWNLOADS,
+    export=_predictions(lambda view: exported.by_data_set(view.found, exported.predictions)),
+)

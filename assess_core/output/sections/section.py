@@ -1,0 +1,128 @@
+"""What a section declares, and the view from which its blocks are made."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from assess_core.findings.findings import Findings
+from assess_core.findings.verdicts import Verdict
+from assess_core.output.sections.blocks import Block
+from assess_core.output.study.study import Study
+
+
+class Medium(Flag):
+    PAGE = auto()  # of the dashboard, which is also what a link opens
+    REPORT = auto()
+    COMMAND = auto()
+    DOWNLOADS = auto()  # single charts and exported tables
+
+
+PAGE, REPORT, COMMAND, DOWNLOADS = Medium
+EVERYWHERE = PAGE | REPORT | COMMAND | DOWNLOADS
+
+
+@dataclass(frozen=True)
+class View:
+    """A study as one reader sees it. To leave out the data, pass a study without them."""
+
+    study: Study
+    medium: Medium
+    chosen: Mapping[str, Any] = field(default_factory=dict)  # the learner, the pair and so on
+
+    @property
+    def found(self) -> Any:
+        """The study's findings, of the kind that the section is for."""
+        return self.study.findings
+
+    @property
+    def learner(self) -> str:
+        return self.chosen["learner"]
+
+    @property
+    def pair(self) -> Verdict:
+        return self.found.verdicts[self.chosen["pair"]]
+
+    def is_of(self, kind: type) -> bool:
+        return isinstance(self.found, kind)
+
+    def choosing(self, **choices: Any) -> "View":
+        return replace(self, chosen={**self.chosen, **choices})
+
+
+@dataclass(frozen=True)
+class Each:
+    """What a section is repeated for. A page shows the chosen one; the rest go through them all."""
+
+    name: str  # its key in `View.chosen`, and its word on screen
+    options: Callable[[Any], Mapping[Any, str]]  # given the findings, each value with its label
+    rank: Callable[[Any, Any], Any] = lambda found, value: 0  # the lowest lead in the report
+    most_in_report: int = 6
+    heading: str = ""  # above the choice on a page
+
+
+def place_of(found: Any, learner: str) -> int:
+    """0 for the best; a learner without a score comes last."""
+    return (*found.ranking, learner).index(learner)
+
+
+def each_learner(names: Callable[[Findings], Iterable[str]]) -> Each:
+    return Each("learner", lambda found: {name: name for name in names(found)}, place_of)
+
+
+@dataclass(frozen=True)
+class FullTable:
+    """A section's numbers at full precision, for a spreadsheet."""
+
+    key: str  # as `--only-table` takes it
+    title: str
+    make: Callable[[View], pd.DataFrame]
+    size: Callable[[View], tuple[int, int]] = lambda view: (0, 0)  # roughly, if it can be huge
+
+
+Blocks: TypeAlias = Callable[[Any, View], Iterable[Block]]  # given the findings and the view
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    chapter: str  # of the report
+    page: str  # the page's stem, and then "/tab" if it is not on the first tab
+    blocks: Blocks = lambda found, view: ()
+    heading: str = ""  # our own words only: a page reads it as Markdown
+    of: type = Findings  # the kind of result that it is for
+    each: Each | None = None
+    when: Callable[[View], object] = lambda view: True
+    shown: Medium = EVERYWHERE
+    folded: bool | Callable[[View], bool] = False  # on a page, behind its heading
+    half_width: bool | Callable[[View], bool] = False  # on a page, beside the next such section
+    export: FullTable | None = None
+
+    def suits(self, view: View) -> bool:
+        return view.medium in self.shown and view.is_of(self.of)
+
+    def blocks_for(self, view: View) -> Iterable[Block]:
+        return self.blocks(view.found, view)
+
+
+@dataclass
+class Topic:
+    """The sections of one chapter of the report, in the order that they are written."""
+
+    title: str
+    page: str = ""  # of the sections that name no other
+    sections: list[Section] = field(default_factory=list)
+
+    def add(self, key: str, **declared: Any) -> None:
+        self.sections.append(Section(key, self.title, **{"page": self.page, **declared}))
+
+    def section(self, heading: str = "", **declared: Any) -> Callable[[Blocks], Blocks]:
+        """Declare a function that yields blocks as a section. Its name is the section's key."""
+
+        def declare(blocks: Blocks) -> Blocks:
+            self.add(blocks.__name__, blocks=blocks, heading=heading, **declared)
+            return blocks
+
+        return declare

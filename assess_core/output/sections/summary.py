@@ -1,0 +1,98 @@
+"""The question, the answer, its caveats and how sure it is: all that a manager needs."""
+
+from collections.abc import Iterator, Sequence
+
+from assess_core.data.phrases import join, quote
+from assess_core.errors import Notice
+from assess_core.findings import details, wording
+from assess_core.findings.answer import Answer
+from assess_core.findings.findings import Findings
+from assess_core.findings.rankings import Rankings
+from assess_core.output.sections import notes
+from assess_core.output.sections.blocks import Block, Text, notices
+from assess_core.output.sections.section import PAGE, REPORT, Topic, View
+
+TOPIC = Topic("Summary", page="summary")
+_MOST_RIVALS = 3
+
+
+def _question(found: Answer, names: Sequence[str], task: str) -> Iterator[Block]:
+    yield Text("The question", "label")
+    if len(names) == 1:
+        yield Text(f"How good is {names[0]} {task}, judged by {found.subject()}?")
+    else:
+        rivals = join(names) if len(names) <= 4 else f"{len(names):,} learners"
+        best = "better" if len(names) == 2 else "best"
+        yield Text(f"Which of {rivals} does {best} {task}, judged by {found.subject()}?")
+
+
+@TOPIC.section(shown=REPORT)
+def question(found: Findings, view: View) -> Iterator[Block]:
+    evaluation = found.evaluation
+    typed = "counts" in evaluation.recipe
+    task = "on new rows" if typed else f"at predicting {quote(evaluation.target)}"
+    return _question(found, [each.name for each in evaluation.learners], task)
+
+
+@TOPIC.section(of=Rankings, shown=REPORT)
+def question_of_many(found: Rankings, view: View) -> Iterator[Block]:
+    task = f"over {wording.counted(len(found.datasets), 'data set')}"
+    return _question(found, found.learners, task)
+
+
+@TOPIC.section(of=Answer)
+def answer(found: Answer, view: View) -> Iterator[Block]:
+    yield Text("The answer", "label")
+    yield Text(found.headline, "answer")
+
+
+def _caveats(found: Answer) -> list[Notice]:
+    # A test that raises too many false alarms must not be left to the small print.
+    doubtful_test = [Notice(found.test_caution, "test")] if found.test_caution else []
+    return [*notes.pressing(found), *doubtful_test, *found.caveats]
+
+
+@TOPIC.section(of=Answer)
+def caveats(found: Answer, view: View) -> Iterator[Block]:
+    yield Text("Caveats", "label")
+    yield from notices(_caveats(found))
+
+
+@TOPIC.section(of=Answer, shown=REPORT)
+def checks(found: Answer, view: View) -> Iterator[Block]:
+    if not _caveats(found):
+        yield Text("The automatic checks found nothing serious.")
+    if rest := len(notes.remaining(found)):
+        yield Text(f"“{notes.TOPIC.title}”, below, has {wording.counted(rest, 'further remark')}.")
+    yield Text("The results hold only as far as new cases resemble those tested.", "small")
+
+
+@TOPIC.section(of=Answer, shown=PAGE | REPORT)
+def nearest_rivals(found: Answer, view: View) -> Iterator[Block]:
+    yield Text("How sure", "label")
+    verdicts = found.leading_verdicts[:_MOST_RIVALS] or found.verdicts[:1]
+    for verdict in verdicts:
+        if verdict.statement != found.headline:
+            yield Text(verdict.statement)
+        if support := f"{verdict.evidence} {verdict.advice}".strip():
+            yield Text(support, "detail")
+    if verdicts and view.study.reshuffled:
+        yield Text(details.shuffle_text(view.study.reshuffled, verdicts[0]))
+
+
+@TOPIC.section(shown=REPORT, when=lambda view: len(view.found.ranking) > 1)
+def best_score(found: Findings, view: View) -> Iterator[Block]:
+    yield Text(found.score_text(found.ranking[0]))
+
+
+@TOPIC.section(of=Answer, shown=REPORT)
+def closing(found: Answer, view: View) -> Iterator[Block]:
+    level = wording.level(found.question.confidence)
+    yield Text(
+        f"A {level} interval is the range in which the true figure plausibly lies: about {level} "
+        f"of such intervals hold it. The results are about {found.about}.",
+        "small",
+    )
+    if written := view.study.notes.strip():
+        yield Text("Notes from the author", "label")
+        yield Text(written, "verbatim")

@@ -1,0 +1,117 @@
+"""Inside the training: overfitting, the values that tuning chose, and learning curves."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from assess_core.experiment.evaluation import LearnerResult
+from assess_core.findings import training
+from assess_core.findings.findings import Findings
+from assess_core.output import tables
+from assess_core.output.charts.curves import learning_curve, validation_curve
+from assess_core.output.charts.scores import training_and_validation
+from assess_core.output.exports import tables as exported
+from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.section import COMMAND, PAGE, Each, FullTable, Topic, View
+
+TOPIC = Topic("Training", page="training")
+_OVERFITTING = "A learner that errs far less on its training rows has partly memorised them."
+
+
+def _tuned_first(found: Findings) -> dict[str, str]:
+    learners = training.trained(found.evaluation)
+    learners.sort(key=lambda each: (each.search is None, each.rounds_curve is None))
+    return {each.name: each.name for each in learners}
+
+
+LEARNER = Each("learner", _tuned_first)
+
+
+def _trained(view: View) -> list[LearnerResult]:
+    return training.trained(view.found.evaluation)
+
+
+def _learner(view: View) -> LearnerResult:
+    return view.found.evaluation.learner(view.learner)
+
+
+@TOPIC.section(
+    "Training and validation error",
+    page="summary",
+    when=_trained,
+    export=FullTable("training", "Training", lambda view: exported.training_errors(view.found)),
+)
+def errors(found: Findings, view: View) -> Iterator[Block]:
+    yield Text(_OVERFITTING, "small")
+    yield Table(partial(tables.training_table, found))
+
+
+@TOPIC.section(
+    each=LEARNER,
+    when=lambda view: _learner(view).search,
+    export=FullTable("tuning", "Tuning", lambda view: exported.tuning(view.found)),
+)
+def tuning(found: Findings, view: View) -> Iterator[Block]:
+    yield Text(training.tuning_outcome(found, view.learner).text, "answer")
+
+
+@TOPIC.section("Validation curve", each=LEARNER, when=lambda view: _learner(view).search)
+def candidates(found: Findings, view: View) -> Iterator[Block]:
+    outcome = training.tuning_outcome(found, view.learner)
+    yield Chart(
+        "Validation curve",
+        partial(validation_curve, found, view.learner, outcome),
+        "The line is the mean inner score, and the band its range over the outer splits.",
+    )
+
+
+@TOPIC.section(
+    "The value chosen in each split",
+    each=LEARNER,
+    when=lambda view: _learner(view).search,
+    shown=PAGE,
+    folded=True,
+)
+def chosen(found: Findings, view: View) -> Iterator[Block]:
+    yield Table(partial(tables.chosen_table, found.evaluation, view.learner), long=True)
+
+
+@TOPIC.section(
+    "Error as rounds are added", each=LEARNER, when=lambda view: _learner(view).rounds_curve
+)
+def rounds(found: Findings, view: View) -> Iterator[Block]:
+    learner = _learner(view)
+    assert learner.rounds_curve is not None
+    yield Chart(
+        "Error as rounds are added",
+        partial(learning_curve, found, learner, learner.rounds_curve, "Rounds"),
+        "To pick the number of rounds, tune it. The lowest point of this curve flatters.",
+    )
+
+
+@TOPIC.section(
+    "Error as the training set grows", each=LEARNER, when=lambda view: _learner(view).size_curve
+)
+def sizes(found: Findings, view: View) -> Iterator[Block]:
+    learner = _learner(view)
+    assert learner.size_curve is not None
+    yield Chart(
+        "Error as the training set grows",
+        partial(learning_curve, found, learner, learner.size_curve, "Training rows"),
+        "If the validation error is still falling at the right, more data would help.",
+    )
+
+
+@TOPIC.section(
+    "The model of the first split",
+    each=LEARNER,
+    when=lambda view: _learner(view).model_text,
+    shown=~COMMAND,
+)
+def model(found: Findings, view: View) -> Iterator[Block]:
+    yield Text(_learner(view).model_text, "code")
+
+
+@TOPIC.section("Overfitting at a glance", when=_trained)
+def overfitting(found: Findings, view: View) -> Iterator[Block]:
+    draw = partial(training_and_validation, found)
+    yield Chart("Training and validation error", draw, _OVERFITTING)
