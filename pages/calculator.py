@@ -1,3 +1,4 @@
+from assess_core.experiment.design import DESIGNS
 from assess_core.lessons import calculator
 from assess_core.lessons.accuracy import Cells
 from pages._shared import lesson, shell, ui
@@ -71,11 +72,11 @@ def folds() -> calculator.Calculation:
     lesson.setting("Paste the scores of algorithms A1 and A2, split by split in the same order.")
     first = ask.text("a1", "Scores of A1", "91 94 89 92 95 90 93 92 88 94", height=68)
     second = ask.text("a2", "Scores of A2", "88 90 89 87 93 91 88 90 86 89", height=68)
-    design = ask.choice("design", "The scores come from", calculator.DESIGNS)
+    design = ask.choice("design", "The scores come from", calculator.DESIGN_NAMES)
     repeats, held = 1, 0.3
-    if design == "kfold":
+    if DESIGNS[design].partition:
         repeats = ask.number("repeats", "Repeats of the cross-validation", 1, 500, 1)
-    elif design == "resampled":
+    elif DESIGNS[design].overlapping:
         held = percentage("held", "Share held out", 1.0, 95.0, 30.0)
     return calculator.fold_scores(
         first, second, design, repeats=repeats, test_share=held, confidence=confidence()

@@ -83,10 +83,11 @@ def threshold_slider(view: View) -> None:
 def rule_controls(_: View) -> None:
     with st.container(horizontal=True):
         help_text = "F-β balances precision and recall, Youden's index recall and specificity."
-        widgets.select("Best by", RULES, choices, "rule", width=200, help=help_text)
-        if rule == "f_beta":
+        titles = {key: each.title for key, each in RULES.items()}
+        widgets.select("Best by", titles, choices, "rule", width=200, help=help_text)
+        if RULES[rule].metric.setting == "beta":
             widgets.number(BETA, question, step=0.5, width=200)
-    if rule == "cost":
+    if RULES[rule].metric.setting == "costs":
         cost_boxes()
 
 

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from assess_core.experiment.schemes import SCHEMES
 from assess_core.lessons import validation
 from assess_core.output.charts.lessons import comparisons
 from pages._shared import lesson, shell
@@ -36,8 +37,8 @@ if view == "splits":
         )
         key = ask.choice("scheme", "Scheme", validation.SCHEME_NAMES, "kfold", st.radio)
         rows = ask_rows()
-        folds = ask_folds() if key == "kfold" else 2
-        held = ask_share() if key == "holdout" else 0.3
+        folds = ask_folds() if "folds" in SCHEMES[key].sizes() else 2
+        held = ask_share() if "test_share" in SCHEMES[key].sizes() else 0.3
         seed = ask.redraw()
     walk = validation.walk_through(validation.scheme_of(key, folds, held), rows, seed)
     figure = comparisons.who_trains(

@@ -1,5 +1,6 @@
 """The best threshold, with its performance measured on rows that did not choose it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,10 +13,9 @@ from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import ValidationSample, predicted_at, validation_of
 from assess_core.stats import contingency, roc
 from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import METRICS
+from assess_core.stats.metrics import METRICS, Metric
 from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
 
-RULES = {"f_beta": "F-β", "youden": "Youden's index", "cost": "Expected cost"}
 _PARTS = 10
 
 
@@ -41,15 +41,42 @@ class BestThreshold:
     text: str
 
 
-def merit(points: roc.Sweep, rule: str, beta: float, miss: float, false_alarm: float) -> Floats:
-    """How good each threshold of the sweep is; higher is better."""
+@dataclass(frozen=True)
+class Stakes:
+    """What a rule may weigh: β, and what each kind of error costs beyond being right."""
+
+    beta: float
+    miss: float
+    false_alarm: float
+
+
+@dataclass(frozen=True)
+class Rule:
+    title: str
+    metric: Metric  # the one that its result is told in
+    merit: Callable[[roc.Sweep, Stakes], Floats]  # of each threshold; higher is better
+
+
+def _f_beta(points: roc.Sweep, stakes: Stakes) -> Floats:
     fn, tn = points.tp[-1] - points.tp, points.fp[-1] - points.fp
-    if rule == "cost":
-        return -(miss * fn + false_alarm * points.fp) / (points.tp[-1] + points.fp[-1])
-    if rule == "youden":
-        return np.nan_to_num(points.true_positive_rate - points.false_positive_rate)
     table = np.moveaxis(np.array([[points.tp, fn], [points.fp, tn]]), -1, 0)
-    return np.nan_to_num(contingency.f_beta(Counts.of_table(table), beta)[:, 0])
+    return np.nan_to_num(contingency.f_beta(Counts.of_table(table), stakes.beta)[:, 0])
+
+
+def _youden(points: roc.Sweep, _: Stakes) -> Floats:
+    return np.nan_to_num(points.true_positive_rate - points.false_positive_rate)
+
+
+def _saving(points: roc.Sweep, stakes: Stakes) -> Floats:
+    cost = stakes.miss * (points.tp[-1] - points.tp) + stakes.false_alarm * points.fp
+    return -cost / (points.tp[-1] + points.fp[-1])
+
+
+RULES = {
+    "f_beta": Rule("F-β", METRICS["f_beta"], _f_beta),
+    "youden": Rule("Youden's index", METRICS["recall"], _youden),
+    "cost": Rule("Expected cost", METRICS["cost"], _saving),
+}
 
 
 def _best(points: roc.Sweep, merits: Floats) -> float:
@@ -115,10 +142,11 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     # What each kind of error costs beyond being right; several other classes weigh by their size.
     miss = np.average(costs[positive] - costs[positive, positive], weights=others)
     false_alarm = np.average(costs[:, positive] - costs.diagonal(), weights=others)
+    stakes = Stakes(question.beta, miss, false_alarm)
     is_positive, scores = sample.truth == positive, sample.scores_for(positive)
 
     def choose(points: roc.Sweep) -> float:
-        return _best(points, merit(points, rule, question.beta, miss, false_alarm))
+        return _best(points, RULES[rule].merit(points, stakes))
 
     def judged_at(threshold: float | Floats, how: str) -> LearnerResult:
         assert result.scores is not None
@@ -137,14 +165,14 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
         best = choose(sample.ranking(positive).sweep)
         return best, judged_at(by_row, "cross-fitted"), judged_at(best, "self-fitted")
 
-    key = positive, rule, question.beta, miss, false_alarm
+    key = positive, rule, stakes
     threshold, fair, chosen = sample.cache.get("best threshold", key, search)
     asked = findings.asking(positive=label, average=None, test=None)
-    f_metric = "f1" if question.beta == 1 else "f_beta"
-    main = {"f_beta": f_metric, "youden": "recall", "cost": "cost"}[rule]
+    metric = RULES[rule].metric
+    metric = METRICS["f1"] if metric.setting == "beta" and question.beta == 1 else metric
+    main = metric.key
     metrics = dict.fromkeys((main, "recall", "specificity", "precision", "accuracy"))
     honest, apparent = ({m: asked.score(each, m) for m in metrics} for each in (fair, chosen))
-    metric = METRICS[main]
     within = wording.score_range(metric, honest[main].low, honest[main].high)
     text = (
         f"{learner} does best calling a row “{label}” from a score of "

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from assess_core.errors import AssessError
+from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording
 from assess_core.lessons import formulas
 from assess_core.lessons.accuracy import NAME, WORDS, Cells
@@ -21,7 +22,7 @@ from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Floats
 
 MOST_SCORES = 1000
-DESIGNS = {
+DESIGN_NAMES = {
     "kfold": "Folds of cross-validation",
     "resampled": "Repeated hold-outs",
     "samples": "Separate samples",
@@ -143,13 +144,13 @@ def _paired(first: str, second: str) -> tuple[Floats, Floats]:
     return a, b
 
 
-def _sharing(count: int, design: str, repeats: int, test_share: float) -> tuple[int, float]:
+def _sharing(count: int, design: Design, repeats: int, test_share: float) -> tuple[int, float]:
     """How many of the scores are counted, and the ratio of validation to training rows.
 
     Without the rows there is no telling how much repeats add, so they are given no credit.
     """
-    if design != "kfold":
-        return count, 0.0 if design == "samples" else test_share / (1 - test_share)
+    if not design.partition:
+        return count, test_share / (1 - test_share) if design.overlapping else 0.0
     folds, over = divmod(count, repeats)
     if over or folds < 2:
         raise AssessError(
@@ -169,8 +170,8 @@ def fold_scores(
     confidence: float = 0.95,
 ) -> Calculation:
     a, b = _paired(first, second)
-    gaps, (counted, overlap) = a - b, _sharing(len(a), design, repeats, test_share)
-    gap, unit = float(gaps.mean()), "sample" if design == "samples" else "split"
+    gaps, (counted, overlap) = a - b, _sharing(len(a), DESIGNS[design], repeats, test_share)
+    gap, unit = float(gaps.mean()), "split" if overlap else "sample"
     error, df = sqrt((1 / counted + overlap) * score_tests.sample_variance(gaps)), counted - 1
     found = intervals.studentized(gap, error, df, confidence)
     steps = [

@@ -44,7 +44,7 @@ def scores_by_rate(detector: accuracy.Detector, rate: float) -> go.Figure:
     ticks = log_axis([0.01, 0.03, 0.1, 0.5], "{:.0%}")
     chart = picture("Share of rows that are positive", xaxis=ticks, yaxis=_WHOLE)
     for key, look in _LOOKS.items():
-        name = "F1" if key == "f_beta" else METRICS[key].title
+        name = METRICS["f1" if METRICS[key].setting else key].title  # these curves have β = 1
         now = rate, detector.scores(key, rate)
         add_curve(chart, name, accuracy.RATES, detector.scores(key, accuracy.RATES), look, now)
     idle = accuracy.NEVER.scores("accuracy", accuracy.RATES)
