@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -31,14 +32,14 @@ NUMBER_GAPS = (
 )
 _NUMBER_GAPS = pa.array(sorted(NUMBER_GAPS))
 
-_NUMBER = re.compile(
+NUMBER = re.compile(
     r"[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf"
 )
 
 
 def looks_numeric(cell: object) -> bool:
     """Whether one cell is a number in any common spelling."""
-    return isinstance(cell, float) or (isinstance(cell, str) and bool(_NUMBER.fullmatch(cell)))
+    return isinstance(cell, float) or (isinstance(cell, str) and bool(NUMBER.fullmatch(cell)))
 
 
 def is_text(cells: pa.Array) -> bool:
@@ -82,7 +83,7 @@ def without(cells: pa.Array, markers: pa.Array) -> pa.Array:
 
 
 def without_number_gaps(cells: pa.Array) -> pa.Array:
-    """Turn `NUMBER_GAPS` into gaps. None ends in a digit, which spares most cells the look-up."""
+    """Turn `NUMBER_GAPS` into gaps. No mark ends in a digit, so such cells are skipped."""
     bounds, data = text_bytes(cells)
     if not len(data):
         return cells
@@ -104,8 +105,13 @@ def tidy(cells: pa.Array) -> pa.Array:
     return blank_out(cells, bounds[1:] == bounds[:-1])
 
 
-def spread(cells: pa.Array, size: int = 300) -> pa.Array:
-    """Filled cells from all along a column, to judge it by."""
+def as_series(cells: pa.Array) -> pd.Series:
+    """Cells of text as a pandas column."""
+    return pd.Series(cells, dtype="str", copy=False)
+
+
+def sample_cells(cells: pa.Array, size: int = 300) -> pa.Array:
+    """Evenly spaced filled cells, by which to judge a column."""
     if len(cells) - cells.null_count <= size:
         return cells.drop_null()
     filled = np.flatnonzero(mask(cells.is_valid()))

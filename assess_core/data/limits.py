@@ -10,6 +10,7 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 120_000_000
 MAX_CLASSES = 200
+SPARE_ROWS = 1000  # allowed on top while titles and blank rows are still counted
 
 
 def check_file_size(size: int) -> None:
@@ -29,9 +30,8 @@ def check_unpacked_size(size: int) -> None:
         )
 
 
-def check_shape(rows: int, columns: int, *, spare_rows: int = 0) -> None:
-    """Refuse too large a table. `spare_rows` may yet turn out to be a title or a header."""
-    rows -= spare_rows
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse too large a table."""
     for size, limit, unit, remedy in (
         (rows, MAX_ROWS, "rows", "Use a sample of its rows."),
         (columns, MAX_COLUMNS, "columns", "Remove the columns that you don't need."),

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assess_core.data.reading.files import READ_SETTINGS, ReadOptions, read_table
+from assess_core.data.options import READ_SETTINGS
+from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.errors import AssessError
 
 

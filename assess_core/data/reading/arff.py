@@ -1,4 +1,4 @@
-"""WEKA's ARFF format. The usual readers each fail on some of dates, comments or sparse rows."""
+"""WEKA's ARFF, read here because SciPy refuses strings and sparse rows, and liac-arff dates."""
 
 import io
 import re
@@ -12,8 +12,9 @@ import pyarrow as pa
 from assess_core.data.cells import tidy
 from assess_core.data.limits import MAX_ROWS, check_shape
 from assess_core.data.model import Kind
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import quote
-from assess_core.data.reading.tables import RawTable
+from assess_core.data.reading.stages import RawTable
 from assess_core.errors import AssessError, Notice
 
 _TOKEN = re.compile(
@@ -37,11 +38,6 @@ class _Attribute:
     kind: Kind
     omitted: str  # the value of a cell that a sparse row leaves out
     date_format: str = "ISO8601"
-
-
-def is_arff(data: bytes) -> bool:
-    """Whether the first line that is no comment starts an ARFF header."""
-    return bool(re.match(rb"(?:\s++|%[^\r\n]*+)*+@(?:relation|attribute)\s", data, re.IGNORECASE))
 
 
 def _tokens(line: str) -> list[str]:
@@ -139,7 +135,7 @@ def _typed(attribute: _Attribute, cells: pa.Array) -> pa.Array:
     return pa.array(dates).cast(pa.timestamp("us"), safe=False)
 
 
-def read_arff(data: bytes) -> RawTable:
+def read_arff(data: bytes, _: ReadOptions) -> RawTable:
     """Read an ARFF file from UTF-8 text."""
     lines = enumerate(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"), start=1)
     attributes = _header(lines)

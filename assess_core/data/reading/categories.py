@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import spread
+from assess_core.data.cells import sample_cells
 from assess_core.data.phrases import join, quote
 from assess_core.errors import Notice
 
-_MOST_CATEGORIES = 20_000  # beyond this a column holds names or codes, whose spelling is their own
+_MOST_CATEGORIES = 20_000  # a column with more holds names or codes, which are left alone
 
 
 def squeeze(text: str) -> str:
@@ -28,7 +29,7 @@ def _key(text: str) -> str:
 
 def is_free_text(cells: pa.Array) -> bool:
     """Whether the cells are sentences or remarks that seldom recur."""
-    sample = spread(cells)
+    sample = sample_cells(cells)
     different = sample.unique().to_pylist()
     if len(different) < max(8, 0.4 * len(sample)):
         return False
@@ -39,7 +40,7 @@ def is_free_text(cells: pa.Array) -> bool:
 
 
 def _case_has_meaning(clashes: list[list[str]], rows: dict[str, int]) -> bool:
-    """Letters, genotypes (Aa, AA) and codes (hAd, had) are no slips of the shift key."""
+    """Whether capitals tell values apart: in letters, genotypes (Aa, AA) and codes (hAd, had)."""
     texts = [text for spellings in clashes for text in spellings]
     genotypes = any(re.fullmatch(r"([A-Z])(?i:\1)", text) for text in texts)
     codes = all(
@@ -71,6 +72,7 @@ def merge_spellings(
     if clashes and letter_case is None:
         letter_case = "keep" if _case_has_meaning(clashes, rows) else "merge"
         pairs = join((" = ".join(map(quote, spellings[::-1])) for spellings in clashes), most=5)
+        quoted = tuple(chain(*clashes[: 5 if letter_case == "merge" else 1]))
         done = {
             "merge": f"were taken as the same: {pairs}. If they are different, choose",
             "keep": f"were kept apart, such as {join(map(quote, clashes[0]))}. If they are the "
@@ -80,8 +82,7 @@ def merge_spellings(
             f"In the column {quote(name)}, values that differ only in capital letters {done} "
             "how capitals are treated."
         )
-        values = tuple(spelling for spellings in clashes[:5] for spelling in spellings)
-        notices.append(Notice(text, "spelling", (name,), "letter_case", values=values))
+        notices.append(Notice(text, "spelling", (name,), "letter_case", values=quoted))
     if letter_case == "merge":
         texts = [alike[_key(text)][0] for text in texts]
     if texts == written:

@@ -14,8 +14,10 @@ from assess_core.data.fingerprints import as_arrow, fingerprint
 from assess_core.data.model import Kind, Table
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.categories import squeeze
+from assess_core.data.reading.dates import read_dates
 from assess_core.data.reading.numerals import read_numbers
-from assess_core.data.reading.tables import Typed, as_dates, as_numbers
+from assess_core.data.reading.stages import TypedColumn
+from assess_core.data.reading.tables import as_numbers
 from assess_core.errors import AssessError, Notice
 
 
@@ -80,14 +82,14 @@ def text_of(table: Table, name: str) -> pd.Series:
     return pd.Series(texts.take(pa.array(codes, mask=codes < 0)), dtype="str")
 
 
-def _converted(table: Table, name: str, kind: Kind) -> Typed:
+def _converted(table: Table, name: str, kind: Kind) -> TypedColumn:
     text = text_of(table, name)
     if kind in ("category", "text"):
-        return Typed(kind, text)
+        return TypedColumn(kind, text)
     cells, options = as_arrow(text), table.options
     if kind == "date":
         cells = as_arrow(text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True))
-        typed = as_dates(name, cells, options.date_order, insist=True)
+        typed = read_dates(name, cells, options.date_order, insist=True)
     else:
         flags = text.str.lower().map({"true": "1", "false": "0"}).astype("str")
         cells = as_arrow(flags.fillna(text))

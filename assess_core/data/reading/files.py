@@ -1,32 +1,46 @@
-"""The way in: a file of any format that Assess knows, or a DataFrame, becomes a Table."""
+"""Reading a file of any known format, or a DataFrame, into a Table."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from assess_core.data.limits import MAX_FILE_MB, MEGABYTE, check_file_size
 from assess_core.data.model import Table
-from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import quote
-from assess_core.data.reading.arff import is_arff, read_arff
+from assess_core.data.reading.arff import read_arff
 from assess_core.data.reading.delimited import read_delimited
 from assess_core.data.reading.frames import read_frame
-from assess_core.data.reading.parquet import is_parquet, read_parquet
-from assess_core.data.reading.tables import RawTable, build_table
-from assess_core.data.reading.workbooks import is_workbook, list_sheets, read_workbook
+from assess_core.data.reading.parquet import read_parquet
+from assess_core.data.reading.stages import RawTable
+from assess_core.data.reading.tables import build_table
+from assess_core.data.reading.workbooks import WORKBOOK, list_sheets, read_workbook
 from assess_core.errors import AssessError
 
-__all__ = [
-    "READ_SETTINGS",
-    "ReadOptions",
-    "ReadSetting",
-    "read_table",
-    "sheet_names",
-    "table_from_frame",
-]
+__all__ = ["KNOWN_FORMATS", "ReadOptions", "read_table", "sheet_names", "table_from_frame"]
 
-_FORMATS = "Assess reads CSV and other text tables, Excel, OpenDocument, Parquet and ARFF."
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. The first format whose `signature` matches a file's start reads it."""
+
+    name: str
+    signature: bytes
+    read: Callable[[bytes, ReadOptions], RawTable]
+    is_text: bool = False  # if so, the signature and the reader are given UTF-8
+
+
+FORMATS = (
+    Format("Excel or OpenDocument", WORKBOOK, read_workbook),
+    Format("Parquet", rb"PAR1[\x00-\x08\x15]", read_parquet),
+    Format("ARFF", rb"(?i)(?:\s++|%[^\r\n]*+)*+@(?:relation|attribute)\s", read_arff, is_text=True),
+    Format("CSV", rb"", read_delimited, is_text=True),
+)
+KNOWN_FORMATS = f"Assess reads these formats: {', '.join(each.name for each in FORMATS[::-1])}."
 _OTHER_FILES = {
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a compressed archive",
     rb"%PDF-": "a PDF document",
@@ -59,7 +73,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     label = quote(encoding) if encoding else "UTF-8"
     remedy = "Save it as UTF-8 (in Excel, “CSV UTF-8”), or choose its encoding."
     try:
-        plain = encoding is None and data.isascii()  # already UTF-8, and 100 MB are dear to copy
+        plain = encoding is None and data.isascii()  # already UTF-8, so it needs no copy
         text = data if plain else data.decode(encoding or "utf-8").lstrip("\ufeff").encode()
     except LookupError:
         raise AssessError(f"There is no encoding {label}. {remedy}", setting="encoding") from None
@@ -73,23 +87,36 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     if b"\0" in text:
         raise AssessError(
             f"The file is not {label} text. It may be UTF-16, or no table at all. {remedy} "
-            f"{_FORMATS}",
+            f"{KNOWN_FORMATS}",
             setting="encoding",
         )
     return text
 
 
+@contextmanager
+def _plain_errors(format_name: str) -> Iterator[None]:
+    try:
+        yield
+    except AssessError:
+        raise
+    except Exception as error:  # on a damaged file, a library may raise anything
+        raise AssessError(
+            f"The {format_name} file can't be read. It may be damaged or incomplete, or have a "
+            "password. Save it again from the program that made it, or save the table as CSV."
+        ) from error
+
+
 def _read_raw(data: bytes, options: ReadOptions) -> RawTable:
-    if is_workbook(data):
-        return read_workbook(data, options)
-    if is_parquet(data):
-        return read_parquet(data)
     for start, what in _OTHER_FILES.items():
         if re.match(start, data[:1000]):
             remedy = "Unpack it first." if "archive" in what else "Save the table as CSV."
-            raise AssessError(f"The file is {what}. {_FORMATS} {remedy}")
-    data = _as_utf8(data, options.encoding)
-    return read_arff(data) if is_arff(data) else read_delimited(data, options)
+            raise AssessError(f"The file is {what}. {KNOWN_FORMATS} {remedy}")
+    for each in FORMATS:
+        if not each.is_text and re.match(each.signature, data):
+            with _plain_errors(each.name):
+                return each.read(data, options)
+    text = _as_utf8(data, options.encoding)
+    return next(f for f in FORMATS if f.is_text and re.match(f.signature, text)).read(text, options)
 
 
 def read_table(
@@ -111,7 +138,8 @@ def read_table(
 def sheet_names(source: str | Path | bytes) -> tuple[str, ...]:
     """The sheets of a workbook. Any other file has none."""
     data = _bytes_of(source)
-    return list_sheets(data) if is_workbook(data) else ()
+    with _plain_errors("workbook"):
+        return list_sheets(data) if re.match(WORKBOOK, data) else ()
 
 
 def table_from_frame(

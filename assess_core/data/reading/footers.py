@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import NUMBER_GAPS, is_text, looks_numeric, number_text, spread
+from assess_core.data.cells import NUMBER_GAPS, is_text, looks_numeric, number_text, sample_cells
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.errors import AssessError, Notice
@@ -23,7 +23,7 @@ _SUMMARY = re.compile(
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _STATISTIC = re.compile(r"(min|max)(imum)?\.?|sd|std\.?|count|n|wins|rank", re.IGNORECASE)
 _MOST_ROWS = 8
-_MOST_COLUMNS = 12  # that are added up, to see whether the last row holds their sums
+_MOST_COLUMNS = 12  # how many are added up to test the last row
 
 
 def is_summary(text: str) -> bool:
@@ -44,7 +44,7 @@ def _adds_up(row: list[object], columns: Sequence[pa.Array]) -> bool:
     for cell, cells in [p for p in zip(row, columns, strict=True) if looks_numeric(p[0])][
         :_MOST_COLUMNS
     ]:
-        # Reading a whole column is dear, and a total stands out from a few of its cells.
+        # A total exceeds every cell above it. Try 100 cells before reading the whole column.
         for part in (pa.concat_arrays([cells[:-1][:100], cells[-1:]]), cells):
             values = _as_floats(part)
             total, above = abs(values[-1]), values[:-1][np.isfinite(values[:-1])]
@@ -72,7 +72,7 @@ def _is_footnote(row: list[object], columns: Sequence[pa.Array]) -> bool:
     first = row[0]
     if not isinstance(first, str) or looks_numeric(first) or first in NUMBER_GAPS:
         return False
-    above = spread(columns[0][:-1], 20).to_pylist()
+    above = sample_cells(columns[0][:-1], 20).to_pylist()
     alone = all(cell is None for cell in row[1:])
     if sum(map(looks_numeric, above)) > len(above) / 2:  # a comma may have split the sentence
         return alone or (row[-1] is None and not any(map(looks_numeric, row)))
@@ -117,12 +117,12 @@ def drop_footer(
     if end == rows:
         return columns, []
     size = rows - end
+    left_out = tuple(shown[row] for row in range(end, rows))
     text = (
         f"The last {agree(size, 'row', count(size, 'row'))} "
-        f"({listing(shown[row] for row in range(end, rows))}) {agree(size, 'looks', 'look')} like "
+        f"({listing(left_out)}) {agree(size, 'looks', 'look')} like "
         f"totals, averages or a footnote and {agree(size, 'was', 'were')} left out. "
         "If that is data, choose to keep the last row."
     )
-    values = tuple(str(shown[row]) for row in range(end, rows))
-    notice = Notice(text, "totals_row", setting="totals_row", values=values)
+    notice = Notice(text, "totals_row", setting="totals_row", values=left_out)
     return [cells[:end] for cells in columns], [notice]

@@ -9,7 +9,7 @@ from assess_core.data.cells import number_text, tidy
 from assess_core.data.fingerprints import as_arrow
 from assess_core.data.limits import check_shape
 from assess_core.data.model import Kind
-from assess_core.data.reading.tables import RawTable
+from assess_core.data.reading.stages import RawTable
 
 
 def cell_text(value: object) -> str:

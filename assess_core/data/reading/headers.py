@@ -2,23 +2,33 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from statistics import median_low
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import NUMBER_GAPS, blank_rows, keep_rows, looks_numeric, mask, tidy
+from assess_core.data.cells import (
+    NUMBER,
+    NUMBER_GAPS,
+    blank_rows,
+    keep_rows,
+    looks_numeric,
+    mask,
+    tidy,
+)
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing
-from assess_core.data.reading.tables import RawTable
+from assess_core.data.reading.stages import RawTable
 from assess_core.errors import AssessError, Notice
 
 Row = Sequence[str | None]
 _TOP_ROWS = 200
 _EDGE_COLUMNS = 100  # a wide table is judged by its first and last columns
 _RULE = re.compile(r":?[-=_]{3,}:?")  # as under the names of a Markdown table
-_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
+_VALUE = re.compile(NUMBER.pattern + r"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
 
 
 def _filled(row: Row) -> int:
@@ -27,11 +37,19 @@ def _filled(row: Row) -> int:
 
 def _is_value(cell: str | None) -> bool:
     """A number or a date, which a name seldom is."""
-    return cell is not None and (looks_numeric(cell) or bool(_DATE.fullmatch(cell)))
+    return bool(cell and _VALUE.fullmatch(cell))
 
 
-def _evidence(row: Row, below: Sequence[Row]) -> tuple[int, int, int, int]:
-    """Count a row's words above numbers, numbers above numbers, new words and recurring words."""
+class _Evidence(NamedTuple):
+    """How a row's cells compare with the columns below them."""
+
+    words: int  # words above numbers
+    numbers: int  # numbers above numbers
+    new: int  # words that the categories below lack
+    recurring: int  # words that stand below too
+
+
+def _evidence(row: Row, below: Sequence[Row]) -> _Evidence:
     words = numbers = new = recurring = 0
     below = [other for other in below if other != row]  # a header may be pasted in again
     for position, cell in enumerate(row):
@@ -45,7 +63,7 @@ def _evidence(row: Row, below: Sequence[Row]) -> tuple[int, int, int, int]:
             recurring += 1
         elif len(set(column)) <= len(column) / 2:
             new += 1
-    return words, numbers, new, recurring
+    return _Evidence(words, numbers, new, recurring)
 
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:
@@ -58,20 +76,20 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     # Names may be numbers: the 0, 1, 2 of a script, or years or wavelengths beside a "class".
     counting = [[str(n) for n in range(start, start + len(cells))] for start in (0, 1)]
     if cells in counting and not any(other == row for other in below):
-        return len(cells) > 3 or (cells == counting[0] and _evidence_of_fractions(below))
+        fractions = any(cell and "." in cell for other in below for cell in other)
+        return len(cells) > 3 or (cells == counting[0] and fractions)
     steps = np.diff(
         [float(cell) for cell in cells if re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]+)?", cell)][:50]
     )
     return new > recurring and bool((steps > 0).all() or (steps < 0).all())
 
 
-def _evidence_of_fractions(rows: Sequence[Row]) -> bool:
-    return any(cell and "." in cell for row in rows for cell in row)
-
-
 def _table_start(rows: Sequence[Row]) -> int:
     """The first row that is as wide as the table, or the row of names just above it."""
     used = [position for position, row in enumerate(rows) if _filled(row)]
+    uncommented = list(dropwhile(lambda position: (rows[position][0] or "")[:2] == "# ", used))
+    if uncommented and not any(map(looks_numeric, rows[uncommented[0]])):
+        used = uncommented  # otherwise the last comment may hold the names
     width = median_low([_filled(rows[position]) for position in used[len(used) // 2 :]])
     wide = [position for position in used if _filled(rows[position]) >= width]
     start = wide[0]
@@ -83,7 +101,7 @@ def _table_start(rows: Sequence[Row]) -> int:
             if (
                 words + new > recurring
                 and _filled(rows[position]) >= _filled(rows[start])
-                and (words or not above[0])
+                and (words or not above.words)
             ):
                 start = position
                 break
@@ -137,12 +155,12 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
         judged = columns[:_EDGE_COLUMNS] + columns[-_EDGE_COLUMNS:]
     rows = list(zip(*(cells[top : top + _TOP_ROWS].to_pylist() for cells in judged), strict=True))
     start = 0 if options.header_row or not any(map(_filled, rows)) else _table_start(rows)
-    header, first = top + start, rows[start]
+    header, first, below = top + start, rows[start], rows[start + 1 :]
     keep[:header] = False
 
     stated = options.header or ("yes" if options.header_row else None)
     notices = []
-    if stated == "no" or (stated is None and not _is_header(first, rows[start + 1 :])):
+    if stated == "no" or (stated is None and not _is_header(first, below)):
         names = [""] * len(columns)
         if stated is None:
             text = (
@@ -158,12 +176,12 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
         names = [name[1:-1] for name in names]
         columns = [tidy(pc.replace_substring_regex(c, "^'(.*)'$", r"\1")) for c in columns]
     keep[header] = False
-    if stated is None and any(map(_is_value, first)) and not _evidence(first, rows[start + 1 :])[0]:
+    if stated is None and any(map(_is_value, first)) and not _evidence(first, below).words:
         text = (
             f"The first row ({listing(names, most=4)}) was taken for the column names, although it "
             "holds numbers. If it is data, choose so."
         )
-        notices.append(Notice(text, "numeric_header", setting="header"))
+        notices.append(Notice(text, "numeric_header", setting="header", values=tuple(names[:4])))
     repeats = _repeats_of(header, columns)
     if size := int(repeats.sum()):
         keep &= ~repeats
@@ -172,7 +190,6 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             f"pasted together. {agree(size, 'That row was', 'Those rows were')} left out."
         )
         notices.append(Notice(text, "header_again"))
-    below = rows[start + 1 : start + 2]
     if below and all(_RULE.fullmatch(cell) for cell in below[0] if cell):
         keep[header + 1] = False
     under = [p for p in range(start + 1, len(rows)) if keep[top + p]]
@@ -183,12 +200,11 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             if not _is_units(rows[position], [rows[p] for p in under if p > position]):
                 break
             keep[top + position] = False
-            shown = listing(filter(None, rows[position]), most=4)
+            cells = tuple(filter(None, rows[position]))
             text = (
-                f"Row {top + position + 1} of the file ({shown}) "
+                f"Row {top + position + 1} of the file ({listing(cells, most=4)}) "
                 "looks like units or remarks and was left out. If it is data, choose to keep the "
                 "row under the column names."
             )
-            values = tuple(map(str, filter(None, rows[position])))[:4]
-            notices.append(Notice(text, "units_row", setting="units_row", values=values))
+            notices.append(Notice(text, "units_row", setting="units_row", values=cells[:4]))
     return RawTable(names, keep_rows(columns, keep), notices, separator=separator)

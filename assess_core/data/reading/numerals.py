@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from assess_core.data.cells import blank_out, mask, spread, text_bytes, without_number_gaps
+from assess_core.data.cells import blank_out, mask, sample_cells, text_bytes, without_number_gaps
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import AssessError, Notice
 
@@ -39,7 +39,7 @@ _REWRITES = (
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column read as numbers. `plain` says that they tell all that the text did."""
+    """A column read as numbers. If `plain` is false, the text says more, as "$5" does."""
 
     values: NDArray[np.float64]
     plain: bool
@@ -57,13 +57,9 @@ def _cast(cells: pa.Array) -> NDArray[np.float64] | None:
 
 def _cast_commas(cells: pa.Array) -> NDArray[np.float64] | None:
     """The quick way for a column that has decimal commas and nothing else unusual."""
-    bounds, data = text_bytes(cells)
-    if _marks(*_fits(cells[:50])) != {"comma"} or _POINT in data:
+    if _marks(*_fits(cells[:50])) != {"comma"} or _POINT in text_bytes(cells)[1]:
         return None
-    pointed = data + (data == _COMMA) * np.uint8(_POINT - _COMMA)
-    buffers = [None, pa.py_buffer(bounds - bounds[0]), pa.py_buffer(pointed)]
-    rewritten = pa.Array.from_buffers(cells.type, len(cells), buffers)
-    return _cast(blank_out(rewritten, mask(cells.is_null())))
+    return _cast(pc.replace_substring(cells, ",", "."))
 
 
 def _undecorated(cells: pa.Array) -> pa.Array:
@@ -112,7 +108,7 @@ class _Candidate:
         return _marks(*self.fits)
 
     @cached_property
-    def doubtful(self) -> pa.Array:
+    def ambiguous(self) -> pa.Array:
         """The cells such as 1.234, which are numbers under either mark."""
         _, data = text_bytes(self.digits)
         if _POINT not in data and _COMMA not in data:
@@ -131,7 +127,7 @@ class _Candidate:
 def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     if (values := _cast(cells)) is not None:
         return _Candidate(cells, values, plain=True)
-    sample = without_number_gaps(spread(cells)).drop_null()
+    sample = without_number_gaps(sample_cells(cells)).drop_null()
     if not insist and pc.match_substring_regex(sample, r"\p{Nd}").true_count < len(sample) / 2:
         return None
     cells = without_number_gaps(cells)
@@ -147,15 +143,15 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     candidate.strays = cells.filter(~numeric).drop_null()
     if insist or not len(candidate.strays):
         return candidate
-    # "0, 1, 2, 3+" is a set of categories; a word among many measurements is a slip.
+    # "0, 1, 2, 3+" is a set of categories; a word among many measurements is a typing error.
     different = len(cells.filter(numeric).unique())
     share = numeric.sum() / (numeric.sum() + len(candidate.strays))
-    slips = different >= 5 * len(candidate.strays.unique()) or (share >= 0.95 and different > 4)
-    return candidate if slips and share >= (0.5 if different > 20 else 0.8) else None
+    typos = different >= 5 * len(candidate.strays.unique()) or (share >= 0.95 and different > 4)
+    return candidate if typos and share >= (0.5 if different > 20 else 0.8) else None
 
 
-def _settle(name: str, example: str, seen: set[str], separator: str | None) -> str:
-    """The decimal mark under which to read a doubtful number, if the file shows it."""
+def _decimal_mark(name: str, example: str, seen: set[str], separator: str | None) -> str:
+    """The decimal mark under which to read a ambiguous number, if the file shows it."""
     if "." in example:
         if "comma" not in seen and (seen or separator != ";"):
             return "point"
@@ -173,14 +169,15 @@ def _settle(name: str, example: str, seen: set[str], separator: str | None) -> s
 
 
 def _stray_notice(name: str, strays: pa.Array) -> Notice:
+    examples = strays.unique()[:50].to_pylist()
     return Notice(
         f"The column {quote(name)} holds numbers, apart from {count(len(strays), 'cell')} with "
-        f"{listing(strays.unique()[:50].to_pylist(), most=3)}, taken as "
+        f"{listing(examples, most=3)}, taken as "
         f"{agree(len(strays), 'a gap', 'gaps')}. Correct the file, or change the column's type.",
         "stray_text",
         (name,),
         "types",
-        values=tuple(strays.unique()[:3].to_pylist()),
+        values=tuple(examples[:3]),
     )
 
 
@@ -197,7 +194,7 @@ def read_numbers(
     """
     look = partial(_candidate, insist=insist)
     long = any(len(cells) > 50_000 for cells in columns.values())
-    with ThreadPoolExecutor(4) as pool:  # Arrow lets go of the interpreter, so threads do help
+    with ThreadPoolExecutor(4) as pool:  # Arrow releases the GIL
         candidates = (pool.map if long else map)(look, columns.values())
         found = {name: c for name, c in zip(columns, candidates, strict=True) if c}
     commas = any("comma" in c.marks for c in found.values() if not c.plain)
@@ -208,20 +205,20 @@ def read_numbers(
         values, notices = column.values, []
         if values is None or (points_in_doubt and not column.marks):
             mark = decimal or "point"
-            if len(column.doubtful) and not decimal:
+            if len(column.ambiguous) and not decimal:
                 if in_file is None:
                     in_file = set().union(*(c.marks for c in found.values()))
                 seen = column.marks or in_file
-                # A doubtful point is the likelier to be refused, so it goes first.
-                example = min(column.doubtful.unique().to_pylist(), key=lambda text: "," in text)
-                mark = _settle(name, example, seen, separator)
+                # Try a number with a point first: it is the more likely to be refused.
+                example = min(column.ambiguous.unique().to_pylist(), key=lambda text: "," in text)
+                mark = _decimal_mark(name, example, seen, separator)
                 if not seen and "," in example:
                     text = (
                         f"In the column {quote(name)}, the comma of {quote(example)} was taken to "
                         "mark thousands. If it is a decimal comma, choose that decimal mark."
                     )
                     notices.append(Notice(text, "thousands", (name,), "decimal", values=(example,)))
-            if values is None or len(column.doubtful):
+            if values is None or len(column.ambiguous):
                 values = column.read(mark)
         if column.strays is not None and len(column.strays):
             notices.append(_stray_notice(name, column.strays))

@@ -6,18 +6,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from assess_core.data.limits import MAX_COLUMNS, check_shape, check_unpacked_size
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing
 from assess_core.data.reading.frames import read_frame
-from assess_core.data.reading.tables import RawTable
-from assess_core.errors import AssessError, Notice
+from assess_core.data.reading.stages import RawTable
+from assess_core.errors import Notice
 
 _CELLS_AT_ONCE = 2_000_000
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-
-
-def is_parquet(data: bytes) -> bool:
-    """Whether the bytes start as a Parquet file's do. A CSV's first column may be called PAR1."""
-    return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1000])
 
 
 def _text_size(cells: pa.Array) -> int:
@@ -29,7 +25,8 @@ def _text_size(cells: pa.Array) -> int:
     return 0 if pa.types.is_primitive(cells.type) else cells.nbytes
 
 
-def _read(data: bytes) -> RawTable:
+def read_parquet(data: bytes, _: ReadOptions) -> RawTable:
+    """Read a Parquet file's plain columns."""
     file = pq.ParquetFile(pa.BufferReader(data))
     about, schema = file.metadata, file.schema_arrow
     check_shape(about.num_rows, min(about.num_columns, MAX_COLUMNS + 1))
@@ -65,16 +62,3 @@ def _read(data: bytes) -> RawTable:
         )
         table.notices = [Notice(text, "nested")]
     return table
-
-
-def read_parquet(data: bytes) -> RawTable:
-    """Read a Parquet file's plain columns."""
-    try:
-        return _read(data)
-    except AssessError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError, KeyError):
-        raise AssessError(
-            "The Parquet file can't be read. It may be damaged or incomplete: write it again, "
-            "or save the table as CSV."
-        ) from None

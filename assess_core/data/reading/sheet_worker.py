@@ -1,62 +1,52 @@
-"""Writes one sheet of a workbook as CSV. `workbooks` runs this file as a process of its own.
+"""Reads a workbook in a process that `workbooks` starts and can stop.
 
-It imports nothing of Assess, so that it starts at once.
+It prints lines of JSON: the names of the sheets and of the chosen one, and then each column of
+that sheet as text. It imports nothing of Assess, so that it starts at once.
 """
 
 import datetime
 import json
 import sys
-from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, str):  # quoted here, which is several times as fast as `csv.writer`
-        return cell and '"' + cell.strip().replace('"', '""') + '"'
+def cell_text(cell: object) -> str:
+    """A value as text that reads back as the same value."""
     if isinstance(cell, datetime.timedelta):
-        return _text(cell.total_seconds())
+        return cell_text(cell.total_seconds())
     if not isinstance(cell, float):
         return str(cell)
-    if cell.is_integer() and abs(cell) < 1e16:
-        return str(int(cell))
-    text = repr(cell)
+    text = str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)
     # A fourth decimal keeps a true 1.234 from being taken for a grouped thousand.
     return text + "0" if text[-4:-3] == "." else text
 
 
-def _size(workbook: CalamineWorkbook, name: str) -> int:
-    """How like a table a sheet is, from 0 for an empty one to 3."""
-    sheet = workbook.get_sheet_by_name(name)
-    return (sheet.height > 0) + (sheet.width > 1) * (1 + (sheet.height > 10))
+def _first_table(workbook: CalamineWorkbook, names: list[str]) -> str:
+    """The first sheet with over ten rows and two columns, or else the closest to that."""
+    scores = {}
+    for name in names if len(names) > 1 else ():
+        sheet = workbook.get_sheet_by_name(name)
+        scores[name] = (sheet.height > 0) + (sheet.width > 1) * (1 + (sheet.height > 10))
+        if scores[name] == 3:
+            break
+    return max(names, key=lambda name: scores.get(name, 0))
 
 
-def main(folder: Path) -> None:
-    """Answer `request.json`: list the sheets, and write the one that is wanted, if any."""
-    request = json.loads((folder / "request.json").read_bytes())
-    workbook = CalamineWorkbook.from_path(folder / request["file"])
+def main(path: str, wanted: str | None) -> None:
+    """Print the sheet of this name or number, the first table for None, and no sheet for ""."""
+    workbook = CalamineWorkbook.from_path(path)
     sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
-    wanted, chosen = request["sheet"], None
-    if wanted is not None:
-        numbers = {str(number): name for number, name in enumerate(names, start=1)}
-        spellings = numbers | {name.strip().casefold(): name for name in names}
-        chosen = spellings.get(wanted.strip().casefold())
-    elif request["read"]:
-        visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible] or names
-        chosen, best = visible[0], 0
-        for name in visible if len(visible) > 1 else ():
-            if (size := _size(workbook, name)) > best:
-                chosen, best = name, size
-            if best == 3:
-                break
-    if chosen is not None:
-        sheet = workbook.get_sheet_by_name(chosen)
-        with (folder / "sheet.csv").open("w", encoding="utf-8", newline="") as out:
-            if sheet.height:
-                out.writelines(",".join(map(_text, row)) + "\n" for row in sheet.iter_rows())
-    (folder / "answer.json").write_text(json.dumps([names, chosen]), encoding="utf-8")
+    spellings = {str(number): name for number, name in enumerate(names, start=1)}
+    spellings |= {name.strip().casefold(): name for name in names}
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    chosen = _first_table(workbook, visible or names) if wanted is None else spellings.get(wanted)
+    print(json.dumps([names, chosen]))
+    if chosen is not None and (sheet := workbook.get_sheet_by_name(chosen)).height:
+        for column in zip(*sheet.iter_rows(), strict=True):
+            print(json.dumps(list(map(cell_text, column))))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(sys.argv[1], json.loads(sys.argv[2]))

@@ -1,8 +1,7 @@
 """From columns of cells to a Table: the cleaning that every format shares."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,11 @@ from assess_core.data.cells import (
     LIKELY_GAPS,
     NUMBER_GAPS,
     SURE_GAPS,
+    as_series,
     blank_rows,
     is_text,
     keep_rows,
     without,
-    without_number_gaps,
 )
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.limits import check_shape
@@ -28,30 +27,10 @@ from assess_core.data.reading.categories import is_free_text, merge_spellings, s
 from assess_core.data.reading.dates import read_dates
 from assess_core.data.reading.footers import drop_footer
 from assess_core.data.reading.numerals import Numbers, read_numbers
+from assess_core.data.reading.stages import RawTable, TypedColumn
 from assess_core.errors import AssessError, Notice
 
 _LARGEST = float(np.finfo(np.float32).max)  # the trees work in single precision
-
-
-@dataclass
-class RawTable:
-    """What a format's reader finds: columns of trimmed text, of float64 or of timestamps."""
-
-    names: Sequence[str]
-    columns: Sequence[pa.Array]
-    notices: Sequence[Notice] = ()
-    declared: Mapping[int, Kind] = field(default_factory=dict)  # by position, where a format says
-    separator: str | None = None
-
-
-@dataclass
-class Typed:
-    """A column of its proper kind. `written` is its text, where that says more."""
-
-    kind: Kind
-    values: pd.Series
-    written: pd.Series | None = None
-    notices: Sequence[Notice] = ()
 
 
 def _name_columns(raw: RawTable, repeated_names: str | None) -> dict[str, int]:
@@ -83,11 +62,7 @@ def _name_columns(raw: RawTable, repeated_names: str | None) -> dict[str, int]:
     return positions
 
 
-def _series(cells: pa.Array) -> pd.Series:
-    return pd.Series(cells, dtype="str", copy=False)
-
-
-def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> Typed:
+def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> TypedColumn:
     """A column of numbers, with its infinities turned into gaps."""
     values, notices = numbers.values, list(numbers.notices)
     infinite = np.abs(values) > _LARGEST
@@ -99,31 +74,8 @@ def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> Typed:
             "If a division by zero is the cause, correct the file."
         )
         notices.append(Notice(text, "infinite", (name,)))
-    written = None if numbers.plain else _series(cells)
-    return Typed("number", pd.Series(values, copy=False), written, notices)
-
-
-def as_dates(name: str, cells: pa.Array, order: str | None, *, insist: bool) -> Typed | None:
-    """A column of dates, or None if the text holds none."""
-    dates = read_dates(cells, order=order, insist=insist)
-    if dates is None:
-        return None
-    notices = []
-    if dates.doubtful:
-        text = (
-            f"The dates in the column {quote(name)}, such as {quote(dates.doubtful)}, could have "
-            "the day or the month first. Choose the order of dates."
-        )
-        notices.append(Notice(text, "date_order", (name,), "date_order", values=(dates.doubtful,)))
-    elif dates.values.count() < len(cells) - cells.null_count and len(
-        lost := without_number_gaps(cells.filter(dates.values.isna().to_numpy())).drop_null()
-    ):
-        text = (
-            f"The column {quote(name)} holds dates, apart from {count(len(lost), 'cell')} such as "
-            f"{quote(lost[0].as_py())}, taken as {agree(len(lost), 'a gap', 'gaps')}."
-        )
-        notices.append(Notice(text, "stray_text", (name,), "types", values=(lost[0].as_py(),)))
-    return Typed("date", dates.values, _series(cells), notices)
+    written = None if numbers.plain else as_series(cells)
+    return TypedColumn("number", pd.Series(values, copy=False), written, notices)
 
 
 def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) -> pa.Array:
@@ -137,17 +89,17 @@ def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) 
 
 def _as_words(
     name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions, declared: Kind | None
-) -> Typed:
+) -> TypedColumn:
     if declared == "category":
-        return Typed("category", _series(cells))
+        return TypedColumn("category", as_series(cells))
     if is_free_text(cells):
-        return Typed("text", _series(without(cells, gaps)))
+        return TypedColumn("text", as_series(without(cells, gaps)))
     if pa.scalar("-") in gaps and pc.equal(cells, "+").true_count:  # then "-" is its opposite
         gaps = gaps.filter(pc.not_equal(gaps, "-"))
     known = without(cells, gaps)
     merged, notices = merge_spellings(name, known, letter_case=options.letter_case)
-    written = _series(merged).fillna(_series(cells)) if known is not cells else None
-    return Typed("category", _series(merged), written, notices)
+    written = as_series(merged).fillna(as_series(cells)) if known is not cells else None
+    return TypedColumn("category", as_series(merged), written, notices)
 
 
 def _without_own_gaps(cells: pa.Array, markers: list[str]) -> pa.Array:
@@ -169,7 +121,7 @@ def build_table(
 ) -> Table:
     """Name the columns, drop the rows that hold no data, and give each column its kind.
 
-    The bytes of the `source`, where there are any, are quicker to fingerprint than the columns.
+    `source` is the file's bytes, which are quicker to fingerprint than the columns.
     """
     positions = _name_columns(raw, options.repeated_names)
     columns = [raw.columns[position] for position in positions.values()]
@@ -192,15 +144,11 @@ def build_table(
         if column in numbers:
             typed[column] = as_numbers(column, numbers[column], cells)
         elif pa.types.is_timestamp(cells.type):
-            typed[column] = Typed("date", cells.to_pandas())
+            typed[column] = TypedColumn("date", cells.to_pandas())
         elif not is_text(cells):
             typed[column] = as_numbers(column, Numbers(np.asarray(cells), plain=True), cells)
         else:
-            dates = (
-                None
-                if declared[column]
-                else as_dates(column, cells, options.date_order, insist=False)
-            )
+            dates = None if declared[column] else read_dates(column, cells, options.date_order)
             typed[column] = dates or _as_words(column, cells, gaps, options, declared[column])
     notices = [*raw.notices, *footer_notices, *(n for t in typed.values() for n in t.notices)]
     written = {column: t.written for column, t in typed.items() if t.written is not None}

@@ -1,0 +1,31 @@
+"""The two stages between a file and a Table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
+
+from assess_core.data.model import Kind
+from assess_core.errors import Notice
+
+
+@dataclass
+class RawTable:
+    """What a format's reader finds: columns of trimmed text, of float64 or of timestamps."""
+
+    names: Sequence[str]
+    columns: Sequence[pa.Array]
+    notices: list[Notice] = field(default_factory=list)
+    declared: Mapping[int, Kind] = field(default_factory=dict)  # by position, where a format says
+    separator: str | None = None
+
+
+@dataclass
+class TypedColumn:
+    """A column of its proper kind. `written` is its text, where that says more."""
+
+    kind: Kind
+    values: pd.Series
+    written: pd.Series | None = None
+    notices: Sequence[Notice] = ()
