@@ -32,9 +32,7 @@ NUMBER_GAPS = (
 )
 _NUMBER_GAPS = pa.array(sorted(NUMBER_GAPS))
 
-NUMBER = re.compile(
-    r"[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf"
-)
+NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf")
 
 
 def looks_numeric(cell: object) -> bool:

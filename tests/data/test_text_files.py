@@ -50,6 +50,7 @@ LAYOUTS = {
     "padded title": lambda t: "Greenhouse trial,,,,\n,,,,\n" + t,
     "title with commas": lambda t: "Trial, spring, 2024\n" + t,
     "long title with commas": lambda t: "one, two, three, four, five, six, seven\n" + t,
+    "long title over spaces": lambda t: "one two three four five six seven\n" + t.replace(",", " "),
     "details above": lambda t: "Site,north\nYear,2024\n\n" + t,
     "comments": lambda t: "# made by a logger, version 2\n# a,b,c,d,e\n" + t,
     "headings over groups": lambda t: "Measured,,,Field,\n" + t,
@@ -198,6 +199,18 @@ def test_long_texts_keep_their_tabs_commas_and_lines():
     table = read(frame.to_csv(index=False))
     pd.testing.assert_frame_equal(table.frame, frame)
     assert table.kinds["text"] == "text"
+
+
+def test_a_cell_may_hold_megabytes():
+    table = read('x,y\n1,a\n2,"' + "word\n" * 2_000_000 + '"\n3,b\n')
+    assert table.frame["x"].tolist() == [1, 2, 3]
+
+
+def test_rows_that_end_early_keep_their_places():
+    rows = [f"{n},a,b" if n % 3 == 0 else f"{n},a" for n in range(300)]
+    frame = read("\n".join(["x,y,z", *rows])).frame
+    assert frame["x"].tolist() == list(range(300))
+    assert frame["z"].notna().tolist() == [True, False, False] * 100
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import dropwhile, pairwise
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,7 @@ from assess_core.data.reading.headers import find_table
 from assess_core.data.reading.stages import RawTable
 from assess_core.errors import AssessError, Notice
 
-Row = csv.InvalidRow  # a row's `number`, its `text` and its `actual_columns`
+Row: TypeAlias = csv.InvalidRow  # a row's `number`, its `text` and its `actual_columns`
 _TOP_ROWS = 100
 _QUOTED = rb'("(?:[^"]++|"")*+")'
 _END = "\x1a"  # the end-of-file mark, which is trimmed like a space

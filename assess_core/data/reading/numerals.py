@@ -57,9 +57,13 @@ def _cast(cells: pa.Array) -> NDArray[np.float64] | None:
 
 def _cast_commas(cells: pa.Array) -> NDArray[np.float64] | None:
     """The quick way for a column that has decimal commas and nothing else unusual."""
-    if _marks(*_fits(cells[:50])) != {"comma"} or _POINT in text_bytes(cells)[1]:
+    bounds, data = text_bytes(cells)
+    if _marks(*_fits(cells[:50])) != {"comma"} or _POINT in data:
         return None
-    return _cast(pc.replace_substring(cells, ",", "."))
+    pointed = data + (data == _COMMA) * np.uint8(_POINT - _COMMA)
+    buffers = [None, pa.py_buffer(bounds - bounds[0]), pa.py_buffer(pointed)]
+    rewritten = pa.Array.from_buffers(cells.type, len(cells), buffers)
+    return _cast(blank_out(rewritten, mask(cells.is_null())))
 
 
 def _undecorated(cells: pa.Array) -> pa.Array:
