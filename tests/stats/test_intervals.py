@@ -44,6 +44,10 @@ def test_the_log_of_a_ratio_has_statsmodels_interval(counts, method):
     assert found == pytest.approx(confint_proportions_2indep(*counts, method, "ratio"))
 
 
+def test_the_ratio_of_two_whole_shares_still_has_an_error():
+    assert intervals.log_ratio(4.5, 4.5, 4.5, 4.5) == pytest.approx((0, 1 / 5))
+
+
 def test_correlated_intervals_combine_as_their_variances_do():
     # Half-widths of 3 and 4 with a correlation of one half: 9 + 16 - 12 = 13.
     found = intervals.gap_interval(10, Interval(7, 13), 4, Interval(0, 8), 0.5)

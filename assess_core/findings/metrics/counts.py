@@ -1,7 +1,7 @@
 """Estimates of the metrics that follow from the contingency table."""
 
 from dataclasses import replace
-from math import inf, sqrt
+from math import inf, log, sqrt
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from assess_core.stats.contingency import Counts, in_cell
 from assess_core.stats.metrics import CountMetric
 from assess_core.stats.results import Floats, Interval
 
+_LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
 _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "normal": "normal"}
 
 
@@ -136,8 +137,7 @@ class LogRatioEstimate(CountEstimate):
     """The logarithm of a ratio of two shares, which is far less skewed than the ratio itself."""
 
     def __init__(self, metric: CountMetric, sample: ValidationSample, scoring: Scoring) -> None:
-        title = f"Log of {metric.noun}"
-        super().__init__(replace(metric, title=title, lowest=-inf), sample, scoring)
+        super().__init__(replace(metric, lowest=-inf, highest=log(_LARGEST_RATIO)), sample, scoring)
 
     @property
     def logged(self) -> None:
