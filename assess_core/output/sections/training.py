@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from assess_core.experiment.evaluation import LearnerResult
+from assess_core.experiment.evaluation import Curve, LearnerResult
 from assess_core.findings import training
 from assess_core.findings.findings import Findings
 from assess_core.output import tables
@@ -30,6 +30,10 @@ def _trained(view: View) -> list[LearnerResult]:
     return training.trained(view.found.evaluation)
 
 
+def _tuned(view: View) -> bool:
+    return _learner(view).search is not None
+
+
 def _learner(view: View) -> LearnerResult:
     return view.found.evaluation.learner(view.learner)
 
@@ -47,14 +51,14 @@ def errors(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section(
     each=LEARNER,
-    when=lambda view: _learner(view).search,
+    when=_tuned,
     export=FullTable("tuning", "Tuning", lambda view: exported.tuning(view.found)),
 )
 def tuning(found: Findings, view: View) -> Iterator[Block]:
     yield Text(training.tuning_outcome(found, view.learner).text, "answer")
 
 
-@TOPIC.section("Validation curve", each=LEARNER, when=lambda view: _learner(view).search)
+@TOPIC.section("Validation curve", each=LEARNER, when=_tuned)
 def candidates(found: Findings, view: View) -> Iterator[Block]:
     outcome = training.tuning_outcome(found, view.learner)
     yield Chart(
@@ -67,7 +71,7 @@ def candidates(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section(
     "The value chosen in each split",
     each=LEARNER,
-    when=lambda view: _learner(view).search,
+    when=_tuned,
     shown=PAGE,
     folded=True,
 )
@@ -75,30 +79,31 @@ def chosen(found: Findings, view: View) -> Iterator[Block]:
     yield Table(partial(tables.chosen_table, found.evaluation, view.learner), long=True)
 
 
-@TOPIC.section(
-    "Error as rounds are added", each=LEARNER, when=lambda view: _learner(view).rounds_curve
-)
-def rounds(found: Findings, view: View) -> Iterator[Block]:
-    learner = _learner(view)
-    assert learner.rounds_curve is not None
-    yield Chart(
-        "Error as rounds are added",
-        partial(learning_curve, found, learner, learner.rounds_curve, "Rounds"),
-        "To pick the number of rounds, tune it. The lowest point of this curve flatters.",
-    )
+def _add_curve(key: str, heading: str, x_title: str, caption: str) -> None:
+    """`key` is the learner's field that holds the curve."""
+
+    def curve(view: View) -> Curve:
+        return getattr(_learner(view), key)
+
+    def blocks(found: Findings, view: View) -> Iterator[Block]:
+        draw = partial(learning_curve, found, _learner(view), curve(view), x_title)
+        yield Chart(heading, draw, caption)
+
+    TOPIC.add(key, heading=heading, each=LEARNER, when=curve, blocks=blocks)
 
 
-@TOPIC.section(
-    "Error as the training set grows", each=LEARNER, when=lambda view: _learner(view).size_curve
+_add_curve(
+    "rounds_curve",
+    "Error as rounds are added",
+    "Rounds",
+    "To pick the number of rounds, tune it. The lowest point of this curve flatters.",
 )
-def sizes(found: Findings, view: View) -> Iterator[Block]:
-    learner = _learner(view)
-    assert learner.size_curve is not None
-    yield Chart(
-        "Error as the training set grows",
-        partial(learning_curve, found, learner, learner.size_curve, "Training rows"),
-        "If the validation error is still falling at the right, more data would help.",
-    )
+_add_curve(
+    "size_curve",
+    "Error as the training set grows",
+    "Training rows",
+    "If the validation error is still falling at the right, more data would help.",
+)
 
 
 @TOPIC.section(
