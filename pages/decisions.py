@@ -127,7 +127,7 @@ def calibration_tab() -> None:
     sections.draw("decisions/calibration", page, above={"calibration": pick_curve})
 
 
-rule = widgets.chosen(choices, "rule", RULES)
+rule = widgets.chosen(choices, "rule", list(RULES))
 tabs = {"threshold": "Threshold", "costs": "Costs", "calibration": "Calibration"}
 {"threshold": threshold_tab, "costs": costs_tab, "calibration": calibration_tab}[
     widgets.switch("Topic", tabs, choices, "decision")
