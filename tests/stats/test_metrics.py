@@ -80,6 +80,11 @@ def test_a_loss_of_two_classes_and_of_three(key):
     assert losses(positive, np.c_[1 - one, one]).mean() == pytest.approx(peer(positive, one))
 
 
+def test_counts_by_group_have_a_class_that_the_last_group_lacks():
+    counts = Counts.of_groups(np.array([2, 0]), np.array([2, 0]), 3, np.array([0, 1]))
+    assert counts.actual.tolist() == [[0, 0, 1], [1, 0, 0]]
+
+
 def test_the_reliability_curve_is_scikit_learns():
     found = calibration.reliability(TRUTH == 1, PROBABILITIES[:, 1])
     observed, promised = calibration_curve(TRUTH == 1, PROBABILITIES[:, 1], n_bins=10)

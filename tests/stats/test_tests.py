@@ -54,6 +54,7 @@ def test_friedman_with_ties(rng):
     scores = rng.integers(0, 4, (15, 4))
     found, theirs = friedman(scores), stats.friedmanchisquare(*scores.T)
     assert found.chi2_tie_corrected.p_value == pytest.approx(theirs.pvalue)
+    assert found.chi2_tie_corrected.df == found.chi2.df == found.iman_davenport.df == 3
     assert found.ranks == pytest.approx(stats.rankdata(-scores, axis=1))
 
 
@@ -69,6 +70,11 @@ def test_scores_that_differ_in_their_last_bits_are_ranked_rightly(rng):
     assert roc.auc(positive, scores).value == pytest.approx(
         pairs / positive.sum() / (~positive).sum()
     )
+
+
+def test_two_aucs_without_variance_keep_their_gap():
+    perfect, flat = roc.auc([0, 0, 1, 1], [1, 2, 3, 4]), roc.auc([0, 0, 1, 1], [5, 5, 5, 5])
+    assert roc.unpaired_delong(perfect, flat).estimate == 0.5
 
 
 def test_the_score_interval_of_an_auc_ends_z_errors_away():
