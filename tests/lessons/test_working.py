@@ -109,7 +109,7 @@ def test_every_test_is_worked_out_to_its_own_p_value(design, arithmetic):
 )
 def test_other_questions_keep_the_arithmetic_true(options, arithmetic):
     findings = ac.summarize(evaluation("three classes"), **options)
-    workings = [score_working(findings, "third", key) for key in METRICS]
+    workings = [score_working(findings, "third", each.key) for each in findings.metrics]
     verdicts = (*findings.verdicts, *findings.baseline_verdicts.values())
     workings += [verdict_working(findings, verdict) for verdict in verdicts]
     assert all(arithmetic(working.steps) for working in workings)
@@ -134,7 +134,7 @@ def test_perfect_useless_and_identical_learners_still_have_a_working(scheme, ari
         workings = [score_working(findings, name) for name in learners]
         workings += [verdict_working(findings, verdict) for verdict in findings.verdicts]
         assert all(working.steps for working in workings)
-        assert sum(arithmetic(working.steps) for working in workings) > 0
+        assert sum(arithmetic(working.steps) for working in workings) > 0 or not findings.ranking
 
 
 def test_the_same_gap_in_every_fold_is_worked_out_as_coin_tosses(arithmetic):

@@ -28,6 +28,9 @@ OF_ONE_CLASS = {
     "precision": sk.precision_score,
     "recall": sk.recall_score,
     "specificity": lambda truth, said: sk.recall_score(~truth, ~said),
+    "npv": lambda truth, said: sk.precision_score(~truth, ~said),
+    "lr_positive": lambda truth, said: sk.class_likelihood_ratios(truth, said)[0],
+    "lr_negative": lambda truth, said: sk.class_likelihood_ratios(truth, said)[1],
     "f1": sk.f1_score,
     "f_beta": lambda truth, said: sk.fbeta_score(truth, said, beta=2),
 }
