@@ -2,13 +2,15 @@
 
 import streamlit as st
 
+from assess_core.data.phrases import join
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.errors import AssessError
 from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.sources import Source
 from assess_core.output import previews
 from assess_core.output.charts.scores import class_balance
-from pages._shared import columns, files, runs, shell, ui, visit, widgets, workspace
+from pages._shared import choices, columns, files, runs, shell, ui, visit, widgets, workspace
+from pages._shared.visit import Upload
 
 shell.enter()
 owner = visit.own()
@@ -16,11 +18,19 @@ owner = visit.own()
 
 def pick_source() -> Source | None:
     choice = owner.part("data")
-    if announced := st.query_params.pop("own", None):  # by the link that was followed
-        choice.update(origin="upload", announced=announced)
+    # The link that was followed says what the next file holds. It lapses on leaving the page.
+    if announced := st.query_params.get("own"):
+        choice["origin"] = "upload"
+
+    def arrived(upload: Upload | None = None) -> None:
+        st.query_params.pop("own", None)
+        if upload and announced == "predictions":
+            upload.settings["holds"] = announced
+
     origins = {"upload": "My own file", "bundled": "A bundled data set"}
-    if widgets.switch("Where the data comes from", origins, choice, "origin") == "upload":
-        found = files.one_file(owner, "data", "Upload a table")
+    label = "Where the data comes from"
+    if widgets.switch(label, origins, choice, "origin", then=lambda _: arrived()) == "upload":
+        found = files.one_file(owner, "data", "Upload a table", then=arrived)
         return found[1] if found else None
     key = widgets.select(
         "Data set", {k: each.title for k, each in BUNDLED.items()}, choice, "bundled", width=320
@@ -35,13 +45,37 @@ def positive_control(classes: tuple[str, ...], default: str, pair: bool) -> None
         if owner.current and owner.current.signature == workspace.signature(owner):
             owner.current.settings["question"]["positive"] = label
 
-    choices: dict[str | None, str] = {} if pair else {None: "All, averaged"}
-    choices |= {label: label for label in classes}
+    offered: dict[str | None, str] = {} if pair else {None: "All, averaged"}
+    offered |= {label: label for label in classes}
     help_text = "The class that you are looking for, such as the illness or the fraud."
     first = default if pair else None
     widgets.select(
-        "Positive class", choices, settings, "positive", first, then=pass_on, help=help_text
+        "Positive class", offered, settings, "positive", first, then=pass_on, help=help_text
     )
+
+
+def lapsed_positive(classes: tuple[str, ...]) -> None:
+    if (chosen := settings.get("positive")) and chosen not in classes:
+        ui.say(f"You chose “{chosen}” as the positive class, but no row has it now.", "warning")
+
+
+def what_will_run() -> None:
+    """Compare uses the Experiment page's settings, so they are said here."""
+    try:
+        plan = workspace.plan(owner)
+    except AssessError as error:
+        ui.say(f"The experiment cannot run as it is set. {error}", "error")
+        ui.link("experiment", "Change the learners or the scheme")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        compare = st.button("Compare learners", type="primary", icon=":material/play_arrow:")
+        ui.link("experiment", "or choose the learners and the scheme first")
+    ui.say(f"{join([each.name for each in plan.learners])} · {plan.description}", "small")
+    if compare:
+        with ui.mendable():
+            if long_run_notice(plan):
+                ui.go_to("experiment")
+            runs.start_experiment()
 
 
 def examples() -> None:
@@ -59,6 +93,7 @@ def examples() -> None:
             "target",
             guess,
             help="What the learners are to predict.",
+            then=lambda _: settings.pop("positive", None),
         )
         if data:
             positive_control(data.classes, data.positive, len(data.classes) == 2)
@@ -75,6 +110,9 @@ def examples() -> None:
         files.bring_forward(
             owner.uploads["data"][0], [problem] if problem else data.notices if data else ()
         )
+    if data:
+        lapsed_positive(data.classes)
+    ui.notices(choices.displaced(settings))
     columns.notices(data.notices if data else (), settings)
     with st.expander(
         "Column types and other roles", expanded=bool(problem and problem.setting != "target")
@@ -84,14 +122,7 @@ def examples() -> None:
     if data is None:
         columns.preview(table)
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        compare = st.button("Compare learners", type="primary", icon=":material/play_arrow:")
-        ui.link("experiment", "or choose the learners and the scheme first")
-    if compare:
-        with ui.mendable():
-            if long_run_notice(workspace.plan(owner)):
-                ui.go_to("experiment")
-            runs.start_experiment()
+    what_will_run()
     left, right = st.columns([3, 2], gap="medium")
     with left:
         columns.preview(table, data)
@@ -140,7 +171,10 @@ def predictions() -> None:
         ui.say(f"Models found: {', '.join(learner.name for learner in made.learners)}.")
         if st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
             runs.file_result(
-                owner, made, signature=made, positive=workspace.chosen_positive(owner, made.classes)
+                owner,
+                made,
+                signature=workspace.signature(owner),
+                positive=workspace.chosen_positive(owner, made.classes),
             )
             ui.go_to("summary")
     columns.preview(table)

@@ -5,7 +5,18 @@ import streamlit as st
 from assess_core.errors import AssessError
 from assess_core.experiment.running import forecast
 from assess_core.findings import wording
-from pages._shared import columns, design, files, runs, shell, ui, visit, widgets, workspace
+from pages._shared import (
+    choices,
+    columns,
+    design,
+    files,
+    runs,
+    shell,
+    ui,
+    visit,
+    widgets,
+    workspace,
+)
 
 shell.enter()
 owner = visit.own()
@@ -19,6 +30,9 @@ try:
     table, data = workspace.source(owner).table, workspace.dataset(owner)
 except AssessError as error:
     ui.say(f"Settle the data first. {error}")
+    if error.setting == "group":  # it may have been chosen on this page
+        names = list(workspace.source(owner).table.kinds)
+        columns.group_control(names, workspace.table_settings(owner))
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.link("data", "Choose the data")
         if st.button("Run the example", icon=":material/play_arrow:"):
@@ -45,11 +59,14 @@ with right:
             "order": ("Order the rows by", "As in the table"),
             "sample": ("Samples named by", "Cut at random"),
         }[role]
-        choices: dict[str | None, str] = {None: none, **{name: name for name in others}}
-        column = widgets.select(label, choices, settings, role)
-    if scheme.needs_test_file and (test := files.one_file(owner, "test", "Upload the test file")):
-        ui.say(f"Validating on {test[0].name}.", "small")
-    design.scheme_sizes(owner, workspace.scheme(owner, data), without="samples" if column else "")
+        offered: dict[str | None, str] = {None: none, **{name: name for name in others}}
+        column = widgets.select(label, offered, settings, role)
+    if scheme.needs_test_file:
+        held = settings.setdefault(choices.TEST_FILE, [])
+        files.one_file(owner, "test", "Upload the test file", held=held)
+    design.scheme_sizes(
+        owner, workspace.usual_scheme(owner, data), without="samples" if column else ""
+    )
     design.tuning(owner)
     with st.expander("More options"):
         design.seed(owner)
@@ -65,6 +82,7 @@ with right:
     with ui.mendable():
         plan = workspace.plan(owner)
         columns.notices([n for n in plan.notices if n.serious or n not in data.notices], settings)
+        ui.notices(forecast.unusable_value_notices(plan))
         long_run = forecast.long_run_notice(plan)
         ui.notices([long_run] if long_run else [])
         label, kind = ("Run anyway", "secondary") if long_run else ("Run", "primary")

@@ -5,6 +5,7 @@ import streamlit as st
 from assess_core import api
 from assess_core.data.model import Roles
 from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.roles.scores import LOWER_SEEMS_BETTER
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.plan import make_plan
@@ -24,15 +25,7 @@ if st.query_params.pop("own", None):
 
 def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Roles] | None:
     with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            ui.say(upload.name)
-            st.button(
-                "Remove",
-                key=f"remove {upload.id}",
-                type="tertiary",
-                on_click=uploads.remove,
-                args=(upload,),
-            )
+        files.name_row(owner, "many", uploads, upload)
         if source := files.source_of(upload):
             names = list(source.table.kinds)
             return source, Roles(
@@ -89,13 +82,14 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
                     tuning=workspace.tuning(owner),
                 )
             )
+            plans[-1].check()
             notice = None if anyway else forecast.long_run_notice(plans[-1])
         except AssessError as error:
             raise AssessError(f"{source.table.name}: {error}") from None
         if notice:
             store["long"] = f"{source.table.name}: {notice.text}"
             st.rerun()
-    store["long"] = ""
+    store.update(long="", anyway=False)
 
     def finish(visitor: Visit, evaluations: list[Evaluation]) -> None:
         runs.file_result(visitor, api.collect(evaluations))
@@ -106,12 +100,23 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
 
 def from_table() -> None:
     ui.say("A row for each data set, with its name first, and a column for each learner.")
-    if found := files.one_file(owner, "scores", "Upload the table of scores"):
-        ui.say(previews.shape(found[1].table))
-        ui.table(found[1].frame.head(previews.MOST_ROWS))
-        lower = widgets.tick("Lower scores are better, as with errors", store, "lower")
+    # The direction is not inherited, since errors and accuracies come under the same columns.
+    if found := files.one_file(owner, "scores", "Upload the table of scores", inherit=False):
+        upload, source = found
+        ui.say(previews.shape(source.table))
+        ui.table(source.frame.head(previews.MOST_ROWS))
         with ui.mendable():
-            collection = api.from_scores(found[1], higher_is_better=not lower)
+            collection = api.from_scores(source)
+            assert collection.table is not None
+            hint = next(
+                (n.columns[0] for n in collection.table.notices if n.kind == LOWER_SEEMS_BETTER), ""
+            )
+            lower = widgets.tick(
+                "Lower scores are better, as with errors", upload.settings, "lower", bool(hint)
+            )
+            if hint and lower:
+                ui.say(f"The name “{hint}” suggests that lower is better.", "small")
+            collection = api.from_scores(source, higher_is_better=not lower)
             if st.button("Rank the learners", type="primary", icon=":material/play_arrow:"):
                 runs.file_result(owner, collection)
                 ui.go_to("summary")

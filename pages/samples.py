@@ -1,13 +1,10 @@
 """Two rules, each validated on a sample of its own."""
 
-from typing import Any
-
 import streamlit as st
 
 from assess_core import api
 from assess_core.data.model import Roles
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.imported import MOST_COUNTED_ROWS
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan, make_plan
@@ -43,12 +40,10 @@ def typed_counts() -> None:
                 widgets.text("Name", side, "name", f"Rule {place + 1}").strip()
                 or f"Rule {place + 1}"
             )
-            limits: dict[str, Any] = {"min_value": 0, "max_value": MOST_COUNTED_ROWS}
+            # The boxes have no limits, or a count outside them would give way to the last one.
             counts.append(
                 [
-                    widgets.kept(
-                        st.number_input, label, side, key, side.get(key, usual[place]), **limits
-                    )
+                    widgets.kept(st.number_input, label, side, key, side.get(key, usual[place]))
                     for key, (label, *usual) in boxes.items()
                 ]
             )
@@ -65,7 +60,6 @@ def one_side(side: str) -> Plan | Evaluation | None:
     if found is None:
         return None
     (upload, source), names = found, list(found[1].table.kinds)
-    ui.say(upload.name)
     target = widgets.select("Class column", names, upload.settings, "target", names[-1])
     rules = {("learner", key): f"Train: {kind.title}" for key, kind in LEARNERS.items()}
     rules |= {("column", name): f"Predictions in: {name}" for name in names if name != target}

@@ -47,6 +47,12 @@ def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
     for idle in sorted(sizes.keys() - scheme.sizes()):
         flag = f"--{idle.replace('_', '-')}"
         click.echo(f"{flag} has no effect on the scheme “{scheme.key}”.", err=True)
+    if scheme is schemes.KFold and "repeats" in sizes and "folds" not in sizes:
+        click.echo(
+            f"--repeats without --folds uses {schemes.FOLDS.default} folds, not the "
+            f"{schemes.DEFAULT_SCHEME.folds} of the default scheme. Add --folds to choose.",
+            err=True,
+        )
     return scheme(**{name: size for name, size in sizes.items() if name in scheme.sizes()})
 
 
@@ -61,8 +67,11 @@ def _types(pairs: Sequence[str]) -> dict[str, Any]:
 def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> list[Evaluation]:
     seconds = sum(map(forecast.total_seconds, plans))
     for plan in plans:
-        _ = plan.splits  # an impossible scheme is refused before anything is announced
         click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
+    for learner in dict.fromkeys(
+        f"{e.name} tries {e.tuning_text}" for e in plans[0].learners if e.tuned
+    ):
+        click.echo(learner, err=True)
     if not scheduler and (workers == 1 or (workers is None and seconds < _WORTH_WORKERS_SECONDS)):
         return list(map(run_here, plans))
     runner, told = Runner(workers, scheduler=scheduler), monotonic()
@@ -94,8 +103,12 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
     type=click.Choice(list(SCHEMES), case_sensitive=False),
     help=f"By default {schemes.DEFAULT_SCHEME.describe()}.",
 )
-@click.option("--folds", type=int, metavar="K", help=schemes.FOLDS.help)
-@click.option("--repeats", type=int, metavar="R", help=schemes.REPEATS.help)
+@click.option(
+    "--folds", type=int, metavar="K", help=f"{schemes.FOLDS.help} Alone, it is done once."
+)
+@click.option(
+    "--repeats", type=int, metavar="R", help=f"{schemes.REPEATS.help} Alone, it uses 10 folds."
+)
 @click.option("--test-share", type=float, help=f"{schemes.TEST_SHARE.help} By default 0.3.")
 @click.option("--samples", type=int, metavar="K", help=schemes.SAMPLES.help)
 @click.option("--seed", type=int, default=0, metavar="S", help=schemes.SEED.help)
@@ -200,6 +213,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
                 "shuffles, or choose another scheme.",
                 setting="shuffles",
             )
+        plan.check()
         if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
             raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
     plans += plans[0].reshuffled(options["shuffles"] - 1)

@@ -128,8 +128,9 @@ def _fit(learner: Learner, settings: Settings, fold: _Fold, *, describe: bool = 
         )
     else:  # copies, since the user's classifier may write to them
         x_train, x_validation = (x if kind else x.copy() for x in (fold.x, fold.x_validation))
-    if settings.get("n_neighbors", 0) > len(fold.y):
-        raise AssessError(f"it asks for more neighbours than the {len(fold.y):,} training rows")
+    if kind and kind.counts_rows and settings[kind.counts_rows.key] > len(fold.y):
+        wanted = kind.counts_rows.label.lower()
+        raise AssessError(f"it asks for more {wanted} than the {len(fold.y):,} training rows")
     model = learner.build(settings, data.seed)
     model.fit(x_train, fold.y if labels is None else labels[fold.y])
     step = -(-len(fold.y) // MOST_TRAINING_ROWS_SCORED)

@@ -94,8 +94,12 @@ class Plan:
             )
         return encoded
 
-    @cached_property
-    def splits(self) -> list[Split]:
+    def check(self) -> None:
+        """Refuse a scheme that is impossible or too large, without drawing all its splits."""
+        self.scheme.check(self.structure)
+        self._check_size()
+
+    def _check_size(self) -> None:
         rows = len(self.dataset.truth)
         splits, training = self.scheme.shape(self.structure)
         predictions = min(splits * (rows - training), rows * getattr(self.scheme, "repeats", 5))
@@ -105,6 +109,10 @@ class Plan:
                 "in memory. Use fewer repeats or learners, or a hold-out.",
                 setting="scheme",
             )
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        self._check_size()
         return self.scheme.split(self.structure, RandomState(self.seed))
 
     @cached_property

@@ -1,6 +1,6 @@
 """The table of validation schemes. A new scheme is one class here, listed in `SCHEMES`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -60,6 +60,11 @@ class Scheme:
     def shape(self, structure: RowStructure) -> tuple[int, float]:
         """The number of splits and about how many rows each trains on, without drawing them."""
         return getattr(self, "repeats", 1), len(structure) * (1 - getattr(self, "test_share", 0))
+
+    def check(self, structure: RowStructure) -> None:
+        """Refuse rows that cannot be split this way, at the cost of the fewest repeats."""
+        fewest = {each.key: each.lowest for each in self.parameters if each.key == REPEATS.key}
+        replace(self, **fewest).split(structure, RandomState(0))
 
     @classmethod
     def sizes(cls) -> set[str]:
@@ -136,10 +141,13 @@ class LeaveOneOut(Scheme):
     shuffled = stratified = False
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
-        unit_of, labels = structure.units()
-        if len(labels) < 3:
-            raise AssessError(f"Leave-one-out needs at least 3 {structure.unit_name}.")
+        self.check(structure)
+        unit_of = structure.units()[0]
         return [Split.holding_out(rows, len(structure)) for rows in rows_by_code(unit_of)]
+
+    def check(self, structure: RowStructure) -> None:
+        if structure.unit_count < 3:
+            raise AssessError(f"Leave-one-out needs at least 3 {structure.unit_name}.")
 
     def shape(self, structure: RowStructure) -> tuple[int, float]:
         return structure.unit_count, len(structure) * (1 - 1 / structure.unit_count)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from assess_core.cache import cached_property
 from assess_core.data.model import ScoreTable
+from assess_core.data.roles.scores import LOWER_SEEMS_BETTER
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection
 from assess_core.findings import wording
@@ -130,7 +131,8 @@ class Rankings(Answer):
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return self._table.notices
+        settled = () if self.metric.higher_is_better else (LOWER_SEEMS_BETTER,)
+        return tuple(notice for notice in self._table.notices if notice.kind not in settled)
 
     @cached_property
     def _friedman(self) -> Friedman:

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from math import ceil, sqrt
 
 import numpy as np
 import pandas as pd
 
+from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording
@@ -112,22 +114,28 @@ def two_error_rates(
     return Calculation(verdict.statement, verdict_working(findings, verdict), _p_table(p_values))
 
 
+def _is_score(word: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)([eE][+-]?0?\d)?", word, re.ASCII))
+
+
+def _is_plausible(word: str) -> bool:
+    """No score runs into millions, so "910,940,890" is three of them."""
+    return _is_score(word) and abs(float(word)) < 1e6
+
+
 def read_scores(text: str, owner: str) -> Floats:
-    """Numbers parted by spaces, lines, semicolons or commas; a lone comma may be a decimal mark."""
-    words = [word.strip(",") for word in re.split(r"[\s;%\[\]()]+", text.replace("−", "-"))]
-    words = list(filter(None, words))
-    decimal_commas = len(words) > 1 and "." not in text and all(w.count(",") < 2 for w in words)
-    if not decimal_commas:
-        words = [part for word in words for part in word.split(",") if part]
+    try:
+        words = split_numbers(re.sub(r"[%\[\]()]", " ", text), _is_plausible)
+    except AssessError as error:
+        raise AssessError(f"The scores of {owner}: {error}") from None
     if not 2 <= len(words) <= MOST_SCORES:
         raise AssessError(f"Give from 2 to {MOST_SCORES:,} scores for {owner}, not {len(words):,}.")
-    for word in words:
-        if not re.fullmatch(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?0?\d)?", word, re.ASCII):
-            raise AssessError(
-                f"“{word[:30]}” among the scores of {owner} is not a number. Paste the numbers "
-                "alone, parted by spaces or on lines of their own."
-            )
-    return np.array([float(word.replace(",", ".")) for word in words])
+    for word in filterfalse(_is_score, words):
+        raise AssessError(
+            f"“{word[:30]}” among the scores of {owner} is not a number. Paste the numbers "
+            "alone, parted by spaces or on lines of their own."
+        )
+    return np.array([float(word) for word in words])
 
 
 def _paired(first: str, second: str) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from assess_core.errors import AssessError
 from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import MOST_LEARNERS
+from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.tuning import INNER_FOLDS, INNER_SCHEMES, TUNING_METRICS, Tuning
 from assess_core.stats.metrics import METRICS
@@ -19,7 +20,7 @@ Row = dict[str, Any]
 
 def _parameters(row: Row) -> None:
     kind = LEARNERS[row["kind"]]
-    grids = {p.key: ", ".join(map(p.spell, p.grid)) for p in kind.parameters if p.grid}
+    grids = {p.key: p.spell_list(p.grid) for p in kind.parameters if p.grid}
 
     def fill(tune: bool) -> None:
         row.update(
@@ -42,16 +43,17 @@ def _parameters(row: Row) -> None:
 def _learner(row: Row, rows: list[Row]) -> None:
     kind, problem = LEARNERS[row["kind"]], ""
     try:
-        name = workspace.learner_of(row).name
+        learner = workspace.learner_of(row)
+        name, about = learner.name, f"Tries {learner.tuning_text}" if learner.tuned else kind.help
     except AssessError as error:
-        name, problem = kind.title, str(error)
+        name, about, problem = kind.title, kind.help, str(error)
 
     def remove() -> None:
         rows[:] = [each for each in rows if each is not row]
 
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"**{name}**  \n:small[:gray[{kind.help}]]", width="stretch")
+            st.markdown(f"**{name}**  \n:small[:gray[{about}]]", width="stretch")
             if kind.parameters:
                 with st.popover("Settings", key=f"settings {id(row)}"):
                     _parameters(row)
@@ -90,12 +92,21 @@ def learners(owner: Visit) -> None:
     )
 
 
+def _number(parameter: Parameter, store: Row, default: Any = None) -> None:
+    """A box that takes any number, for the plan to refuse.
+
+    One with limits would keep its last value behind the typed one, and Run would use that.
+    """
+    step = 1 if parameter.whole else 0.05
+    widgets.number(parameter, store, default, step=step, min_value=None, max_value=None)
+
+
 def scheme_choice(owner: Visit) -> type[Scheme]:
     titles = {key: scheme.title for key, scheme in SCHEMES.items()}
     key = widgets.select(
         "Scheme",
         titles,
-        owner.part("experiment"),
+        workspace.table_settings(owner),
         "scheme",
         workspace.scheme_key(owner),
         help="How the rows are split into those to learn from and those to validate on.",
@@ -108,17 +119,11 @@ def scheme_sizes(owner: Visit, scheme: Scheme, *, without: str = "") -> None:
     with st.container(horizontal=True):
         for parameter in scheme.parameters:
             if parameter.key != without:
-                step = 1 if parameter.whole else 0.05
-                widgets.number(
-                    parameter,
-                    workspace.scheme_sizes(owner),
-                    getattr(scheme, parameter.key),
-                    step=step,
-                )
+                _number(parameter, workspace.scheme_sizes(owner), getattr(scheme, parameter.key))
 
 
 def seed(owner: Visit) -> None:
-    widgets.number(schemes.SEED, owner.part("experiment"))
+    _number(schemes.SEED, owner.part("experiment"))
 
 
 def tuning(owner: Visit) -> None:
@@ -132,10 +137,12 @@ def tuning(owner: Visit) -> None:
     with st.expander("How values are chosen"):
         st.caption("Each training set is split again, so the validation rows have no say.")
         inner = SCHEMES[widgets.select("Inner scheme", INNER_SCHEMES, store, "inner")]
+        for idle in {INNER_FOLDS.key, schemes.TEST_SHARE.key} - inner.sizes():
+            store.pop(idle, None)  # or a box that is out of sight could stop the run
         if INNER_FOLDS.key in inner.sizes():
-            widgets.number(INNER_FOLDS, store)
+            _number(INNER_FOLDS, store)
         else:
-            widgets.number(schemes.TEST_SHARE, store, step=0.05)
+            _number(schemes.TEST_SHARE, store)
         widgets.select(
             "Choose by", {key: METRICS[key].title for key in TUNING_METRICS}, store, "metric"
         )

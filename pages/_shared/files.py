@@ -1,6 +1,7 @@
 """Uploads, and the settings that settle how one is read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,25 +11,67 @@ from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
 from assess_core.data.reading.files import sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
-from pages._shared import ui, widgets
-from pages._shared.visit import Upload, Visit
+from pages._shared import choices, ui, widgets
+from pages._shared.visit import Choices, Upload, Visit
 
 FORMATS = "CSV or another text table, Excel, OpenDocument, Parquet or ARFF."
+_MOST_EARLIER = 5
 
 
-def uploader(visit: Visit, slot: str, label: str, *, many: bool = False) -> list[Upload]:
-    """Streamlit forgets an upload on leaving the page, so it moves into the visit at once."""
+def _let_go(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
+    held[:] = [each for each in held if each is not upload]
+    if upload.columns:
+        # The test file's bytes go; only the choices stay, for a corrected file to take over.
+        settings = {k: v for k, v in upload.settings.items() if k != choices.TEST_FILE}
+        earlier = Choices(upload.name, upload.columns, settings), *visit.earlier.get(slot, ())
+        visit.earlier[slot] = earlier[:_MOST_EARLIER]
+
+
+def uploader(
+    visit: Visit,
+    slot: str,
+    label: str,
+    *,
+    many: bool = False,
+    held: list[Upload] | None = None,
+    inherit: bool = True,
+    then: Callable[[Upload], None] | None = None,
+) -> list[Upload]:
+    """Streamlit forgets an upload on leaving the page, so it moves into the visit at once.
+
+    The files are kept in `held`, by default the visit's slot. With `inherit`, a file takes over
+    the choices of an earlier one like it. `then` is told of each new file.
+    """
+    uploads = visit.uploads.setdefault(slot, []) if held is None else held
     turn = f"upload turn {slot}"
     key = f"upload {slot} {st.session_state.get(turn, 0)}"
 
     def keep() -> None:
-        files = st.session_state[key] if many else [st.session_state[key]]
-        new = [Upload(file.name, file.getvalue()) for file in files if file is not None]
-        visit.uploads[slot] = [*(visit.uploads.get(slot, []) if many else []), *new]
+        for file in filter(None, st.session_state[key] if many else [st.session_state[key]]):
+            if uploads and not many:
+                _let_go(visit, slot, uploads, uploads[0])
+            earlier = visit.earlier.get(slot, ()) if inherit else ()
+            uploads.append(Upload(file.name, file.getvalue(), earlier=earlier))
+            if then:
+                then(uploads[-1])
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
 
     st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=FORMATS)
-    return visit.uploads.get(slot, [])
+    return uploads
+
+
+def name_row(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
+    """The file's name, with the button that removes it."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(upload.name)
+        st.button(
+            "Remove",
+            key=f"remove {upload.id}",
+            icon=":material/delete:",
+            type="tertiary",
+            on_click=_let_go,
+            args=(visit, slot, held, upload),
+        )
 
 
 def read(upload: Upload) -> Source:
@@ -41,20 +84,20 @@ def read(upload: Upload) -> Source:
 
 
 def _control(setting: ReadSetting, upload: Upload) -> None:
-    reading, choices = upload.settings.setdefault("reading", {}), dict(setting.choices)
+    reading, offered = upload.settings.setdefault("reading", {}), dict(setting.choices)
     if setting.field == "sheet":
         try:
-            choices = {
+            offered = {
                 name: name
                 for name in upload.cache.get("sheets", None, lambda: sheet_names(upload.content))
             }
         except AssessError:
             return
-        if len(choices) < 2:
+        if len(offered) < 2:
             return
-    if choices:
-        offered: dict[Any, str] = {None: "Automatic", **choices}
-        widgets.select(setting.label, offered, reading, setting.field, help=setting.help)
+    if offered:
+        options: dict[Any, str] = {None: "Automatic", **offered}
+        widgets.select(setting.label, options, reading, setting.field, help=setting.help)
     elif setting.type is int:
         box = partial(st.number_input, min_value=1, value=None, placeholder="Automatic")
         value = reading.get(setting.field)
@@ -63,24 +106,61 @@ def _control(setting: ReadSetting, upload: Upload) -> None:
         widgets.text(setting.label, reading, setting.field, help=setting.help)
 
 
+def _read_as_before(upload: Upload, earlier: Choices) -> None:
+    """Try the earlier file's reading. An encoding comes last, since it would garble UTF-8."""
+    for reading in (earlier.reading | {"encoding": None}, earlier.reading):
+        upload.settings["reading"] = reading
+        with suppress(AssessError):
+            if choices.alike(earlier, read(upload).table.kinds):
+                upload.pressing |= {key for key, value in reading.items() if value}
+                return
+    upload.settings["reading"] = {}
+
+
+def _read_with_choices(upload: Upload) -> Source:
+    if upload.earlier and upload.earlier[0].reading and "reading" not in upload.settings:
+        _read_as_before(upload, upload.earlier[0])
+    source = read(upload)
+    upload.columns = tuple(source.table.kinds)
+    if earlier := next((e for e in upload.earlier if choices.alike(e, upload.columns)), None):
+        kept, upload.inherited = choices.inherited(earlier, upload.columns)
+        upload.settings.update(kept | upload.settings)
+        upload.known_columns |= set(earlier.columns)
+    upload.earlier = ()
+    upload.known_columns |= set(upload.columns)
+    return source
+
+
+def _inheritance(upload: Upload) -> None:
+    def forget() -> None:
+        upload.settings.clear()
+        upload.inherited = ""
+
+    if upload.inherited:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(upload.inherited, "note")
+            st.button("Start afresh", key=f"afresh {upload.id}", on_click=forget)
+    ui.notices(choices.lapsed(upload.settings, upload.known_columns - set(upload.columns)))
+
+
 def source_of(upload: Upload) -> Source | None:
     """The table; or the reason why not, with the control that settles it right below."""
-    source, pressing = None, {"sheet"}
+    source = None
+    # A control that settled something stays in view, so that it can be changed again.
     try:
         with st.spinner("Reading the file…"):
-            source = read(upload)
-        pressing |= {notice.setting or "" for notice in source.table.notices}
+            source = _read_with_choices(upload)
+        upload.pressing |= {notice.setting or "" for notice in source.table.notices}
+        _inheritance(upload)
     except AssessError as error:
         ui.say(f"{upload.name}: {error}", "error")
-        pressing.add(error.setting or "")
-    # A control that settled something stays in view, so that it can be changed again.
-    pressing = upload.settings["pressing"] = pressing | upload.settings.get("pressing", set())
+        upload.pressing |= {error.setting or ""}
     with st.container(horizontal=True):
         for setting in READ_SETTINGS:
-            if setting.field in pressing:
+            if setting.field in upload.pressing:
                 _control(setting, upload)
     with st.expander("How the file is read", key=f"reading {upload.id}"):
-        rest = [setting for setting in READ_SETTINGS if setting.field not in pressing]
+        rest = [setting for setting in READ_SETTINGS if setting.field not in upload.pressing]
         columns = st.columns(2)
         for place, setting in enumerate(rest):
             with columns[place % 2]:
@@ -90,14 +170,17 @@ def source_of(upload: Upload) -> Source | None:
 
 def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:
     """Put in view a reading control that a check further down the page has turned out to need."""
-    needed = {each.setting for each in later} & {setting.field for setting in READ_SETTINGS}
-    if not needed <= upload.settings["pressing"]:
-        upload.settings["pressing"] |= needed
+    needed = {setting.field for setting in READ_SETTINGS} & {each.setting or "" for each in later}
+    if not needed <= upload.pressing:
+        upload.pressing |= needed
         st.rerun()
 
 
-def one_file(visit: Visit, slot: str, label: str) -> tuple[Upload, Source] | None:
-    for upload in uploader(visit, slot, label):
+def one_file(visit: Visit, slot: str, label: str, **options: Any) -> tuple[Upload, Source] | None:
+    """`options` are those of `uploader`."""
+    held = uploader(visit, slot, label, **options)
+    for upload in held:
+        name_row(visit, slot, held, upload)
         if source := source_of(upload):
             return upload, source
     return None

@@ -1,5 +1,6 @@
 """The top of every result page: which result, which question, and whether it is still current."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import streamlit as st
 
 from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Collection, Evaluation
 from assess_core.findings import curves, wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import CONFIDENCE, MARGIN, Question
 from assess_core.output.sections.section import PAGE, View
 from assess_core.output.study.study import Study
-from pages._shared import runs, sections, shared_study, ui, visit, widgets, workspace
+from pages._shared import questions, runs, sections, shared_study, ui, visit, widgets, workspace
 from pages._shared.visit import Entry
 
 Store = dict[str, Any]
@@ -96,6 +98,22 @@ def _class_control(found: Findings, *, one_class: bool) -> None:
     )  # fmt: skip
 
 
+def _common_class_control(opened: Entry, evaluations: Sequence[Evaluation]) -> None:
+    """Of many data sets, the classes that they all have."""
+
+    def reset(_: str | None) -> None:
+        question().update(average=None, threshold=None)
+        opened.settings.pop("exceptions", None)
+
+    first = evaluations[0].classes if evaluations else ()
+    if common := [label for label in first if all(label in each.classes for each in evaluations)]:
+        classes: dict[str | None, str] = {None: "Each set's own", **{c: c for c in common}}
+        widgets.select(
+            "Positive class", classes, question(), "positive", width=170, help=_POSITIVE_HELP,
+            then=reset,
+        )  # fmt: skip
+
+
 def _staleness(entry: Entry) -> None:
     if entry.signature is not None and entry.signature != workspace.signature(visit.current()):
         ui.say(
@@ -122,7 +140,8 @@ def begin(
 ) -> View:
     """On a page about the predictions on one data set, the user picks one of many."""
     opened = _entry_or_stop(title)
-    study, asked = shared_study.study_of(opened), opened.settings.setdefault("question", {})
+    asked, study = questions.of_all(opened), shared_study.study_of(opened)
+    excepted = False
     heading = st.container(horizontal=True, vertical_alignment="bottom")
     heading.title(title, width="stretch")
     with heading:
@@ -133,7 +152,8 @@ def begin(
                 "Data set", names, sections.choices(), "data set", width=190
             )
             study = replace(study, result=evaluation)
-            asked = opened.settings.setdefault(f"question on {evaluation.name}", {})
+            asked = questions.of_one(opened, evaluation)
+            excepted = bool(questions.exceptions(opened, evaluation))
     if one_data_set and not study.evaluations:
         ui.say("A table of scores holds no predictions, so this page has nothing to show for it.")
         ui.link("summary", "See the ranking on the Summary")
@@ -145,11 +165,19 @@ def begin(
             _metric_control(view.found)
         if view.is_of(Findings) and view.found.evaluation.design_info.has_classes:
             _class_control(view.found, one_class=one_class)
+        elif isinstance(study.result, Collection):
+            _common_class_control(opened, study.evaluations)
     if one_class:
         about_one = curves.for_one_class(view.found).question
         shown = View(replace(study, question=about_one), PAGE)
     sections.draw("top", shown)
     _staleness(opened)
+    if excepted:
+        ui.say(
+            "The other data sets cannot take what you chose here, such as the positive class. It "
+            "holds for this data set alone, and not for the ranking.",
+            "note",
+        )
     if one_data_set:
         ui.notices(notice for notice in view.found.notices if notice.serious)
     return view

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 
+from assess_core.data.phrases import join
+from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
+from assess_core.experiment.learners.learner import DEFAULT_LEARNERS
 from assess_core.experiment.plan import Plan
-from pages._shared import background, shared_study, ui, visit, workspace
+from pages._shared import background, choices, shared_study, ui, visit, workspace
 from pages._shared.visit import Entry, Job, Visit
 
 _QUICK_SECONDS = 0.3  # a run that is over this soon needs no progress bar
@@ -55,18 +58,47 @@ def start_experiment() -> None:
     ui.go_to("summary")
 
 
-def start_example(
-    dataset: str = "ionosphere", learners: Sequence[str] = ("adaboost", "stump", "tree")
-) -> None:
-    """Run a bundled set with the usual settings. An uploaded file keeps its own."""
+def _specs(owner: Visit) -> tuple[str | None, ...] | None:
+    try:
+        return tuple(workspace.learner_of(row).spec for row in workspace.learner_rows(owner))
+    except AssessError:
+        return None
+
+
+def _at_stake(owner: Visit, dataset: str) -> list[str]:
+    """What of the user's own the example would end or replace."""
+    usual = DEFAULT_LEARNERS, owner.part("example").get("learners", DEFAULT_LEARNERS)
+    experiment = {key: value for key, value in owner.part("experiment").items() if value}
+    tables = workspace.table_settings(owner), owner.part(f"bundled {dataset}")
+    at_stake = {
+        "cancel the run that is under way": owner.job,
+        "replace the learners that you chose": _specs(owner) not in usual,
+        "use its own scheme and settings in place of yours": (
+            experiment.keys() - {"learners"}
+            or owner.part("tuning")
+            or any(map(choices.any_made, tables))
+        ),
+    }
+    return [what for what, applies in at_stake.items() if applies]
+
+
+def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT_LEARNERS) -> None:
+    """Run a bundled set with the usual settings, after asking if that undoes anything."""
     owner = visit.own()
-    for name in [
-        each
-        for each in owner.settings
-        if each.startswith(("scheme ", "tuning", f"bundled {dataset}"))
-    ]:
-        del owner.settings[name]
-    owner.part("data").update(origin="bundled", bundled=dataset)
-    owner.settings["experiment"] = {"learners": list(map(workspace.learner_row, learners))}
-    with ui.mendable():
-        start_experiment()
+
+    def run() -> None:
+        rows = list(map(workspace.learner_row, learners))
+        owner.part("data").update(origin="bundled", bundled=dataset)
+        owner.settings |= {f"bundled {dataset}": {}, "tuning": {}}
+        owner.settings |= {"experiment": {"learners": rows}}
+        owner.part("example")["learners"] = _specs(owner)
+        with ui.mendable():
+            start_experiment()
+
+    if at_stake := _at_stake(owner, dataset):
+        stays = " Your file stays on the Data page, with its own choices." * bool(
+            owner.uploads.get("data")
+        )
+        ui.confirm("Run the example?", f"It would {join(at_stake)}.{stays}", "Run it", run)
+    else:
+        run()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages._shared import background, shared_study, ui, visit
+from pages._shared import background, shared_study, tabs, ui, visit
 from pages._shared.menu import PAGES
 
 _HERE = Path(__file__).parent
@@ -26,12 +26,12 @@ def run() -> None:
     st.set_page_config(page_title=f"{page.title} · Assess")
     st.html(_HERE / "style.css")
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
-    with st.sidebar:
-        visit.set_cookie()
+    tabs.attach()
     shared_study.follow_link(page.url_path or "start")
     _run_state()
     if page.url_path:  # every page but Start needs the heavy libraries
         background.wait_for_warm_up()
+    ui.pending_confirmation()
     st.session_state.inside_shell = True
     try:
         page.run()

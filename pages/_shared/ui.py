@@ -1,7 +1,7 @@
 """Putting things on a page. Users' text goes through here, never through Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import TYPE_CHECKING, Any, Literal
@@ -36,6 +36,34 @@ def mendable() -> Iterator[None]:
         yield
     except AssessError as error:
         say(str(error), "error")
+
+
+def confirm(title: str, text: str, label: str, action: Callable[[], None]) -> None:
+    """Ask before doing something that undoes the user's work. The shell shows the question."""
+    st.session_state.confirmation = title, text, label, action
+    st.rerun()
+
+
+def pending_confirmation() -> None:
+    if "confirmation" not in st.session_state:
+        return
+    title, text, label, action = st.session_state.confirmation
+
+    def close() -> None:
+        st.session_state.pop("confirmation", None)
+
+    @st.dialog(title, on_dismiss=close)
+    def ask() -> None:
+        say(text)
+        with st.container(horizontal=True):
+            kept, agreed = st.button("Keep my work", type="primary"), st.button(label)
+        if kept or agreed:
+            close()
+            if agreed:
+                action()
+            st.rerun()
+
+    ask()
 
 
 def chart(figure: "go.Figure", alt: str, **options: Any) -> Any:

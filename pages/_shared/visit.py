@@ -1,15 +1,13 @@
-"""What the server keeps for one browser: its settings, its data, its run and its results.
+"""What the server keeps for one tab: its settings, its data, its run and its results.
 
-A visit outlives Streamlit's session, so a refresh loses nothing. It is found by a random token in
-a cookie and not in the address, so that a copied address gives nobody's data away.
+A visit outlives Streamlit's session, so a refresh loses nothing. `tabs` finds it again.
 """
 
-import re
 import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -22,20 +20,41 @@ if TYPE_CHECKING:
     from assess_core.experiment.plan import Plan
     from assess_core.experiment.running.runner import Run
 
-COOKIE = "assess_visit"
 MOST_VISITS = 200
 IDLE_SECONDS = 12 * 3600
 MOST_RESULTS = 8  # of one visit
-_COOKIE_SECONDS = 365 * 24 * 3600
+
+
+def _new_id() -> str:
+    return secrets.token_hex(8)
 
 
 @dataclass(frozen=True, eq=False)
+class Choices:
+    """What was chosen for a file that has since been replaced or removed."""
+
+    name: str
+    columns: tuple[str, ...]
+    settings: dict[str, Any]
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.get("reading", {}).items() if value}
+
+
+@dataclass(eq=False)
 class Upload:
     name: str
     content: bytes
-    settings: dict[str, Any] = field(default_factory=dict)  # how to read it, and its columns' roles
+    # How to read it, its columns' roles, its scheme and its test file. They go when it goes.
+    settings: dict[str, Any] = field(default_factory=dict)
+    earlier: tuple[Choices, ...] = ()  # that it may take over, once it has been read
+    inherited: str = ""  # what it took over, in words
+    columns: tuple[str, ...] = ()  # as last read
+    known_columns: frozenset[str] = frozenset()  # all that a choice may name
+    pressing: frozenset[str] = frozenset({"sheet"})  # the reading controls that stay in view
     cache: Cache = field(default_factory=Cache)
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    id: str = field(default_factory=_new_id)
 
 
 @dataclass(eq=False)
@@ -61,9 +80,11 @@ class Job:
 
 @dataclass(eq=False)
 class Visit:
-    token: str = ""
+    token: str = ""  # of the browser
+    id: str = field(default_factory=_new_id)
     settings: dict[str, Any] = field(default_factory=dict)
     uploads: dict[str, list[Upload]] = field(default_factory=dict)
+    earlier: dict[str, tuple[Choices, ...]] = field(default_factory=dict)  # the newest first
     job: Job | None = None
     message: str = ""  # why the last run gave nothing
     results: list[Entry] = field(default_factory=list)  # the newest first
@@ -83,38 +104,61 @@ class Visit:
         self.results = [entry, *self.results[: MOST_RESULTS - 1]]
         self.current = entry
 
+    def copy(self) -> "Visit":
+        """The same work, to be changed independently. Tables and results are shared."""
+        results = copied(self.results)
+        return Visit(
+            self.token,
+            settings=copied(self.settings),
+            uploads=copied(self.uploads),
+            earlier=dict(self.earlier),
+            results=results,
+            current=results[self.results.index(self.current)] if self.current else None,
+            runs=self.runs,
+            read_only=self.read_only,
+        )
 
-_visits: OrderedDict[str, Visit] = OrderedDict()
+
+def copied(value: Any) -> Any:
+    """A copy of everything that a control can change."""
+    if isinstance(value, dict):
+        return {key: copied(each) for key, each in list(value.items())}
+    if isinstance(value, list):
+        return list(map(copied, value))
+    if isinstance(value, Upload | Entry):
+        return replace(value, settings=copied(value.settings))
+    return value.copy() if isinstance(value, Visit) else value
+
+
+_visits: OrderedDict[str, Visit] = OrderedDict()  # the least recently used first
 _lock = threading.Lock()
 
 
-def _token() -> str:
-    if "token" not in st.session_state:
-        sent = st.context.cookies.get(COOKIE)
-        known = isinstance(sent, str) and re.fullmatch(r"[\w-]{43}", sent, re.ASCII)
-        st.session_state.token = sent if known else secrets.token_urlsafe(32)
-    return st.session_state.token
-
-
-def own() -> Visit:
-    """This browser's visit, even while it looks at a shared study."""
-    token = _token()
+def of_browser(token: str) -> list[Visit]:
+    """The most recently used first."""
     with _lock:
-        visit = _visits[token] = _visits.pop(token, Visit(token))
-        visit.seen = monotonic()
+        return [each for each in reversed(_visits.values()) if each.token == token]
+
+
+def keep(visit: Visit) -> Visit:
+    """Mark it as used, and let go of visits that are old or too many."""
+    with _lock:
+        _visits[visit.id], visit.seen = visit, monotonic()
+        _visits.move_to_end(visit.id)
         for old in list(_visits.values()):
             if len(_visits) <= MOST_VISITS and visit.seen - old.seen < IDLE_SECONDS:
                 break
-            if job := _visits.pop(old.token).job:
+            if job := _visits.pop(old.id).job:
                 job.run.cancel()
     return visit
 
 
+def own() -> Visit:
+    """This tab's visit, even while it looks at a shared study."""
+    state = st.session_state
+    return keep(_visits.get(state.tab) or Visit(state.browser, state.tab))
+
+
 def current() -> Visit:
-    """The shared study that this tab has open, or else the browser's own visit."""
+    """The shared study that this tab has open, or else its own visit."""
     return st.session_state.get("shared_study") or own()
-
-
-def set_cookie() -> None:
-    cookie = f"{COOKIE}={_token()}; path=/; max-age={_COOKIE_SECONDS}; SameSite=Lax"
-    st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)

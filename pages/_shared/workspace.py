@@ -1,12 +1,12 @@
 """From the settings on the Data and Experiment pages to the core's data set and plan."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import fields
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import fields, replace
 from functools import cache
 from typing import Any
 
 from assess_core import api
-from assess_core.data.model import Dataset, Roles
+from assess_core.data.model import Dataset, Kind, Roles
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.data.roles.dataset import make_dataset
 from assess_core.data.roles.predictions import looks_like_predictions
@@ -24,7 +24,7 @@ from assess_core.experiment.plan import Plan, make_plan, structure_of
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
-from pages._shared import files
+from pages._shared import choices, files
 from pages._shared.visit import Visit
 
 Settings = dict[str, Any]
@@ -35,7 +35,7 @@ bundled = cache(bundled_source)
 
 
 def table_settings(visit: Visit) -> Settings:
-    """Each table keeps its own class column and roles."""
+    """Each table keeps its own class column, roles, scheme and test file."""
     choice, uploads = visit.part("data"), visit.uploads.get("data")
     if choice.get("origin") == "bundled":
         return visit.part(f"bundled {choice.get('bundled', next(iter(BUNDLED)))}")
@@ -52,36 +52,36 @@ def source(visit: Visit) -> Source:
 
 
 def holds_predictions(visit: Visit) -> bool:
-    """As the user says, or as the link that they followed or the column names suggest."""
+    """As the user says, or else as the table suggests."""
     if holds := table_settings(visit).get("holds"):
         return holds == "predictions"
-    choice = visit.part("data")
-    if choice.get("origin") == "upload" and choice.get("announced") == "predictions":
-        return True
     try:
         return looks_like_predictions(source(visit).table)
     except AssessError:
         return False
 
 
-def roles(settings: Settings, columns: Sequence[str], scheme: str | None = None) -> Roles:
-    """Columns that a new way of reading the file has done away with are forgotten."""
-    given: Settings = {}
-    for name in (entry.name for entry in fields(Roles)):
-        value = settings.get(name)
+def roles(settings: Settings, kinds: Mapping[str, Kind], scheme: str | None = None) -> Roles:
+    """The roles that the controls show. A choice that no control offers any more has no effect."""
+    target = settings.get("target") if settings.get("target") in kinds else None
+    others = [name for name in kinds if name != target]
+    worded = [name for name in others if kinds[name] != "number"]
+    given: Settings = {"target": target}
+    for name in (entry.name for entry in fields(Roles) if entry.name != "target"):
+        value, offered = settings.get(name), worded if name in ("text", "dates") else others
         if name in _SCHEME_ROLES and name != (scheme and SCHEMES[scheme].role):
             continue
         if isinstance(value, dict):
-            given[name] = {column: kind for column, kind in value.items() if column in columns}
+            given[name] = {column: kind for column, kind in value.items() if column in kinds}
         elif isinstance(value, list):
-            given[name] = tuple(c for c in value if c in columns and c != settings.get("target"))
-        elif value in columns:
+            given[name] = tuple(column for column in value if column in offered)
+        elif value in offered:
             given[name] = value
     return Roles(**given)
 
 
 def _test_source(visit: Visit, scheme: str | None) -> Source | None:
-    uploads = visit.uploads.get("test")
+    uploads = table_settings(visit).get(choices.TEST_FILE)
     return (
         files.read(uploads[0]) if scheme and SCHEMES[scheme].needs_test_file and uploads else None
     )
@@ -90,7 +90,7 @@ def _test_source(visit: Visit, scheme: str | None) -> Source | None:
 def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
     """With a scheme, also its test file, or its column of times or samples."""
     table, test = source(visit).table, _test_source(visit, scheme)
-    wanted = roles(table_settings(visit), list(table.kinds), scheme)
+    wanted = roles(table_settings(visit), table.kinds, scheme)
     slot = "dataset", bool(test or wanted.order or wanted.sample)
     return visit.cache.get(
         slot,
@@ -119,10 +119,7 @@ def learner_row(spec: str) -> Settings:
     """A learner as the Experiment page holds it: its kind, and the text in each box."""
     learner = parse_learner(spec)
     assert learner.kind is not None
-    boxes = {
-        key: ", ".join(map(learner.kind.by_key[key].spell, each))
-        for key, each in learner.values.items()
-    }
+    boxes = {key: learner.kind.by_key[key].spell_list(each) for key, each in learner.values.items()}
     return {"kind": learner.kind.key, **boxes}
 
 
@@ -135,28 +132,24 @@ def learner_rows(visit: Visit) -> list[Settings]:
 
 def learner_of(row: Settings) -> Learner:
     kind = LEARNERS[row["kind"]]
-    typed = {
-        key: row.get(key, "").replace(";", ",").replace(",", " ").split() for key in kind.by_key
-    }
-    return make_learner(kind, typed)
+    return make_learner(kind, {key: row.get(key, "") for key in kind.by_key})
 
 
 def scheme_key(visit: Visit) -> str:
-    return visit.part("experiment").get("scheme", schemes.DEFAULT_SCHEME.key)
+    return table_settings(visit).get("scheme", schemes.DEFAULT_SCHEME.key)
 
 
 def scheme_sizes(visit: Visit) -> Settings:
-    return visit.part(f"scheme {scheme_key(visit)}")
+    return table_settings(visit).setdefault(f"sizes of {scheme_key(visit)}", {})
 
 
-def scheme(visit: Visit, data: Dataset) -> Scheme:
-    """Sizes that the user has not touched follow the recommendation for this data."""
+def usual_scheme(visit: Visit, data: Dataset) -> Scheme:
+    """The chosen scheme, with the sizes that are recommended for this data."""
     kind = SCHEMES[scheme_key(visit)]
     usual = visit.cache.get(
         ("usual scheme", data.name), data, lambda: schemes.default_scheme(structure_of(data))
     )
-    sizes = usual.to_dict() if isinstance(usual, kind) else {"key": kind.key}
-    return schemes.make_scheme(**sizes | scheme_sizes(visit))
+    return usual if isinstance(usual, kind) else kind()
 
 
 def seed(visit: Visit) -> int:
@@ -169,13 +162,15 @@ def chosen_positive(visit: Visit, classes: Sequence[str]) -> str | None:
 
 
 def tuning(visit: Visit, positive: str | None = None) -> Tuning:
-    return Tuning(**visit.part("tuning"), positive=positive)
+    """Its controls are shown, and count, only while some learner is tuned."""
+    tuned = any(learner_of(row).tuned for row in learner_rows(visit))
+    return Tuning(**visit.part("tuning") if tuned else {}, positive=positive)
 
 
 def plan(visit: Visit) -> Plan:
     data, learners = dataset(visit, scheme_key(visit)), list(map(learner_of, learner_rows(visit)))
     options: Settings = {
-        "scheme": scheme(visit, data),
+        "scheme": replace(usual_scheme(visit, data), **scheme_sizes(visit)),
         "seed": seed(visit),
         "tuning": tuning(visit, chosen_positive(visit, data.classes)),
         "size_curves": visit.part("experiment").get("size_curves", False),
@@ -184,14 +179,20 @@ def plan(visit: Visit) -> Plan:
         _test_source(visit, scheme_key(visit)),
         (data, repr(options), *(e.spec for e in learners)),
     )
-    return visit.cache.get(
-        "plan", key, lambda: make_plan(source(visit), learners, dataset=data, test=test, **options)
-    )
+
+    def make() -> Plan:
+        made = make_plan(source(visit), learners, dataset=data, test=test, **options)
+        made.check()
+        return made
+
+    return visit.cache.get("plan", key, make)
 
 
 def signature(visit: Visit) -> Hashable:
     """Equal to a result's for as long as the settings on screen would give that result."""
     try:
-        return predictions(visit) if holds_predictions(visit) else plan(visit).signature
+        if holds_predictions(visit):
+            return source(visit).table.fingerprint, repr(predictions(visit).recipe)
+        return plan(visit).signature
     except AssessError:
         return "unsettled"

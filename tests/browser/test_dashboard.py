@@ -131,3 +131,29 @@ def test_names_that_look_like_markup_stay_literal(server, page, tmp_path):
     literal(page.locator(".assess-table").first)
     go(page, "Decisions")
     literal(page.locator(".js-plotly-plot").first, CLASSES)
+
+
+def test_each_tab_keeps_its_own_work_through_a_refresh_and_after_being_closed(server, page):
+    def shows(tab, name):
+        expect(tab.locator(".assess-text", has_text=f"{name}: ").first).to_be_visible()
+
+    page.goto(f"{server.url}/data")
+    upload(page, INPUTS / "clean.csv")
+    other = page.context.new_page()
+    other.goto(f"{server.url}/data")
+    shows(other, "clean.csv")  # a new tab starts from a copy
+    upload(other, INPUTS / "predictions_clean.csv")
+    with page.context.expect_page() as opened:  # this one inherits the tab's storage
+        page.evaluate("window.open(location.href)")
+    shows(opened.value, "clean.csv")
+    upload(opened.value, INPUTS / "unseen_category.csv")
+    for tab, name in ((other, "predictions_clean.csv"), (page, "clean.csv")):
+        tab.reload()
+        expect(tab.get_by_test_id("stText")).to_have_text(name)
+    press(page, "Compare learners")
+    expect(answer(page)).to_be_visible()
+    expect(page.get_by_text("clean.csv · 120 rows").first).to_be_visible()
+    page.close(run_before_unload=True)
+    later = other.context.new_page()
+    later.goto(f"{server.url}/summary")
+    expect(answer(later)).to_be_visible()

@@ -71,7 +71,7 @@ def test_a_new_question_never_refits_and_new_settings_are_flagged(monkeypatch):
 def test_every_scheme_reaches_every_page(key):
     visitor = quickly(with_file("repeated_measures.csv")).choose("Scheme", SCHEMES[key].title)
     if key == "test_file":
-        assert "needs a test file" in visitor.click("Run").text
+        assert "needs a test file" in visitor.text
         visitor.upload("repeated_measures.csv")
     if key in ("holdout", "loo"):
         visitor.click("Keep each group")

@@ -13,13 +13,23 @@ RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decis
 
 
 class Visitor:
+    INPUTS = ROOT / "tests" / "inputs"
+
     def __init__(self, page="start"):
         self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
         self.open(page)
 
     @property
     def visit(self):
-        return visit._visits[self.app.session_state["token"]]
+        return visit._visits[self.app.session_state["tab"]]
+
+    @property
+    def buttons(self):
+        return [each.label for each in self.app.button]
+
+    def follow(self, page, **address):
+        self.app.switch_page(f"pages/{page}.py").query_params.update(address)
+        return self._ran(self.app.run())
 
     def _ran(self, app):
         assert not app.exception, app.exception[0].stack_trace
@@ -47,7 +57,7 @@ class Visitor:
     def upload(self, content, name="table.csv", place=0):
         """`content` is a DataFrame or the name of a file in tests/inputs."""
         if isinstance(content, str):
-            name, data = content, (ROOT / "tests" / "inputs" / content).read_bytes()
+            name, data = content, (self.INPUTS / content).read_bytes()
         else:
             data = content.to_csv(index=False).encode()
         return self._ran(self.app.get("file_uploader")[place].upload(name, data).run())
@@ -67,7 +77,8 @@ class Visitor:
             html.unescape(re.sub(r"<[^>]+>", " ", body)) for body in bodies if "<script" not in body
         ]
         marked = [
-            each.value for each in (*self.app.markdown, *self.app.caption, *self.app.subheader)
+            each.value
+            for each in (*self.app.markdown, *self.app.caption, *self.app.subheader, *self.app.text)
         ]
         return " ".join(plain + marked)
 

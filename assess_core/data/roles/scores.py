@@ -1,5 +1,6 @@
 """From a Table of scores, for several learners on several data sets, to a ScoreTable."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,6 +35,12 @@ _SIZE = (
     *("n", "rows", "size", "instances", "examples", "samples", "features", "attributes"),
     "classes",
 )
+_LOWER_IS_BETTER = re.compile(
+    r"(?<![a-z])(err(ors?)?|(log)?loss(es)?|costs?|brier|r?mse|mae|ranks?)(?:rates?|(?![a-z]))"
+    r"|misclassifi|incorrect",
+    re.IGNORECASE,
+)
+LOWER_SEEMS_BETTER = "direction"  # the kind of its notice
 # What papers print after a score: its standard deviation, or a mark of significance.
 _SUFFIX = r"(?<=[\d%])\s*(?:(?:±|\+/-|\+-)\s*[\d.,]+\s*%?|\(\s*[\d.,]+\s*%?\))?\s*[*†•◦v]*$"
 
@@ -109,6 +116,7 @@ def _from_long(
                 )
         text += " Where a learner has several scores on one data set, their mean is used."
     wide = cells.mean().unstack().reindex(index=keys[0].unique(), columns=keys[1].unique())
+    wide.columns.name = score
     return wide, [Notice(text, "long_form")] if guessed or repeated else []
 
 
@@ -177,6 +185,21 @@ def _is_mean_row(wide: pd.DataFrame) -> bool:
     return bool(close.all() and chance < 0.02)
 
 
+def _direction_notices(table: Table, wide: pd.DataFrame) -> list[Notice]:
+    """A name such as "error": that of the file, of the scores, or in that of every learner."""
+    names = [table.name, wide.columns.name or next(iter(table.kinds))]
+    if all(map(_LOWER_IS_BETTER.search, map(str, wide.columns))):
+        names.append(wide.columns[0])
+    if name := next(filter(_LOWER_IS_BETTER.search, names), None):
+        text = (
+            f"The name {quote(name)} suggests that lower scores are better, but the learners were "
+            "ranked with the highest score first. If these are errors or losses, say that lower "
+            "is better: tick it under the table, or add --lower-is-better."
+        )
+        return [Notice(text, LOWER_SEEMS_BETTER, (name,), "lower_is_better", serious=True)]
+    return []
+
+
 def make_score_table(table: Table) -> ScoreTable:
     """Take a table for the scores of learners (columns) on data sets (rows), or its long form."""
     require_columns(table, "a column of scores for each learner")
@@ -184,7 +207,7 @@ def make_score_table(table: Table) -> ScoreTable:
     words = [name for name in table.kinds if name not in scores and table.frame[name].notna().any()]
     long = _is_long(table, words)
     wide, said = (_from_long if long else _from_wide)(table, scores, words)
-    notices += said
+    notices += [*said, *_direction_notices(table, wide)]
     if not long and table.options.totals_row != "keep" and wide.size and _is_mean_row(wide):
         text = (
             f"The last row, {quote(wide.index[-1])}, is the mean of the others and was left out. "

@@ -30,6 +30,7 @@ class LearnerKind:
     size_unit: str = ""
     shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
     has_rounds: bool = False
+    counts_rows: Parameter | None = None  # a setting that cannot exceed the training rows
     model_per_class: bool = False  # past two classes, it grows a model for each
     # Its predictions are its likeliest classes, so one call gives both.
     predicts_likeliest: bool = True
@@ -233,6 +234,7 @@ LEARNERS = {
             lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
             (setting.NEIGHBOURS, setting.VOTES),
             shortcut=("n_neighbors", shortcuts.by_neighbours),
+            counts_rows=setting.NEIGHBOURS,
         ),
         LearnerKind(
             "svm",

@@ -50,6 +50,13 @@ class Learner:
     def tuned(self) -> tuple[str, ...]:
         return tuple(key for key, values in self.values.items() if len(values) > 1)
 
+    @property
+    def tuning_text(self) -> str:
+        """The values that it is tuned over, as they were understood."""
+        assert self.kind is not None
+        lists = ((self.kind.by_key[key], self.values[key]) for key in self.tuned)
+        return "; ".join(f"{each.label}: {each.spell_list(values)}" for each, values in lists)
+
     def in_words(self, settings: Mapping[str, Value]) -> str:
         assert self.kind is not None
         parameters = [self.kind.by_key[key] for key in settings]
@@ -80,14 +87,17 @@ class Learner:
         return any(isinstance(v, ColumnTransformer) for v in self.estimator.get_params().values())
 
 
-def make_learner(kind: LearnerKind, given: Mapping[str, Iterable[object]]) -> Learner:
-    """Check the values, and name the learner after whatever is not the default."""
+def make_learner(
+    kind: LearnerKind, given: Mapping[str, str], *, commas_part: bool = False
+) -> Learner:
+    """Read the typed values, and name the learner after whatever is not the default."""
     values = {}
     for parameter in kind.parameters:
         try:
-            parsed = tuple(dict.fromkeys(map(parameter.parse, given.get(parameter.key, ()))))
+            typed = parameter.parse_list(given.get(parameter.key, ""), commas_part=commas_part)
         except AssessError as error:
             raise AssessError(f"{kind.title}: {error}") from None
+        parsed = tuple(dict.fromkeys(typed))
         if parsed and parsed != (parameter.default,):
             values[parameter.key] = parsed
     if (count := prod(map(len, values.values()))) > MOST_CANDIDATES:
@@ -110,20 +120,20 @@ def parse_learner(spec: str) -> Learner:
             f"There is no learner called “{name}”. Choose from: {', '.join(LEARNERS)}."
         )
     keys = {key.lower(): key for key in kind.by_key}
-    given: dict[str, Iterable[object]] = {}
+    given: dict[str, str] = {}
     for part in filter(str.strip, re.split(r"[:;]|,(?=\s*\w+\s*=)", rest)):
         key, equals, values = (piece.strip() for piece in part.partition("="))
         if key.lower() == "tune" and not equals:
-            given = {p.key: p.grid for p in kind.parameters} | given
+            given = {p.key: p.spell_list(p.grid) for p in kind.parameters} | given
         elif key.lower() in keys and values:
-            given[keys[key.lower()]] = values.strip(",").split(",")
+            given[keys[key.lower()]] = values
         else:
             offer = f"Write name=value with one of: {', '.join(kind.by_key)}."
             raise AssessError(
                 f"{kind.title} does not understand “{part.strip()}”. "
                 + (offer if keys else "It has no settings.")
             )
-    return make_learner(kind, given)
+    return make_learner(kind, given, commas_part=True)
 
 
 def _as_learner(wanted: Any) -> Learner:

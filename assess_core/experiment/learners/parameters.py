@@ -1,8 +1,10 @@
 """A setting of a learner or scheme: its words, its range, and how typed text becomes its value."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
 
 Value = int | float | str | None
@@ -39,6 +41,18 @@ class Parameter:
             )
         return int(number) if self.whole else number
 
+    def parse_list(self, text: str, *, commas_part: bool = False) -> list[Value]:
+        """One typed value, or several."""
+        words = split_numbers(text, self._fits, whole=self.whole, commas_part=commas_part)
+        return list(map(self.parse, words))
+
+    def _fits(self, word: str) -> bool:
+        try:
+            self.parse(word)
+        except AssessError:
+            return False
+        return True
+
     @property
     def allowed(self) -> str:
         if self.choices:
@@ -52,3 +66,6 @@ class Parameter:
         if value is None:
             return self.unset
         return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    def spell_list(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.spell, values))

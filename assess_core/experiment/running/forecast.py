@@ -1,7 +1,9 @@
-"""How long a plan will take, roughly, and what to do instead when that is very long."""
+"""How long a plan will take, roughly, and what to know before it starts."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from assess_core.data.phrases import join
 from assess_core.errors import Notice
 from assess_core.experiment.fitting import SIZE_STEPS
 from assess_core.experiment.learners.learner import Learner
@@ -84,3 +86,21 @@ def long_run_notice(plan: Plan) -> Notice | None:
         setting="scheme",
         serious=True,
     )
+
+
+def unusable_value_notices(plan: Plan) -> Iterator[Notice]:
+    """Settings that ask for more rows than the learner will be trained on."""
+    outer = plan.scheme.shape(plan.structure)[1]
+    inner = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(plan.structure)[1]
+    for learner in plan.learners:
+        if learner.kind is None or (setting := learner.kind.counts_rows) is None:
+            continue
+        rows = round(outer * (inner / len(plan.structure) if learner.tuned else 1))
+        values = dict.fromkeys(each[setting.key] for each in learner.candidates)
+        if too_large := [setting.phrase.format(value) for value in values if value > rows]:
+            yield Notice(
+                f"{learner.name} will be trained on about {rows:,} rows, so it cannot use "
+                f"{join(too_large)}. Give a smaller value.",
+                "unusable_value",
+                serious=True,
+            )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from assess_core.data.phrases import count, join
 from assess_core.experiment.evaluation import Curve, LearnerResult, Search
 from assess_core.experiment.fitting import Fit, Task
 from assess_core.experiment.learners.learner import Learner
@@ -44,13 +45,25 @@ def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:
     )
 
 
+def _warnings(fits: Sequence[Fit], search: Search | None) -> Iterator[str]:
+    if unconverged := sum(not fit.converged for fit in fits):
+        yield _UNCONVERGED.format(unconverged, len(fits))
+    if search and (dropped := np.isnan(search.inner_scores)).any():
+        labels = [search.labels[place] for place in np.flatnonzero(dropped.any(0))]
+        yield (
+            f"could not try {join(labels, most=5)} in {dropped.any(1).sum():,} of "
+            f"{count(len(fits), 'split')}, and chose among the other values. The inner training "
+            "sets may be too small for such a setting."
+        )
+
+
 def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
     known = LearnerResult(learner.name, spec=learner.spec, key=learner.spec and plan.key(learner))
     if failure := next((fit.failure for fit in fits if fit.failure), None):
         return replace(known, failure=failure)
     outputs = [fit.output for fit in fits if fit.output]
     scores = [output.scores for output in outputs if output.scores is not None]
-    unconverged = sum(not fit.converged for fit in fits)
+    search = _search(plan, learner, fits)
     return replace(
         known,
         predicted=np.concatenate([output.predicted for output in outputs]),
@@ -60,9 +73,9 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
         size=np.array([fit.size for fit in fits], dtype=float),
         seconds=np.array([fit.seconds for fit in fits]),
         size_unit=learner.kind.size_unit if learner.kind else "",
-        warnings=(_UNCONVERGED.format(unconverged, len(fits)),) if unconverged else (),
+        warnings=tuple(_warnings(fits, search)),
         model_text=fits[0].model_text,
-        search=_search(plan, learner, fits),
+        search=search,
         rounds_curve=_curve([fit.by_round for fit in fits]),
         size_curve=_curve([fit.by_size for fit in fits]),
     )

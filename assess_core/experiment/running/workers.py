@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import IO, Any, Protocol
 
 import cloudpickle
@@ -18,12 +19,12 @@ import psutil
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import current_versions
 from assess_core.experiment.fitting import Fit, Task, run_task
-from assess_core.experiment.running import worker_process
 
 # The fits of each split, or why the task could not be started.
 Answer = list[list[Fit]] | str
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_PROGRAM = str(Path(__file__).with_name("worker_process.py"))
 _CLUSTER_PATIENCE = 10  # seconds to wait for a scheduler, or for its first worker
 
 
@@ -90,7 +91,7 @@ class LocalWorker:
             self.stop()
         if self._process is None:
             # -P keeps the modules beside the program from standing in for Python's own.
-            command = [sys.executable, "-P", worker_process.__file__, str(os.getpid())]
+            command = [sys.executable, "-P", _PROGRAM, str(os.getpid())]
             with self._noticing_death():
                 self._process = psutil.Popen(
                     [*command, *map(str, sys.path)],

@@ -1,0 +1,216 @@
+"""What the user chose stays chosen, and nothing runs that they did not choose."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import assess_core as ac
+from pages._shared.visit import Entry
+from tests.pages.visitor import Visitor
+
+
+def plants(seed=0, rows=60):
+    rng = np.random.default_rng(seed)
+    ill = np.arange(rows) % 3 == 0
+    return pd.DataFrame(
+        {
+            "state": np.where(ill, "ill", "well"),
+            "height": (rng.normal(size=rows) + ill).round(2),
+            "width": rng.normal(size=rows).round(2),
+            "bed": np.arange(rows) // 6,
+            "soil": rng.choice(["clay", "sand"], rows),
+        }
+    )
+
+
+OTHER = plants(5).set_axis(list("abcde"), axis=1)
+
+
+def set_up():
+    visitor = Visitor("data").upload(plants(), "old.csv").choose("Class column", "state")
+    return visitor.choose("Positive class", "well").set("multiselect", "Leave out", ["width"])
+
+
+def compared(visitor):
+    return visitor.open("data").click("Compare learners").finish().visit.current
+
+
+def with_hold_out(visitor):
+    return visitor.open("experiment").choose("Scheme", "Hold-out").open("data")
+
+
+@pytest.mark.parametrize("between", ["nothing", "removal", "another file"])
+def test_a_corrected_file_keeps_the_choices_and_says_so(between):
+    visitor = with_hold_out(set_up())
+    if between == "removal":
+        assert "Compare learners" not in visitor.click("Remove").buttons
+    elif between == "another file":
+        assert "was kept" not in visitor.upload(OTHER, "wrong.csv").text
+    assert "for “old.csv” was kept" in visitor.upload(plants(1).iloc[:, ::-1], "new.csv").text
+    entry = compared(visitor)
+    assert (entry.result.name, entry.result.target) == ("new.csv", "state")
+    assert set(entry.result.features) == {"height", "bed", "soil"}
+    assert entry.result.description == "70/30 hold-out"
+    assert entry.settings["question"]["positive"] == "well"
+
+
+def test_kept_choices_can_be_dropped():
+    visitor = set_up().upload(plants(1)).click("Start afresh")
+    assert visitor.control("multiselect", "Leave out").value == []
+
+
+def test_a_choice_that_no_longer_applies_is_named():
+    visitor = set_up().upload(plants().drop(columns="width").replace({"well": "fine"}))
+    assert "no column “width”, so what you chose for it no longer applies" in visitor.text
+    assert "You chose “well” as the positive class" in visitor.text
+    visitor.upload(plants().rename(columns={"state": "health"}))
+    assert "You chose “state” as the class column" in visitor.text
+    assert "as the class column" not in visitor.choose("Class column", "health").text
+
+
+def test_an_encoding_is_kept_only_for_a_file_that_needs_it():
+    visitor = Visitor("data").upload("windows_1252.csv").choose("Encoding", "Western European (W")
+    assert "120 rows" in visitor.upload("windows_1252.csv").text
+    cells = visitor.app.dataframe[0].value
+    in_utf8 = pd.read_csv(Visitor.INPUTS / "windows_1252.csv", encoding="cp1252", dtype=str)
+    assert visitor.upload(in_utf8).app.dataframe[0].value.equals(cells)
+
+
+def test_a_test_file_and_a_scheme_go_with_their_table():
+    visitor = set_up().open("experiment").choose("Scheme", "A separate").upload(plants(2))
+    assert "a separate test file" in visitor.open("data").text
+    visitor.upload(plants(1), "new.csv")
+    assert "The test file went with “old.csv”" in visitor.text
+    assert "5-fold cross-validation" in visitor.text
+    assert "needs a test file" in visitor.open("experiment").choose("Scheme", "A separate").text
+    assert "5-fold cross-validation" in with_hold_out(visitor).upload(OTHER).text
+
+
+def test_a_test_file_can_be_removed():
+    visitor = set_up().open("experiment").choose("Scheme", "A separate").upload(plants(2))
+    assert "Run" in visitor.buttons
+    assert "needs a test file" in visitor.click("Remove").text and "Run" not in visitor.buttons
+
+
+def test_the_link_to_predictions_speaks_of_one_file():
+    visitor = Visitor().follow("data", own="predictions").upload(plants())
+    assert visitor.control("selectbox", "True class")
+    assert "Compare learners" in visitor.upload(OTHER).buttons
+
+
+@pytest.mark.parametrize("page", ["data", "experiment"])
+def test_an_error_about_a_role_is_cleared_by_the_control_that_it_names(page):
+    table = plants().assign(plot=[None, *range(59)])
+    visitor = Visitor("data").upload(table).choose("Class column", "state").open(page)
+    assert "has 1 gap" in visitor.choose("Keep rows together", "plot").text
+    assert "has 1 gap" not in visitor.choose("Keep rows together", "No groups").text
+
+
+def test_the_class_column_gives_up_its_other_role():
+    visitor = set_up().choose("Keep rows together", "soil").choose("Class column", "soil")
+    assert "“soil” is the class column now" in visitor.text
+    assert "Compare learners" in visitor.buttons
+
+
+def test_the_example_asks_before_it_replaces_choices():
+    visitor = with_hold_out(set_up()).open("experiment").set("selectbox", "Add a learner", "lda")
+    assert "replace the learners" in visitor.open("start").click("Run the example").text
+    assert visitor.click("Keep my work").visit.job is None
+    assert "LDA · 70/30 hold-out" in visitor.open("data").text
+    visitor.open("start").click("Run the example").click("Run it")
+    assert visitor.visit.job.run.plans[0].dataset.name == "Ionosphere"
+    visitor.visit.job.run.cancel()
+    visitor.open("data").set("button_group", "Where the data", "upload")
+    assert "Decision tree · 70/30 hold-out" in visitor.text
+
+
+def test_the_example_asks_before_it_cancels_a_run():
+    visitor = set_up().open("experiment").set("number_input", "Repeats", 1000).click("Run")
+    job = visitor.visit.job
+    assert "cancel the run" in visitor.open("start").click("Run the example").text
+    assert visitor.click("Keep my work").visit.job is job and not job.run.done
+    job.run.cancel()
+
+
+def test_a_typed_setting_is_read_rightly_or_asked_about():
+    visitor = set_up().open("experiment")
+    assert "AdaBoost (1000 rounds)" in visitor.set("text_input", "Rounds", "1,000").text
+    assert "Tries Rounds: 1, 500" in visitor.set("text_input", "Rounds", "1, 500").text
+    assert "“1500” or “1, 500”" in visitor.set("text_input", "Rounds", "1,500").text
+    assert "Run" not in visitor.buttons
+    visitor.set("text_input", "Rounds", "5")
+    assert "“1.5” or “1, 5”" in visitor.set("text_input", "Learning rate", "1,5").text
+
+
+def test_the_calculator_asks_about_a_lone_comma():
+    visitor = Visitor().follow("calculator", tool="folds", a1="91,94", a2="88,90")
+    assert "“91.94” or “91, 94”" in visitor.text
+
+
+@pytest.mark.parametrize(
+    ("scheme", "box", "value", "refusal"),
+    [
+        ("Hold-out", "Share held out", 30, "from 0.01 to 0.95"),
+        ("Cross", "Folds", 500, "60 rows cannot be cut into 500 parts"),
+        ("Cross", "Seed", -1, "Seed cannot be “-1”"),
+    ],
+)
+def test_an_impossible_size_is_refused_before_the_run(scheme, box, value, refusal):
+    visitor = set_up().open("experiment").choose("Scheme", scheme).set("number_input", box, value)
+    assert refusal in visitor.text and "Run" not in visitor.buttons
+    assert refusal in visitor.open("data").text and "Compare learners" not in visitor.buttons
+
+
+def test_an_impossible_count_is_refused():
+    visitor = Visitor("samples").set("number_input", "Errors", -5).click("Compare")
+    assert visitor.visit.current is None and "0" in visitor.text
+
+
+def test_a_value_that_cannot_be_tried_is_said_before_and_after_the_run():
+    visitor = with_hold_out(set_up()).open("experiment").set("selectbox", "Add a learner", "knn")
+    assert "cannot use k = 500" in visitor.set("text_input", "Neighbours", "1, 3, 500").text
+    assert "could not try k = 500 in 1 of 1 split" in visitor.click("Run").finish().text
+
+
+def test_errors_are_ranked_lowest_first_and_the_next_table_is_not():
+    scores = pd.DataFrame(np.random.default_rng(0).normal([10, 20], 1, (8, 2)), columns=["a", "b"])
+    long = scores.rename_axis("dataset").reset_index().melt("dataset", None, "learner", "error")
+    visitor = Visitor("many").set("button_group", "Source", "table")
+
+    def leader():
+        return ac.summarize(visitor.click("Rank the learners").visit.current.result).leader
+
+    assert "“error” suggests that lower" in visitor.upload(long).text and leader() == "a"
+    assert "Take care" not in visitor.open("summary").text and "highest" not in visitor.text
+    visitor.open("many").set("checkbox", "Lower scores", False)
+    assert leader() == "b" and "highest score first" in visitor.open("summary").text
+    visitor.open("many").upload(scores).set("checkbox", "Lower scores", True).upload(scores + 1)
+    assert leader() == "b"
+
+
+def many(*tables):
+    named = {f"set {number}": table for number, table in enumerate(tables)}
+    result = ac.evaluate_many(named, ["lda", "naive_bayes"], target="state", scheme=ac.KFold(3))
+    visitor = Visitor()
+    visitor.visit.add(Entry(result, "Many"))
+    return visitor.open("summary"), result
+
+
+def test_the_pages_on_many_data_sets_share_one_question():
+    visitor, result = many(plants(0), plants(1))
+    visitor.choose("Metric", "Recall").choose("Positive class", "well").open("intervals")
+    assert "Recall for “well”" in visitor.choose("Data set", "set 1").text
+    learner = visitor.open("decisions").control("selectbox", "Learner").options[0]
+    visitor.set("slider", "Call a row positive", 0.9)
+    asked = {"metric": "recall", "positive": "well"}
+    moved = ac.summarize(result, **asked, threshold={learner: 0.9}).headline
+    assert moved != ac.summarize(result, **asked).headline
+    assert moved in visitor.open("summary").text
+
+
+def test_a_class_that_other_data_sets_lack_stays_with_its_own_and_says_so():
+    visitor, result = many(plants(0), plants(1).replace({"ill": "x", "well": "y"}))
+    visitor.open("intervals").choose("Positive class", "well").choose("Metric", "Recall")
+    assert "Recall for “well”" in visitor.text and "for this data set alone" in visitor.text
+    assert "Recall for “x”" in visitor.choose("Data set", "set 1").text
+    assert ac.summarize(result, metric="recall").headline in visitor.open("summary").text
