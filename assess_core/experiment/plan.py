@@ -15,9 +15,9 @@ from assess_core.data.roles.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.experiment.fitting import TrainingData
 from assess_core.experiment.learners.learner import Learner, resolve_learners
 from assess_core.experiment.learners.preprocessing import Encoded, encode
+from assess_core.experiment.models import TrainingData
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Source, stated
 from assess_core.experiment.split_checks import class_coverage_notices, overlap_notices
@@ -236,8 +236,9 @@ def make_plan(
     dataset: Dataset | None = None,
 ) -> Plan:
     """`dataset` saves making it again from the source, its roles and its test data."""
-    chosen = resolve_learners(learners)
+    resolve_learners(learners)  # a slip here is refused before the table is checked, which is slow
     dataset = dataset or make_dataset(source.table, roles, test=test.table if test else None)
+    chosen = resolve_learners(learners, lambda choice: choice.matched(source.table, dataset))
     origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
     scheme = scheme or schemes.default_scheme(structure_of(dataset))
     return Plan(dataset, chosen, scheme, seed, tuning or Tuning(), size_curves, origins)

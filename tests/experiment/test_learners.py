@@ -26,7 +26,14 @@ def test_every_learner_copes_with_categories_and_a_rare_class(key):
     assert (findings.score(result.name).value > 0.42) == (key != "baseline")
 
 
-@pytest.mark.parametrize("key", [key for key, kind in LEARNERS.items() if kind.parameters])
+@pytest.mark.parametrize(
+    "key",
+    [
+        key
+        for key, kind in LEARNERS.items()
+        if len(kind.parameters) > ("class_weight" in kind.by_key)
+    ],
+)
 def test_every_learner_with_settings_offers_a_grid_that_reads_back(key):
     learner = parse_learner(f"{key}:tune")
     assert len(learner.candidates) > 1
@@ -97,7 +104,7 @@ def test_the_curve_by_size_ends_at_the_real_result():
     [
         ("xgboost", "Choose from: baseline, stump"),
         ("tree:depth=3", "one of: max_depth"),
-        ("stump:max_depth=3", "no settings"),
+        ("baseline:max_depth=3", "no settings"),
         ("knn:n_neighbors=0", "a whole number from 1"),
         ("svm:C=__import__('os')", "Give a number"),
         ("knn:n_neighbors=900", "choose another learner"),

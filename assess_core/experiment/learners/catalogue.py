@@ -76,7 +76,8 @@ def _logistic(settings: Settings, seed: int) -> Any:
     # scikit-learn 1.10 replaced C by its inverse, alpha.
     has_alpha = hasattr(LogisticRegression(), "alpha")
     strength = {"alpha": 1 / settings["C"]} if has_alpha else {"C": settings["C"]}
-    return LogisticRegression(max_iter=1000, solver="lbfgs", random_state=seed, **strength)
+    rest = {key: value for key, value in settings.items() if key != "C"}
+    return LogisticRegression(max_iter=1000, solver="lbfgs", random_state=seed, **strength, **rest)
 
 
 def _svm(settings: Settings, seed: int) -> Any:
@@ -113,8 +114,9 @@ LEARNERS = {
             "stump",
             "Decision stump",
             "A tree that asks a single question.",
-            lambda _, seed: _tree({"max_depth": 1}, seed),
+            lambda s, seed: _tree(s | {"max_depth": 1}, seed),
             lambda n, d, _: _sorting(n, d),
+            (setting.CLASS_WEIGHT,),
             size=_nodes,
             size_unit="nodes",
         ),
@@ -124,7 +126,7 @@ LEARNERS = {
             "Asks one question after another until it reaches a class.",
             _tree,
             lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
-            (setting.depth(None, (1, 2, 3, 5, 8, None)), setting.leaf(1)),
+            (setting.depth(None, (1, 2, 3, 5, 8, None)), setting.leaf(1), setting.CLASS_WEIGHT),
             size=_nodes,
             size_unit="nodes",
         ),
@@ -177,7 +179,7 @@ LEARNERS = {
             "A vote of many trees, each grown on a different random sample.",
             lambda s, seed: _sklearn("ensemble:RandomForestClassifier", random_state=seed, **s),
             lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d**0.5) * 7),
-            (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10))),
+            (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10)), setting.CLASS_WEIGHT),
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
         ),
@@ -192,6 +194,7 @@ LEARNERS = {
                 setting.rate(0.1),
                 setting.depth(3),
                 setting.leaf(5),
+                setting.CLASS_WEIGHT,
             ),
             size=lambda model: model.n_iter_,
             size_unit="rounds",
@@ -205,7 +208,7 @@ LEARNERS = {
             "Weighs the columns and turns their sum into a probability.",
             _logistic,
             lambda n, d, _: 0.01 + 6e-8 * n * d,
-            (setting.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)),),
+            (setting.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)), setting.CLASS_WEIGHT),
         ),
         LearnerKind(
             "naive_bayes",
@@ -242,7 +245,12 @@ LEARNERS = {
             "Support vector machine: the border with the widest gap between the classes.",
             _svm,
             lambda n, d, _: 1.3e-9 * n * n * (d + 20),
-            (setting.flexibility((0.1, 1.0, 10.0, 100.0)), setting.KERNEL, setting.GAMMA),
+            (
+                setting.flexibility((0.1, 1.0, 10.0, 100.0)),
+                setting.KERNEL,
+                setting.GAMMA,
+                setting.CLASS_WEIGHT,
+            ),
             size=lambda model: len(model.support_),
             size_unit="support vectors",
             predicts_likeliest=False,

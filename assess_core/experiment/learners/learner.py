@@ -1,7 +1,7 @@
 """A learner as the user asks for it: a kind with its settings, or their own classifier."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -10,6 +10,7 @@ from typing import Any
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
+from assess_core.experiment.learners.columns import ColumnChoice, take_columns
 from assess_core.experiment.learners.parameters import Value
 
 MOST_LEARNERS = 30
@@ -23,6 +24,7 @@ class Learner:
     kind_key: str | None  # None for the user's own classifier
     values: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)  # where not the default
     estimator: Any = None
+    columns: ColumnChoice | None = None  # None for all the inputs
 
     @property
     def kind(self) -> LearnerKind | None:
@@ -37,7 +39,16 @@ class Learner:
             f"{key}={','.join(map(self.kind.by_key[key].spell, values))}"
             for key, values in self.values.items()
         ]
-        return ":".join([self.kind.key, *parts])
+        return ":".join([self.kind.key, *parts, *([self.columns.spec] if self.columns else [])])
+
+    def on(self, columns: ColumnChoice | None) -> "Learner":
+        """With these columns, and named after whatever is not the default."""
+        assert self.kind is not None
+        fixed = {key: each[0] for key, each in self.values.items() if len(each) == 1}
+        parts = [self.in_words(fixed), "tuned" if self.tuned else "", columns and columns.words]
+        details = ", ".join(filter(None, parts))
+        name = f"{self.kind.title} ({details})" if details else self.kind.title
+        return replace(self, name=name, columns=columns)
 
     @cached_property
     def candidates(self) -> list[Settings]:
@@ -105,20 +116,22 @@ def make_learner(
             f"{kind.title} has {count:,} combinations of values to try, and the limit is "
             f"{MOST_CANDIDATES:,}. Give fewer values."
         )
-    learner = Learner(kind.title, kind.key, values)
-    fixed = {key: each[0] for key, each in values.items() if len(each) == 1}
-    details = ", ".join(filter(None, [learner.in_words(fixed), "tuned" if learner.tuned else ""]))
-    return replace(learner, name=f"{kind.title} ({details})") if details else learner
+    return Learner(kind.title, kind.key, values).on(None)
 
 
 def parse_learner(spec: str) -> Learner:
-    """Read ``knn``, ``knn:n_neighbors=1,3,5``, ``svm:C=10:kernel=linear`` or ``knn:tune``."""
+    """Read ``knn``, ``svm:C=1,10:kernel=linear``, ``knn:tune`` or ``lda:without=age+sex``."""
     name, _, rest = spec.partition(":")
     kind = LEARNERS.get(name.strip().lower().replace("-", "_"))
     if kind is None:
         raise AssessError(
             f"There is no learner called “{name}”. Choose from: {', '.join(LEARNERS)}."
         )
+    columns, settings = take_columns(rest, kind.by_key)
+    return _with_settings(kind, settings).on(columns)
+
+
+def _with_settings(kind: LearnerKind, rest: str) -> Learner:
     keys = {key.lower(): key for key in kind.by_key}
     given: dict[str, str] = {}
     for part in filter(str.strip, re.split(r"[:;]|,(?=\s*\w+\s*=)", rest)):
@@ -159,12 +172,22 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return taken
 
 
-def resolve_learners(wanted: Any) -> tuple[Learner, ...]:
-    """Learners from a mapping of names, a sequence or a single one, each named uniquely."""
+def resolve_learners(
+    wanted: Any, match: Callable[[ColumnChoice], ColumnChoice] = lambda choice: choice
+) -> tuple[Learner, ...]:
+    """Learners from a mapping of names, a sequence or a single one, each named uniquely.
+
+    `match` finds a learner's own columns in the table.
+    """
+
+    def one(each: Any) -> Learner:
+        learner = _as_learner(each)
+        return learner.on(match(learner.columns)) if learner.columns else learner
+
     if isinstance(wanted, Mapping):
-        learners = [replace(_as_learner(v), name=str(name)) for name, v in wanted.items()]
+        learners = [replace(one(each), name=str(name)) for name, each in wanted.items()]
     else:
-        learners = list(map(_as_learner, wanted if isinstance(wanted, list | tuple) else [wanted]))
+        learners = list(map(one, wanted if isinstance(wanted, list | tuple) else [wanted]))
     if not 1 <= len(learners) <= MOST_LEARNERS:
         raise AssessError(f"Choose from 1 to {MOST_LEARNERS} learners, not {len(learners)}.")
     names = distinct_names(learner.name for learner in learners)

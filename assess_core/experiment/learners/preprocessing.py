@@ -5,7 +5,7 @@
 It equals a pipeline of median imputation, scaling, one-hot coding and a bag of words.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,6 +54,18 @@ class Encoded:
         """At most how many columns a learner sees."""
         levels = (min(each.most_levels, len(each.levels)) for each in self.indicators.values())
         return len(self.number_names) + sum(levels)
+
+    def select(self, columns: Collection[str]) -> "Encoded":
+        """As if the table had these columns alone."""
+        kept = [at for at, source in enumerate(self.number_sources) if source in columns]
+        return Encoded(
+            {name: kind for name, kind in self.kinds.items() if name in columns},
+            self.numbers.take(kept, axis=1),
+            [self.number_names[at] for at in kept],
+            [self.number_sources[at] for at in kept],
+            np.flatnonzero(np.isin(kept, self.with_gaps)),
+            {name: each for name, each in self.indicators.items() if name in columns},
+        )
 
 
 def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:

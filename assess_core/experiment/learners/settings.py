@@ -119,6 +119,16 @@ PASSES = Parameter(
     1000,
     phrase="{} passes",
 )
+CLASS_WEIGHT = Parameter(
+    "class_weight",
+    "Class weights",
+    "Balanced makes each class count as much in training, however rare. It finds more of a rare "
+    "class, and overstates its probability.",
+    None,
+    choices=("no", "balanced"),
+    unset="no",
+    phrase="{} class weights",
+)
 
 
 def rounds(default: int, grid: tuple[int, ...]) -> Parameter:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from assess_core.data.phrases import join
 from assess_core.errors import Notice
-from assess_core.experiment.fitting import SIZE_STEPS
 from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.models import SIZE_STEPS
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.schemes import HoldOut, KFold, Scheme
 

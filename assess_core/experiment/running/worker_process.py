@@ -31,7 +31,7 @@ def main() -> None:
     os.dup2(2, 1)  # what a classifier prints must not get among the answers
     threading.Thread(target=_end_with, args=(int(parent_id),), daemon=True).start()
 
-    from assess_core.experiment.fitting import thread_control
+    from assess_core.experiment.models import thread_control
     from assess_core.experiment.running.workers import answer
 
     thread_control()
