@@ -22,7 +22,7 @@ __all__ = [  # noqa: F405, RUF022
     "compare_samples", "summarize", "best_threshold",
     "save_study", "open_study", "write_report", "write_script", "write_tables", "Study",
     "HoldOut", "KFold", "LeaveOneOut", "RepeatedHoldOut", "FiveByTwo", "IndependentSamples",
-    "TimeOrder", "Scheme", "Tuning",
+    "TimeOrder", "Scheme", "Tuning", "ModelColumns",
     "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",
     "BestThreshold", "Notice", "AssessError",
 ]

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from assess_core.data.model import Kind, Roles
+from assess_core.data.model import Kind, ModelColumns, PredictionRoles, Roles
 from assess_core.data.reading.files import ReadOptions
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.scores import make_score_table
@@ -223,20 +223,51 @@ def evaluate_many(
 
 
 def from_predictions(
-    data: Data, target: str | None = None, models: Columns | None = None, *, fold: str | None = None
+    data: Data,
+    target: str | None = None,
+    models: Columns | ModelColumns | Sequence[str | ModelColumns] | None = None,
+    *,
+    fold: str | None = None,
+    repeat: str | None = None,
+    row_key: str | None = None,
+    model_column: str | None = None,
+    exclude: Columns | None = None,
+    scores: Columns | None = None,
+    lower: Columns | None = None,
+    answers: Mapping[str, str] | None = None,
+    no_answer: str = "leave-out",
+    positive: str | None = None,
 ) -> Evaluation:
-    """Take a table with the true class and a column of labels or scores for each model.
+    """Take a table with the true class and the labels or scores of some models.
+
+    Each column's role is worked out from what it holds, unless it is stated here.
 
     Parameters
     ----------
     data : as for `evaluate`
     target : str, optional
-        The column of true classes; by default one that is named like it, or the last.
-    models : column names, optional
-        By default every other suitable column. A lone column of scores is read as "higher means
-        the positive class", and is never flipped.
-    fold : str, optional
-        The column that says which cross-validation fold each row was held out in.
+        The column of true classes.
+    models : column names or `ModelColumns`, optional
+        By default every model that is found. A label column brings its probabilities along.
+    fold, repeat : str, optional
+        The columns that say in which split each row was held out. ``""`` says there is none, as
+        it does for the next two.
+    row_key : str, optional
+        The column that names each row, where repeats or stacked models list it again.
+    model_column : str, optional
+        The column that names the model, where models stand one under another.
+    exclude : column names, optional
+    scores : column names, optional
+        Columns that are scores, although their few values look like labels.
+    lower : column names, optional
+        Scores whose low values point to the positive class. None is turned round unasked.
+    answers : mapping of answer to class, optional
+        What some answers mean. Any other answer that is no class is an error of that model.
+    no_answer : {"leave-out", "wrong"}
+        Whether a model's empty cell leaves the row out for all models, or is an error.
+    positive : str, optional
+        The default positive class, to which a score belongs if the table does not show its class.
+        Without it, such a score speaks for whichever class `summarize` calls positive.
 
     Examples
     --------
@@ -245,10 +276,25 @@ def from_predictions(
     >>> ac.summarize(ac.from_predictions(table, target="truth")).score("risk", "auc").value
     0.75
     """
-    source, columns = as_source(data), list(_columns(models)) or None
-    made = make_predictions(source.table, target=_name(target), models=columns, fold=_name(fold))
-    recipe = {"data": source.origin, "target": made.target, "models": columns, "fold": _name(fold)}
-    return imported.evaluation_of_predictions(made, {"function": "from_predictions", **recipe})
+    listed: Any = () if models is None else models if is_list_like(models) else [models]
+    if not isinstance(answers, Mapping | None):
+        raise AssessError('Give the answers as a mapping, such as {"mixed": "neutral"}.')
+    roles = PredictionRoles(
+        target=_name(target),
+        models=tuple(each if isinstance(each, ModelColumns) else str(each) for each in listed),
+        fold=_name(fold),
+        repeat=_name(repeat),
+        row_key=_name(row_key),
+        model_column=_name(model_column),
+        exclude=_columns(exclude),
+        scores=_columns(scores),
+        lower=_columns(lower),
+        answers={str(answer): str(label) for answer, label in (answers or {}).items()},
+        no_answer=no_answer,
+        positive=None if positive is None else str(positive),
+    )
+    source = as_source(data)
+    return imported.evaluation_of_predictions(make_predictions(source.table, roles), source.origin)
 
 
 def from_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluation:

@@ -11,7 +11,8 @@ from pages._shared import results, sections, shell, ui, widgets
 shell.enter()
 page = results.begin("Contingency table", metric=False, one_data_set=True)
 findings, choices = page.found, sections.choices()
-evaluation, classes = findings.evaluation, findings.evaluation.classes
+evaluation = findings.evaluation
+classes, answers = evaluation.classes, evaluation.answers
 
 if not tables.with_contingency(findings):
     ui.say(findings.score(evaluation.working[0], "recall").note, "note")
@@ -22,7 +23,7 @@ if not tables.with_contingency(findings):
 
 def cell_clicked() -> None:
     for point in st.session_state[f"chart {mistakes.CHART}"].selection.points:
-        choices.update(true=classes[int(point["y"])], predicted=classes[int(point["x"])])
+        choices.update(true=classes[int(point["y"])], predicted=answers[int(point["x"])])
 
 
 def pick_shares(view: View) -> View:
@@ -33,7 +34,7 @@ def pick_cell(view: View) -> View:
     worst = mistakes.commonest_mistake(findings, view.learner) or (classes[0], classes[0])
     with st.container(horizontal=True):
         true = widgets.select("Rows that are", classes, choices, "true", worst[0])
-        predicted = widgets.select("and were called", classes, choices, "predicted", worst[1])
+        predicted = widgets.select("and were called", answers, choices, "predicted", worst[1])
     return view.choosing(cell=(true, predicted))
 
 

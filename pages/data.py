@@ -9,7 +9,18 @@ from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.sources import Source
 from assess_core.output import previews
 from assess_core.output.charts.scores import class_balance
-from pages._shared import choices, columns, files, runs, shell, ui, visit, widgets, workspace
+from pages._shared import (
+    choices,
+    columns,
+    files,
+    reading,
+    runs,
+    shell,
+    ui,
+    visit,
+    widgets,
+    workspace,
+)
 from pages._shared.visit import Upload
 
 shell.enter()
@@ -131,52 +142,18 @@ def examples() -> None:
         ui.chart(class_balance(data.classes, data.truth), "Rows in each class")
 
 
-def predictions() -> None:
-    made, problem = None, ""
-    try:
-        made = workspace.predictions(owner)
-    except AssessError as error:
-        problem = str(error)
-        if "truth" not in settings and (likely := previews.likely_truth(table)):
-            settings["truth"] = likely
-            st.rerun()
-    with st.container(horizontal=True):
-        truth = widgets.select(
-            "True class", names, settings, "truth", made.target if made else names[-1]
+def predictions(source: Source) -> None:
+    made = reading.view(owner, source, settings, positive_control)
+    if made:
+        lapsed_positive(made.classes)
+    if made and st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
+        runs.file_result(
+            owner,
+            made,
+            signature=workspace.signature(owner),
+            positive=workspace.chosen_positive(owner, made.classes),
         )
-        if made:
-            positive_control(made.classes, made.positive, made.two_class)
-        others = [name for name in names if name != truth]
-        help_text = "Each holds a model's classes, its scores, or its probability of one class."
-        widgets.several(
-            "Models",
-            others,
-            settings,
-            "models",
-            placeholder="Every suitable column",
-            help=help_text,
-        )
-        folds: dict[str | None, str] = {None: "Automatic", **{name: name for name in others}}
-        widgets.select(
-            "Fold column",
-            folds,
-            settings,
-            "fold",
-            help="If the predictions come from cross-validation.",
-        )
-    if made is None:
-        ui.say(problem, "error")
-    else:
-        ui.notices(made.notices)
-        ui.say(f"Models found: {', '.join(learner.name for learner in made.learners)}.")
-        if st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
-            runs.file_result(
-                owner,
-                made,
-                signature=workspace.signature(owner),
-                positive=workspace.chosen_positive(owner, made.classes),
-            )
-            ui.go_to("summary")
+        ui.go_to("summary")
     columns.preview(table)
 
 
@@ -197,6 +174,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
         guess = "predictions" if workspace.holds_predictions(owner) else "examples"
         widgets.switch("This table holds", holds, settings, "holds", guess)
 if workspace.holds_predictions(owner):
-    predictions()
+    predictions(source)
 else:
     examples()

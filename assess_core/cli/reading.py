@@ -1,5 +1,8 @@
 """The commands that train nothing: they read predictions, counts, scores or a saved study."""
 
+import re
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
@@ -7,50 +10,92 @@ import click
 from assess_core import api
 from assess_core.cli.options import read_options, reading_flags
 from assess_core.cli.results import Output, result_flags
+from assess_core.data.model import ModelColumns
+from assess_core.data.roles.proposal import NO_ANSWER_RULES
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.sources import as_source
 
 
+def _mapping(pairs: tuple[str, ...]) -> dict[str, str]:
+    """The last equals sign parts the two, unless it belongs to a class such as <=50K."""
+    found = [re.fullmatch(r"(.+)(?<![<>])=(.+)", pair, re.DOTALL) for pair in pairs]
+    if not all(found):
+        raise AssessError("Write ANSWER=CLASS, such as mixed=neutral.", setting="answers")
+    return {pair[1]: pair[2] for pair in found if pair}
+
+
+def _stated_models(parts: tuple[tuple[str, str, str], ...]) -> list[ModelColumns]:
+    models: dict[str, ModelColumns] = {}
+    for name, role, column in parts:
+        model = models.get(name, ModelColumns(name))
+        if role.startswith("score:"):
+            change: dict[str, Any] = {"scores": {**model.scores, role.partition(":")[2]: column}}
+        elif role in ("label", "confidence", "score"):
+            change = {role: column}
+        else:
+            raise AssessError(
+                f"A model has no part “{role}”. Choose label, confidence, score or score:CLASS.",
+                setting="parts",
+            )
+        models[name] = replace(model, **change)
+    return list(models.values())
+
+
+_column = partial(click.option, metavar="COL")
+
+
 @click.command("predictions")
 @click.argument("file")
+@_column("--target", help="The true class. Every role that you don't state is worked out.")
+@_column("--model", "models", multiple=True, help="A column of labels or scores. By default all.")
 @click.option(
-    "--target",
-    metavar="COL",
-    help="The true class. By default a column named like it, or the last.",
-)
-@click.option(
-    "--model",
-    "models",
-    metavar="COL",
+    "--model-part",
+    "parts",
+    metavar="MODEL ROLE COL",
+    nargs=3,
     multiple=True,
-    help="A column of labels or scores. By default every suitable one.",
+    help="Put a model together. ROLE is label, confidence, score or score:CLASS.",
 )
-@click.option("--fold", metavar="COL", help="The cross-validation fold of each row.")
+@_column("--fold", help='The cross-validation fold of each row; "" for none.')
+@_column("--repeat", help="The repeat of each row.")
+@_column("--row-key", help="Names each row, where repeats or stacked models list it again.")
+@_column("--model-column", help="Names the model, where models stand one under another.")
+@_column("--exclude", multiple=True, help="Leave this column out.")
+@_column("--scores", multiple=True, help="A score, although its few values look like labels.")
+@_column("--lower", multiple=True, help="In this column low values point to the positive class.")
+@click.option(
+    "--map",
+    "answers",
+    metavar="ANSWER=CLASS",
+    multiple=True,
+    help="The class that an answer means.",
+)
+@click.option(
+    "--no-answer",
+    type=click.Choice(NO_ANSWER_RULES),
+    default=NO_ANSWER_RULES[0],
+    help="A model's empty cell leaves the row out for all (the default), or is wrong.",
+)
 @click.option(
     "--other-data", metavar="FILE", help="A second model's predictions, on a sample of its own."
 )
 @result_flags
 @reading_flags
-def predictions_command(
-    file: str,
-    target: str | None,
-    models: tuple[str, ...],
-    fold: str | None,
-    other_data: str | None,
-    **options: Any,
-) -> None:
-    """Judge predictions made elsewhere: a table with the truth and a column for each model."""
+def predictions_command(file: str, other_data: str | None, **options: Any) -> None:
+    """Judge predictions made elsewhere: a table with the truth and each model's output."""
     output, reading = Output(options), read_options(options)
+    models = [*options.pop("models"), *_stated_models(options.pop("parts"))]
+    options |= {"answers": _mapping(options["answers"]), "positive": output.question.positive}
     if other_data is None:
-        output.deliver(api.from_predictions(as_source(file, reading), target, models, fold=fold))
+        output.deliver(api.from_predictions(as_source(file, reading), models=models, **options))
         return
     if len(models) > 2:
         raise AssessError(
             "With two files, name one model for both or one for each.", setting="models"
         )
     sides = zip((file, other_data), (models[:1], models[-1:]), strict=True)
-    samples = [api.from_predictions(as_source(f, reading), target, m, fold=fold) for f, m in sides]
+    samples = [api.from_predictions(as_source(f, reading), models=m, **options) for f, m in sides]
     output.deliver(api.compare_samples(*samples))
 
 

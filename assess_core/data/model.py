@@ -66,15 +66,92 @@ class Dataset:
     left_out: Mapping[str, str] = field(default_factory=dict)  # why a column is no input, in brief
 
 
-@dataclass(frozen=True, eq=False)
-class ModelOutput:
-    """What one model made elsewhere said about each row: labels, scores or both."""
+@dataclass(frozen=True)
+class ModelColumns:
+    """The columns that hold one model's predictions, for `from_predictions`.
+
+    Attributes
+    ----------
+    name : str
+    label : str, optional
+        The column of predicted classes.
+    scores : mapping of class to column
+        The probability or score of each class. With two classes, one column is enough.
+    score : str, optional
+        Instead of `scores`, a column in which higher values mean the positive class.
+    confidence : str, optional
+        Instead of either, the probability of whichever class `label` gives.
+    """
 
     name: str
-    predicted: NDArray[np.intp] | None  # positions in the classes; None for a lone score column
-    # One column a class, or a flat array in which higher means the positive class.
+    label: str | None = None
+    scores: Mapping[str, str] = field(default_factory=dict)
+    score: str | None = None
+    confidence: str | None = None
+
+    @property
+    def score_columns(self) -> tuple[str, ...]:
+        """Those of `scores` or `score`."""
+        return (self.score,) if self.score else tuple(self.scores.values())
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """All of them."""
+        return tuple(filter(None, (self.label, *self.score_columns, self.confidence)))
+
+
+LAYOUT_ROLES = ("fold", "repeat", "row_key", "model_column")
+
+
+@dataclass(frozen=True)
+class PredictionRoles:
+    """What each column of finished predictions is. `from_predictions` describes the fields.
+
+    The user states any of them, and Assess proposes the rest. An empty name says "there is none".
+    """
+
+    target: str | None = None
+    models: tuple[str | ModelColumns, ...] = ()
+    fold: str | None = None
+    repeat: str | None = None
+    row_key: str | None = None
+    model_column: str | None = None
+    exclude: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
+    lower: tuple[str, ...] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)
+    no_answer: str = "leave-out"
+    positive: str | None = None
+
+    @property
+    def layout(self) -> dict[str, str]:
+        """The column of each of the `LAYOUT_ROLES` that has one."""
+        return {role: name for role in LAYOUT_ROLES if (name := getattr(self, role))}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a table of predictions was read: every column's role, stated or proposed."""
+
+    target: str
+    models: tuple[ModelColumns, ...]
+    layout: Mapping[str, str]  # as in `PredictionRoles`
+    left_out: tuple[str, ...]
+    lower: tuple[str, ...]  # lone scores whose low values mean the positive class
+    probabilities: tuple[str, ...]  # the columns of scores that are probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class ModelOutput:
+    """What one model made elsewhere said in each prediction: labels, scores or both."""
+
+    name: str
+    # Positions in the classes, or the position after them for an answer that is no class.
+    predicted: NDArray[np.intp] | None
+    # One column a class, or a flat array in which higher means the question's positive class.
     scores: NDArray[np.float64] | None
     probabilities: bool
+    lone_score: bool = False  # the table gave one column of scores, and no class for it
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,16 +159,34 @@ class Predictions:
     """The truth beside the output of models made elsewhere."""
 
     name: str
-    target: str
+    stated: PredictionRoles
+    reading: Reading
     classes: tuple[str, ...]
     positive: str
-    truth: NDArray[np.intp]
-    models: tuple[ModelOutput, ...]
-    frame: pd.DataFrame  # the kept rows, to list them
+    truth: NDArray[np.intp]  # for each row, as are the next two
+    frame: pd.DataFrame
     row_numbers: NDArray[np.intp]
+    rows: NDArray[np.intp]  # for each prediction, as are the next two and the models' arrays
+    folds: NDArray[np.intp]
+    repeats: NDArray[np.intp]
+    models: tuple[ModelOutput, ...]
+    strays: Mapping[str, int]  # how often each answer that is no class was given
     notices: tuple[Notice, ...] = ()
-    folds: NDArray[np.intp] | None = None  # codes of the fold column
-    repeats: NDArray[np.intp] | None = None  # codes of the repeat column
+
+    @property
+    def repeats_hold_out(self) -> bool:
+        """Whether rows recur in repeats that have no folds."""
+        return len(self.rows) > len(self.truth) and not has_folds(self.folds, self.repeats)
+
+    @property
+    def repeats_one_sample(self) -> bool:
+        """Whether each such repeat has nearly all the rows, as when a model is asked again."""
+        return self.repeats_hold_out and np.bincount(self.repeats).max() > 0.95 * len(self.truth)
+
+
+def has_folds(folds: NDArray[np.intp], repeats: NDArray[np.intp]) -> bool:
+    """Whether some repeat is divided into folds."""
+    return len(np.unique(repeats * (folds.max() + 1) + folds)) > len(np.unique(repeats))
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,8 @@ _RELATED = 1.1
 _BY_ROW = ("truth", "row_numbers", "clusters", "sample_of", "data")
 _ABOUT_TRAINING = ("training_error", "size", "seconds", "search", "rounds_curve", "size_curve")
 
+NO_CLASS = "(no class)"
+
 
 @cache
 def current_versions() -> dict[str, str]:
@@ -64,7 +66,7 @@ class LearnerResult(_ReadOnly):
     """One learner's held-out output, in the order of `Evaluation.rows`."""
 
     name: str
-    predicted: Ints | None = None  # positions in the classes
+    predicted: Ints | None = None  # positions in `Evaluation.answers`
     # One column a class, or a flat array in which higher means the positive class.
     scores: Floats | None = None
     probabilities: bool = False
@@ -81,6 +83,7 @@ class LearnerResult(_ReadOnly):
     search: Search | None = None
     rounds_curve: Curve | None = None
     size_curve: Curve | None = None
+    lone_score: bool = False  # it came with one column of scores, from which the other follows
 
     @property
     def nbytes(self) -> int:
@@ -149,6 +152,12 @@ class Evaluation(_ReadOnly):
     @cached_property
     def class_sizes(self) -> Ints:
         return np.bincount(self.truth, minlength=len(self.classes))
+
+    @cached_property
+    def answers(self) -> tuple[str, ...]:
+        """The classes, then `NO_CLASS` if a model from elsewhere gave an answer that is none."""
+        said = (each.predicted for each in self.learners if each.predicted is not None)
+        return self.classes + (NO_CLASS,) * any(each.max() >= len(self.classes) for each in said)
 
     @property
     def two_class(self) -> bool:

@@ -1,8 +1,9 @@
 """Evaluations that need no training: predictions made elsewhere, typed counts, two samples."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -21,58 +22,88 @@ _GROUPED = r"\d{1,3}(?:[,\s]\d{3})+|\d+"
 _BETWEEN = r"\s*(?:/|,|;|\bof\b|\s)\s*"
 
 
-def _folds(made: Predictions) -> tuple[Ints, Ints]:
-    """Each row's split, and each split's repeat."""
-    rows = len(made.truth)
-    if made.folds is None:
-        return np.zeros(rows, dtype=np.intp), np.zeros(1, dtype=np.intp)
-    repeats = np.zeros(rows, dtype=np.intp) if made.repeats is None else made.repeats
-    splits, split_of = np.unique(repeats * rows + made.folds, return_inverse=True)
-    repeat_of = np.unique(splits // rows, return_inverse=True)[1]
-    if len(splits) > 1 and np.bincount(repeat_of).min() < 2:
+def _splits(made: Predictions) -> tuple[Ints, Ints]:
+    """Each prediction's split, and each split's repeat."""
+    size = len(made.rows)
+    if made.repeats_one_sample or not (made.folds.any() or made.repeats.any()):
+        return np.zeros(size, dtype=np.intp), np.zeros(1, dtype=np.intp)
+    width = made.folds.max() + 1
+    splits, split_of = np.unique(made.repeats * width + made.folds, return_inverse=True)
+    repeat_of = np.unique(splits // width, return_inverse=True)[1]
+    if made.repeats_hold_out:
+        return split_of, repeat_of
+    if len(splits) == repeat_of[-1] + 1:  # repeats of other rows each are folds all the same
+        return split_of, np.zeros_like(repeat_of)
+    if np.bincount(repeat_of).min() < 2:
         raise AssessError(
             "A repeat has only one fold, so these predictions are not from cross-validation. "
-            "Check the fold and repeat columns.",
-            setting="fold",
+            "Choose another column for the repeats, or none.",
+            setting="repeat",
         )
     return split_of, repeat_of
 
 
-def evaluation_of_predictions(made: Predictions, recipe: Mapping[str, Any]) -> Evaluation:
-    split_of, repeat_of = _folds(made)
-    splits, repeats = len(repeat_of), int(repeat_of.max()) + 1
-    rows = np.argsort(split_of, kind="stable") if splits > 1 else np.arange(len(split_of))
-    sizes = np.bincount(split_of)
+def _design(made: Predictions, splits: int, repeats: int) -> tuple[str, str]:
+    """The design's name, and how the predictions were made in words."""
+    if splits == 1:
+        runs = np.count_nonzero(np.bincount(made.repeats))
+        return "single", f" in {runs} runs on the same rows" if runs > 1 else ""
+    if made.repeats_hold_out:
+        return "resampled", f" by a hold-out, repeated {repeats} times"
+    if splits == len(made.truth) and repeats == 1:
+        return "loo", " by leave-one-out"
+    again = f", repeated {repeats} times" if repeats > 1 else ""
+    return "kfold", f" by {splits // repeats}-fold cross-validation{again}"
+
+
+def evaluation_of_predictions(made: Predictions, origin: Mapping[str, Any]) -> Evaluation:
+    split_of, repeat_of = _splits(made)
+    splits, sizes = len(repeat_of), np.bincount(split_of)
+    design, how = _design(made, splits, int(repeat_of.max()) + 1)
+    order = np.argsort(split_of, kind="stable") if splits > 1 else slice(None)
 
     def in_order(values: Any) -> Any:
-        return values if values is None or splits == 1 else values[rows]
+        return None if values is None else values[order]
 
-    design, how = "single", ""
-    if splits == len(rows):
-        design, how = "loo", " by leave-one-out"
-    elif splits > 1:
-        again = f", repeated {repeats} times" if repeats > 1 else ""
-        design, how = "kfold", f" by {splits // repeats}-fold cross-validation{again}"
+    rows, truth, numbers, frame, clusters = (
+        made.rows,
+        made.truth,
+        made.row_numbers,
+        made.frame,
+        None,
+    )
+    if made.repeats_one_sample:  # each run's answer is a row, related to the other runs' answers
+        truth, numbers, frame = truth[rows], numbers[rows], frame.take(rows).reset_index(drop=True)
+        rows, clusters = np.arange(len(rows)), rows
+    pools = len(truth) if made.repeats_hold_out else np.bincount(repeat_of, sizes)[repeat_of]
     return Evaluation(
         name=made.name,
-        target=made.target,
+        target=made.reading.target,
         classes=made.classes,
         positive=made.positive,
         design=design,
         description=f"predictions made elsewhere{how}",
-        truth=made.truth,
-        row_numbers=made.row_numbers,
-        rows=rows,
+        truth=truth,
+        row_numbers=numbers,
+        rows=in_order(rows),
         split_of=in_order(split_of),
         repeat_of=repeat_of,
-        training_sizes=(np.bincount(repeat_of, sizes)[repeat_of] - sizes).astype(float),
+        training_sizes=(pools - sizes).astype(float),
         learners=tuple(
-            LearnerResult(m.name, in_order(m.predicted), in_order(m.scores), m.probabilities)
+            LearnerResult(
+                **vars(m) | {"predicted": in_order(m.predicted), "scores": in_order(m.scores)}
+            )
             for m in made.models
         ),
+        clusters=clusters,
         notices=made.notices,
-        data=made.frame,
-        recipe=recipe,
+        data=frame,
+        recipe={
+            "function": "from_predictions",
+            "data": origin,
+            # Through JSON, so that the recipe is the same before and after it is saved.
+            **json.loads(json.dumps(asdict(made.stated) | {"reading": asdict(made.reading)})),
+        },
     )
 
 
@@ -99,7 +130,7 @@ def _moved(
     scores = learner.scores
     if scores is not None and scores.ndim == 2:
         scores = with_all_classes(scores, places, classes, min(scores.min(), 0.0))
-    predicted = None if learner.predicted is None else places[learner.predicted]
+    predicted = None if learner.predicted is None else np.append(places, classes)[learner.predicted]
     return replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
 
 

@@ -66,10 +66,10 @@ def score_notices(
             yield Notice(
                 f"The AUC of {learner.name} is {auc}, below the 0.5 of guessing, so its scores may "
                 f"be reversed. They are read as higher meaning “{positive}” and are never flipped. "
-                "If higher means another class, make that the positive class.",
+                f"If lower values mean “{positive}”, mark that column as lower in the reading.",
                 "reversed",
                 (learner.name,),
-                "positive",
+                "lower",
                 serious=True,
             )
     for learner in evaluation.working:

@@ -93,8 +93,8 @@ def _best(points: roc.Sweep, merits: Floats) -> float:
 def _parts(sample: ValidationSample, positive: int) -> Ints:
     """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
     evaluation = sample.evaluation
-    if evaluation.seed is None and evaluation.repeat_count > 1:
-        # Uploaded repeats do not say which rows are the same; the search stays inside each repeat.
+    if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
+        # Without a row key, uploaded repeats list rows anew; the search stays inside each repeat.
         return sample.split_of
     if evaluation.clusters is not None:
         return np.unique(evaluation.clusters[sample.rows], return_inverse=True)[1] % _PARTS
@@ -149,8 +149,7 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
         return _best(points, RULES[rule].merit(points, stakes))
 
     def judged_at(threshold: float | Floats, how: str) -> LearnerResult:
-        assert result.scores is not None
-        predicted = predicted_at(result.scores, positive, threshold)
+        predicted = predicted_at(result, positive, threshold)
         return replace(result, name=f"{learner}, {how}", predicted=predicted, scores=None)
 
     def search() -> tuple[float, LearnerResult, LearnerResult]:

@@ -23,7 +23,8 @@ def result_of(metric: Metric, value: float, beta: float = 1.0, *arithmetic: str)
 
 def _share(share: Share, counts: Counts) -> list[str]:
     """The symbols, then the numbers, for the first class."""
-    top, rest = (num(getattr(counts, cell)[0]) for cell in (share.counted, share.rest))
+    successes, trials = (each[0] for each in share.successes_and_trials(counts))
+    top, rest = num(successes), num(trials - successes)
     return [frac(share.counted, f"{share.counted} + {share.rest}"), frac(top, f"{top} + {rest}")]
 
 
@@ -44,14 +45,13 @@ def _of_one_class(metric: CountMetric, counts: Counts, beta: float) -> list[str]
 
 def _mcc(counts: Counts) -> list[str]:
     n = float(counts.n[0])
-    if len(counts.tp) == 2:
+    if len(counts.tp) == 2 and not counts.no_class.any():
         tp, fp, fn, tn = (num(cell[0]) for cell in (counts.tp, counts.fp, counts.fn, counts.tn))
         margins = r" \times ".join(map(num, [*counts.actual, *counts.called]))
         return [frac(rf"{tp} \times {tn} - {fp} \times {fn}", root(margins))]
     top = rf"{num(counts.tp.sum())} \times {num(n)} - {num(float(counts.actual @ counts.called))}"
-    spreads = (
-        f"({num(n)}^2 - {num(float(each @ each))})" for each in (counts.actual, counts.called)
-    )
+    margins_of = counts.actual, np.append(counts.called, counts.no_class.sum())
+    spreads = (f"({num(n)}^2 - {num(float(each @ each))})" for each in margins_of)
     return [frac(top, root("".join(spreads)))]
 
 

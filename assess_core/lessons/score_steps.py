@@ -23,7 +23,12 @@ def _repeats(predictions: int, rows: int) -> Step:
 def _cells(counts: Counts, positive: str) -> Step:
     return Step(
         f"With “{positive}” as the positive class, count those found (tp), the false alarms (fp), "
-        "the misses (fn) and those rightly left alone (tn).",
+        "the misses (fn) and those rightly left alone (tn)."
+        + (
+            " An answer that is no class is an error: it joins fn in recall and fp in specificity, "
+            "and is left out where the share is of the rows that were given a class."
+        )
+        * bool(counts.no_class.any()),
         AND.join(f"{cell} = {num(getattr(counts, cell)[0])}" for cell in ("tp", "fp", "fn", "tn")),
     )
 

@@ -1,8 +1,13 @@
 """A first look at a table: its top rows, and what each column is taken for."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 
-from assess_core.data.model import Dataset, Table
+from assess_core.data.model import Dataset, Reading, Table
+from assess_core.data.roles.answers import read_answers
+from assess_core.data.roles.wording import reading_parts
 from assess_core.findings import wording
 
 KINDS = {"number": "Number", "category": "Category", "text": "Text", "date": "Date"}
@@ -50,7 +55,24 @@ def column_table(table: Table, data: Dataset | None) -> pd.DataFrame:
     return listed if data else listed.iloc[:, :3]
 
 
-def likely_truth(table: Table) -> str | None:
-    """The first column with only a few values, for a table of predictions that names none."""
-    few = table.frame.iloc[:1000, :MOST_COLUMNS].nunique().between(2, _FEW_VALUES)
-    return few.idxmax() if few.any() else None
+def reading_table(reading: Reading) -> pd.DataFrame:
+    return pd.DataFrame(reading_parts(reading), columns=["Part", "Read from"])
+
+
+def unknown_answers(table: Table, columns: Sequence[str], classes: Sequence[str]) -> dict[str, int]:
+    """What the columns with few values hold besides classes, for when no model was found."""
+    found: Counter[str] = Counter()
+    for name in columns[:MOST_COLUMNS]:
+        if table.frame[name].head(1000).nunique() <= _FEW_VALUES:
+            found += read_answers(table, name, classes, {}).strays
+    return dict(found.most_common())
+
+
+def answer_table(
+    answers: Sequence[str], strays: Mapping[str, int], mapping: Mapping[str, str]
+) -> pd.DataFrame:
+    rows = [
+        (answer, f"{strays[answer]:,}" if answer in strays else "", mapping.get(answer, "An error"))
+        for answer in answers
+    ]
+    return pd.DataFrame(rows, columns=["Answer", "Times", "Counts as"])

@@ -48,11 +48,12 @@ def outcome_words(verdict: Verdict) -> str:
 
 
 def context(findings: Findings) -> str:
-    """The data, the design and the positive class in one line, for the top of every view."""
+    """The data, the design, the class column and the positive class, for the top of a view."""
     evaluation = findings.evaluation
     parts = [evaluation.name, wording.counted(len(evaluation.truth), "row"), evaluation.description]
     if evaluation.design_info.has_classes:
         averaged = f"{len(evaluation.classes)} classes, averaged"
+        parts += [f"class column “{evaluation.target}”"] * ("counts" not in evaluation.recipe)
         parts.append(
             averaged if findings.positive is None else f"positive class “{findings.positive}”"
         )
@@ -196,7 +197,7 @@ def cell_rows(findings: Findings, name: str, true: int, predicted: int) -> tuple
     found, times = details.rows_in_cell(findings, name, true, predicted)
     rows = found[:MOST_ROWS_LISTED]
     listed = pd.DataFrame({"Row": evaluation.row_numbers[rows]})
-    if evaluation.repeat_count > 1 and evaluation.seed is not None:
+    if np.bincount(evaluation.rows).max() > 1:
         listed["Times in this cell"] = times[:MOST_ROWS_LISTED]
     if evaluation.data is not None:
         listed = pd.concat(

@@ -30,10 +30,16 @@ def _smoothed(
     """The cells with the imaginary rows added, and each one's share of all rows."""
     extra = _smoothing_cells(classes, cells.shape[1] - 1)
     mass = np.append(weights * rows / weights.sum(), np.full(len(extra), smoothing / len(extra)))
-    shape = (classes,) * cells.shape[1]
+    shape = (classes + 1,) * cells.shape[1]
     codes = np.ravel_multi_index(tuple(np.concatenate([cells, extra]).T), shape)
     found, same = np.unique(codes, return_inverse=True)
     return np.column_stack(np.unravel_index(found, shape)), np.bincount(same, mass) / mass.sum()
+
+
+def _parts(cells: Ints, classes: int) -> list[tuple[Floats, ...]]:
+    """For each model, what one row of each cell adds to each field of its `Counts`."""
+    truth, *models = (np.eye(classes + 1, classes)[column] for column in cells.T)
+    return [(truth * said, truth, said, truth * ~said.any(1, keepdims=True)) for said in models]
 
 
 def resampled_counts(
@@ -48,9 +54,7 @@ def resampled_counts(
     draws = int(np.clip(_MOST_CELL_DRAWS // len(cells), 200, DRAWS))
     rng = np.random.default_rng(0)
     drawn = rng.multinomial(max(round(rows), 1), shares, draws).astype(float)
-    truth, *models = (np.eye(classes)[column] for column in cells.T)
-    actual = drawn @ truth
-    return [Counts(drawn @ (truth * said), actual, drawn @ said) for said in models]
+    return [Counts(*(drawn @ part for part in parts)) for parts in _parts(cells, classes)]
 
 
 def delta_gap_error(
@@ -62,10 +66,9 @@ def delta_gap_error(
     """
     cells, shares = _smoothed(cells, weights, classes, rows, SMOOTHING)
     # Adding a sliver of a row, not removing a whole one, cannot empty a cell.
-    sliver, (truth, *models) = 1e-3, (np.eye(classes)[column] for column in cells.T)
+    sliver, models = 1e-3, _parts(cells, classes)
 
-    def nudged(said: Floats) -> Floats:
-        parts = truth * said, truth, said
+    def nudged(parts: tuple[Floats, ...]) -> Floats:
         return score(Counts(*(rows * shares @ part + sliver * part for part in parts)))
 
     moves = (nudged(models[0]) - nudged(models[1])) / sliver

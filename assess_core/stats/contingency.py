@@ -16,9 +16,10 @@ from assess_core.stats.results import Bools, Floats, Ints
 Cell = Literal["tp", "fp", "fn", "tn", "right", "wrong"]
 
 
-def contingency_table(truth: Ints, predicted: Ints, classes: int) -> Ints:
-    """True classes are the rows."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+def contingency_table(truth: Ints, predicted: Ints, classes: int, answers: int = 0) -> Ints:
+    """True classes are the rows. With one more of `answers`, the last column is for no class."""
+    width = answers or classes
+    return np.bincount(truth * width + predicted, minlength=classes * width).reshape(classes, width)
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,14 @@ class Counts:
     tp: Floats
     actual: Floats
     called: Floats
+    no_class: Floats  # the rows of each true class whose answer is no class, such as a refusal
 
     @classmethod
     def of_table(cls, table: ArrayLike) -> "Counts":
         cells = np.asarray(table, dtype=float)
-        return cls(np.diagonal(cells, axis1=-2, axis2=-1), cells.sum(-1), cells.sum(-2))
+        classes = cells.shape[-2]
+        tp, called = np.diagonal(cells, axis1=-2, axis2=-1), cells.sum(-2)[..., :classes]
+        return cls(tp, cells.sum(-1), called, cells[..., classes:].sum(-1))
 
     @classmethod
     def of_four(cls, *, tp: float, fp: float, fn: float, tn: float) -> "Counts":
@@ -42,13 +46,19 @@ class Counts:
     @classmethod
     def of_groups(cls, truth: Ints, predicted: Ints, classes: int, groups: Ints) -> "Counts":
         """One set of counts for each group of rows, numbered from 0."""
-        size = (int(groups.max()) + 1) * classes
+        width = classes + 1
+        size = (int(groups.max()) + 1) * width
 
         def tally(labels: Ints, weights: ArrayLike | None = None) -> Floats:
-            flat = np.bincount(groups * classes + labels, weights, size)
-            return flat.reshape(-1, classes).astype(float)
+            flat = np.bincount(groups * width + labels, weights, size)
+            return flat.reshape(-1, width)[:, :classes].astype(float)
 
-        return cls(tally(truth, truth == predicted), tally(truth), tally(predicted))
+        tp, actual, called = tally(truth, truth == predicted), tally(truth), tally(predicted)
+        answered = called.sum() == len(truth)
+        return cls(tp, actual, called, 0 * tp if answered else tally(truth, predicted == classes))
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        return Counts(*(vars(self)[name] - part for name, part in vars(other).items()))
 
     @property
     def n(self) -> Floats:
@@ -64,7 +74,9 @@ class Counts:
 
     @property
     def tn(self) -> Floats:
-        return self.n - self.actual - self.fp
+        """An answer that is no class is never a true negative."""
+        others = self.no_class.sum(-1, keepdims=True) - self.no_class
+        return self.n - self.actual - self.fp - others
 
     @property
     def right(self) -> Floats:
@@ -78,14 +90,17 @@ class Counts:
         """That class against the rest: two classes, with it as the first."""
         tp, tn, n = self.tp[..., position], self.tn[..., position], self.n[..., 0]
         actual, called = self.actual[..., position], self.called[..., position]
-        pairs = ((tp, tn), (actual, n - actual), (called, n - called))
+        own, every = self.no_class[..., position], self.no_class.sum(-1)
+        pairs = (tp, tn), (actual, n - actual), (called, n - called - every), (own, every - own)
         return Counts(*(np.stack(pair, -1) for pair in pairs))
 
     def summed(self) -> "Counts":
         """Every class's counts against the rest, added up, as a micro average wants them."""
-        tp, tn = self.tp.sum(-1), self.tn.sum(-1)
-        margin = np.stack([self.n[..., 0], self.n[..., 0] * (self.tp.shape[-1] - 1)], -1)
-        return Counts(np.stack([tp, tn], -1), margin, margin)
+        others, none = self.tp.shape[-1] - 1, self.no_class.sum(-1)
+        n, called = self.n[..., 0], self.called.sum(-1)
+        pairs = [(self.tp.sum(-1), self.tn.sum(-1))]
+        pairs += [(count, count * others) for count in (n, called, none)]
+        return Counts(*(np.stack(pair, -1) for pair in pairs))
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
@@ -99,9 +114,10 @@ def defined_mean(values: Floats, least: int = 1) -> Floats:
     return ratio(np.nansum(values, -1), np.where(defined >= least, defined, 0))
 
 
-def in_cell(cell: Cell, truth: Ints, predicted: Ints, positive: object) -> Bools:
-    """Which rows fall in a cell."""
-    actual, called = truth == positive, predicted == positive
+def in_cell(cell: Cell, truth: Ints, predicted: Ints, positive: object, classes: int) -> Bools:
+    """Which rows fall in a cell, where an answer that is no class is an error on either side."""
+    actual = truth == positive
+    called = np.where(predicted == classes, ~actual, predicted == positive)
     return {
         "tp": actual & called,
         "fp": ~actual & called,
@@ -125,8 +141,16 @@ class Share:
         return {self.counted, self.rest} in ({"tp", "fn"}, {"tn", "fp"}, {"right", "wrong"})
 
     def successes_and_trials(self, counts: Counts) -> tuple[Floats, Floats]:
-        successes = getattr(counts, self.counted)
-        return successes, successes + getattr(counts, self.rest)
+        successes = self._rows(counts, self.counted)
+        return successes, successes + self._rows(counts, self.rest)
+
+    def _rows(self, counts: Counts, cell: Cell) -> Floats:
+        """An answer that is no class is an error among true rows, and absent from called ones."""
+        if cell == "fp" and self.same_rows:
+            return counts.n - counts.actual - counts.tn
+        if cell == "fn" and not self.same_rows:
+            return counts.fn - counts.no_class
+        return getattr(counts, cell)
 
     def value(self, counts: Counts) -> Floats:
         return ratio(*self.successes_and_trials(counts))
@@ -155,7 +179,8 @@ def _above_chance(counts: Counts) -> tuple[Floats, Floats]:
 def mcc(counts: Counts) -> Floats:
     """Matthews' correlation, in Gorodkin's form for any number of classes."""
     variance_actual = (counts.actual * (counts.n - counts.actual)).sum(-1)
-    variance_called = (counts.called * (counts.n - counts.called)).sum(-1)
+    answers = np.concatenate([counts.called, counts.no_class.sum(-1, keepdims=True)], -1)
+    variance_called = (answers * (counts.n - answers)).sum(-1)
     scale = np.sqrt(np.maximum(variance_actual * variance_called, 0))
     return np.clip(ratio(_above_chance(counts)[0], scale), -1, 1)
 

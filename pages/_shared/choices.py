@@ -21,6 +21,9 @@ _ROLES = {
     "order": "the column that orders the rows",
     "sample": "the column that names the samples",
     "fold": "the fold column",
+    "repeat": "the repeat column",
+    "row_key": "the row key",
+    "model_column": "the column of model names",
 }
 
 

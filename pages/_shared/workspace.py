@@ -5,7 +5,6 @@ from dataclasses import fields, replace
 from functools import cache
 from typing import Any
 
-from assess_core import api
 from assess_core.data.model import Dataset, Kind, Roles
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.data.roles.dataset import make_dataset
@@ -24,7 +23,7 @@ from assess_core.experiment.plan import Plan, make_plan, structure_of
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
-from pages._shared import choices, files
+from pages._shared import choices, files, reading
 from pages._shared.visit import Visit
 
 Settings = dict[str, Any]
@@ -56,7 +55,8 @@ def holds_predictions(visit: Visit) -> bool:
     if holds := table_settings(visit).get("holds"):
         return holds == "predictions"
     try:
-        return looks_like_predictions(source(visit).table)
+        table = source(visit).table
+        return visit.cache.get("holds", table, lambda: looks_like_predictions(table))
     except AssessError:
         return False
 
@@ -100,19 +100,7 @@ def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
 
 
 def predictions(visit: Visit) -> Evaluation:
-    found, settings = source(visit), table_settings(visit)
-    target, fold = (
-        settings.get(name) if settings.get(name) in found.table.kinds else None
-        for name in ("truth", "fold")
-    )
-    models = [
-        c for c in settings.get("models", ()) if c in found.table.kinds and c not in (target, fold)
-    ]
-    return visit.cache.get(
-        "predictions",
-        (found, target, fold, *models),
-        lambda: api.from_predictions(found, target, models, fold=fold),
-    )
+    return reading.evaluation(visit, source(visit), table_settings(visit))
 
 
 def learner_row(spec: str) -> Settings:

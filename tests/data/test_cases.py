@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
-from assess_core.data.model import Roles
+from assess_core.data.model import PredictionRoles, Roles
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
 from assess_core.data.roles.dataset import make_dataset, small_class_notice
@@ -25,7 +25,7 @@ needs_weka = pytest.mark.skipif(not WEKA.is_dir(), reason="Debian's weka package
 def prepare(case, file, **options):
     table = read_table(INPUTS / file, options=ReadOptions(**options))
     if "predictions" in case:
-        return make_predictions(table, target=case["target"], models=case["predictions"])
+        return make_predictions(table, PredictionRoles(case["target"], tuple(case["predictions"])))
     return make_dataset(table, Roles(target=case["target"]))
 
 

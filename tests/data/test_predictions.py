@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from assess_core.data.model import PredictionRoles
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.scores import make_score_table
@@ -15,7 +16,7 @@ SCORES = [0.9, 0.2, 0.6, 0.4, 0.1, 0.3]
 
 
 def make(columns, **choices):
-    return make_predictions(table_from_frame(pd.DataFrame(columns)), **choices)
+    return make_predictions(table_from_frame(pd.DataFrame(columns)), PredictionRoles(**choices))
 
 
 def kinds_of(result):
@@ -29,12 +30,12 @@ def names_of(result):
 @pytest.mark.parametrize("name", ["actual", "y_true", "Ground Truth", "label", "true_species"])
 def test_a_plainly_named_truth_need_not_be_last(name):
     result = make({name: SICK, "a": SICK, "b": SICK[::-1]})
-    assert (result.target, names_of(result)) == (name, ["a", "b"])
+    assert (result.reading.target, names_of(result)) == (name, ["a", "b"])
 
 
 def test_otherwise_the_truth_is_the_last_column_that_has_no_other_role():
-    assert make({"a": SICK, "state": SICK, "fold": [1, 2] * 3}).target == "state"
-    assert make({"state": SICK, "a": SICK}, models=["A"]).target == "state"
+    assert make({"a": SICK, "state": SICK, "fold": [1, 2] * 3}).reading.target == "state"
+    assert make({"state": SICK, "a": SICK}, models=["A"]).reading.target == "state"
 
 
 def test_scores_are_never_flipped():
@@ -56,9 +57,9 @@ def test_whole_number_scores_are_not_taken_for_an_id(rng):
     assert names_of(make({"m": range(1200), "truth": columns["truth"]})) == ["m"]
 
 
-def test_models_stacked_in_one_column_are_pointed_out():
+def test_stacked_models_whose_rows_cannot_be_matched_are_pointed_out():
     assert "stacked_models" in kinds_of(
-        make({"model": list("aaabbb"), "said": BITS, "truth": BITS})
+        make({"model": list("aabbbb"), "said": BITS, "truth": BITS})
     )
 
 
@@ -93,7 +94,8 @@ def test_a_score_named_after_a_class_belongs_to_that_class(truth, name, place):
 )
 def test_models_named_by_counting_are_not_taken_for_classes(truth, names):
     result = make({"truth": truth, names[0]: SCORES, names[1]: SCORES[::-1]})
-    assert [(m.name, m.scores.ndim) for m in result.models] == [(name, 1) for name in names]
+    assert names_of(result) == names
+    assert len({tuple(model.scores) for model in result.reading.models}) == 1
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,7 @@ def test_models_named_by_counting_are_not_taken_for_classes(truth, names):
 def test_a_column_for_each_class_is_one_model(pattern, name, classes):
     shares = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6], [0.2, 0.5, 0.3]] * 2)
     columns = {pattern.format(classes[place]): shares[:, place] for place in (2, 0, 1)}
-    for models in (None, [name]):
+    for models in ((), [name]):
         (model,) = make({"truth": classes * 2, **columns}, models=models).models
         assert (model.name, model.predicted.tolist(), model.probabilities) == (
             name,
@@ -141,7 +143,7 @@ def test_rows_with_gaps_are_left_out_for_all_models_and_counted():
         {"truth": [None, *BITS[1:]], "a": [1, "NA", 0, 1, 0, 1], "b": [*SCORES[:5], np.inf]}
     )
     assert result.row_numbers.tolist() == [3, 4, 5]
-    assert (result.models[0].predicted.tolist(), result.models[1].scores.tolist()) == (
+    assert (result.models[0].predicted.tolist(), result.models[1].scores[:, 1].tolist()) == (
         [0, 1, 0],
         SCORES[2:5],
     )
@@ -158,8 +160,7 @@ def test_rows_with_gaps_are_left_out_for_all_models_and_counted():
 )
 def test_a_label_that_the_truth_lacks_is_an_error_and_is_named(truth, said, label):
     result = make({"truth": truth, "m": said})
-    assert label in result.classes
-    assert result.classes.index(label) not in result.truth
+    assert len(result.classes) == 2 and 2 in result.models[0].predicted
     assert result.positive in ("sick", "1")
     assert [(n.kind, f"“{label}”" in n.text) for n in result.notices] == [("unknown_label", True)]
 

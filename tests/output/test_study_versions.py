@@ -65,7 +65,7 @@ def test_a_version_2_study_still_opens():
     study = ac.open_study(VERSION_2)
     assert (study.title, study.result.classes) == ("Invented answers", ("no", "yes"))
     assert study.findings.contingency("said") == [[3, 1], [2, 2]]
-    assert ("Zennor", "Yarm") in [notice.values[:2][::-1] for notice in study.result.notices]
+    assert [set(notice.values) for notice in study.result.notices] == [{"Zennor", "Yarm"}]
     assert "ac.from_predictions" in script_text(study)
 
 

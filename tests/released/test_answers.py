@@ -22,6 +22,8 @@ HERE = Path(__file__).parent
 STORED = HERE / "answers-1.0.0.json.xz"
 LINES = (HERE / "commands.txt").read_text("utf-8").splitlines()
 COMMANDS = [line for line in LINES if line and not line.startswith("#")]
+# Sentences that no longer hold. The text that has one must still begin as it did.
+REWORDED = ("A higher score is taken to mean the positive class",)  # it keeps its own class
 
 
 def call(*arguments):
@@ -53,6 +55,9 @@ def differences(released, now, path=""):
     elif isinstance(released, list) and isinstance(now, list) and len(released) == len(now):
         for place, pair in enumerate(zip(released, now, strict=True)):
             yield from differences(*pair, f"{path}[{place}]")
+    elif isinstance(released, str) and any(words in released for words in REWORDED):
+        if not str(now).startswith(released.partition(". ")[0]):
+            yield f"{path}: {released!r} is now {now!r}"
     elif now != (pytest.approx(released, 1e-6, 1e-9) if type(released) is float else released):
         yield f"{path}: {released!r} is now {now!r}"
 

@@ -188,7 +188,7 @@ def _is_mean_row(wide: pd.DataFrame) -> bool:
 def _direction_notices(table: Table, wide: pd.DataFrame) -> list[Notice]:
     """A name such as "error": that of the file, of the scores, or in that of every learner."""
     names = [table.name, wide.columns.name or next(iter(table.kinds))]
-    if all(map(_LOWER_IS_BETTER.search, map(str, wide.columns))):
+    if wide.size and all(map(_LOWER_IS_BETTER.search, map(str, wide.columns))):
         names.append(wide.columns[0])
     if name := next(filter(_LOWER_IS_BETTER.search, names), None):
         text = (

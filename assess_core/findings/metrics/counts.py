@@ -54,8 +54,7 @@ class CountEstimate(Estimate):
     @cached_property
     def pseudo_values(self) -> Floats:
         """The jackknife's: what changes when a block is left out."""
-        part, whole = self.sample.block_counts, self.sample.counts
-        rest = Counts(whole.tp - part.tp, whole.actual - part.actual, whole.called - part.called)
+        rest = self.sample.counts - self.sample.block_counts
         # A block without which the metric is undefined holds all that there is of it.
         without = np.nan_to_num(self.score(rest), nan=0.0)
         return self.value + (len(without) - 1) * (without.mean() - without)
@@ -112,8 +111,9 @@ class CountEstimate(Estimate):
             return None
         cells, sizes = sample.cells_with(other.sample)
         truth, said = cells[:, 0], cells[:, 1:].T
-        mine, theirs = (in_cell(share.counted, truth, each, self.focus) for each in said)
-        counted = mine | in_cell(share.rest, truth, said[0], self.focus)
+        about = self.focus, sample.classes
+        mine, theirs = (in_cell(share.counted, truth, each, *about) for each in said)
+        counted = mine | in_cell(share.rest, truth, said[0], *about)
         sizes = sizes * counted * sample.size / len(sample.truth)
         return float(sizes @ (mine & ~theirs)), float(sizes @ (theirs & ~mine)), float(sizes.sum())
 

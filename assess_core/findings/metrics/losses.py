@@ -23,6 +23,8 @@ class LossEstimate(Estimate):
         super().__init__(metric, sample, scoring)
         if metric.of_rows is None:
             costs = np.array(scoring.costs)
+            # An answer that is no class costs as much as the worst error on that row.
+            costs = np.column_stack([costs, costs.max(axis=1)])
             self.losses, self.worst = costs[sample.truth, sample.predicted], float(costs.max())
         else:
             scores = sample.learner.scores

@@ -76,9 +76,7 @@ class Validation:
         def make() -> ValidationSample:
             if threshold is None or learner.scores is None:
                 return ValidationSample(self, learner, learner.predicted)
-            return ValidationSample(
-                self, learner, predicted_at(learner.scores, positive, threshold)
-            )
+            return ValidationSample(self, learner, predicted_at(learner, positive, threshold))
 
         key = (learner,) if threshold is None else (learner, positive, threshold)
         return self.cache.get((learner.name, threshold is None), key, make)
@@ -136,7 +134,9 @@ class ValidationSample:
     @cached_property
     def table(self) -> Ints:
         assert self.predicted is not None
-        return contingency_table(self.truth, self.predicted, self.classes)
+        return contingency_table(
+            self.truth, self.predicted, self.classes, len(self.evaluation.answers)
+        )
 
     @cached_property
     def counts(self) -> Counts:
@@ -169,7 +169,7 @@ class ValidationSample:
 
         def make() -> tuple[Ints, Floats]:
             assert self.predicted is not None and other.predicted is not None
-            shape = (self.classes,) * 3
+            shape = (self.classes + 1,) * 3
             codes = np.ravel_multi_index((self.truth, self.predicted, other.predicted), shape)
             if self.classes**3 > len(codes):  # counting every possible cell would cost more
                 found, sizes = np.unique(codes, return_counts=True)
@@ -192,10 +192,14 @@ class ValidationSample:
         return self.cache.get(("draws", other.learner.name), other, make)
 
 
-def predicted_at(scores: Floats, positive: int, threshold: float | Floats) -> Ints:
+def predicted_at(learner: LearnerResult, positive: int, threshold: float | Floats) -> Ints:
     """Positive from the threshold up, and otherwise the likeliest of the other classes."""
-    if scores.ndim == 1 or scores.shape[1] == 2:
-        own = scores if scores.ndim == 1 else scores[:, positive]
-        return np.where(own >= threshold, positive, int(positive == 0))
-    others = np.delete(scores, positive, axis=1).argmax(1)
-    return np.where(scores[:, positive] >= threshold, positive, others + (others >= positive))
+    scores, own = learner.scores, learner.predicted
+    assert scores is not None
+    if scores.ndim == 1:
+        return np.where(scores >= threshold, positive, int(positive == 0))
+    classes = scores.shape[1]
+    others = 0 if classes == 2 else np.delete(scores, positive, axis=1).argmax(1)
+    moved = np.where(scores[:, positive] >= threshold, positive, others + (others >= positive))
+    # No threshold makes a class of an answer that is none.
+    return moved if own is None else np.where(own == classes, classes, moved)

@@ -149,6 +149,7 @@ def contingency_map(
 ) -> go.Figure:
     """Colour is always the share of the true class, so that a rare class shows as clearly.
 
+    `classes` names the columns, of which the last may be for answers that are no class.
     Counts are for one repeat, so that they add up to the rows that were validated.
     """
     counts = np.array(table) / repeats
@@ -160,7 +161,7 @@ def contingency_map(
         "True class",
         int(np.clip(170 + 60 * len(classes), 320, 720)),
         xaxis=named_axis(classes, 14) | {"side": "top"},
-        yaxis=named_axis(classes, 14, down=True),
+        yaxis=named_axis(classes[: len(counts)], 14, down=True),
     )
     scale = [[0, tint(ACCENT, 0.06)], [1, tint(ACCENT, 0.72)]]
     chart.add_heatmap(

@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from assess_core.data.model import ModelColumns
+from assess_core.data.roles.wording import reading_parts
 from assess_core.errors import AssessError
 from assess_core.experiment.schemes import SeparateTest
 from assess_core.experiment.sources import stated
@@ -42,6 +44,10 @@ def _call(function: str, *arguments: Any, **keywords: Any) -> _Code:
 
 def _mapping(pairs: Any) -> _Code:
     return _bracketed("{", [f"{key!r}: {value!r}" for key, value in pairs], "}")
+
+
+def _model(model: ModelColumns) -> _Code:
+    return _call("ac.ModelColumns", **{key: value or None for key, value in asdict(model).items()})
 
 
 @dataclass
@@ -91,6 +97,16 @@ class _Writer:
             "size_curves": recipe.size_curves or None,
         }
 
+    def roles(self, recipe: recipes.FromPredictions, role: str) -> dict[str, Any]:
+        """What the user stated. The same table gives the same proposal for the rest."""
+        given = recipe.model_dump(exclude={"function", "data", "reading"}, exclude_defaults=True)
+        given["models"] = [
+            each if isinstance(each, str) else _model(each) for each in recipe.models or ()
+        ] or None
+        if recipe.answers is None:
+            given["answers"] = self._supply(role, "answers", f"a dict of answer to class{role}")
+        return given
+
     def call(self, recipe: recipes.Recipe, role: str = "") -> _Code:
         """`role` tells one of several tables from the others."""
         match recipe:
@@ -99,8 +115,7 @@ class _Writer:
                 return _call("ac.evaluate", data, **self.settings(recipe, role))
             case recipes.FromPredictions():
                 data = self.data(recipe.data, f"of predictions{role}")
-                columns = {"target": recipe.target, "models": recipe.models, "fold": recipe.fold}
-                return _call("ac.from_predictions", data, **columns)
+                return _call("ac.from_predictions", data, **self.roles(recipe, role))
             case recipes.FromCounts():
                 return _call("ac.from_counts", _mapping((n, tuple(c)) for n, c in recipe.counts))
             case recipes.FromScores():
@@ -194,5 +209,8 @@ def script_text(study: Study, folder: Path | None = None) -> str:
         ]
     versions = ", ".join(f"{name} {number}" for name, number in study.result.versions.items())
     made = f"# Other versions may give slightly other numbers. It was made with:\n# {versions!r}"
+    for reading in recipes.readings_in(study.result.recipe):
+        lines = (f"\n# {f'{role}: {columns}'!r}" for role, columns in reading_parts(reading))
+        made += f"\n# The predictions were read like this:{''.join(lines)}"
     blocks = [_HEAD, made, *writer.preamble(), "\n".join(run), "\n".join(ask)]
     return "\n\n".join([*blocks, "print(json.dumps(record, indent=2))\n"])

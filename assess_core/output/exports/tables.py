@@ -73,7 +73,8 @@ def contingency(found: Findings) -> pd.DataFrame:
         for true, counts in zip(classes, found.contingency(name) or [], strict=True)
     ]
     return pd.DataFrame(
-        rows, columns=["Learner", "True class", *(f"Predicted {c}" for c in classes)]
+        rows,
+        columns=["Learner", "True class", *(f"Predicted {c}" for c in found.evaluation.answers)],
     )
 
 
@@ -139,7 +140,7 @@ def predictions(found: Findings) -> pd.DataFrame:
     """A line for each time that a row was validated, with classes as the question has them."""
     evaluation, question = found.evaluation, found.question
     classes, size = pd.Index(evaluation.classes, dtype=object), len(evaluation.rows)
-    positive = question.positive_of(evaluation)
+    positive, answers = question.positive_of(evaluation), pd.Index(evaluation.answers, dtype=object)
     columns: list[tuple[str, Any]] = [("Row", evaluation.row_numbers[evaluation.rows])]
     if evaluation.repeat_count > 1:
         columns.append(("Repeat", evaluation.repeat_of[evaluation.split_of] + 1))
@@ -151,18 +152,19 @@ def predictions(found: Findings) -> pd.DataFrame:
         ("True class", pd.Categorical.from_codes(evaluation.truth[evaluation.rows], classes))
     )
     for learner in evaluation.working:
-        span, predicted = evaluation.span(learner), found.sample(learner).predicted
-        if predicted is not None:
+        span, sample = evaluation.span(learner), found.sample(learner)
+        if sample.predicted is not None:
             codes = np.full(size, -1)
-            codes[span] = predicted
+            codes[span] = sample.predicted
             columns.append(
-                (f"{learner.name}: predicted", pd.Categorical.from_codes(codes, classes))
+                (f"{learner.name}: predicted", pd.Categorical.from_codes(codes, answers))
             )
         if learner.scores is not None:
             word_of = "probability of" if learner.probabilities else "score for"
-            labels = classes if learner.scores.ndim == 2 else [classes[positive]]
+            lone = learner.lone_score or learner.scores.ndim == 1
+            labels = [classes[positive]] if lone else classes
             scores = np.full((size, len(labels)), np.nan)
-            scores[span] = learner.scores.reshape(-1, len(labels))
+            scores[span] = sample.scores_for(positive)[:, None] if lone else learner.scores
             names = (f"{learner.name}: {word_of} {label}" for label in labels)
             columns += zip(names, scores.T, strict=True)
     return _frame(columns)

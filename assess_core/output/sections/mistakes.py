@@ -34,17 +34,17 @@ def commonest_mistake(found: Findings, name: str) -> tuple[str, str] | None:
     wrong = np.array(found.contingency(name))
     np.fill_diagonal(wrong, 0)
     true, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
-    classes = found.evaluation.classes
-    return (classes[true], classes[predicted]) if wrong.any() else None
+    answers = found.evaluation.answers
+    return (answers[true], answers[predicted]) if wrong.any() else None
 
 
 def contingency_chart(found: Findings, view: View) -> Chart:
-    classes, repeats = found.evaluation.classes, found.evaluation.repeat_count
+    answers, repeats = found.evaluation.answers, found.evaluation.repeat_count
     counts, shares = found.contingency(view.learner) or [], view.chosen.get("shares", "counts")
     caption = "The diagonal is right and the rest are mistakes."
     if repeats > 1:
         caption += f" Counts are the mean of the {repeats} repeats."
-    return Chart(CHART, partial(contingency_map, counts, classes, shares, repeats), caption)
+    return Chart(CHART, partial(contingency_map, counts, answers, shares, repeats), caption)
 
 
 def _classes(view: View) -> int:
@@ -62,7 +62,8 @@ def share_right(found: Findings, view: View) -> Iterator[Block]:
     accuracy = wording.percent(found.score(view.learner, "accuracy").value)
     text = f"{view.learner} gets {accuracy} of the rows right."
     if mistake := commonest_mistake(found, view.learner):
-        text += f" Its commonest mistake is to say “{mistake[1]}” when it is “{mistake[0]}”."
+        said = f"say “{mistake[1]}”" if mistake[1] in found.evaluation.classes else "give no class"
+        text += f" Its commonest mistake is to {said} when it is “{mistake[0]}”."
     yield Text(text, "answer")
 
 
@@ -80,7 +81,7 @@ def contingency(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section(each=LEARNER, shown=PAGE, half_width=lambda view: _classes(view) <= 6)
 def cell(found: Findings, view: View) -> Iterator[Block]:
-    true, predicted = map(found.evaluation.classes.index, view.chosen["cell"])
+    true, predicted = map(found.evaluation.answers.index, view.chosen["cell"])
     count, rows = tables.cell_rows(found, view.learner, true, predicted)
     if count and "counts" not in found.evaluation.recipe:
         yield Table(lambda: rows, long=True)

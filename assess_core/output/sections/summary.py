@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from assess_core.data.phrases import join, quote
+from assess_core.data.roles.wording import reading_text
 from assess_core.errors import Notice
 from assess_core.findings import details, wording
 from assess_core.findings.answer import Answer
@@ -11,6 +12,7 @@ from assess_core.findings.rankings import Rankings
 from assess_core.output.sections import notes
 from assess_core.output.sections.blocks import Block, Text, notices
 from assess_core.output.sections.section import PAGE, REPORT, Topic, View
+from assess_core.output.study.recipes import readings_in
 
 TOPIC = Topic("Summary", page="summary")
 _MOST_RIVALS = 3
@@ -44,6 +46,13 @@ def question_of_many(found: Rankings, view: View) -> Iterator[Block]:
 def answer(found: Answer, view: View) -> Iterator[Block]:
     yield Text("The answer", "label")
     yield Text(found.headline, "answer")
+
+
+@TOPIC.section(when=lambda view: readings_in(view.found.evaluation.recipe))
+def reading(found: Findings, view: View) -> Iterator[Block]:
+    yield Text("How the file was read", "label")
+    for each in readings_in(found.evaluation.recipe):
+        yield Text(reading_text(each), "detail")
 
 
 def _caveats(found: Answer) -> list[Notice]:

@@ -1,6 +1,6 @@
 """Removing what should not travel with a study: the data's cells, and folder names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
@@ -35,6 +35,13 @@ def _redacted(notice: Notice, classes: Sequence[str] = ()) -> Notice:
     return replace(notice, text=text, values=())
 
 
+def _without_answers(recipe: Mapping[str, Any]) -> dict[str, Any]:
+    """The answers that the user mapped to classes are cells too."""
+    if "samples" in recipe:
+        return {**recipe, "samples": list(map(_without_answers, recipe["samples"]))}
+    return {**recipe, "answers": None} if recipe.get("answers") else dict(recipe)
+
+
 def _without_cells(evaluation: Evaluation) -> Evaluation:
     private = {value for notice in evaluation.notices for value in notice.values}
     learners = [
@@ -42,7 +49,13 @@ def _without_cells(evaluation: Evaluation) -> Evaluation:
         for each in evaluation.learners
     ]
     notices = [_redacted(each, evaluation.classes) for each in evaluation.notices]
-    return replace(evaluation, data=None, learners=tuple(learners), notices=tuple(notices))
+    return replace(
+        evaluation,
+        data=None,
+        learners=tuple(learners),
+        notices=tuple(notices),
+        recipe=_without_answers(evaluation.recipe),
+    )
 
 
 def without_data(study: Study) -> Study:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter
 
-from assess_core.data.model import Roles
+from assess_core.data.model import ModelColumns, Reading, Roles
 from assess_core.data.options import ReadOptions
 from assess_core.experiment.schemes import Scheme, make_scheme
 from assess_core.experiment.tuning import Tuning
@@ -48,8 +48,18 @@ class FromPredictions(StrictModel):
     function: Literal["from_predictions"]
     data: Origin
     target: str
-    models: list[str] | None
+    models: list[str | ModelColumns] | None
     fold: str | None
+    repeat: str | None = None
+    row_key: str | None = None
+    model_column: str | None = None
+    exclude: list[str] = []
+    scores: list[str] = []
+    lower: list[str] = []
+    answers: dict[str, str] | None = {}  # None if they were left out with the data
+    no_answer: str = "leave-out"
+    positive: str | None = None
+    reading: Reading | None = None
 
 
 class FromCounts(StrictModel):
@@ -83,3 +93,10 @@ _RECIPE: TypeAdapter[Recipe] = TypeAdapter(Recipe)
 def read_recipe(recipe: Mapping[str, Any]) -> Recipe | None:
     """None for a result that was put together by hand."""
     return _RECIPE.validate_python(dict(recipe)) if recipe else None
+
+
+def readings_in(recipe: Mapping[str, Any]) -> list[Reading]:
+    """How each table of finished predictions behind a result was read."""
+    found = read_recipe(recipe)
+    sides = found.samples if isinstance(found, CompareSamples) else [found]
+    return [each.reading for each in sides if isinstance(each, FromPredictions) and each.reading]

@@ -156,6 +156,7 @@ class LearnerRecord(Record):
     search: SearchRecord | None
     rounds_curve: CurveRecord | None
     size_curve: CurveRecord | None
+    lone_score: bool = False
 
     def check(self, predictions: int, splits: int, classes: int) -> None:
         def need(holds: Any, what: str) -> None:
@@ -164,7 +165,7 @@ class LearnerRecord(Record):
         no_output = self.predicted is None and self.scores is None
         need(no_output == (self.failure is not None), "predictions")
         need(_shaped([self.predicted], predictions), "predictions")
-        need(_within(self.predicted, 0, classes - 1), "predictions")
+        need(_within(self.predicted, 0, classes - (self.spec is not None)), "predictions")
         flat = _shaped([self.scores], predictions)
         need(flat or _shaped([self.scores], predictions, classes), "scores")
         limits = (-_ROUNDING, 1 + _ROUNDING) if self.probabilities else (-np.inf, np.inf)

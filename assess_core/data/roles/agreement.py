@@ -1,0 +1,30 @@
+"""How closely two columns go together, as evidence of their roles."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Codes = NDArray[np.intp]
+RELATED = 0.25  # the least kappa or Somers' D that is taken for more than chance
+_MOST_ROWS = 20_000
+
+
+def kappa(one: Codes, other: Codes) -> float:
+    """Cohen's agreement beyond chance, over the rows where neither code is -1."""
+    known = (one >= 0) & (other >= 0)
+    if not known.any():
+        return 0.0
+    one, other, size = one[known], other[known], max(one.max(), other.max()) + 1
+    chance = np.bincount(one, minlength=size) @ np.bincount(other, minlength=size) / len(one) ** 2
+    return float((np.mean(one == other) - chance) / (1 - chance)) if chance < 1 else 0.0
+
+
+def separation(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
+    """Somers' D: 1 if the rows inside have the highest scores, -1 if the lowest, 0 by chance."""
+    known = ~np.isnan(scores)
+    high, low = scores[known & inside], scores[known & ~inside]
+    high, low = (each[:: len(each) // _MOST_ROWS + 1] for each in (high, low))
+    if not len(high) or not len(low):
+        return 0.0
+    ranks = pd.Series(np.concatenate([high, low])).rank().to_numpy()
+    return float(2 * (ranks[: len(high)].mean() - (len(high) + 1) / 2) / len(low) - 1)

@@ -1,0 +1,86 @@
+"""A model's answers as classes: labels with markup round them, stray answers and blanks."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
+from assess_core.data.labels import label_key
+from assess_core.data.model import Table
+from assess_core.data.reading.columns import text_of
+
+BLANK = -1
+_LONGEST_LABEL = 300
+# Tags, a grader's stamp such as [PASS], LaTeX commands, and the mark of a list or a quotation.
+_MARKUP = re.compile(r"</?\w+>|^\[(?:PASS|FAIL)\](?: \([\d.]+\))?|\\[a-z]+(?=\{)|\\n|^[->•] ")
+_PUNCTUATION = " *_`~#\"'“”„‘’«»「」()[]{}$,;:!?¡¿。！…"
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """For each row a position in the classes, the position after them for a stray, or `BLANK`."""
+
+    codes: NDArray[np.intp]
+    strays: Counter[str]  # the rows of each answer that is no class
+    mapped: frozenset[str]  # the keys of the user's mapping that some answer matched
+
+
+def _bare(text: str) -> str:
+    """What is left of an answer without its markup, punctuation and capitals."""
+    inner = _MARKUP.sub(" ", " ".join(text[:_LONGEST_LABEL].split()))
+    return label_key(inner.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))
+
+
+_KEYS: tuple[Callable[[str], str], ...] = (partial(label_key, fold_case=False), label_key, _bare)
+
+
+def _spellings(names: Mapping[str, int]) -> list[dict[str, int]]:
+    """Three ever looser look-ups. A spelling that two meanings share is in none."""
+    tables = []
+    for key in _KEYS:
+        meanings = Counter(spelling for spelling, _ in {(key(n), c) for n, c in names.items()})
+        tables.append({key(n): c for n, c in names.items() if key(n) and meanings[key(n)] == 1})
+    return tables
+
+
+def _find(text: str, tables: list[dict[str, int]]) -> int | None:
+    for key, table in zip(_KEYS, tables, strict=True):
+        if table and (spelling := key(text)) in table:
+            return table[spelling]
+    return None
+
+
+def read_answers(
+    table: Table, name: str, classes: Sequence[str], mapping: Mapping[str, str]
+) -> Answers:
+    """`mapping` gives a class for some answers, and comes before the classes' own names."""
+    numeric = table.kinds[name] == "number"
+    plain = numeric and name not in table.written
+    codes, found = pd.factorize(table.frame[name] if plain else text_of(table, name))
+    texts = [number_text(value) if plain else value for value in found.tolist()]
+    numbers = np.full(len(texts) + 1, np.nan)
+    if numeric and not plain:  # "1,0" is the label 1
+        numbers[codes] = table.frame[name].to_numpy()
+    known = _spellings({label: place for place, label in enumerate(classes)})
+    keys = list(mapping)
+    stated = _spellings({answer: place for place, answer in enumerate(keys)})
+    blanks = NUMBER_GAPS | {"inf", "-inf"} if numeric else LIKELY_GAPS
+    sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
+    places, mapped = [], set()
+    strays: Counter[str] = Counter()
+    for text, number, size in zip(texts, numbers.tolist(), sizes, strict=False):
+        if (key := _find(text, stated)) is not None:
+            mapped.add(keys[key])
+            place: int | None = classes.index(mapping[keys[key]])
+        elif (place := _find(text, known)) is None and np.isfinite(number):
+            place = _find(number_text(number), known)
+        if place is None and text not in blanks:
+            strays[text], place = size, len(classes)
+        places.append(BLANK if place is None else place)
+    return Answers(np.array([*places, BLANK], dtype=np.intp)[codes], strays, frozenset(mapped))

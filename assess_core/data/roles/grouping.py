@@ -1,0 +1,261 @@
+"""Which columns make up one model, and which only restate what other columns say."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress, permutations, product
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from scipy.special import expit
+
+from assess_core.data.model import ModelColumns
+from assess_core.data.roles import names
+from assess_core.data.roles.agreement import RELATED, Codes, kappa, separation
+from assess_core.data.roles.outputs import Outputs, Unused, in_unit_range
+
+_ROUNDING = 0.0051
+_FEWEST_ROWS = 12  # with fewer, two columns agree by chance too often
+_NEARLY = 0.9
+_TOP_ROWS = 2000
+# A way to join a label with numbers: its rank (lowest first), the two, and the joined model.
+_Link = tuple[tuple[float, ...], str, ModelColumns, ModelColumns]
+
+
+def _known(found: Outputs, label: str, model: ModelColumns) -> tuple[Codes, NDArray[np.float64]]:
+    """The label and the scores, in the rows that have both."""
+    codes, values = found.answers[label].codes, found.values(model)
+    both = (codes >= 0) & (codes < len(found.classes)) & ~np.isnan(values).any(axis=1)
+    return (codes, values) if both.all() else (codes[both], values[both])
+
+
+def _stems(found: Outputs, target: str, *columns: str) -> list[frozenset[str]]:
+    return [names.stem(name, [target, *found.classes]) for name in columns]
+
+
+def _directed(
+    found: Outputs, model: ModelColumns, codes: Codes, values: NDArray[np.float64]
+) -> ModelColumns:
+    """Give each score whose class is unknown the class in whose rows it is high."""
+    if model.score is None and model not in found.by_position:
+        return model
+    centred, columns = values - values.mean(axis=0), model.score_columns
+    excess = np.array([np.bincount(codes, each, len(found.classes)) for each in centred.T])
+    pairs = zip(*linear_sum_assignment(excess, maximize=True), strict=True)
+    return replace(model, score=None, scores={found.classes[c]: columns[p] for p, c in pairs})
+
+
+def _follows(
+    classes: Sequence[str], model: ModelColumns, codes: Codes, values: NDArray[np.float64]
+) -> tuple[bool, bool]:
+    """Whether the label follows from the scores always, and whether nearly always."""
+    if len(classes) > 2 or values.shape[1] > 2:
+        column_of = np.array([list(model.scores).index(label) for label in classes])
+        highest = values[np.arange(len(codes)), column_of[codes]] >= values.max(axis=1)
+        return bool(highest.all()), bool(highest.mean() >= _NEARLY)
+    own = codes == classes.index(next(iter(model.scores)))
+    score = values[:, 0] if values.shape[1] == 1 else values[:, 0] - values[:, 1]
+    if own.all() or not own.any():  # a model that always gives one answer
+        always = values.shape[1] == 2 and bool(((score >= 0) == own).all())
+        return always, always
+    # Rounding may leave a few rows of both kinds at the threshold itself.
+    lowest, highest = score[own].min(), score[~own].max()
+    cut = lowest > highest or (lowest == highest and np.mean(score == lowest) <= 0.3)
+    return bool(cut), cut or separation(own[:_TOP_ROWS], score[:_TOP_ROWS]) >= _NEARLY
+
+
+def _related_pairs(found: Outputs) -> Iterator[tuple[ModelColumns, str]]:
+    """Scores with each label that could follow from them. The top rows rule out most pairs."""
+    lone = [model for model in found.scores if len(model.score_columns) == 1]
+    yield from product((model for model in found.scores if model not in lone), found.answers)
+    if len(found.classes) > 2 or not lone or not found.answers:
+        return
+    top = found.table.frame[[model.score_columns[0] for model in lone]].head(_TOP_ROWS)
+    ranks = top.rank(pct=True).fillna(0.5).to_numpy()
+    for label, answers in found.answers.items():
+        sides = [ranks[answers.codes[:_TOP_ROWS] == code] for code in (0, 1)]
+        # Mean ranks lie half the range apart where a threshold parts the rows.
+        apart = np.ones(len(lone))
+        if all(map(len, sides)):
+            apart = np.abs(sides[0].mean(axis=0) - sides[1].mean(axis=0))
+        yield from ((model, label) for model in compress(lone, apart > 0.25))
+
+
+def _score_links(found: Outputs, target: str, truth: Codes | None) -> Iterator[_Link]:
+    """Labels that follow from scores, by the highest of them or by a threshold."""
+    place = {name: position for position, name in enumerate(found.table.kinds)}
+    for model, label in _related_pairs(found):
+        first, answers = model.score_columns[0], found.answers[label]
+        codes, values = _known(found, label, model)
+        if not len(codes):
+            continue
+        directed = _directed(found, model, codes, values)
+        always, nearly = _follows(found.classes, directed, codes, values)
+        mine, theirs = _stems(found, target, label, first)
+        alike = mine == theirs or bool(mine and mine < theirs)
+        # A short or perfect column can follow another model's scores by chance.
+        telling = comb(min(len(codes), 60), min(len(codes) - np.bincount(codes).max(), 30)) > 200
+        perfect = truth is not None and np.array_equal(answers.codes, truth)
+        if (always and (len(model.scores) > 1 or (telling and not perfect))) or (
+            nearly and alike and (telling or bool(mine))
+        ):
+            rank = not always, not alike, perfect, abs(place[label] - place[first])
+            yield rank, label, model, replace(directed, name=label, label=label)
+
+
+def _confidence_links(found: Outputs, target: str, truth: Codes | None) -> Iterator[_Link]:
+    """Numbers that could be the confidence in a label, whichever class that is."""
+    place = {name: position for position, name in enumerate(found.table.kinds)}
+    for model in (each for each in found.scores if each.score):
+        column, values = str(model.score), found.values(model)[:, 0]
+        values = values[~np.isnan(values)]
+        shares = values / 100 if values.max() > 1 else values
+        high = len(values) >= _FEWEST_ROWS and shares.min() >= 1 / len(found.classes) - _ROUNDING
+        named = names.says(column, names.CONFIDENCE)
+        # An age, too, may run from 50 to 100.
+        scaled = values.max() <= 1 or named or names.says(column, names.PERCENT | names.SCORE)
+        if not (in_unit_range(shares) and scaled and (high or named)):
+            continue
+        for label, answers in found.answers.items():
+            mine, theirs = _stems(found, target, label, column)
+            rank = (
+                2,  # after every link of the other kind
+                not (mine and mine == theirs),
+                not names.says(label, names.OUTPUT),
+                truth is not None and kappa(answers.codes, truth) < RELATED,
+                abs(place[column] - place[label] - 0.75),  # it mostly stands just after its label
+            )
+            yield rank, label, model, ModelColumns(label, label, confidence=column)
+
+
+def group_outputs(found: Outputs, target: str, truth: Codes | None = None) -> list[ModelColumns]:
+    """The models, in the order of their columns. A label joins the scores that it follows from."""
+    links = [*_score_links(found, target, truth), *_confidence_links(found, target, truth)]
+    labels, scores, models = list(found.answers), list(found.scores), []
+    for _, label, model, joined in sorted(links, key=lambda link: link[0]):
+        if label in labels and model in scores:
+            labels.remove(label)
+            scores.remove(model)
+            models.append(joined)
+    models += [*scores, *(ModelColumns(label, label) for label in labels)]
+    place = {name: position for position, name in enumerate(found.table.kinds)}
+    return sorted(models, key=lambda model: min(place[name] for name in model.columns))
+
+
+def _flags(found: Outputs, truth: Codes) -> Iterator[tuple[str, str]]:
+    """Columns that say whether another is right. Of two such, the model agrees with the truth."""
+
+    def cells(flag: str, label: str, rows: slice) -> NDArray[np.intp]:
+        """How often each mark stands beside a wrong answer (first row) and a right one."""
+        marks, said = found.answers[flag].codes[rows], found.answers[label].codes[rows]
+        known, width = (marks >= 0) & (said >= 0) & (truth[rows] >= 0), len(found.classes) + 1
+        places = (marks + width * (said == truth[rows]))[known]
+        return np.bincount(places, minlength=2 * width).reshape(2, width)
+
+    for flag, label in permutations(found.answers, 2):
+        if np.count_nonzero(cells(flag, label, slice(50))) > 2:
+            continue
+        table = cells(flag, label, slice(None))
+        one_each = np.count_nonzero(table) == np.count_nonzero(table.sum(axis=0)) == 2
+        if one_each and table.any(axis=1).all() and table.sum() >= _FEWEST_ROWS:
+            flag_rank, label_rank = (
+                (names.says(name, names.FLAG), -kappa(found.answers[name].codes, truth))
+                for name in (flag, label)
+            )
+            if flag_rank > label_rank:
+                yield flag, "says whether a prediction is right"
+
+
+def _restatements(
+    found: Outputs, models: Sequence[ModelColumns], target: str, truth: Codes
+) -> Iterator[tuple[str, str]]:
+    """Copies of the truth or of a model's label, and a probability's log-odds or residual."""
+    joined = [model for model in models if model.label and len(model.columns) > 1]
+    for label in (model.label for model in models if model.label and model not in joined):
+        codes = found.answers[label].codes
+        if (
+            np.array_equal(codes, truth)
+            and (names.mentions(label, target) or names.mentions(target, label))
+            and not names.says(label, names.OUTPUT)
+        ):
+            yield label, "repeats the truth"
+        for other in joined:
+            same = np.array_equal(codes, found.answers[str(other.label)].codes)
+            if same and len(codes) >= 2 * _FEWEST_ROWS and names.mentions(label, target):
+                yield label, "repeats another column"
+    columns = [name for model in models for name in model.score_columns]
+    tops = {name: found.table.frame[name].to_numpy()[:200] for name in columns[:60]}
+    lone = {model.columns[0] for model in models if len(model.columns) == 1}
+    for name, source in permutations(tops, 2):
+        values, shares = tops[name], tops[source]
+        if (
+            name in lone
+            and len(values) >= _FEWEST_ROWS
+            and not in_unit_range(values)
+            and in_unit_range(shares)
+        ):
+            misses = [np.abs((truth[:200] == code) - shares) for code in (0, 1)]
+            if np.allclose(expit(values), shares, atol=0.011, equal_nan=True):
+                yield name, "holds the log-odds of another column"
+            elif any(np.allclose(np.abs(values), each, atol=0.011) for each in misses):
+                yield name, "holds the errors of another column"
+
+
+def _strength(found: Outputs, model: ModelColumns, truth: Codes) -> float:
+    if model.label:
+        return kappa(found.answers[model.label].codes, truth)
+    return abs(separation(truth == 0, found.values(model)[:, 0]))
+
+
+def _inputs(
+    found: Outputs, models: Sequence[ModelColumns], target: str, truth: Codes
+) -> Iterator[tuple[str, str]]:
+    """Many tools write their predictions beside the inputs, which are no models."""
+
+    def is_marker(model: ModelColumns) -> bool:
+        return model.label is None and not in_unit_range(found.values(model))
+
+    def is_export(model: ModelColumns) -> bool:
+        if len(model.columns) > 1:
+            return bool(model.confidence or model.scores) and not (
+                len(model.scores) == 1 and not in_unit_range(found.values(model))
+            )
+        return names.mentions(model.name, target) and names.says(model.name, names.OUTPUT)
+
+    if not any(map(is_export, models)):
+        return
+    single = [
+        model
+        for model in models
+        if len(model.columns) == 1 and not model.scores and not names.says(model.name, names.OUTPUT)
+    ]
+    has_inputs = any(map(is_marker, single)) or any(each.values for each in found.unused.values())
+    for model in single:
+        if is_marker(model) or (has_inputs and _strength(found, model, truth) < 0.4):
+            yield model.name, "looks like an input of the model"
+
+
+def propose_models(
+    found: Outputs, target: str, truth: Codes, stated: Sequence[str]
+) -> list[ModelColumns]:
+    """The models among the outputs. `found.unused` gains the reason for each other column."""
+    for name, reason in list(_flags(found, truth)):
+        found.unused[name] = Unused(reason)
+    found.answers = {n: answers for n, answers in found.answers.items() if n not in found.unused}
+    models = group_outputs(found, target, truth)
+    for rule in (_restatements, _inputs):
+        reasons = {n: why for n, why in rule(found, models, target, truth) if n not in stated}
+        found.unused |= {name: Unused(reason) for name, reason in reasons.items()}
+        models = [model for model in models if model.columns[0] not in reasons]
+    if len(found.classes) > 2:
+        found.unused |= {m.score: too_few_scores(found.classes) for m in models if m.score}
+        models = [model for model in models if not model.score]
+    return models
+
+
+def too_few_scores(classes: Sequence[str]) -> Unused:
+    """Why one column of scores is no model of three or more classes."""
+    return Unused(
+        f"holds scores, and with {len(classes)} classes a model needs a column for each class"
+    )

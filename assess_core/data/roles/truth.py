@@ -1,0 +1,167 @@
+"""Which column of finished predictions holds the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from assess_core.data.model import PredictionRoles, Table
+from assess_core.data.phrases import listing, quote
+from assess_core.data.reading.columns import name_words, plainly_called
+from assess_core.data.roles import names
+from assess_core.data.roles.agreement import RELATED, kappa, separation
+from assess_core.data.roles.grouping import group_outputs
+from assess_core.data.roles.outputs import Outputs, find_outputs, in_unit_range
+from assess_core.data.roles.targets import Labels, check_classes, read_labels
+from assess_core.errors import AssessError, Notice
+
+# Names without their spaces and underscores, the plainest first.
+TRUTH_NAMES = (
+    *("truth", "groundtruth", "ytrue", "truey", "true", "truelabel", "truelabels", "trueclass"),
+    *("actual", "actuals", "actuallabel", "actualclass", "yactual", "ytest", "gold", "goldlabel"),
+    *("goldstandard", "gt", "observed", "obs", "reference", "expected"),
+)
+_TRUTH_WORDS = ("true", "truth", "actual", "gold", "observed", "expected", "reference")
+# A prediction, too, may have one of these.
+_CLASS_NAMES = ("target", "label", "labels", "class", "outcome", "y", "diagnosis")
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
+_FEW_CLASSES = 12
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    name: str
+    evidence: tuple[int, ...]  # for its being the truth, the weightiest first
+    strength: float  # how closely another column predicts it
+    hints: tuple[bool, ...]  # too slight to be sure by
+
+
+def as_classes(table: Table, name: str) -> Labels | None:
+    """The column's labels, if it could hold classes."""
+    if table.kinds[name] == "date" or table.frame[name].head(_MOST_ROWS).nunique() > 1000:
+        return None
+    try:
+        labels = read_labels(table, name)
+        check_classes(table, name, labels)
+    except AssessError:
+        return None
+    return labels
+
+
+def sample_of(table: Table, columns: Sequence[str]) -> Table:
+    """Enough rows and columns to tell roles by. Predictions stand at either end of the inputs."""
+    half = _MOST_COLUMNS // 2
+    columns = list(dict.fromkeys([*columns[:half], *columns[-half:]]))
+    size = len(table.frame)
+    rows = np.sort(np.random.default_rng(0).choice(size, min(size, _MOST_ROWS), replace=False))
+    return replace(
+        table,
+        frame=table.frame[columns].take(rows).reset_index(drop=True),
+        kinds={name: table.kinds[name] for name in columns},
+        written={
+            n: text.take(rows).reset_index(drop=True)
+            for n, text in table.written.items()
+            if n in columns
+        },
+    )
+
+
+def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -> _Candidate:
+    """`joined` has the labels that belong with scores, and whether they follow from them."""
+    peers = [other for other in found.answers if other != name]
+    own = found.answers[name].codes if name in found.answers else labels.codes
+    # Where some column is known to be a prediction, the truth is what that one predicts.
+    witnesses = [other for other in peers if joined.get(other)] or peers
+    strengths = [kappa(found.answers[other].codes, own) for other in witnesses]
+    scores = [found.values(model)[:, 0] for model in found.scores]
+    scores = [each for each in scores if in_unit_range(each)] or scores * (not peers)
+    strengths += [abs(separation(own == 0, each)) for each in scores[:20]]
+    strength = max(strengths, default=0.0)
+    named = plainly_called([name], _CLASS_NAMES) is not None and not (peers and name in joined)
+    families = any(len(m.scores) > 1 and m not in found.by_position for m in found.scores)
+    said = {
+        code
+        for other in peers
+        for code in np.flatnonzero(np.bincount(found.answers[other].codes + 1)[1:])
+    }
+    return _Candidate(
+        name,
+        (
+            named or families or strength >= RELATED,
+            not (peers and joined.get(name)),
+            named or not names.says(name, names.OUTPUT | names.FLAG),
+            any(names.mentions(other, name) for other in found.table.kinds),
+            -_CLASS_NAMES.index("".join(name_words(name))) if named else -len(_CLASS_NAMES),
+        ),
+        strength,
+        (name not in joined, bool((own >= 0).all()), len(labels.names) < len(said) + 2),
+    )
+
+
+def _is_measurement(table: Table, name: str, labels: Labels) -> bool:
+    """Whether a column has many numbers, which no other column repeats."""
+    if table.kinds[name] != "number" or len(labels.names) <= _FEW_CLASSES:
+        return False
+    numbers = table.frame.select_dtypes("number").head(200)
+    return bool((numbers.eq(numbers[name], axis=0).mean() >= RELATED).sum() < 2)
+
+
+def _candidates(table: Table, free: Sequence[str], roles: PredictionRoles) -> list[_Candidate]:
+    by_classes: dict[tuple[str, ...], dict[str, Labels]] = {}
+    possible = [
+        (name, labels)
+        for name in table.kinds
+        if name in free and (labels := as_classes(table, name))
+    ]
+    possible = [each for each in possible if not _is_measurement(table, *each)]
+    for name, labels in possible[: _MOST_CANDIDATES // 2] + possible[-_MOST_CANDIDATES // 2 :]:
+        by_classes.setdefault(labels.names, {})[name] = labels
+    candidates = []
+    for classes, members in by_classes.items():
+        found = find_outputs(table, list(table.kinds), classes, roles)
+        models = group_outputs(found, "")
+        joined = {m.label: bool(m.scores) for m in models if m.label and len(m.columns) > 1}
+        # A copy of a prediction is a prediction too.
+        for label in [label for label, follows in joined.items() if follows]:
+            codes = found.answers[label].codes
+            twins = [n for n, each in found.answers.items() if np.array_equal(each.codes, codes)]
+            joined |= dict.fromkeys(twins, True)
+        candidates += [_weigh(found, name, labels, joined) for name, labels in members.items()]
+    return candidates
+
+
+def named_truth(table: Table, free: Sequence[str]) -> str | None:
+    """The column of classes whose name says that it is the truth."""
+    for name in TRUTH_NAMES:
+        column = plainly_called(free, [name])
+        if column and (as_classes(sample_of(table, [column]), column) or as_classes(table, column)):
+            return column
+    worded = [name for name in free if names.says(name, _TRUTH_WORDS)]
+    worded = [name for name in worded if not names.says(name, names.SCORE | names.FLAG)]
+    worded = [name for name in worded if as_classes(table, name)]
+    return worded[0] if len(worded) == 1 else None
+
+
+def propose_truth(
+    table: Table, columns: Sequence[str], free: Sequence[str], roles: PredictionRoles
+) -> tuple[str, list[Notice]]:
+    """One of the `free` columns, judged beside all `columns`; with a notice if it is a guess."""
+    if named := named_truth(table, free):
+        return named, []
+    candidates = _candidates(sample_of(table, columns), free, roles)
+    if not candidates:
+        return plainly_called(free, (*TRUTH_NAMES, *_CLASS_NAMES)) or free[-1], []
+    best = max(each.evidence for each in candidates)
+    level = [each for each in candidates if each.evidence == best]
+    strongest = max(each.strength for each in level)
+    level = [each for each in level if each.strength > strongest - RELATED]
+    chosen = max(level, key=lambda each: (each.hints, free.index(each.name))).name
+    others = [each.name for each in level if each.name != chosen]
+    text = (
+        f"Nothing in the file shows which column holds the truth. {quote(chosen)} was taken, but "
+        f"{listing(others, most=4)} could be it as well. If the guess is wrong, so is every score: "
+        "choose the column with the truth."
+    )
+    return chosen, [
+        Notice(text, "truth_guess", (chosen, *others), "target", True)
+    ] if others else []
