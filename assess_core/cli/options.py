@@ -58,6 +58,7 @@ reading_flags = together(
     click.option(
         f"--{setting.field.replace('_', '-')}",
         type=setting.type if setting.free else click.Choice(list(setting.choices)),
+        multiple=setting.several,
         help=setting.help,
     )
     for setting in READ_SETTINGS

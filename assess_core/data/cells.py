@@ -1,7 +1,8 @@
 """Columns of cells, held as Arrow arrays so that millions are handled at once."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,7 @@ def _spellings(*words: str) -> frozenset[str]:
 
 
 # Never a value, not even a class.
-SURE_GAPS = _spellings(
-    *("?", "NaN", "<NA>", "NaT", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!"),
-    *("#NUM!", "#NAME?", "#NULL!", "#NV", "#WERT!"),
-)
+SURE_GAPS = _spellings("?", "NaN", "<NA>", "NaT", "\\N")
 # A gap among categories, though it could name a class.
 LIKELY_GAPS = _spellings("NA", "n/a", "n.a.", "null", "(blank)", "(null)")
 # A gap only among numbers or dates: "none" and "-" are common categories.
@@ -28,11 +26,14 @@ NUMBER_GAPS = (
     SURE_GAPS
     | LIKELY_GAPS
     | _spellings("None", "nil", "missing", "unknown", "n.a", "nd", "n.d.", "n/d", "k.A.", "-nan")
+    | _spellings("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NV", "#WERT!")
     | {"-", "--", "---", "–", "—", ".", "..", "...", "??", "*"}
 )
 _NUMBER_GAPS = pa.array(sorted(NUMBER_GAPS))
 
-NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf")
+NUMBER = re.compile(
+    r"(?:[<>≤≥]=? ?)?[-+−(]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%$€£¥)]?|[-+]?inf"
+)
 
 
 def looks_numeric(cell: object) -> bool:
@@ -138,3 +139,21 @@ def keep_rows(columns: Sequence[pa.Array], keep: NDArray[np.bool_]) -> list[pa.A
 def number_text(value: float) -> str:
     """A number as a label: 1 for 1.0, and no digit lost."""
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+def squeeze(text: str) -> str:
+    """Text with single spaces, and accents stored in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def lookup(wanted: object, names: Iterable[str]) -> str | None:
+    """The one name that matches, if need be apart from capitals, spaces and underscores."""
+    names, text = list(names), squeeze(str(wanted))
+    if text in names:
+        return text
+    alike = [name for name in names if _loose(name) == _loose(text)]
+    return alike[0] if len(alike) == 1 else None

@@ -4,8 +4,8 @@ from assess_core.errors import AssessError
 
 MEGABYTE = 2**20
 MAX_FILE_MB = 250
-MAX_UNPACKED_MB = 600  # the contents of a workbook or Parquet file
-MAX_WORKBOOK_MEMORY_MB = 1300
+MAX_UNPACKED_MB = 600  # the contents of a compressed file
+MAX_READER_MEMORY_MB = 1300  # to open a workbook, JSON, or a file of Stata, SPSS or SAS
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 120_000_000

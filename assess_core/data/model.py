@@ -26,6 +26,11 @@ class Table:
     # The text of those columns whose typed values say less, such as "$5", "007" or "NA".
     written: Mapping[str, pd.Series] = field(default_factory=dict)
     options: ReadOptions = field(default_factory=ReadOptions)
+    # What the file's own header says: the class, the columns that are no inputs, and those whose
+    # categories it lists, so that 1.1 and 1.10 are two.
+    declared_target: str | None = None
+    declared_unused: tuple[str, ...] = ()
+    declared_labels: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

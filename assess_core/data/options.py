@@ -24,6 +24,7 @@ class ReadSetting:
     choices: Mapping[str, str] = dataclasses.field(default_factory=dict)
     free: bool = False
     type: type = str
+    several: bool = False  # whether its flag may be given more than once
 
 
 READ_SETTINGS: tuple[ReadSetting, ...] = (
@@ -101,13 +102,15 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
     ReadSetting(
         "missing",
         "Marks for a missing value",
-        "Further values that mean a gap, with semicolons between them, such as -999;unknown.",
+        "Further values that mean a gap, with semicolons between them, such as -999;unknown. "
+        "For one column only, put its name first: age=99.",
         free=True,
+        several=True,
     ),
     ReadSetting(
         "letter_case",
-        "Capital letters",
-        "Whether values that differ only in capitals, such as Yes and yes, are the same.",
+        "Capitals and closing signs",
+        "Whether values such as “Yes”, “yes” and “yes.” are the same.",
         {"merge": "The same value", "keep": "Different values"},
     ),
     ReadSetting(
@@ -116,9 +119,24 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
         "Settles dates such as 01/02/2024, which can be read in two ways.",
         {"day": "Day first", "month": "Month first"},
     ),
+    ReadSetting(
+        "value_labels",
+        "Value labels",
+        "Whether a file of Stata or SPSS gives its labels, such as yes, or its codes, such as 1.",
+        {"labels": "Use the labels", "codes": "Use the codes"},
+    ),
 )
 
 _SIGNS = {"decimal": {".": "point", ",": "comma"}, "separator": {"\\t": "tab"}}
+
+
+def _marks_text(marks: object, prefix: str = "") -> str:
+    """One mark, a list of them or a mapping from columns to either, as "-999;age=99"."""
+    if isinstance(marks, Mapping):
+        return ";".join(_marks_text(own, f"{column}=") for column, own in marks.items())
+    if isinstance(marks, list | tuple):
+        return ";".join(_marks_text(mark, prefix) for mark in marks)
+    return "" if marks is None else f"{prefix}{marks}"
 
 
 @dataclass(frozen=True)
@@ -137,8 +155,10 @@ class ReadOptions:
     missing: str | None = None
     letter_case: str | None = None
     date_order: str | None = None
+    value_labels: str | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "missing", _marks_text(self.missing))
         for setting in READ_SETTINGS:
             value = getattr(self, setting.field)
             value = None if value == "" else _SIGNS.get(setting.field, {}).get(value, value)

@@ -168,11 +168,56 @@ def test_arff_quoting_comments_dates_and_sparse_rows():
         ("note string", "note relational", "relational"),
         ("01.02.2024", "soon", "“seen”"),
         ("@data", "", "Line 10"),
+        ("4 007}", "4 7}", "Line 13 .*“class” the value “7”.*declared"),
+        ("2024-01-05T10", "5 January, 10", "Line 10"),
     ],
 )
 def test_a_broken_arff_file_names_the_place(right, wrong, says):
     with pytest.raises(AssessError, match=says):
         read_table(ARFF.replace(right, wrong).encode())
+
+
+def arff_column(type_, *cells):
+    text = f"@relation r\n@attribute x {type_}\n@data\n" + "\n".join(cells)
+    return read_table(text.encode()).frame["x"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell", "expected"),
+    [
+        ("yyyyMMddHHmm", "202402011330", "2024-02-01 13:30"),
+        ("yyMMdd", "240201", "2024-02-01"),
+        ("d/M/y K:mm a", "1/2/2024 0:30 PM", "2024-02-01 12:30"),
+        ("EEE MMM dd HH:mm:ss zzz yyyy", "Thu Feb 01 23:30:00 PST 2024", "2024-02-01 23:30"),
+        ("yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "2024-02-01T23:30:00.250-08:00", "2024-02-01 23:30:00.25"),
+        ("MMMM d, ''yy", "February 1, '24", "2024-02-01"),
+        ("yyyy.DDD kk 'o''clock'", "2024.061 24 o'clock", "2024-03-01"),
+        ("yyyy-MM", "2024-02", "2024-02-01"),
+        ("HH:mm", "13:30", "1970-01-01 13:30"),
+    ],
+)
+def test_arff_dates_follow_javas_patterns(pattern, cell, expected):
+    assert arff_column(f'date "{pattern}"', f'"{cell}"') == [pd.Timestamp(expected)]
+
+
+def test_arff_octal_escapes_are_letters():
+    assert arff_column("{'caf\\351', 'a\\47b'}", "café", '"a\'b"') == ["café", "a'b"]
+
+
+def test_error_cells_of_a_workbook_are_named():
+    xlsx = workbook(Trial=[["rate", "y"], [1, "a"], ["#DIV/0!", "b"], [2, "a"]])
+    cells = [
+        'office:value-type="string"><text:p>rate</text:p>',
+        'office:value-type="float" office:value="1">',
+        'office:value-type="string" office:string-value="" calcext:value-type="error">'
+        "<text:p>#DIV/0!</text:p>",
+        'office:value-type="float" office:value="2">',
+    ]
+    row = "<table:table-row><table:table-cell {}</table:table-cell></table:table-row>"
+    for data in (xlsx, open_document("".join(map(row.format, cells)))):
+        table = read_table(data)
+        np.testing.assert_array_equal(table.frame["rate"], [1, np.nan, 2])
+        assert [(n.columns, n.values) for n in table.notices] == [(("rate",), ("#DIV/0!",))]
 
 
 def test_any_dataframe_is_cleaned_and_left_untouched():
@@ -198,7 +243,7 @@ def test_any_dataframe_is_cleaned_and_left_untouched():
         "padded": 1.5,
         "kind": "x",
         "code": "10",
-        "on": pd.Timestamp(2023, 12, 31, 23),
+        "on": pd.Timestamp(2024, 1, 1),
         "took": 60,
         "sparse": 0,
         "odd": "[1]",
@@ -264,6 +309,8 @@ BOMBS = {
     "sparse ARFF": lambda: (
         b"@relation r\n" + b"@attribute a real\n" * 2000 + b"@data\n" + b"{}\n" * 70_000
     ),
+    "JSON keys": lambda: b"".join(b'{"k%d": 1}\n' % number for number in range(30_000)),
+    "JSON list": lambda: b'{"x": [' + b"1," * 30_000 + b"1]}\n{}",
     "CSV rows": lambda: b"x,y\n" + b"1,a\n" * (limits.MAX_ROWS + 2000),
     "blank rows": lambda: b'"x",' * 999 + b"y" + b"\n" * 200_000,
     "one long row": lambda: b'"1",' * 1_000_000,
@@ -273,7 +320,7 @@ BOMBS = {
 
 @pytest.mark.parametrize("bomb", BOMBS)
 def test_a_small_file_past_a_limit_is_refused(bomb, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_WORKBOOK_MEMORY_MB", 200)
+    monkeypatch.setattr(limits, "MAX_READER_MEMORY_MB", 200)
     with pytest.raises(AssessError, match="limit"):
         read_table(BOMBS[bomb]())
 

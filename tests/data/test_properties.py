@@ -164,6 +164,7 @@ def test_tables_of_odd_cells_give_a_result_or_a_plain_error(columns, rows, seed)
 SAMPLES = [
     (INPUTS / "unused_class.arff").read_bytes()[:700],
     (INPUTS / "free_text_and_dates.csv").read_bytes()[:1500],
+    pd.read_csv(INPUTS / "clean.csv")[:9].to_json(orient="records", lines=True).encode(),
     (INPUTS / "title_rows.xlsx").read_bytes(),
     pd.read_csv(INPUTS / "clean.csv")[:20].to_parquet(),
 ]

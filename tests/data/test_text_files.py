@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from assess_core.data.options import READ_SETTINGS
+from assess_core.data.reading.columns import instants
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.errors import AssessError
 
@@ -228,7 +229,7 @@ def test_rows_that_end_early_keep_their_places():
         (["−1.5", "+2", "1E3", ".5", "3-"], [-1.5, 2, 1000, 0.5, -3]),
         (["'55.3", '=""007""'], [55.3, 7]),
         (["５５.３", "2"], [55.3, 2]),
-        (["1", "NA", "n/a", "?", "#DIV/0!", "-", "NULL", "None", "."], [1] + [np.nan] * 8),
+        (["1", "NA", "n/a", "?", "--", "-", "NULL", "None", "."], [1] + [np.nan] * 8),
     ],
 )
 def test_numbers_are_read_in_any_spelling(cells, values):
@@ -261,15 +262,18 @@ def test_one_column_shows_the_decimal_mark_of_another():
 
 
 def test_a_word_among_measurements_is_a_gap_and_is_named():
-    table = column([*range(30), "<0.1", 4])
+    table = column([*range(30), "trace", 4])
     assert table.frame["x"].isna().tolist() == [False] * 30 + [True, False]
-    assert "“<0.1”" in table.notices[0].text
+    assert "“trace”" in table.notices[0].text
 
 
 @pytest.mark.parametrize(
     "cells",
     [
         ["0", "1", "2", "3+"],
+        ["0", "1", "2", ">2"],
+        ["<=50K", ">50K"],
+        ["<18", "18-64", ">64"],
         ["10-19", "20-29"],
         ["5 kg", "5 lb"],
         ["1.2.3", "1.10.0"],
@@ -301,7 +305,9 @@ def test_own_marks_for_gaps_can_be_added():
         "31-May-24",
         "May 31, 2024",
         "2024/5/31",
-        "2024-05-31T02:00:00+02:00",
+        "2024-05-31T00:00:00+02:00",
+        "2024-05-31T00:00:00Z",
+        "31 May 2024 12:00 am GMT-0330",
         "5/31/2024 12:00 AM",
     ],
 )
@@ -320,10 +326,25 @@ def test_spellings_of_a_category_merge_unless_capitals_matter():
         assert (table.frame["x"].tolist(), kinds_of(table)) == (cells * 4, ["spelling"])
 
 
+def test_a_closing_sign_makes_no_category_of_its_own():
+    typed = ["yes.", "Yes.", "yes.", "yes", "no", "no!", "etc.", "A+", "A"]
+    table = column(typed)
+    assert table.frame["x"].tolist() == ["yes"] * 4 + ["no"] * 2 + typed[6:]
+    assert "“yes.” = “yes”" in table.notices[0].text
+    assert column(typed, letter_case="keep").frame["x"].tolist() == typed
+
+
+def test_a_timestamp_keeps_its_local_time_and_its_place_among_other_zones():
+    cells = ["2024-06-01T23:30:00-07:00", "2024-06-02T08:00:00+05:30", "2024-06-02 03:00Z"]
+    table = column(cells)
+    assert table.frame["x"].tolist() == [pd.Timestamp(cell).tz_localize(None) for cell in cells]
+    assert instants(table, "x").tolist() == [pd.Timestamp(cell).tz_convert(None) for cell in cells]
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp932"])
 def test_another_encoding_is_refused_until_it_is_chosen(encoding):
     data = "x,y\n1,日本語\n2,b\n".encode(encoding)
-    with pytest.raises(AssessError, match="UTF-8") as caught:
+    with pytest.raises(AssessError, match=r"UTF-8.*cp1252.*cp932.*utf-16") as caught:
         read_table(data)
     assert caught.value.setting == "encoding"
     assert read_table(data, options=ReadOptions(encoding=encoding)).frame["y"][0] == "日本語"
@@ -350,7 +371,7 @@ def test_an_impossible_option_names_its_setting(options):
         (b"x,y\n", "no rows"),
         (b",,\n,,\n", "no data"),
         (b"%PDF-1.7", "PDF"),
-        (b'[{"x": 1}]', "JSON"),
+        (b"[[1, 2]]", "JSON"),
         (b"\x1f\x8b\x08", "Unpack"),
         (b"<html><table>", "web page"),
         (b"\x80\x04\x95", "Python object"),

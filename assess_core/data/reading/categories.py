@@ -9,16 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import sample_cells
+from assess_core.data.cells import sample_cells, squeeze
 from assess_core.data.phrases import join, quote
 from assess_core.errors import Notice
 
 _MOST_CATEGORIES = 20_000  # a column with more holds names or codes, which are left alone
-
-
-def squeeze(text: str) -> str:
-    """Text with single spaces, and accents stored in one way."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _key(text: str) -> str:
@@ -51,15 +46,33 @@ def _case_has_meaning(clashes: list[list[str]], rows: dict[str, int]) -> bool:
     return codes or (all(len(text) <= 2 for text in texts) and (len(clashes) > 4 or genotypes))
 
 
+def _without_closing_signs(name: str, texts: list[str]) -> tuple[list[str], list[Notice]]:
+    """Take “yes.” for “yes”, where the column also has the value without the sign."""
+    keys = set(map(_key, texts))
+    bare = {text: text.rstrip(".,;!。 ") for text in texts}
+    merged = {text: rest for text, rest in bare.items() if rest != text and _key(rest) in keys}
+    if not merged:
+        return texts, []
+    pairs = join((f"{quote(text)} = {quote(rest)}" for text, rest in merged.items()), most=5)
+    message = (
+        f"In the column {quote(name)}, values that differ only in a closing sign were taken as the "
+        f"same: {pairs}. If they are different, choose how capitals and closing signs are treated."
+    )
+    quoted = tuple(chain(*list(merged.items())[:5]))
+    notice = Notice(message, "spelling", (name,), "letter_case", values=quoted)
+    return [merged.get(text, text) for text in texts], [notice]
+
+
 def merge_spellings(
     name: str, cells: pa.Array, *, letter_case: str | None
 ) -> tuple[pa.Array, list[Notice]]:
-    """Give values that differ only in capitals or spaces their commonest spelling."""
+    """Give one spelling to values that differ only in capitals, spaces or a closing sign."""
     encoded = cells.dictionary_encode()
     if len(encoded.dictionary) > _MOST_CATEGORIES:
         return cells, []
     written = encoded.dictionary.to_pylist()
     texts = [squeeze(text) for text in written]
+    texts, notices = (texts, []) if letter_case == "keep" else _without_closing_signs(name, texts)
     rows: dict[str, int] = defaultdict(int)
     sizes = np.bincount(encoded.indices.drop_null().to_numpy())
     for text, size in zip(texts, sizes, strict=True):
@@ -68,7 +81,6 @@ def merge_spellings(
     for text in sorted(rows, key=lambda text: (-rows[text], text.swapcase())):
         alike[_key(text)].append(text)
     clashes = [spellings for spellings in alike.values() if len(spellings) > 1]
-    notices = []
     if clashes and letter_case is None:
         letter_case = "keep" if _case_has_meaning(clashes, rows) else "merge"
         pairs = join((" = ".join(map(quote, spellings[::-1])) for spellings in clashes), most=5)

@@ -9,20 +9,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from assess_core.data.cells import SURE_GAPS, number_text
+from assess_core.data.cells import SURE_GAPS, lookup, number_text
 from assess_core.data.fingerprints import as_arrow, fingerprint
 from assess_core.data.model import Kind, Table
 from assess_core.data.phrases import listing, quote
-from assess_core.data.reading.categories import squeeze
-from assess_core.data.reading.dates import read_dates
+from assess_core.data.reading.dates import read_dates, zone_offsets
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.data.reading.stages import TypedColumn
 from assess_core.data.reading.tables import as_numbers
 from assess_core.errors import AssessError, Notice
 
-
-def _loose(name: str) -> str:
-    return re.sub(r"[\s_]+", "", name).casefold()
+_ABOUT_TEXT = ("spelling", "error_cells")  # notices that hold whatever kind a column is given
 
 
 def name_words(name: str) -> list[str]:
@@ -34,15 +31,6 @@ def plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
     """The column that has the earliest of these names, apart from capitals and punctuation."""
     plain = {"".join(name_words(column)): column for column in reversed(columns)}
     return next((plain[name] for name in names if name in plain), None)
-
-
-def lookup(wanted: object, names: Iterable[str]) -> str | None:
-    """The one name that matches, if need be apart from capitals, spaces and underscores."""
-    names, text = list(names), squeeze(str(wanted))
-    if text in names:
-        return text
-    alike = [name for name in names if _loose(name) == _loose(text)]
-    return alike[0] if len(alike) == 1 else None
 
 
 def find_column(table: Table, wanted: object, *, setting: str) -> str:
@@ -80,6 +68,13 @@ def text_of(table: Table, name: str) -> pd.Series:
     codes, numbers = pd.factorize(values)
     texts = pa.array([number_text(number) for number in numbers.tolist()], pa.string())
     return pd.Series(texts.take(pa.array(codes, mask=codes < 0)), dtype="str")
+
+
+def instants(table: Table, name: str) -> pd.Series:
+    """A column's values, with local times moved to UTC so that those of several zones compare."""
+    if table.kinds[name] != "date" or name not in table.written:
+        return table.frame[name]
+    return table.frame[name] - zone_offsets(as_arrow(table.written[name]))
 
 
 def _converted(table: Table, name: str, kind: Kind) -> TypedColumn:
@@ -120,7 +115,7 @@ def with_types(table: Table, types: Mapping[str, Kind]) -> Table:
         return table
     frame, kinds, written = table.frame.copy(deep=False), dict(table.kinds), dict(table.written)
     notices = [
-        n for n in table.notices if n.kind == "spelling" or changed.keys().isdisjoint(n.columns)
+        n for n in table.notices if n.kind in _ABOUT_TEXT or changed.keys().isdisjoint(n.columns)
     ]
     for name, typed in changed.items():
         frame[name], kinds[name] = typed.values, typed.kind
@@ -129,7 +124,9 @@ def with_types(table: Table, types: Mapping[str, Kind]) -> Table:
             written[name] = typed.written
         notices += typed.notices
     digest = fingerprint([table.fingerprint, kinds], [])
-    return Table(table.name, frame, kinds, digest, tuple(notices), written, table.options)
+    return replace(
+        table, frame=frame, kinds=kinds, fingerprint=digest, notices=tuple(notices), written=written
+    )
 
 
 def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = ()) -> list[Notice]:
@@ -140,7 +137,7 @@ def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = 
         notice
         for notice in table.notices
         if not notice.columns
-        or (spelled if notice.kind == "spelling" else used).intersection(notice.columns)
+        or (spelled if notice.kind in _ABOUT_TEXT else used).intersection(notice.columns)
     ]
     for notice in notices:
         if notice.kind == "date_order":

@@ -14,48 +14,63 @@ from assess_core.data.reading.stages import TypedColumn
 from assess_core.errors import Notice
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+MONTH_NAME = rf"(?P<month_name>{'|'.join(_MONTHS)})[a-z]*\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _TIME = (
     r"(?:,?[ T]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|(?P<zone>[+-]\d\d):?(?P<zone_minute>\d\d)?)?)?"
+    r" ?(?:z|utc|gmt)?(?:[+-]\d\d:?(?:\d\d)?)?)?"
 )
+_ZONE = (
+    r"(?i)(?P<time>:\d\d[\d.]* ?(?:[ap]m)?) ?(?:z|utc|gmt)?(?P<hours>[+-]\d\d):?(?P<minutes>\d\d)?$"
+)
+_YEAR_FIRST = r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
+ISO_DATE = _YEAR_FIRST + _TIME
 _EITHER_ORDER = rf"(?P<day>\d\d?)[-/.] ?(?P<month>\d\d?)[-/.] ?{_YEAR}"
 _FORMS = (
-    r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
+    _YEAR_FIRST,
     _EITHER_ORDER,
-    rf"{_DAY}[-/. ]+{_MONTH}[-/, ]+{_YEAR}",
-    rf"{_MONTH} {_DAY},? {_YEAR}",
+    rf"{_DAY}[-/. ]+{MONTH_NAME}[-/, ]+{_YEAR}",
+    rf"{MONTH_NAME} {_DAY},? {_YEAR}",
 )
 _ANY_FORM = "(?i)^(?:" + re.sub(r"\?P<\w+>", "?:", f"(?:{'|'.join(_FORMS)}){_TIME}") + ")$"
-_PARTS = ("year", "month", "day", "hour", "minute", "second", "zone", "zone_minute")
+_DEFAULTS = {"year": 1970, "month": 1, "day": 1, "hour": 0, "minute": 0, "second": 0, "ms": 0}
 
 
-def _parts(texts: pa.Array, form: str) -> pd.DataFrame:
-    """The numbers in the cells that have this form, indexed by position."""
-    found = pc.extract_regex(pc.utf8_lower(texts), f"(?i)^{form}{_TIME}$")
-    rows, found = pc.indices_nonzero(found.is_valid()), found.drop_null()
-    parts = pd.DataFrame(index=rows.to_numpy().astype(int))
-    for part in _PARTS:
-        cells = found.field(part)
-        if part == "month" and _MONTH in form:
-            cells = pc.add(pc.index_in(cells, pa.array(_MONTHS)), 1)
-        else:
-            cells = pc.if_else(pc.equal(cells, ""), "0", cells)
-        parts[part] = cells.cast(pa.float64()).to_numpy()
-    half = found.field("half").to_numpy(zero_copy_only=False)
-    parts["hour"] = parts["hour"].where(half == "", parts["hour"] % 12 + 12 * (half == "pm"))
+def _numbers(texts: pa.Array) -> np.ndarray:
+    return np.asarray(pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()))
+
+
+def date_parts(texts: pa.Array, pattern: str) -> pd.DataFrame:
+    """The year, month and so on of the cells that match a pattern, indexed by position."""
+    matches = pc.extract_regex(texts, f"(?i)^{pattern}$")
+    rows = pc.indices_nonzero(matches.is_valid()).to_numpy().astype(int)
+    found = dict(zip(matches.type.names, matches.drop_null().flatten(), strict=True))
+    parts = pd.DataFrame(
+        {part: _numbers(found[part]) if part in found else n for part, n in _DEFAULTS.items()}, rows
+    )
+    if "month_name" in found:
+        months = pc.index_in(pc.utf8_lower(found["month_name"]), pa.array(_MONTHS))
+        parts["month"] = np.asarray(months) + 1
+    if "half" in found:
+        half = np.asarray(pc.utf8_lower(found["half"]))
+        parts["hour"] = parts["hour"].where(half == "", parts["hour"] % 12 + 12 * (half == "pm"))
     parts["year"] += (parts["year"] < 100) * 1900 + (parts["year"] < 69) * 100
-    parts["minute"] -= parts["zone"] * 60 + np.copysign(parts.pop("zone_minute"), parts.pop("zone"))
     return parts
+
+
+def zone_offsets(cells: pa.Array) -> np.ndarray:
+    """How far ahead of UTC each timestamp is. One without a zone gives 0."""
+    _, hours, minutes = (part.fill_null("") for part in pc.extract_regex(cells, _ZONE).flatten())
+    hours = _numbers(pc.utf8_ltrim(hours, "+"))
+    return (hours * 60 + np.copysign(_numbers(minutes), hours)).astype(int).astype("m8[m]")
 
 
 def _read_forms(texts: pa.Array, order: str | None) -> tuple[pd.Series, str | None]:
     """The dates, and a text whose day and month could be swapped, if the order is open."""
     dates, ambiguous = pd.Series(pd.NaT, index=range(len(texts)), dtype="datetime64[us]"), None
     for form in _FORMS:
-        parts = _parts(texts, form)
+        parts = date_parts(texts, form + _TIME)
         if parts.empty:
             continue
         if form == _EITHER_ORDER:
@@ -78,6 +93,8 @@ def read_dates(
     if share < 0.9 and not insist:
         return None
     cells = without_number_gaps(written)
+    if pc.match_substring_regex(sample, "(?i)z$|" + _ZONE).true_count:  # keep the local time
+        cells = pc.utf8_rtrim(pc.replace_substring_regex(cells, _ZONE, r"\1"), "Zz")
     with suppress(pa.ArrowInvalid):
         cells[:50].cast(pa.timestamp("us"))  # a failure over the whole column is slow
         return TypedColumn("date", cells.cast(pa.timestamp("us")).to_pandas(), as_series(written))

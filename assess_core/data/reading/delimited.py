@@ -247,6 +247,6 @@ def read_delimited(data: bytes, options: ReadOptions) -> RawTable:
     if quoted:
         _check_swallowed_rows(grid, separator)
     found = find_table(grid, options, separator)
-    below = [row for row in ragged if body and row.number > body[0].number]
+    below = [row for row in ragged if body and row.number >= body[0].number + found.header_rows]
     found.notices += _short_rows(below, grid, separator)
     return found

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,9 @@ from assess_core.data.reading.arff import read_arff
 from assess_core.data.reading.delimited import read_delimited
 from assess_core.data.reading.frames import read_frame
 from assess_core.data.reading.parquet import read_parquet
+from assess_core.data.reading.records import read_records
 from assess_core.data.reading.stages import RawTable
+from assess_core.data.reading.statistical import read_statistical
 from assess_core.data.reading.tables import build_table
 from assess_core.data.reading.workbooks import WORKBOOK, list_sheets, read_workbook
 from assess_core.errors import AssessError
@@ -37,18 +40,26 @@ class Format:
 FORMATS = (
     Format("Excel or OpenDocument", WORKBOOK, read_workbook),
     Format("Parquet", rb"PAR1[\x00-\x08\x15]", read_parquet),
+    Format("Stata", rb"<stata_dta>|[h-s][\x01\x02]\x01", partial(read_statistical, ".dta")),
+    Format("SPSS", rb"\$FL[23]@", partial(read_statistical, ".sav")),
+    Format("SAS", rb"\0{12}\xc2\xea\x81\x60", partial(read_statistical, ".sas7bdat")),
+    Format("SAS", rb"HEADER RECORD\*{7}LIB", partial(read_statistical, ".xport")),
+    Format("JSON", rb'\s*(\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\})', read_records, is_text=True),
     Format("ARFF", rb"(?i)(?:\s++|%[^\r\n]*+)*+@(?:relation|attribute)\s", read_arff, is_text=True),
     Format("CSV", rb"", read_delimited, is_text=True),
 )
-KNOWN_FORMATS = f"Assess reads these formats: {', '.join(each.name for each in FORMATS[::-1])}."
+KNOWN_FORMATS = (
+    "Assess reads CSV and other text tables, Excel, OpenDocument, JSON Lines, Parquet, and the "
+    "files of Stata, SPSS, SAS, Orange and WEKA."
+)
 _OTHER_FILES = {
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a compressed archive",
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"\x80[\x02-\x05]": "a saved Python object",
-    rb"\$FL[23]@": "an SPSS file",
+    rb"\*\*COMPRESSED\*\*|\0{12}\xc2\xea\x81\x63": "a SAS catalog or CPORT file",
     rb"(?i)\s*<(!doctype|html|table[ >]|\?xml)": "a web page or XML",
-    rb"""\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*\[""": "JSON",
+    rb"\s*\[\s*\[": "a JSON array without column names",
 }
 
 
@@ -71,7 +82,11 @@ def _bytes_of(source: str | Path | bytes) -> bytes:
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     label = quote(encoding) if encoding else "UTF-8"
-    remedy = "Save it as UTF-8 (in Excel, “CSV UTF-8”), or choose its encoding."
+    remedy = (
+        "Save it as UTF-8 (in Excel, “CSV UTF-8”), or choose its encoding. The usual ones are "
+        "cp1252 (Windows-1252, Western European), cp1250 (Central European), cp1251 (Cyrillic), "
+        "cp932 (Japanese), gb18030 (Chinese) and utf-16 (Excel's Unicode Text)."
+    )
     try:
         plain = encoding is None and data.isascii()  # already UTF-8, so it needs no copy
         text = data if plain else data.decode(encoding or "utf-8").lstrip("\ufeff").encode()
@@ -85,9 +100,10 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
             setting="encoding",
         ) from None
     if b"\0" in text:
+        line = text.count(b"\n", 0, text.index(b"\0")) + 1
         raise AssessError(
-            f"The file is not {label} text. It may be UTF-16, or no table at all. {remedy} "
-            f"{KNOWN_FORMATS}",
+            f"The file is not {label} text: line {line:,} has a NUL character. The file may be "
+            f"UTF-16, or no table at all. {remedy} {KNOWN_FORMATS}",
             setting="encoding",
         )
     return text

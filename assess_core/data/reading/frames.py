@@ -9,7 +9,9 @@ from assess_core.data.cells import number_text, tidy
 from assess_core.data.fingerprints import as_arrow
 from assess_core.data.limits import check_shape
 from assess_core.data.model import Kind
+from assess_core.data.phrases import agree, listing
 from assess_core.data.reading.stages import RawTable
+from assess_core.errors import Notice
 
 
 def cell_text(value: object) -> str:
@@ -47,7 +49,9 @@ def _cells(column: pd.Series) -> pa.Array:
             return as_arrow(column).cast(pa.string())  # a long code would lose its last digits
         return pa.array(values, from_pandas=True)
     if dtype.kind == "M":
-        return as_arrow(column).cast(pa.timestamp("us"), safe=False)
+        if column.dt.tz is None:
+            return as_arrow(column).cast(pa.timestamp("us"), safe=False)
+        return as_arrow(column.astype("str"))  # the text keeps both the local time and the zone
     if dtype.kind == "m":
         return _cells(column.dt.total_seconds())
     if isinstance(dtype, pd.StringDtype):
@@ -72,3 +76,12 @@ def read_frame(frame: pd.DataFrame) -> RawTable:
     }
     names = [_name(label) for label in frame.columns]
     return RawTable(names, [tidy(_cells(column)) for column in columns], declared=declared)
+
+
+def nested_notice(names: list[str]) -> list[Notice]:
+    """Say which columns were left out because they hold lists or records."""
+    text = (
+        f"The {agree(len(names), 'column', 'columns')} {listing(names)} can't be used: each "
+        "cell holds a list or a record. Spread the values over columns of their own."
+    )
+    return [Notice(text, "nested")] if names else []

@@ -21,6 +21,7 @@ from assess_core.data.cells import (
 )
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing
+from assess_core.data.reading.orange import has_orange_header, orange_table
 from assess_core.data.reading.stages import RawTable
 from assess_core.errors import AssessError, Notice
 
@@ -154,6 +155,8 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     if len(columns) > 2 * _EDGE_COLUMNS:
         judged = columns[:_EDGE_COLUMNS] + columns[-_EDGE_COLUMNS:]
     rows = list(zip(*(cells[top : top + _TOP_ROWS].to_pylist() for cells in judged), strict=True))
+    if options.header != "no" and options.units_row is None and has_orange_header(rows):
+        return orange_table([cells[top:] for cells in columns], separator)
     start = 0 if options.header_row or not any(map(_filled, rows)) else _table_start(rows)
     header, first, below = top + start, rows[start], rows[start + 1 :]
     keep[:header] = False

@@ -25,7 +25,9 @@ _WITH_COMMA = (
 _SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
 _CURRENCY = r"(?:(?:US|R|A|C)?\p{Sc}|EUR|USD|GBP|CHF)"
 _UNIT = rf"^[^\pL]*\d{_SPACE}?(?P<unit>[\pL°][\pL/²³]{{0,5}})$"
+_LIMIT = rf"^[<>≤≥]=?{_SPACE}*"  # a censored value, such as <5 under a limit of detection
 _REWRITES = (
+    (_LIMIT, ""),
     (r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2"),  # a spreadsheet's marks for "keep as text"
     (r"^[−–]", "-"),
     ("∞", "inf"),
@@ -46,7 +48,8 @@ class Numbers:
     notices: tuple[Notice, ...] = ()
 
 
-def _cast(cells: pa.Array) -> NDArray[np.float64] | None:
+def plain_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
+    """The cells as numbers, if all are written as a program writes them."""
     try:
         if len(cells) > 5000:  # a failure over the whole of a long column is slow
             pc.cast(cells[:1000], options=_TO_FLOAT)
@@ -63,7 +66,7 @@ def _cast_commas(cells: pa.Array) -> NDArray[np.float64] | None:
     pointed = data + (data == _COMMA) * np.uint8(_POINT - _COMMA)
     buffers = [None, pa.py_buffer(bounds - bounds[0]), pa.py_buffer(pointed)]
     rewritten = pa.Array.from_buffers(cells.type, len(cells), buffers)
-    return _cast(blank_out(rewritten, mask(cells.is_null())))
+    return plain_numbers(blank_out(rewritten, mask(cells.is_null())))
 
 
 def _undecorated(cells: pa.Array) -> pa.Array:
@@ -96,6 +99,7 @@ class _Candidate:
     values: NDArray[np.float64] | None = None  # where one quick cast gave them
     plain: bool = False
     strays: pa.Array | None = None
+    censored: NDArray[np.bool_] | None = None
 
     @cached_property
     def fits(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -129,7 +133,7 @@ class _Candidate:
 
 
 def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
-    if (values := _cast(cells)) is not None:
+    if (values := plain_numbers(cells)) is not None:
         return _Candidate(cells, values, plain=True)
     sample = without_number_gaps(sample_cells(cells)).drop_null()
     if not insist and pc.match_substring_regex(sample, r"\p{Nd}").true_count < len(sample) / 2:
@@ -137,7 +141,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     cells = without_number_gaps(cells)
     if cells.null_count == len(cells) and not insist:
         return None
-    for cast in (_cast, _cast_commas):
+    for cast in (plain_numbers, _cast_commas):
         if (values := cast(cells)) is not None:
             return _Candidate(cells, values)
     if not insist and np.logical_or(*_fits(_undecorated(sample))).sum() < len(sample) / 2:
@@ -145,10 +149,13 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     candidate = _Candidate(_undecorated(cells))
     numeric = np.logical_or(*candidate.fits)
     candidate.strays = cells.filter(~numeric).drop_null()
+    candidate.censored = numeric & mask(pc.match_substring_regex(cells, _LIMIT))
+    different = len(cells.filter(numeric & ~candidate.censored).unique())
+    # "0, 1, 2, >2" and "0, 1, 2, 3+" are categories; a word among many measurements is a typo.
+    if candidate.censored.any() and different <= 4 and not insist:
+        return None
     if insist or not len(candidate.strays):
         return candidate
-    # "0, 1, 2, 3+" is a set of categories; a word among many measurements is a typing error.
-    different = len(cells.filter(numeric).unique())
     share = numeric.sum() / (numeric.sum() + len(candidate.strays))
     typos = different >= 5 * len(candidate.strays.unique()) or (share >= 0.95 and different > 4)
     return candidate if typos and share >= (0.5 if different > 20 else 0.8) else None
@@ -183,6 +190,23 @@ def _stray_notice(name: str, strays: pa.Array) -> Notice:
         "types",
         values=tuple(examples[:3]),
     )
+
+
+def _beyond_limits(name: str, cells: pa.Array, limits: NDArray[np.float64]) -> Numbers:
+    """Censored values, each half a unit of its limit's last digit beyond that limit."""
+    different, places = np.unique(limits, return_inverse=True)
+    decimals = [len(np.format_float_positional(limit).partition(".")[2]) for limit in different]
+    sides = np.where(mask(pc.match_substring_regex(cells, "^[<≤]")), -1, 1)
+    values = limits + sides * 0.5 * 10.0 ** -np.array(decimals)[places]
+    example, value = cells[0].as_py(), f"{values[0]:.12g}"
+    text = (
+        f"The column {quote(name)} has {count(len(cells), 'cell')} with only a limit, such as "
+        f"{quote(example)}. {agree(len(cells), 'It was', 'Each was')} kept as a number just beyond "
+        f"its limit, here {quote(value)}, so that the order holds. To have gaps instead, add such "
+        "cells to the marks for a missing value."
+    )
+    notice = Notice(text, "censored", (name,), "missing", values=(example, value))
+    return Numbers(values, plain=False, notices=(notice,))
 
 
 def read_numbers(
@@ -224,6 +248,11 @@ def read_numbers(
                     notices.append(Notice(text, "thousands", (name,), "decimal", values=(example,)))
             if values is None or len(column.ambiguous):
                 values = column.read(mark)
+        if column.censored is not None and (rows := column.censored).any():
+            beyond = _beyond_limits(name, columns[name].filter(rows), values[rows])
+            values = values.copy()
+            values[rows] = beyond.values
+            notices += beyond.notices
         if column.strays is not None and len(column.strays):
             notices.append(_stray_notice(name, column.strays))
         plain = column.plain and not _has_codes(column.digits, values)

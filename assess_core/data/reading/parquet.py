@@ -7,10 +7,8 @@ import pyarrow.parquet as pq
 
 from assess_core.data.limits import MAX_COLUMNS, check_shape, check_unpacked_size
 from assess_core.data.options import ReadOptions
-from assess_core.data.phrases import agree, listing
-from assess_core.data.reading.frames import read_frame
+from assess_core.data.reading.frames import nested_notice, read_frame
 from assess_core.data.reading.stages import RawTable
-from assess_core.errors import Notice
 
 _CELLS_AT_ONCE = 2_000_000
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -55,10 +53,5 @@ def read_parquet(data: bytes, _: ReadOptions) -> RawTable:
     whole = pa.Table.from_batches(batches).replace_schema_metadata()
     whole.validate(full=True)
     table = read_frame(whole.to_pandas(types_mapper=_NULLABLE.get, date_as_object=False))
-    if nested:
-        text = (
-            f"The {agree(len(nested), 'column', 'columns')} {listing(nested)} can't be used: each "
-            "cell holds a list or a record. Spread the values over columns of their own."
-        )
-        table.notices = [Notice(text, "nested")]
+    table.notices += nested_notice(nested)
     return table

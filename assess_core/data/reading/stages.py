@@ -1,6 +1,6 @@
 """The two stages between a file and a Table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -14,11 +14,15 @@ from assess_core.errors import Notice
 class RawTable:
     """What a format's reader finds: columns of trimmed text, of float64 or of timestamps."""
 
-    names: Sequence[str]
-    columns: Sequence[pa.Array]
+    names: list[str]
+    columns: list[pa.Array]
     notices: list[Notice] = field(default_factory=list)
-    declared: Mapping[int, Kind] = field(default_factory=dict)  # by position, where a format says
+    # What the file itself says about its columns, by their positions.
+    declared: dict[int, Kind] = field(default_factory=dict)
+    target: int | None = None
+    unused: list[int] = field(default_factory=list)
     separator: str | None = None
+    header_rows: int = 1
 
 
 @dataclass

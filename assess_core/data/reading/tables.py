@@ -16,6 +16,7 @@ from assess_core.data.cells import (
     blank_rows,
     is_text,
     keep_rows,
+    squeeze,
     without,
 )
 from assess_core.data.fingerprints import fingerprint
@@ -23,9 +24,16 @@ from assess_core.data.limits import check_shape
 from assess_core.data.model import Kind, Table
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.reading.categories import is_free_text, merge_spellings, squeeze
+from assess_core.data.reading.categories import is_free_text, merge_spellings
 from assess_core.data.reading.dates import read_dates
 from assess_core.data.reading.footers import drop_footer
+from assess_core.data.reading.gaps import (
+    marks_of,
+    missing_code_notices,
+    unknown_column_notices,
+    without_errors,
+    without_marks,
+)
 from assess_core.data.reading.numerals import Numbers, read_numbers
 from assess_core.data.reading.stages import RawTable, TypedColumn
 from assess_core.errors import AssessError, Notice
@@ -74,6 +82,7 @@ def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> TypedColumn:
             "If a division by zero is the cause, correct the file."
         )
         notices.append(Notice(text, "infinite", (name,)))
+    notices += missing_code_notices(name, values)
     written = None if numbers.plain else as_series(cells)
     return TypedColumn("number", pd.Series(values, copy=False), written, notices)
 
@@ -87,11 +96,7 @@ def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) 
     return pa.array(sorted(SURE_GAPS | LIKELY_GAPS | (used & NUMBER_GAPS)))
 
 
-def _as_words(
-    name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions, declared: Kind | None
-) -> TypedColumn:
-    if declared == "category":
-        return TypedColumn("category", as_series(cells))
+def _as_words(name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions) -> TypedColumn:
     if is_free_text(cells):
         return TypedColumn("text", as_series(without(cells, gaps)))
     if pa.scalar("-") in gaps and pc.equal(cells, "+").true_count:  # then "-" is its opposite
@@ -100,20 +105,6 @@ def _as_words(
     merged, notices = merge_spellings(name, known, letter_case=options.letter_case)
     written = as_series(merged).fillna(as_series(cells)) if known is not cells else None
     return TypedColumn("category", as_series(merged), written, notices)
-
-
-def _without_own_gaps(cells: pa.Array, markers: list[str]) -> pa.Array:
-    numbers = pd.to_numeric(pd.Series(markers), errors="coerce").dropna().to_numpy(float)
-    if is_text(cells):  # -999 may have been saved as -999.0
-        decimals = [
-            f"{n:.{d}f}".replace(".", m)
-            for n in numbers
-            if n.is_integer()
-            for d in (1, 2, 3)
-            for m in ".,"
-        ]
-        return without(cells, pa.array(markers + decimals))
-    return without(cells, pa.array(numbers)) if pa.types.is_floating(cells.type) else cells
 
 
 def build_table(
@@ -131,11 +122,13 @@ def build_table(
         raise AssessError("There are no rows of data. Check that this is the right file or sheet.")
     columns, footer_notices = drop_footer(columns, options.totals_row)
     check_shape(len(columns[0]), len(columns))
-    if options.missing:
-        markers = [marker.strip() for marker in options.missing.split(";")]
-        columns = [_without_own_gaps(cells, markers) for cells in columns]
-
-    named = dict(zip(positions, columns, strict=True))
+    notices = [*raw.notices, *footer_notices]
+    notices += unknown_column_notices(options.missing, list(positions), columns)
+    named = {}
+    for column, cells in zip(positions, columns, strict=True):
+        known = without_marks(cells, marks_of(options.missing, column))
+        named[column], error_notices = without_errors(column, known)
+        notices += error_notices
     declared = {column: raw.declared.get(position) for column, position in positions.items()}
     undecided = {c: cells for c, cells in named.items() if is_text(cells) and not declared[c]}
     numbers = read_numbers(undecided, decimal=options.decimal, separator=raw.separator)
@@ -143,14 +136,16 @@ def build_table(
     for column, cells in named.items():
         if column in numbers:
             typed[column] = as_numbers(column, numbers[column], cells)
+        elif declared[column] == "category":
+            typed[column] = TypedColumn("category", as_series(cells))
         elif pa.types.is_timestamp(cells.type):
             typed[column] = TypedColumn("date", cells.to_pandas())
         elif not is_text(cells):
             typed[column] = as_numbers(column, Numbers(np.asarray(cells), plain=True), cells)
         else:
-            dates = None if declared[column] else read_dates(column, cells, options.date_order)
-            typed[column] = dates or _as_words(column, cells, gaps, options, declared[column])
-    notices = [*raw.notices, *footer_notices, *(n for t in typed.values() for n in t.notices)]
+            dates = read_dates(column, cells, options.date_order, insist=declared[column] == "date")
+            typed[column] = dates or _as_words(column, cells, gaps, options)
+    notices += [notice for each in typed.values() for notice in each.notices]
     written = {column: t.written for column, t in typed.items() if t.written is not None}
     values = {column: t.values for column, t in typed.items()}
     contents = (
@@ -166,4 +161,7 @@ def build_table(
         notices=tuple(notices),
         written=written,
         options=options,
+        declared_target=next((c for c, place in positions.items() if place == raw.target), None),
+        declared_unused=tuple(c for c, place in positions.items() if place in raw.unused),
+        declared_labels=frozenset(c for c, kind in declared.items() if kind == "category"),
     )

@@ -1,0 +1,21 @@
+"""JSON Lines, and arrays of JSON records."""
+
+import pyarrow as pa
+
+from assess_core.data.cells import tidy
+from assess_core.data.options import ReadOptions
+from assess_core.data.reading.frames import nested_notice
+from assess_core.data.reading.isolation import run_worker
+from assess_core.data.reading.stages import RawTable
+
+
+def read_records(data: bytes, _: ReadOptions) -> RawTable:
+    """Read one row from each record of UTF-8 text."""
+    names, columns, nested = [], [], []
+    for name, cells in run_worker("records", data, ".json"):
+        if cells is None:
+            nested.append(name)
+        else:
+            names.append(name)
+            columns.append(tidy(pa.array(cells, pa.string())))
+    return RawTable(names, columns, nested_notice(nested))

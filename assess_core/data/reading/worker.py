@@ -1,0 +1,188 @@
+"""The library calls that `isolation` runs in a process of their own.
+
+Each reader yields messages, which are printed as lines of JSON: a "shape" to check against the
+limits, an "error" for the user, or a "result". Nothing of Assess is imported, for a quick start.
+"""
+
+import datetime
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Messages = Iterator[tuple[str, Any]]
+
+# calamine reads an error cell as an empty one. Without these marks it reads the error's text.
+_ERROR_MARKS = {
+    b't="e"': (rb'(<(?:\w+:)?c\b[^>]* t=)"e"', rb'\1"str"'),
+    b'value-type="error"': (rb'(?:office:string-value="" )?calcext:value-type="error"', b""),
+}
+
+
+def _text(cell: object) -> str:
+    """A value as text that reads back as the same value."""
+    if isinstance(cell, datetime.timedelta):
+        return _text(cell.total_seconds())
+    if not isinstance(cell, float):
+        return "" if cell is None else str(cell)
+    text = str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)
+    # A fourth decimal keeps a true 1.234 from being taken for a grouped thousand.
+    return text + "0" if text[-4:-3] == "." else text
+
+
+def _with_errors_as_text(path: Path) -> Path:
+    if path.suffix not in (".xlsx", ".ods"):
+        return path
+    copy = path.with_stem("copy")
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
+        for part in source.infolist():
+            content = source.read(part)
+            for mark, (pattern, replacement) in _ERROR_MARKS.items():
+                if part.filename.endswith(".xml") and mark in content:
+                    content = re.sub(pattern, replacement, content)
+            target.writestr(part.filename, content)
+    return copy
+
+
+def _first_table(workbook: Any, names: list[str]) -> str:
+    """The first sheet with over ten rows and two columns, or else the closest to that."""
+    scores = {}
+    for name in names if len(names) > 1 else ():
+        found = workbook.get_sheet_by_name(name)
+        scores[name] = (found.height > 0) + (found.width > 1) * (1 + (found.height > 10))
+        if scores[name] == 3:
+            break
+    return max(names, key=lambda name: scores.get(name, 0))
+
+
+def sheet(path: Path, wanted: str | None) -> Messages:
+    """The names of the sheets and of the chosen one, and then its columns.
+
+    `wanted` is a name or a number, None for the first table, or "" for no sheet.
+    """
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    workbook = CalamineWorkbook.from_path(path if wanted == "" else _with_errors_as_text(path))
+    sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets]
+    spellings = {str(number): name for number, name in enumerate(names, start=1)}
+    spellings |= {name.strip().casefold(): name for name in names}
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    chosen = _first_table(workbook, visible or names) if wanted is None else spellings.get(wanted)
+    yield "result", [names, chosen]
+    if chosen is not None and (found := workbook.get_sheet_by_name(chosen)).height:
+        for column in zip(*found.iter_rows(), strict=True):
+            yield "result", list(map(_text, column))
+
+
+def statistical(path: Path, encoding: str | None) -> Messages:
+    """Each variable's name, stored type, value labels and cells. Missing codes become gaps."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{path.suffix[1:]}")
+    try:
+        _, about = read(path, encoding=encoding, output_format="dict", metadataonly=True)
+        yield "shape", [about.number_rows or 0, about.number_columns]
+        columns, about = read(path, encoding=encoding, output_format="dict")
+    except (pyreadstat.ReadstatError, UnicodeError) as error:
+        if not re.search("encoding|character set|codec", str(error)):
+            raise
+        text = (
+            "The text in the file is not in the encoding that was expected. Choose its encoding. "
+            "For an older file from Western Europe or the Americas, it is usually cp1252."
+        )
+        yield "error", {"text": text, "setting": "encoding"}
+        return
+    for name, cells in columns.items():
+        stored = about.readstat_variable_types[name]
+        labels = about.variable_value_labels.get(name, {})
+        texts = {_text(code): label for code, label in labels.items()}
+        yield "result", [name, stored, texts, [_text(c) if c == c else "" for c in cells]]
+
+
+def _json_records(text: str) -> Iterator[Any]:
+    """The values of JSON Lines, the items of an array, or those of an object's only array."""
+    decoder, filled = json.JSONDecoder(), re.compile(r"\S")
+    first = start = filled.search(text)
+    while start:
+        value, end = decoder.raw_decode(text, start.start())
+        is_first, start = start is first, filled.search(text, end)
+        if is_first and not start and isinstance(value, dict):
+            lists = [v for v in value.values() if isinstance(v, list) and v and type(v[0]) is dict]
+            value = lists[0] if len(lists) == 1 else None
+        yield from value if isinstance(value, list) else [value]
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _list_columns(name: str, cells: list[Any]) -> Iterator[tuple[str, list[Any] | None]]:
+    """A column for each place in lists of one length. Any other lists give None."""
+    lists = [cell if isinstance(cell, list) else [cell] for cell in cells if cell is not None]
+    size = len(lists[0])
+    if not size or any(len(c) != size or {list, dict} & set(map(type, c)) for c in lists):
+        yield name, None
+        return
+    for place in range(size):
+        column = [cell[place] if isinstance(cell, list) else cell for cell in cells]
+        yield f"{name}.{place}" if size > 1 else name, column
+
+
+def records(path: Path) -> Messages:
+    """The name and cells of each column of JSON records. Nested keys are joined by full stops."""
+    columns: dict[str, list[Any]] = {}
+    rows = 0
+    try:
+        for rows, record in enumerate(_json_records(path.read_text("utf-8")), start=1):
+            if not isinstance(record, dict):
+                text = (
+                    "The JSON file is not a list of records. Write one object for each row, either "
+                    'on a line of its own or in an array: {"truth": "yes", "model": "no"}.'
+                )
+                yield "error", {"text": text}
+            for name, value in _flattened(record):
+                cells = columns.setdefault(name, [])
+                if len(cells) != rows - 1:
+                    cells[rows - 1 :] = [None] * (rows - 1 - len(cells))
+                cells.append(value)
+            if rows % 1000 == 1:
+                yield "shape", [rows, len(columns)]
+    except json.JSONDecodeError as error:
+        place = f"Line {error.lineno:,} of the file is not valid JSON, at character {error.colno:,}"
+        yield "error", {"text": f"{place}. Correct that line, or remove it if it was cut short."}
+    except (RecursionError, ValueError):
+        yield "error", {"text": "The JSON file is nested too deeply, or has an endless number."}
+    width, parents = 0, {name.rpartition(".")[0] for name in columns}
+    for name, cells in columns.items():
+        cells += [None] * (rows - len(cells))
+        if name in parents and cells.count(None) == rows:
+            continue  # null in place of a nested record
+        has_lists = list in set(map(type, cells))
+        for part, column in _list_columns(name, cells) if has_lists else [(name, cells)]:
+            yield "shape", [rows, width := width + 1]
+            yield "result", [part, column and list(map(_text, column))]
+
+
+def main(reader: str, path: str, request: str) -> None:
+    """Print a reader's messages, up to an error or a shape past the limits."""
+    (most_rows, most_columns, most_cells), arguments = json.loads(request)
+    read: Any = {"sheet": sheet, "statistical": statistical, "records": records}[reader]
+    for kind, content in read(Path(path), **arguments):
+        line = json.dumps([kind, content], ensure_ascii=False)
+        sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+        rows, columns = content if kind == "shape" else (0, 0)
+        too_large = rows > most_rows or columns > most_columns or rows * columns > most_cells
+        if kind == "error" or too_large:
+            return
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,88 @@
+"""Codes for a gap, error cells and values beyond a limit of detection."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from assess_core.data.reading.bundled import BUNDLED, load_bundled
+from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
+
+
+def read(columns, **options):
+    text = pd.DataFrame(columns).assign(y="a").to_csv(index=False, sep=";")
+    return read_table(text.encode(), options=ReadOptions(**options))
+
+
+@pytest.mark.parametrize(
+    "missing", ["age=99", " AGE = 99 ; none", ["age=99"], {"age": 99}, {"age": [98, 99]}]
+)
+def test_a_mark_can_apply_to_one_column(missing):
+    columns = {"age": ["20", "99", "99,0"], "pulse": [99, 70, 99]}
+    assert read(columns, missing=missing).frame.count().tolist() == [1, 3, 3]
+    frame = pd.DataFrame({"age": [20, 99], "pulse": [99, 70]})
+    assert table_from_frame(frame, options=ReadOptions(missing=missing)).frame["age"].count() == 1
+
+
+def test_a_mark_for_an_unknown_column_is_pointed_out_unless_it_is_a_cell():
+    columns = {"age": [20, 99], "note": ["a=b", "c"]}
+    assert "no column “aeg”" in read(columns, missing="aeg=99").notices[0].text
+    table = read(columns, missing="a=b")
+    assert (table.frame["note"].count(), table.notices) == (1, ())
+
+
+@pytest.mark.parametrize(
+    ("values", "remedy"),
+    [
+        ([*range(150, 300, 5), -999], "x=-999"),
+        ([*range(0, 90_000, 3000), -99], "x=-99"),
+        ([*range(18, 90), 998, 999], "x=998;x=999"),
+        ([1, 2, 3, 4, 9] * 5, "x=9"),
+    ],
+)
+def test_a_code_far_from_the_other_values_is_serious_and_its_remedy_works(values, remedy):
+    (notice,) = read({"x": values}, totals_row="keep").notices
+    assert notice.serious
+    assert f"“{remedy}”" in notice.text
+    assert not read({"x": values}, missing=remedy).notices
+
+
+@pytest.mark.parametrize(
+    "values", [[*range(60, 100)] * 3, [*range(-999, 999, 7)], [*range(10)] * 3, [88, 99, 999] * 3]
+)
+def test_ordinary_values_are_no_codes(values):
+    assert not read({"x": values}).notices
+
+
+def test_no_bundled_data_set_is_suspected():
+    assert [n for key in BUNDLED for n in load_bundled(key).notices] == []
+
+
+@pytest.mark.parametrize(
+    "error", ["#N/A", "#DIV/0!", "#NV", "#¡VALOR!", "#NOM?", "#ДЕЛ/0!", "#N/B", "Err:502", "#####"]
+)
+def test_error_cells_are_gaps_and_their_columns_are_named(error):
+    table = read({"x": [1, error, 2], "tag": ["#1", "#FFF", error]})
+    assert table.frame.count().tolist() == [2, 2, 3]
+    assert table.kinds["x"] == "number"
+    assert [(n.columns, n.values) for n in table.notices] == [
+        (("x",), (error,)),
+        (("tag",), (error,)),
+    ]
+
+
+@pytest.mark.parametrize(("low", "high"), [("<5", ">100"), ("< 5,0", "≥100"), ("<=5", "> 100")])
+def test_values_beyond_a_limit_keep_their_order(low, high):
+    cells = [*[low] * 20, 5, 6, 7, 50, 100, high]
+    table = read({"crp": cells})
+    np.testing.assert_array_equal(
+        table.frame["crp"].rank(method="dense"), [1] * 20 + [*range(2, 8)]
+    )
+    assert [(n.kind, n.columns) for n in table.notices] == [("censored", ("crp",))]
+    assert read({"crp": cells}, missing=f"crp={low}").frame["crp"].count() == 6
+
+
+def test_probabilities_beyond_a_limit_stay_probabilities():
+    values = read({"p": ["<0.001", 0.001, 0.25, 0.5, 0.75, 0.99, ">0.99"]}).frame["p"]
+    assert values.is_monotonic_increasing
+    assert values.is_unique
+    assert values.between(0, 1).all()
