@@ -8,13 +8,12 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
-from assess_core.data.reading.files import sheet_names
+from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
 from pages._shared import choices, ui, widgets
 from pages._shared.visit import Choices, Upload, Visit
 
-FORMATS = "CSV or another text table, Excel, OpenDocument, Parquet or ARFF."
 _MOST_EARLIER = 5
 
 
@@ -56,7 +55,7 @@ def uploader(
                 then(uploads[-1])
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
 
-    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=FORMATS)
+    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=KNOWN_FORMATS)
     return uploads
 
 

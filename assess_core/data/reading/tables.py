@@ -21,7 +21,7 @@ from assess_core.data.cells import (
 )
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.limits import check_shape
-from assess_core.data.model import Kind, Table
+from assess_core.data.model import Table
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.categories import is_free_text, merge_spellings
