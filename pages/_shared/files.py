@@ -14,6 +14,8 @@ from assess_core.experiment.sources import Source, uploaded
 from pages._shared import choices, ui, widgets
 from pages._shared.visit import Choices, Upload, Visit
 
+FORMATS = KNOWN_FORMATS
+
 _MOST_EARLIER = 5
 
 
@@ -55,7 +57,7 @@ def uploader(
                 then(uploads[-1])
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
 
-    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=KNOWN_FORMATS)
+    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=FORMATS)
     return uploads
 
 

@@ -200,6 +200,14 @@ def test_arff_dates_follow_javas_patterns(pattern, cell, expected):
     assert arff_column(f'date "{pattern}"', f'"{cell}"') == [pd.Timestamp(expected)]
 
 
+def test_arff_values_that_are_equal_as_numbers_stay_apart():
+    header = "@relation r\n@attribute x {2.1,2.10}\n@attribute y {1.1,1.10}\n@data\n"
+    table = read_table((header + "2.1,1.1\n2.10,1.10\n2.10,1.1\n" * 4).encode())
+    data = make_dataset(table, test=table)
+    assert [data.classes[code] for code in data.truth] == ["1.1", "1.10", "1.1"] * 8
+    assert data.features["x"].tolist() == ["2.1", "2.10", "2.10"] * 8
+
+
 def test_arff_octal_escapes_are_letters():
     assert arff_column("{'caf\\351', 'a\\47b'}", "café", '"a\'b"') == ["café", "a'b"]
 

@@ -1,9 +1,13 @@
 """Codes for a gap, error cells and values beyond a limit of detection."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
+from assess_core.cli import assess
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
 
@@ -86,3 +90,19 @@ def test_probabilities_beyond_a_limit_stay_probabilities():
     assert values.is_monotonic_increasing
     assert values.is_unique
     assert values.between(0, 1).all()
+
+
+def test_a_columns_mark_reaches_the_command_its_study_and_its_script(tmp_path):
+    file, study, script = (tmp_path / name for name in ("lab.csv", "lab.assess", "lab.py"))
+    levels = [-999, 99, 99, *range(10, 37)]
+    table = pd.DataFrame(
+        {"truth": ["yes", "no"] * 15, "a": levels, "b": [1, 2, 3, 77, *levels[4:]]}
+    )
+    table.to_csv(file, index=False)
+    marks = ["--missing", "a=-999", "--missing", "b=77", "--missing", "b=99"]
+    for arguments in (["predictions", file, *marks, "--save", study], ["open", study]):
+        result = CliRunner().invoke(
+            assess, list(map(str, [*arguments, "--json", "--script", script]))
+        )
+        assert json.loads(result.stdout)["rows"] == 28
+        assert "a=-999;b=77;b=99" in script.read_text("utf-8")

@@ -8,7 +8,9 @@ import pyreadstat
 import pytest
 
 from assess_core.data import limits
+from assess_core.data.model import Roles
 from assess_core.data.reading.files import ReadOptions, read_table
+from assess_core.data.roles.dataset import make_dataset
 from assess_core.errors import AssessError
 
 JSON_FORMS = {
@@ -141,3 +143,13 @@ def test_oranges_header_gives_types_and_roles(header):
 def test_letters_in_an_ordinary_table_are_no_orange_header():
     table = read_table(b"cap\tstem\nc\ts\nw\tm\nc\tm\nw\ts\n")
     assert (len(table.frame), table.declared_target) == (4, None)
+
+
+def test_oranges_roles_are_the_default_and_can_be_overruled(clean):
+    names, rows = clean[["damage", "soil", "moisture"]].to_csv(sep="\t", index=False).split("\n", 1)
+    table = read_table(f"{names}\nd\td\tc\nclass\tmeta\t\n{rows}".encode())
+    data = make_dataset(table)
+    assert (data.target, list(data.features)) == ("damage", ["moisture"])
+    assert "“soil”" in data.notices[0].text
+    assert list(make_dataset(table, Roles(include=("soil",))).features) == ["soil", "moisture"]
+    assert make_dataset(table, Roles(target="soil")).target == "soil"

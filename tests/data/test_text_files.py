@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from assess_core.data.model import Roles
 from assess_core.data.options import READ_SETTINGS
-from assess_core.data.reading.columns import instants
 from assess_core.data.reading.files import ReadOptions, read_table
+from assess_core.data.roles.dataset import make_dataset
 from assess_core.errors import AssessError
 
 
@@ -338,7 +339,9 @@ def test_a_timestamp_keeps_its_local_time_and_its_place_among_other_zones():
     cells = ["2024-06-01T23:30:00-07:00", "2024-06-02T08:00:00+05:30", "2024-06-02 03:00Z"]
     table = column(cells)
     assert table.frame["x"].tolist() == [pd.Timestamp(cell).tz_localize(None) for cell in cells]
-    assert instants(table, "x").tolist() == [pd.Timestamp(cell).tz_convert(None) for cell in cells]
+    rows = "".join(f"{cell},{place},{'aba'[place]}\n" for place, cell in enumerate(cells))
+    data = make_dataset(read(f"x,z,y\n{rows}"), Roles(order="x", include=("z",)))
+    assert data.order.tolist() == [2, 0, 1]  # 06:30, 02:30 and 03:00 in UTC
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp932"])

@@ -23,6 +23,7 @@ from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.reading.columns import (
     codes_of,
     find_column,
+    instants,
     notices_about,
     require_columns,
     text_of,
@@ -61,9 +62,11 @@ def _resolve(table: Table, roles: Roles) -> Roles:
     if re.fullmatch(r"column \d+", last) and table.frame[last].isna().mean() > 0.9:
         assigned.add(last)  # a remark beside the table
     free = [name for name in table.kinds if name not in assigned] or list(table.kinds)
+    declared = table.declared_target if table.declared_target in free else None
+    free = [name for name in free if name not in table.declared_unused] or free
     resolved = replace(
         roles,
-        target=one("target") or free[-1],
+        target=one("target") or declared or free[-1],
         exclude=exclude,
         include=several("include"),
         text=several("text"),
@@ -94,9 +97,12 @@ def _choose_inputs(
     typed = [name for name, kind in roles.types.items() if kind in ("text", "date")]
     wanted = {*roles.include, *roles.text, *roles.dates, *typed}
     columns = {name: values for name, values in frame.items() if name != roles.target}
+    unused = [n for n in table.declared_unused if n in columns and n not in {*wanted, *left_out}]
+    left_out |= dict.fromkeys(unused, "marked as no input in the file")
     numeric = [name for name in columns if table.kinds[name] == "number" and name not in left_out]
     measurements = {name: columns[name].to_numpy() for name in numeric[:20]}
-    reasons, notices = {}, []
+    text = f"The file's header marks {listing(unused)} as no input. Include a column to use it."
+    reasons, notices = {}, [Notice(text, "declared", tuple(unused), "include")] if unused else []
     for name, values in columns.items():
         if name in (roles.group, roles.order, roles.sample):
             continue
@@ -138,7 +144,7 @@ def _split_codes(
     name = getattr(roles, setting)
     if name is None:
         return None
-    values = table.frame[name][keep]
+    values = instants(table, name)[keep]
     if setting != "order" and values.dtype.kind == "f" and values.abs().max() >= 2**53:
         values = text_of(table, name)[keep]  # as numbers, long codes lose their last digits
     if gaps := int(values.isna().sum()):
@@ -235,7 +241,7 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
     The rows of a `test` table follow those of `table`, and play no part in the choice of inputs.
     """
     require_columns(table, "a class column and at least one input")
-    guessed = roles is None or roles.target is None
+    guessed = (roles is None or roles.target is None) and table.declared_target is None
     roles = _resolve(table, roles or Roles())
     target = str(roles.target)
     chosen_types: dict[str, Kind] = {

@@ -48,6 +48,7 @@ def match_columns(table: Table, test: Table, needed: Sequence[str]) -> Table:
         frame=pd.DataFrame({name: test.frame[other] for name, other in theirs.items()}),
         kinds={name: test.kinds[other] for name, other in theirs.items()},
         written={n: test.written[o] for n, o in theirs.items() if o in test.written},
+        declared_labels=frozenset(n for n, o in theirs.items() if o in test.declared_labels),
         notices=tuple(replace(notice, text=f"Test file: {notice.text}") for notice in notices),
     )
 

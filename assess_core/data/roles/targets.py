@@ -87,6 +87,8 @@ def read_labels(
         keys = {t: number_text(v) if abs(v) < 2**53 else label_key(t) for t, v in values.items()}
     else:
         keys = {text: label_key(text, fold_case=False) for text in texts}
+    if name in table.declared_labels and len(set(keys.values())) < len(keys):
+        keys = {text: text for text in texts}
     spelling: dict[str, str] = {}
     for text in sorted(texts, key=lambda text: (text != keys[text], -rows[text], text)):
         decimals = text.replace(",", ".").rstrip("0").rstrip(".") == keys[text]
@@ -136,8 +138,11 @@ def in_terms_of(labels: Labels, classes: Sequence[str]) -> Labels:
     loose = {_loose_key(name): name for name in classes}
     if len(loose) < len(exact):  # capitals tell these classes apart
         loose = {}
+    known = set(classes)
     names = [
-        exact.get(label_key(name, fold_case=False)) or loose.get(_loose_key(name), name)
+        name
+        if name in known
+        else exact.get(label_key(name, fold_case=False)) or loose.get(_loose_key(name), name)
         for name in labels.names
     ]
     return labels.renamed(names, [*classes, *natural_order(set(names) - set(classes))])
