@@ -100,4 +100,4 @@ with stage, ui.mendable():
     ui.say(found.answer, "answer")
     ui.text_table(found.table)
     show_working(found.working, "The working", opened=True)
-lesson.end("start", "to put a whole table of your own to the test")
+lesson.end()

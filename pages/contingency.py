@@ -56,4 +56,3 @@ sections.draw(
     page.choosing(**{f"click on {mistakes.CHART}": cell_clicked}),
     above={"share_right": pick_shares, "cell": pick_cell, "metrics": beta_slider},
 )
-ui.onward("roc", "to see how well the scores rank the rows")

@@ -132,4 +132,3 @@ tabs = {"threshold": "Threshold", "costs": "Costs", "calibration": "Calibration"
 {"threshold": threshold_tab, "costs": costs_tab, "calibration": calibration_tab}[
     widgets.switch("Topic", tabs, choices, "decision")
 ]()
-ui.onward("training", "to look inside the training")

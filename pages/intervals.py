@@ -28,4 +28,3 @@ sections.draw(
     above={"interval": lambda _: results.confidence_slider()},
     below={"textbook": pick_method},
 )
-ui.onward("verdicts", "to see which gaps are real")

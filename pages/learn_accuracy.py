@@ -93,4 +93,4 @@ else:
             "Which β suits cancer screening, and which a spam filter?",
         ],
     )
-lesson.end("learn_roc", "judging a rule at every threshold at once")
+lesson.end()

@@ -50,4 +50,4 @@ lesson.explain(
     "unless told otherwise. Other folds and other software move the results by two or three "
     "points.",
 )
-lesson.end("calculator", "the same methods for numbers of your own")
+lesson.end()

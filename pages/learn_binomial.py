@@ -78,4 +78,4 @@ else:
         "the 95% normal interval holds the truth only "
         f"{wording.percent(binomial.Tosses(32, 0.2).covers('normal'), 0)} of the time.",
     )
-lesson.end("learn_four_trees", "intervals on the lecture's own example")
+lesson.end()

@@ -96,4 +96,4 @@ else:
     ui.text_table(tables.verdict_table(findings))
     with st.expander("The rules that rule post-pruning found", icon=":material/rule:"):
         st.text(findings.evaluation.learner(TREES["rules"].name).model_text)
-lesson.end("learn_accuracy", "when counting errors misleads")
+lesson.end()

@@ -84,4 +84,4 @@ else:
     )
     with st.expander("The rows, sorted and ranked", icon=":material/sort:"):
         ui.table(scores.rank_table())
-lesson.end("learn_validation", "making the most of few rows")
+lesson.end()

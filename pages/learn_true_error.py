@@ -61,4 +61,4 @@ else:
             "With 20% noise, can any setting bring the true error below 20%?",
         ],
     )
-lesson.end("learn_binomial", "how far a validation error can stray")
+lesson.end()

@@ -70,4 +70,4 @@ else:
         "Counting the folds that each algorithm wins is a fair summary. As a test it also takes "
         "the folds for independent, and it throws away the sizes of the gaps.",
     )
-lesson.end("learn_adaboost", "all of this on real data")
+lesson.end()

@@ -63,4 +63,4 @@ else:
             "Give h1 10,000 rows and h2 only 50. Which sample sets the width of the curve?",
         ],
     )
-lesson.end("learn_two_algorithms", "from two rules to two ways of learning")
+lesson.end()

@@ -105,4 +105,4 @@ else:
         "beforehand, and not for the one that won on that hold-out. Nor does it describe the rule "
         "that is retrained on all rows.",
     )
-lesson.end("learn_two_rules", "telling a real gap from luck")
+lesson.end()

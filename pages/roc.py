@@ -35,4 +35,3 @@ if not names:
     reason = findings.score(findings.evaluation.working[0], "auc").note
     ui.say(f"There is no curve to draw. {reason}", "note")
 sections.draw("roc", page, below={"best_auc": pick_curves, "roc": roc_options})
-ui.onward("intervals", "to see how sure each score is")

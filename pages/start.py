@@ -39,6 +39,7 @@ with learn:
     st.subheader("I want to learn")
     ui.say("Nine short lessons with sliders, from true error to AdaBoost.")
     ui.link("learn_true_error", "Begin the lessons")
+    ui.link("lessons", "All the lessons")
 
 with st.expander("Open a saved study"):
     shared_study.open_study_control()

@@ -32,4 +32,3 @@ if not learners:
     ui.say("These models were trained elsewhere, so there is no training to look into.", "note")
 elif not any(each.search for each in learners) and not owner.read_only:
     st.caption("Nothing was tuned. To tune a learner, open its settings on the Experiment page.")
-ui.onward("share", "to pass the result on")

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.findings.findings import Findings
 from assess_core.output.sections.section import View
 from assess_core.output.sections.verdicts import MOST_PAIRS_DRAWN
 from assess_core.stats.multiple import ADJUSTMENTS
@@ -67,13 +66,11 @@ if not found.verdicts:
     ui.say("A verdict takes two learners, and there is only one here.")
     if not visit.current().read_only:
         ui.link("experiment", "Add another on the Experiment page")
-    st.stop()
+else:
+    ui.say(found.headline, "answer")
+    ui.notices(notice for notice in found.notices if notice.serious)
+    with st.expander("Change the confidence, the margin or the test"):
+        rules()
 
-ui.say(found.headline, "answer")
-ui.notices(notice for notice in found.notices if notice.serious)
-with st.expander("Change the confidence, the margin or the test"):
-    rules()
-
-if sections.draw("verdicts", page, above={"gaps": pick_learner}).pair.difference is not None:
-    offer_shuffles()
-ui.onward("decisions" if page.is_of(Findings) else "share", "to put the result to use")
+    if sections.draw("verdicts", page, above={"gaps": pick_learner}).pair.difference is not None:
+        offer_shuffles()

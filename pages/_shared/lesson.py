@@ -70,8 +70,7 @@ def explain(idea: str, steps: Iterable[Step], tries: Sequence[str], care: str = 
             ui.say(care, "note")
 
 
-def end(following: str, why: str) -> None:
-    ui.onward(following, why)
+def end() -> None:
     ui.say("The address of this page carries its settings. Copy it to hand them out.", "small")
 
 

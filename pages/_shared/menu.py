@@ -1,7 +1,9 @@
 """The pages, in the order of the menu. A page's address is its file's name."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 _FOLDER = Path(__file__).parents[1]
 
@@ -12,39 +14,63 @@ class Entry:
     title: str
     icon: str
     section: str = ""
+    purpose: str = ""  # with one, the foot of the page before leads here
+    needs: Literal["predictions", "training"] | None = None  # of the result, to be worth a visit
 
     @property
     def path(self) -> Path:
         return _FOLDER / f"{self.stem}.py"
 
 
-RESULTS, MORE, LEARN = "Results", "Other designs", "Learn"
+BEST, FAILS, WHY, USE, MORE = "Which is best?", "Where does it fail?", "Why?", "Use it", "More"
+LEARN = "Learn"  # listed on the Lessons page instead of the menu
 
 PAGES = {
     entry.stem: entry
     for entry in (
-        Entry("start", "Start", "home"),
+        Entry("start", "Start", "home", "", "to put a whole table of your own to the test"),
         Entry("data", "Data", "table"),
         Entry("experiment", "Experiment", "science"),
-        Entry("summary", "Summary", "leaderboard", RESULTS),
-        Entry("contingency", "Contingency", "grid_on", RESULTS),
-        Entry("roc", "ROC", "show_chart", RESULTS),
-        Entry("intervals", "Intervals", "align_horizontal_center", RESULTS),
-        Entry("verdicts", "Verdicts", "balance", RESULTS),
-        Entry("decisions", "Decisions", "tune", RESULTS),
-        Entry("training", "Tuning and curves", "trending_down", RESULTS),
-        Entry("share", "Share", "ios_share", RESULTS),
+        Entry("summary", "Summary", "leaderboard", BEST),
+        Entry("verdicts", "Verdicts", "balance", BEST, "to see which gaps are real"),
+        Entry("intervals", "Intervals", "align_horizontal_center", BEST,
+              "to see how sure each score is", "predictions"),
+        Entry("contingency", "Contingency", "grid_on", FAILS,
+              "to see which mistakes are made", "predictions"),
+        Entry("roc", "ROC", "show_chart", FAILS,
+              "to see how well the scores rank the rows", "predictions"),
+        Entry("training", "Tuning and curves", "trending_down", WHY,
+              "to look inside the training", "training"),
+        Entry("decisions", "Decisions", "tune", USE, "to choose a cut-off", "predictions"),
+        Entry("share", "Share", "ios_share", USE, "to pass the result on"),
         Entry("many", "Many data sets", "stacks", MORE),
         Entry("samples", "Two samples", "compare_arrows", MORE),
-        Entry("learn_true_error", "Sample and true error", "counter_1", LEARN),
-        Entry("learn_binomial", "The binomial", "counter_2", LEARN),
-        Entry("learn_four_trees", "The four trees", "counter_3", LEARN),
-        Entry("learn_accuracy", "Why not accuracy?", "counter_4", LEARN),
-        Entry("learn_roc", "ROC and AUC", "counter_5", LEARN),
-        Entry("learn_validation", "Hold-out and k-fold", "counter_6", LEARN),
-        Entry("learn_two_rules", "Is h1 better than h2?", "counter_7", LEARN),
-        Entry("learn_two_algorithms", "Is A1 better than A2?", "counter_8", LEARN),
-        Entry("learn_adaboost", "The AdaBoost lab", "counter_9", LEARN),
-        Entry("calculator", "Calculator", "calculate", LEARN),
+        Entry("lessons", "Lessons", "school", MORE),
+        Entry("learn_true_error", "Sample and true error", "counter_1", LEARN,
+              "what a measured error says about the real one"),
+        Entry("learn_binomial", "The binomial", "counter_2", LEARN,
+              "how far a validation error can stray"),
+        Entry("learn_four_trees", "The four trees", "counter_3", LEARN,
+              "intervals on the lecture's own example"),
+        Entry("learn_accuracy", "Why not accuracy?", "counter_4", LEARN,
+              "when counting errors misleads"),
+        Entry("learn_roc", "ROC and AUC", "counter_5", LEARN,
+              "judging a rule at every threshold at once"),
+        Entry("learn_validation", "Hold-out and k-fold", "counter_6", LEARN,
+              "making the most of few rows"),
+        Entry("learn_two_rules", "Is h1 better than h2?", "counter_7", LEARN,
+              "telling a real gap from luck"),
+        Entry("learn_two_algorithms", "Is A1 better than A2?", "counter_8", LEARN,
+              "from two rules to two ways of learning"),
+        Entry("learn_adaboost", "The AdaBoost lab", "counter_9", LEARN, "all of this on real data"),
+        Entry("calculator", "Calculator", "calculate", LEARN,
+              "the same methods for numbers of your own"),
     )
-}
+}  # fmt: skip
+
+
+def after(stem: str) -> Iterator[Entry]:
+    """The pages that follow this one, and then those from the top."""
+    entries = list(PAGES.values())
+    place = entries.index(PAGES[stem])
+    yield from entries[place + 1 :] + entries[:place]

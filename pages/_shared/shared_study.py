@@ -9,7 +9,7 @@ import streamlit as st
 
 from assess_core.errors import AssessError
 from pages._shared import background, ui, visit
-from pages._shared.menu import MORE, PAGES
+from pages._shared.menu import PAGES
 from pages._shared.visit import Entry, Visit
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 PARAMETER = "study"
 _STATE = "shared_study"  # where `visit.current` looks
-_EDITING = ("start", "data", "experiment", *(k for k, e in PAGES.items() if e.section == MORE))
+_EDITING = ("start", "data", "experiment", "many", "samples")
 
 
 def address(token: str) -> str:

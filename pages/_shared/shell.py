@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages._shared import background, shared_study, tabs, ui, visit
-from pages._shared.menu import PAGES
+from pages._shared.menu import LEARN, PAGES, Entry, after
 
 _HERE = Path(__file__).parent
 
@@ -17,9 +17,10 @@ def run() -> None:
     for entry in PAGES.values():
         first = entry.stem == "start"
         icon = f":material/{entry.icon}:"
+        hidden = entry.section == LEARN or shared_study.hides(entry.stem)
         page = st.Page(
             entry.path, title=entry.title, icon=icon, url_path=entry.stem, default=first,
-            visibility="hidden" if shared_study.hides(entry.stem) else "visible",
+            visibility="hidden" if hidden else "visible",
         )  # fmt: skip
         sections[entry.section].append(page)
     page = st.navigation(sections, expanded=True)
@@ -35,8 +36,30 @@ def run() -> None:
     st.session_state.inside_shell = True
     try:
         page.run()
+        _foot(page.url_path or "start")
     finally:
         background.warm_up()
+
+
+def _worth_a_visit(entry: Entry) -> bool:
+    if entry.needs is None:
+        return True
+    from assess_core.findings.training import trained
+
+    result = visit.current().current
+    evaluations = shared_study.study_of(result).evaluations if result else ()
+    return any(entry.needs == "predictions" or trained(each) for each in evaluations)
+
+
+def _foot(stem: str) -> None:
+    """Lead to the next page of the menu that has something to show."""
+    following = next(filter(_worth_a_visit, after(stem)))
+    if following.purpose and not shared_study.hides(following.stem):
+        st.divider()
+        with st.container(horizontal=True, gap="large"):
+            ui.link(following.stem, f"Next: **{following.title}**, {following.purpose}")
+            if PAGES[stem].section == LEARN:
+                ui.link("lessons", "All the lessons")
 
 
 def _run_state() -> None:

@@ -107,9 +107,3 @@ def link(stem: str, label: str = "", **options: Any) -> None:
 
 def go_to(stem: str) -> None:
     st.switch_page(PAGES[stem].path)
-
-
-def onward(stem: str, why: str) -> None:
-    """The foot of a page, which leads to the next."""
-    st.divider()
-    link(stem, f"Next: **{PAGES[stem].title}**, {why}")

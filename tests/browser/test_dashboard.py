@@ -39,7 +39,7 @@ def test_a_cold_deep_link_shows_the_page_inside_the_shell(server, page):
     server.restart()
     page.goto(f"{server.url}/verdicts")
     expect(page.get_by_text("There are no results yet")).to_be_visible()
-    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Other designs")
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Many data sets")
 
 
 def test_one_click_gives_a_verdict_and_a_refresh_in_mid_run_loses_nothing(server, page):

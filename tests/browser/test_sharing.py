@@ -86,7 +86,7 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
         reader.goto(link)
         expect(reader.locator(".assess-answer")).to_have_text(found.headline)
         menu = reader.get_by_test_id("stSidebarNav")
-        expect(menu).not_to_contain_text(re.compile("Data|Experiment|Other designs"))
+        expect(menu).not_to_contain_text(re.compile("Data|Experiment|Many data sets"))
         menu.get_by_text("Verdicts").click()
         expect(reader).to_have_url(link.replace("summary", "verdicts"))
         reader.reload()

@@ -1,0 +1,38 @@
+"""The menu, and the way from each page to the next."""
+
+import pandas as pd
+
+from pages._shared.menu import LEARN, PAGES
+from tests.pages.visitor import Visitor
+
+
+def links(visitor):
+    return {each.proto.label: each.proto.page for each in visitor.app.get("page_link")}
+
+
+def way_from(visitor, stem):
+    """The pages that a reader passes by following "Next" to its end."""
+    onward = [page for label, page in links(visitor.open(stem)).items() if label.startswith("Next")]
+    return [stem, *(way_from(visitor, onward[0]) if onward else [])]
+
+
+def test_the_menu_is_short_and_every_page_has_an_entry():
+    assert sum(entry.section != LEARN for entry in PAGES.values()) <= 17
+    assert {path.stem for path in PAGES["start"].path.parent.glob("*.py")} == set(PAGES)
+
+
+def test_one_page_lists_the_lessons_and_the_calculator():
+    listed = set(links(Visitor("lessons")).values())
+    assert listed == {"calculator", *(stem for stem in PAGES if stem.startswith("learn_"))}
+
+
+def test_next_passes_every_result_page_in_the_order_of_the_menu():
+    stems = list(PAGES)
+    visitor = Visitor().click("Run the example").finish()
+    assert way_from(visitor, "summary") == stems[stems.index("summary") : stems.index("share") + 1]
+
+
+def test_next_skips_the_pages_that_a_table_of_scores_leaves_empty():
+    scores = pd.DataFrame({"set": list("abcdef"), "x": [0.7, 0.8, 0.9] * 2, "y": [0.6, 0.75] * 3})
+    visitor = Visitor("many").set("button_group", "Source", "table").upload(scores)
+    assert way_from(visitor.click("Rank").finish(), "summary") == ["summary", "verdicts", "share"]
