@@ -16,6 +16,7 @@ from assess_core.errors import AssessError
 JSON_FORMS = {
     "lines": lambda rows: "\r\n".join(map(json.dumps, rows)) + "\r\n\r\n",
     "array": lambda rows: "\ufeff" + json.dumps(rows, indent=2, ensure_ascii=False),
+    "from a chat": lambda rows: "```json\n// rows\n" + ",\n".join(map(json.dumps, rows)) + "\n```",
     "wrapped": lambda rows: json.dumps({"version": 2, "tags": ["a"], "results": rows}),
 }
 

@@ -17,7 +17,7 @@ from assess_core.data.reading.arff import read_arff
 from assess_core.data.reading.delimited import read_delimited
 from assess_core.data.reading.frames import read_frame
 from assess_core.data.reading.parquet import read_parquet
-from assess_core.data.reading.records import read_records
+from assess_core.data.reading.records import JSON, read_records
 from assess_core.data.reading.stages import RawTable
 from assess_core.data.reading.statistical import read_statistical
 from assess_core.data.reading.tables import build_table
@@ -44,7 +44,7 @@ FORMATS = (
     Format("SPSS", rb"\$FL[23]@", partial(read_statistical, ".sav")),
     Format("SAS", rb"\0{12}\xc2\xea\x81\x60", partial(read_statistical, ".sas7bdat")),
     Format("SAS", rb"HEADER RECORD\*{7}LIB", partial(read_statistical, ".xport")),
-    Format("JSON", rb'\s*(\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\})', read_records, is_text=True),
+    Format("JSON", JSON, read_records, is_text=True),
     Format("ARFF", rb"(?i)(?:\s++|%[^\r\n]*+)*+@(?:relation|attribute)\s", read_arff, is_text=True),
     Format("CSV", rb"", read_delimited, is_text=True),
 )

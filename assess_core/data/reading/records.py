@@ -8,6 +8,8 @@ from assess_core.data.reading.frames import nested_notice
 from assess_core.data.reading.isolation import run_worker
 from assess_core.data.reading.stages import RawTable
 
+JSON = rb'(?:\s|//.*|```.*)*+(\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\})'
+
 
 def read_records(data: bytes, _: ReadOptions) -> RawTable:
     """Read one row from each record of UTF-8 text."""

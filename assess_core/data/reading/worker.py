@@ -20,6 +20,7 @@ _ERROR_MARKS = {
     b't="e"': (rb'(<(?:\w+:)?c\b[^>]* t=)"e"', rb'\1"str"'),
     b'value-type="error"': (rb'(?:office:string-value="" )?calcext:value-type="error"', b""),
 }
+_BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//.*|```.*)*+")  # also comments and a chat's code fence
 
 
 def _text(cell: object) -> str:
@@ -103,17 +104,21 @@ def statistical(path: Path, encoding: str | None) -> Messages:
         yield "result", [name, stored, texts, [_text(c) if c == c else "" for c in cells]]
 
 
+def _next_value(text: str, start: int) -> int:
+    return next(_BETWEEN_VALUES.finditer(text, start)).end()
+
+
 def _json_records(text: str) -> Iterator[Any]:
     """The values of JSON Lines, the items of an array, or those of an object's only array."""
-    decoder, filled = json.JSONDecoder(), re.compile(r"\S")
-    first = start = filled.search(text)
-    while start:
-        value, end = decoder.raw_decode(text, start.start())
-        is_first, start = start is first, filled.search(text, end)
-        if is_first and not start and isinstance(value, dict):
+    decoder, start, is_first = json.JSONDecoder(), _next_value(text, 0), True
+    while start < len(text):
+        value, end = decoder.raw_decode(text, start)
+        start = _next_value(text, end)
+        if is_first and start == len(text) and isinstance(value, dict):
             lists = [v for v in value.values() if isinstance(v, list) and v and type(v[0]) is dict]
             value = lists[0] if len(lists) == 1 else None
         yield from value if isinstance(value, list) else [value]
+        is_first = False
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
