@@ -88,4 +88,5 @@ with right:
         label, kind = ("Run anyway", "secondary") if long_run else ("Run", "primary")
         if st.button(label, type=kind, icon=":material/play_arrow:", width="stretch"):  # type: ignore[arg-type]
             runs.start_experiment()
-        st.caption("All learners get the same shuffled splits, with the classes in proportion.")
+        balanced = ", shuffled, with the classes in proportion" * scheme.stratified
+        st.caption(f"All learners get the same splits{balanced}.")

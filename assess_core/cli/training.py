@@ -69,7 +69,7 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
     for plan in plans:
         click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
     for learner in dict.fromkeys(
-        f"{e.name} tries {e.tuning_text}" for e in plans[0].learners if e.tuned
+        f"{e.name} · {e.tuning_text}" for e in plans[0].learners if e.tuned
     ):
         click.echo(learner, err=True)
     if not scheduler and (workers == 1 or (workers is None and seconds < _WORTH_WORKERS_SECONDS)):

@@ -70,6 +70,7 @@ def lapsed(settings: dict[str, Any], gone: Collection[str]) -> list[Notice]:
             f"You chose {quote(settings[key])} as {role}, but this table has no such column. "
             "Check that choice.",
             "lapsed_choice",
+            setting=key,
             serious=True,
         )
         for key, role in _ROLES.items()

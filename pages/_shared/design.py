@@ -44,7 +44,7 @@ def _learner(row: Row, rows: list[Row]) -> None:
     kind, problem = LEARNERS[row["kind"]], ""
     try:
         learner = workspace.learner_of(row)
-        name, about = learner.name, f"Tries {learner.tuning_text}" if learner.tuned else kind.help
+        name, about = learner.name, learner.tuning_text if learner.tuned else kind.help
     except AssessError as error:
         name, about, problem = kind.title, kind.help, str(error)
 

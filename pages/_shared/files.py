@@ -141,7 +141,12 @@ def _inheritance(upload: Upload) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.say(upload.inherited, "note")
             st.button("Start afresh", key=f"afresh {upload.id}", on_click=forget)
-    ui.notices(choices.lapsed(upload.settings, upload.known_columns - set(upload.columns)))
+    for notice in choices.lapsed(upload.settings, upload.known_columns - set(upload.columns)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.notices([notice])
+            if notice.setting:
+                key = f"dismiss {notice.setting} {upload.id}"
+                st.button("Dismiss", key, on_click=upload.settings.pop, args=(notice.setting, None))
 
 
 def source_of(upload: Upload) -> Source | None:

@@ -210,7 +210,7 @@ def test_any_text_prints_under_an_ascii_locale(tmp_path):
 def test_repeats_alone_says_how_many_folds_it_uses():
     result = call("compare", "iris", "--learner", "knn:n_neighbors=1,500", "--repeats", 1)
     assert "--repeats without --folds uses 10 folds" in result.stderr
-    assert "tries Neighbours: 1, 500" in result.stderr and "not try k = 500" in result.stdout
+    assert "Neighbours: 1, 500" in result.stderr and "not try k = 500" in result.stdout
     assert "without --folds" not in call("compare", "iris", *QUICK, "--repeats", 1).stderr
 
 

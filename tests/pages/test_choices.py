@@ -65,7 +65,7 @@ def test_a_choice_that_no_longer_applies_is_named():
     assert "You chose “well” as the positive class" in visitor.text
     visitor.upload(plants().rename(columns={"state": "health"}))
     assert "You chose “state” as the class column" in visitor.text
-    assert "as the class column" not in visitor.choose("Class column", "health").text
+    assert "as the class column" not in visitor.click("Dismiss").text
 
 
 def test_an_encoding_is_kept_only_for_a_file_that_needs_it():
@@ -135,7 +135,7 @@ def test_the_example_asks_before_it_cancels_a_run():
 def test_a_typed_setting_is_read_rightly_or_asked_about():
     visitor = set_up().open("experiment")
     assert "AdaBoost (1000 rounds)" in visitor.set("text_input", "Rounds", "1,000").text
-    assert "Tries Rounds: 1, 500" in visitor.set("text_input", "Rounds", "1, 500").text
+    assert "Rounds: 1, 500" in visitor.set("text_input", "Rounds", "1, 500").text
     assert "“1500” or “1, 500”" in visitor.set("text_input", "Rounds", "1,500").text
     assert "Run" not in visitor.buttons
     visitor.set("text_input", "Rounds", "5")
@@ -163,12 +163,14 @@ def test_an_impossible_size_is_refused_before_the_run(scheme, box, value, refusa
 
 def test_an_impossible_count_is_refused():
     visitor = Visitor("samples").set("number_input", "Errors", -5).click("Compare")
-    assert visitor.visit.current is None and "0" in visitor.text
+    assert visitor.visit.current is None and visitor.errors
 
 
 def test_a_value_that_cannot_be_tried_is_said_before_and_after_the_run():
     visitor = with_hold_out(set_up()).open("experiment").set("selectbox", "Add a learner", "knn")
     assert "cannot use k = 500" in visitor.set("text_input", "Neighbours", "1, 3, 500").text
+    assert "too few for 50 inner folds" in visitor.set("number_input", "Inner folds", 50).text
+    visitor.set("number_input", "Inner folds", 3)
     assert "could not try k = 500 in 1 of 1 split" in visitor.click("Run").finish().text
 
 
@@ -206,6 +208,7 @@ def test_the_pages_on_many_data_sets_share_one_question():
     moved = ac.summarize(result, **asked, threshold={learner: 0.9}).headline
     assert moved != ac.summarize(result, **asked).headline
     assert moved in visitor.open("summary").text
+    assert f"positive class “well” · threshold 0.9 for {learner}" in visitor.text
 
 
 def test_a_class_that_other_data_sets_lack_stays_with_its_own_and_says_so():

@@ -27,6 +27,10 @@ class Visitor:
     def buttons(self):
         return [each.label for each in self.app.button]
 
+    @property
+    def errors(self):
+        return [each.proto.body for each in self.app.get("html") if '"alert"' in each.proto.body]
+
     def follow(self, page, **address):
         self.app.switch_page(f"pages/{page}.py").query_params.update(address)
         return self._ran(self.app.run())

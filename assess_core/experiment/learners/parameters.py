@@ -36,8 +36,9 @@ class Parameter:
         except ValueError:
             number = math.nan
         if not self.lowest <= number <= self.highest or (self.whole and number % 1):
+            shown = f"{value:.16g}" if isinstance(value, float) else value
             raise AssessError(
-                f"{self.label} cannot be “{value}”. Give {self.allowed}.", setting=self.key
+                f"{self.label} cannot be “{shown}”. Give {self.allowed}.", setting=self.key
             )
         return int(number) if self.whole else number
 

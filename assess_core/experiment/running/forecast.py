@@ -91,7 +91,15 @@ def long_run_notice(plan: Plan) -> Notice | None:
 def unusable_value_notices(plan: Plan) -> Iterator[Notice]:
     """Settings that ask for more rows than the learner will be trained on."""
     outer = plan.scheme.shape(plan.structure)[1]
-    inner = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(plan.structure)[1]
+    folds, inner = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(plan.structure)
+    units = round(plan.structure.unit_count * outer / len(plan.structure))
+    if folds > units and any(learner.tuned for learner in plan.learners):
+        yield Notice(
+            f"Each training set has about {units:,} {plan.structure.unit_name}, too few for "
+            f"{folds:,} inner folds, so nothing can be tuned. Choose fewer inner folds.",
+            "unusable_value",
+            serious=True,
+        )
     for learner in plan.learners:
         if learner.kind is None or (setting := learner.kind.counts_rows) is None:
             continue

@@ -22,4 +22,10 @@ def data_sets(found: Rankings, view: View) -> Iterator[Block]:
     designs = dict.fromkeys(part.evaluation.description for part in found.parts)
     source = " or ".join(designs) or f"scores from {found.collection.name}"
     direction = "higher" if found.metric.higher_is_better else "lower"
-    yield Text(f"{sizes} · {source} · {direction} is better", "detail")
+    parts, question = [sizes, source, f"{direction} is better"], found.question
+    if found.parts and question.positive:
+        parts.append(f"positive class “{question.positive}”")
+    for name in found.learners if found.parts else ():
+        if (threshold := question.asked_threshold(name)) is not None:
+            parts.append(f"threshold {threshold:g} for {name}")
+    yield Text(" · ".join(parts), "detail")
