@@ -29,6 +29,7 @@ from assess_core.experiment.tuning import Tuning
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.recommendation import Recommendation
 from assess_core.findings.summary import summarize
 from assess_core.findings.thresholds import BestThreshold, best_threshold
 from assess_core.findings.verdicts import Verdict

@@ -49,7 +49,7 @@ ui.say(
 left, right = st.columns([3, 2], gap="large")
 with left:
     st.subheader("Learners")
-    design.learners(owner)
+    design.learners(workspace.learner_rows(owner))
 
 with right:
     st.subheader("Validation")
@@ -67,7 +67,7 @@ with right:
     design.scheme_sizes(
         owner, workspace.usual_scheme(owner, data), without="samples" if column else ""
     )
-    design.tuning(owner)
+    design.tuning(owner, workspace.learner_rows(owner))
     with st.expander("More options"):
         design.seed(owner)
         columns.group_control(others, settings)

@@ -12,6 +12,8 @@ from assess_core.experiment.plan import make_plan
 from assess_core.experiment.running import forecast
 from assess_core.experiment.schemes import KFold
 from assess_core.experiment.sources import Source
+from assess_core.findings.advice import too_few_data_sets
+from assess_core.findings.question import Question
 from assess_core.output import previews
 from pages._shared import design, files, runs, shell, ui, visit, widgets, workspace
 from pages._shared.visit import Upload, Visit
@@ -21,6 +23,8 @@ owner = visit.own()
 store = owner.part("many")
 if st.query_params.pop("own", None):
     store["mode"] = "table"
+# Two to begin with, since the bundled data sets are too few to decide the pairs of three.
+learner_rows = store.setdefault("learners", [dict(r) for r in workspace.learner_rows(owner)[:2]])
 
 
 def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Roles] | None:
@@ -38,14 +42,14 @@ def run_here() -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("Learners")
-        design.learners(owner)
+        design.learners(learner_rows)
     with right:
         st.subheader("Data sets")
         by_title = {entry.title: key for key, entry in BUNDLED.items()}
         titles = widgets.several("Bundled", list(by_title), store, "bundled", list(by_title))
         uploads = files.uploader(owner, "many", "Your own files", many=True)
         own = [own_file(upload, uploads) for upload in uploads]
-        design.tuning(owner)
+        design.tuning(owner, learner_rows)
         st.caption("Each gets 10-fold cross-validation.")
         sets = [
             *((workspace.bundled(by_title[title]), Roles()) for title in titles),
@@ -53,6 +57,10 @@ def run_here() -> None:
         ]
         if len(sets) < 2:
             ui.say("Choose at least two data sets.", "note")
+        elif learner_rows[1:] and (
+            few := too_few_data_sets(len(sets), len(learner_rows), Question())
+        ):
+            ui.say(few.text, "warning")
         anyway = store.get("long") and widgets.tick("Run it however long it takes", store, "anyway")
         if not st.button(
             "Run",
@@ -67,7 +75,7 @@ def run_here() -> None:
 
 
 def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
-    learners, plans = list(map(workspace.learner_of, workspace.learner_rows(owner))), []
+    learners, plans = list(map(workspace.learner_of, learner_rows)), []
     if len(learners) < 2:
         raise AssessError("A ranking takes at least two learners. Add another.")
     for source, roles in sets:
@@ -79,7 +87,7 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
                     roles=roles,
                     scheme=KFold(10),
                     seed=workspace.seed(owner),
-                    tuning=workspace.tuning(owner),
+                    tuning=workspace.tuning(owner, learner_rows),
                 )
             )
             plans[-1].check()

@@ -24,6 +24,7 @@ from assess_core.experiment.running.runner import Runner, run_here
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning
+from assess_core.findings.advice import too_few_data_sets
 
 _WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
 _SIZES = ("folds", "repeats", "test_share", "samples")
@@ -216,6 +217,9 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
         plan.check()
         if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
             raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
+    count = len(plans[0].learners)
+    if len(data) > 1 < count and (few := too_few_data_sets(len(data), count, output.question)):
+        click.echo(few.text, err=True)
     plans += plans[0].reshuffled(options["shuffles"] - 1)
     first, *rest = _run(plans, options["workers"], options["scheduler"])
     if len(data) > 1:

@@ -132,6 +132,11 @@ class Evaluation(_ReadOnly):
         return DESIGNS[self.design].variant(repeated=repeated, grouped=grouped)
 
     @property
+    def evaluations(self) -> tuple["Evaluation", ...]:
+        """Just this one, as a `Collection` has several. Internal."""
+        return (self,)
+
+    @property
     def working(self) -> tuple[LearnerResult, ...]:
         """The learners that did not fail."""
         return tuple(learner for learner in self.learners if learner.failure is None)

@@ -7,12 +7,14 @@ from typing import Any, Self
 
 import pandas as pd
 
+from assess_core.cache import cached_property
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Result
 from assess_core.findings import records
 from assess_core.findings.inference.catalogue import Test
 from assess_core.findings.question import Question
-from assess_core.findings.verdicts import Verdict
+from assess_core.findings.recommendation import Recommendation, recommend
+from assess_core.findings.verdicts import Family, Pair, Verdict, judge
 from assess_core.stats.metrics import Metric
 
 
@@ -56,8 +58,13 @@ class Answer(ABC):
 
     @property
     @abstractmethod
-    def verdicts(self) -> tuple[Verdict, ...]:
-        """Every pair of learners that did not fail, in the order that they were given."""
+    def pairs(self) -> tuple[Pair, ...]:
+        """Internal: what the test made of every two learners that did not fail."""
+
+    @property
+    @abstractmethod
+    def family(self) -> Family:
+        """Internal: what the verdicts share."""
 
     @property
     @abstractmethod
@@ -72,6 +79,16 @@ class Answer(ABC):
     @abstractmethod
     def _leaderboard(self) -> pd.DataFrame:
         """As a notebook shows it."""
+
+    @cached_property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        """Every pair of learners that did not fail, in the order that they were given."""
+        return judge(self.pairs, self.family)
+
+    @cached_property
+    def recommendation(self) -> Recommendation | None:
+        """The learner to use; None if none has a score."""
+        return recommend(self.ranking, self.pairs, self.verdicts, self.family)
 
     @property
     def offered_tests(self) -> list[Test]:
@@ -99,6 +116,8 @@ class Answer(ABC):
             "metric": self.metric.key,
             "confidence": self.question.confidence,
             "headline": self.headline,
+            "recommendation": self.recommendation
+            and records.recommendation_record(self.recommendation),
             "verdicts": list(map(records.verdict_record, self.verdicts)),
             "notices": list(map(records.notice_record, self.notices)),
             "caveats": list(map(records.notice_record, self.caveats)),
@@ -114,7 +133,8 @@ class Answer(ABC):
         return f"<{type(self).__name__}: {self.headline}>"
 
     def _repr_html_(self) -> str:
-        lines = [verdict.text for verdict in self.verdicts]
+        lines = [self.recommendation.text] if self.recommendation and self.verdicts else []
+        lines += [verdict.text for verdict in self.verdicts]
         lines += [notice.text for notice in self.notices + self.caveats]
         items = "".join(f"<li>{escape(line)}</li>" for line in lines)
         # The classes keep a notebook from reading a pair of dollar signs as mathematics.

@@ -1,6 +1,7 @@
 """What a reader must know about the scores, beyond the notices that came with the data."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from math import isnan
 
 import numpy as np
@@ -21,16 +22,17 @@ MANY_LEARNERS = 4
 def score_note(estimate: Estimate) -> str:
     """Why a score is undefined, or which classes its average had to leave out."""
     metric, sample, scoring = estimate.metric, estimate.sample, estimate.scoring
-    classes = sample.evaluation.classes
+    classes, notes = sample.evaluation.classes, []
     if isnan(estimate.value):
         positive = f"“{classes[scoring.positive]}”"
         return f"Undefined, because {metric.undefined.format(positive=positive)}."
     if isinstance(metric, CountMetric) and metric.per_class and scoring.focus == "macro":
-        missing = np.flatnonzero(np.isnan(metric.of_counts(sample.counts, scoring.beta)))
-        if missing.size:
-            names = wording.listed([f"“{classes[position]}”" for position in missing])
-            return f"The average leaves out {names}, for which {metric.noun} is undefined."
-    return ""
+        zero = metric.forfeited(sample.counts)
+        missing = np.isnan(metric.of_counts(sample.counts, scoring.beta)) & ~zero
+        for marks, how in ((zero, "counts 0 for"), (missing, "leaves out")):
+            if names := wording.listed([f"“{name}”" for name in compress(classes, marks)]):
+                notes.append(f"The average {how} {names}, for which {metric.noun} is undefined.")
+    return " ".join(notes)
 
 
 def _ignores_inputs(auc: Estimate) -> bool:

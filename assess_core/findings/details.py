@@ -7,13 +7,16 @@ import numpy as np
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.catalogue import Test
-from assess_core.findings.inference.tallies import posterior_of, tally_of
+from assess_core.findings.inference.tallies import Posterior, posterior_of, tally_of
 from assess_core.findings.track_record import Record, coverage_record, track_record
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats import intervals
 from assess_core.stats.results import Interval, Ints
+
+_NOTABLE_RATIO = 3  # a smaller difference in time could be the machine's
 
 
 def false_alarms(findings: Findings, test_key: str) -> Record | None:
@@ -40,9 +43,53 @@ def overall_text(findings: Findings) -> str:
     if findings.overall is None or not findings.metric.counts_errors:
         return ""
     differ = findings.overall.p_value < 1 - findings.question.confidence
+    if not differ and findings.recommendation and findings.recommendation.ruled_out:
+        return ""  # a test of all at once can miss one weak model among many alike
     finding = "are not all equally accurate" if differ else "could differ as they do by chance"
     p = wording.p_value(findings.overall.p_value)
     return f"Taken together, the models {finding} (Cochran's Q: {p})."
+
+
+def trade_offs(answer: Answer) -> str:
+    """What else sets the contenders apart. Times vary between runs, so the JSON has none."""
+    contenders, remarks = answer.recommendation.contenders if answer.recommendation else (), []
+    learners = [
+        e for part in answer.result.evaluations for e in part.working if e.name in contenders
+    ]
+    seconds = {
+        name: sum(
+            each.seconds.mean()
+            for each in learners
+            if each.name == name and each.seconds is not None
+        )
+        for name in contenders
+    }
+    if len(seconds) > 1 and min(seconds.values()) > 0:
+        quick, slow = min(seconds, key=seconds.__getitem__), max(seconds, key=seconds.__getitem__)
+        if (times := seconds[slow] / seconds[quick]) >= _NOTABLE_RATIO:
+            remarks.append(
+                f"{quick} trains about {wording.roughly(times)} times as fast as {slow}."
+            )
+    sized = [
+        (each.size.mean(), each) for each in learners if each.size_unit and each.size is not None
+    ]
+    if len(sized) > 1 and len(learners) == len(contenders):
+        sizes = [f"{each.name} has {size:,.0f} {each.size_unit}" for size, each in sized]
+        remarks.append(f"{wording.listed(sizes)}.")
+    return " ".join(remarks)
+
+
+def _agrees(posterior: Posterior, verdict: Verdict, confidence: float) -> bool:
+    """The Bayesian test credits repeats and ignores other pairs, so it can be the surer by far."""
+    chances = {
+        "a_better": posterior.a_better,
+        "b_better": posterior.b_better,
+        "equivalent": posterior.within_margin,
+    }
+    likeliest = max(chances, key=chances.__getitem__)
+    if verdict.outcome == "undecided":
+        return chances[likeliest] < min(confidence, 0.9)
+    return likeliest == verdict.outcome
 
 
 def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
@@ -64,7 +111,7 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
             + shared
             * findings.evaluation.design_info.overlapping
         )
-    if posterior:
+    if posterior and _agrees(posterior, verdict, findings.question.confidence):
         margin = wording.gap(findings.metric, posterior.margin)
         remarks.append(
             f"The Bayesian correlated t-test gives a chance of {wording.chance(posterior.a_better)}"

@@ -1,6 +1,7 @@
 """The answer to one question about one evaluation."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -11,6 +12,7 @@ from assess_core.cache import cached_property
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import caveats, obstacles, records, wording
+from assess_core.findings.advice import sharper_design
 from assess_core.findings.answer import Answer
 from assess_core.findings.inference.catalogue import Test, choose_test, tests_for
 from assess_core.findings.inference.score_intervals import Score, score_of
@@ -19,8 +21,9 @@ from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.kinds import estimate_of
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.question import Question
+from assess_core.findings.recommendation import Recommendation, headline, recommend
 from assess_core.findings.track_record import caution_for
-from assess_core.findings.verdicts import Family, Pair, Verdict, headline, judge
+from assess_core.findings.verdicts import Family, Pair, Verdict, judge
 from assess_core.stats.metrics import METRICS, Metric, find_metric
 from assess_core.stats.results import TestResult
 
@@ -163,10 +166,10 @@ class Findings(Answer):
 
     @property
     def test_caution(self) -> str:
-        return self._family.caution if len(self.ranking) > 1 else ""
+        return self.family.caution if len(self.ranking) > 1 else ""
 
     @cached_property
-    def _family(self) -> Family:
+    def family(self) -> Family:
         evaluation, design = self.evaluation, self.evaluation.design_info
         validated = design.trained_once or design.partition
         size = evaluation.validated_rows if validated else len(evaluation.truth)
@@ -185,29 +188,38 @@ class Findings(Answer):
                 return Pair(a.name, b.name, obstacle=f"{each.name}: {self.score(each).note}")
         of_a, of_b = self.estimate(a), self.estimate(b)
         test = choose_test(of_a, self.question.test)
-        gap = test.run(of_a, of_b, self.question.confidence)
-        return Pair(a.name, b.name, of_a.value, of_b.value, test.key, gap)
+        run = partial(test.run, of_a, of_b)
+        return Pair(
+            a.name, b.name, of_a.value, of_b.value, test.key, run(self.question.confidence), run
+        )
 
     @cached_property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        pairs = combinations(self.evaluation.working, 2)
-        return judge([self._pair(*pair) for pair in pairs], self._family)
+    def pairs(self) -> tuple[Pair, ...]:
+        return tuple(self._pair(*pair) for pair in combinations(self.evaluation.working, 2))
+
+    @property
+    def baseline_class(self) -> str:
+        """The best answer without looking at a row: the cheapest, or else the commonest."""
+        evaluation, sizes = self.evaluation, self.evaluation.class_sizes
+        costed = self.metric.setting == "costs"
+        merits = -sizes @ self.question.costs_of(evaluation) if costed else sizes
+        return evaluation.classes[int(merits[: len(evaluation.classes)].argmax())]
 
     @cached_property
     def baseline(self) -> LearnerResult | None:
-        """Always saying the commonest class; None where the learners have separate samples."""
-        evaluation = self.evaluation
+        """Always giving `baseline_class`; None where the learners have separate samples."""
+        evaluation, said = self.evaluation, self.evaluation.classes.index(self.baseline_class)
         if evaluation.design_info.separate:
             return None
 
         def make() -> LearnerResult:
             shares, size = evaluation.class_sizes / len(evaluation.truth), len(evaluation.rows)
-            predicted = np.broadcast_to(shares.argmax(), size)
+            predicted = np.broadcast_to(said, size)
             return LearnerResult(
                 "the baseline", predicted, np.broadcast_to(shares, (size, len(shares))), True
             )
 
-        return validation_of(evaluation).cache.get("baseline", None, make)
+        return validation_of(evaluation).cache.get("baseline", said, make)
 
     @cached_property
     def _against_baseline(self) -> "Findings":
@@ -219,7 +231,7 @@ class Findings(Answer):
 
     @property
     def baseline_score(self) -> float | None:
-        """What always saying the commonest class scores, if that is defined."""
+        """What the baseline scores, if that is defined."""
         value = self._against_baseline.estimate(self.baseline).value if self.baseline else np.nan
         return None if np.isnan(value) else value
 
@@ -229,7 +241,28 @@ class Findings(Answer):
         if self.baseline is None:
             return {}
         pairs = [self._against_baseline._pair(each, self.baseline) for each in self._defined]
-        return {verdict.a: verdict for verdict in judge(pairs, self._family)}
+        for place, pair in enumerate(pairs):
+            # A chart draws the baseline as a line, which a better learner's interval must clear.
+            if pair.gap and self.score(pair.a).holds(pair.value_b):
+                gate = "The baseline's score lies within the other's interval."
+                pairs[place] = replace(pair, gap=replace(pair.gap, gate=gate))
+        return {verdict.a: verdict for verdict in judge(pairs, self.family)}
+
+    @cached_property
+    def recommendation(self) -> Recommendation | None:
+        made = recommend(
+            self.ranking, self.pairs, self.verdicts, self.family, sharper_design(self.evaluation)
+        )
+        against = made and self.baseline_verdicts.get(made.learner)
+        # No model can beat a baseline that is perfect on this metric, as it is on specificity.
+        if (
+            made
+            and against
+            and against.difference is not None
+            and self.baseline_score != self.metric.ideal
+        ):
+            return made.beside_baseline(against, f"always saying “{self.baseline_class}”")
+        return made
 
     @cached_property
     def headline(self) -> str:
@@ -241,7 +274,7 @@ class Findings(Answer):
         if len(self.ranking) == 1:
             return self.score_text(leader)
         value = wording.score(self.metric, self.score(leader).value)
-        return headline(leader, value, self.verdicts, self._family)
+        return headline(leader, value, self.verdicts, self.recommendation, self.family)
 
     def score_text(self, name: str) -> str:
         """One learner's score and interval in a sentence."""

@@ -155,6 +155,10 @@ class Question:
             self.interval if metric.percent else None,
         )
 
+    def adjusted_for(self, pairs: int) -> int:
+        """How many of so many comparisons each p-value allows for."""
+        return 1 if self.adjust == "none" else pairs
+
     def asked_threshold(self, name: str) -> float | None:
         return self.threshold.get(name) if isinstance(self.threshold, Mapping) else self.threshold
 

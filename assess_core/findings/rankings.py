@@ -1,8 +1,9 @@
 """The answer over many data sets: mean ranks, Friedman's test, and Wilcoxon's for each pair."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
-from math import ceil, inf, isnan, log2
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from assess_core.data.roles.scores import LOWER_SEEMS_BETTER
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection
 from assess_core.findings import wording
+from assess_core.findings.advice import too_few_data_sets
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.gap import Gap, named_interval, t_gap
@@ -21,8 +23,9 @@ from assess_core.findings.inference.score_intervals import block_error
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.sample import Blocks
 from assess_core.findings.question import Question
+from assess_core.findings.recommendation import headline
 from assess_core.findings.records import plain
-from assess_core.findings.verdicts import Family, Pair, Verdict, headline, judge
+from assess_core.findings.verdicts import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
 from assess_core.stats.metrics import METRICS, Metric
@@ -174,9 +177,7 @@ class Rankings(Answer):
 
     @property
     def overall_p_value(self) -> float:
-        """Iman and Davenport's; Friedman's own where every data set has the same order."""
-        p = self._friedman.iman_davenport.p_value
-        return self._friedman.chi2.p_value if isnan(p) else p
+        return self._friedman.p_value
 
     @property
     def overall(self) -> str:
@@ -187,67 +188,67 @@ class Rankings(Answer):
         sets, learners = self._table.scores.shape
         return f"Over {sets} data sets, the {learners} learners {finding} ({test})."
 
-    @cached_property
-    def _family(self) -> Family:
-        shut = len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence
-        gate = "Friedman's test cannot tell the learners apart, so no pair is decided."
-        return Family(
-            self.metric,
-            self.subject(),
-            self.about,
-            self.question,
-            len(self.datasets),
-            "data sets",
-            ranked=True,
-            gate=gate * shut,
+    @property
+    def overall_method(self) -> str:
+        return "Friedman's test, " + (
+            "by permutation" if self._friedman.permuted else "corrected for ties"
         )
 
-    def _pair(self, a: int, b: int) -> Pair:
-        of_a, of_b = self._table.scores[:, a], self._table.scores[:, b]
-        ranked, tally = score_tests.wilcoxon(of_a - of_b), score_tests.sign_test(of_a - of_b)
-        t = score_tests.paired_t(of_a - of_b, confidence=self.question.confidence)
-        better, worse = (tally.wins, tally.losses)[:: self.metric.sign]
-        sets = wording.counted(better, "data set")
-        note = f"{self.learners[a]} wins on {sets}, ties on {tally.ties} and loses on {worse}."
-        p_value, done = ranked.p_value, Calculation("wilcoxon", gaps=of_a - of_b)
-        if (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
-            # Otherwise the test would vouch for one learner and the sentence name the other.
-            reason = "The ranks and the means point opposite ways, so neither is declared better."
-            p_value, done, note = 1.0, Calculation("no test", reason=reason), f"{note} {reason}"
-        result = replace(t, statistic=ranked.w_plus, p_value=p_value)
+    @cached_property
+    def family(self) -> Family:
+        sets = len(self.datasets)
+        return Family(self.metric, self.subject(), self.about, self.question, sets, "data sets")
+
+    def _gap(self, a: int, b: int, confidence: float) -> Gap:
+        gaps = self._table.scores[:, a] - self._table.scores[:, b]
+        ranked, tally = score_tests.wilcoxon(gaps), score_tests.sign_test(gaps * self.metric.sign)
+        t, gate = score_tests.paired_t(gaps, confidence=confidence), ""
+        if len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence:
+            gate = "Friedman's test cannot tell the learners apart, so no pair is decided."
+        elif (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
+            # The test would vouch for one learner and the sentence name the other.
+            gate = "The ranks and the means point opposite ways, so neither is declared better."
+        result = replace(t, statistic=ranked.w_plus, p_value=ranked.p_value)
         how = named_interval("is Student's t interval over the data sets", result)
         if t.standard_error > 0:
-            sets_as_blocks = Blocks(np.arange(len(of_a)), len(of_a), "data set")
-            error = block_error(of_a - of_b, sets_as_blocks, "the gap")[1]
-            how = error, *t_gap(t, self.question.confidence).interval_calculations
-        gap = Gap(result, (done,), how, "Wilcoxon signed-rank test", note)
-        return Pair(self.learners[a], self.learners[b], of_a.mean(), of_b.mean(), "wilcoxon", gap)
+            error = block_error(
+                gaps, Blocks(np.arange(len(gaps)), len(gaps), "data set"), "the gap"
+            )
+            how = error[1], *t_gap(t, confidence).interval_calculations
+        sets = wording.counted(tally.wins, "data set")
+        note = (
+            f"{self.learners[a]} wins on {sets}, ties on {tally.ties} and loses on {tally.losses}."
+        )
+        done = (Calculation("wilcoxon", gaps=gaps),)
+        return Gap(
+            result, done, how, "Wilcoxon signed-rank test", note, gate, (len(gaps), "data set")
+        )
 
     @cached_property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        return judge(
-            [self._pair(*pair) for pair in combinations(range(len(self.learners)), 2)], self._family
-        )
+    def pairs(self) -> tuple[Pair, ...]:
+        def pair(a: int, b: int) -> Pair:
+            run, (mean_a, mean_b) = (
+                partial(self._gap, a, b),
+                self._table.scores.mean(0)[[a, b]].tolist(),
+            )
+            gap = run(self.question.confidence)
+            return Pair(self.learners[a], self.learners[b], mean_a, mean_b, "wilcoxon", gap, run)
+
+        return tuple(pair(*each) for each in combinations(range(len(self.learners)), 2))
 
     @property
     def headline(self) -> str:
         if len(self.learners) == 2:
             return self.verdicts[0].statement
         rank = f"mean rank {wording.number(self.mean_ranks[self.leader], 2)}"
-        family = replace(self._family, subject=self.metric.noun)
-        return f"{headline(self.leader, rank, self.verdicts, family)} {self.overall}"
+        family = replace(self.family, subject=self.metric.noun)
+        pairs = headline(self.leader, rank, self.verdicts, self.recommendation, family)
+        return f"{pairs} {self.overall}"
 
     @property
     def caveats(self) -> tuple[Notice, ...]:
-        pairs = 1 if self.question.adjust == "none" else len(self.verdicts)
-        least = ceil(log2(2 * pairs / (1 - self.question.confidence)))
-        if len(self.datasets) >= least:
-            return ()
-        text = (
-            f"With {len(self.datasets)} data sets, even a learner that wins on every one cannot be "
-            f"declared better. Deciding among {len(self.learners)} learners takes at least {least}."
-        )
-        return (Notice(text, "few_datasets"),)
+        notice = too_few_data_sets(len(self.datasets), len(self.learners), self.question)
+        return (notice,) if notice else ()
 
     def to_dict(self) -> dict[str, Any]:
         ranks, within, tests = self.mean_ranks, self.rank_intervals, self._friedman
@@ -266,6 +267,9 @@ class Rankings(Answer):
             "iman_davenport_f": plain(tests.iman_davenport.statistic),
             "p_value": self.overall_p_value,
             "critical_difference": self.critical_difference,
+            "chi2_tie_corrected": plain(tests.chi2_tie_corrected.statistic),
+            "iman_davenport_p": plain(tests.iman_davenport.p_value),
+            "method": self.overall_method,
         }
         record = {"datasets": list(self.datasets), "learners": learners, "friedman": overall}
         return {"name": self.collection.name, **record, **super().to_dict()}

@@ -1,18 +1,20 @@
 """The parts of an answer as strict JSON. docs/api.md lists the keys."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Curve, Evaluation, LearnerResult
+from assess_core.findings.recommendation import Recommendation
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats.contingency import defined_mean
 
 VERDICT_KEYS = (
     *("a", "b", "metric", "difference", "low", "high", "test", "test_key", "p_value"),
     *("p_adjusted", "outcome", "about", "detectable_gap", "rows_needed", "text"),
-    "false_alarm_rate",
+    *("false_alarm_rate", "low_adjusted", "high_adjusted"),
 )
 _NOTICE_KEYS = ("text", "kind", "columns", "setting", "serious")
 
@@ -25,6 +27,11 @@ def plain(values: Any) -> Any:
 
 def verdict_record(verdict: Verdict) -> dict[str, Any]:
     return {key: getattr(verdict, key) for key in VERDICT_KEYS}
+
+
+def recommendation_record(made: Recommendation) -> dict[str, Any]:
+    listed = {"contenders": list(made.contenders), "ruled_out": list(made.ruled_out)}
+    return asdict(made) | listed
 
 
 def notice_record(notice: Notice) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from math import floor, isnan, log10
 
 from assess_core.data import phrases
 from assess_core.stats.metrics import Metric
+from assess_core.stats.results import Interval
 
 UNDEFINED = "undefined"
 counted = phrases.count
@@ -68,6 +69,13 @@ def gap_number(metric: Metric, value: float | None, *, signed: bool = False) -> 
 def gap(metric: Metric, value: float | None, *, signed: bool = False) -> str:
     text = gap_number(metric, value, signed=signed)
     return f"{text} points" if metric.percent and text != UNDEFINED else text
+
+
+def shown_gap(a: float, b: float, gap: float, within: Interval) -> float:
+    """The gap between the scores as they are printed, so that a reader's subtraction agrees."""
+    printed = round(round(a, 3) - round(b, 3), 3)
+    near = abs(gap) >= 0.005 and abs(printed - gap) < 0.0015
+    return printed if near and within.low <= printed <= within.high else gap
 
 
 def gap_range(metric: Metric, low: float | None, high: float | None) -> str:

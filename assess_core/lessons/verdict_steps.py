@@ -99,6 +99,12 @@ def _adjustment(name: str, pairs: int, p: float, adjusted: float) -> Step:
     return Step(text, rf"p_\text{{adjusted}} {product}{p_is(adjusted)}")
 
 
+def _adjusted_interval(pairs: int, found: Interval) -> Step:
+    allowing = f"allows for the {pairs} pairs, and " * (pairs > 1)
+    text = f"The verdict's interval {allowing}leaves out zero exactly when the test decides."
+    return Step(text, span(found, percent=False))
+
+
 def _equivalence(margin: float, found: Interval) -> Step:
     text = "The whole interval lies inside your margin, so the two are practically equivalent."
     return Step(text, " < ".join(map(num, (-margin, found.low, found.high, margin))))
@@ -122,6 +128,7 @@ WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = {
     "no test": lambda reason: Step(reason, "p = 1"),
     "gap interval": _gap_interval,
     "adjustment": _adjustment,
+    "adjusted interval": _adjusted_interval,
     "equivalence": _equivalence,
     "decision": formulas.decision_step,
     "no decision": lambda reason: Step(reason),

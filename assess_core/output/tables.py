@@ -44,6 +44,8 @@ def with_interval(metric: Metric, score: Score) -> str:
 def outcome_words(verdict: Verdict) -> str:
     if verdict.winner is not None:
         return f"{verdict.winner} is better"
+    if verdict.difference is None:
+        return "Cannot be compared"
     return "Practically equivalent" if verdict.outcome == "equivalent" else "Undecided"
 
 
@@ -60,6 +62,12 @@ def context(findings: Findings) -> str:
     return " · ".join(parts)
 
 
+def _gap_cells(metric: Metric, verdict: Verdict) -> tuple[str, str]:
+    """The gap, and the interval that decided the verdict."""
+    gap, low, high = verdict.shown or (None, None, None)
+    return wording.gap(metric, gap, signed=True), wording.gap_range(metric, low, high)
+
+
 def leaderboard(findings: Findings) -> pd.DataFrame:
     metric, against = findings.metric, findings.baseline_verdicts
     words = {"a_better": "Better", "b_better": "Worse", "equivalent": "Equivalent"}
@@ -71,10 +79,9 @@ def leaderboard(findings: Findings) -> pd.DataFrame:
             wording.score(metric, score.value),
             wording.score_range(metric, score.low, score.high),
         ]
-        if verdict is None or verdict.difference is None:
+        if verdict is None or verdict.shown is None:
             return [*cells, ""]
-        gap = wording.gap(metric, verdict.difference, signed=True)
-        within = wording.gap_range(metric, verdict.low, verdict.high)
+        gap, within = _gap_cells(metric, verdict)
         return [*cells, f"{words.get(verdict.outcome, 'Undecided')}: {gap} ({within})"]
 
     rest = [each.name for each in findings.evaluation.learners if each.name not in findings.ranking]
@@ -235,8 +242,7 @@ def verdict_table(answer: Answer, only: Sequence[Verdict] = ()) -> pd.DataFrame:
         [
             f"{v.a} minus {v.b}",
             outcome_words(v),
-            wording.gap(answer.metric, v.difference, signed=True),
-            wording.gap_range(answer.metric, v.low, v.high),
+            *_gap_cells(answer.metric, v),
             wording.p_number(v.p_value),
             wording.p_number(v.p_adjusted),
         ]

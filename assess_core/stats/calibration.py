@@ -6,8 +6,8 @@ import numpy as np
 
 from assess_core.stats.results import Bools, Floats, Ints
 
-# A wrong "certain" would make the log loss infinite; it counts as this probability instead.
-LEAST_PROBABILITY = 1e-15
+# A wrong "certain" would make the log loss infinite; as in scikit-learn it counts as this instead.
+LEAST_PROBABILITY = float(np.finfo(float).eps)
 
 
 def _given_to_truth(truth: Ints, probabilities: Floats) -> Floats:

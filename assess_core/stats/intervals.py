@@ -1,7 +1,7 @@
 """Confidence intervals for a proportion, and for the gap between two."""
 
 from collections.abc import Callable
-from math import hypot, isinf, log, sqrt
+from math import hypot, isinf, isnan, log, sqrt
 
 from scipy import optimize, special
 
@@ -34,6 +34,24 @@ def studentized(estimate: float, standard_error: float, df: float, confidence: f
     return TestResult(
         statistic, p_value, df, estimate, standard_error, estimate - half, estimate + half
     )
+
+
+def agreeing_interval(
+    found: Interval, test: TestResult, level: float, *, decided: bool
+) -> Interval:
+    """An estimate's interval that leaves out zero exactly if its test has decided at this level.
+
+    An exact or step-down test can disagree with an interval made another way. The end near zero
+    is then put where the p-value implies, as in Miettinen's test-based interval.
+    """
+    estimate, size = test.estimate, abs(test.estimate)
+    z_seen = -float(special.ndtri(max(test.p_value, 1e-300) / 2))
+    half = size * min(z_value(1 - level) / z_seen, 2) if z_seen > 0 else 2 * size
+    near, far = (found.low, found.high) if estimate >= 0 else (-found.high, -found.low)
+    if isnan(near) or (near > 0) != decided:
+        near = size - half if decided else min(size - half, 0.0)
+    far = size + half if isnan(far) else far
+    return Interval(near, far) if estimate >= 0 else Interval(-far, -near + 0.0)
 
 
 def binomial_variance(successes: float, n: float) -> float:

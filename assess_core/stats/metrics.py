@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from math import inf
 from typing import Literal
 
+import numpy as np
+
 from assess_core.errors import AssessError
 from assess_core.stats import calibration, contingency, roc
 from assess_core.stats.contingency import Counts, Share, ratio
@@ -41,6 +43,15 @@ class Metric:
     def noun(self) -> str:
         """The title as it stands inside a sentence."""
         return self.title if self.proper_noun else self.title.lower()
+
+    @property
+    def span(self) -> float:
+        """The largest gap that there can be."""
+        return self.highest - self.lowest
+
+    @property
+    def ideal(self) -> float:
+        return self.highest if self.higher_is_better else self.lowest
 
     @property
     def sign(self) -> int:
@@ -81,13 +92,24 @@ class CountMetric(Metric):
         return self.formula(counts, beta) if self.setting else self.formula(counts)
 
     def score(self, counts: Counts, focus: Focus, beta: float = 1.0) -> Floats:
-        """A macro average leaves out classes for which the metric is undefined."""
+        """A macro average leaves out a class only where the truth leaves it without a score."""
         if not self.per_class:
             return self.of_counts(counts, beta)
         if focus == "micro":
             return self.of_counts(counts.summed(), beta)[..., 0]
         by_class = self.of_counts(counts, beta)
-        return defined_mean(by_class) if focus == "macro" else by_class[..., focus]
+        if focus != "macro":
+            return by_class[..., focus]
+        return defined_mean(np.where(self.forfeited(counts), 0.0, by_class))
+
+    def forfeited(self, counts: Counts) -> Bools:
+        """The classes that count as 0 in an average, since the model's answers left them undefined.
+
+        Otherwise a model would raise its mean precision by never naming a hard class.
+        """
+        if self.share is None or self.share.same_rows:
+            return np.zeros(counts.tp.shape, bool)
+        return np.isnan(self.of_counts(counts)) & (counts.actual > 0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -69,8 +69,7 @@ def _learner(row: Row, rows: list[Row]) -> None:
             ui.say(problem, "error")
 
 
-def learners(owner: Visit) -> None:
-    rows = workspace.learner_rows(owner)
+def learners(rows: list[Settings]) -> None:
     for row in rows:
         _learner(row, rows)
 
@@ -126,10 +125,10 @@ def seed(owner: Visit) -> None:
     _number(schemes.SEED, owner.part("experiment"))
 
 
-def tuning(owner: Visit) -> None:
+def tuning(owner: Visit, rows: list[Settings]) -> None:
     """Shown only once some learner has several values to choose from."""
     try:
-        if not any(workspace.learner_of(row).tuned for row in workspace.learner_rows(owner)):
+        if not any(workspace.learner_of(row).tuned for row in rows):
             return
     except AssessError:
         return

@@ -149,9 +149,9 @@ def chosen_positive(visit: Visit, classes: Sequence[str]) -> str | None:
     return positive if positive in classes else None
 
 
-def tuning(visit: Visit, positive: str | None = None) -> Tuning:
+def tuning(visit: Visit, rows: list[Settings], positive: str | None = None) -> Tuning:
     """Its controls are shown, and count, only while some learner is tuned."""
-    tuned = any(learner_of(row).tuned for row in learner_rows(visit))
+    tuned = any(learner_of(row).tuned for row in rows)
     return Tuning(**visit.part("tuning") if tuned else {}, positive=positive)
 
 
@@ -160,7 +160,7 @@ def plan(visit: Visit) -> Plan:
     options: Settings = {
         "scheme": replace(usual_scheme(visit, data), **scheme_sizes(visit)),
         "seed": seed(visit),
-        "tuning": tuning(visit, chosen_positive(visit, data.classes)),
+        "tuning": tuning(visit, learner_rows(visit), chosen_positive(visit, data.classes)),
         "size_curves": visit.part("experiment").get("size_curves", False),
     }
     test, key = (

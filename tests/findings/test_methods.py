@@ -189,7 +189,7 @@ def test_related_rows_widen_the_test_and_a_stray_copy_does_not():
 
 @pytest.mark.parametrize("scheme", SCHEMES, ids=lambda scheme: scheme.describe())
 @pytest.mark.parametrize("metric", ["accuracy", "recall", "f1", "mcc", "auc", "brier"])
-def test_every_test_mirrors_and_agrees_with_its_interval_or_says_why_not(scheme, metric):
+def test_every_test_mirrors_and_agrees_with_its_interval(scheme, metric):
     scores = noisy(0.7, -0.2)
     ahead, behind = evaluation_of(scheme, scores), evaluation_of(scheme, scores[::-1])
     twins = evaluation_of(scheme, scores[[0, 0]])
@@ -200,8 +200,8 @@ def test_every_test_mirrors_and_agrees_with_its_interval_or_says_why_not(scheme,
         assert (one.p_value, one.low, one.high) == pytest.approx(
             (other.p_value, -other.high, -other.low)
         )
-        clear = one.low > 0 or one.high < 0
-        assert clear == (one.outcome != "undecided") or "made another way" in one.text
+        clear = one.low_adjusted > 0 or one.high_adjusted < 0
+        assert clear == (one.outcome != "undecided")
         assert same.p_value == 1 and same.low < 0 < same.high
 
 

@@ -111,7 +111,7 @@ def test_an_interval_holds_its_estimate_stays_in_range_and_has_width(table, conf
 
 @quick
 @given(tables(), metrics)
-def test_a_verdict_agrees_with_its_interval_or_says_why_not(table, metric):
+def test_every_test_has_an_interval_around_the_gap_that_agrees_with_it(table, metric):
     findings = findings_of(table, metric)
     if findings.verdicts[0].difference is None:
         assert "cannot be compared" in findings.verdicts[0].text
@@ -120,6 +120,6 @@ def test_a_verdict_agrees_with_its_interval_or_says_why_not(table, metric):
         (verdict,) = findings.asking(test=test.key).verdicts
         assert verdict.low - 1e-9 <= verdict.difference <= verdict.high + 1e-9
         assert verdict.low < verdict.high
-        agrees = (verdict.winner is not None) == (verdict.low > 0 or verdict.high < 0)
-        assert agrees or "The interval" in verdict.text
+        clear = verdict.low_adjusted > 0 or verdict.high_adjusted < 0
+        assert clear == (verdict.winner is not None)
         assert "the same" not in verdict.statement

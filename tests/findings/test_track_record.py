@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
+from assess_core.experiment.design import DESIGNS
 from assess_core.findings import track_record as records
-from assess_core.findings.inference.catalogue import TESTS
 from assess_core.findings.track_record import coverage_record, track_record
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts import tallies
 
-OFFERS = [(design, test.key) for test in TESTS.values() for design in test.designs]
+VARIANTS = [each for d in DESIGNS.values() for each in (d, d.repeated, d.grouped) if each]
+OFFERS = sorted({(design.key, key) for design in VARIANTS for key in design.tests})
 
 
 def folded(folds, repeats=1):

@@ -76,9 +76,10 @@ def test_precision_is_undefined_with_the_reason_when_nothing_is_called_positive(
 def test_a_perfect_model_still_has_intervals_with_width():
     findings = judged(truth=[0] * 10 + [1] * 10, m=np.r_[0.01:0.2:10j, 0.8:0.99:10j])
     assert findings.score("m", "error").high == pytest.approx(0.1611, abs=1e-4)  # Wilson, 0 of 20
-    for metric in findings.metrics:
-        score = findings.score("m", metric.key)
-        assert score.high - score.low > 0.05, metric.key
+    scores = {metric.key: findings.score("m", metric.key) for metric in findings.metrics}
+    assert scores.pop("lr_positive").value is None  # it has no false alarm to divide by
+    for key, score in scores.items():
+        assert score.high - score.low > 0.05, key
 
 
 def test_leave_one_out_explains_a_constant_learners_zero():

@@ -16,6 +16,9 @@ class Gap:
     interval_calculations: Calculations
     title: str = ""  # where it is not the test's own
     note: str = ""
+    gate: str = ""  # why it may name no winner, whatever its p-value
+    # For a test of signs or ranks: how many it had, and what they are called.
+    ranked: tuple[int, str] | None = None
 
     def with_p_value(self, *calculations: Calculation, **changes: float) -> "Gap":
         """The same interval beside the p-value of another test."""

@@ -1,7 +1,7 @@
 """What an undecided experiment could have found, and how much data would settle it."""
 
 from dataclasses import dataclass
-from math import ceil, inf, log2
+from math import ceil, floor, inf, log2
 
 from scipy import optimize
 
@@ -18,6 +18,11 @@ class Power:
     detectable: float | None = None  # None if no gap at all could be found
     needed: int | None = None  # the size that would settle it
     for_margin: bool = False  # settled by showing equivalence, not a gap
+
+
+def fewest_signs(level: float) -> int:
+    """How many gaps a test of signs or ranks needs before it can pass this level at all."""
+    return floor(log2(2 / level)) + 1
 
 
 def power_of(
@@ -44,7 +49,7 @@ def power_of(
     if not 0 < error < inf:
         return Power()
     strict = alpha / pairs
-    least = ceil(log2(2 / strict)) if ranked else 0
+    least = fewest_signs(strict) if ranked else 0
 
     def detectable_gap(units: float, level: float, power: float) -> float:
         freedom = units - 1 if ranked else df

@@ -36,6 +36,12 @@ class Score:
     method: str = ""
     note: str = ""
 
+    def holds(self, value: float | None) -> bool:
+        """Whether the value lies within the interval."""
+        if value is None or self.low is None or self.high is None:
+            return False
+        return self.low <= value <= self.high
+
 
 def block_error(values: Floats, blocks: Blocks, what: str) -> tuple[float, Calculation]:
     """The corrected standard error of the mean over the blocks. `what` names the values."""

@@ -12,7 +12,7 @@ from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.sample import Blocks
 from assess_core.stats import score_tests
-from assess_core.stats.results import TIE_DECIMALS, Floats
+from assess_core.stats.results import TIE_DECIMALS, Floats, Interval
 from assess_core.stats.row_tests import sign_p_value
 
 NADEAU_BENGIO = "Corrected t-test (Nadeau-Bengio)"
@@ -47,7 +47,7 @@ def _constant_gap(a: Estimate, b: Estimate, confidence: float) -> Gap:
         p_value, done = by_rows.result.p_value, [*done, *by_rows.p_calculations]
         note += " Repeats reuse the rows, so its p-value is raised to what the rows support."
     gap = by_rows.with_p_value(*done, statistic=nan, df=nan, p_value=p_value)
-    return replace(gap, title="Sign test", note=note)
+    return replace(gap, title="Sign test", note=note, ranked=(blocks.count, blocks.unit))
 
 
 def cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -71,7 +71,8 @@ def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
         return _constant_gap(a, b, confidence)
     if design.single_pass:
         widened = ", widened for related rows" * (blocks.allowance > 1)
-        return replace(gap_t(a, b, error, df, confidence, how), title=NADEAU_BENGIO + widened)
+        title = NADEAU_BENGIO if a.metric.row_mean or a.fold_mean else "Corrected jackknife t-test"
+        return replace(gap_t(a, b, error, df, confidence, how), title=title + widened)
     # With halves, the correction and its few degrees of freedom cover the dependence already.
     shared = blocks.test_to_train and not design.halves
     least, source = row_error(a, b, a.sample.dependence if shared else 1.0)
@@ -83,18 +84,35 @@ def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     return gap_t(a, b, least, df, confidence, how, floor)
 
 
+def _textbook_gaps(a: Estimate, b: Estimate) -> tuple[Floats, str]:
+    """The gaps between the folds' own scores; failing those the jackknife's, with a note."""
+    if a.has_fold_scores and b.has_fold_scores:
+        return a.by_split - b.by_split, ""
+    note = "Some folds are too small for a score, so the test takes the jackknife's values instead."
+    return a.pseudo_values - b.pseudo_values, note
+
+
 def fold_t(*, corrected: bool) -> Run:
     """The paired t-test on the folds' scores, with Nadeau and Bengio's correction or without."""
 
     def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
-        blocks, gaps = _blocks(a), a.fold_scores - b.fold_scores
+        blocks, (gaps, note) = _blocks(a), _textbook_gaps(a, b)
         blocks = replace(blocks, test_to_train=blocks.test_to_train * corrected, allowance=1.0)
         result = score_tests.corrected_t(
             gaps, test_to_train=blocks.test_to_train, confidence=confidence
         )
         if isnan(result.p_value):
             return _constant_gap(a, b, confidence)
-        return t_gap(result, confidence, block_error(gaps, blocks, "the gap")[1])
+        gap = t_gap(result, confidence, block_error(gaps, blocks, "the gap")[1])
+        if note or a.metric.row_mean or a.fold_mean:
+            return replace(gap, note=note)
+        # The scores pool the folds, so their gap is not quite the mean that was tested.
+        pooled = difference(a, b)
+        found = replace(result, estimate=pooled).within(
+            result.interval.joined(Interval(pooled, pooled))
+        )
+        gate = "The folds' own scores and the pooled ones point opposite ways."
+        return replace(gap, result=found, gate=gate * (pooled * result.estimate < 0))
 
     return run
 
@@ -103,25 +121,29 @@ def five_by_two(*, combined: bool) -> Run:
     """Alpaydin's combined F-test or Dietterich's t-test, with the default test's interval."""
 
     def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
-        gaps = a.fold_scores - b.fold_scores
+        gaps, note = _textbook_gaps(a, b)
         found = (score_tests.five_by_two_f if combined else score_tests.five_by_two_t)(gaps)
         if isnan(found.p_value):
             return _constant_gap(a, b, confidence)
         done = Calculation("5x2", found=found, combined=combined)
         numbers = {"statistic": found.statistic, "p_value": found.p_value, "df": found.df}
-        return cautious_t(a, b, confidence).with_p_value(done, **numbers)
+        return replace(cautious_t(a, b, confidence).with_p_value(done, **numbers), note=note)
 
     return run
 
 
+def _by_signs(a: Estimate, b: Estimate, confidence: float, done: Calculation, p: float) -> Gap:
+    gap = cautious_t(a, b, confidence).with_p_value(done, statistic=nan, df=nan, p_value=p)
+    return replace(gap, ranked=(len(fold_gaps(a, b)), _blocks(a).unit))
+
+
 def wilcoxon(a: Estimate, b: Estimate, confidence: float) -> Gap:
     gaps = fold_gaps(a, b)
-    done, p_value = Calculation("wilcoxon", gaps=gaps), score_tests.wilcoxon(gaps).p_value
-    return cautious_t(a, b, confidence).with_p_value(done, statistic=nan, df=nan, p_value=p_value)
+    done = Calculation("wilcoxon", gaps=gaps)
+    return _by_signs(a, b, confidence, done, score_tests.wilcoxon(gaps).p_value)
 
 
 def sign(a: Estimate, b: Estimate, confidence: float) -> Gap:
     gaps = fold_gaps(a, b)
     done = Calculation("sign test", gaps=gaps, unit=_blocks(a).unit)
-    p_value = score_tests.sign_test(gaps).p_value
-    return cautious_t(a, b, confidence).with_p_value(done, statistic=nan, df=nan, p_value=p_value)
+    return _by_signs(a, b, confidence, done, score_tests.sign_test(gaps).p_value)

@@ -143,6 +143,11 @@ class LogRatioEstimate(CountEstimate):
     def logged(self) -> None:
         return None
 
+    @property
+    def has_fold_scores(self) -> bool:
+        """An empty cell is too common in a fold, and its logarithm too wild."""
+        return False
+
     def _parts(self, counts: Counts) -> list[Floats]:
         """The successes and trials of both shares."""
         pairs = (share.successes_and_trials(counts) for share in self.metric.ratio_of or ())

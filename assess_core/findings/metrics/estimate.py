@@ -107,11 +107,16 @@ class Estimate(ABC):
         rest = self.sample.size - side
         return rest if one is None else min(side, rest)
 
+    @property
+    def has_fold_scores(self) -> bool:
+        """Whether every split has a score of its own."""
+        return not np.isnan(self.by_split).any()
+
     @cached_property
     def fold_scores(self) -> Floats:
-        """What a textbook test takes: the splits' own scores, if the value is their mean."""
+        """Values whose mean is the score: the splits' own scores, or else the pseudo-values."""
         own = self.metric.row_mean or self.fold_mean
-        return self.by_split if own and not np.isnan(self.by_split).any() else self.pseudo_values
+        return self.by_split if own and self.has_fold_scores else self.pseudo_values
 
     def _summed_by_block(self, influence: Floats) -> Floats:
         blocks = self.sample.blocks

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
 from assess_core.cache import Cache, cached_property
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
@@ -15,7 +16,7 @@ from assess_core.stats.roc import Ranking
 
 LEAST_DEPENDENCE = 1.6
 _MOST_GROUP_ALLOWANCE = 1.5
-_MOST_BLOCKS = 50
+_MOST_BLOCK_COUNTS = 10_000_000  # blocks times classes; past it, groups share a block
 _MOST_RANKINGS_KEPT = 10
 
 
@@ -64,8 +65,8 @@ class Validation:
             return Blocks(*splits, "split", evaluation.test_to_train, allowance)
         if evaluation.clusters is None or size == 1:
             return None
-        codes = np.unique(evaluation.clusters[evaluation.rows], return_inverse=True)[1]
-        count = min(groups, _MOST_BLOCKS)
+        codes = pd.factorize(evaluation.clusters[evaluation.rows])[0]
+        count = min(groups, _MOST_BLOCK_COUNTS // len(evaluation.classes))
         return Blocks(codes % count, count, "group", allowance=allowance)
 
     def sample(

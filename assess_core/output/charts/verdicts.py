@@ -33,15 +33,12 @@ _MOST_WORDED_LEARNERS = 5
 
 
 def _whisker(name: str, verdict: Verdict, metric: Metric, sign: int) -> Whisker:
-    assert verdict.difference is not None
-    scale = sign * (100 if metric.percent else 1)
-    ends = [verdict.difference if end is None else end for end in (verdict.low, verdict.high)]
-    low, high = sorted(scale * end for end in ends)
+    assert verdict.shown is not None
+    gap, scale = verdict.shown[0], sign * (100 if metric.percent else 1)
+    low, high = sorted(scale * end for end in verdict.shown[1:])
     state = "decided" if verdict.winner is not None else verdict.outcome
-    label = f"{wording.gap_number(metric, sign * verdict.difference, signed=True)} {state}"
-    return Whisker(
-        name, scale * verdict.difference, low, high, _MARKERS[state], label, verdict.statement
-    )
+    label = f"{wording.gap_number(metric, sign * gap, signed=True)} {state}"
+    return Whisker(name, scale * gap, low, high, _MARKERS[state], label, verdict.statement)
 
 
 def _gap_forest(answer: Answer, rows: Sequence[Whisker]) -> go.Figure:

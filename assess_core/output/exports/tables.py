@@ -58,11 +58,14 @@ def verdicts(found: Answer) -> pd.DataFrame:
             v.p_adjusted,
             tables.outcome_words(v),
             v.text,
+            v.low_adjusted,
+            v.high_adjusted,
         ]
         for v in found.verdicts
     ]
     names = ["A", "B", "Metric", "A minus B", "Low", "High", "Confidence"]
-    return pd.DataFrame(rows, columns=[*names, "Test", "p", "Adjusted p", "Verdict", "In words"])
+    names += ["Test", "p", "Adjusted p", "Verdict", "In words", "Adjusted low", "Adjusted high"]
+    return pd.DataFrame(rows, columns=names)
 
 
 def contingency(found: Findings) -> pd.DataFrame:

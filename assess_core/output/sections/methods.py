@@ -190,8 +190,8 @@ def methods_of_many(found: Rankings, view: View) -> Iterator[Block]:
     ranking = [f"The learners were ranked on each set by {by}."]
     if len(found.learners) > 2:
         ranking.append(
-            "The ranks were compared by Friedman's test with Iman and Davenport's correction, "
-            "which had to find a difference before any pair was decided."
+            f"The ranks were compared by {found.overall_method}, which had to find a difference "
+            "before any pair was decided."
         )
     return _paragraph(study, [compared], ranking)
 

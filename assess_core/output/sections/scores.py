@@ -28,7 +28,7 @@ def leaderboard(found: Findings, view: View) -> Iterator[Block]:
             "An interval is the range in which the true score plausibly lies. It speaks of "
             f"{found.about}."
         )
-        baseline = " The baseline always says the commonest class." if found.baseline else ""
+        baseline = f" The baseline always says “{found.baseline_class}”." if found.baseline else ""
         yield score_chart(found, caption + baseline)
     yield Table(partial(tables.leaderboard, found))
 

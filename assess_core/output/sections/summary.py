@@ -45,7 +45,14 @@ def question_of_many(found: Rankings, view: View) -> Iterator[Block]:
 @TOPIC.section(of=Answer)
 def answer(found: Answer, view: View) -> Iterator[Block]:
     yield Text("The answer", "label")
-    yield Text(found.headline, "answer")
+    made = found.recommendation
+    if made is None or not found.verdicts:
+        yield Text(found.headline, "answer")
+        return
+    yield Text(made.text, "answer")
+    yield Text(found.headline)
+    if remarks := " ".join(filter(None, [details.trade_offs(found), made.advice])):
+        yield Text(remarks)
 
 
 @TOPIC.section(when=lambda view: readings_in(view.found.evaluation.recipe))
@@ -76,16 +83,17 @@ def checks(found: Answer, view: View) -> Iterator[Block]:
     yield Text("The results hold only as far as new cases resemble those tested.", "small")
 
 
-@TOPIC.section(of=Answer, shown=PAGE | REPORT)
+@TOPIC.section(
+    "How sure", of=Answer, when=lambda view: view.found.verdicts, shown=PAGE | REPORT, folded=True
+)
 def nearest_rivals(found: Answer, view: View) -> Iterator[Block]:
-    yield Text("How sure", "label")
     verdicts = found.leading_verdicts[:_MOST_RIVALS] or found.verdicts[:1]
     for verdict in verdicts:
         if verdict.statement != found.headline:
             yield Text(verdict.statement)
         if support := f"{verdict.evidence} {verdict.advice}".strip():
             yield Text(support, "detail")
-    if verdicts and view.study.reshuffled:
+    if view.study.reshuffled:
         yield Text(details.shuffle_text(view.study.reshuffled, verdicts[0]))
 
 

@@ -52,8 +52,8 @@ def overall(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section("Gaps, with their intervals", of=Answer, when=lambda view: view.found.ranking[1:])
 def gaps(found: Answer, view: View) -> Iterator[Block]:
     caption = (
-        "A pair is undecided when its interval reaches across zero, or clears it so narrowly that "
-        "one of this many pairs could do so by luck. That does not mean the two are the same."
+        "One of a pair is better exactly when its interval clears zero. An interval that reaches "
+        "across zero leaves it undecided, which does not mean that the two are the same."
     )
     only = None
     if len(found.verdicts) > MOST_PAIRS_DRAWN:
@@ -88,7 +88,9 @@ def every_pair(found: Answer, view: View) -> Iterator[Block]:
 
 @TOPIC.section(of=Answer, each=PAIR, shown=~DOWNLOADS)
 def in_words(found: Answer, view: View) -> Iterator[Block]:
-    yield Text(view.pair.text)
+    yield Text(view.pair.statement)
+    if support := f"{view.pair.evidence} {view.pair.advice}".strip():
+        yield Text(support, "detail")
 
 
 @TOPIC.section(of=Answer, each=PAIR, when=_has_gap, shown=PAGE)
@@ -96,7 +98,13 @@ def gap_working(found: Answer, view: View) -> Iterator[Block]:
     yield Formulas(verdict_working(found, view.pair))
 
 
-@TOPIC.section(each=PAIR, shown=~DOWNLOADS)
+@TOPIC.section(
+    "Wins, losses and chances",
+    each=PAIR,
+    when=lambda view: details.pair_remarks(view.found, view.pair),
+    shown=~DOWNLOADS,
+    folded=True,
+)
 def remarks(found: Findings, view: View) -> Iterator[Block]:
     return (Text(remark, "detail") for remark in details.pair_remarks(found, view.pair))
 

@@ -64,7 +64,7 @@ class Study:
 
     @property
     def evaluations(self) -> tuple[Evaluation, ...]:
-        return (self.result,) if isinstance(self.result, Evaluation) else self.result.evaluations
+        return self.result.evaluations
 
     @property
     def has_data(self) -> bool:
