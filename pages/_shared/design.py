@@ -69,7 +69,7 @@ def _learner(row: Row, rows: list[Row]) -> None:
             ui.say(problem, "error")
 
 
-def learners(rows: list[Settings]) -> None:
+def learners(rows: list[workspace.Settings]) -> None:
     for row in rows:
         _learner(row, rows)
 
@@ -125,7 +125,7 @@ def seed(owner: Visit) -> None:
     _number(schemes.SEED, owner.part("experiment"))
 
 
-def tuning(owner: Visit, rows: list[Settings]) -> None:
+def tuning(owner: Visit, rows: list[workspace.Settings]) -> None:
     """Shown only once some learner has several values to choose from."""
     try:
         if not any(workspace.learner_of(row).tuned for row in rows):

@@ -88,9 +88,7 @@ def every_pair(found: Answer, view: View) -> Iterator[Block]:
 
 @TOPIC.section(of=Answer, each=PAIR, shown=~DOWNLOADS)
 def in_words(found: Answer, view: View) -> Iterator[Block]:
-    yield Text(view.pair.statement)
-    if support := f"{view.pair.evidence} {view.pair.advice}".strip():
-        yield Text(support, "detail")
+    yield Text(view.pair.text)
 
 
 @TOPIC.section(of=Answer, each=PAIR, when=_has_gap, shown=PAGE)
