@@ -24,7 +24,7 @@ __all__ = [  # noqa: F405, RUF022
     "HoldOut", "KFold", "LeaveOneOut", "RepeatedHoldOut", "FiveByTwo", "IndependentSamples",
     "TimeOrder", "Scheme", "Tuning", "ModelColumns",
     "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",
-    "Recommendation", "BestThreshold", "Notice", "AssessError",
+    "Recommendation", "BestThreshold", "Importance", "Notice", "AssessError",
 ]
 # fmt: on
 

@@ -27,6 +27,7 @@ from assess_core.experiment.schemes import (
 from assess_core.experiment.sources import Source
 from assess_core.experiment.tuning import Tuning
 from assess_core.findings.findings import Findings
+from assess_core.findings.importance import Importance
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.recommendation import Recommendation

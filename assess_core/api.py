@@ -113,6 +113,7 @@ def evaluate(
     test_data: Data | None = None,
     tuning: Tuning | None = None,
     size_curves: bool = False,
+    importance: bool = False,
     reuse: Evaluation | None = None,
     scheduler: str | None = None,
 ) -> Evaluation:
@@ -126,8 +127,9 @@ def evaluate(
         counts as on the command line: 1 is the first column and -1 the last.
     learners : mapping of names, or list
         Each is a text such as ``"adaboost"`` or ``"knn:n_neighbors=1,3,5"`` (several values are
-        tuned), or any scikit-learn classifier. A classifier gets imputed, scaled and one-hot
-        coded numbers, unless it holds a ``ColumnTransformer``: then it gets the columns.
+        tuned) or ``"logistic:without=age+sex"`` (or ``only=``), or any scikit-learn classifier.
+        A classifier gets imputed, scaled and one-hot coded numbers, unless it holds a
+        ``ColumnTransformer``: then it gets the columns.
     scheme : Scheme, optional
         By default repeated cross-validation, or what `test_data`, `order` or `sample` implies.
     seed, workers : int
@@ -142,6 +144,8 @@ def evaluate(
     tuning : Tuning, optional
     size_curves : bool
         Also fit on smaller training sets, for the learning curves.
+    importance : bool
+        Also find what drives each model, for `Findings.importance`.
     reuse : Evaluation, optional
         An earlier result; learners that it has fitted in the same way are not fitted again.
     scheduler : str, optional
@@ -175,6 +179,7 @@ def evaluate(
         seed=seed,
         tuning=tuning,
         size_curves=size_curves,
+        importance=importance,
     )
     return _run([plan], workers, scheduler, reuse.working if reuse else ())[0]
 

@@ -49,7 +49,7 @@ ui.say(
 left, right = st.columns([3, 2], gap="large")
 with left:
     st.subheader("Learners")
-    design.learners(workspace.learner_rows(owner))
+    design.learners_and_question(owner, data)
 
 with right:
     st.subheader("Validation")
@@ -67,7 +67,7 @@ with right:
     design.scheme_sizes(
         owner, workspace.usual_scheme(owner, data), without="samples" if column else ""
     )
-    design.tuning(owner, workspace.learner_rows(owner))
+    design.tuning(owner, workspace.running_rows(owner, data))
     with st.expander("More options"):
         design.seed(owner)
         columns.group_control(others, settings)
@@ -77,6 +77,12 @@ with right:
             owner.part("experiment"),
             "size_curves",
             help=help_text,
+        )
+        widgets.tick(
+            "Find what drives each model",
+            owner.part("experiment"),
+            "importance",
+            help="Also shuffles each column in turn. What drives it shows the result.",
         )
 
     with ui.mendable():

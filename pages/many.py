@@ -24,7 +24,7 @@ store = owner.part("many")
 if st.query_params.pop("own", None):
     store["mode"] = "table"
 # Two to begin with, since the bundled data sets are too few to decide the pairs of three.
-learner_rows = store.setdefault("learners", [dict(r) for r in workspace.learner_rows(owner)[:2]])
+learner_rows = store.setdefault("learners", workspace.first_two_learners(owner))
 
 
 def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Roles] | None:

@@ -1,13 +1,9 @@
 """Inside the training: the values that tuning chose, and learning curves."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import training
-from pages._shared import results, runs, sections, shell, ui, visit, workspace
-from pages._shared.visit import Visit
+from pages._shared import results, runs, sections, shell, ui, visit
 
 shell.enter()
 page = results.begin("Tuning and curves", metric=False, one_data_set=True)
@@ -16,17 +12,8 @@ sections.draw("training", page)
 
 if entry.plan is not None and learners and not any(each.size_curve for each in learners):
     st.subheader("Would more data help?")
-    plan = replace(entry.plan, size_curves=True)
-
-    def keep(visitor: Visit, evaluations: list[Evaluation]) -> None:
-        if entry.signature == workspace.signature(visitor):
-            visitor.part("experiment")["size_curves"] = True
-        entry.result, entry.plan, entry.signature = evaluations[0], plan, plan.signature
-
     if st.button("Draw error by training set size", disabled=owner.job is not None):
-        with ui.mendable():
-            runs.start([plan], keep, replaces=False)
-            st.rerun()
+        runs.extend(entry, "size_curves")
 
 if not learners:
     ui.say("These models were trained elsewhere, so there is no training to look into.", "note")

@@ -97,7 +97,8 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
     metavar="SPEC",
     multiple=True,
     help=f"One of {', '.join(LEARNERS)}; with settings, tree:max_depth=3; "
-    "to tune, knn:n_neighbors=1,3,5 or knn:tune.",
+    "to tune, knn:n_neighbors=1,3,5 or knn:tune; with its own columns, logistic:without=COL or "
+    "logistic:only=COL+COL.",
 )
 @click.option(
     "--scheme",
@@ -146,6 +147,7 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
     "--retrain/--no-retrain", default=True, help="Refit the winner on the whole training set."
 )
 @click.option("--size-curves", is_flag=True, help="Also fit on smaller training sets.")
+@click.option("--importance", is_flag=True, help="Also find the columns that drive each model.")
 @click.option(
     "--shuffles",
     type=click.IntRange(1, 20),
@@ -175,10 +177,11 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
             "A test file, a second sample and more shuffles go with one data set only."
         )
     if other := options["other_data"]:
-        if len(learners) not in (1, 2) or options["shuffles"] > 1 or options["test_data"]:
+        extras = options["shuffles"] > 1 or options["test_data"] or options["importance"]
+        if len(learners) not in (1, 2) or extras:
             raise AssessError(
                 "With two samples, name one learner for both or one for each, and give no test "
-                "file or shuffles.",
+                "file, shuffles or importance.",
                 setting="learners",
             )
         jobs, scheme = (
@@ -202,6 +205,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
             seed=options["seed"],
             tuning=tuning,
             size_curves=options["size_curves"],
+            importance=options["importance"],
         )
         for name, specs in jobs
     ]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from assess_core._version import __version__
 from assess_core.cache import cached_property
-from assess_core.data.model import ScoreTable
+from assess_core.data.model import Kind, ScoreTable
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.experiment.learners.parameters import Value
@@ -21,7 +21,10 @@ from assess_core.stats.results import Bools, Floats, Ints
 # Below this mean group size, as with a stray pair of copies, rows count as independent.
 _RELATED = 1.1
 _BY_ROW = ("truth", "row_numbers", "clusters", "sample_of", "data")
-_ABOUT_TRAINING = ("training_error", "size", "seconds", "search", "rounds_curve", "size_curve")
+_ABOUT_TRAINING = (
+    *("training_error", "size", "seconds", "search", "rounds_curve", "size_curve"),
+    *("shuffled", "explanation"),
+)
 
 NO_CLASS = "(no class)"
 
@@ -62,6 +65,52 @@ class Curve(_ReadOnly):
 
 
 @dataclass(frozen=True, eq=False)
+class Shuffled(_ReadOnly):
+    """A learner's output with each column shuffled in turn, for some rows in the first repeats."""
+
+    columns: tuple[str, ...]
+    repeats: int
+    rows: Ints
+    predicted: Ints  # columns by predictions, which keep their order
+    scores: Floats | None  # columns by predictions by classes
+
+    def marks(self, size: int) -> Bools:
+        return np.isin(np.arange(size), self.rows)
+
+
+@dataclass(frozen=True)
+class Term:
+    """What an odds ratio is for: one more `unit` of a column, or a category against another."""
+
+    column: str
+    unit: str = ""
+    level: str | None = None
+    reference: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation(_ReadOnly):
+    """What can be read off a model of all the rows."""
+
+    rules: str = ""
+    terms: tuple[Term, ...] = ()
+    log_odds: Floats | None = None  # classes by terms, each class against the rest; as is the next
+    errors: Floats | None = None  # NaN if the term repeats others, infinite if it separates
+    obstacle: str = ""  # why a logistic regression has no odds ratios
+    withheld: bool = False  # categories or cut points were left out with the data
+
+
+@dataclass(frozen=True)
+class Input:
+    """An input column, as the methods and the importances describe it."""
+
+    name: str
+    kind: Kind
+    gaps: int
+    alike: tuple[str, ...] = ()  # the inputs that say much the same; sought with importance only
+
+
+@dataclass(frozen=True, eq=False)
 class LearnerResult(_ReadOnly):
     """One learner's held-out output, in the order of `Evaluation.rows`."""
 
@@ -84,10 +133,14 @@ class LearnerResult(_ReadOnly):
     rounds_curve: Curve | None = None
     size_curve: Curve | None = None
     lone_score: bool = False  # it came with one column of scores, from which the other follows
+    shuffled: Shuffled | None = None  # only if importance was asked for, as is the next
+    explanation: Explanation | None = None
 
     @property
     def nbytes(self) -> int:
-        holders = filter(None, (self, self.search, self.rounds_curve, self.size_curve))
+        holders = filter(
+            None, (self, self.search, self.rounds_curve, self.size_curve, self.shuffled)
+        )
         return sum(getattr(value, "nbytes", 0) for each in holders for value in vars(each).values())
 
 
@@ -120,6 +173,7 @@ class Evaluation(_ReadOnly):
     seed: int | None = None  # None where nothing was trained here
     recipe: Mapping[str, Any] = field(default_factory=dict)  # the call that made it, as JSON
     versions: Mapping[str, str] = field(default_factory=current_versions)
+    inputs: tuple[Input, ...] = ()  # of the features, where they were trained on here
 
     def __repr__(self) -> str:
         names = ", ".join(learner.name for learner in self.learners)
@@ -212,6 +266,25 @@ class Evaluation(_ReadOnly):
         if learner.only_split is None:
             return slice(None)
         return slice(*self.bounds[learner.only_split : learner.only_split + 2].tolist())
+
+    def first_repeats(self, count: int) -> "Evaluation":
+        """As if it had been repeated only so often. What describes training is left out."""
+        splits = int(np.searchsorted(self.repeat_of, count))
+        end = self.bounds[splits]
+
+        def shortened(learner: LearnerResult) -> LearnerResult:
+            output = {"predicted": learner.predicted, "scores": learner.scores}
+            kept: Any = {name: each[:end] for name, each in output.items() if each is not None}
+            return replace(learner, **kept | dict.fromkeys(_ABOUT_TRAINING))
+
+        return replace(
+            self,
+            rows=self.rows[:end],
+            split_of=self.split_of[:end],
+            repeat_of=self.repeat_of[:splits],
+            training_sizes=self.training_sizes[:splits],
+            learners=tuple(map(shortened, self.learners)),
+        )
 
     def subset(self, keep: Bools) -> "Evaluation":
         """The same predictions, for the marked rows alone. What describes training is left out."""

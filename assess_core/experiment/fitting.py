@@ -6,12 +6,15 @@ from time import perf_counter
 import numpy as np
 
 from assess_core.experiment import models
+from assess_core.experiment.evaluation import Explanation
+from assess_core.experiment.explaining import explain
 from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, positions
 from assess_core.experiment.models import Fold, Model, TrainingData
+from assess_core.experiment.shuffling import Shuffling, shuffled_outputs
 from assess_core.experiment.splitting import Split
-from assess_core.stats.results import Floats
+from assess_core.stats.results import Floats, Ints
 
 MOST_TRAINING_ROWS_SCORED = 5000  # training error is taken on this many, evenly spaced
 
@@ -21,6 +24,7 @@ class Task:
     data: TrainingData
     splits: tuple[tuple[int, Split], ...]  # each with its number
     learners: tuple[Learner, ...]
+    shuffling: Shuffling | None = None  # if importance is wanted
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,8 @@ class Fit:
     inner_scores: Floats | None = None
     by_round: Floats | None = None  # steps, training error, validation error; as is the next
     by_size: Floats | None = None
+    shuffled: tuple[Ints, Floats | None] | None = None  # predictions and scores, for each column
+    explanation: Explanation | None = None
 
 
 def _scored(model: Model, *, describe: bool = False) -> Fit:
@@ -80,22 +86,27 @@ def _size_point(learner: Learner, settings: Settings, fold: Fold) -> list[float]
     return [len(fold.y), fit.training_error, wrong.mean()]
 
 
-def _fit(learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
+def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
     model = models.tuned(learner, fold)
     fit = _scored(model, describe=number == 0)
     if fold.data.size_curves and split.repeat == 0:
         points = [_size_point(learner, model.settings, smaller) for smaller in fold.smaller]
         fit = replace(fit, by_size=np.array(points).T)
+    if task.shuffling and split.repeat < task.shuffling.repeats:
+        assert fit.output is not None
+        shuffled = shuffled_outputs(model, fold, fit.output, task.shuffling, number)
+        explanation = explain(learner, fold.data) if number == 0 else None
+        fit = replace(fit, shuffled=shuffled, explanation=explanation)
     return fit
 
 
-def _attempt(learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
+def _attempt(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
     from sklearn.exceptions import ConvergenceWarning
 
     started = perf_counter()
     with models.caught_warnings(learner) as caught:
         try:
-            fit = _fit(learner, fold, number, split)
+            fit = _fit(task, learner, fold, number, split)
         except Exception as error:  # a failure belongs to one learner, and the others go on
             return Fit(failure=models.failure_reason(error, fold))
     converged = not any(issubclass(w.category, ConvergenceWarning) for w in caught)
@@ -110,5 +121,5 @@ def run_task(task: Task) -> list[list[Fit]]:
         for number, split in task.splits:
             rows = split.training_rows, split.validation_rows
             folds = {choice: Fold(data, *rows) for choice, data in seen.items()}
-            fits.append([_attempt(e, folds[e.columns], number, split) for e in task.learners])
+            fits.append([_attempt(task, e, folds[e.columns], number, split) for e in task.learners])
     return fits

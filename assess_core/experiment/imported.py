@@ -131,7 +131,8 @@ def _moved(
     if scores is not None and scores.ndim == 2:
         scores = with_all_classes(scores, places, classes, min(scores.min(), 0.0))
     predicted = None if learner.predicted is None else np.append(places, classes)[learner.predicted]
-    return replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
+    moved = replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
+    return replace(moved, shuffled=None, explanation=None)
 
 
 def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
@@ -179,6 +180,7 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
             _moved(b.working[0], names[1], 1, places, len(classes)),
         ),
         features=tuple(dict.fromkeys(a.features + b.features)),
+        inputs=a.inputs + b.inputs,
         notices=tuple(replace(n, text=f"{p.name}: {n.text}") for p in (a, b) for n in p.notices),
         data=pd.concat(frames, ignore_index=True) if len(frames) == 2 else None,
         recipe={"function": "compare_samples", "samples": [a.recipe, b.recipe]},

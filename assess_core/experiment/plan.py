@@ -9,16 +9,18 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.cache import cached_property
+from assess_core.data.checks.association import alike_columns
 from assess_core.data.labels import match_label
 from assess_core.data.model import Dataset, Roles
 from assess_core.data.roles.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
-from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
 from assess_core.experiment.learners.learner import Learner, resolve_learners
 from assess_core.experiment.learners.preprocessing import Encoded, encode
 from assess_core.experiment.models import TrainingData
 from assess_core.experiment.schemes import Scheme
+from assess_core.experiment.shuffling import Shuffling, check_width, plan_shuffling
 from assess_core.experiment.sources import Source, stated
 from assess_core.experiment.split_checks import class_coverage_notices, overlap_notices
 from assess_core.experiment.splitting import RowStructure, Split
@@ -55,6 +57,7 @@ class Plan:
     tuning: Tuning = field(default_factory=Tuning)
     size_curves: bool = False
     origins: Mapping[str, Any] = field(default_factory=dict)  # of the data and the test data
+    importance: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seed", schemes.SEED.parse(self.seed))
@@ -62,6 +65,8 @@ class Plan:
             raise AssessError(f"{self.scheme!r} is not a scheme. Give one such as KFold(folds=10).")
         if not isinstance(self.tuning, Tuning):
             raise AssessError(f"{self.tuning!r} is no way to tune. Give one such as Tuning().")
+        if self.importance:
+            check_width(len(self.dataset.kinds), len(self.dataset.classes))
         needs = (
             (self.dataset.test_start, schemes.SeparateTest, "A test file"),
             (self.dataset.order, schemes.TimeOrder, "A column that orders the rows"),
@@ -116,6 +121,18 @@ class Plan:
         return self.scheme.split(self.structure, RandomState(self.seed))
 
     @cached_property
+    def shuffling(self) -> Shuffling | None:
+        sizes = len(self.dataset.kinds), len(self.dataset.classes)
+        return plan_shuffling(self.splits, *sizes, self.seed) if self.importance else None
+
+    @cached_property
+    def inputs(self) -> tuple[Input, ...]:
+        features, kinds = self.dataset.features, self.dataset.kinds
+        alike = alike_columns(features, kinds) if self.importance else {}
+        gaps = features.isna().sum().to_dict()
+        return tuple(Input(n, kind, int(gaps[n]), alike.get(n, ())) for n, kind in kinds.items())
+
+    @cached_property
     def training_data(self) -> TrainingData:
         data = self.dataset
         positive = self.tuning.positive or (data.positive if len(data.classes) == 2 else None)
@@ -135,7 +152,9 @@ class Plan:
         data, tuning = self.dataset, self.tuning if learner.tuned else None
         what = learner.spec or f"own {id(learner)}"
         parts = data.fingerprint, data.roles, what, self.scheme, self.seed, tuning, self.size_curves
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        return hashlib.sha256(
+            repr((*parts, *["importance"] * self.importance)).encode()
+        ).hexdigest()
 
     @property
     def signature(self) -> tuple[tuple[str, str], ...]:
@@ -172,12 +191,13 @@ class Plan:
             "seed": self.seed,
             "tuning": stated(self.tuning),
             "size_curves": self.size_curves,
+            "importance": self.importance,
         }
 
     def reshuffled(self, count: int) -> list["Plan"]:
         """The same experiment under the next seeds."""
         seeds = ((self.seed + step + 1) % 2**32 for step in range(count))
-        return [replace(self, seed=seed, size_curves=False) for seed in seeds]
+        return [replace(self, seed=seed, size_curves=False, importance=False) for seed in seeds]
 
     def evaluation(self, results: Sequence[LearnerResult]) -> Evaluation:
         """With one result for each learner, in their order."""
@@ -220,6 +240,7 @@ class Plan:
             data=data.features,
             seed=self.seed,
             recipe=self.recipe,
+            inputs=self.inputs,
         )
 
 
@@ -233,6 +254,7 @@ def make_plan(
     seed: int = 0,
     tuning: Tuning | None = None,
     size_curves: bool = False,
+    importance: bool = False,
     dataset: Dataset | None = None,
 ) -> Plan:
     """`dataset` saves making it again from the source, its roles and its test data."""
@@ -241,4 +263,6 @@ def make_plan(
     chosen = resolve_learners(learners, lambda choice: choice.matched(source.table, dataset))
     origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
     scheme = scheme or schemes.default_scheme(structure_of(dataset))
-    return Plan(dataset, chosen, scheme, seed, tuning or Tuning(), size_curves, origins)
+    return Plan(
+        dataset, chosen, scheme, seed, tuning or Tuning(), size_curves, origins, bool(importance)
+    )

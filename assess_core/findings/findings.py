@@ -14,6 +14,7 @@ from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import caveats, obstacles, records, wording
 from assess_core.findings.advice import sharper_design
 from assess_core.findings.answer import Answer
+from assess_core.findings.importance import Importance, importances
 from assess_core.findings.inference.catalogue import Test, choose_test, tests_for
 from assess_core.findings.inference.score_intervals import Score, score_of
 from assess_core.findings.inference.tallies import overall_test, posterior_of, tally_of
@@ -137,6 +138,10 @@ class Findings(Answer):
         if self._obstacle(learner, METRICS["recall"]):
             return None
         return self.sample(learner).table.tolist()
+
+    def importance(self, learner: Named) -> tuple[Importance, ...] | None:
+        """What each input column is worth to it, largest first; None unless that was asked for."""
+        return importances(self, self._learner(learner))
 
     def fixed(self, name: str) -> LearnerResult:
         """Internal: the learner with its predictions as they now stand, whatever is asked next."""
@@ -302,6 +307,7 @@ class Findings(Answer):
                 "contingency": self.contingency(learner),
                 "metrics": {m.key: asdict(self.score(learner, m.key)) for m in self.metrics},
                 **records.training_record(learner),
+                "importance": (found := self.importance(learner)) and list(map(asdict, found)),
             }
             for learner in self.evaluation.learners
         ]

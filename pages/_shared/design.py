@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
+from assess_core.data.model import Dataset
 from assess_core.errors import AssessError
 from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
-from assess_core.experiment.learners.learner import MOST_LEARNERS
+from assess_core.experiment.learners.learner import MOST_LEARNERS, distinct_names
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.tuning import INNER_FOLDS, INNER_SCHEMES, TUNING_METRICS, Tuning
@@ -89,6 +90,40 @@ def learners(rows: list[workspace.Settings]) -> None:
         label_visibility="collapsed",
         disabled=len(rows) >= MOST_LEARNERS,
     )
+
+
+def learners_and_question(owner: Visit, data: Dataset) -> None:
+    """The learners, or the one that is asked whether a column helps."""
+    rows, running = workspace.learner_rows(owner), workspace.running_rows(owner, data)
+    if running is rows:
+        learners(rows)
+    else:
+        _learner(running[0], rows)
+    widgets.several(
+        "Does this column help?",
+        list(data.kinds),
+        workspace.table_settings(owner),
+        "helps",
+        placeholder="Optional: choose a column to test",
+        help="One learner then runs three times on the same splits: with the column, without it, "
+        "and with it alone. Choose several columns to test them together.",
+    )
+    if running is not rows:
+        st.caption("This learner runs three times: with it, without it, and with it alone.")
+        _asked_learner(owner, rows, running[0])
+
+
+def _asked_learner(owner: Visit, rows: list[Row], asked: Row) -> None:
+    def ask(place: int) -> None:
+        for at, row in enumerate(rows):
+            row["asked"] = at == place
+
+    if len(rows) > 1:
+        titles = dict(enumerate(distinct_names(LEARNERS[row["kind"]].title for row in rows)))
+        place = [row is asked for row in rows].index(True)
+        store = owner.part("asked learner")
+        store["place"] = place
+        widgets.select("Ask it of", titles, store, "place", then=ask)
 
 
 def _number(parameter: Parameter, store: Row, default: Any = None) -> None:

@@ -1,11 +1,14 @@
 """Starting a run, and filing its result in the visit."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
 
 from assess_core.data.phrases import join
-from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
-from assess_core.experiment.learners.learner import DEFAULT_LEARNERS
+from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
 from assess_core.experiment.plan import Plan
 from pages._shared import background, choices, shared_study, ui, visit, workspace
 from pages._shared.visit import Entry, Job, Visit
@@ -58,21 +61,44 @@ def start_experiment() -> None:
     ui.go_to("summary")
 
 
-def _specs(owner: Visit) -> tuple[str | None, ...] | None:
-    try:
-        return tuple(workspace.learner_of(row).spec for row in workspace.learner_rows(owner))
-    except AssessError:
-        return None
+def _refit(entry: Entry, plan: Plan, adopt: Callable[[Visit], None]) -> None:
+    """Put a fuller run in the entry's place. If it is the current one, the settings follow."""
+
+    def keep(owner: Visit, evaluations: list[Evaluation]) -> None:
+        if entry.signature == workspace.signature(owner):
+            adopt(owner)
+        entry.result, entry.plan, entry.signature = evaluations[0], plan, plan.signature
+
+    start([plan], keep, replaces=False)
+    st.rerun()
+
+
+def extend(entry: Entry, option: str) -> None:
+    """Run it again with one of the plan's extras switched on."""
+    assert entry.plan is not None
+    extra: dict[str, Any] = {option: True}
+    with ui.mendable():
+        _refit(entry, replace(entry.plan, **extra), lambda v: v.part("experiment").update(extra))
+
+
+def add_learner(entry: Entry, spec: str) -> None:
+    assert entry.plan is not None
+
+    def adopt(owner: Visit) -> None:
+        workspace.learner_rows(owner).append(workspace.learner_row(spec))
+
+    with ui.mendable():
+        learners = resolve_learners([*entry.plan.learners, spec])
+        _refit(entry, replace(entry.plan, learners=learners), adopt)
 
 
 def _at_stake(owner: Visit, dataset: str) -> list[str]:
     """What of the user's own the example would end or replace."""
-    usual = DEFAULT_LEARNERS, owner.part("example").get("learners", DEFAULT_LEARNERS)
     experiment = {key: value for key, value in owner.part("experiment").items() if value}
     tables = workspace.table_settings(owner), owner.part(f"bundled {dataset}")
     at_stake = {
         "cancel the run that is under way": owner.job,
-        "replace the learners that you chose": _specs(owner) not in usual,
+        "replace the learners that you chose": workspace.chose_learners(owner),
         "use its own scheme and settings in place of yours": (
             experiment.keys() - {"learners"}
             or owner.part("tuning")
@@ -87,11 +113,9 @@ def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT
     owner = visit.own()
 
     def run() -> None:
-        rows = list(map(workspace.learner_row, learners))
         owner.part("data").update(origin="bundled", bundled=dataset)
-        owner.settings |= {f"bundled {dataset}": {}, "tuning": {}}
-        owner.settings |= {"experiment": {"learners": rows}}
-        owner.part("example")["learners"] = _specs(owner)
+        owner.settings |= {f"bundled {dataset}": {}, "tuning": {}, "experiment": {}}
+        workspace.propose_learners(owner, learners)
         with ui.mendable():
             start_experiment()
 

@@ -13,6 +13,7 @@ from assess_core.errors import AssessError
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import (
     DEFAULT_LEARNERS,
     Learner,
@@ -27,6 +28,9 @@ from pages._shared import choices, files, reading
 from pages._shared.visit import Visit
 
 Settings = dict[str, Any]
+OWN_TABLE_LEARNERS = ("logistic", "forest", "boosting")
+# A forest and boosting are slow to fit, and repeats past these narrow an interval very little.
+_OWN_TABLE_REPEATS = 5
 _SCHEME_ROLES = {scheme.role for scheme in SCHEMES.values()}
 
 
@@ -111,11 +115,61 @@ def learner_row(spec: str) -> Settings:
     return {"kind": learner.kind.key, **boxes}
 
 
+def _own_table(visit: Visit) -> bool:
+    return visit.part("data").get("origin") != "bundled"
+
+
+def _specs(rows: list[Settings]) -> list[str | None] | None:
+    try:
+        return [learner_of(row).spec for row in rows]
+    except AssessError:
+        return None
+
+
+def propose_learners(visit: Visit, specs: Sequence[str]) -> None:
+    rows = visit.part("experiment")["learners"] = list(map(learner_row, specs))
+    visit.part("proposed").update(learners=_specs(rows), own_table=_own_table(visit))
+
+
+def chose_learners(visit: Visit) -> bool:
+    rows = visit.part("experiment").get("learners")
+    return rows is not None and _specs(rows) != visit.part("proposed").get("learners")
+
+
 def learner_rows(visit: Visit) -> list[Settings]:
-    settings = visit.part("experiment")
-    if "learners" not in settings:
-        settings["learners"] = list(map(learner_row, DEFAULT_LEARNERS))
-    return settings["learners"]
+    """Until the user changes them, the usual ones for their own table or for a bundled one."""
+    if visit.part("proposed").get("own_table") != _own_table(visit) and not chose_learners(visit):
+        propose_learners(visit, OWN_TABLE_LEARNERS if _own_table(visit) else DEFAULT_LEARNERS)
+    return visit.part("experiment")["learners"]
+
+
+def first_two_learners(visit: Visit) -> list[Settings]:
+    """Copies of the user's choice, or else of the quick ones that bundled tables start with."""
+    rows = (
+        learner_rows(visit) if chose_learners(visit) else list(map(learner_row, DEFAULT_LEARNERS))
+    )
+    return [dict(row) for row in rows[:2]]
+
+
+def asked_columns(visit: Visit, data: Dataset) -> tuple[str, ...]:
+    """Those of “Does this column help?”."""
+    return tuple(name for name in table_settings(visit).get("helps", ()) if name in data.kinds)
+
+
+def running_rows(visit: Visit, data: Dataset) -> list[Settings]:
+    """A question about a column is put to one learner."""
+    rows = learner_rows(visit)
+    if not (rows and asked_columns(visit, data)):
+        return rows
+    return [next((row for row in rows if row.get("asked")), rows[0])]
+
+
+def _learners(visit: Visit, data: Dataset) -> list[Learner]:
+    learners, names = list(map(learner_of, running_rows(visit, data))), asked_columns(visit, data)
+    if not names:
+        return learners
+    variants = None, ColumnChoice(False, names), ColumnChoice(True, names)
+    return [learner.on(columns) for learner in learners for columns in variants]
 
 
 def learner_of(row: Settings) -> Learner:
@@ -137,6 +191,8 @@ def usual_scheme(visit: Visit, data: Dataset) -> Scheme:
     usual = visit.cache.get(
         ("usual scheme", data.name), data, lambda: schemes.default_scheme(structure_of(data))
     )
+    if _own_table(visit) and isinstance(usual, schemes.KFold):
+        usual = replace(usual, repeats=min(usual.repeats, _OWN_TABLE_REPEATS))
     return usual if isinstance(usual, kind) else kind()
 
 
@@ -156,12 +212,14 @@ def tuning(visit: Visit, rows: list[Settings], positive: str | None = None) -> T
 
 
 def plan(visit: Visit) -> Plan:
-    data, learners = dataset(visit, scheme_key(visit)), list(map(learner_of, learner_rows(visit)))
+    data = dataset(visit, scheme_key(visit))
+    learners = _learners(visit, data)
     options: Settings = {
         "scheme": replace(usual_scheme(visit, data), **scheme_sizes(visit)),
         "seed": seed(visit),
-        "tuning": tuning(visit, learner_rows(visit), chosen_positive(visit, data.classes)),
+        "tuning": tuning(visit, running_rows(visit, data), chosen_positive(visit, data.classes)),
         "size_curves": visit.part("experiment").get("size_curves", False),
+        "importance": visit.part("experiment").get("importance", False),
     }
     test, key = (
         _test_source(visit, scheme_key(visit)),

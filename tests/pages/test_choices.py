@@ -121,7 +121,7 @@ def test_the_example_asks_before_it_replaces_choices():
     assert visitor.visit.job.run.plans[0].dataset.name == "Ionosphere"
     visitor.visit.job.run.cancel()
     visitor.open("data").set("button_group", "Where the data", "upload")
-    assert "Decision tree · 70/30 hold-out" in visitor.text
+    assert "Gradient boosting · 70/30 hold-out" in visitor.text
 
 
 def test_the_example_asks_before_it_cancels_a_run():
@@ -134,7 +134,7 @@ def test_the_example_asks_before_it_cancels_a_run():
 
 def test_a_typed_setting_is_read_rightly_or_asked_about():
     visitor = set_up().open("experiment")
-    assert "AdaBoost (1000 rounds)" in visitor.set("text_input", "Rounds", "1,000").text
+    assert "Gradient boosting (1000 rounds)" in visitor.set("text_input", "Rounds", "1,000").text
     assert "Rounds: 1, 500" in visitor.set("text_input", "Rounds", "1, 500").text
     assert "“1500” or “1, 500”" in visitor.set("text_input", "Rounds", "1,500").text
     assert "Run" not in visitor.buttons

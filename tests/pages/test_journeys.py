@@ -17,6 +17,7 @@ def with_file(content="clean.csv"):
 
 def quickly(visitor):
     """On the Experiment page, with two quick learners and few folds."""
+    visitor.visit.part("experiment")["learners"] = [{"kind": k} for k in ("lda", "stump", "tree")]
     visitor.open("experiment").click("", 0)  # the first learner's remove button
     return visitor.set("number_input", "Repeats", 1).set("number_input", "Folds", 4)
 

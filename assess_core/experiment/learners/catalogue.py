@@ -13,6 +13,7 @@ from assess_core.experiment.learners import settings as setting
 from assess_core.experiment.learners import shortcuts
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.learners.preprocessing import Preprocessor
+from assess_core.stats.results import Floats, Ints
 
 Settings = dict[str, Any]
 
@@ -26,6 +27,7 @@ class LearnerKind:
     # Rough seconds to fit and score, given rows, columns and settings; only to warn of long runs.
     fit_seconds: Callable[[float, float, Settings], float]
     parameters: tuple[Parameter, ...] = ()
+    method: str = ""  # for a paper; it completes "It used"
     size: Callable[[Any], float] | None = None
     size_unit: str = ""
     shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
@@ -36,6 +38,10 @@ class LearnerKind:
     predicts_likeliest: bool = True
     # The fitted model in words, given its preprocessor and the classes.
     describe: Callable[[Any, Preprocessor, tuple[str, ...]], str] | None = None
+    # The same for any tree, given also the rows that it learnt from and their classes.
+    as_rules: Callable[[Any, Preprocessor, tuple[str, ...], Floats, Ints], str] | None = None
+    keeps_rows: bool = False  # it predicts by comparing with its training rows
+    has_odds: bool = False  # its weights are logarithms of odds ratios
 
     @property
     def by_key(self) -> Mapping[str, Parameter]:
@@ -96,6 +102,10 @@ def _neighbour_search(rows: float, columns: float) -> float:
     return 2e-10 * rows * (columns + 10)
 
 
+def _tree_rules(*fitted: Any) -> str:
+    return _own("rules:describe_tree")(*fitted)
+
+
 def _nodes(model: Any) -> float:
     return model.tree_.node_count
 
@@ -109,6 +119,7 @@ LEARNERS = {
             "Always says the commonest class. Any useful learner beats it.",
             lambda *_: _sklearn("dummy:DummyClassifier", strategy="prior"),
             lambda n, d, _: 1e-7 * n,
+            method="the commonest class of the training set",
         ),
         LearnerKind(
             "stump",
@@ -119,6 +130,8 @@ LEARNERS = {
             (setting.CLASS_WEIGHT,),
             size=_nodes,
             size_unit="nodes",
+            as_rules=_tree_rules,
+            method="a CART tree of depth 1 with the Gini criterion",
         ),
         LearnerKind(
             "tree",
@@ -129,6 +142,8 @@ LEARNERS = {
             (setting.depth(None, (1, 2, 3, 5, 8, None)), setting.leaf(1), setting.CLASS_WEIGHT),
             size=_nodes,
             size_unit="nodes",
+            as_rules=_tree_rules,
+            method="a CART tree with the Gini criterion",
         ),
         LearnerKind(
             "early_tree",
@@ -139,6 +154,8 @@ LEARNERS = {
             (setting.SIGNIFICANCE,),
             size=lambda model: model.size_,
             size_unit="nodes",
+            as_rules=_tree_rules,
+            method="a CART tree that ends where a split fails a chi-squared test",
         ),
         LearnerKind(
             "pruned_tree",
@@ -149,6 +166,8 @@ LEARNERS = {
             (setting.PRUNING_SHARE,),
             size=lambda model: model.size_,
             size_unit="nodes",
+            as_rules=_tree_rules,
+            method="a CART tree with reduced-error pruning",
         ),
         LearnerKind(
             "rule_tree",
@@ -160,6 +179,8 @@ LEARNERS = {
             size=lambda model: model.size_,
             size_unit="tests",
             describe=lambda *fitted: _own("rules:describe")(*fitted),
+            as_rules=lambda *fitted: _own("rules:describe")(*fitted[:3]),
+            method="the paths of a CART tree as rules, pruned by their pessimistic error",
         ),
         LearnerKind(
             "adaboost",
@@ -172,6 +193,7 @@ LEARNERS = {
             size_unit="stumps",
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
+            method="SAMME boosting of stumps",
         ),
         LearnerKind(
             "forest",
@@ -182,6 +204,7 @@ LEARNERS = {
             (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10)), setting.CLASS_WEIGHT),
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
+            method="bagged CART trees, each split trying the square root of the columns",
         ),
         LearnerKind(
             "boosting",
@@ -201,6 +224,7 @@ LEARNERS = {
             model_per_class=True,
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
+            method="histogram-based gradient boosting of the log loss, without early stopping",
         ),
         LearnerKind(
             "logistic",
@@ -209,6 +233,8 @@ LEARNERS = {
             _logistic,
             lambda n, d, _: 0.01 + 6e-8 * n * d,
             (setting.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)), setting.CLASS_WEIGHT),
+            has_odds=True,
+            method="an L2 penalty and the L-BFGS solver",
         ),
         LearnerKind(
             "naive_bayes",
@@ -217,6 +243,7 @@ LEARNERS = {
             lambda s, _: _sklearn("naive_bayes:GaussianNB", **s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
             (setting.SMOOTHING,),
+            method="Gaussian likelihoods",
         ),
         LearnerKind(
             "lda",
@@ -228,6 +255,7 @@ LEARNERS = {
             ),
             lambda n, d, _: 0.003 + n * d * (1e-7 + 1e-9 * min(n, d)),
             (setting.SHRINKAGE,),
+            method="one covariance matrix for all classes",
         ),
         LearnerKind(
             "knn",
@@ -238,6 +266,8 @@ LEARNERS = {
             (setting.NEIGHBOURS, setting.VOTES),
             shortcut=("n_neighbors", shortcuts.by_neighbours),
             counts_rows=setting.NEIGHBOURS,
+            keeps_rows=True,
+            method="Euclidean distance",
         ),
         LearnerKind(
             "svm",
@@ -254,6 +284,8 @@ LEARNERS = {
             size=lambda model: len(model.support_),
             size_unit="support vectors",
             predicts_likeliest=False,
+            keeps_rows=True,
+            method="a soft margin, one class against one",
         ),
         LearnerKind(
             "mlp",
@@ -265,6 +297,7 @@ LEARNERS = {
                 * (5e-4 + n * (2.5e-6 + 5e-10 * d * s["hidden_layer_sizes"]))
             ),
             (setting.HIDDEN_UNITS, setting.PENALTY, setting.PASSES),
+            method="one hidden layer of rectified linear units, trained by Adam",
         ),
     )
 }

@@ -45,7 +45,8 @@ class Learner:
         """With these columns, and named after whatever is not the default."""
         assert self.kind is not None
         fixed = {key: each[0] for key, each in self.values.items() if len(each) == 1}
-        parts = [self.in_words(fixed), "tuned" if self.tuned else "", columns and columns.words]
+        parts = [self.in_words(fixed), "tuned" if self.tuned else ""]
+        parts += [columns.words] if columns else []
         details = ", ".join(filter(None, parts))
         name = f"{self.kind.title} ({details})" if details else self.kind.title
         return replace(self, name=name, columns=columns)

@@ -20,6 +20,7 @@ from assess_core.stats.results import Floats, Ints
 MOST_CATEGORIES = 200  # of a column, the commonest in the training rows
 MOST_WORDS = 2000  # likewise
 _MOST_WORD_CELLS = 100_000_000
+DAYS, WEEKDAY = "days since 1970", "weekday"  # parts of a date
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +72,10 @@ class Encoded:
 def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:
     year = 2 * np.pi * dates.dt.day_of_year / 365.25
     parts = {
-        "days since 1970": (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=1),
+        DAYS: (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=1),
         "season, spring side": np.sin(year),
         "season, winter side": np.cos(year),
-        "weekday": dates.dt.day_of_week,
+        WEEKDAY: dates.dt.day_of_week,
     }
     return pd.DataFrame({f"{name} ({part})": values for part, values in parts.items()})
 

@@ -15,12 +15,14 @@ import numpy as np
 from scipy import special
 from sklearn.tree import DecisionTreeClassifier
 
-from assess_core.experiment.learners.preprocessing import Preprocessor
+from assess_core.experiment.learners.preprocessing import DAYS, Preprocessor
 from assess_core.experiment.learners.pruning import CountingClassifier
-from assess_core.stats.results import Bools, Ints
+from assess_core.stats.results import Bools, Floats, Ints
 
 MOST_RULES = 1000  # on a large table the tree keeps to its most useful questions
 _ROWS_PER_TEST = 2
+MOST_LEAVES_SHOWN = 16
+_DEPTH_SHOWN = 3  # of a tree with more leaves than that
 
 
 class Condition(NamedTuple):
@@ -42,12 +44,16 @@ def _bits(mask: Bools) -> int:
     return int.from_bytes(np.packbits(mask).tobytes())
 
 
-def _paths(tree: Any) -> Iterator[tuple[int, Rule]]:
-    """Each leaf's size and rule. Of two bounds on one side of a column the later is the tighter."""
+def _paths(tree: Any, ends: Bools | None = None) -> Iterator[tuple[int, Rule]]:
+    """Each leaf's size and rule. Of two bounds on one side of a column the later is the tighter.
+
+    `ends` marks the nodes that count as leaves.
+    """
+    ends = tree.children_left < 0 if ends is None else ends
     waiting: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
     while waiting:
         node, path = waiting.pop()
-        if tree.children_left[node] < 0:
+        if ends[node]:
             yield tree.n_node_samples[node], Rule(path, int(tree.value[node].argmax()))
             continue
         for above, children in ((False, tree.children_left), (True, tree.children_right)):
@@ -140,6 +146,10 @@ def _in_words(condition: Condition, columns: Preprocessor) -> str:
     if at >= len(columns.mean):  # a category or a word
         return columns.names[at] if condition.above else _denied(columns.names[at])
     name, shift, scale = columns.names[at], columns.mean[at], columns.scale[at]
+    if name == f"{columns.sources[at]} ({DAYS})":
+        day = np.datetime64(floor((condition.threshold * scale + shift) * 1440), "m")
+        when = str(day).replace("T", " ")
+        return f"{columns.sources[at]} is {'after' if condition.above else 'up to'} {when}"
     # Five digits of the standard deviation hide the rounding by scaling and single precision.
     decimals = max(5 - floor(log10(scale)) - 1, 1)
     value = round(condition.threshold * scale + shift, decimals) + 0.0
@@ -163,3 +173,27 @@ def describe(model: PrunedRules, columns: Preprocessor, classes: tuple[str, ...]
     if not lines:
         return f"Always say {last}"
     return "\n".join(["The first rule that fits decides.", *lines, f"Otherwise say {last}"])
+
+
+def describe_tree(
+    model: Any, columns: Preprocessor, classes: tuple[str, ...], x: Floats, y: Ints
+) -> str:
+    """One line a leaf; of a large tree, its first questions. `x` and `y` are its training rows."""
+    tree, x = getattr(model, "grown_", model).tree_, np.asarray(x, np.float32)
+    nodes, left = np.arange(tree.node_count), tree.children_left
+    reached = getattr(model, "ends_at_", nodes)  # a pruned tree ends early
+    ends = (left < 0) | (reached[left] != left)
+    leaves, lines, said = int((ends & (reached == nodes)).sum()), [], model.predict(x)
+    if large := leaves > MOST_LEAVES_SHOWN:
+        ends |= tree.compute_node_depths() > _DEPTH_SHOWN
+        lines.append(f"The tree has {leaves:,} leaves. These are its first questions.")
+    for number, (_, rule) in enumerate(reversed(list(_paths(tree, ends))), 1):
+        rows = reduce(and_, (each.holds(x) for each in rule.conditions), np.ones(len(x), bool))
+        says, size = np.bincount(said[rows]).argmax(), int(rows.sum())
+        tests = " and ".join(_in_words(each, columns) for each in rule.conditions)
+        verb = "mostly say" if large and (said[rows] != says).any() else "say"
+        lines.append(
+            f"{f'{number}. If {tests},' if tests else 'Always'} {verb} “{classes[says]}” (true of "
+            f"{np.sum(y[rows] == says):,} of {size:,} row{'s' * (size != 1)})"
+        )
+    return "\n".join(lines)

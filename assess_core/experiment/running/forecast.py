@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from assess_core.data.phrases import join
 from assess_core.errors import Notice
+from assess_core.experiment import shuffling
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.models import SIZE_STEPS
 from assess_core.experiment.plan import Plan
@@ -26,10 +27,22 @@ def _fit_seconds(plan: Plan, learner: Learner) -> list[float]:
     return [least + models * learner.kind.fit_seconds(rows, columns, s) for s in learner.candidates]
 
 
+def _shuffling_seconds(plan: Plan, learner: Learner, fit: float) -> float:
+    """Spread over all the splits. A learner that keeps its rows predicts as slowly as it fits."""
+    splits, training = plan.scheme.shape(plan.structure)
+    columns, classes = len(plan.dataset.kinds), len(plan.dataset.classes)
+    held_out = min(splits, shuffling.ENOUGH_SPLITS) * max(len(plan.structure) - training, 1)
+    predictions = columns * min(held_out, shuffling.shuffled_rows(1, columns, classes))
+    share = 0.5 if learner.kind and learner.kind.keeps_rows else 0.01
+    return predictions * share * fit / max(training, 1) / splits
+
+
 def split_seconds(plan: Plan, learner: Learner) -> float:
     """One learner on one split, with its tuning and its curves."""
     fits = _fit_seconds(plan, learner)
     seconds = max(fits) * (1 + sum(SIZE_STEPS) * plan.size_curves)
+    if plan.importance:
+        seconds += _shuffling_seconds(plan, learner, max(fits))
     if learner.kind and learner.tuned:
         shared = learner.kind.shortcut and learner.tuned == (learner.kind.shortcut[0],)
         fits_inside, rows = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(

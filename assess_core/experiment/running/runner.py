@@ -157,7 +157,7 @@ class Runner:
     def submit(self, plans: Sequence[Plan], known: Sequence[LearnerResult] = ()) -> Run:
         """Start whatever is not `known`, remembered or under way already."""
         for plan in plans:  # slow, and may refuse: done before anything is queued or locked
-            _ = plan.splits, plan.training_data
+            _ = plan.splits, plan.training_data, plan.shuffling
         run = Run(self, plans)
         with self._changed:
             if self._closed:

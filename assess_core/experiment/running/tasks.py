@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from assess_core.data.phrases import count, join
-from assess_core.experiment.evaluation import Curve, LearnerResult, Search
+from assess_core.experiment.evaluation import Curve, LearnerResult, Search, Shuffled
 from assess_core.experiment.fitting import Fit, Task
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
@@ -45,6 +46,20 @@ def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:
     )
 
 
+def _shuffled(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Shuffled | None:
+    if plan.shuffling is None:
+        return None
+    predicted, scores = zip(*(fit.shuffled for fit in fits if fit.shuffled), strict=True)
+    inputs = plan.dataset.kinds
+    return Shuffled(
+        tuple(learner.columns.among(inputs) if learner.columns else inputs),
+        plan.shuffling.repeats,
+        plan.shuffling.rows,
+        np.concatenate(predicted, axis=1),
+        None if any(each is None for each in scores) else np.concatenate(scores, axis=1),
+    )
+
+
 def _warnings(fits: Sequence[Fit], search: Search | None) -> Iterator[str]:
     if unconverged := sum(not fit.converged for fit in fits):
         yield _UNCONVERGED.format(unconverged, len(fits))
@@ -78,20 +93,23 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
         search=search,
         rounds_curve=_curve([fit.by_round for fit in fits]),
         size_curve=_curve([fit.by_size for fit in fits]),
+        shuffled=_shuffled(plan, learner, fits),
+        explanation=fits[0].explanation,
     )
 
 
 def _tasks(plan: Plan, forecast: dict[Learner, float], workers: int) -> Iterator[Task]:
     """Tasks shrink towards the end, so that the workers finish together."""
     splits, seconds, start = tuple(enumerate(plan.splits)), sum(forecast.values()), 0
+    task = partial(Task, plan.training_data, shuffling=plan.shuffling)
     # Learners share a split's preparation, except in a last round that would leave workers idle.
     shared = len(splits) - (len(splits) % workers if seconds > _TASK_SECONDS else 0)
     while start < shared:
         size = max(1, min(int(_TASK_SECONDS / seconds), (shared - start) // (2 * workers)))
-        yield Task(plan.training_data, splits[start : start + size], tuple(forecast))
+        yield task(splits[start : start + size], tuple(forecast))
         start += size
     for learner in sorted(forecast, key=lambda each: -forecast[each]):
-        yield from (Task(plan.training_data, (split,), (learner,)) for split in splits[shared:])
+        yield from (task((split,), (learner,)) for split in splits[shared:])
 
 
 class TaskList:

@@ -95,6 +95,7 @@ class _Writer:
             "test_data": recipe.test_data and self.data(recipe.test_data, f"to test on{role}"),
             "tuning": _call("ac.Tuning", **tuning) if tuning else None,
             "size_curves": recipe.size_curves or None,
+            "importance": recipe.importance or None,
         }
 
     def roles(self, recipe: recipes.FromPredictions, role: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from assess_core.output.sections import (
     context,
     curves,
     decisions,
+    drivers,
     intervals,
     methods,
     mistakes,
@@ -28,6 +29,7 @@ from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Secti
 from assess_core.output.study.study import Study
 
 SECTIONS = [
+    *drivers.HELPS.sections,
     *summary.TOPIC.sections,
     *context.TOPIC.sections,
     *scores.TOPIC.sections,
@@ -36,6 +38,7 @@ SECTIONS = [
     *intervals.TOPIC.sections,
     *curves.TOPIC.sections,
     *decisions.TOPIC.sections,
+    *drivers.TOPIC.sections,
     *training.TOPIC.sections,
     *notes.TOPIC.sections,
     *methods.TOPIC.sections,

@@ -11,6 +11,7 @@ from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
+from assess_core.output.sections import methods_of_training
 from assess_core.output.sections.blocks import Block, Text
 from assess_core.output.sections.section import REPORT, Topic, View
 from assess_core.output.study import recipes
@@ -70,30 +71,20 @@ def _training(study: Study) -> Iterator[str]:
         apart = all(each.scheme.keeps_groups_apart for each in runs)
         kept = " were kept on one side of every split, and" * apart
         yield f"{related}{kept} were not counted as independent."
-    yield (
-        "Where needed, gaps were filled with the median, numbers standardised and categories "
-        "one-hot coded, from each training set alone"
-        + (
-            "; a classifier that selects its own columns received them unchanged."
-            if any(spec is None for each in runs for _, spec in each.learners)
-            else "."
-        )
-    )
-    if words := dict.fromkeys(column for each in runs for column in each.roles.text):
-        yield f"The text in {listing(words)} was coded as a bag of words."
+    yield from methods_of_training.preparation(evaluations)
+    results = list({e.name: e for each in evaluations for e in each.working}.values())
+    yield from methods_of_training.learners(results)
     tuning, ordered = runs[0].tuning, runs[0].scheme.ordered
     inner = f"an inner {tuning.folds}-fold cross-validation"
     if ordered or tuning.inner == "holdout":
         inner = f"an inner hold-out of {'the last ' * ordered}{tuning.test_share:.0%} of its rows"
-    searches = {e.name: e.search for each in evaluations for e in each.working if e.search}
-    for name, search in searches.items():
-        yield f"For {name}, the candidates were {join(search.labels, most=8)}."
-    if searches:
+    if any(each.search for each in results):
         refit = "then refitted on" if tuning.retrain else "not refitted on"
         yield (
             f"The winner was chosen within each training set by {METRICS[tuning.metric].noun} in "
             f"{inner}, and was {refit} the whole training set."
         )
+    yield from methods_of_training.drivers(results)
 
 
 def _scoring(found: Findings) -> Iterator[str]:

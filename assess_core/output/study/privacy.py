@@ -7,7 +7,7 @@ from typing import Any
 
 from assess_core.data.phrases import quote
 from assess_core.errors import Notice
-from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.evaluation import Evaluation, Explanation
 from assess_core.output.study.study import Study
 
 _WITHHELD = "its message was left out with the data"
@@ -42,10 +42,30 @@ def _without_answers(recipe: Mapping[str, Any]) -> dict[str, Any]:
     return {**recipe, "answers": None} if recipe.get("answers") else dict(recipe)
 
 
+def _without_values(known: Explanation | None) -> Explanation | None:
+    """Rules quote cut points and categories. The odds ratios of numbers quote neither."""
+    if known is None or known.obstacle:
+        return known
+    kept = [place for place, term in enumerate(known.terms) if term.level is None]
+    if not kept or known.log_odds is None or known.errors is None:
+        return Explanation(withheld=True)
+    return Explanation(
+        terms=tuple(known.terms[place] for place in kept),
+        log_odds=known.log_odds[:, kept],
+        errors=known.errors[:, kept],
+        withheld=known.withheld or len(kept) < len(known.terms),
+    )
+
+
 def _without_cells(evaluation: Evaluation) -> Evaluation:
     private = {value for notice in evaluation.notices for value in notice.values}
     learners = [
-        replace(each, model_text="", failure=_WITHHELD if each.failure in private else each.failure)
+        replace(
+            each,
+            model_text="",
+            explanation=_without_values(each.explanation),
+            failure=_WITHHELD if each.failure in private else each.failure,
+        )
         for each in evaluation.learners
     ]
     notices = [_redacted(each, evaluation.classes) for each in evaluation.notices]

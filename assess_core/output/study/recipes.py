@@ -42,6 +42,7 @@ class Evaluate(StrictModel):
     seed: int
     tuning: Tuning
     size_curves: bool
+    importance: bool = False
 
 
 class FromPredictions(StrictModel):

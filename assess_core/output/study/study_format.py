@@ -26,8 +26,12 @@ from assess_core.experiment.evaluation import (
     Collection,
     Curve,
     Evaluation,
+    Explanation,
+    Input,
     LearnerResult,
     Search,
+    Shuffled,
+    Term,
 )
 from assess_core.experiment.tuning import TUNING_METRICS
 from assess_core.findings.question import Question
@@ -86,6 +90,8 @@ _STORED = PlainSerializer(lambda value, info: info.context.store(value), str)
 _FRAME = PlainValidator(lambda value, info: info.context.frame(value) if info.context else value)
 IntVector = Annotated[np.ndarray, _array("iu", np.intp, 1), _STORED]
 Vector = Annotated[np.ndarray, _array("iuf", float, 1), _STORED]
+IntMatrix = Annotated[np.ndarray, _array("iu", np.intp, 2), _STORED]
+Cube = Annotated[np.ndarray, _array("iuf", float, 3), _STORED]
 Matrix = Annotated[np.ndarray, _array("iuf", float, 2), _STORED]
 Scores = Annotated[np.ndarray, _array("iuf", float, 1, 2), _STORED]
 DataTable = Annotated[pd.DataFrame, _FRAME, _STORED]
@@ -138,6 +144,50 @@ class CurveRecord(Record):
         return self
 
 
+class ShuffledRecord(Record):
+    columns: tuple[str, ...]
+    repeats: int = Field(ge=1)
+    rows: IntVector
+    predicted: IntMatrix
+    scores: Cube | None
+
+    def fits(self, run: "EvaluationRecord", learner: "LearnerRecord") -> bool:
+        splits, classes = np.bincount(run.repeat_of)[: self.repeats], len(run.classes)
+        early = run.rows[run.repeat_of[run.split_of] < self.repeats]
+        shape = len(self.columns), int(np.isin(early, self.rows).sum())
+        return (
+            DESIGNS[run.design].allows(splits)
+            and not DESIGNS[run.design].separate
+            and _distinct(self.columns)
+            and _within(np.diff(self.rows), 1, np.inf)
+            and bool(np.isin(self.rows, early).all())
+            and _shaped([self.predicted], *shape)
+            and _within(self.predicted, 0, classes - 1)
+            and learner.predicted is not None
+            and (self.scores is None) == (learner.scores is None)
+            and _shaped([self.scores], *shape, classes)
+            and _within(self.scores, *learner.score_limits)
+        )
+
+
+class ExplanationRecord(Record):
+    rules: str
+    terms: tuple[Term, ...]
+    log_odds: Matrix | None
+    errors: Matrix | None
+    obstacle: str
+    withheld: bool
+
+    def fits(self, classes: int) -> bool:
+        if self.log_odds is None or self.errors is None:
+            return not self.terms
+        return (
+            _shaped([self.log_odds, self.errors], classes, len(self.terms))
+            and _within(self.errors, 0, np.inf, gaps=True)
+            and _within(self.log_odds[np.isfinite(self.errors)], -_LARGEST, _LARGEST)
+        )
+
+
 class LearnerRecord(Record):
     name: str
     predicted: IntVector | None
@@ -157,6 +207,13 @@ class LearnerRecord(Record):
     rounds_curve: CurveRecord | None
     size_curve: CurveRecord | None
     lone_score: bool = False
+    shuffled: ShuffledRecord | None = None
+    explanation: ExplanationRecord | None = None
+
+    @property
+    def score_limits(self) -> np.ndarray:
+        limits = (-_ROUNDING, 1 + _ROUNDING) if self.probabilities else (-np.inf, np.inf)
+        return np.nan_to_num(limits)
 
     def check(self, predictions: int, splits: int, classes: int) -> None:
         def need(holds: Any, what: str) -> None:
@@ -168,8 +225,8 @@ class LearnerRecord(Record):
         need(_within(self.predicted, 0, classes - (self.spec is not None)), "predictions")
         flat = _shaped([self.scores], predictions)
         need(flat or _shaped([self.scores], predictions, classes), "scores")
-        limits = (-_ROUNDING, 1 + _ROUNDING) if self.probabilities else (-np.inf, np.inf)
-        need(_within(self.scores, *np.nan_to_num(limits)), "scores")
+        need(_within(self.scores, *self.score_limits), "scores")
+        need(not self.explanation or self.explanation.fits(classes), "odds ratios")
         need(self.scores is not None or not self.probabilities, "scores")
         chosen = self.search.chosen if self.search else None
         training = self.training_error, self.size, self.seconds
@@ -204,6 +261,7 @@ class EvaluationRecord(Record):
     seed: int | None
     recipe: RecipeRecord
     versions: dict[str, str]
+    inputs: tuple[Input, ...] = ()
 
     def _check_rows(self) -> None:
         size, codes = len(self.truth), (self.clusters, self.sample_of)
@@ -246,6 +304,8 @@ class EvaluationRecord(Record):
         for each in self.learners:
             own = sizes if each.only_split is None else sizes[[each.only_split]]
             each.check(int(own.sum()), len(own), len(self.classes))
+            sound = not each.shuffled or each.shuffled.fits(self, each)
+            _need(sound, f"the shuffled predictions of “{each.name}” do not fit the rest")
         return self
 
     @property
@@ -331,6 +391,8 @@ class Manifest(StrictModel):
 BUILDS: dict[type[Record], Callable[..., Any]] = {
     SearchRecord: Search,
     CurveRecord: Curve,
+    ShuffledRecord: Shuffled,
+    ExplanationRecord: Explanation,
     LearnerRecord: LearnerResult,
     EvaluationRecord: Evaluation,
     TableRecord: ScoreTable,

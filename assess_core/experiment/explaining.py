@@ -1,0 +1,75 @@
+"""What can be read off a model that has seen all the rows: odds ratios, or a tree's rules."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from assess_core.data.phrases import listing
+from assess_core.experiment import models
+from assess_core.experiment.evaluation import Explanation, Term
+from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.preprocessing import DAYS, WEEKDAY
+from assess_core.experiment.models import Fold, TrainingData
+from assess_core.stats.odds import log_odds_ratios
+
+MOST_TERMS = 150
+MOST_CLASSES = 10
+_DAYS_A_YEAR = 365.25
+
+
+def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
+    """The prepared columns in the model, each with its term and the term's step in that column.
+
+    A date's seasons are adjusted for, but have no step that a reader could picture.
+    """
+    columns, kinds = fold.preprocessor, fold.data.encoded.kinds
+    names, start = columns.names, len(columns.scale)
+    for at, source in enumerate(columns.sources[:start]):
+        steps = {
+            f"{source} ({DAYS})": ("year", _DAYS_A_YEAR),
+            f"{source} ({WEEKDAY})": ("weekday", 1),
+        }
+        unit, step = ("unit", 1) if kinds[source] == "number" else steps.get(names[at], ("", 1))
+        yield at, Term(source, unit) if unit else None, step / columns.scale[at]
+    for source, levels in columns.levels.items():
+        words = ["missing" if level is None else level for level in levels]
+        commonest = int(fold.x[:, start : start + len(levels)].sum(0).argmax())
+        for at, word in enumerate(words):
+            if at != commonest:
+                yield start + at, Term(source, level=word, reference=words[commonest]), 1.0
+        start += len(levels)
+
+
+def _odds(fold: Fold) -> Explanation:
+    data = fold.data
+    if texts := [name for name, kind in data.encoded.kinds.items() if kind == "text"]:
+        return Explanation(
+            obstacle=f"The words in {listing(texts)} are too many to read one by one."
+        )
+    if len(data.classes) > MOST_CLASSES or data.encoded.width > MOST_TERMS:
+        return Explanation(
+            obstacle=f"They are given for up to {MOST_TERMS} numbers and categories, and up to "
+            f"{MOST_CLASSES} classes."
+        )
+    found = list(_terms(fold))
+    if not found:
+        return Explanation(obstacle="No input column varies.")
+    x, clusters = fold.x[:, [at for at, _, _ in found]], data.structure.clusters
+    fits = np.array([log_odds_ratios(x, fold.y == c, clusters) for c in range(len(data.classes))])
+    fits *= [step for _, _, step in found]
+    terms = {place: term for place, (_, term, _) in enumerate(found) if term}
+    log_odds, errors = fits[:, :, list(terms)].swapaxes(0, 1)
+    return Explanation(terms=tuple(terms.values()), log_odds=log_odds, errors=errors)
+
+
+def explain(learner: Learner, data: TrainingData) -> Explanation | None:
+    """None for a learner whose models cannot be read. `data` has the learner's columns."""
+    kind, rows = learner.kind, np.arange(len(data.structure))
+    fold = Fold(data, rows, rows[:0])
+    if kind and kind.as_rules:
+        model = models.tuned(learner, fold)
+        seen = model.fold
+        return Explanation(
+            kind.as_rules(model.estimator, seen.preprocessor, data.classes, seen.x, seen.y)
+        )
+    return _odds(fold) if kind and kind.has_odds else None

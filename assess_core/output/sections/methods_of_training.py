@@ -1,0 +1,123 @@
+"""The sentences of the methods paragraph about the inputs, their preparation and the learners."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from assess_core.data.model import Kind
+from assess_core.data.phrases import agree, count, join, listing, quote
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
+from assess_core.experiment.learners.learner import Learner, parse_learner
+from assess_core.experiment.learners.preprocessing import MOST_CATEGORIES, MOST_WORDS
+from assess_core.experiment.learners.settings import CLASS_WEIGHT
+
+_MOST_NAMED = 40
+_MOST_CANDIDATES_NAMED = 8
+_MEDIAN = "were filled with the median"
+# For each kind of column: its adjective, what becomes of its gaps, and how it is coded.
+_KINDS: dict[Kind, tuple[str, str, str]] = {
+    "number": ("numeric", _MEDIAN, "numbers were standardised to mean 0 and variance 1"),
+    "category": (
+        "categorical",
+        "formed a category of their own",
+        f"categories were one-hot coded (up to {MOST_CATEGORIES} a column, and any other as zeros)",
+    ),
+    "date": (
+        "dates",
+        _MEDIAN,
+        "each date was coded as its day, the sine and cosine of its day of the year, and its "
+        "weekday, all standardised",
+    ),
+    "text": (
+        "free text",
+        "counted as empty text",
+        f"text was coded as a bag of words (the presence of up to {MOST_WORDS:,} words that occur "
+        "in two rows or more)",
+    ),
+}
+
+
+def _gaps(inputs: Sequence[Input]) -> str:
+    remedies: dict[str, list[str]] = {}
+    for each in (each for each in inputs if each.gaps):
+        named = f"{quote(each.name)} ({count(each.gaps, 'row')})"
+        remedies.setdefault(_KINDS[each.kind][1], []).append(named)
+    said = (f"in {join(names, most=_MOST_NAMED)} {how}" for how, names in remedies.items())
+    return f"Missing values {'; those '.join(said)}." if remedies else "No input value was missing."
+
+
+def preparation(evaluations: Sequence[Evaluation]) -> Iterator[str]:
+    """Of several data sets, the columns are too many to name."""
+    inputs = [each for evaluation in evaluations for each in evaluation.inputs]
+    kinds = [kind for kind in _KINDS if any(each.kind == kind for each in inputs)]
+    single = len(evaluations) == 1 and not evaluations[0].design_info.separate
+    if any(notice.kind == "no_class" for each in evaluations for notice in each.notices):
+        yield "Rows without a class were left out."
+    if single and inputs:
+        groups = (
+            f"{listing((e.name for e in inputs if e.kind == kind), most=_MOST_NAMED)} "
+            f"({_KINDS[kind][0]})"
+            for kind in kinds
+        )
+        yield f"The {agree(len(inputs), 'input was', 'inputs were')} {'; '.join(groups)}."
+        yield _gaps(inputs)
+    else:  # an older study knows the names alone
+        if single:
+            yield f"The inputs were {listing(evaluations[0].features, most=_MOST_NAMED)}."
+        yield ("Where needed, gaps were filled with the median, or formed a category of their own.")
+    steps = join(_KINDS[kind][2] for kind in kinds or ("number", "category"))
+    yield f"{steps[0].upper()}{steps[1:]}. All preprocessing was fitted on each training set alone."
+    if any(each.spec is None for evaluation in evaluations for each in evaluation.learners):
+        yield "A classifier that selects its own columns received them unchanged."
+
+
+def _parsed(result: LearnerResult) -> Learner | None:
+    with suppress(AssessError):  # a study may come from a later version, with other learners
+        return parse_learner(result.spec) if result.spec else None
+    return None
+
+
+def _settings(learner: Learner) -> str:
+    """What kind of model it is, with every setting that was not tuned."""
+    assert learner.kind is not None
+    fixed = (each for each in learner.kind.parameters if each.key not in learner.tuned)
+    words = [
+        f"{each.label[0].lower()}{each.label[1:]}: {each.spell(value)}"
+        for each in fixed
+        if (value := learner.candidates[0][each.key]) is not None or each is not CLASS_WEIGHT
+    ]
+    return learner.kind.method + f" ({'; '.join(words)})" * bool(words)
+
+
+def learners(results: Sequence[LearnerResult]) -> Iterator[str]:
+    known = {result: learner for result in results if (learner := _parsed(result))}
+    alike: dict[str, list[str]] = {}
+    for result, learner in known.items():
+        alike.setdefault(_settings(learner), []).append(result.name)
+    for settings, names in alike.items():
+        yield f"{join(names, most=_MOST_NAMED)} used {settings}."
+    for result, learner in known.items():
+        if choice := learner.columns:
+            which = "only" if choice.only else "all the inputs but"
+            yield f"{result.name} was given {which} {listing(choice.names, most=_MOST_NAMED)}."
+    if any(CLASS_WEIGHT.key in learner.values for learner in known.values()):
+        yield "Balanced weights were inversely proportional to the classes' training counts."
+    for result in results:
+        if search := result.search:
+            tried = join(search.labels, most=_MOST_CANDIDATES_NAMED)
+            if len(search.labels) > _MOST_CANDIDATES_NAMED and result in known:
+                tried = f"all combinations of these values ({known[result].tuning_text})"
+            yield f"For {result.name}, the candidates were {tried}."
+
+
+def drivers(results: Sequence[LearnerResult]) -> Iterator[str]:
+    if any(each.shuffled for each in results):
+        yield (
+            "A column's importance was the loss in score when it was permuted among held-out "
+            "rows, with Bonferroni intervals over each model's columns."
+        )
+    if any(each.explanation and each.explanation.terms for each in results):
+        yield (
+            "Odds ratios, with Wald intervals, come from an unpenalised logistic regression on "
+            "all rows."
+        )

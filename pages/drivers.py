@@ -1,0 +1,44 @@
+"""What drives a model: the columns that it leans on, and whether one of them helps."""
+
+import streamlit as st
+
+from assess_core.experiment.learners.learner import parse_learner
+from assess_core.findings import training
+from pages._shared import results, runs, sections, shell, ui, visit
+
+SMALL_TREE = "tree:max_depth=3"
+
+shell.enter()
+page = results.begin("What drives it", one_data_set=True)
+owner, entry, learners = visit.current(), results.entry(), training.trained(page.found.evaluation)
+sections.draw("drivers", page)
+plan, busy = entry.plan, owner.job is not None
+
+if not learners:
+    ui.say(
+        "These models were trained elsewhere, so Assess cannot ask them what they lean on.", "note"
+    )
+elif not any(each.shuffled for each in learners):
+    ui.say(
+        "Assess can shuffle each column in rows that a model has not seen, and measure how much "
+        "worse the model gets. It also gives the odds ratios of a logistic regression, and a tree "
+        "as rules."
+    )
+    if plan is None:
+        ui.say(
+            "This result does not hold that. Run again to see this: load its data, and tick “Find "
+            "what drives each model” under More options on the Experiment page.",
+            "note",
+        )
+    elif st.button("Find what drives the models", type="primary", disabled=busy):
+        runs.extend(entry, "importance")
+elif (
+    plan is not None
+    and not any(each.columns or (each.kind and each.kind.as_rules) for each in plan.learners)
+    and st.button("Add a small tree, to read as rules", disabled=busy)
+):
+    sections.choices()["learner"] = parse_learner(SMALL_TREE).name
+    runs.add_learner(entry, SMALL_TREE)
+
+if plan is not None and len(plan.dataset.kinds) > 1:
+    ui.link("experiment", "To test whether one column helps, ask on the Experiment page")
