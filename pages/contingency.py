@@ -23,19 +23,26 @@ if not tables.with_contingency(findings):
 
 def cell_clicked() -> None:
     for point in st.session_state[f"chart {mistakes.CHART}"].selection.points:
-        choices.update(true=classes[int(point["y"])], predicted=answers[int(point["x"])])
+        true, said = point["customdata"]
+        choices.update(true=classes[true], predicted=answers[said])
+
+
+def chosen_cell(view: View) -> tuple[str, str]:
+    worst = mistakes.commonest_mistake(findings, view.learner) or (classes[0], classes[0])
+    true = widgets.chosen(choices, "true", classes, worst[0])
+    return true, widgets.chosen(choices, "predicted", answers, worst[1])
 
 
 def pick_shares(view: View) -> View:
-    return view.choosing(shares=widgets.switch("Show", SHARES, choices, "shares"))
+    shares = widgets.switch("Show", SHARES, choices, "shares")
+    return view.choosing(shares=shares, cell=chosen_cell(view))
 
 
-def pick_cell(view: View) -> View:
-    worst = mistakes.commonest_mistake(findings, view.learner) or (classes[0], classes[0])
+def pick_cell(view: View) -> None:
+    true, predicted = view.chosen["cell"]
     with st.container(horizontal=True):
-        true = widgets.select("Rows that are", classes, choices, "true", worst[0])
-        predicted = widgets.select("and were called", answers, choices, "predicted", worst[1])
-    return view.choosing(cell=(true, predicted))
+        widgets.select("Rows that are", classes, choices, "true", true)
+        widgets.select("and were called", answers, choices, "predicted", predicted)
 
 
 def beta_slider(_: View) -> None:

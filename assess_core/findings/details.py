@@ -14,6 +14,7 @@ from assess_core.findings.inference.tallies import Posterior, posterior_of, tall
 from assess_core.findings.track_record import Record, coverage_record, track_record
 from assess_core.findings.verdicts import Verdict
 from assess_core.stats import intervals
+from assess_core.stats.contingency import whole_rows
 from assess_core.stats.results import Interval, Ints
 
 _NOTABLE_RATIO = 3  # a smaller difference in time could be the machine's
@@ -149,6 +150,11 @@ def proportion_of(findings: Findings, name: str) -> Proportion | None:
     share = wording.number(successes / trials)
     text = f"With n = {trials:,.0f} and p = {share}, np(1−p) is {variance:,.1f}: {judgement}"
     return Proportion(successes, trials, found, text)
+
+
+def shown_contingency(findings: Findings, name: str) -> Ints:
+    """In whole rows, as every page, report and table has it."""
+    return whole_rows(findings.sample(name).table, findings.evaluation.repeat_count)
 
 
 def rows_in_cell(findings: Findings, name: str, true: int, predicted: int) -> tuple[Ints, Ints]:

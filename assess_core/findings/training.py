@@ -45,9 +45,10 @@ def tuning_outcome(findings: Findings, name: str) -> TuningOutcome:
     times = np.bincount(search.chosen, minlength=len(search.labels))
     steps = np.arange(len(times), dtype=float)
     inner = Line(steps, defined_mean(scores.T), np.fmin.reduce(scores), np.fmax.reduce(scores))
+    how_often = f" in {times.max():,} of {times.sum():,} splits" if times.sum() > 1 else ""
     text = (
-        f"{name} chose {search.labels[times.argmax()]} in {times.max()} of "
-        f"{wording.counted(times.sum(), 'split')}. The winner's {plain.subject(metric)} was "
+        f"{name} chose {search.labels[times.argmax()]}{how_often}. "
+        f"The winner's {plain.subject(metric)} was "
         f"{wording.score(metric, optimistic)} on the inner rows that picked it, and "
         f"{wording.score(metric, honest.value)} on rows that had no say "
         f"({wording.level(plain.question.confidence)} interval "

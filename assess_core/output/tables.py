@@ -52,7 +52,11 @@ def outcome_words(verdict: Verdict) -> str:
 def context(findings: Findings) -> str:
     """The data, the design, the class column and the positive class, for the top of a view."""
     evaluation = findings.evaluation
-    parts = [evaluation.name, wording.counted(len(evaluation.truth), "row"), evaluation.description]
+    rows = wording.counted(len(evaluation.truth), "row")
+    if evaluation.split_count == 1 and evaluation.validated_rows < len(evaluation.truth):
+        trained = wording.counted(evaluation.training_sizes[0], "training row")
+        rows = f"{trained}, {wording.counted(evaluation.validated_rows, 'validation row')}"
+    parts = [evaluation.name, rows, evaluation.description]
     if evaluation.design_info.has_classes:
         averaged = f"{len(evaluation.classes)} classes, averaged"
         parts += [f"class column “{evaluation.target}”"] * ("counts" not in evaluation.recipe)
@@ -101,6 +105,7 @@ def leaderboard(findings: Findings) -> pd.DataFrame:
 
 def training_table(findings: Findings) -> pd.DataFrame:
     plain, rows = training.as_trained(findings), []
+    size_title = "Mean size of a model" if findings.evaluation.split_count > 1 else "Size"
     for each in training.trained(findings.evaluation):
         assert (
             each.training_error is not None and each.size is not None and each.seconds is not None
@@ -109,7 +114,11 @@ def training_table(findings: Findings) -> pd.DataFrame:
         error = with_interval(METRICS["error"], plain.score(each, "error"))
         rows.append([each.name, wording.percent(each.training_error.mean()), error, size])
     return frame(
-        rows, "Learner", "Training error", f"Validation error ({_interval_title(findings)})", "Size"
+        rows,
+        "Learner",
+        "Training error",
+        f"Validation error ({_interval_title(findings)})",
+        size_title,
     )
 
 

@@ -22,6 +22,14 @@ def contingency_table(truth: Ints, predicted: Ints, classes: int, answers: int =
     return np.bincount(truth * width + predicted, minlength=classes * width).reshape(classes, width)
 
 
+def whole_rows(table: ArrayLike, repeats: int) -> Ints:
+    """The mean table of one repeat, rounded so that each true class keeps its number of rows."""
+    whole, rest = np.divmod(np.asarray(table), repeats)
+    spare = np.round(rest.sum(1, keepdims=True) / repeats)
+    # Each class's spare rows go to its cells with the largest remainders.
+    return whole + (np.argsort(np.argsort(-rest, kind="stable")) < spare)
+
+
 @dataclass(frozen=True)
 class Counts:
     """The diagonal and the two margins of a table; the last axis is the class."""

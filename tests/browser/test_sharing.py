@@ -56,7 +56,7 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
     ac.save_study(found, tmp_path / "a.assess")
     page.goto(server.url)
     page.locator("input[type=file]").set_input_files(tmp_path / "a.assess")
-    expect(page.locator(".assess-answer")).to_have_text(found.headline)
+    expect(page.locator(".assess-answer")).to_have_text(found.recommendation.text)
     page.get_by_test_id("stSidebarNav").get_by_text("Share", exact=True).click()
 
     expect(button("LaTeX")).to_be_visible()
@@ -84,7 +84,7 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
     with browser.new_context() as second:
         reader = second.new_page()
         reader.goto(link)
-        expect(reader.locator(".assess-answer")).to_have_text(found.headline)
+        expect(reader.locator(".assess-answer")).to_have_text(found.recommendation.text)
         menu = reader.get_by_test_id("stSidebarNav")
         expect(menu).not_to_contain_text(re.compile("Data|Experiment|Many data sets"))
         menu.get_by_text("Verdicts").click()

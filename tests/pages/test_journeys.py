@@ -41,7 +41,9 @@ def test_an_empty_page_offers_the_example(page):
 def test_a_file_with_text_gaps_and_three_classes_reaches_every_page():
     visitor = quickly(with_file("missing_targets.csv")).click("Run").finish()
     texts = visitor.tour()
-    assert "114 rows · 4-fold cross-validation · 3 classes" in texts["summary"]
+    assert (
+        "114 rows · 4-fold cross-validation · class column “damage” · 3 classes" in texts["summary"]
+    )
     assert "Training error" in texts["summary"] and "6 rows" in texts["summary"]
     assert "Macro average" in texts["contingency"]
     assert "against all the rest" in texts["roc"]

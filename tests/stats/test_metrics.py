@@ -7,7 +7,7 @@ from sklearn.calibration import calibration_curve
 
 from assess_core.errors import AssessError
 from assess_core.stats import calibration, roc
-from assess_core.stats.contingency import Counts, contingency_table, in_cell
+from assess_core.stats.contingency import Counts, contingency_table, in_cell, whole_rows
 from assess_core.stats.metrics import COUNT_METRICS, METRICS, find_metric
 
 RNG = np.random.default_rng(0)
@@ -88,6 +88,11 @@ def test_counts_by_group_have_a_class_that_the_last_group_lacks():
     assert counts.actual.tolist() == [[0, 0, 1], [1, 0, 0]]
 
 
+def test_the_mean_table_has_whole_rows_that_add_up():
+    # Rounding each cell would give 3 + 3 + 3 and 1 + 1 + 9 of the ten rows of each class.
+    assert whole_rows([[66, 67, 67], [12, 14, 174]], 20).tolist() == [[3, 4, 3], [0, 1, 9]]
+
+
 def test_the_reliability_curve_is_scikit_learns():
     found = calibration.reliability(TRUTH == 1, PROBABILITIES[:, 1])
     observed, promised = calibration_curve(TRUTH == 1, PROBABILITIES[:, 1], n_bins=10)
@@ -97,10 +102,10 @@ def test_the_reliability_curve_is_scikit_learns():
 def test_the_cells_of_a_class_are_scikit_learns():
     cells = ("tn", "fp", "fn", "tp")
     theirs = sk.multilabel_confusion_matrix(TRUTH, SAID)[1].ravel().tolist()
-    assert [in_cell(cell, TRUTH, SAID, 1).sum() for cell in cells] == theirs
+    assert [in_cell(cell, TRUTH, SAID, 1, 3).sum() for cell in cells] == theirs
     assert [getattr(COUNTS, cell)[1] for cell in cells] == theirs
     right = sk.accuracy_score(TRUTH, SAID, normalize=False)
-    assert [in_cell(cell, TRUTH, SAID, 1).sum() for cell in ("right", "wrong")] == [
+    assert [in_cell(cell, TRUTH, SAID, 1, 3).sum() for cell in ("right", "wrong")] == [
         right,
         200 - right,
     ]

@@ -26,11 +26,11 @@ def _curve(points: Sequence[Floats | None]) -> Curve | None:
     found = [each for each in points if each is not None]
     if not found:
         return None
-    # Tuned rounds differ between splits; the curve covers the rounds that all of them have.
-    steps, training, validation = np.stack(
-        [f[:, : min(f.shape[1] for f in found)] for f in found], 1
-    )
-    return Curve(steps.mean(0), training, validation)
+    # Tuned rounds differ between splits. A split has no errors past the rounds that it chose.
+    most = max(each.shape[1] for each in found)
+    padded = [np.pad(f, ((0, 0), (0, most - f.shape[1])), constant_values=np.nan) for f in found]
+    steps, training, validation = np.stack(padded, 1)
+    return Curve(np.nanmean(steps, 0), training, validation)
 
 
 def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:

@@ -14,6 +14,7 @@ from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import (
     ACCENT,
     NEUTRAL,
+    WARNING,
     Look,
     add_rule,
     figure,
@@ -24,6 +25,7 @@ from assess_core.output.charts.base import (
 from assess_core.output.tables import INTERVAL_NAMES, capitalised
 from assess_core.stats.contingency import ratio
 from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.results import Ints
 
 _MOST_LABELLED_CLASSES = 14
 SHARES = {"counts": "Counts", "true": "Share of each true class", "all": "Share of all rows"}
@@ -145,14 +147,13 @@ def training_and_validation(findings: Findings) -> go.Figure:
 
 
 def contingency_map(
-    table: Sequence[Sequence[int]], classes: Sequence[str], shares: str = "counts", repeats: int = 1
+    counts: Ints, classes: Sequence[str], shares: str = "counts", chosen: Sequence[int] = ()
 ) -> go.Figure:
     """Colour is always the share of the true class, so that a rare class shows as clearly.
 
     `classes` names the columns, of which the last may be for answers that are no class.
-    Counts are for one repeat, so that they add up to the rows that were validated.
+    `chosen` is the row and column of a cell to outline.
     """
-    counts = np.array(table) / repeats
     of_class = np.nan_to_num(ratio(counts, counts.sum(1, keepdims=True)))
     values = {"true": of_class, "all": counts / counts.sum()}.get(shares)
     labelled = len(classes) <= _MOST_LABELLED_CLASSES
@@ -174,28 +175,35 @@ def contingency_map(
         ygap=3 * labelled,
         hoverinfo="skip",
     )
-    # A heat map cannot be clicked, so an unseen marker on each cell carries its text and its click.
-    cells = np.argwhere((counts > 0) | labelled).tolist()
+    true, said = np.nonzero((counts > 0) | labelled)
     shown = [
-        wording.number(counts[t, p], int(repeats > 1))
-        if values is None
-        else wording.percent(values[t, p])
-        for t, p in cells
+        f"{counts[cell]:,}" if values is None else wording.percent(values[cell])
+        for cell in zip(true, said, strict=True)
     ]
-    chart.add_scatter(
-        x=[p for _, p in cells],
-        y=[t for t, _ in cells],
-        mode="markers+text" if labelled else "markers",
-        marker={"size": 44 if labelled else 6, "symbol": "square", "color": "rgba(0,0,0,0)"},
-        text=shown,
-        textfont={"size": 20 if len(classes) < 5 else 13},
+    if labelled:
+        font = {"size": 20 if len(classes) < 5 else 13}
+        chart.add_scatter(x=said, y=true, mode="text", text=shown, textfont=font, hoverinfo="skip")
+    # A heat map cannot be clicked, so an unseen bar that fills each cell takes its clicks.
+    chart.add_bar(
+        x=said,
+        y=np.ones(len(said)),
+        base=true - 0.5,
+        width=1,
+        customdata=np.column_stack([true, said]).tolist(),
+        marker={"color": "rgba(0,0,0,0)", "line": {"width": 0}},
         hovertext=[
             literal(f"True “{classes[t]}”, predicted “{classes[p]}”: {text}")
-            for (t, p), text in zip(cells, shown, strict=True)
+            for t, p, text in zip(true, said, shown, strict=True)
         ],
         hoverinfo="text",
-        showlegend=False,
     )
+    if chosen:
+        y, x = chosen
+        outline = {"color": WARNING, "width": 3}
+        chart.add_shape(
+            type="rect", x0=x - 0.48, x1=x + 0.48, y0=y - 0.48, y1=y + 0.48, line=outline
+        )
+    chart.update_layout(barmode="overlay", hovermode="closest", showlegend=False)
     return chart
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
-from assess_core.findings import training
+from assess_core.findings import details, training
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
@@ -73,7 +73,9 @@ def contingency(found: Findings) -> pd.DataFrame:
     rows = [
         [name, true, *counts]
         for name in tables.with_contingency(found)
-        for true, counts in zip(classes, found.contingency(name) or [], strict=True)
+        for true, counts in zip(
+            classes, details.shown_contingency(found, name).tolist(), strict=False
+        )
     ]
     return pd.DataFrame(
         rows,

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from assess_core.findings import caveats, wording
+from assess_core.findings import caveats, details, wording
 from assess_core.findings.findings import Findings
 from assess_core.lessons.working import score_working
 from assess_core.output import tables
@@ -40,11 +40,15 @@ def commonest_mistake(found: Findings, name: str) -> tuple[str, str] | None:
 
 def contingency_chart(found: Findings, view: View) -> Chart:
     answers, repeats = found.evaluation.answers, found.evaluation.repeat_count
-    counts, shares = found.contingency(view.learner) or [], view.chosen.get("shares", "counts")
+    counts, shares = (
+        details.shown_contingency(found, view.learner),
+        view.chosen.get("shares", "counts"),
+    )
+    cell = list(map(answers.index, view.chosen.get("cell", ())))
     caption = "The diagonal is right and the rest are mistakes."
     if repeats > 1:
-        caption += f" Counts are the mean of the {repeats} repeats."
-    return Chart(CHART, partial(contingency_map, counts, answers, shares, repeats), caption)
+        caption += f" Counts are the mean of the {repeats} repeats, in whole rows."
+    return Chart(CHART, partial(contingency_map, counts, answers, shares, cell), caption)
 
 
 def _classes(view: View) -> int:
@@ -86,7 +90,8 @@ def cell(found: Findings, view: View) -> Iterator[Block]:
     if count and "counts" not in found.evaluation.recipe:
         yield Table(lambda: rows, long=True)
     listed = f" The first {len(rows):,} are listed." if len(rows) < count else ""
-    rows_here = f"{wording.counted(count, 'different row')} in this cell.{listed}"
+    ever = ", in one repeat or more" * (found.evaluation.repeat_count > 1)
+    rows_here = f"{wording.counted(count, 'different row')} in this cell{ever}.{listed}"
     yield Text(f"{rows_here} Click another cell to list its rows.", "small")
 
 

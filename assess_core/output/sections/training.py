@@ -1,6 +1,6 @@
 """Inside the training: overfitting, the values that tuning chose, and learning curves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from assess_core.experiment.evaluation import Curve, LearnerResult
@@ -39,17 +39,6 @@ def _learner(view: View) -> LearnerResult:
 
 
 @TOPIC.section(
-    "Training and validation error",
-    page="summary",
-    when=_trained,
-    export=FullTable("training", "Training", lambda view: exported.training_errors(view.found)),
-)
-def errors(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(_OVERFITTING, "small")
-    yield Table(partial(tables.training_table, found))
-
-
-@TOPIC.section(
     each=LEARNER,
     when=_tuned,
     export=FullTable("tuning", "Tuning", lambda view: exported.tuning(view.found)),
@@ -79,7 +68,9 @@ def chosen(found: Findings, view: View) -> Iterator[Block]:
     yield Table(partial(tables.chosen_table, found.evaluation, view.learner), long=True)
 
 
-def _add_curve(key: str, heading: str, x_title: str, caption: str) -> None:
+def _add_curve(
+    key: str, heading: str, x_title: str, caption: Callable[[LearnerResult], str]
+) -> None:
     """`key` is the learner's field that holds the curve."""
 
     def curve(view: View) -> Curve:
@@ -87,22 +78,23 @@ def _add_curve(key: str, heading: str, x_title: str, caption: str) -> None:
 
     def blocks(found: Findings, view: View) -> Iterator[Block]:
         draw = partial(learning_curve, found, _learner(view), curve(view), x_title)
-        yield Chart(heading, draw, caption)
+        yield Chart(heading, draw, caption(_learner(view)))
 
     TOPIC.add(key, heading=heading, each=LEARNER, when=curve, blocks=blocks)
 
 
-_add_curve(
-    "rounds_curve",
-    "Error as rounds are added",
-    "Rounds",
-    "To pick the number of rounds, tune it. The lowest point of this curve flatters.",
-)
+def _about_rounds(learner: LearnerResult) -> str:
+    if learner.search and any("n_estimators" in each for each in learner.search.candidates):
+        return "The rounds were tuned. A point is the mean of the splits that went that far."
+    return "To pick the number of rounds, tune it. The lowest point of this curve flatters."
+
+
+_add_curve("rounds_curve", "Error as rounds are added", "Rounds", _about_rounds)
 _add_curve(
     "size_curve",
     "Error as the training set grows",
     "Training rows",
-    "If the validation error is still falling at the right, more data would help.",
+    lambda _: "If the validation error is still falling at the right, more data would help.",
 )
 
 
@@ -116,7 +108,16 @@ def model(found: Findings, view: View) -> Iterator[Block]:
     yield Text(_learner(view).model_text, "code")
 
 
-@TOPIC.section("Overfitting at a glance", when=_trained)
+@TOPIC.section(
+    "Training and validation error",
+    when=_trained,
+    export=FullTable("training", "Training", lambda view: exported.training_errors(view.found)),
+)
 def overfitting(found: Findings, view: View) -> Iterator[Block]:
-    draw = partial(training_and_validation, found)
-    yield Chart("Training and validation error", draw, _OVERFITTING)
+    yield Chart(
+        "Training and validation error", partial(training_and_validation, found), _OVERFITTING
+    )
+    yield Table(partial(tables.training_table, found))
+    yield Text(
+        "These are the errors of the models as trained, whatever cut-off is chosen.", "small"
+    )
