@@ -159,7 +159,7 @@ def headline(
         (alike, f"It is practically equivalent to {{}}, {sure}."),
         (
             behind,
-            "The best is not {}, although a test of all pairs at once is too strict to say so.",
+            "It leads {} by enough to choose it, which takes less than deciding every pair.",
         ),
         (still_open, "Its lead over {} is undecided: it could be chance."),
     )

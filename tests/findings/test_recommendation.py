@@ -42,7 +42,7 @@ def test_comparing_with_the_best_rules_out_what_all_pairs_leave_open():
     findings = ac.summarize(ac.from_counts({"a": (80, 1000), "b": (108, 1000), "c": (90, 1000)}))
     assert findings.verdicts[0].outcome == "undecided"
     assert findings.recommendation.ruled_out == ("b",)
-    assert "The best is not b" in findings.headline
+    assert "It leads b by enough to choose it" in findings.headline
 
 
 def test_with_two_learners_it_follows_their_verdict():
