@@ -7,7 +7,8 @@ import streamlit as st
 
 from assess_core.findings import curves
 from assess_core.findings.question import BETA, COST
-from assess_core.findings.thresholds import RULES, best_threshold
+from assess_core.findings.rules import RULES
+from assess_core.findings.thresholds import best_threshold
 from assess_core.output.sections.decisions import calibrated
 from assess_core.output.sections.section import View
 from pages._shared import results, sections, shell, ui, widgets

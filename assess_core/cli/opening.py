@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from assess_core.cli.results import Output, result_flags
+from assess_core.findings.findings import Findings
 from assess_core.output.study.study_file import read_study
 
 # A saved choice that belonged to the old value of a flag goes back to its default.
@@ -25,4 +26,10 @@ def open_command(file: str, **options: Any) -> None:
         if getattr(output.question, flag) not in (None, saved[flag])
         for name in names
     }
+    if output.question.positive and isinstance(study.findings, Findings):
+        outdated |= study.question.about_class(study.findings.evaluation, output.question.positive)
+    if output.question.sets_cutoffs:  # new cut-offs are for the class that is now positive
+        outdated["threshold_for"] = None
+    if output.question.rule and output.question.rule.binds(with_costs=True):
+        outdated["threshold"] = None
     output.show(replace(study, question=replace(study.question, **outdated | output.changes)))

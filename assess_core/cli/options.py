@@ -9,12 +9,28 @@ import click
 
 from assess_core.data.options import READ_SETTINGS, ReadOptions
 from assess_core.errors import AssessError
-from assess_core.findings.question import AVERAGES, BETA, CONFIDENCE, MARGIN, THRESHOLD, Question
+from assess_core.findings.question import (
+    AVERAGES,
+    BETA,
+    CONFIDENCE,
+    MARGIN,
+    PREVALENCE,
+    THRESHOLD,
+    THRESHOLD_PROBABILITY,
+    Question,
+)
+from assess_core.findings.rules import RULES
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.multiple import ADJUSTMENTS
 
 Decorator = Callable[[Any], Any]
+
+
+class _RuleType(click.types.StringParamType):
+    """The named rules, and any other that the question can read."""
+
+    name, choices = "rule", tuple(RULES)
 
 
 def together(options: Iterable[Decorator]) -> Decorator:
@@ -74,6 +90,14 @@ question_flags = together(
         click.option("--beta", type=float, help=f"For f_beta. {BETA.help}"),
         click.option("--average", type=click.Choice(AVERAGES), help="How to combine the classes."),
         click.option("--threshold", type=float, help=THRESHOLD.help),
+        click.option(
+            "--best-threshold",
+            type=_RuleType(),
+            help=f"Choose each model's cut-off by a rule: {', '.join(RULES)}, a target such as "
+            '"recall>=0.9", top=500 or top=10%.',
+        ),
+        click.option("--threshold-probability", type=float, help=THRESHOLD_PROBABILITY.help),
+        click.option("--prevalence", type=float, metavar="P", help=PREVALENCE.help),
         click.option(
             "--costs",
             metavar="fp=C,fn=C",

@@ -10,9 +10,9 @@ import pandas as pd
 
 from assess_core.cli.options import question_changes, question_flags, together
 from assess_core.cli.saving import Saving, saving_flags
+from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.findings.question import Question
-from assess_core.findings.thresholds import RULES
 from assess_core.output.sections import Part, parts_of
 from assess_core.output.sections.blocks import Table, Text
 from assess_core.output.sections.section import COMMAND
@@ -22,9 +22,9 @@ result_flags = together(
     (
         question_flags,
         click.option(
-            "--best-threshold",
-            type=click.Choice(list(RULES)),
-            help="Also find each model's best threshold by this rule.",
+            "--use-threshold",
+            is_flag=True,
+            help="Make every result at the cut-offs of f_beta or youden, as the other rules do.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
         saving_flags,
@@ -77,15 +77,26 @@ class Output:
     def __init__(self, options: dict[str, Any]) -> None:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
-        self._rule, self._as_json = options.pop("best_threshold"), options.pop("as_json")
+        self._use_threshold, self._as_json = options.pop("use_threshold"), options.pop("as_json")
         self._saving = Saving(options)
 
     def deliver(self, result: Result, shuffles: Sequence[Evaluation] = ()) -> None:
         self.show(Study(result, self.question, shuffles=tuple(shuffles)))
 
+    def _with_rule(self, study: Study) -> Study:
+        """Some rules only report their cut-offs, unless they are told to apply them."""
+        question, rule = study.question, self.question.rule
+        if self._use_threshold:
+            if study.threshold_rule is None:
+                raise AssessError("Name the rule for the cut-offs.", setting="best_threshold")
+            return replace(study, question=replace(question, best_threshold=study.threshold_rule))
+        if rule is None or rule.binds(with_costs=question.costs is not None):
+            return study
+        reported = replace(question, best_threshold=None)
+        return replace(study, question=reported, threshold_rule=rule.key)
+
     def show(self, study: Study) -> None:
-        rule = self._rule or study.threshold_rule
-        study = self._saving.prepare(replace(study, threshold_rule=rule))
+        study = self._saving.prepare(self._with_rule(study))
         _ = study.findings.headline, study.thresholds  # an unsuitable question writes nothing
         try:
             self._saving.write(study)

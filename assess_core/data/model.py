@@ -157,6 +157,7 @@ class ModelOutput:
     scores: NDArray[np.float64] | None
     probabilities: bool
     lone_score: bool = False  # the table gave one column of scores, and no class for it
+    lower_for: tuple[str, ...] = ()  # the classes that low values of a marker point to
 
 
 @dataclass(frozen=True, eq=False)

@@ -133,6 +133,7 @@ class LearnerResult(_ReadOnly):
     rounds_curve: Curve | None = None
     size_curve: Curve | None = None
     lone_score: bool = False  # it came with one column of scores, from which the other follows
+    lower_for: tuple[str, ...] = ()  # the classes that low values of that column point to
     shuffled: Shuffled | None = None  # only if importance was asked for, as is the next
     explanation: Explanation | None = None
 

@@ -10,6 +10,7 @@ from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.schemes import TimeOrder
 from assess_core.findings import wording
+from assess_core.findings.cutoffs import Cutoff
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
 from assess_core.stats.metrics import CountMetric, Metric
@@ -28,7 +29,7 @@ def score_note(estimate: Estimate) -> str:
         return f"Undefined, because {metric.undefined.format(positive=positive)}."
     if isinstance(metric, CountMetric) and metric.per_class and scoring.focus == "macro":
         zero = metric.forfeited(sample.counts)
-        missing = np.isnan(metric.of_counts(sample.counts, scoring.beta)) & ~zero
+        missing = np.isnan(metric.of_counts(sample.counts, scoring.weight)) & ~zero
         for marks, how in ((zero, "counts 0 for"), (missing, "leaves out")):
             if names := wording.listed([f"“{name}”" for name in compress(classes, marks)]):
                 notes.append(f"The average {how} {names}, for which {metric.noun} is undefined.")
@@ -75,7 +76,7 @@ def score_notices(
                 serious=True,
             )
     for learner in evaluation.working:
-        if learner.predicted is None and question.threshold_of(learner) is None:
+        if not question.gives_classes(learner):
             yield Notice(
                 f"The scores of {learner.name} are not probabilities, so it has ranking results "
                 "only. Choose a threshold to get accuracy and the contingency table.",
@@ -83,6 +84,13 @@ def score_notices(
                 (learner.name,),
                 "threshold",
             )
+
+
+def cutoff_notices(cutoffs: Sequence[Cutoff]) -> Iterator[Notice]:
+    for cutoff in cutoffs:
+        if shortfall := cutoff.shortfall:
+            name = cutoff.scored.learner.name
+            yield Notice(f"{name}: {shortfall}", "cutoff", (name,), "best_threshold", serious=True)
 
 
 def imbalance(evaluation: Evaluation) -> Notice | None:
@@ -110,18 +118,13 @@ def reading_caveats(
             "of any lead is luck with these rows. Expect it to do a little worse on new data."
         )
         found.append(Notice(text, "winner"))
-    if question.threshold is not None and metric.needs == "labels":
-        moved = [(each, question.threshold_of(each)) for each in evaluation.working]
-        where = wording.listed(
-            [f"{wording.threshold(t)} for {each.name}" for each, t in moved if t is not None]
-        )
-        positive = evaluation.classes[question.positive_of(evaluation)]
-        text = (
-            f"Rows are called “{positive}” from a score of {where}. If that was chosen by looking "
-            "at these same rows, the scores flatter it."
-        )
-        found.append(Notice(text, "threshold_set", setting="threshold") if where else None)
-    if question.threshold is not None and all(e.scores is None for e in evaluation.working):
+    scored = [each for each in evaluation.working if each.scores is not None]
+    if metric.needs == "labels" and any(
+        question.asked_threshold(e.name) is not None for e in scored
+    ):
+        text = "If a cut-off was set by looking at these same rows, the scores flatter it."
+        found.append(Notice(text, "threshold_set", setting="threshold"))
+    if question.sets_cutoffs and not scored:
         text = "The threshold changes nothing here, since no model gives scores."
         found.append(Notice(text, "threshold_idle", setting="threshold"))
     if question.margin and metric.percent and question.margin >= 1:

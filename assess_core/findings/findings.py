@@ -1,7 +1,6 @@
 """The answer to one question about one evaluation."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -11,11 +10,14 @@ import pandas as pd
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.findings import caveats, obstacles, records, wording
+from assess_core.findings import caveats, cutoffs, obstacles, records, wording
 from assess_core.findings.advice import sharper_design
 from assess_core.findings.answer import Answer
+from assess_core.findings.cutoffs import Cutoff
 from assess_core.findings.importance import Importance, importances
 from assess_core.findings.inference.catalogue import Test, choose_test, tests_for
+from assess_core.findings.inference.cutoff_tests import with_choice_error
+from assess_core.findings.inference.gap import Gap
 from assess_core.findings.inference.score_intervals import Score, score_of
 from assess_core.findings.inference.tallies import overall_test, posterior_of, tally_of
 from assess_core.findings.metrics.estimate import Estimate
@@ -26,7 +28,7 @@ from assess_core.findings.recommendation import Recommendation, headline, recomm
 from assess_core.findings.track_record import caution_for
 from assess_core.findings.verdicts import Family, Pair, Verdict, judge
 from assess_core.stats.metrics import METRICS, Metric, find_metric
-from assess_core.stats.results import TestResult
+from assess_core.stats.results import Bools, TestResult
 
 Named = str | LearnerResult
 
@@ -41,10 +43,13 @@ class Findings(Answer):
 
     evaluation: Evaluation
     question: Question
+    # Where these are some of the rows of a larger evaluation: that, and which of its rows.
+    part_of: tuple[Evaluation, Bools] | None = None
 
     def __post_init__(self) -> None:
         # Whatever is wrong with the question is said now, not when a part is first read.
         self.question.check(self.evaluation)
+        _ = self._cutoffs
         if self.metric not in self._offered:
             obstacle = self._obstacle(self.evaluation.working[0], self.metric)
             assert obstacle is not None
@@ -100,21 +105,41 @@ class Findings(Answer):
         noun, focus = self.question.noun(metric), self.question.focus_of(self.evaluation, metric)
         if not metric.per_class:
             return noun
-        return (
-            f"{noun} for “{self.positive}”"
-            if isinstance(focus, int)
-            else f"{focus}-averaged {noun}"
-        )
+        if not isinstance(focus, int):
+            return f"{focus}-averaged {noun}"
+        return f"{noun} for “{self.positive}”{self.question.condition(self.evaluation, metric)}"
 
     @property
     def about(self) -> str:
         return self.evaluation.design_info.about
 
+    @cached_property
+    def _cutoffs(self) -> dict[str, Cutoff]:
+        """A part of the rows keeps the cut-offs that were chosen on all of them."""
+        whole, keep = self.part_of or (self.evaluation, None)
+        found = {e.name: cutoffs.cutoff_of(whole, self.question, e) for e in whole.working}
+        return {name: c if keep is None else c.within(keep) for name, c in found.items() if c}
+
+    def cutoff(self, name: str) -> Cutoff | None:
+        """Internal: the one in force. None leaves the learner's own predictions as they are."""
+        return self._cutoffs.get(name)
+
+    @property
+    def cutoff_text(self) -> str:
+        """The cut-offs that were asked for, in words; empty if there are none."""
+        return cutoffs.statement(list(self._cutoffs.values()))
+
+    def subset(self, keep: Bools) -> "Findings":
+        """Internal: the same question of the marked rows alone."""
+        return replace(
+            self, evaluation=self.evaluation.subset(keep), part_of=(self.evaluation, keep)
+        )
+
     def sample(self, learner: Named) -> ValidationSample:
-        """Internal: the learner's predictions at the question's threshold."""
+        """Internal: the learner's predictions at the cut-off in force."""
         learner = self._learner(learner)
-        threshold = self.question.threshold_of(learner)
-        return validation_of(self.evaluation).sample(learner, self.positive_index, threshold)
+        cutoff = None if learner.scores is None else self.cutoff(learner.name)
+        return validation_of(self.evaluation).sample(learner, cutoff)
 
     def estimate(self, learner: Named, metric: Metric | None = None) -> Estimate:
         """Internal: what the intervals and tests are built on."""
@@ -162,8 +187,8 @@ class Findings(Answer):
 
     @cached_property
     def ranking(self) -> tuple[str, ...]:
-        values = {each.name: round(self.estimate(each).value, 12) for each in self._defined}
-        return tuple(sorted(values, key=lambda name: -self.metric.sign * values[name]))
+        merits = {e.name: self.metric.merit(self.estimate(e).value) for e in self._defined}
+        return tuple(sorted(merits, key=lambda name: -round(merits[name], 12)))
 
     @property
     def offered_tests(self) -> list[Test]:
@@ -193,7 +218,13 @@ class Findings(Answer):
                 return Pair(a.name, b.name, obstacle=f"{each.name}: {self.score(each).note}")
         of_a, of_b = self.estimate(a), self.estimate(b)
         test = choose_test(of_a, self.question.test)
-        run = partial(test.run, of_a, of_b)
+        error = cutoffs.choice_error(
+            [(each, self.cutoff(each.sample.learner.name)) for each in (of_a, of_b)]
+        )
+
+        def run(confidence: float) -> Gap:
+            return with_choice_error(test.run(of_a, of_b, confidence), error, confidence)
+
         return Pair(
             a.name, b.name, of_a.value, of_b.value, test.key, run(self.question.confidence), run
         )
@@ -206,6 +237,13 @@ class Findings(Answer):
     def baseline_class(self) -> str:
         """The best answer without looking at a row: the cheapest, or else the commonest."""
         evaluation, sizes = self.evaluation, self.evaluation.class_sizes
+        if self.metric.setting == "threshold_probability":  # treat all, or treat none
+            everyone = (
+                sizes[self.positive_index] > self.question.probability_of(evaluation) * sizes.sum()
+            )
+            sizes = np.where(
+                np.arange(len(sizes)) == self.positive_index, np.inf if everyone else -1, sizes
+            )
         costed = self.metric.setting == "costs"
         merits = -sizes @ self.question.costs_of(evaluation) if costed else sizes
         return evaluation.classes[int(merits[: len(evaluation.classes)].argmax())]
@@ -226,18 +264,10 @@ class Findings(Answer):
 
         return validation_of(evaluation).cache.get("baseline", said, make)
 
-    @cached_property
-    def _against_baseline(self) -> "Findings":
-        """The baseline has no threshold to move."""
-        if not isinstance(self.question.threshold, float):
-            return self
-        names = (learner.name for learner in self.evaluation.working)
-        return self.asking(threshold=dict.fromkeys(names, self.question.threshold))
-
     @property
     def baseline_score(self) -> float | None:
         """What the baseline scores, if that is defined."""
-        value = self._against_baseline.estimate(self.baseline).value if self.baseline else np.nan
+        value = self.estimate(self.baseline).value if self.baseline else np.nan
         return None if np.isnan(value) else value
 
     @cached_property
@@ -245,7 +275,7 @@ class Findings(Answer):
         """Each learner against the baseline, as a family of its own."""
         if self.baseline is None:
             return {}
-        pairs = [self._against_baseline._pair(each, self.baseline) for each in self._defined]
+        pairs = [self._pair(each, self.baseline) for each in self._defined]
         for place, pair in enumerate(pairs):
             # A chart draws the baseline as a line, which a better learner's interval must clear.
             if pair.gap and self.score(pair.a).holds(pair.value_b):
@@ -294,7 +324,8 @@ class Findings(Answer):
     def notices(self) -> tuple[Notice, ...]:
         aucs = [self.estimate(each, METRICS["auc"]) for each in self._able(METRICS["auc"])]
         found = caveats.score_notices(self.evaluation, self.question, self.metric, aucs)
-        return (*self.evaluation.notices, *found)
+        short = caveats.cutoff_notices(list(self._cutoffs.values()))
+        return (*self.evaluation.notices, *found, *short)
 
     @cached_property
     def caveats(self) -> tuple[Notice, ...]:
@@ -315,6 +346,7 @@ class Findings(Answer):
             key: getattr(self.overall, key) for key in ("statistic", "df", "p_value")
         }
         record = records.data_record(self.evaluation, self.positive)
+        record |= {"cutoffs": self.cutoff_text, "prevalence": self.question.prevalence}
         record |= {"learners": learners, "cochran_q": overall, **super().to_dict()}
         for verdict, listed in zip(self.verdicts, record["verdicts"], strict=True):
             tally = bayes = None

@@ -62,7 +62,7 @@ def _importances(found: "Findings", learner: LearnerResult) -> tuple[Importance,
     evaluation = found.evaluation.first_repeats(shuffled.repeats)
     part = replace(found, evaluation=evaluation)
     if len(shuffled.rows) < evaluation.validated_rows:
-        part = replace(part, evaluation=evaluation.subset(shuffled.marks(len(evaluation.truth))))
+        part = part.subset(shuffled.marks(len(evaluation.truth)))
     part = part.asking(metric=found.metric.key)
     own = part.evaluation.learner(learner.name)
     intact = part.estimate(own)

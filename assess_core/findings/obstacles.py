@@ -25,7 +25,7 @@ def obstacle(
             "It is about one class against the rest, so choose a positive class.", "positive"
         )
     if metric.needs == "labels":
-        if learner.predicted is None and question.threshold_of(learner) is None:
+        if not question.gives_classes(learner):
             return because(
                 f"{learner.name} has scores that are not probabilities: choose a threshold "
                 "to turn them into classes.",

@@ -1,7 +1,7 @@
 """What is asked of an evaluation. Changing any of it never refits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from assess_core.data.labels import match_label
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.parameters import Parameter
+from assess_core.findings import wording
 from assess_core.findings.metrics.estimate import Scoring
+from assess_core.findings.rules import Rule, find_rule
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metrics import Focus, Metric, RankMetric, find_metric
 from assess_core.stats.multiple import ADJUSTMENTS
@@ -49,6 +51,24 @@ THRESHOLD = Parameter(
     False,
 )
 COST = Parameter("costs", "A cost", "What one error of this kind costs.", 1.0, 0, 1e12, False)
+PREVALENCE = Parameter(
+    "prevalence",
+    "Prevalence",
+    "The share of positives where the model will be used. Precision (PPV) and NPV are restated "
+    "for it.",
+    None,
+    1e-6,
+    1 - 1e-6,
+    False,
+    unset="none",
+)
+THRESHOLD_PROBABILITY = replace(
+    PREVALENCE,
+    key="threshold_probability",
+    label="Threshold probability",
+    help="The chance of being positive from which acting is worth it. At 0.1, finding one positive "
+    "is worth nine false alarms.",
+)
 AVERAGES = ("macro", "micro")
 
 
@@ -89,6 +109,10 @@ class Question:
     test: str | None = None
     interval: str | None = None
     adjust: str = "holm"
+    best_threshold: str | None = None
+    threshold_for: str | None = None
+    threshold_probability: float | None = None
+    prevalence: float | None = None
 
     def __post_init__(self) -> None:
         threshold: Any = self.threshold
@@ -105,6 +129,10 @@ class Question:
             "beta": BETA.parse(self.beta),
             "margin": MARGIN.parse(self.margin or None),
             "threshold": threshold,
+            "best_threshold": self.rule and self.rule.key,
+            "threshold_for": None if self.threshold_for is None else str(self.threshold_for),
+            "threshold_probability": THRESHOLD_PROBABILITY.parse(self.threshold_probability),
+            "prevalence": PREVALENCE.parse(self.prevalence),
             "costs": None if self.costs is None else _numbers(self.costs),
         }
         for name, value in checked.items():
@@ -116,10 +144,49 @@ class Question:
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
 
+    @property
+    def rule(self) -> Rule | None:
+        return None if self.best_threshold is None else find_rule(self.best_threshold)
+
+    @property
+    def sets_cutoffs(self) -> bool:
+        asked = self.threshold, self.best_threshold, self.threshold_probability
+        return any(each is not None for each in asked)
+
+    def cutoff_class(self, evaluation: Evaluation) -> int:
+        """The class that a row is called when its score reaches the cut-off."""
+        if self.threshold_for is None:
+            return self.positive_of(evaluation)
+        return match_label(self.threshold_for, evaluation.classes)
+
+    def about_class(self, evaluation: Evaluation, label: str | None) -> dict[str, Any]:
+        """The changes that make another class positive, and leave every row called as it is."""
+        before = evaluation.classes[self.cutoff_class(evaluation)]
+        position = None if label is None else match_label(label, evaluation.classes)
+        return {
+            "positive": label,
+            "average": None,
+            "threshold_for": before if self.sets_cutoffs and before != label else None,
+            "prevalence": self.prevalence_of(evaluation, position),
+        }
+
+    def prevalence_of(self, evaluation: Evaluation, position: int | None) -> float | None:
+        """The stated share of a class, if that is known."""
+        if self.prevalence is None or position == self.positive_of(evaluation):
+            return self.prevalence
+        known = evaluation.two_class and position is not None
+        return round(1 - self.prevalence, 12) if known else None
+
     def check(self, evaluation: Evaluation) -> None:
         """Refuse a class, a learner or costs that the evaluation does not have."""
         self.positive_of(evaluation)
+        self.cutoff_class(evaluation)
         self.costs_of(evaluation)
+        if self.prevalence and not self.names_a_class(evaluation):
+            raise AssessError(
+                "A prevalence is the share of one class, so choose a positive class.",
+                setting="prevalence",
+            )
         for name in self.threshold if isinstance(self.threshold, Mapping) else ():
             evaluation.learner(name)
 
@@ -138,21 +205,39 @@ class Question:
     def sets(self, metric: Metric) -> bool:
         """Whether the setting that the metric depends on, if any, differs from its default."""
         name = metric.setting
+        if name == THRESHOLD_PROBABILITY.key:
+            return self.sets_cutoffs or self.costs is not None
         return name is None or getattr(self, name) != getattr(Question, name)
 
     def noun(self, metric: Metric) -> str:
         """The metric inside a sentence, with its β."""
         return f"{metric.noun} (β = {self.beta:g})" if metric.setting == "beta" else metric.noun
 
+    def condition(self, evaluation: Evaluation, metric: Metric) -> str:
+        """What follows the metric of one class in a sentence, if a stated share enters into it."""
+        if metric.predictive and self.prevalence:
+            return f" at a prevalence of {wording.level(self.prevalence)}"
+        if metric.setting == THRESHOLD_PROBABILITY.key:
+            return (
+                f" at a threshold probability of {wording.level(self.probability_of(evaluation))}"
+            )
+        return ""
+
     def scoring(self, evaluation: Evaluation, metric: Metric) -> Scoring:
         """What the metric's score depends on, so that other changes leave it at hand."""
         costs = self.costs_of(evaluation).tolist() if metric.setting == "costs" else ()
+        focus, weight = self.focus_of(evaluation, metric), 1.0
+        if metric.setting == "beta":
+            weight = self.beta
+        elif metric.setting == THRESHOLD_PROBABILITY.key:
+            weight = self.probability_of(evaluation)
         return Scoring(
-            self.focus_of(evaluation, metric),
+            focus,
             self.positive_of(evaluation),
-            self.beta if metric.setting == "beta" else 1.0,
+            weight,
             tuple(map(tuple, costs)),
             self.interval if metric.percent else None,
+            self.prevalence if metric.predictive and isinstance(focus, int) else None,
         )
 
     def adjusted_for(self, pairs: int) -> int:
@@ -162,11 +247,32 @@ class Question:
     def asked_threshold(self, name: str) -> float | None:
         return self.threshold.get(name) if isinstance(self.threshold, Mapping) else self.threshold
 
-    def threshold_of(self, learner: LearnerResult) -> float | None:
-        """None leaves the learner's own predictions as they are."""
-        asked = None if learner.scores is None else self.asked_threshold(learner.name)
-        bare_probabilities = learner.predicted is None and learner.probabilities
-        return 0.5 if asked is None and bare_probabilities else asked
+    def gives_classes(self, learner: LearnerResult) -> bool:
+        """Whether the learner has predictions of its own, or a cut-off that makes them."""
+        cut = self.best_threshold or self.asked_threshold(learner.name) is not None
+        return bool(learner.predicted is not None or learner.probabilities or cut)
+
+    def probability_of(self, evaluation: Evaluation) -> float:
+        """The threshold probability: as stated, or the models' one threshold, or from the costs."""
+        if self.threshold_probability:
+            return self.threshold_probability
+        positive = self.positive_of(evaluation)
+        label = evaluation.classes[positive]
+        risks = (e for e in evaluation.working if e.probabilities and label not in e.lower_for)
+        shared, *others = {self.asked_threshold(each.name) for each in risks} or {None}
+        if shared and not others and 0 < shared < 1 and self.cutoff_class(evaluation) == positive:
+            return shared
+        miss, false_alarm = self.error_costs(evaluation, positive, evaluation.class_sizes)
+        return false_alarm / (miss + false_alarm) if min(miss, false_alarm) > 0 else 0.5
+
+    def error_costs(self, evaluation: Evaluation, positive: int, sizes: Any) -> tuple[float, float]:
+        """What a miss and a false alarm cost beyond being right. Other classes weigh by size."""
+        costs, others = self.costs_of(evaluation), np.delete(sizes, positive) + 1e-300
+        miss = np.delete(costs[positive] - costs[positive, positive], positive)
+        false_alarm = np.delete(costs[:, positive] - costs.diagonal(), positive)
+        return float(np.average(miss, weights=others)), float(
+            np.average(false_alarm, weights=others)
+        )
 
     def costs_of(self, evaluation: Evaluation) -> Floats:
         """True classes are the rows."""

@@ -139,7 +139,7 @@ class Rankings(Answer):
 
     @cached_property
     def _friedman(self) -> Friedman:
-        return friedman(self._table.scores * self.metric.sign)
+        return friedman(self.metric.merit(self._table.scores))
 
     @property
     def mean_ranks(self) -> dict[str, float]:
@@ -200,7 +200,8 @@ class Rankings(Answer):
         return Family(self.metric, self.subject(), self.about, self.question, sets, "data sets")
 
     def _gap(self, a: int, b: int, confidence: float) -> Gap:
-        gaps = self._table.scores[:, a] - self._table.scores[:, b]
+        compared = self.metric.compared(self._table.scores)
+        gaps = compared[:, a] - compared[:, b]
         ranked, tally = score_tests.wilcoxon(gaps), score_tests.sign_test(gaps * self.metric.sign)
         t, gate = score_tests.paired_t(gaps, confidence=confidence), ""
         if len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence:

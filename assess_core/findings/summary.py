@@ -39,6 +39,10 @@ def summarize(  # type: ignore[misc]
     test: str | None = None,
     interval: str | None = None,
     adjust: str = "holm",
+    best_threshold: str | None = None,
+    threshold_for: object = None,
+    threshold_probability: float | None = None,
+    prevalence: float | None = None,
 ) -> Findings | Rankings:
     """Scores with intervals and verdicts in words. Nothing is refitted.
 
@@ -57,7 +61,8 @@ def summarize(  # type: ignore[misc]
     average : {"macro", "micro"}, optional
         More than two classes are macro-averaged unless `positive` names one.
     threshold : float, or mapping of learner to float, optional
-        Rows whose score is at least this are called positive.
+        Rows whose score is at least this are called positive; at most this, for a marker that
+        was read as ``lower``.
     costs : ``{"fp": 1, "fn": 5}``, or a square table with the true classes as rows, optional
     margin : float, optional
         A gap surely within this, in the metric's own units, is called practically equivalent.
@@ -66,6 +71,16 @@ def summarize(  # type: ignore[misc]
     interval : {"wilson", "exact", "normal"}, optional
         For scores that are proportions.
     adjust : {"holm", "bonferroni", "bh", "none"}
+    best_threshold : str, optional
+        A rule of `best_threshold`, such as ``"recall>=0.9"``. Every score and verdict is then made
+        at the cut-off that it chooses, for each model that has no `threshold`.
+    threshold_for : label, optional
+        The class that the cut-offs are for, if that is not the positive one.
+    threshold_probability : float, optional
+        The risk from which acting is worth it, for ``net_benefit``. Probabilities with no other
+        cut-off are cut there. By default `threshold`, or what `costs` imply, or 0.5.
+    prevalence : float, optional
+        Restate ``precision`` and ``npv`` for a population with this share of positives.
 
     Examples
     --------
@@ -86,5 +101,9 @@ def summarize(  # type: ignore[misc]
         test=test,
         interval=interval,
         adjust=adjust,
+        best_threshold=best_threshold,
+        threshold_for=None if threshold_for is None else str(threshold_for),
+        threshold_probability=threshold_probability,
+        prevalence=prevalence,
     )
     return answer(evaluation, question)

@@ -1,22 +1,20 @@
 """The best threshold, with its performance measured on rows that did not choose it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import LearnerResult
 from assess_core.findings import wording
+from assess_core.findings.cutoffs import Cutoff, own_units, redrawn
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
-from assess_core.findings.metrics.sample import ValidationSample, predicted_at, validation_of
-from assess_core.stats import contingency, roc
-from assess_core.stats.contingency import Counts
+from assess_core.findings.metrics.sample import predicted_at
+from assess_core.findings.rules import Target
+from assess_core.stats.bootstrap import percentile_interval
 from assess_core.stats.metrics import METRICS, Metric
-from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
 
-_PARTS = 10
+_TOLD = ("recall", "specificity", "precision", "npv", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,16 @@ class BestThreshold:
     Attributes
     ----------
     threshold : float
-        The best on all validation rows: the one to use.
+        The best on all validation rows, in the units of the model's own column: the one to use.
     honest, apparent : dict of metric to Score
         With each row judged by a threshold chosen without it; and on the rows that chose it.
     text : str
+    low, high : float
+        The range in which the threshold would fall on other samples like this one.
+    lower : bool
+        Whether rows are positive at or below the threshold, rather than at or above it.
+    shortfall : str
+        Why the rule's aim cannot be met, if it cannot.
     """
 
     learner: str
@@ -39,82 +43,64 @@ class BestThreshold:
     honest: dict[str, Score]
     apparent: dict[str, Score]
     text: str
+    low: float | None = None
+    high: float | None = None
+    lower: bool = False
+    shortfall: str = ""
 
 
-@dataclass(frozen=True)
-class Stakes:
-    """What a rule may weigh: β, and what each kind of error costs beyond being right."""
-
-    beta: float
-    miss: float
-    false_alarm: float
-
-
-@dataclass(frozen=True)
-class Rule:
-    title: str
-    metric: Metric  # the one that its result is told in
-    merit: Callable[[roc.Sweep, Stakes], Floats]  # of each threshold; higher is better
+def about_cutoff(findings: Findings) -> Findings:
+    """The same question, about the class that cut-offs are set for."""
+    evaluation, question = findings.evaluation, findings.question
+    position = question.cutoff_class(evaluation)
+    return findings.asking(
+        positive=evaluation.classes[position],
+        threshold_for=question.threshold_for,
+        prevalence=question.prevalence_of(evaluation, position),
+        average=None,
+        test=None,
+    )
 
 
-def _f_beta(points: roc.Sweep, stakes: Stakes) -> Floats:
-    fn, tn = points.tp[-1] - points.tp, points.fp[-1] - points.fp
-    table = np.moveaxis(np.array([[points.tp, fn], [points.fp, tn]]), -1, 0)
-    return np.nan_to_num(contingency.f_beta(Counts.of_table(table), stakes.beta)[:, 0])
+def _text(
+    asked: Findings, cutoff: Cutoff, metrics: list[Metric], apparent: dict[str, Score]
+) -> str:
+    name, rule = cutoff.scored.learner.name, cutoff.rule
+    assert rule is not None
 
+    def told(metric: Metric) -> str:
+        score = asked.score(name, metric.key)
+        within = wording.score_range(metric, score.low, score.high)
+        within = f" ({wording.level(asked.question.confidence)} interval {within})"
+        within *= score.value is not None
+        return f"its {asked.subject(metric)} is {wording.score(metric, score.value)}{within}"
 
-def _youden(points: roc.Sweep, _: Stakes) -> Floats:
-    return np.nan_to_num(points.true_positive_rate - points.false_positive_rate)
-
-
-def _saving(points: roc.Sweep, stakes: Stakes) -> Floats:
-    cost = stakes.miss * (points.tp[-1] - points.tp) + stakes.false_alarm * points.fp
-    return -cost / (points.tp[-1] + points.fp[-1])
-
-
-RULES = {
-    "f_beta": Rule("F-β", METRICS["f_beta"], _f_beta),
-    "youden": Rule("Youden's index", METRICS["recall"], _youden),
-    "cost": Rule("Expected cost", METRICS["cost"], _saving),
-}
-
-
-def _best(points: roc.Sweep, merits: Floats) -> float:
-    """Half-way down to the next score, where it is least likely to be unlucky."""
-    place, scores = int(merits.round(TIE_DECIMALS).argmax()), points.thresholds
-    if place == 0:
-        return float(scores[1] + 1e-6 * max(abs(scores[1]), 1))
-    if place == len(scores) - 1:
-        return float(scores[place])
-    middle = scores[place] / 2 + scores[place + 1] / 2
-    return float(middle if middle > scores[place + 1] else scores[place])
-
-
-def _parts(sample: ValidationSample, positive: int) -> Ints:
-    """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
-    evaluation = sample.evaluation
-    if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
-        # Without a row key, uploaded repeats list rows anew; the search stays inside each repeat.
-        return sample.split_of
-    if evaluation.clusters is not None:
-        return np.unique(evaluation.clusters[sample.rows], return_inverse=True)[1] % _PARTS
-    _, first, again = np.unique(sample.rows, return_index=True, return_inverse=True)
-    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
-    order = np.lexsort((sample.scores_for(positive)[first], sample.truth[first] == positive))
-    order = order[np.random.default_rng(0).permutation(len(order))]
-    order = order[np.argsort(sample.truth[first][order] == positive, kind="stable")]
-    return (np.argsort(order) % _PARTS)[again]
+    main = metrics[0]
+    if not rule.sees_truth:
+        scores = f"There {told(main)}, and {told(METRICS['recall'])}."
+    elif isinstance(rule, Target):
+        scores = f"On rows that did not choose it, {told(main)}, and {told(metrics[1])}."
+    else:
+        scores = (
+            f"On rows that did not choose it, {told(main)}; on the rows that chose it, it looks "
+            f"like {wording.score(main, apparent[main.key].value)}."
+        )
+    return " ".join(filter(None, [cutoff.text, cutoff.shortfall, scores]))
 
 
 def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> BestThreshold:
     """Find the score from which a learner should call a row positive.
 
+    To make every score and verdict at it, pass the rule to `summarize` as ``best_threshold``.
+
     Parameters
     ----------
     findings : Findings
-        Its positive class, β, costs and confidence are used.
+        Its positive class, β, costs, prevalence and confidence are used.
     learner : str
-    rule : {"f_beta", "youden", "cost"}
+    rule : str
+        ``"f_beta"``, ``"youden"`` or ``"cost"``; a target for recall, specificity, precision or
+        NPV, such as ``"recall>=0.9"``; or ``"top=500"`` or ``"top=10%"``.
 
     Examples
     --------
@@ -126,59 +112,39 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     """
     if not isinstance(findings, Findings):
         raise AssessError("A threshold needs what `summarize` returns for one data set.")
-    evaluation, question = findings.evaluation, findings.question
-    result, positive = evaluation.learner(learner), question.positive_of(evaluation)
-    label = evaluation.classes[positive]
-    if rule not in RULES:
-        raise AssessError(f"There is no rule “{rule}”. Choose from: {', '.join(RULES)}.")
-    if result.scores is None:
+    result = findings.evaluation.learner(learner)
+    asked = about_cutoff(findings).asking(best_threshold=str(rule), threshold=None)
+    if (cutoff := asked.cutoff(learner)) is None or cutoff.rule is None:
         raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
-    sample, costs = validation_of(evaluation).sample(result), question.costs_of(evaluation)
-    others = np.where(np.arange(sample.classes) == positive, 0, sample.class_sizes)
-    if min(sample.class_sizes[positive], others.sum()) < 2:
-        raise AssessError(
-            f"Choosing a threshold needs two or more validation rows of “{label}” and of the rest."
-        )
-    # What each kind of error costs beyond being right; several other classes weigh by their size.
-    miss = np.average(costs[positive] - costs[positive, positive], weights=others)
-    false_alarm = np.average(costs[:, positive] - costs.diagonal(), weights=others)
-    stakes = Stakes(question.beta, miss, false_alarm)
-    is_positive, scores = sample.truth == positive, sample.scores_for(positive)
 
-    def choose(points: roc.Sweep) -> float:
-        return _best(points, RULES[rule].merit(points, stakes))
-
-    def judged_at(threshold: float | Floats, how: str) -> LearnerResult:
-        predicted = predicted_at(result, positive, threshold)
-        return replace(result, name=f"{learner}, {how}", predicted=predicted, scores=None)
-
-    def search() -> tuple[float, LearnerResult, LearnerResult]:
-        parts, by_row = _parts(sample, positive), np.empty(len(scores))
-        repeat = evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
-        for part in np.unique(parts):
-            judged = parts == part
-            choosing = ~judged & (repeat == repeat[judged][0])
-            if not choosing.any():
-                raise AssessError("Choosing a threshold needs rows from two or more groups.")
-            by_row[judged] = choose(roc.sweep(is_positive[choosing], scores[choosing]))
-        best = choose(sample.ranking(positive).sweep)
-        return best, judged_at(by_row, "cross-fitted"), judged_at(best, "self-fitted")
-
-    key = positive, rule, stakes
-    threshold, fair, chosen = sample.cache.get("best threshold", key, search)
-    asked = findings.asking(positive=label, average=None, test=None)
-    metric = RULES[rule].metric
-    metric = METRICS["f1"] if metric.setting == "beta" and question.beta == 1 else metric
-    main = metric.key
-    metrics = dict.fromkeys((main, "recall", "specificity", "precision", "accuracy"))
-    honest, apparent = ({m: asked.score(each, m) for m in metrics} for each in (fair, chosen))
-    within = wording.score_range(metric, honest[main].low, honest[main].high)
-    text = (
-        f"{learner} does best calling a row “{label}” from a score of "
-        f"{wording.threshold(threshold)}. On rows "
-        f"that did not choose the threshold, its {asked.subject(metric)} is "
-        f"{wording.score(metric, honest[main].value)} ({wording.level(question.confidence)} "
-        f"interval {within}); on the rows that chose it, it looks like "
-        f"{wording.score(metric, apparent[main].value)}."
+    cache, slot = cutoff.scored.cache, cutoff.rule.title
+    self_fitted = cache.get(
+        ("self-fitted", slot),
+        cutoff,
+        lambda: replace(
+            result,
+            name=f"{learner}, self-fitted",
+            predicted=predicted_at(result, cutoff.positive, cutoff.threshold),
+            scores=None,
+        ),
     )
-    return BestThreshold(learner, rule, label, threshold, honest, apparent, text)
+    main = cutoff.rule.metric
+    main = METRICS["f1"] if main.setting == "beta" and asked.question.beta == 1 else main
+    keys = dict.fromkeys((main.key, *_TOLD))
+    honest, apparent = ({m: asked.score(each, m) for m in keys} for each in (result, self_fitted))
+    draws = cache.get(("redrawn", slot), cutoff, lambda: redrawn([cutoff])[0])
+    found = percentile_interval(draws, asked.question.confidence)
+    ends = [own_units(result, cutoff.label, t) for t in (found.low, found.high, cutoff.threshold)]
+    return BestThreshold(
+        learner,
+        cutoff.rule.key,
+        cutoff.label,
+        cutoff.value,
+        honest,
+        apparent,
+        _text(asked, cutoff, [METRICS[key] for key in keys], apparent),
+        float(np.min(ends)),
+        float(np.max(ends)),
+        cutoff.lower,
+        cutoff.shortfall,
+    )

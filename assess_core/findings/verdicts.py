@@ -121,7 +121,9 @@ def _figures(pair: Pair, shown: tuple[float, float, float], family: Family, pair
     around += f", allowing for {pairs:,} pairs" * (pairs > 1)
     values = (pair.value_a, pair.value_b)[:: 1 if gap * metric.sign >= 0 else -1]
     scores = " against ".join(wording.score(metric, value) for value in values)
-    return f"{scores}, {f'a gap of {wording.gap(metric, abs(gap))}' if gap else 'a tie'} ({around})"
+    size = f"a gap of {wording.gap(metric, abs(gap))}" if gap else "a tie"
+    size += "" if metric.best_at is None else f" in their distance from {metric.best_at:g}"
+    return f"{scores}, {size} ({around})"
 
 
 def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict:
@@ -134,6 +136,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
             text, family.about, pair.test_key, text,
         )  # fmt: skip
     assert pair.value_a is not None and pair.value_b is not None
+    value_a, value_b = metric.compared(pair.value_a), metric.compared(pair.value_b)
     result, margin, alpha = test.result, question.margin, 1 - question.confidence
     gap, p_value, alone = result.estimate, result.p_value, pair.interval(alpha, family)
     real = adjusted < alpha and gap != 0 and not test.gate
@@ -145,7 +148,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
     ).clipped(-metric.span, metric.span)
     deciding = alone if equivalent else together
     shown = (
-        wording.shown_gap(pair.value_a, pair.value_b, gap, deciding),
+        wording.shown_gap(value_a, value_b, gap, deciding),
         deciding.low,
         deciding.high,
     )
@@ -184,7 +187,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
     tested = f"{test.title} on {family.subject}: {wording.p_value(p_value)}{after * (pairs > 1)}."
     remarks = tested, test.note, family.caution, f"This is about {family.about}."
     evidence = " ".join(filter(None, remarks))
-    scored = {"names": (pair.a, pair.b), "a": pair.value_a, "b": pair.value_b, "gap": gap}
+    scored = {"names": (pair.a, pair.b), "a": value_a, "b": value_b, "gap": gap}
     calculations = (
         Calculation("gap", metric=metric, subject=family.subject, **scored),
         *test.p_calculations,

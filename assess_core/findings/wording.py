@@ -25,6 +25,10 @@ def _decimals(value: float, usual: int) -> int:
     )
 
 
+def _cost_decimals(value: float) -> int:
+    return min(2 - floor(log10(abs(value))), 14)
+
+
 def percent(share: float | None, decimals: int = 1) -> str:
     if share is None or isnan(share):
         return UNDEFINED
@@ -42,8 +46,8 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:.4g}%"
 
 
-def threshold(score: float) -> str:
-    return f"{float(f'{score:.4g}'):,.10g}".replace("-", "−")
+def threshold(score: float, digits: int = 4) -> str:
+    return f"{float(f'{score:.{digits}g}'):,.{max(digits, 10)}g}".replace("-", "−")
 
 
 def significance(confidence: float) -> str:
@@ -51,7 +55,12 @@ def significance(confidence: float) -> str:
 
 
 def score(metric: Metric, value: float | None) -> str:
-    return percent(value) if metric.percent else number(value)
+    if metric.percent:
+        return percent(value)
+    # A cost may be in any unit, so a small one keeps three digits.
+    if metric.setting == "costs" and value and abs(value) < 0.1:
+        return number(value, _cost_decimals(value))
+    return number(value)
 
 
 def score_range(metric: Metric, low: float | None, high: float | None) -> str:
@@ -62,6 +71,8 @@ def gap_number(metric: Metric, value: float | None, *, signed: bool = False) -> 
     """In percentage points where the metric is a percentage, without the unit."""
     if value is None or isnan(value):
         return UNDEFINED
+    if metric.setting == "costs" and 0 < abs(value) < 0.01:
+        return number(value, _cost_decimals(value) - 1, signed=signed)
     value *= 100 if metric.percent else 1
     return number(value, _decimals(2 * value, 1 if metric.percent else 3), signed=signed)
 
@@ -104,6 +115,6 @@ def listed(items: Sequence[str]) -> str:
 
 def beats(metric: Metric, subject: str) -> str:
     """What the better one does, before the name of the other. `subject` names the metric."""
-    return (
-        metric.beats or f"has a {'higher' if metric.higher_is_better else 'lower'} {subject} than"
-    )
+    if metric.best_at is not None:
+        return f"has a {subject} {metric.direction} than"
+    return metric.beats or f"has a {metric.direction} {subject} than"

@@ -7,7 +7,15 @@ import numpy as np
 
 from assess_core.findings import wording
 from assess_core.lessons.steps import Step, frac, mean_of, num, pct, root, term
-from assess_core.stats.contingency import Counts, Share, balanced_accuracy, kappa, mcc, recall
+from assess_core.stats.contingency import (
+    Counts,
+    Share,
+    balanced_accuracy,
+    kappa,
+    mcc,
+    net_benefit,
+    recall,
+)
 from assess_core.stats.metrics import CountMetric, Focus, Metric
 
 
@@ -33,6 +41,10 @@ def _of_one_class(metric: CountMetric, counts: Counts, beta: float) -> list[str]
         return _share(metric.share, counts)
     if metric.ratio_of:
         return list(map(frac, *(_share(share, counts) for share in metric.ratio_of)))
+    if metric.formula is net_benefit:
+        tp, fp, odds = num(counts.tp[0]), num(counts.fp[0]), frac(beta, 1 - beta)
+        symbols = frac(rf"tp - fp \times {frac('p', '1 - p')}", "n")
+        return [symbols, frac(rf"{tp} - {fp} \times {odds}", counts.n[0])]
     if not metric.f_measure:
         return []
     tp, fp, fn = (num(cell[0]) for cell in (counts.tp, counts.fp, counts.fn))

@@ -124,8 +124,32 @@ def _log_ratio(value: float, error: float) -> Step:
     )
 
 
-def _from_logarithm(found: Interval) -> Step:
-    return Step("Turn both ends back from logarithms into ratios.", span(found, False))
+def _from_logarithm(metric: Metric, found: Interval) -> Step:
+    then = ", and those by Bayes' rule into shares" * metric.percent
+    return Step(
+        f"Turn both ends back from logarithms into ratios{then}.", span(found, metric.percent)
+    )
+
+
+def _bayes(
+    metric: Metric, value: float, rates: list[float], prior: float, prevalence: float
+) -> Step:
+    right, wrong = (
+        rf"{num(a)} \times {num(b)}" for a, b in zip((prior, 1 - prior), rates, strict=True)
+    )
+    return Step(
+        f"{metric.help} Where {wording.level(prevalence)} are positive, Bayes' rule weighs how "
+        "often each kind of row gets that answer by how common that kind is.",
+        result_of(metric, value, 1, frac(right, f"{right} + {wrong}")),
+    )
+
+
+def _recalibration(metric: Metric, value: float, rows: int) -> Step:
+    return Step(
+        f"A logistic regression of the true class on the log-odds of the {rows:,} probabilities "
+        f"gives this coefficient, with its standard error. {metric.help}",
+        result_of(metric, value),
+    )
 
 
 def _outer_ends(metric: Metric, below_chance: float, found: Interval) -> Step:
@@ -146,6 +170,8 @@ WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = {
     "class mean": _class_mean,
     "split mean": _split_mean,
     "ranking": _ranking,
+    "bayes": _bayes,
+    "recalibration": _recalibration,
     "independent rows": _independent_rows,
     **formulas.PROPORTION_STEPS,
     "f by wilson": _f_by_wilson,

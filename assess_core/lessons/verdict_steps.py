@@ -14,6 +14,8 @@ def _gap(
     metric: Metric, subject: str, names: tuple[str, str], a: float, b: float, gap: float
 ) -> Step:
     text = f"The gap is the {subject} of {names[0]} minus that of {names[1]}."
+    if metric.best_at is not None:
+        text += f" Each is taken as its distance from {metric.best_at:g}."
     if metric.percent:
         text += f" It comes to {wording.gap(metric, gap)}; the formulas write it as a share of 1."
     if not isclose(a - b, gap, abs_tol=1e-9):
@@ -53,6 +55,22 @@ def _five_by_two(found: TestResult, combined: bool) -> Iterator[Step]:
             "(5 degrees of freedom) that lies further from zero."
         )
     yield Step(text, f"{ratio} = {num(found.statistic)}{AND}p {p_is(found.p_value)}")
+
+
+def _mirror(metric: Metric, mirrored: bool) -> Step:
+    return Step(
+        f"To be nearer {metric.ideal:g}, one score must differ both from the other and from its "
+        f"mirror image on the far side of {metric.ideal:g}. Both are tested, and the weaker test "
+        f"decides: here, that against the {'mirror image' if mirrored else 'score itself'}."
+    )
+
+
+def _choice_error(error: float, p: float) -> Step:
+    return Step(
+        "Other rows would have chosen other cut-offs. Choosing them again on many redrawn samples "
+        "moves the gap by this much, and its square is added to the variance.",
+        rf"SE_\text{{choice}} = {num(error)}{AND}p {p_is(p)}",
+    )
 
 
 def _row_error(error: float, source: str) -> Step:
@@ -120,6 +138,8 @@ WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = {
     "5x2": _five_by_two,
     "wilcoxon": formulas.wilcoxon_step,
     "sign test": formulas.sign_step,
+    "mirror": _mirror,
+    "choice error": _choice_error,
     "row error": _row_error,
     "row floor": _row_floor,
     "below chance": _below_chance,

@@ -192,10 +192,10 @@ def class_table(findings: Findings, name: str) -> pd.DataFrame:
     metrics = [m for m in _count_metrics(findings) if m.per_class and m.averages]
     # The predictions stay as they are, although a threshold belongs to the positive class.
     fixed = findings.fixed(name)
-    sizes = findings.sample(name).class_sizes
+    sizes, own = findings.sample(name).class_sizes, {"best_threshold": None, "prevalence": None}
 
     def row(label: str, size: str, **focus: str | None) -> list[str]:
-        view = findings.asking(metric=None, test=None, **focus)
+        view = findings.asking(metric=None, test=None, **own, **focus)
         return [label, size, *(with_interval(m, view.score(fixed, m.key)) for m in metrics)]
 
     cells = [

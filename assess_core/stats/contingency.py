@@ -14,6 +14,7 @@ from assess_core.stats.results import Bools, Floats, Ints
 
 # The four cells of one class against the rest, and the two kinds of row over all classes.
 Cell = Literal["tp", "fp", "fn", "tn", "right", "wrong"]
+_SAME_TRUTH: dict[Cell, Cell] = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
 
 
 def contingency_table(truth: Ints, predicted: Ints, classes: int, answers: int = 0) -> Ints:
@@ -148,6 +149,23 @@ class Share:
         """Whether the truth alone says which rows it is a share of, so that models are paired."""
         return {self.counted, self.rest} in ({"tp", "fn"}, {"tn", "fp"}, {"right", "wrong"})
 
+    @property
+    def likelihoods(self) -> tuple["Share", "Share"]:
+        """Of a predictive value: how often its answer is given rightly, and how often wrongly."""
+        return Share(self.counted, _SAME_TRUTH[self.counted]), Share(
+            self.rest, _SAME_TRUTH[self.rest]
+        )
+
+    def prior(self, prevalence: float) -> float:
+        """Of a predictive value: the share of all rows for which its answer would be right."""
+        return prevalence if self.counted == "tp" else 1 - prevalence
+
+    def at_prevalence(self, counts: Counts, prevalence: float) -> Floats:
+        """A predictive value where this share of the rows is positive, by Bayes' rule."""
+        prior, (rightly, wrongly) = self.prior(prevalence), self.likelihoods
+        right = prior * rightly.value(counts)
+        return ratio(right, right + (1 - prior) * wrongly.value(counts))
+
     def successes_and_trials(self, counts: Counts) -> tuple[Floats, Floats]:
         successes = self._rows(counts, self.counted)
         return successes, successes + self._rows(counts, self.rest)
@@ -172,6 +190,11 @@ def recall(counts: Counts) -> Floats:
 def f_beta(counts: Counts, beta: float = 1.0) -> Floats:
     """For each class. From the counts, so it is 0, not undefined, when nothing is found."""
     return ratio((1 + beta**2) * counts.tp, beta**2 * counts.actual + counts.called)
+
+
+def net_benefit(counts: Counts, probability: float | Floats) -> Floats:
+    """For each class: those found, less the false alarms at the odds of the probability, a row."""
+    return ratio(counts.tp - counts.fp * probability / (1 - probability), counts.n)
 
 
 def balanced_accuracy(counts: Counts) -> Floats:

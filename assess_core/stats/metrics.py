@@ -1,9 +1,11 @@
 """The table of metrics. A new metric is one entry here."""
 
+import re
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from math import inf
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,12 +28,15 @@ class Metric:
     help: str
     _: KW_ONLY
     aliases: tuple[str, ...] = ()  # other names that it is asked for by
+    clinical_name: str = ""  # shown beside the title
     proper_noun: bool = False  # the title keeps its capitals inside a sentence
     needs: Literal["labels", "scores", "probabilities"] = "labels"
-    setting: Literal["beta", "costs"] | None = None  # the part of the question that it depends on
+    # The part of the question that it depends on.
+    setting: Literal["beta", "costs", "threshold_probability"] | None = None
     per_class: bool = False  # it scores one class against the rest
     averages: bool = True  # False if it needs a positive class, having no mean over the classes
     higher_is_better: bool = True
+    best_at: float | None = None  # if so, it is the distance from this value that is compared
     lowest: float = 0.0
     highest: float = 1.0
     chance: float | None = None  # what guessing scores, where that is the same for all data
@@ -45,17 +50,52 @@ class Metric:
         return self.title if self.proper_noun else self.title.lower()
 
     @property
+    def label(self) -> str:
+        """The title where metrics are listed."""
+        return self.with_clinical_name(self.title)
+
+    def with_clinical_name(self, words: str) -> str:
+        name = f" ({self.clinical_name})" * bool(self.clinical_name)
+        return re.sub(re.escape(self.title), rf"\g<0>{name}", words, count=1, flags=re.IGNORECASE)
+
+    def is_called(self, name: str) -> bool:
+        names = self.key, self.title, self.clinical_name or self.key, *self.aliases
+        return _plain(name) in map(_plain, names)
+
+    def compared(self, values: Any) -> Any:
+        """The scores themselves, or their distances from the best value."""
+        return values if self.best_at is None else abs(values - self.best_at)
+
+    def merit(self, values: Any) -> Any:
+        """Higher is better."""
+        return self.sign * self.compared(values)
+
+    @property
+    def direction(self) -> str:
+        """Completes "... is better"."""
+        if self.best_at is not None:
+            return f"nearer {self.best_at:g}"
+        return "higher" if self.higher_is_better else "lower"
+
+    @property
+    def predictive(self) -> bool:
+        """Whether it is a share of the rows given one answer, which depends on the prevalence."""
+        return False
+
+    @property
     def span(self) -> float:
         """The largest gap that there can be."""
         return self.highest - self.lowest
 
     @property
     def ideal(self) -> float:
+        if self.best_at is not None:
+            return self.best_at
         return self.highest if self.higher_is_better else self.lowest
 
     @property
     def sign(self) -> int:
-        """Times this, higher is better."""
+        """Times this, a higher gap is better."""
         return 1 if self.higher_is_better else -1
 
     @property
@@ -75,12 +115,24 @@ class CountMetric(Metric):
 
     share: Share | None = None  # a plain proportion of rows
     ratio_of: tuple[Share, Share] | None = None  # one proportion over another, of other rows
-    formula: Callable[..., Floats] | None = None  # given the counts, and β if that is its setting
+    formula: Callable[..., Floats] | None = None  # given the counts, and its setting if any
     f_measure: bool = False  # it rises with tp / (tp + fp + fn), which gives it a Wilson interval
 
     @property
     def counts_errors(self) -> bool:
         return self.share is not None and not self.per_class
+
+    @property
+    def predictive(self) -> bool:
+        return self.share is not None and not self.share.same_rows
+
+    def at_prevalence(self, prevalence: float | None) -> "CountMetric":
+        """A predictive value restated for a population with this share of positives."""
+        if prevalence is None or self.share is None or not self.predictive:
+            return self
+        formula = partial(self.share.at_prevalence, prevalence=prevalence)
+        undefined = f"{self.undefined}, or the validation rows are all of one class"
+        return replace(self, share=None, formula=formula, undefined=undefined)
 
     def of_counts(self, counts: Counts, beta: float = 1.0) -> Floats:
         """With a last axis for the classes, if it is a metric of one class."""
@@ -143,6 +195,20 @@ class RankMetric(Metric):
     undefined: str = "it needs validation rows of {positive} and of another class"
 
 
+@dataclass(frozen=True, kw_only=True)
+class FitMetric(Metric):
+    """A coefficient of the logistic regression of the truth on the log-odds that a model gave."""
+
+    fit: Callable[[Bools, Floats], calibration.Coefficient]
+    needs: Literal["labels", "scores", "probabilities"] = "probabilities"
+    per_class: bool = True
+    averages: bool = False
+    higher_is_better: bool = False
+    lowest: float = -inf
+    highest: float = inf
+    percent: bool = False
+
+
 _NEVER_SEEN = "no validation row is {positive} or was predicted to be"
 
 _ALL: tuple[Metric, ...] = (
@@ -165,7 +231,8 @@ _ALL: tuple[Metric, ...] = (
         "precision",
         "Precision",
         "Of the rows called positive, the share that really are.",
-        aliases=("ppv",),
+        aliases=("positive predictive value",),
+        clinical_name="PPV",
         share=Share("tp", "fp"),
         per_class=True,
         undefined="no row was predicted to be {positive}",
@@ -174,7 +241,7 @@ _ALL: tuple[Metric, ...] = (
         "recall",
         "Recall",
         "Of the rows that really are positive, the share that are found. Also called sensitivity.",
-        aliases=("sensitivity",),
+        clinical_name="sensitivity",
         share=Share("tp", "fn"),
         per_class=True,
         undefined="no validation row is {positive}",
@@ -322,6 +389,35 @@ _ALL: tuple[Metric, ...] = (
         setting="costs",
         row_loss="the cost of its kind of error, or nothing if it is right",
     ),
+    CountMetric(
+        "net_benefit",
+        "Net benefit",
+        "The positives found for each row, less the false alarms, which count at the odds of the "
+        "threshold probability. Calling no row positive scores 0.",
+        formula=contingency.net_benefit,
+        setting="threshold_probability",
+        per_class=True,
+        averages=False,
+        lowest=-inf,
+        percent=False,
+    ),
+    FitMetric(
+        "calibration_slope",
+        "Calibration slope",
+        "1 is best. Below 1 the probabilities are too extreme, and above 1 too timid.",
+        fit=calibration.slope,
+        best_at=1.0,
+        undefined="the probabilities of {positive} and of the other rows do not overlap, or never "
+        "vary",
+    ),
+    FitMetric(
+        "calibration_intercept",
+        "Calibration intercept",
+        "0 is best. Below 0 the probabilities are too high on the whole, and above 0 too low.",
+        fit=calibration.intercept,
+        best_at=0.0,
+        undefined="it needs validation rows of {positive} and of another class",
+    ),
 )
 METRICS = {metric.key: metric for metric in _ALL}
 COUNT_METRICS = {metric.key: metric for metric in _ALL if isinstance(metric, CountMetric)}
@@ -334,7 +430,7 @@ def _plain(name: object) -> str:
 def find_metric(name: str) -> Metric:
     """By its key, its title or another of its names."""
     for metric in METRICS.values():
-        if _plain(name) in map(_plain, (metric.key, metric.title, *metric.aliases)):
+        if metric.is_called(name):
             return metric
     raise AssessError(
         f"There is no metric called “{name}”. Choose from: {', '.join(METRICS)}.", setting="metric"

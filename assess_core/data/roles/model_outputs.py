@@ -162,4 +162,8 @@ def model_output(
         if lost.any():
             scores[lost] = _worst(scores, truth[lost], probabilities=probabilities)
     lone = any(each.score in model.columns for each in found.models)
-    return ModelOutput(model.name, predicted, scores, probabilities, lone)
+    is_lower = not set(found.roles.lower).isdisjoint(model.score_columns)
+    # A marker keeps its own units for either class, where a probability has one for each.
+    marker = is_lower or (len(model.scores) == 1 and not probabilities)
+    lower_for = tuple(label for label in classes if marker and label not in model.scores)
+    return ModelOutput(model.name, predicted, scores, probabilities, lone, lower_for)

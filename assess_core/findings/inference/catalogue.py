@@ -6,6 +6,7 @@ from math import inf
 
 from assess_core.errors import AssessError
 from assess_core.findings.inference import row_tests, split_tests
+from assess_core.findings.inference.distance_tests import on_distances
 from assess_core.findings.inference.gap import Gap, Run
 from assess_core.findings.inference.ratio_tests import on_log_scale
 from assess_core.findings.metrics.counts import CountEstimate
@@ -25,6 +26,8 @@ class Test:
     def run(self, a: Estimate, b: Estimate, confidence: float) -> Gap:
         if a.logged:
             gap = on_log_scale(self.method, a, b, confidence)
+        elif a.metric.best_at is not None:
+            gap = on_distances(self.method, a, b, confidence)
         else:
             gap = self.method(a, b, confidence)
         return replace(gap, title=gap.title or self.title)

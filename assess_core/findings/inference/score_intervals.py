@@ -1,7 +1,7 @@
 """A score with the interval that its design calls for."""
 
 from dataclasses import dataclass
-from math import exp, isnan, sqrt
+from math import isnan, sqrt
 
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.counts import CountEstimate
@@ -70,8 +70,9 @@ def independent_rows(estimate: Estimate) -> float:
 
 def _from_logarithm(estimate: Estimate, logged: Estimate, confidence: float) -> NamedInterval:
     made, value = score_interval(logged, confidence), estimate.value
-    found = Interval(exp(made.interval.low), exp(made.interval.high)).joined(Interval(value, value))
-    done = Calculation("from logarithm", found=found)
+    ends = map(estimate.from_logarithm, (made.interval.low, made.interval.high))
+    found = Interval(*ends).joined(Interval(value, value))
+    done = Calculation("from logarithm", metric=estimate.metric, found=found)
     return NamedInterval(found, made.method, (*made.calculations, done))
 
 

@@ -5,7 +5,6 @@ from math import isnan
 
 import numpy as np
 
-from assess_core.findings.inference.split_tests import fold_gaps
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import score_tests
@@ -40,7 +39,8 @@ def tally_of(a: Estimate, b: Estimate) -> Tally | None:
     """None where the two share neither splits nor countable rows."""
     sample, sign = a.sample, a.metric.sign
     if sample.design.by_split:
-        found = score_tests.sign_test(sign * fold_gaps(a, b))
+        leads = a.metric.merit(a.by_split) - a.metric.merit(b.by_split)
+        found = score_tests.sign_test(leads[~np.isnan(leads)])
         return Tally("splits", found.wins, found.ties, found.losses, found.p_value)
     if sample.design.separate or sample.blocks or (rows := a.disagreements(b)) is None:
         return None
@@ -51,7 +51,7 @@ def tally_of(a: Estimate, b: Estimate) -> Tally | None:
 def posterior_of(a: Estimate, b: Estimate, margin: float | None) -> Posterior | None:
     """None unless the splits share training rows, and their gaps vary on the margin's scale."""
     blocks, rope = a.sample.blocks, margin or DEFAULT_ROPE
-    if blocks is None or not blocks.test_to_train or a.logged:
+    if blocks is None or not blocks.test_to_train or a.logged or a.metric.best_at is not None:
         return None
     gaps = (a.fold_scores - b.fold_scores) * a.metric.sign
     found = score_tests.correlated_bayes(gaps, test_to_train=blocks.test_to_train, margin=rope)

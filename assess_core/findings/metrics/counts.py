@@ -1,7 +1,7 @@
 """Estimates of the metrics that follow from the contingency table."""
 
 from dataclasses import replace
-from math import inf, log, sqrt
+from math import exp, inf, log, sqrt
 from typing import Self
 
 import numpy as np
@@ -34,7 +34,7 @@ class CountEstimate(Estimate):
         self.value = float(self.score(sample.counts))
 
     def score(self, counts: Counts) -> Floats:
-        return self.metric.score(counts, self.focus, self.scoring.beta)
+        return self.metric.score(counts, self.focus, self.scoring.weight)
 
     @property
     def calculations(self) -> Calculations:
@@ -44,7 +44,7 @@ class CountEstimate(Estimate):
         if self.metric.per_class and isinstance(self.focus, int):
             label = sample.evaluation.classes[self.focus]
             done.append(Calculation("cells", counts=counts.of_class(self.focus), positive=label))
-        inputs = {"counts": counts, "focus": self.focus, "beta": self.scoring.beta}
+        inputs = {"counts": counts, "focus": self.focus, "beta": self.scoring.weight}
         return (*done, Calculation("count metric", metric=self.metric, **inputs))
 
     @cached_property
@@ -171,3 +171,33 @@ class LogRatioEstimate(CountEstimate):
             Calculation("t interval", centre=centre, error=error, confidence=confidence),
         )
         return NamedInterval(found, "log method", done)
+
+
+class RestatedEstimate(CountEstimate):
+    """A predictive value in a population with another share of positives.
+
+    Its odds are the prior odds times a likelihood ratio, whose interval it takes (Mercaldo, Lau
+    and Zhou, 2007).
+    """
+
+    def __init__(self, metric: CountMetric, sample: ValidationSample, scoring: Scoring) -> None:
+        assert metric.share and scoring.prevalence
+        self._share, self._prevalence = metric.share, scoring.prevalence
+        self._prior = metric.share.prior(scoring.prevalence)
+        super().__init__(metric.at_prevalence(scoring.prevalence), sample, scoring)
+
+    @property
+    def calculations(self) -> Calculations:
+        *counted, _ = super().calculations
+        counts, position = self.sample.counts, self.scoring.positive
+        rates = [float(share.value(counts)[position]) for share in self._share.likelihoods]
+        inputs = {"rates": rates, "prior": self._prior, "prevalence": self._prevalence}
+        return (*counted, Calculation("bayes", metric=self.metric, value=self.value, **inputs))
+
+    @cached_property
+    def logged(self) -> Estimate:
+        ratio = replace(self.metric, ratio_of=self._share.likelihoods, percent=False)
+        return LogRatioEstimate(ratio, self.sample, self.scoring)
+
+    def from_logarithm(self, logarithm: float) -> float:
+        return self._prior / (self._prior + (1 - self._prior) * exp(min(-logarithm, 700)))

@@ -5,7 +5,7 @@ Each kind of metric has a subclass, in the files beside this one.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from math import sqrt
+from math import exp, sqrt
 from typing import Self
 
 import numpy as np
@@ -31,9 +31,10 @@ class Scoring:
 
     focus: Focus
     positive: int
-    beta: float = 1.0
+    weight: float = 1.0  # the setting that a formula takes: β, or the threshold probability
     costs: tuple[tuple[float, ...], ...] = ()
     interval: str | None = None
+    prevalence: float | None = None  # at which a predictive value is restated
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,15 @@ class Estimate(ABC):
     @property
     def logged(self) -> "Estimate | None":
         """The estimate of the logarithm, if intervals and tests are made on that scale."""
+        return None
+
+    def from_logarithm(self, logarithm: float) -> float:
+        """The score that goes with a value of `logged`."""
+        return exp(logarithm)
+
+    @property
+    def mirrored(self) -> "Estimate | None":
+        """The estimate reflected in the value at which the metric is best, if it has one."""
         return None
 
     @property

@@ -2,22 +2,25 @@
 
 from collections.abc import Callable
 
-from assess_core.findings.metrics.counts import CountEstimate
+from assess_core.findings.metrics.counts import CountEstimate, RestatedEstimate
 from assess_core.findings.metrics.estimate import Estimate, Scoring
+from assess_core.findings.metrics.fits import FitEstimate
 from assess_core.findings.metrics.losses import LossEstimate
 from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.findings.metrics.sample import ValidationSample
-from assess_core.stats.metrics import CountMetric, LossMetric, Metric, RankMetric
+from assess_core.stats.metrics import CountMetric, FitMetric, LossMetric, Metric, RankMetric
 
 _ESTIMATES: dict[type[Metric], Callable[..., Estimate]] = {
     CountMetric: CountEstimate,
+    FitMetric: FitEstimate,
     LossMetric: LossEstimate,
     RankMetric: RankEstimate,
 }
 
 
 def estimate_of(metric: Metric, sample: ValidationSample, scoring: Scoring) -> Estimate:
-    make = _ESTIMATES[type(metric)]
+    make: Callable[..., Estimate]
+    make = RestatedEstimate if scoring.prevalence else _ESTIMATES[type(metric)]
     return sample.cache.get(
         (metric.key, scoring.focus), scoring, lambda: make(metric, sample, scoring)
     )

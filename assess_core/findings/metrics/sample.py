@@ -1,7 +1,7 @@
 """The validation rows and a learner's predictions on them, with the sums that questions share."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -29,6 +29,16 @@ class Blocks:
     unit: str  # what one is called
     test_to_train: float = 0.0  # 0 if the blocks are independent
     allowance: float = 1.0  # a factor on the variance, where the rows come in related groups
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Rows are called positive from this score up."""
+
+    positive: int
+    threshold: float
+    # Where the rows chose it: for each prediction, the threshold that was chosen without its row.
+    by_row: Floats | None = field(default=None, compare=False)
 
 
 class Validation:
@@ -69,18 +79,17 @@ class Validation:
         count = min(groups, _MOST_BLOCK_COUNTS // len(evaluation.classes))
         return Blocks(codes % count, count, "group", allowance=allowance)
 
-    def sample(
-        self, learner: LearnerResult, positive: int = 0, threshold: float | None = None
-    ) -> "ValidationSample":
-        """With a threshold, the learner's scores decide its predictions."""
+    def sample(self, learner: LearnerResult, cut: Cut | None = None) -> "ValidationSample":
+        """With a cut, the learner's scores decide its predictions."""
 
         def make() -> ValidationSample:
-            if threshold is None or learner.scores is None:
+            if cut is None:
                 return ValidationSample(self, learner, learner.predicted)
-            return ValidationSample(self, learner, predicted_at(learner, positive, threshold))
+            at = cut.threshold if cut.by_row is None else cut.by_row
+            return ValidationSample(self, learner, predicted_at(learner, cut.positive, at))
 
-        key = (learner,) if threshold is None else (learner, positive, threshold)
-        return self.cache.get((learner.name, threshold is None), key, make)
+        slot = learner.name, cut and cut.by_row is None
+        return self.cache.get(slot, (learner, cut), make)
 
 
 _VALIDATIONS: WeakKeyDictionary[Evaluation, Validation] = WeakKeyDictionary()

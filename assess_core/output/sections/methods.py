@@ -100,11 +100,11 @@ def _scoring(found: Findings) -> Iterator[str]:
             for true, said in zip(*costs.nonzero(), strict=True)
         )
         yield f"The costs were {join(cells) or 'all nil'}."
-    moved = {each.name: question.threshold_of(each) for each in evaluation.working}
-    cuts = [f"{cut:g} for {name}" for name, cut in moved.items() if cut is not None]
-    if cuts and found.metric.needs == "labels":
-        positive = evaluation.classes[question.positive_of(evaluation)]
-        yield f"A row was called {quote(positive)} from a score of {join(cuts)}."
+    if found.cutoff_text:
+        yield found.cutoff_text
+    if question.prevalence:
+        share = wording.level(question.prevalence)
+        yield f"Predictive values were restated by Bayes' rule for a prevalence of {share}."
 
 
 def _testing(found: Answer) -> Iterator[str]:
@@ -177,7 +177,7 @@ def methods_of_many(found: Rankings, view: View) -> Iterator[Block]:
     sets = f"{len(found.datasets):,} data sets ({join(found.datasets)})"
     designs = " or ".join(dict.fromkeys(each.description for each in study.evaluations))
     compared = f"We compared {names} on {sets}, using {designs or 'scores made elsewhere'}."
-    by = f"{found.metric.noun} ({'higher' if found.metric.higher_is_better else 'lower'} is better)"
+    by = f"{found.metric.noun} ({found.metric.direction} is better)"
     ranking = [f"The learners were ranked on each set by {by}."]
     if len(found.learners) > 2:
         ranking.append(

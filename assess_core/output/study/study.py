@@ -37,7 +37,8 @@ class Study:
     shuffles : tuple of Evaluation
         The same experiment under other seeds.
     threshold_rule : str or None
-        The rule by which each model's best threshold was asked for.
+        The rule by which each model's best threshold was asked for. The other results are made
+        at that threshold if the rule is also the question's ``best_threshold``.
     """
 
     result: Result
@@ -49,6 +50,9 @@ class Study:
 
     def __post_init__(self) -> None:
         check_words(self.title, self.notes)
+        object.__setattr__(
+            self, "threshold_rule", self.question.best_threshold or self.threshold_rule
+        )
 
     def __repr__(self) -> str:
         return f"<Study: {self.heading}>"
@@ -81,6 +85,8 @@ class Study:
             scored = [each.name for each in found.evaluation.working if each.scores is not None]
             if scored:
                 return [best_threshold(found, name, self.threshold_rule) for name in scored]
+        elif self.evaluations and self.question.best_threshold:
+            return []  # each data set has cut-offs of its own
         raise AssessError(
             "A threshold needs a model's scores on one data set.", setting="best_threshold"
         )

@@ -207,6 +207,7 @@ class LearnerRecord(Record):
     rounds_curve: CurveRecord | None
     size_curve: CurveRecord | None
     lone_score: bool = False
+    lower_for: tuple[str, ...] = ()
     shuffled: ShuffledRecord | None = None
     explanation: ExplanationRecord | None = None
 

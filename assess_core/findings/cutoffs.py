@@ -1,0 +1,260 @@
+"""The cut-off that a question puts in force for each model. Every score is made at it.
+
+A rule's cut-off is cross-fitted: each row is judged at one that was chosen without it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.findings import wording
+from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.kinds import estimate_of
+from assess_core.findings.metrics.sample import Cut, ValidationSample, predicted_at, validation_of
+from assess_core.findings.question import Question
+from assess_core.findings.rules import Rule, Stakes
+from assess_core.stats import roc
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Bools, Floats, Ints
+
+_PARTS = 10
+_DRAWS = _BLOCKS = 200
+_MOST_CANDIDATES = 2000
+_KNOTS = (0, 0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97, 1)
+
+
+@dataclass(frozen=True)
+class Cutoff(Cut):
+    """`threshold` is on the scale of the class's score, and `value` in the column's own units."""
+
+    scored: ValidationSample = field(compare=False, kw_only=True)  # all of the model's rows
+    rule: Rule | None = field(default=None, kw_only=True)
+    stakes: Stakes | None = field(default=None, kw_only=True)
+    asked: bool = field(default=True, kw_only=True)  # False for the 0.5 of a bare probability
+
+    @property
+    def label(self) -> str:
+        return self.scored.evaluation.classes[self.positive]
+
+    @property
+    def lower(self) -> bool:
+        """Whether rows are called at or below the value."""
+        return self.label in self.scored.learner.lower_for
+
+    @property
+    def value(self) -> float:
+        return float(own_units(self.scored.learner, self.label, self.threshold))
+
+    @property
+    def _points(self) -> roc.Sweep:
+        return self.scored.ranking(self.positive).sweep
+
+    @property
+    def shown(self) -> str:
+        """The value, with digits enough to call the same rows."""
+        points, learner = self._points, self.scored.learner
+        for digits in range(4, 17):
+            short = float(f"{self.value:.{digits}g}")
+            if points.at(own_units(learner, self.label, short)) == points.at(self.threshold):
+                break
+        return wording.threshold(self.value, digits)
+
+    @property
+    def where(self) -> str:
+        return f"at or {'below' if self.lower else 'above'} {self.shown}"
+
+    @property
+    def text(self) -> str:
+        aim = f", which was chosen for {self.rule.aim}" if self.rule else ""
+        return f"{self.scored.learner.name} calls a row “{self.label}” {self.where}{aim}."
+
+    @property
+    def shortfall(self) -> str:
+        return self.rule.shortfall(self._points, self.stakes) if self.rule and self.stakes else ""
+
+    def count(self, rows: int) -> int | None:
+        """How many of so many new rows are called, if the rule fixes that."""
+        return self.rule.count(rows) if self.rule else None
+
+    def on_new_rows(self, scores: Floats) -> float:
+        """The threshold for new rows with these scores, among which a top is counted afresh."""
+        if self.rule is None or self.stakes is None or self.rule.sees_truth:
+            return self.threshold
+        points = roc.sweep(np.zeros(len(scores), bool), scores)
+        return self.rule.threshold(points, replace(self.stakes, rows=len(scores)))
+
+    def within(self, keep: Bools) -> "Cutoff":
+        """For some of the data's rows, which keep the cut-offs that they had among all."""
+        if self.by_row is None:
+            return self
+        return replace(self, by_row=self.by_row[keep[self.scored.rows]])
+
+
+def own_units(learner: LearnerResult, label: str, score: float) -> float:
+    """From a score for a class to the value in the model's own column, and back again."""
+    return int(learner.probabilities) - score + 0.0 if label in learner.lower_for else score
+
+
+def _parts(sample: ValidationSample, positive: int) -> Ints:
+    """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
+    evaluation = sample.evaluation
+    if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
+        # Without a row key, uploaded repeats list rows anew; the search stays inside each repeat.
+        return sample.split_of
+    if evaluation.clusters is not None:
+        return pd.factorize(evaluation.clusters[sample.rows])[0] % _PARTS
+    _, first, again = np.unique(sample.rows, return_index=True, return_inverse=True)
+    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
+    order = np.lexsort((sample.scores_for(positive)[first], sample.truth[first] == positive))
+    order = order[np.random.default_rng(0).permutation(len(order))]
+    order = order[np.argsort(sample.truth[first][order] == positive, kind="stable")]
+    return (np.argsort(order) % _PARTS)[again]
+
+
+def _cross_fitted(sample: ValidationSample, positive: int, rule: Rule, stakes: Stakes) -> Floats:
+    is_positive, scores = sample.truth == positive, sample.scores_for(positive)
+    parts, by_row = _parts(sample, positive), np.empty(len(scores))
+    repeat = sample.evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
+    for part in np.unique(parts):
+        judged = parts == part
+        choosing = ~judged & (repeat == repeat[judged][0])
+        if not choosing.any():
+            raise AssessError(
+                "Choosing a threshold needs rows from two or more groups.", setting="best_threshold"
+            )
+        by_row[judged] = rule.threshold(roc.sweep(is_positive[choosing], scores[choosing]), stakes)
+    return by_row
+
+
+def _chosen(sample: ValidationSample, question: Question, positive: int, rule: Rule) -> Cutoff:
+    evaluation, positives = sample.evaluation, sample.class_sizes[positive]
+    if min(positives, sample.size - positives) < 2 - 1e-9:
+        raise AssessError(
+            "Choosing a threshold needs two or more validation rows of "
+            f"“{evaluation.classes[positive]}” and of the rest.",
+            setting="best_threshold",
+        )
+    stakes = Stakes(
+        question.beta,
+        *question.error_costs(evaluation, positive, sample.class_sizes),
+        question.prevalence_of(evaluation, positive),
+        sample.size,
+    )
+
+    def search() -> Cutoff:
+        best = rule.threshold(sample.ranking(positive).sweep, stakes)
+        by_row = _cross_fitted(sample, positive, rule, stakes) if rule.sees_truth else None
+        return Cutoff(positive, best, by_row, scored=sample, rule=rule, stakes=stakes)
+
+    return sample.cache.get(("cut-off", rule.title), (positive, rule, stakes), search)
+
+
+def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult) -> Cutoff | None:
+    """None leaves the model's own predictions as they are.
+
+    A threshold comes first, then a rule, and then the threshold probability.
+    """
+    if learner.scores is None:
+        return None
+    positive, sample = question.cutoff_class(evaluation), validation_of(evaluation).sample(learner)
+    if (typed := question.asked_threshold(learner.name)) is not None:
+        threshold = own_units(learner, evaluation.classes[positive], typed)
+        return Cutoff(positive, threshold, scored=sample)
+    if question.rule:
+        return _chosen(sample, question, positive, question.rule)
+    if learner.probabilities and question.threshold_probability:
+        return Cutoff(positive, question.threshold_probability, scored=sample)
+    if learner.probabilities and learner.predicted is None:
+        return Cutoff(positive, 0.5, scored=sample, asked=False)
+    return None
+
+
+def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
+    """The thresholds that each rule would choose on other samples like this one.
+
+    It is the Bayesian bootstrap, on blocks of rows. Models on the same rows share the draws.
+    """
+    sample, positive, rng = cutoffs[0].scored, cutoffs[0].positive, np.random.default_rng(0)
+    clusters = sample.evaluation.clusters
+    units = sample.rows if clusters is None else clusters[sample.rows]
+    units = np.unique(units, return_inverse=True)[1]
+    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
+    totals = np.bincount(units, sum(each.scored.scores_for(positive) for each in cutoffs))
+    order = np.lexsort((totals, np.bincount(units, sample.truth == positive)))
+    blocks = (rng.permutation(len(order))[np.argsort(order)] % _BLOCKS)[units]
+    listed = max(len(order) / sample.size, 1)  # uploaded repeats may list each row many times
+    weights = rng.gamma(1 / listed, listed, (_DRAWS, _BLOCKS))
+
+    def of(cutoff: Cutoff) -> Floats:
+        assert cutoff.rule and cutoff.stakes
+        scores = cutoff.scored.ranking(positive).sweep.thresholds[1:]
+        kept = np.linspace(0, len(scores) - 1, min(len(scores), _MOST_CANDIDATES)).round()
+        candidates = np.append(np.inf, scores[kept.astype(int)])
+        places = np.searchsorted(-candidates, -cutoff.scored.scores_for(positive))
+        cells = (blocks * 2 + (sample.truth != positive)) * len(candidates) + places
+        table = np.bincount(cells, minlength=_BLOCKS * 2 * len(candidates)).reshape(_BLOCKS, -1)
+        drawn = (weights @ table).reshape(_DRAWS, 2, -1).cumsum(-1)
+        sweeps = (roc.Sweep(candidates, *counts) for counts in drawn)
+        return np.array([cutoff.rule.threshold(each, cutoff.stakes) for each in sweeps])
+
+    return list(map(of, cutoffs))
+
+
+def _values_at(estimate: Estimate, cutoff: Cutoff, thresholds: Floats) -> Floats:
+    """The estimate's metric at each threshold, interpolated between a few of them."""
+    validation, learner = validation_of(estimate.sample.evaluation), estimate.sample.learner
+
+    def at(threshold: float) -> float:
+        sample = ValidationSample(
+            validation, learner, predicted_at(learner, cutoff.positive, threshold)
+        )
+        return estimate_of(METRICS[estimate.metric.key], sample, estimate.scoring).value
+
+    knots = np.unique(np.quantile(thresholds, _KNOTS, method="nearest"))
+    values = np.array([at(knot) for knot in knots])
+    known = ~np.isnan(values)
+    return np.interp(thresholds, knots[known], values[known]) if known.any() else 0 * thresholds
+
+
+def choice_error(pair: Sequence[tuple[Estimate, Cutoff | None]]) -> float:
+    """How far choosing the cut-offs on other rows typically moves the gap of two estimates."""
+    chosen = [
+        (estimate, cutoff)
+        for estimate, cutoff in pair
+        if cutoff and cutoff.by_row is not None and estimate.metric.needs == "labels"
+    ]
+    if not chosen:
+        return 0.0
+
+    def make() -> float:
+        cutoffs = [cutoff for _, cutoff in chosen]
+        apart = cutoffs[0].scored.design.separate
+        draws = [redrawn([each])[0] for each in cutoffs] if apart else redrawn(cutoffs)
+        first, *rest = (_values_at(*each, at) for each, at in zip(chosen, draws, strict=True))
+        return float(
+            np.sqrt(first.var() + np.var(rest or 0)) if apart else np.std(first - sum(rest))
+        )
+
+    (a, _), (b, _) = pair
+    return a.sample.cache.get(("choice error", b.sample.learner.name), (a, b), make)
+
+
+def statement(cutoffs: Sequence[Cutoff]) -> str:
+    """The cut-offs that were asked for, as every result states them."""
+    asked = [each for each in cutoffs if each.asked]
+    if not asked:
+        return ""
+    where = wording.listed([f"{each.where} for {each.scored.learner.name}" for each in asked])
+    text = f"A row is called “{asked[0].label}” {where}."
+    if ruled := [each for each in asked if each.rule]:
+        rule, names = ruled[0].rule, [each.scored.learner.name for each in ruled]
+        assert rule is not None
+        which = "The cut-off" if len(ruled) == 1 else "Each cut-off"
+        which = which if len(ruled) == len(asked) else f"The cut-off of {wording.listed(names)}"
+        fair = ", and every row is scored at one chosen without it" * rule.sees_truth
+        text += f" {which} is chosen for {rule.aim}{fair}."
+    return text

@@ -1,0 +1,216 @@
+"""The rules by which a cut-off is chosen, and how they are written."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import floor
+
+import numpy as np
+
+from assess_core.errors import AssessError
+from assess_core.findings import wording
+from assess_core.stats import contingency
+from assess_core.stats.contingency import Counts
+from assess_core.stats.metrics import COUNT_METRICS, METRICS, CountMetric, Metric
+from assess_core.stats.results import TIE_DECIMALS, Floats
+from assess_core.stats.roc import Sweep
+
+_WRITTEN = re.compile(r"([a-z_ ]+?)\s*(>=|≥|=)\s*(\d+\.?\d*|\.\d+)\s*(%?)")
+_DUST = 1e-9
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """What a rule may weigh, beside the scores."""
+
+    beta: float
+    miss: float  # what each kind of error costs beyond being right
+    false_alarm: float
+    prevalence: float | None
+    rows: int  # each counted once, however often it was predicted
+
+
+def _counts(points: Sweep) -> Counts:
+    fn, tn = points.tp[-1] - points.tp, points.fp[-1] - points.fp
+    return Counts.of_table(np.moveaxis(np.array([[points.tp, fn], [points.fp, tn]]), -1, 0))
+
+
+@dataclass(frozen=True)
+class Rule(ABC):
+    key: str  # as it is written in a question
+    title: str  # of its kind
+    aim: str  # completes "The cut-off is chosen for"
+    metric: Metric  # the one that its result is told in
+
+    sees_truth = True  # if not, the rows that chose a cut-off cannot flatter it
+
+    @abstractmethod
+    def place(self, points: Sweep, stakes: Stakes) -> int:
+        """The point of the sweep that it chooses."""
+
+    def shortfall(self, points: Sweep, stakes: Stakes) -> str:
+        """Why these scores cannot do what was asked, if they cannot."""
+        return ""
+
+    def count(self, rows: int) -> int | None:
+        """How many of so many rows are called, if the rule fixes that."""
+        return None
+
+    def binds(self, *, with_costs: bool) -> bool:
+        """Whether naming it on the command line is enough to put it in force."""
+        return True
+
+    def threshold(self, points: Sweep, stakes: Stakes) -> float:
+        """Half-way down to the next score, where it is least likely to be unlucky."""
+        place, scores = self.place(points, stakes), points.thresholds
+        if place == 0:
+            return float(scores[1] + 1e-6 * max(abs(scores[1]), 1))
+        if place == len(scores) - 1:
+            return float(scores[place])
+        middle = scores[place] / 2 + scores[place + 1] / 2
+        return float(middle if middle > scores[place + 1] else scores[place])
+
+
+@dataclass(frozen=True)
+class Optimum(Rule):
+    merit: Callable[[Sweep, Stakes], Floats]  # of each point; higher is better
+
+    def place(self, points: Sweep, stakes: Stakes) -> int:
+        return int(np.nan_to_num(self.merit(points, stakes)).round(TIE_DECIMALS).argmax())
+
+    def binds(self, *, with_costs: bool) -> bool:
+        return with_costs and self.metric.setting == "costs"
+
+
+@dataclass(frozen=True)
+class Target(Rule):
+    """A share that must reach a level. The cut-off gives up no more than that takes."""
+
+    metric: CountMetric
+    level: float
+
+    def _values(self, points: Sweep, stakes: Stakes) -> Floats:
+        metric = self.metric.at_prevalence(stakes.prevalence)
+        return np.nan_to_num(metric.score(_counts(points), 0), nan=-1.0)
+
+    def place(self, points: Sweep, stakes: Stakes) -> int:
+        values = self._values(points, stakes)
+        enough = np.flatnonzero(values >= min(self.level, values.max()) - _DUST)
+        assert self.metric.share is not None
+        # Misses fall as more rows are called, so the strictest cut-off that will do is taken.
+        return int(enough[0] if self.metric.share.rest == "fn" else enough[-1])
+
+    def shortfall(self, points: Sweep, stakes: Stakes) -> str:
+        place, most = self.place(points, stakes), float(self._values(points, stakes).max())
+        if most < self.level - _DUST:
+            return (
+                f"No cut-off gives {self.aim}. The one that comes nearest is used, with "
+                f"{wording.percent(max(most, 0))} on the rows that chose it."
+            )
+        if place in (0, len(points.tp) - 1):
+            return f"It reaches {self.aim} by calling {'every' if place else 'no'} row positive."
+        return ""
+
+
+@dataclass(frozen=True)
+class Top(Rule):
+    """A number or a share of the rows. Tied rows go together, and never overrun it."""
+
+    size: float
+    is_share: bool
+
+    sees_truth = False
+
+    def count(self, rows: int) -> int:
+        return max(floor(self.size * rows + _DUST), 1) if self.is_share else int(self.size)
+
+    def _called(self, points: Sweep, stakes: Stakes) -> Floats:
+        called = points.tp + points.fp
+        return called * stakes.rows / called[-1]
+
+    def place(self, points: Sweep, stakes: Stakes) -> int:
+        room = self.count(stakes.rows) * (1 + _DUST)
+        return int(np.searchsorted(self._called(points, stakes), room, side="right")) - 1
+
+    def shortfall(self, points: Sweep, stakes: Stakes) -> str:
+        wanted = self.count(stakes.rows)
+        called = self._called(points, stakes)[self.place(points, stakes)]
+        if wanted > stakes.rows:
+            return f"There are only {stakes.rows:,} validation rows, so all of them are called."
+        if round(called) < wanted:
+            return (
+                f"Rows with equal scores cannot be parted, so it calls {called:,.0f} rather than "
+                f"{wanted:,}."
+            )
+        return ""
+
+
+def _f_beta(points: Sweep, stakes: Stakes) -> Floats:
+    return contingency.f_beta(_counts(points), stakes.beta)[:, 0]
+
+
+def _youden(points: Sweep, _: Stakes) -> Floats:
+    return points.true_positive_rate - points.false_positive_rate
+
+
+def _saving(points: Sweep, stakes: Stakes) -> Floats:
+    cost = stakes.miss * (points.tp[-1] - points.tp) + stakes.false_alarm * points.fp
+    # In units of the dearer error, so that tiny costs are not taken for ties.
+    return -cost / (points.tp[-1] + points.fp[-1]) / (max(stakes.miss, stakes.false_alarm) or 1)
+
+
+RULES = {
+    rule.key: rule
+    for rule in (
+        Optimum("f_beta", "F-β", "the best F-β", METRICS["f_beta"], _f_beta),
+        Optimum("youden", "Youden's index", "the best Youden's index", METRICS["recall"], _youden),
+        Optimum("cost", "Expected cost", "the lowest expected cost", METRICS["cost"], _saving),
+    )
+}
+TARGETS = {key: m for key, m in COUNT_METRICS.items() if m.share and m.per_class}
+
+
+def target(metric: CountMetric, level: float) -> Target:
+    aim = f"{metric.clinical_name or metric.noun} of at least {wording.level(level)}"
+    return Target(
+        f"{metric.key}>={level:.12f}".rstrip("0").rstrip("."),
+        f"{metric.label} at least",
+        aim,
+        metric,
+        level,
+    )
+
+
+def top(size: float, *, is_share: bool) -> Top:
+    written = f"{100 * size:.10f}".rstrip("0").rstrip(".") + "%" if is_share else f"{size:.0f}"
+    aim = f"the top {written} of the rows" if is_share else f"the top {size:,.0f} of the rows"
+    title = "The top share" if is_share else "The top rows"
+    return Top(f"top={written}", title, aim, METRICS["precision"], size, is_share)
+
+
+def find_rule(written: object) -> Rule:
+    """From a name such as youden, a target such as recall>=0.9, or top=500."""
+    text = str(written).strip().lower()
+
+    def refused(advice: str) -> AssessError:
+        return AssessError(f"There is no rule “{written}”. {advice}", setting="best_threshold")
+
+    if text in RULES:
+        return RULES[text]
+    if parts := _WRITTEN.fullmatch(text):
+        name, percent = parts[1], bool(parts[4])
+        number = float(parts[3]) / (100 if percent else 1)
+        if name == "top" and parts[2] == "=":
+            if 0 < number <= 1 if percent else 1 <= number < 1e12 and number.is_integer():
+                return top(number, is_share=percent)
+            raise refused("Write a whole number of rows, as in top=500, or a share: top=10%.")
+        for metric in TARGETS.values():
+            if metric.is_called(name):
+                if 1e-9 < number <= 1:
+                    return target(metric, number)
+                raise refused("A target lies above 0 and up to 1: write 0.9 or 90%.")
+    raise refused(
+        f"Choose from: {', '.join(RULES)}, top=500, top=10%, or a target for "
+        f'{wording.listed(list(TARGETS))} such as "recall>=0.9" (in a shell, with the quotes).'
+    )
