@@ -64,9 +64,9 @@ def test_two_class_metrics_equal_scikit_learns(binary):
         "brier": sk.brier_score_loss(TRUTH, scores),
         "log_loss": sk.log_loss(TRUTH, scores),
     }
-    assert {m.key: findings.score("fair", m.key).value for m in findings.metrics} == pytest.approx(
-        expected
-    )
+    listed = {m.key: findings.score("fair", m.key).value for m in findings.metrics}
+    del listed["calibration_slope"], listed["calibration_intercept"]  # see test_calibration.py
+    assert listed == pytest.approx(expected)
     assert findings.contingency("fair") == sk.confusion_matrix(TRUTH, said).tolist()
 
 

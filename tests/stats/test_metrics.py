@@ -39,7 +39,9 @@ OF_PROBABILITIES = {"brier": sk.brier_score_loss, "log_loss": sk.log_loss}
 
 
 def test_every_metric_has_a_peer():
-    assert set(METRICS) == {*OF_ALL_CLASSES, *OF_ONE_CLASS, *OF_SCORES, *OF_PROBABILITIES, "cost"}
+    in_findings = {"cost", "net_benefit", "calibration_slope", "calibration_intercept"}
+    here = {*OF_ALL_CLASSES, *OF_ONE_CLASS, *OF_SCORES, *OF_PROBABILITIES}
+    assert set(METRICS) == here | in_findings
 
 
 @pytest.mark.parametrize("key", OF_ALL_CLASSES)
