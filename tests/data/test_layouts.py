@@ -173,6 +173,34 @@ LAYOUTS = {
         THREE,
     ),
     "log-odds and residuals": ({"low": Y, "xb": logit(P), "phat": P, "resid": Y - P}, ONE),
+    "a percentile and a confidence besides": (
+        {
+            "churn": Y,
+            "proba_0": 1 - P,
+            "proba_1": P,
+            "prediction": A,
+            "proba_percentile": pd.Series(P).rank(pct=True) * 100,
+            "top": SURE,
+        },
+        ONE,
+    ),
+    "standardised residuals": (
+        {"Bought": yes(Y), "FITS": P, "RESI": (Y - P) / np.sqrt(P * (1 - P))},
+        ONE,
+    ),
+    "margins for both classes": (
+        {"Y": yes(Y), "label": yes(A), "score_1": -logit(P), "score_2": logit(P)},
+        ONE,
+    ),
+    "an unnamed confidence in percent": ({"y": Y, "pred": A, "v": SURE * 100}, ONE),
+    "a confidence named after its label": (
+        {"y": PETS[Y3], "top1": PETS[A3], "top1_p": P3.max(1)},
+        [right(A3, None, Y3)],
+    ),
+    "a model that mostly rambles": (
+        {"gold": PETS[Y3], "gpt": np.where(ID % 15, [f"Sorry, {n} times" for n in ID], PETS[Y3])},
+        [(6 / N, None)],
+    ),
     "meaningless names": ({"v1": yes(Y), "v2": yes(A), "v3": P}, ONE),
     "the probability of no": ({"v1": yes(Y), "v2": yes(A), "v3": 1 - P}, ONE),
     "two meaningless pairs": (
@@ -242,7 +270,10 @@ def test_a_layout_is_read_by_its_contents(name, order, tmp_path):
         "shuffled": np.random.default_rng(1).permutation(names),
     }[order]
     run = read({str(each): columns[each] for each in names}, tmp_path)
-    assert (run.target, serious(run)) == (next(iter(columns)), [])
+    assert (run.target, serious(run)) == (
+        next(iter(columns)),
+        ["unknown_label"] * ("rambles" in name),
+    )
     np.testing.assert_allclose(np.array(scores_of(run), float), np.array(expected, float))
 
 
@@ -256,6 +287,13 @@ def test_a_column_called_label_that_a_confidence_follows_is_a_serious_guess(tmp_
     assert scores_of(run) == [pytest.approx(ONE[0])]
     assert (run.target, serious(run)) == ("left", ["truth_guess"])
     assert read({"label": yes(Y), "gpt": yes(A), "confidence": SURE}, tmp_path).target == "label"
+
+
+@pytest.mark.parametrize("names", [("answer", "gpt"), ("gpt", "gpt_mini"), ("state", "response")])
+def test_names_that_fit_either_role_leave_the_truth_a_serious_guess(names, tmp_path):
+    assert serious(read(dict(zip(names, (yes(Y), yes(A)), strict=True)), tmp_path)) == [
+        "truth_guess"
+    ]
 
 
 def test_a_column_that_equals_the_truth_is_pointed_out(tmp_path):
@@ -340,8 +378,9 @@ MEAN = np.mean([A == Y, B == Y, A == Y])
         repeated(lambda f, r: {"fold": f + 5 * r}),
         repeated(lambda f, r: {"iteration": f + 5 * r}, "row_ids").sample(frac=1, random_state=0),
         repeated(lambda f, r: {"fold": f.astype(str) + f"_of_run_{r}"}, "k"),
+        repeated(lambda f, r: {"split": f"R{r}F" + f.astype(str)}),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_repeats_are_repeats_of_the_same_rows(table, tmp_path):
     run = read(table, tmp_path)

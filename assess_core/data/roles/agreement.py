@@ -21,10 +21,16 @@ def kappa(one: Codes, other: Codes) -> float:
 
 def separation(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
     """Somers' D: 1 if the rows inside have the highest scores, -1 if the lowest, 0 by chance."""
-    known = ~np.isnan(scores)
-    high, low = scores[known & inside], scores[known & ~inside]
-    high, low = (each[:: len(each) // _MOST_ROWS + 1] for each in (high, low))
+    sides = (np.flatnonzero(side) for side in (inside, ~inside))
+    samples = (scores[rows[:: len(rows) // _MOST_ROWS + 1]] for rows in sides)
+    high, low = (each[~np.isnan(each)] for each in samples)
     if not len(high) or not len(low):
         return 0.0
     ranks = pd.Series(np.concatenate([high, low])).rank().to_numpy()
     return float(2 * (ranks[: len(high)].mean() - (len(high) + 1) / 2) / len(low) - 1)
+
+
+def same_order(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:
+    """Whether two columns rank the rows alike or in reverse, apart from rounding."""
+    ranks = pd.DataFrame({"one": one, "other": other})
+    return bool(abs(ranks.corr(method="spearman").to_numpy()[0, 1]) >= 0.999)

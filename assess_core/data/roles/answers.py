@@ -37,11 +37,16 @@ def _bare(text: str) -> str:
     return label_key(inner.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))
 
 
-_KEYS: tuple[Callable[[str], str], ...] = (partial(label_key, fold_case=False), label_key, _bare)
+_KEYS: tuple[Callable[[str], str], ...] = (
+    str,
+    partial(label_key, fold_case=False),
+    label_key,
+    _bare,
+)
 
 
 def _spellings(names: Mapping[str, int]) -> list[dict[str, int]]:
-    """Three ever looser look-ups. A spelling that two meanings share is in none."""
+    """Ever looser look-ups. A spelling that two meanings share is in none."""
     tables = []
     for key in _KEYS:
         meanings = Counter(spelling for spelling, _ in {(key(n), c) for n, c in names.items()})

@@ -12,13 +12,13 @@ from scipy.special import expit
 
 from assess_core.data.model import ModelColumns
 from assess_core.data.roles import names
-from assess_core.data.roles.agreement import RELATED, Codes, kappa, separation
+from assess_core.data.roles.agreement import RELATED, Codes, kappa, same_order, separation
 from assess_core.data.roles.outputs import Outputs, Unused, in_unit_range
 
 _ROUNDING = 0.0051
 _FEWEST_ROWS = 12  # with fewer, two columns agree by chance too often
 _NEARLY = 0.9
-_TOP_ROWS = 2000
+_TOP_ROWS, _MOST_COMPARED = 2000, 20
 # A way to join a label with numbers: its rank (lowest first), the two, and the joined model.
 _Link = tuple[tuple[float, ...], str, ModelColumns, ModelColumns]
 
@@ -107,17 +107,22 @@ def _score_links(found: Outputs, target: str, truth: Codes | None) -> Iterator[_
 def _confidence_links(found: Outputs, target: str, truth: Codes | None) -> Iterator[_Link]:
     """Numbers that could be the confidence in a label, whichever class that is."""
     place = {name: position for position, name in enumerate(found.table.kinds)}
-    for model in (each for each in found.scores if each.score):
+    for model in (each for each in found.scores if each.score and found.answers):
         column, values = str(model.score), found.values(model)[:, 0]
         values = values[~np.isnan(values)]
         shares = values / 100 if values.max() > 1 else values
         high = len(values) >= _FEWEST_ROWS and shares.min() >= 1 / len(found.classes) - _ROUNDING
         named = names.says(column, names.CONFIDENCE)
-        # An age, too, may run from 50 to 100.
+        # An age, too, may run from 50 to 100, but it is no higher where a label is right.
         scaled = values.max() <= 1 or named or names.says(column, names.PERCENT | names.SCORE)
-        if not (in_unit_range(shares) and scaled and (high or named)):
+        if not (in_unit_range(shares) and (high or named)):
             continue
         for label, answers in found.answers.items():
+            if not scaled and (
+                truth is None
+                or separation(answers.codes == truth, found.values(model)[:, 0]) < RELATED
+            ):
+                continue
             mine, theirs = _stems(found, target, label, column)
             rank = (
                 2,  # after every link of the other kind
@@ -167,39 +172,45 @@ def _flags(found: Outputs, truth: Codes) -> Iterator[tuple[str, str]]:
                 yield flag, "says whether a prediction is right"
 
 
-def _restatements(
+def _copies(
     found: Outputs, models: Sequence[ModelColumns], target: str, truth: Codes
 ) -> Iterator[tuple[str, str]]:
-    """Copies of the truth or of a model's label, and a probability's log-odds or residual."""
-    joined = [model for model in models if model.label and len(model.columns) > 1]
-    for label in (model.label for model in models if model.label and model not in joined):
-        codes = found.answers[label].codes
-        if (
-            np.array_equal(codes, truth)
-            and (names.mentions(label, target) or names.mentions(target, label))
-            and not names.says(label, names.OUTPUT)
+    """Labels that a tool has written twice, under names made from the truth's."""
+    joined = [found.answers[m.label].codes for m in models if m.label and len(m.columns) > 1]
+    for label in (model.label for model in models if model.label and len(model.columns) == 1):
+        codes, derived = found.answers[label].codes, names.mentions(label, target)
+        if np.array_equal(codes, truth):
+            if (derived or names.mentions(target, label)) and not names.says(label, names.OUTPUT):
+                yield label, "repeats the truth"
+        elif derived and any(np.array_equal(codes, other) for other in joined):
+            yield label, "repeats another column"
+
+
+def _derived_numbers(
+    found: Outputs, models: Sequence[ModelColumns], target: str, truth: Codes
+) -> Iterator[tuple[str, str]]:
+    """Another model's scores on a new scale, its confidence, or its residuals."""
+    if len(truth) < _FEWEST_ROWS or len(found.classes) > 2:
+        return
+    rows = np.linspace(0, len(truth) - 1, min(len(truth), 200)).astype(np.intp)
+    scored = [model for model in models if model.score_columns][:_MOST_COMPARED]
+    tops = [found.table.frame[model.score_columns[0]].to_numpy()[rows] for model in scored]
+    for (model, values), (source, scores) in permutations(zip(scored, tops, strict=True), 2):
+        name, shares, rescaled = model.columns[0], in_unit_range(scores), not in_unit_range(values)
+        if len(model.columns) > 1:
+            continue
+        misses = [np.abs((truth[rows] == code) - scores) for code in (0, 1)]
+        if rescaled and (
+            same_order(values, scores)
+            if len(source.columns) > 1
+            else np.allclose(expit(values), scores, atol=0.011, equal_nan=True)
         ):
-            yield label, "repeats the truth"
-        for other in joined:
-            same = np.array_equal(codes, found.answers[str(other.label)].codes)
-            if same and len(codes) >= 2 * _FEWEST_ROWS and names.mentions(label, target):
-                yield label, "repeats another column"
-    columns = [name for model in models for name in model.score_columns]
-    tops = {name: found.table.frame[name].to_numpy()[:200] for name in columns[:60]}
-    lone = {model.columns[0] for model in models if len(model.columns) == 1}
-    for name, source in permutations(tops, 2):
-        values, shares = tops[name], tops[source]
-        if (
-            name in lone
-            and len(values) >= _FEWEST_ROWS
-            and not in_unit_range(values)
-            and in_unit_range(shares)
-        ):
-            misses = [np.abs((truth[:200] == code) - shares) for code in (0, 1)]
-            if np.allclose(expit(values), shares, atol=0.011, equal_nan=True):
-                yield name, "holds the log-odds of another column"
-            elif any(np.allclose(np.abs(values), each, atol=0.011) for each in misses):
-                yield name, "holds the errors of another column"
+            yield name, "holds another column's scores on a different scale"
+        elif shares and np.allclose(values, np.maximum(scores, 1 - scores), atol=0.011):
+            if not same_order(values, scores):
+                yield name, "holds the confidence that another column gives"
+        elif shares and rescaled and any(same_order(np.abs(values), each) for each in misses):
+            yield name, "holds another column's residuals"
 
 
 def _strength(found: Outputs, model: ModelColumns, truth: Codes) -> float:
@@ -244,7 +255,7 @@ def propose_models(
         found.unused[name] = Unused(reason)
     found.answers = {n: answers for n, answers in found.answers.items() if n not in found.unused}
     models = group_outputs(found, target, truth)
-    for rule in (_restatements, _inputs):
+    for rule in (_copies, _derived_numbers, _inputs):
         reasons = {n: why for n, why in rule(found, models, target, truth) if n not in stated}
         found.unused |= {name: Unused(reason) for name, reason in reasons.items()}
         models = [model for model in models if model.columns[0] not in reasons]

@@ -1,6 +1,6 @@
 """How the lines of a table of predictions relate: folds, repeats, and models one under another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,7 +25,7 @@ _REPEAT_VALUE = r"(?i)(?:rep(?:eat|etition)?|run|seed)\D?(\d+)"
 # Columns that tell apart several rows of one subject, which are not the same row again.
 _OCCASIONS = ("visit", "time", "day", "week", "month", "year", "session", "wave", "eye", "side")
 _MOST_MODELS, _MOST_COLUMNS = 50, 30
-_FEWEST_CHANGES = 10  # of class down a column, for its sequence to identify the rows
+FEWEST_CHANGES = 10  # of class down a column, for its sequence to identify the rows
 
 
 def _values_match(table: Table, name: str, pattern: str) -> bool:
@@ -89,64 +89,83 @@ def is_model_name(name: str) -> bool:
     return names.says(name, names.MODEL) and not names.says(name, names.OUTPUT - names.MODEL)
 
 
-def _propose_stack(
-    table: Table, free: Sequence[str], roles: PredictionRoles
-) -> tuple[str | None, str | None]:
-    """The row key and the column of model names, where the same rows are listed again."""
-    rows, given = len(table.frame), [n for n in (roles.row_key, roles.model_column) if n]
-    codes = _discrete_columns(table, free) | {n: codes_of(table.frame[n]) for n in given}
-    sizes = {name: int(each.max()) + 1 for name, each in codes.items()}
-    small = [name for name, size in sizes.items() if 1 < size <= min(_MOST_MODELS, rows / 3)]
-    if roles.target in table.kinds:
-        truths = [codes_of(table.frame[roles.target])]
-    else:
-        truths = [codes[name] for name in small] + [
-            codes_of(table.frame[name])
-            for name in free[:_MOST_COLUMNS]
-            if name not in codes and table.kinds[name] == "category"
-        ]
+def _small_columns(codes: Mapping[str, Codes]) -> list[str]:
+    return [n for n, each in codes.items() if 0 < each.max() < min(_MOST_MODELS, len(each) / 3)]
+
+
+def _by_key(
+    table: Table,
+    roles: PredictionRoles,
+    codes: Mapping[str, Codes],
+    key: str,
+    stackers: Sequence[str],
+) -> PredictionRoles | None:
+    """The layout in which `key` names the rows, if there is one."""
+    fold, repeat = _ordered_codes(table, roles.fold), _ordered_codes(table, roles.repeat)
+    # A subject's rows may stand in several folds without being the same row.
+    same_rows = key == roles.row_key or not is_subject_name(key)
+    for splits in ([repeat], [repeat, fold])[: 1 + same_rows]:
+        if not roles.model_column and _unique(codes[key], *splits):
+            return replace(roles, row_key=key)
+        for name in (name for name in stackers if name != key):
+            sure = name == roles.model_column or is_model_name(name)
+            plausible = (
+                table.kinds[name] != "number" or roles.fold or (same_rows and is_id_name(key))
+            )
+            if not (sure or plausible) or not _unique(codes[key], codes[name], *splits):
+                continue
+            # Every model has most of the rows, whereas a fold has few.
+            if sure or len(fold) > 0.6 * (codes[key].max() + 1) * (codes[name].max() + 1):
+                return replace(roles, row_key=key, model_column=name)
+            if roles.fold is None and same_rows:
+                return replace(roles, row_key=key, fold=name)
+    return None
+
+
+def _stacked_in_order(name: str, model: Codes, repeat: Codes, truths: Sequence[Codes]) -> bool:
+    """Whether each value of a column has the same sequence of true classes."""
+    if np.ptp(np.bincount(model)):
+        return False
+    place, changes = (
+        _position_within(_joint(model, repeat)),
+        1 if is_model_name(name) else FEWEST_CHANGES,
+    )
+    varied = (each for each in truths if np.count_nonzero(np.diff(each[model == 0])) >= changes)
+    return any(_constant_within(truth, place) for truth in varied)
+
+
+def _with_stack(table: Table, free: Sequence[str], roles: PredictionRoles) -> PredictionRoles:
+    """Find the row key and the column of model names, where the same rows are listed again."""
+    given = filter(None, (roles.row_key, roles.model_column))
+    codes = _discrete_columns(table, free) | {name: codes_of(table.frame[name]) for name in given}
+    small = _small_columns(codes)
+    gappy = [n for n in free[:_MOST_COLUMNS] if n not in codes and table.kinds[n] == "category"]
+    possible = [roles.target] if roles.target else [*small, *gappy]
+    truths = {name: codes_of(table.frame[name]) for name in possible} if codes else {}
     stackers = [name for name in small if not names.says(name, _OCCASIONS)]
     stackers.sort(key=lambda name: (not is_model_name(name), table.kinds[name] == "number"))
     if roles.model_column is not None:
         stackers = [roles.model_column] * bool(roles.model_column)
-    keys = [name for name, size in sizes.items() if 4 < size <= rows / 1.25]
-    keys.sort(key=lambda name: (-sizes[name], not is_id_name(name)))
-    fold, repeat = _ordered_codes(table, roles.fold), _ordered_codes(table, roles.repeat)
-    for key in keys if roles.row_key is None else [roles.row_key] * bool(roles.row_key):
-        if key != roles.row_key and (
-            key == roles.model_column
-            or not any(t is not codes[key] and _constant_within(t, codes[key]) for t in truths)
+    keys = [roles.row_key] * bool(roles.row_key)
+    if roles.row_key is None:
+        keys = [
+            name
+            for name, each in codes.items()
+            if 4 <= each.max() < len(each) / 1.25
+            and name != roles.model_column
+            and any(_constant_within(truth, each) for n, truth in truths.items() if n != name)
+        ]
+        keys.sort(key=lambda name: (-codes[name].max(), not is_id_name(name)))
+    for key in filter(None, keys):
+        if found := _by_key(table, roles, codes, key, stackers):
+            return found
+    repeat = _ordered_codes(table, roles.repeat)
+    for name in (name for name in stackers if table.kinds[name] != "number"):
+        if not roles.model_column and _stacked_in_order(
+            name, codes[name], repeat, [*truths.values()]
         ):
-            continue
-        # A subject's rows may stand in several folds without being the same row.
-        across_folds = key == roles.row_key or not is_subject_name(key)
-        for splits in ([repeat], [repeat, fold])[: 1 + across_folds]:
-            if not roles.model_column and _unique(codes[key], *splits):
-                return key, None
-            for name in (name for name in stackers if name != key):
-                enough = sizes[key] * sizes[name] * np.prod([s.max() + 1.0 for s in splits]) >= rows
-                plausible = table.kinds[name] != "number" or is_model_name(name) or roles.fold
-                if (
-                    enough
-                    and (plausible or name in given)
-                    and _unique(codes[key], codes[name], *splits)
-                ):
-                    return key, name
-    # Without a key, the models' rows are matched by their order.
-    for name in stackers:
-        place = _position_within(_joint(codes[name], repeat))
-        if name in given or (
-            table.kinds[name] != "number"
-            and np.ptp(np.bincount(codes[name])) == 0
-            and any(
-                np.count_nonzero(np.diff(t[codes[name] == 0]))
-                >= (1 if is_model_name(name) else _FEWEST_CHANGES)
-                and _constant_within(t, place)
-                for t in truths
-            )
-        ):
-            return roles.row_key or None, name
-    return roles.row_key or None, None
+            return replace(roles, model_column=name)
+    return roles
 
 
 def propose_layout(table: Table, free: Sequence[str], roles: PredictionRoles) -> PredictionRoles:
@@ -158,14 +177,7 @@ def propose_layout(table: Table, free: Sequence[str], roles: PredictionRoles) ->
     if roles.repeat is None:
         by_values = (name for name in free if _values_match(table, name, _REPEAT_VALUE))
         roles = replace(roles, repeat=plainly_called(free, _REPEAT_NAMES) or next(by_values, None))
-    key, model_column = _propose_stack(table, [n for n in free if n != roles.repeat], roles)
-    return replace(
-        roles,
-        fold=roles.fold or None,
-        repeat=roles.repeat or None,
-        row_key=key,
-        model_column=model_column,
-    )
+    return _with_stack(table, [name for name in free if name != roles.repeat], roles)
 
 
 def same_for_each_row(table: Table, free: Sequence[str], roles: PredictionRoles) -> list[str]:
@@ -221,7 +233,7 @@ def _rows_by_order(truth: Codes, model: Codes, fold: Codes, repeat: Codes) -> Co
     if fold.any():
         shuffled = not _constant_within(fold, place)
     else:
-        shuffled = int(np.count_nonzero(np.diff(truth[repeat == repeat[0]]))) >= _FEWEST_CHANGES
+        shuffled = int(np.count_nonzero(np.diff(truth[repeat == repeat[0]]))) >= FEWEST_CHANGES
     if shuffled and _constant_within(truth, place) and np.ptp(np.bincount(place)) == 0:
         return place
     return _joint(repeat, place)

@@ -25,17 +25,17 @@ PREDICTION = frozenset(
         "ypred",
     }
 )
-_ANSWER = PREDICTION | {"hat", "response", "output", "answer", "guess", "likely", "assigned"}
+ANSWER = PREDICTION | {"hat", "response", "output", "answer", "guess", "likely", "assigned"}
 MODEL = frozenset(
     {"model", "models", "classifier", "learner", "algorithm", "method", "system", "provider"}
     | {"prompt", "workflow", "wflow", "pipeline", "estimator", "config", "variant", "llm"}
 )
-OUTPUT = _ANSWER | MODEL | SCORE
+OUTPUT = ANSWER | MODEL | SCORE
 FLAG = frozenset(
     {"correct", "incorrect", "error", "err", "wrong", "right", "match", "hit", "miss", "acc"}
     | {"pass", "passed", "success", "misclassified", "ok"}
 )
-_GENERIC = _ANSWER | SCORE | {"label", "labels", "class", "y", "of", "for", "most", "column"}
+_GENERIC = ANSWER | SCORE | {"label", "labels", "class", "y", "of", "for", "most", "column"}
 _NEGATIONS = frozenset({"no", "not", "non"})
 
 

@@ -174,7 +174,9 @@ def _as_answers(
         reason = f"holds {listing(found)}, while the classes are {listing(classes, most=5)}"
         return Unused(reason if found else "is empty", found)
     rare = stray > 0.9 * filled and len(answers.strays) > len(classes)
-    if rare and not chosen and not names.says(name, names.OUTPUT):
+    varied = np.count_nonzero(np.bincount(answers.codes + 1)[1:-1]) > 1
+    worded = table.kinds[name] != "number"  # a model that mostly rambles still names some classes
+    if rare and not (chosen or (varied and worded) or names.says(name, names.OUTPUT)):
         return Unused(f"holds {listing(found)}, and hardly any of the true classes", found)
     return read_answers(table, name, classes, mapping) if top else answers
 

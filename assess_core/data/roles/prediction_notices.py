@@ -10,7 +10,7 @@ from assess_core.data.labels import conventional_positive
 from assess_core.data.model import Predictions
 from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.reading.columns import codes_of, plainly_called
-from assess_core.data.roles.layout import Layout, is_model_name, names_folds
+from assess_core.data.roles.layout import FEWEST_CHANGES, Layout, is_model_name, names_folds
 from assess_core.data.roles.proposal import Proposal
 from assess_core.errors import AssessError, Notice
 
@@ -219,7 +219,8 @@ def layout_notices(found: Proposal, layout: Layout, made: Predictions) -> Iterat
             f"{count(len(layout.models), 'model')}, whose rows were matched {matched}. If it names "
             "something else, choose no column of model names."
         )
-        doubtful = not is_model_name(roles.model_column)
+        unproven = not roles.row_key and np.count_nonzero(np.diff(made.truth)) < FEWEST_CHANGES
+        doubtful = bool(unproven) or not is_model_name(roles.model_column)
         yield Notice(text, "model_column", (roles.model_column,), "model_column", doubtful)
 
 

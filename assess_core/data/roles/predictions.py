@@ -49,6 +49,8 @@ def _runs(models: list[ModelColumns], layout: Layout) -> list[tuple[ModelColumns
 
 def _complete(layout: Layout, dropped: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The predictions to keep. In cross-validation, a row needs to be in every repeat."""
+    if not layout.repeats.any():
+        return ~dropped
     times = np.bincount(layout.rows)
     lost = np.bincount(layout.rows, dropped) > 0
     if times.max() > 1 and has_folds(layout.folds, layout.repeats):
@@ -82,7 +84,7 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     runs = _runs(models, layout)
     blanks = {m.name: (truth >= 0) & ((at < 0) | blank_lines(found, m)[at]) for m, at in runs}
     dropped = (truth < 0) | (False if count_blanks else np.logical_or.reduce(list(blanks.values())))
-    keep = _complete(layout, dropped) if len(truth) else dropped
+    keep = _complete(layout, dropped)
     true = _has_classes(found, truth, keep)
     gaps = notices.gap_notices(found, layout, blanks, keep, too_few=len(true) < 2)
 

@@ -166,7 +166,8 @@ def propose_roles(table: Table, stated: PredictionRoles) -> tuple[PredictionRole
     roles = _resolve(table, stated)
     taken = {roles.target, *roles.layout.values(), *_stated_columns(roles)}
     free = [name for name in table.kinds if name not in taken]
-    roles = replace(roles, target=roles.target or named_truth(table, free))
+    declared = table.declared_target if table.declared_target in free else None
+    roles = replace(roles, target=roles.target or declared or named_truth(table, free))
     roles = propose_layout(table, [name for name in free if name != roles.target], roles)
     if roles.target:
         return roles, []

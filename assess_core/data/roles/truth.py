@@ -20,10 +20,12 @@ TRUTH_NAMES = (
     *("truth", "groundtruth", "ytrue", "truey", "true", "truelabel", "truelabels", "trueclass"),
     *("actual", "actuals", "actuallabel", "actualclass", "yactual", "ytest", "gold", "goldlabel"),
     *("goldstandard", "gt", "observed", "obs", "reference", "expected"),
+    *("correctanswer", "correctlabel", "correctclass"),
 )
 _TRUTH_WORDS = ("true", "truth", "actual", "gold", "observed", "expected", "reference")
 # A prediction, too, may have one of these.
 _CLASS_NAMES = ("target", "label", "labels", "class", "outcome", "y", "diagnosis")
+_EITHER_NAMES = ("answer", "response", "output")  # as often the truth as a prediction
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
 _FEW_CLASSES = 12
 
@@ -78,6 +80,8 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
     strengths += [abs(separation(own == 0, each)) for each in scores[:20]]
     strength = max(strengths, default=0.0)
     named = plainly_called([name], _CLASS_NAMES) is not None and not (peers and name in joined)
+    either = plainly_called([name], _EITHER_NAMES) is not None
+    predictions = [other for other in peers if other in joined or names.says(other, names.ANSWER)]
     families = any(len(m.scores) > 1 and m not in found.by_position for m in found.scores)
     said = {
         code
@@ -89,12 +93,12 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
         (
             named or families or strength >= RELATED,
             not (peers and joined.get(name)),
-            named or not names.says(name, names.OUTPUT | names.FLAG),
-            any(names.mentions(other, name) for other in found.table.kinds),
+            named or either or not names.says(name, names.OUTPUT | names.FLAG),
+            name not in joined and any(names.mentions(other, name) for other in predictions),
             -_CLASS_NAMES.index("".join(name_words(name))) if named else -len(_CLASS_NAMES),
         ),
         strength,
-        (name not in joined, bool((own >= 0).all()), len(labels.names) < len(said) + 2),
+        (name not in joined, not either, bool((own >= 0).all()), len(labels.names) < len(said) + 2),
     )
 
 
@@ -121,6 +125,8 @@ def _candidates(table: Table, free: Sequence[str], roles: PredictionRoles) -> li
         found = find_outputs(table, list(table.kinds), classes, roles)
         models = group_outputs(found, "")
         joined = {m.label: bool(m.scores) for m in models if m.label and len(m.columns) > 1}
+        # The truth follows from residuals, but a prediction's name is made from it.
+        joined = {n: v for n, v in joined.items() if not any(names.mentions(o, n) for o in joined)}
         # A copy of a prediction is a prediction too.
         for label in [label for label, follows in joined.items() if follows]:
             codes = found.answers[label].codes
