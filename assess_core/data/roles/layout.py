@@ -146,7 +146,7 @@ def _with_stack(table: Table, free: Sequence[str], roles: PredictionRoles) -> Pr
     stackers.sort(key=lambda name: (not is_model_name(name), table.kinds[name] == "number"))
     if roles.model_column is not None:
         stackers = [roles.model_column] * bool(roles.model_column)
-    keys = [roles.row_key] * bool(roles.row_key)
+    keys = [roles.row_key] if roles.row_key else []
     if roles.row_key is None:
         keys = [
             name
@@ -156,7 +156,7 @@ def _with_stack(table: Table, free: Sequence[str], roles: PredictionRoles) -> Pr
             and any(_constant_within(truth, each) for n, truth in truths.items() if n != name)
         ]
         keys.sort(key=lambda name: (-codes[name].max(), not is_id_name(name)))
-    for key in filter(None, keys):
+    for key in keys:
         if found := _by_key(table, roles, codes, key, stackers):
             return found
     repeat = _ordered_codes(table, roles.repeat)

@@ -179,7 +179,7 @@ def direction_notices(found: Proposal, made: Predictions) -> Iterator[Notice]:
 def layout_notices(found: Proposal, layout: Layout, made: Predictions) -> Iterator[Notice]:
     """Say which columns were taken to name the splits and the models."""
     roles, frame = found.roles, found.table.frame
-    folds, repeats = (np.count_nonzero(np.bincount(each)) for each in (made.folds, made.repeats))
+    folds, repeats = (int(np.sum(np.bincount(each) > 0)) for each in (made.folds, made.repeats))
     named = [name for name in (roles.fold, roles.repeat) if name and frame[name].nunique() > 1]
     if named and made.repeats_one_sample:
         text = (
