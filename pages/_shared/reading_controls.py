@@ -116,17 +116,17 @@ def models(
     model, numbers = every[place], [name for name in others if table.kinds[name] == "number"]
     parts = [
         ("Label", "label", None, others, model.get("label")),
-        *(
-            (f"Score for {ui.plain(c)}", "scores", c, numbers, model["scores"].get(c))
-            for c in classes
-        ),
+        *(("Score for a class", "scores", c, numbers, model["scores"].get(c)) for c in classes),
         ("Confidence in the label", "confidence", None, numbers, model.get("confidence")),
     ]
     with st.container(horizontal=True):
         for number, (title, part, label, columns, column) in enumerate(parts):
             screen[f"part {number}"] = column or ""
             then = partial(assign, part, label)
-            widgets.select(title, _or_none(columns), screen, f"part {number}", then=then, width=190)
+            # The class is the user's text, so it stands in the options and not in the title.
+            before = "" if label is None else f"{label}: "
+            offered = {name: before + words for name, words in _or_none(columns).items()}
+            widgets.select(title, offered, screen, f"part {number}", then=then, width=190)
 
 
 def scores_and_blanks(

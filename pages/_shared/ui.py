@@ -24,11 +24,6 @@ def say(text: str, tone: "Tone | Literal['error']" = "plain") -> None:
     st.html(f'<p class="assess-text assess-{tone}"{role}>{escape(text)}</p>')
 
 
-def plain(text: str) -> str:
-    """Users' text for the label of a widget, which Streamlit reads as Markdown."""
-    return "`" + " ".join(text.replace("`", "'").split()) + "`"
-
-
 def notices(found: Iterable[Notice]) -> None:
     for notice in found:
         say(notice.text, "warning" if notice.serious else "note")

@@ -64,7 +64,7 @@ def test_low_values_keep_their_class():
 
 
 def test_a_models_columns_can_be_changed():
-    visitor = with_table(export("pycaret.csv")).choose("Score for `no`", "prediction_score")
+    visitor = with_table(export("pycaret.csv")).choose("Score for a class", "no: prediction_score")
     assert "probability of “no” from “prediction_score”" in visitor.text
     assert "confidence in it" not in visitor.text
     visitor.click("Add a model").choose("Label", "prediction_label")

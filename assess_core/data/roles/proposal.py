@@ -137,7 +137,8 @@ def _named_model(found: Outputs, roles: PredictionRoles, wanted: str) -> ModelCo
     family = None if wanted in found.table.kinds else lookup(wanted, [m.name for m in found.scores])
     name = family or find_column(found.table, wanted, setting="models")
     for model in joined:
-        if name in (model.label, model.confidence) and len({*model.columns} & {*roles.models}) < 2:
+        named = sum(column in roles.models for column in model.columns)
+        if name in (model.label, model.confidence) and named < 2:
             return model
     for model in found.scores:
         if model.name == family if family else name in model.columns:
