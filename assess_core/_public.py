@@ -29,12 +29,14 @@ from assess_core.experiment.tuning import Tuning
 from assess_core.findings.findings import Findings
 from assess_core.findings.importance import Importance
 from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.prediction import Prediction
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.recommendation import Recommendation
 from assess_core.findings.summary import summarize
 from assess_core.findings.thresholds import BestThreshold, best_threshold
 from assess_core.findings.verdicts import Verdict
 from assess_core.output.study.study import Study
+from assess_core.predicting import predict, write_predictions
 from assess_core.sharing import (
     open_study,
     save_study,

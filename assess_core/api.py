@@ -74,6 +74,15 @@ def _run(
             runner.close()
 
 
+def reading_options(options: Mapping[str, Any]) -> ReadOptions:
+    known = [entry.name for entry in fields(ReadOptions)]
+    for unknown in options.keys() - known:
+        raise AssessError(
+            f"There is no reading option “{unknown}”. Choose from: {', '.join(known)}."
+        )
+    return ReadOptions(**options)
+
+
 def read(path: str | Path, **options: Any) -> Source:
     """Read a file or a bundled data set, with the settings that an ambiguous file needs.
 
@@ -86,12 +95,7 @@ def read(path: str | Path, **options: Any) -> Source:
     >>> ac.read("iris").frame.shape
     (150, 5)
     """
-    known = [entry.name for entry in fields(ReadOptions)]
-    for unknown in options.keys() - known:
-        raise AssessError(
-            f"There is no reading option “{unknown}”. Choose from: {', '.join(known)}."
-        )
-    return as_source(path, ReadOptions(**options))
+    return as_source(path, reading_options(options))
 
 
 def evaluate(

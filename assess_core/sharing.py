@@ -7,6 +7,7 @@ from pathlib import Path
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Collection, Evaluation, Result
 from assess_core.findings.answer import Answer
+from assess_core.findings.prediction import Prediction
 from assess_core.findings.question import Question
 from assess_core.output.exports.script import script_text
 from assess_core.output.exports.table_files import format_for
@@ -17,11 +18,13 @@ from assess_core.output.study import study_file
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study
 
-Shareable = Study | Answer | Result
+Shareable = Study | Answer | Result | Prediction
 
 
 def _study(results: Shareable, title: str | None = None, notes: str | None = None) -> Study:
-    if isinstance(results, Answer):
+    if isinstance(results, Prediction):
+        results = Study(results.findings.result, results.findings.question, scored=results.scored)
+    elif isinstance(results, Answer):
         results = Study(results.result, results.question)
     elif isinstance(results, Evaluation | Collection):
         results = Study(results, Question())

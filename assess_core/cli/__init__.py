@@ -13,6 +13,7 @@ from assess_core.errors import AssessError
 # Each is imported when it is used, so that the dashboard starts without the heavy libraries.
 _COMMANDS = {
     "compare": "training",
+    "predict": "predicting",
     "predictions": "reading",
     "counts": "reading",
     "scores": "reading",

@@ -50,9 +50,11 @@ def _paragraphs(part: Part) -> Iterator[str]:
                 yield _table(make())
 
 
-def _text(study: Study) -> str:
+def _text(study: Study, page: str | None) -> str:
     printed = []
     for part in parts_of(study, COMMAND):
+        if page not in (None, part.section.page):
+            continue
         if paragraphs := "\n\n".join(_paragraphs(part)):
             printed.append(f"{part.titled(part.section.heading)}\n{paragraphs}".strip())
     # A name from a file must not be able to steer the terminal.
@@ -68,6 +70,8 @@ def _json(study: Study) -> str:
             {"seed": each.evaluation.seed, "verdicts": each.to_dict()["verdicts"]}
             for each in study.reshuffled
         ]
+    if study.prediction:
+        record["prediction"] = study.prediction.to_dict()
     return json.dumps(record, indent=2, allow_nan=False)
 
 
@@ -95,10 +99,11 @@ class Output:
         reported = replace(question, best_threshold=None)
         return replace(study, question=reported, threshold_rule=rule.key)
 
-    def show(self, study: Study) -> None:
-        study = self._saving.prepare(self._with_rule(study))
+    def show(self, study: Study, page: str | None = None) -> None:
+        """With a `page`, the text is that of its sections alone. New rows follow every rule."""
+        study = self._saving.prepare(study if study.scored else self._with_rule(study))
         _ = study.findings.headline, study.thresholds  # an unsuitable question writes nothing
         try:
             self._saving.write(study)
         finally:  # a full disk must not cost the result
-            click.echo(_json(study) if self._as_json else _text(study))
+            click.echo(_json(study) if self._as_json else _text(study, page))

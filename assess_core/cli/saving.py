@@ -7,17 +7,18 @@ from typing import Any
 
 import click
 
-from assess_core import sharing
+from assess_core import predicting, sharing
 from assess_core.cli.options import together
 from assess_core.errors import AssessError
 from assess_core.output.exports.table_files import format_for
-from assess_core.output.files import check_writable
+from assess_core.output.files import check_not_read, check_writable, same_file
 from assess_core.output.sections import table_keys
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study, check_words
 
-_OUTPUTS = ("save", "script", "report", "tables")  # the study first: the rest can be made from it
-_INPUTS = ("data", "file", "test_data", "other_data")
+# The scored rows and the study come first: the rest can be made again.
+_OUTPUTS = ("out", "save", "script", "report", "tables")
+_INPUTS = ("data", "file", "test_data", "other_data", "train", "new")
 
 saving_flags = together(
     (
@@ -47,10 +48,6 @@ saving_flags = together(
 )
 
 
-def _same(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
-
-
 def _inputs() -> list[Path]:
     given = (click.get_current_context().params.get(name) or () for name in _INPUTS)
     names = (name for each in given for name in ([each] if isinstance(each, str) else each))
@@ -61,7 +58,7 @@ class Saving:
     """Made before the run, so that a path that cannot be written costs no work."""
 
     def __init__(self, options: dict[str, Any]) -> None:
-        given = {flag: options.pop(flag) for flag in _OUTPUTS}
+        given = {flag: options.pop(flag, None) for flag in _OUTPUTS}
         self._paths = {flag: path for flag, path in given.items() if path is not None}
         words = {name: options.pop(name) for name in ("title", "notes")}
         self._words = {name: text for name, text in words.items() if text is not None}
@@ -75,15 +72,11 @@ class Saving:
         for flag, place in places.items():
             try:
                 check_writable(self._paths[flag])
+                check_not_read(place, _inputs())
             except AssessError as error:
                 raise AssessError(str(error), setting=flag) from None
-            if any(_same(place, source) for source in _inputs()):
-                raise AssessError(
-                    f"“{place}” is the file being read, and would be lost. Choose another name.",
-                    setting=flag,
-                )
         for a, b in combinations(places, 2):
-            if _same(places[a], places[b]):
+            if same_file(places[a], places[b]):
                 raise AssessError(f"--{a} and --{b} name the same file. Give each its own.")
 
     def prepare(self, study: Study) -> Study:
@@ -93,7 +86,10 @@ class Saving:
 
     def write(self, study: Study) -> None:
         for flag, path in self._paths.items():
-            if flag == "save":
+            if flag == "out":
+                assert study.prediction is not None
+                predicting.write_predictions(study.prediction, path)
+            elif flag == "save":
                 sharing.save_study(study, path)
             elif flag == "script":
                 sharing.write_script(study, path)

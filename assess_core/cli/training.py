@@ -13,6 +13,7 @@ from assess_core.cli.options import read_options, reading_flags, take
 from assess_core.cli.results import Output, result_flags
 from assess_core.data.labels import match_label
 from assess_core.data.model import Roles
+from assess_core.data.options import ReadOptions
 from assess_core.errors import AssessError
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
@@ -25,6 +26,7 @@ from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning
 from assess_core.findings.advice import too_few_data_sets
+from assess_core.findings.question import Question
 
 _WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
 _SIZES = ("folds", "repeats", "test_share", "samples")
@@ -65,7 +67,9 @@ def _types(pairs: Sequence[str]) -> dict[str, Any]:
     return {column: kind.strip().lower() for column, _, kind in (p.rpartition("=") for p in pairs)}
 
 
-def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> list[Evaluation]:
+def run_plans(
+    plans: Sequence[Plan], workers: int | None, scheduler: str | None
+) -> list[Evaluation]:
     seconds = sum(map(forecast.total_seconds, plans))
     for plan in plans:
         click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
@@ -86,6 +90,70 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
         return run.evaluations()
     finally:
         runner.close()
+
+
+def plans_of(
+    data: Sequence[str],
+    learners: Sequence[str],
+    options: dict[str, Any],
+    question: Question,
+    reading: ReadOptions,
+) -> list[Plan]:
+    """One for each table, checked before anything is fitted."""
+    options["types"] = _types(options["types"])
+    roles = Roles(**take(options, Roles))
+    scheme = _scheme(options, roles)
+    jobs = [(each, learners or DEFAULT_LEARNERS) for each in data]
+    if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
+        raise AssessError(
+            "A test file, a second sample and more shuffles go with one data set only."
+        )
+    if other := options["other_data"]:
+        extras = options["shuffles"] > 1 or options["test_data"] or options["importance"]
+        if len(learners) not in (1, 2) or extras:
+            raise AssessError(
+                "With two samples, name one learner for both or one for each, and give no test "
+                "file, shuffles or importance.",
+                setting="learners",
+            )
+        jobs, scheme = (
+            [(data[0], learners[:1]), (other, learners[-1:])],
+            scheme or schemes.HoldOut(),
+        )
+    tuning = Tuning(
+        inner=options["inner"],
+        folds=options["inner_folds"],
+        metric=options["tune_metric"],
+        positive=question.positive,
+        retrain=options["retrain"],
+    )
+    plans = [
+        make_plan(
+            as_source(name, reading),
+            specs,
+            roles=roles,
+            test=as_source(options["test_data"], reading) if options["test_data"] else None,
+            scheme=scheme,
+            seed=options["seed"],
+            tuning=tuning,
+            size_curves=options["size_curves"],
+            importance=options["importance"],
+        )
+        for name, specs in jobs
+    ]
+    for plan in plans:
+        if question.positive is not None:
+            match_label(question.positive, plan.dataset.classes)
+        if options["shuffles"] > 1 and not plan.scheme.shuffled:
+            raise AssessError(
+                f"With {plan.description}, every shuffle gives the same splits. Leave out the "
+                "shuffles, or choose another scheme.",
+                setting="shuffles",
+            )
+        plan.check()
+        if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
+            raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
+    return plans
 
 
 @click.command("compare")
@@ -168,67 +236,15 @@ def _run(plans: Sequence[Plan], workers: int | None, scheduler: str | None) -> l
 def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options: Any) -> None:
     """Train and validate learners on a file or a bundled data set; on several, rank them."""
     output, reading = Output(options), read_options(options)
-    options["types"] = _types(options["types"])
-    roles = Roles(**take(options, Roles))
-    scheme = _scheme(options, roles)
-    jobs = [(each, learners or DEFAULT_LEARNERS) for each in data]
-    if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
-        raise AssessError(
-            "A test file, a second sample and more shuffles go with one data set only."
-        )
-    if other := options["other_data"]:
-        extras = options["shuffles"] > 1 or options["test_data"] or options["importance"]
-        if len(learners) not in (1, 2) or extras:
-            raise AssessError(
-                "With two samples, name one learner for both or one for each, and give no test "
-                "file, shuffles or importance.",
-                setting="learners",
-            )
-        jobs, scheme = (
-            [(data[0], learners[:1]), (other, learners[-1:])],
-            scheme or schemes.HoldOut(),
-        )
-    tuning = Tuning(
-        inner=options["inner"],
-        folds=options["inner_folds"],
-        metric=options["tune_metric"],
-        positive=output.question.positive,
-        retrain=options["retrain"],
-    )
-    plans = [
-        make_plan(
-            as_source(name, reading),
-            specs,
-            roles=roles,
-            test=as_source(options["test_data"], reading) if options["test_data"] else None,
-            scheme=scheme,
-            seed=options["seed"],
-            tuning=tuning,
-            size_curves=options["size_curves"],
-            importance=options["importance"],
-        )
-        for name, specs in jobs
-    ]
-    for plan in plans:
-        if output.question.positive is not None:
-            match_label(output.question.positive, plan.dataset.classes)
-        if options["shuffles"] > 1 and not plan.scheme.shuffled:
-            raise AssessError(
-                f"With {plan.description}, every shuffle gives the same splits. Leave out the "
-                "shuffles, or choose another scheme.",
-                setting="shuffles",
-            )
-        plan.check()
-        if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
-            raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
+    plans = plans_of(data, learners, options, output.question, reading)
     count = len(plans[0].learners)
     if len(data) > 1 < count and (few := too_few_data_sets(len(data), count, output.question)):
         click.echo(few.text, err=True)
     plans += plans[0].reshuffled(options["shuffles"] - 1)
-    first, *rest = _run(plans, options["workers"], options["scheduler"])
+    first, *rest = run_plans(plans, options["workers"], options["scheduler"])
     if len(data) > 1:
         output.deliver(api.collect([first, *rest]))
-    elif other:
+    elif options["other_data"]:
         output.deliver(api.compare_samples(first, *rest))
     else:
         output.deliver(first, rest)

@@ -175,6 +175,7 @@ class Evaluation(_ReadOnly):
     recipe: Mapping[str, Any] = field(default_factory=dict)  # the call that made it, as JSON
     versions: Mapping[str, str] = field(default_factory=current_versions)
     inputs: tuple[Input, ...] = ()  # of the features, where they were trained on here
+    plan: Any = None  # the Plan that made it, to train a final model; a study file lacks it
 
     def __repr__(self) -> str:
         names = ", ".join(learner.name for learner in self.learners)

@@ -88,6 +88,8 @@ def _size_point(learner: Learner, settings: Settings, fold: Fold) -> list[float]
 
 def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
     model = models.tuned(learner, fold)
+    if (new_rows := fold.data.new_rows) is not None:
+        return Fit(model.output(new_rows), chosen=model.chosen, inner_scores=model.inner_scores)
     fit = _scored(model, describe=number == 0)
     if fold.data.size_curves and split.repeat == 0:
         points = [_size_point(learner, model.settings, smaller) for smaller in fold.smaller]

@@ -25,6 +25,7 @@ from assess_core.stats.metrics import Focus
 from assess_core.stats.results import Floats, Ints
 
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set
+_CELLS_AT_ONCE = 2_000_000  # of prepared numbers, when scoring a table
 # Warning filters and thread limits belong to the whole process, so its fits take turns.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -41,6 +42,7 @@ class TrainingData:
     tuning: tuning.Tuning
     size_curves: bool
     table: pd.DataFrame | None  # only if a learner picks its own columns
+    new_rows: pd.DataFrame | None = None  # to score instead of validation rows
 
     def on(self, columns: ColumnChoice | None) -> "TrainingData":
         """As a learner with these columns sees it."""
@@ -131,9 +133,16 @@ class Model:
 
     def output(self, table: pd.DataFrame) -> Output:
         """What it says of any rows that are typed like `Dataset.features`."""
-        if self.learner.picks_own_columns:
-            return self.output_of(table[self.columns])
-        return self.output_of(self.preprocessor.transform(table))
+        size, parts = max(1, _CELLS_AT_ONCE // max(1, self.fold.data.encoded.width)), []
+        for start in range(0, len(table), size):
+            rows = table.iloc[start : start + size]
+            own = self.learner.picks_own_columns
+            parts.append(
+                self.output_of(rows[self.columns] if own else self.preprocessor.transform(rows))
+            )
+        scores = [part.scores for part in parts if part.scores is not None]
+        predicted = np.concatenate([part.predicted for part in parts])
+        return Output(predicted, np.concatenate(scores) if scores else None, parts[0].probabilities)
 
     def output_of(self, x: Any) -> Output:
         """What it says of rows in the form of `Fold.inputs`."""

@@ -11,7 +11,7 @@ from numpy.random import RandomState
 from assess_core.cache import cached_property
 from assess_core.data.checks.association import alike_columns
 from assess_core.data.labels import match_label
-from assess_core.data.model import Dataset, Roles
+from assess_core.data.model import Dataset, Roles, Table
 from assess_core.data.roles.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
@@ -58,6 +58,7 @@ class Plan:
     size_curves: bool = False
     origins: Mapping[str, Any] = field(default_factory=dict)  # of the data and the test data
     importance: bool = False
+    table: Table | None = None  # that the dataset was made from, to read new rows alike
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seed", schemes.SEED.parse(self.seed))
@@ -241,6 +242,7 @@ class Plan:
             seed=self.seed,
             recipe=self.recipe,
             inputs=self.inputs,
+            plan=replace(self),  # a copy, without the splits and the encoded table
         )
 
 
@@ -264,5 +266,13 @@ def make_plan(
     origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
     scheme = scheme or schemes.default_scheme(structure_of(dataset))
     return Plan(
-        dataset, chosen, scheme, seed, tuning or Tuning(), size_curves, origins, bool(importance)
+        dataset,
+        chosen,
+        scheme,
+        seed,
+        tuning or Tuning(),
+        size_curves,
+        origins,
+        bool(importance),
+        source.table,
     )

@@ -53,8 +53,16 @@ def _exists(path: str | Path) -> bool:
         return False
 
 
-def as_source(data: Data, options: ReadOptions | None = None) -> Source:
+def _bundled_key(name: str | Path) -> str:
+    return str(name).lower().replace("-", "_")
+
+
+def is_bundled(name: str | Path) -> bool:
     """A file comes before a bundled set of the same name."""
+    return _bundled_key(name) in BUNDLED and not Path(name).is_file()
+
+
+def as_source(data: Data, options: ReadOptions | None = None) -> Source:
     if isinstance(data, Source):
         return data
     if isinstance(data, pd.DataFrame):
@@ -64,9 +72,8 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
             f"Data cannot be a {type(data).__name__}. Give a pandas DataFrame, the path of a "
             "file, or the name of a bundled data set."
         )
-    key = str(data).lower().replace("-", "_")
-    if key in BUNDLED and not Path(data).is_file():
-        return bundled_source(key)
+    if is_bundled(data):
+        return bundled_source(_bundled_key(data))
     if not _exists(data):
         raise AssessError(
             f"There is no file “{str(data)[:300]}”. Check the path, or name a bundled data set: "

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -45,6 +45,18 @@ def check_writable(path: str | Path) -> None:
     """Refuse now what `replacing` would refuse later."""
     with _draft(path) as (draft, _):
         draft.touch()
+
+
+def same_file(a: str | Path, b: str | Path) -> bool:
+    a, b = Path(a).expanduser(), Path(b).expanduser()
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
+
+
+def check_not_read(path: str | Path, inputs: Iterable[str | Path]) -> None:
+    if any(same_file(path, each) for each in inputs):
+        raise AssessError(
+            f"“{path}” is the file being read, and would be lost. Choose another name."
+        )
 
 
 @contextmanager

@@ -161,6 +161,11 @@ def source_of(upload: Upload) -> Source | None:
     except AssessError as error:
         ui.say(f"{upload.name}: {error}", "error")
         upload.pressing |= {error.setting or ""}
+    reading_controls(upload)
+    return source
+
+
+def reading_controls(upload: Upload) -> None:
     with st.container(horizontal=True):
         for setting in READ_SETTINGS:
             if setting.field in upload.pressing:
@@ -171,7 +176,6 @@ def source_of(upload: Upload) -> Source | None:
         for place, setting in enumerate(rest):
             with columns[place % 2]:
                 _control(setting, upload)
-    return source
 
 
 def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:

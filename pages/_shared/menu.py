@@ -44,6 +44,7 @@ PAGES = {
         Entry("training", "Tuning and curves", "trending_down", WHY,
               "to look inside the training", "training"),
         Entry("decisions", "Decisions", "tune", USE, "to choose a cut-off", "predictions"),
+        Entry("predict", "Predict", "online_prediction", USE, "to score new rows", "training"),
         Entry("share", "Share", "ios_share", USE, "to pass the result on"),
         Entry("many", "Many data sets", "stacks", MORE),
         Entry("samples", "Two samples", "compare_arrows", MORE),

@@ -48,6 +48,7 @@ def study_of(entry: Entry) -> "Study":
         words.get("notes", ""),
         tuple(entry.shuffles),
         entry.settings.get("threshold rule"),
+        scored=entry.settings.get("scored"),
     )
 
 

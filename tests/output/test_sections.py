@@ -101,4 +101,9 @@ def test_the_pages_and_the_report_agree(many, flowers):
 
 def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():
     assert len({each.key for each in SECTIONS}) == len(SECTIONS)
-    assert {each.page for each in SECTIONS if PAGE in each.shown} == {"top", *RESULT_PAGES, *TABS}
+    assert {each.page for each in SECTIONS if PAGE in each.shown} == {
+        "top",
+        "predict",
+        *RESULT_PAGES,
+        *TABS,
+    }

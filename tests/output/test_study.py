@@ -153,7 +153,7 @@ def test_samples_that_disagree_on_a_columns_type_are_saved():
 
 def test_every_field_of_a_result_has_a_place_in_the_format():
     for record, kind in BUILDS.items():
-        assert set(record.model_fields) == {each.name for each in fields(kind)}
+        assert set(record.model_fields) == {each.name for each in fields(kind)} - {"plan"}
 
 
 def test_without_the_data_no_cell_and_no_folder_is_in_the_files(folder):
@@ -317,7 +317,7 @@ def test_killing_the_process_while_it_saves_leaves_the_earlier_file_whole(saved,
     ids=range(11),
 )
 def test_a_slip_in_the_flags_is_refused_before_the_run(folder, monkeypatch, flags, message):
-    monkeypatch.setattr(training, "_run", lambda *_: pytest.fail("the run was started"))
+    monkeypatch.setattr(training, "run_plans", lambda *_: pytest.fail("the run was started"))
     before = {each: each.read_bytes() for each in folder.iterdir()}
     assert message in run(f"compare people.csv {flags}", code=2)
     assert {each: each.read_bytes() for each in folder.iterdir()} == before

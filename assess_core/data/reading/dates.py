@@ -1,6 +1,7 @@
 """Dates as people write them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -82,6 +83,15 @@ def _read_forms(texts: pa.Array, order: str | None) -> tuple[pd.Series, str | No
                 parts = parts.rename(columns={"day": "month", "month": "day"})
         dates[parts.index] = pd.to_datetime(parts, errors="coerce").dt.round("us")
     return dates, ambiguous
+
+
+def shown_order(columns: Iterable[pa.Array]) -> str | None:
+    """Whether these columns of dates put the day or the month first, if they show it and agree."""
+    orders = set()
+    for cells in columns:
+        parts = date_parts(cells.unique(), _EITHER_ORDER + _TIME)
+        orders |= {first for first in ("day", "month") if (parts[first] > 12).any()}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def read_dates(

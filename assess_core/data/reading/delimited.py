@@ -22,6 +22,7 @@ from assess_core.errors import AssessError, Notice
 Row: TypeAlias = csv.InvalidRow  # a row's `number`, its `text` and its `actual_columns`
 _TOP_ROWS = 100
 _QUOTED = rb'("(?:[^"]++|"")*+")'
+_BLANK_LINE = rb"\n\r?\n|\r\r"
 _END = "\x1a"  # the end-of-file mark, which is trimmed like a space
 
 
@@ -247,6 +248,8 @@ def read_delimited(data: bytes, options: ReadOptions) -> RawTable:
     if quoted:
         _check_swallowed_rows(grid, separator)
     found = find_table(grid, options, separator)
+    if found.empty_rows and re.search(_BLANK_LINE, data.rstrip(f"\r\n{separator}{_END}".encode())):
+        found.empty_rows = ()  # blank lines space a file out, and are no rows
     below = [row for row in ragged if body and row.number >= body[0].number + found.header_rows]
     found.notices += _short_rows(below, grid, separator)
     return found

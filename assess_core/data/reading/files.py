@@ -151,6 +151,11 @@ def read_table(
     return build_table(_read_raw(data, options), name=name, options=options, source=data)
 
 
+def read_cells(source: str | Path | bytes, options: ReadOptions) -> RawTable:
+    """A file's names and cells, before any is cleaned or typed."""
+    return _read_raw(_bytes_of(source), options)
+
+
 def sheet_names(source: str | Path | bytes) -> tuple[str, ...]:
     """The sheets of a workbook. Any other file has none."""
     data = _bytes_of(source)

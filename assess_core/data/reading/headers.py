@@ -141,7 +141,8 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     """Split the cells of a text file or a sheet into column names and data."""
     columns = list(map(tidy, grid))
     used = [position for position, cells in enumerate(columns) if cells.null_count < len(cells)]
-    keep = ~blank_rows(columns)
+    empty = blank_rows(columns)
+    keep = ~empty
     if options.header_row and not keep[options.header_row - 1 : options.header_row].any():
         raise AssessError(
             f"Row {options.header_row:,} is empty. Choose the row of the column names.",
@@ -162,7 +163,13 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     keep[:header] = False
 
     stated = options.header or ("yes" if options.header_row else None)
-    notices = []
+    notices: list[Notice] = []
+
+    def table() -> RawTable:
+        places = np.cumsum(keep)[header:][empty[header:]].tolist()
+        body = keep_rows(columns, keep)
+        return RawTable(names, body, notices, separator=separator, empty_rows=places)
+
     if stated == "no" or (stated is None and not _is_header(first, below)):
         names = [""] * len(columns)
         if stated is None:
@@ -172,7 +179,7 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
                 "the names, choose so."
             )
             notices.append(Notice(text, "no_header", setting="header"))
-        return RawTable(names, keep_rows(columns, keep), notices, separator=separator)
+        return table()
 
     names = [cells[header].as_py() or "" for cells in columns]
     if all(re.fullmatch("'.*'|", name) for name in names):  # the file quotes with apostrophes
@@ -210,4 +217,4 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
                 "row under the column names."
             )
             notices.append(Notice(text, "units_row", setting="units_row", values=cells[:4]))
-    return RawTable(names, keep_rows(columns, keep), notices, separator=separator)
+    return table()

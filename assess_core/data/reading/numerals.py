@@ -1,6 +1,6 @@
 """Numbers as people write them: decimal commas, grouped thousands, currencies and units."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -258,6 +258,13 @@ def read_numbers(
         plain = column.plain and not _has_codes(column.digits, values)
         result[name] = Numbers(values, plain, tuple(notices))
     return result
+
+
+def shown_decimal_mark(columns: Iterable[pa.Array]) -> str | None:
+    """The mark that these columns of numbers show beyond doubt, if they agree."""
+    candidates = filter(None, (_candidate(cells, insist=True) for cells in columns))
+    marks = set().union(*(each.marks for each in candidates))
+    return marks.pop() if len(marks) == 1 else None
 
 
 def _has_codes(digits: pa.Array, values: NDArray[np.float64]) -> bool:

@@ -23,6 +23,8 @@ class RawTable:
     unused: list[int] = field(default_factory=list)
     separator: str | None = None
     header_rows: int = 1
+    # For each row without a filled cell that was left out, how many rows stand before it.
+    empty_rows: Sequence[int] = ()
 
 
 @dataclass

@@ -15,7 +15,7 @@ from assess_core.data.roles.targets import Labels, in_terms_of
 from assess_core.errors import AssessError, Notice
 
 
-def _unnamed(table: Table) -> bool:
+def is_unnamed(table: Table) -> bool:
     return all(name == f"column {place}" for place, name in enumerate(table.kinds, start=1))
 
 
@@ -24,7 +24,7 @@ def match_columns(table: Table, test: Table, needed: Sequence[str]) -> Table:
 
     The first of the `needed` columns is the class column.
     """
-    if (_unnamed(table) or _unnamed(test)) and len(table.kinds) == len(test.kinds):
+    if (is_unnamed(table) or is_unnamed(test)) and len(table.kinds) == len(test.kinds):
         by_place = dict(zip(table.kinds, test.kinds, strict=True))
         found: dict[str, str | None] = {name: by_place[name] for name in needed}
     else:

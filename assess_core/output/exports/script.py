@@ -14,6 +14,8 @@ from assess_core.data.roles.wording import reading_parts
 from assess_core.errors import AssessError
 from assess_core.experiment.schemes import SeparateTest
 from assess_core.experiment.sources import stated
+from assess_core.findings.prediction import Prediction
+from assess_core.output.files import file_stem
 from assess_core.output.study import recipes
 from assess_core.output.study.study import Study
 
@@ -150,6 +152,25 @@ class _Writer:
             "result = ac.Collection(tuple(replace(run, name=name) for name, run in runs.items()))",
         ]
 
+    def new_rows(self, prediction: Prediction) -> list[str]:
+        """The path goes to `predict` unread, so that the file is read as the training table was."""
+        origin = recipes.Origin.model_validate(prediction.scored.plan.new.origin)
+        self.imports.add("from pathlib import Path")
+        new = (
+            _Code(f"HERE / {self._path(origin.file)!r}")
+            if origin.file
+            else self.data(origin, "to score")
+        )
+        call = _call(
+            "ac.predict", _Code("findings"), new, prediction.learner, **stated(origin.options)
+        )
+        out = f"{file_stem(PureWindowsPath(prediction.scored.plan.new.name).stem)}-scored-again.csv"
+        return [
+            f"prediction = {call}",
+            f"ac.write_predictions(prediction, HERE / {out!r})",
+            'record["prediction"] = prediction.to_dict()',
+        ]
+
     def preamble(self) -> list[str]:
         imports = sorted(self.imports, key=lambda line: (line.startswith("from"), line))
         blocks = ["\n".join(imports), "import assess_core as ac"]
@@ -208,6 +229,8 @@ def script_text(study: Study, folder: Path | None = None) -> str:
             "    for each in shuffles",
             "]",
         ]
+    if study.prediction:
+        ask += writer.new_rows(study.prediction)
     versions = ", ".join(f"{name} {number}" for name, number in study.result.versions.items())
     made = f"# Other versions may give slightly other numbers. It was made with:\n# {versions!r}"
     for reading in recipes.readings_in(study.result.recipe):

@@ -15,8 +15,8 @@ import xlsxwriter
 
 from assess_core.errors import AssessError
 
-# What a spreadsheet would evaluate. A label such as -1 is a number there too, and is left alone.
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+# What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and is left alone.
+_FORMULA = re.compile(r"(?!-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {sign: f"{{{sign}}}" for sign in "[]*-`"}  # they mean more after \\, or in pairs
@@ -45,13 +45,13 @@ def _inert(cell: Any) -> Any:
 
 
 def _csv(exports: Sequence[Export]) -> bytes:
-    frame = exports[0].frame()
-    for name, column in frame.items():
+    frame = exports[0].frame().copy(deep=False)
+    for place, (_, column) in enumerate(frame.items()):  # by place, since a name may recur
         if isinstance(column.dtype, pd.CategoricalDtype):  # labels are guarded once, not each row
             labels = pd.Series([*map(_inert, column.cat.categories), None], dtype=object)
-            frame[name] = labels.to_numpy()[column.cat.codes]
+            frame.isetitem(place, labels.to_numpy()[column.cat.codes])
         elif not pd.api.types.is_numeric_dtype(column):
-            frame[name] = column.map(_inert)
+            frame.isetitem(place, column.map(_inert).astype(column.dtype))
     # Without the byte-order mark, Excel misreads every letter beyond ASCII.
     frame.to_csv(
         stream := io.BytesIO(),

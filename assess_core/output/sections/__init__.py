@@ -10,6 +10,7 @@ import pandas as pd
 from assess_core.errors import AssessError
 from assess_core.output.exports.table_files import Export
 from assess_core.output.sections import (
+    applied,
     context,
     curves,
     decisions,
@@ -39,6 +40,7 @@ SECTIONS = [
     *curves.TOPIC.sections,
     *decisions.TOPIC.sections,
     *drivers.TOPIC.sections,
+    *applied.TOPIC.sections,
     *training.TOPIC.sections,
     *notes.TOPIC.sections,
     *methods.TOPIC.sections,

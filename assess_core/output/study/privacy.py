@@ -8,6 +8,7 @@ from typing import Any
 from assess_core.data.phrases import quote
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, Explanation
+from assess_core.experiment.final import Scored
 from assess_core.output.study.study import Study
 
 _WITHHELD = "its message was left out with the data"
@@ -72,15 +73,23 @@ def _without_cells(evaluation: Evaluation) -> Evaluation:
     return replace(
         evaluation,
         data=None,
+        plan=None,
         learners=tuple(learners),
         notices=tuple(notices),
         recipe=_without_answers(evaluation.recipe),
     )
 
 
+def _without_quotations(scored: Scored) -> Scored:
+    new = replace(scored.plan.new, notices=tuple(map(_redacted, scored.plan.new.notices)))
+    return replace(scored, plan=replace(scored.plan, new=new))
+
+
 def without_data(study: Study) -> Study:
     """No input column and no quotation of one. Every score and verdict stays as it is."""
     result = study.result
+    if study.scored:
+        study = replace(study, scored=_without_quotations(study.scored))
     if isinstance(result, Evaluation):
         shuffles = tuple(map(_without_cells, study.shuffles))
         return replace(study, result=_without_cells(result), shuffles=shuffles)

@@ -5,8 +5,10 @@ from functools import cached_property
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
+from assess_core.experiment.final import Scored
 from assess_core.findings import details
 from assess_core.findings.findings import Findings
+from assess_core.findings.prediction import Prediction
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.summary import answer
@@ -47,6 +49,7 @@ class Study:
     notes: str = ""
     shuffles: tuple[Evaluation, ...] = ()
     threshold_rule: str | None = None
+    scored: Scored | None = None  # new rows, for the report and the script; never saved
 
     def __post_init__(self) -> None:
         check_words(self.title, self.notes)
@@ -60,6 +63,13 @@ class Study:
     @cached_property
     def findings(self) -> Findings | Rankings:
         return answer(self.result, self.question)
+
+    @cached_property
+    def prediction(self) -> Prediction | None:
+        """Internal: the new rows at the question's cut-off, if any were scored."""
+        if self.scored is None or not isinstance(self.findings, Findings):
+            return None
+        return Prediction(self.findings, self.scored)
 
     @property
     def heading(self) -> str:

@@ -1,0 +1,55 @@
+"""`assess predict`: train one learner on a whole table, and score another."""
+
+from typing import Any
+
+import click
+
+from assess_core.cli.options import read_options
+from assess_core.cli.results import Output
+from assess_core.cli.training import compare_command, plans_of, run_plans
+from assess_core.errors import AssessError
+from assess_core.experiment.final import final_plan
+from assess_core.output.exports.scored_rows import row_format
+from assess_core.output.exports.table_files import Export
+from assess_core.output.sections import applied
+from assess_core.output.study.study import Study
+
+# The flags are those of `compare`, apart from these, which have no meaning for one final model.
+_FIXED = {"other_data": None, "shuffles": 1, "retrain": True, "use_threshold": False}
+_SHARED = [each for each in compare_command.params if each.name not in ("data", *_FIXED)]
+
+
+@click.command(
+    "predict",
+    params=[
+        click.Argument(["train"]),
+        click.Argument(["new"]),
+        click.Option(
+            ["--out"],
+            required=True,
+            metavar="OUT.csv",
+            help="Where to write the new rows with their predictions: .csv or .xlsx.",
+        ),
+        *_SHARED,
+    ],
+)
+def predict_command(train: str, new: str, learners: tuple[str, ...], **options: Any) -> None:
+    """Train a learner on all of TRAIN, and score the rows of NEW.
+
+    The learner is validated first, so that its score and its cut-off come from held-out rows.
+    """
+    if len(learners) != 1:
+        raise AssessError(
+            "Name one learner, such as --learner logistic. `assess compare` helps to choose it.",
+            setting="learners",
+        )
+    chosen = row_format(options["out"])
+    options |= _FIXED
+    output, reading = Output(options), read_options(options)
+    (plan,) = plans_of((train,), learners, options, output.question, reading)
+    final = final_plan(plan, plan.learners[0].name, new, reading)
+    rows, columns = final.new.cells.shape
+    width = columns + 1 + len(plan.dataset.classes)
+    chosen.check([Export("scored", "Predictions", final.new.cells.copy, None, rows, width)])
+    evaluation, scored = run_plans([plan, final], options["workers"], options["scheduler"])
+    output.show(Study(evaluation, output.question, scored=scored), applied.TOPIC.page)  # type: ignore[arg-type]

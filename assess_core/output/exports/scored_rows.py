@@ -1,0 +1,46 @@
+"""New rows with their predictions, as a CSV or Excel file."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from assess_core.errors import AssessError
+from assess_core.findings.prediction import Prediction
+from assess_core.output.exports.table_files import FORMATS, Export, Format
+
+ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
+# Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
+_PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?"
+_MOST_DIGITS = 15
+
+
+def row_format(path: str | Path) -> Format:
+    if found := ROW_FORMATS.get(Path(path).suffix.lower()):
+        return found
+    raise AssessError(
+        f"The name “{path}” does not say which format you want. End it in .csv or .xlsx.",
+        setting="out",
+    )
+
+
+def _with_numbers(prediction: Prediction) -> pd.DataFrame:
+    """A workbook's cells have types. A column stays text if a number would change any cell."""
+    frame, kinds = prediction.written.copy(), prediction.scored.plan.dataset.kinds
+    for place, (name, cells) in enumerate(prediction.scored.plan.new.cells.items()):
+        filled, measured = cells.dropna(), kinds.get(str(name)) == "number"
+        long = filled.str.replace(r"\D", "", regex=True).str.lstrip("0").str.len() > _MOST_DIGITS
+        code = long | filled.str.contains(r"\.\d*0$")  # such as version 1.10
+        if filled.str.fullmatch(_PLAIN_NUMBER).all() and (measured or not code.any()):
+            frame.isetitem(place, cells.astype(float))
+    return frame
+
+
+def rows_export(prediction: Prediction, chosen: Format) -> Export:
+    def frame() -> pd.DataFrame:
+        return _with_numbers(prediction) if chosen is FORMATS[".xlsx"] else prediction.written
+
+    return Export("scored", "Predictions", frame, None, *prediction.written.shape)
+
+
+def rows_bytes(prediction: Prediction, chosen: Format) -> bytes:
+    return chosen.content([rows_export(prediction, chosen)])

@@ -1,0 +1,63 @@
+"""What the final model did with new rows, and how far to trust it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from assess_core.findings import wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.prediction import Prediction
+from assess_core.output.sections.blocks import Block, Table, Text, notices
+from assess_core.output.sections.section import COMMAND, Topic, View
+from assess_core.stats.metrics import METRICS
+
+TOPIC = Topic("New rows", page="predict")
+
+
+def _prediction(view: View) -> Prediction:
+    assert view.study.prediction is not None
+    return view.study.prediction
+
+
+def _scored(view: View) -> bool:
+    return view.study.prediction is not None
+
+
+def _validated(found: Findings, learner: str) -> pd.DataFrame:
+    """The question's metric, and for a list of marked rows how pure and how complete it is."""
+    of_list = [METRICS["precision"], METRICS["recall"]] if found.positive is not None else []
+    scores = {each: found.score(learner, each.key) for each in (found.metric, *of_list)}
+    level = wording.level(found.question.confidence)
+    return pd.DataFrame(
+        {
+            "Metric": metric.title,
+            "Validated score": wording.score(metric, score.value),
+            f"{level} interval": wording.score_range(metric, score.low, score.high),
+        }
+        for metric, score in scores.items()
+    )
+
+
+@TOPIC.section(when=_scored)
+def applied(found: Findings, view: View) -> Iterator[Block]:
+    prediction = _prediction(view)
+    yield Text(prediction.headline, "answer")
+    yield Text(f"{prediction.training_text} {prediction.cutoff_text}")
+    yield from notices(prediction.notices)
+
+
+@TOPIC.section("What to expect", when=_scored)
+def expected(found: Findings, view: View) -> Iterator[Block]:
+    prediction = _prediction(view)
+    at_cutoff = "" if prediction.threshold is None else ", at this cut-off"
+    yield Text(
+        f"Validated on held-out rows by {found.evaluation.description}{at_cutoff}. The scores "
+        "hold as far as the new rows resemble the training rows."
+    )
+    yield Table(lambda: _validated(prediction.validation, prediction.learner))
+
+
+@TOPIC.section(when=_scored, shown=COMMAND)
+def doubts_about_training(found: Findings, view: View) -> Iterator[Block]:
+    """A page and the report show these in places of their own."""
+    return notices(found.notices)

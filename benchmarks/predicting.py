@@ -1,0 +1,49 @@
+"""Measure the memory of `assess predict` as the new file grows to a million rows.
+
+Run with `python benchmarks/predicting.py`. It exits with 1 if the second half-million rows cost
+over 1.5 times the memory of the first.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+SIZES = (1000, 500_000, 1_000_000)
+MOST_GROWTH = 1.5
+
+
+def customers(rows: int) -> pd.DataFrame:
+    """An ID, four numbers, and a category that becomes 200 columns."""
+    rng = np.random.default_rng(rows)
+    frame = pd.DataFrame(rng.normal(size=(rows, 4)).round(3)).add_prefix("x")
+    frame.insert(0, "id", pd.Series(range(rows)).astype("str").str.zfill(8))
+    frame["town"] = rng.choice([f"town {number}" for number in range(200)], rows)
+    frame["bought"] = np.where(frame["x0"] + rng.logistic(size=rows) > 1, "yes", "no")
+    return frame
+
+
+def main() -> int:
+    command = [sys.executable, "-m", "assess_core", "predict", "train.csv", "new.csv"]
+    command += ["--learner", "logistic", "--out", "out.csv", "--scheme", "holdout"]
+    peaks = []
+    with tempfile.TemporaryDirectory() as folder:
+        customers(5000).to_csv(Path(folder, "train.csv"), index=False)
+        for rows in SIZES:
+            customers(rows).drop(columns="bought").to_csv(Path(folder, "new.csv"), index=False)
+            started = time.perf_counter()
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            seconds = time.perf_counter() - started
+            peaks.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+            print(f"{rows:>9,} rows: {peaks[-1]:5.0f} MB at the peak, {seconds:.0f} s")
+    first, second = np.diff(peaks)
+    return int(second > MOST_GROWTH * first)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,119 @@
+"""Using a learner: train it on all the rows, and score a new file."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import PureWindowsPath
+from typing import Any
+
+import streamlit as st
+
+from assess_core.data.options import ReadOptions
+from assess_core.errors import AssessError
+from assess_core.experiment.final import FinalPlan, final_plan
+from assess_core.experiment.learners.learner import distinct_names
+from assess_core.experiment.plan import Plan
+from assess_core.findings.prediction import Prediction, default_learner, plan_behind
+from assess_core.output.exports.scored_rows import ROW_FORMATS, rows_bytes, rows_export
+from assess_core.output.files import file_stem
+from assess_core.output.sections.section import View
+from pages._shared import files, results, runs, sections, shell, ui, visit, widgets
+from pages._shared.visit import Upload, Visit
+
+shell.enter()
+SLOT, ROWS_SHOWN, COLUMNS_SHOWN = "new rows", 100, 50
+
+
+def pick_learner() -> str:
+    recommended = default_learner(found)
+    names = {each.name: each.name for each in found.evaluation.working}
+    if len(names) > 1:
+        names[recommended] += " (recommended)"
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        name = widgets.select(
+            "Learner", names, sections.choices(), "final learner", recommended, width=360
+        )
+        ui.link("decisions", "Choose a cut-off, or a budget of rows")
+    return name
+
+
+def read(upload: Upload, plan: Plan, learner: str) -> FinalPlan | None:
+    """The checked rows; or the reason why not, with the control that settles it."""
+    reading, final = upload.settings.get("reading", {}), None
+
+    def make() -> FinalPlan:
+        return final_plan(plan, learner, upload.content, ReadOptions(**reading), upload.name)
+
+    try:
+        with st.spinner("Reading the file…"):
+            final = upload.cache.get(SLOT, (plan, learner, ReadOptions(**reading)), make)
+        upload.pressing |= {notice.setting or "" for notice in final.new.notices}
+    except AssessError as error:
+        ui.say(str(error), "error")
+        upload.pressing |= {error.setting or ""}
+    return final
+
+
+def offer_run(final: FinalPlan) -> None:
+    def keep(_: Visit, outcomes: list[Any]) -> None:
+        entry.settings["scored"] = outcomes[0]
+
+    ui.notices(final.new.notices)
+    busy, icon = owner.job is not None, ":material/play_arrow:"
+    if st.button("Train and predict", type="primary", icon=icon, disabled=busy):
+        runs.start([final], keep, replaces=False)
+        st.rerun()
+
+
+def downloads(view: View) -> None:
+    prediction = view.study.prediction
+    assert prediction is not None
+    stem = file_stem(PureWindowsPath(prediction.scored.plan.new.name).stem)
+    with st.container(horizontal=True):
+        for place, each in enumerate(ROW_FORMATS.values()):
+            if each.holds(rows_export(prediction, each)):
+                st.download_button(
+                    f"Download as {each.title}", partial(rows_bytes, prediction, each),
+                    f"{stem}-scored{each.suffix}", on_click="ignore", icon=":material/download:",
+                    type="secondary" if place else "primary",
+                )  # fmt: skip
+
+
+def preview(prediction: Prediction) -> None:
+    st.subheader("The first rows")
+    rows, own = prediction.written.head(ROWS_SHOWN), prediction.scored.plan.new.cells.shape[1]
+    # The predictions come forward, beside the first column, which most often names the row.
+    rows = rows.iloc[:, [0, *range(own, rows.shape[1]), *range(1, own)][:COLUMNS_SHOWN]]
+    ui.table(rows.set_axis(distinct_names(rows), axis=1), height=min(283, 38 + 35 * len(rows)))
+
+
+def use() -> None:
+    plan = plan_behind(found.evaluation, default_learner(found))
+    learner, held = pick_learner(), owner.uploads.setdefault(SLOT, [])
+    if not held:
+        ui.say(
+            "Upload rows whose class you want to know, with the same input columns. The learner "
+            "is trained on all your rows, and you get the file back with its predictions."
+        )
+        files.uploader(owner, SLOT, "New rows", inherit=False)
+        entry.settings.pop("scored", None)
+        return
+    files.name_row(owner, SLOT, held, held[0])
+    final, scored = read(held[0], plan, learner), entry.settings.get("scored")
+    if scored and scored.plan is final:
+        view = replace(page, study=replace(page.study, scored=scored))
+        sections.draw("predict", view, below={"applied": downloads})
+        preview(Prediction(found, scored))
+    else:
+        entry.settings.pop("scored", None)  # the report must not tell of another learner or file
+        if final:
+            offer_run(final)
+    files.reading_controls(held[0])
+
+
+page = results.begin("Predict", one_data_set=True)
+found, owner, entry = page.found, visit.current(), results.entry()
+if owner.read_only:
+    ui.say("A shared study cannot train a model. Run again on your own data to see this.", "note")
+else:
+    with ui.mendable():
+        use()

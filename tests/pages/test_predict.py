@@ -1,0 +1,33 @@
+"""The Predict page."""
+
+import assess_core as ac
+from pages._shared import runs
+from tests.pages.visitor import Visitor
+
+FLOWERS = ac.read("iris").frame
+
+
+def test_the_recommended_learner_scores_an_upload_in_the_background():
+    visitor = Visitor()
+    runs.file_result(
+        visitor.visit, ac.evaluate("iris", learners=["stump", "lda"], scheme=ac.KFold())
+    )
+    recommended = visitor.visit.current.result.learners[1].name
+    visitor.open("predict").upload(FLOWERS.iloc[:, 1:4])
+    assert f"no column “{FLOWERS.columns[0]}”" in visitor.text
+    visitor.click("Remove").upload(FLOWERS.iloc[:7, :4], "garden.csv")
+    text = visitor.click("Train and predict").finish("predict").text
+    assert f"Of the 7 rows of garden.csv, {recommended} marks 7 as “Iris-setosa”" in text
+    assert visitor.app.dataframe[0].value["predicted"].tolist() == ["Iris-setosa"] * 7
+    visitor.click("Remove")
+    assert "scored" not in visitor.visit.current.settings
+
+
+def test_a_reopened_study_asks_to_run_again(tmp_path):
+    ac.save_study(ac.evaluate("iris", learners="lda", scheme=ac.HoldOut()), tmp_path / "a.assess")
+    visitor = Visitor()
+    visitor.app.get("file_uploader")[0].upload(
+        "a.assess", (tmp_path / "a.assess").read_bytes()
+    ).run()
+    assert "Run again to see this" in visitor.open("predict").text
+    assert not visitor.app.get("file_uploader")
