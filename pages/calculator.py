@@ -3,7 +3,7 @@ from assess_core.lessons import calculator
 from assess_core.lessons.accuracy import Cells
 from pages._shared import lesson, shell, ui
 from pages._shared import lesson_controls as ask
-from pages._shared.working import show_working
+from pages._shared.working import lesson_link, show_steps, show_working
 
 MOST = 1_000_000
 TOOLS = {
@@ -30,13 +30,13 @@ def confidence() -> float:
 
 
 def interval() -> calculator.Calculation:
-    lesson.setting("How sure is an error rate? Give the errors and the size of the test set.")
+    stage.setting("How sure is an error rate? Give the errors and the size of the test set.")
     errors, rows = count("errors", "Errors", 66), count("rows", "Test rows", 600, 1)
     return calculator.error_interval(errors, rows, confidence())
 
 
 def counts() -> calculator.Calculation:
-    lesson.setting("Every metric of a contingency table, with its interval.")
+    stage.setting("Every metric of a contingency table, with its interval.")
     cells = Cells(
         count("tp", "True positives (tp)", 30),
         count("fp", "False positives (fp)", 20),
@@ -50,14 +50,14 @@ def counts() -> calculator.Calculation:
 
 
 def mcnemar() -> calculator.Calculation:
-    lesson.setting("McNemar's test, for two rules h1 and h2 that were tested on the same rows.")
+    stage.setting("McNemar's test, for two rules h1 and h2 that were tested on the same rows.")
     first = count("only_h1", "Rows that only h1 gets wrong", 6)
     second = count("only_h2", "Rows that only h2 gets wrong", 18)
     return calculator.same_sample(first, second, count("rows", "Test rows", 600, 1), confidence())
 
 
 def rates() -> calculator.Calculation:
-    lesson.setting("Two error rates, where rules h1 and h2 were tested on different rows.")
+    stage.setting("Two error rates, where rules h1 and h2 were tested on different rows.")
     first, second = (
         (
             count(f"errors_{name}", f"Errors of {name}", errors),
@@ -69,7 +69,7 @@ def rates() -> calculator.Calculation:
 
 
 def folds() -> calculator.Calculation:
-    lesson.setting("Paste the scores of algorithms A1 and A2, split by split in the same order.")
+    stage.setting("Paste the scores of algorithms A1 and A2, split by split in the same order.")
     first = ask.text("a1", "Scores of A1", "91 94 89 92 95 90 93 92 88 94", height=68)
     second = ask.text("a2", "Scores of A2", "88 90 89 87 93 91 88 90 86 89", height=68)
     design = ask.choice("design", "The scores come from", calculator.DESIGN_NAMES)
@@ -84,7 +84,7 @@ def folds() -> calculator.Calculation:
 
 
 def size() -> calculator.Calculation:
-    lesson.setting("How many test rows does it take to know an error rate closely enough?")
+    stage.setting("How many test rows does it take to know an error rate closely enough?")
     error = percentage("error", "The error that you expect", 0.0, 100.0, 10.0)
     margin = percentage("margin", "Margin to each side", 0.01, 50.0, 2.0)
     return calculator.rows_needed(error, margin, confidence())
@@ -92,12 +92,17 @@ def size() -> calculator.Calculation:
 
 shell.enter()
 tool, controls, stage = lesson.begin("Calculator", TOOLS, "tool")
-with stage, ui.mendable():
+with stage.pictures, ui.mendable():
     with controls:
         found = {each.__name__: each for each in (interval, counts, mcnemar, rates, folds, size)}[
             tool
         ]()
     ui.say(found.answer, "answer")
-    ui.text_table(found.table)
-    show_working(found.working, "The working", opened=True)
+    if found.methods:
+        show_steps(found.working.steps)
+        lesson.show_methods(found.methods)
+        lesson_link(found.working)
+    else:
+        ui.text_table(found.table)
+        show_working(found.working, "The working", opened=True)
 lesson.end()

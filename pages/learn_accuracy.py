@@ -16,25 +16,27 @@ view, controls, stage = lesson.begin(
 
 if view == "rate":
     with controls:
-        lesson.setting(
+        stage.setting(
             f"A rule screens {accuracy.CROWD:,} people, a dot each, for an illness. The rule stays "
             "the same while the illness grows rare."
         )
-        rates = (0.5, 1, 2, 3, 5, 10, 15, 20, 30, 40, 50)
-        rate = ask.share("rate", "People who are ill (positive)", rates, 3)
+        rate = ask.share("rate", "People who are ill (positive)", accuracy.RATES, 3)
         finds = ask.share("finds", "Ill people that it finds", range(0, 101, 5), 80)
         alarms = ask.share("alarms", "Healthy people that it flags", range(51), 5)
-    detector = accuracy.Detector(finds, alarms)
-    pictures = {
-        "A dot for each person, by outcome": measures.outcomes(detector.among(rate)),
-        "Each score as the class grows rare": measures.scores_by_rate(detector, rate),
-    }
-    lesson.show(stage, detector.answer(rate), pictures, [2, 3])
+
+    def crowd(rate: float, finds: float, alarms: float) -> lesson.Scene:
+        detector = accuracy.Detector(finds, alarms)
+        return detector.answer(rate), {
+            "A dot for each person, by outcome": measures.outcomes(detector.among(rate)),
+            "Each score as the class grows rare": measures.scores_by_rate(detector, rate),
+        }
+
+    stage.show(crowd, [2, 3], rate=rate, finds=finds, alarms=alarms)
     lesson.explain(
         "When one class is rare, accuracy is mostly about the other one, and doing nothing scores "
         "well. Precision and recall leave out the rows that were rightly left alone, so they keep "
         "their eyes on the class that matters.",
-        detector.steps(rate),
+        accuracy.Detector(finds, alarms).steps(rate),
         [
             "Slide from 50% down to 0.5%. Which scores notice?",
             "Below what rate does “always no” beat the rule on accuracy?",
@@ -57,11 +59,13 @@ elif view == "table":
                     counts[key] = ask.number(key, f"{truth} ({key})", 0, 100_000, start)
         beta = ask.slider("beta", "β", BETAS, 1, help=BETA_HELP)
     cells = accuracy.Cells(**counts)
-    with stage, ui.mendable():
-        pictures = {
-            "The table's scores, with intervals": measures.table_scores(cells.findings(beta))
-        }
-        lesson.show(stage, cells.answer(words), pictures)
+
+    def scores(beta: float) -> lesson.Scene:
+        picture = measures.table_scores(cells.findings(beta))
+        return cells.answer(words), {"The table's scores, with intervals": picture}
+
+    with stage.pictures, ui.mendable():
+        stage.show(scores, beta=beta)
     lesson.explain(
         "Every prediction falls in one of four cells. A search engine has the same table under "
         "other names: a document is relevant or not, and retrieved or not. Precision then says how "
@@ -77,16 +81,20 @@ elif view == "table":
     )
 else:
     with controls:
-        lesson.setting("F merges precision and recall into one number. β sets which counts more.")
+        stage.setting("F merges precision and recall into one number. β sets which counts more.")
         precision = ask.share("precision", "Precision", range(1, 101), 90)
         recall = ask.share("recall", "Recall", range(1, 101), 30)
         beta = ask.slider("beta", "β", BETAS, 1, help=BETA_HELP)
-    trade = accuracy.Trade(precision, recall)
-    lesson.show(stage, trade.answer(beta), {"F for every β": measures.f_by_beta(trade, beta)})
+
+    def merged(precision: float, recall: float, beta: float) -> lesson.Scene:
+        trade = accuracy.Trade(precision, recall)
+        return trade.answer(beta), {"F for every β": measures.f_by_beta(trade, beta)}
+
+    stage.show(merged, precision=precision, recall=recall, beta=beta)
     lesson.explain(
         "Either score is easy to push up alone: flag everything, or only the one surest row. F is "
         "a harmonic mean, which a single high score cannot lift far.",
-        trade.steps(beta),
+        accuracy.Trade(precision, recall).steps(beta),
         [
             "Set recall to 100% and precision to 1%. Compare F with the plain mean.",
             "Make the two equal. What does β do now?",

@@ -13,7 +13,7 @@ key, controls, stage = lesson.begin(
     "data",
 )
 with controls:
-    lesson.setting(
+    stage.setting(
         f"{BUNDLED[key].description} Shading is AdaBoost's answer; larger marks are training rows "
         "with more weight."
     )
@@ -26,14 +26,19 @@ with controls:
     if st.button("Run as a real experiment", type="primary", icon=":material/science:"):
         runs.start_example(key, boosting.specs(rounds))
 
-with stage:
+with stage.pictures:
     lab = lesson.remembered(boosting.boost, "Boosting")(key, across, up, seed)
     all_columns = lesson.remembered(boosting.all_column_errors, "Boosting")(key, seed)
-figures = {
-    "The decision boundary and the rows' weights": pictures.boundary(lab, rounds),
-    "Error by round": pictures.errors_by_round(lab, all_columns, rounds),
-}
-lesson.show(stage, lab.answer(rounds, all_columns), figures)
+
+
+def after(rounds: int) -> lesson.Scene:
+    return lab.answer(rounds, all_columns), {
+        "The decision boundary and the rows' weights": pictures.boundary(lab, rounds),
+        "Error by round": pictures.errors_by_round(lab, all_columns, rounds),
+    }
+
+
+stage.show(after, rounds=rounds)
 lesson.explain(
     "A stump is a tree with one question. AdaBoost trains one stump a round, gives more weight to "
     "the rows that it got wrong, and lets all the stumps vote. The map uses two columns, so that "

@@ -1,3 +1,5 @@
+from typing import Any
+
 import pandas as pd
 
 from assess_core.findings import wording
@@ -12,7 +14,7 @@ view, controls, stage = lesson.begin(
     {"counts": "The distribution", "intervals": "A hundred intervals", "coverage": "Promises kept"},
 )
 with controls:
-    lesson.setting("A rule with a known true error is tested on rows drawn at random.")
+    stage.setting("A rule with a known true error is tested on rows drawn at random.")
     n = ask.slider("rows", "Test rows (n)", (*range(5, 100), *range(100, 1001, 10)), 50)
     p = ask.share("error", "True error (p)", range(1, 51), 15)
     confidence = ask.share(
@@ -23,10 +25,16 @@ with controls:
         "How often an interval is meant to hold the true value.",
     )
 tosses = binomial.Tosses(n, p, confidence)
+sliders: dict[str, Any] = {"rows": n, "error": p, "confidence": confidence}
 
 if view == "counts":
-    pictures = {"The binomial distribution and its normal curve": estimates.distribution(tosses)}
-    lesson.show(stage, tosses.answer, pictures)
+
+    def counts(rows: int, error: float, confidence: float) -> lesson.Scene:
+        tosses = binomial.Tosses(rows, error, confidence)
+        picture = estimates.distribution(tosses)
+        return tosses.answer, {"The binomial distribution and its normal curve": picture}
+
+    stage.show(counts, **sliders)
     z = {f"{level}%": [wording.number(each, 2)] for level, each in binomial.z_table().items()}
     ui.text_table(pd.DataFrame({"Confidence": ["z, in standard deviations"], **z}))
     lesson.explain(
@@ -46,14 +54,19 @@ if view == "counts":
 elif view == "intervals":
     with controls:
         method = ask.switch("method", "Interval", binomial.METHODS)
-        drawn = binomial.many_intervals(tosses, method, ask.redraw())
-    pictures = {"A hundred intervals, with the misses marked": estimates.hundred_intervals(drawn)}
-    lesson.show(stage, drawn.answer, pictures)
+        seed = ask.redraw()
+
+    def intervals(rows: int, error: float, confidence: float) -> lesson.Scene:
+        drawn = binomial.many_intervals(binomial.Tosses(rows, error, confidence), method, seed)
+        picture = estimates.hundred_intervals(drawn)
+        return drawn.answer, {"A hundred intervals, with the misses marked": picture}
+
+    stage.show(intervals, **sliders)
     lesson.explain(
         "In life we see one count and must work back to the true error. An interval does that. "
         "Its confidence is a promise about the method: of many such intervals, this share holds "
         "the truth. Whether yours is one of them, you cannot tell.",
-        drawn.steps(),
+        binomial.many_intervals(tosses, method, seed).steps(),
         [
             "Draw again a few times. Is it always five that miss?",
             "Set 20 rows and 5%. Why do so many normal intervals have no width? Try Wilson's.",
@@ -61,8 +74,13 @@ elif view == "intervals":
         ],
     )
 else:
-    pictures = {"How often each interval holds the true error": estimates.coverage_curves(tosses)}
-    lesson.show(stage, tosses.coverage_answer, pictures)
+
+    def coverage(rows: int, error: float, confidence: float) -> lesson.Scene:
+        tosses = binomial.Tosses(rows, error, confidence)
+        picture = estimates.coverage_curves(tosses)
+        return tosses.coverage_answer, {"How often each interval holds the true error": picture}
+
+    stage.show(coverage, **sliders)
     lesson.explain(
         "Coverage is the share of intervals that really hold the truth. These curves are exact "
         "sums, and they are jagged because errors come in whole numbers. The normal interval falls "

@@ -22,20 +22,24 @@ view, controls, stage = lesson.begin(
 
 if view == "slide":
     with controls:
-        lesson.setting(
+        stage.setting(
             "Four decision trees learnt to sort texts from 2,000 examples, and were tested on the "
             f"same {TEST_ROWS} others. The figures are from Thorsten Joachims's Cornell lecture."
         )
         method = ask.switch("method", "Interval", binomial.METHODS)
         confidence = ask.share("confidence", "Confidence", binomial.LEVELS, 95)
-    findings = four_trees.reported(method, confidence)
-    pictures = {"The four trees' errors, with intervals": estimates.reported_trees(findings)}
-    lesson.show(stage, four_trees.reported_answer(findings), pictures)
+
+    def reported(confidence: float) -> lesson.Scene:
+        findings = four_trees.reported(method, confidence)
+        pictures = {"The four trees' errors, with intervals": estimates.reported_trees(findings)}
+        return four_trees.reported_answer(findings), pictures
+
+    stage.show(reported, confidence=confidence)
     lesson.explain(
         "The unpruned tree grows until it makes no training error. Early stopping halts it sooner. "
         "Post-pruning grows it fully and cuts it back. Rule post-pruning turns each path into a "
         "rule and shortens the rules. The formula is for the unpruned tree.",
-        score_working(findings, TREES["unpruned"].name).steps,
+        score_working(four_trees.reported(method, confidence), TREES["unpruned"].name).steps,
         [
             "Order the trees by training error, then by test error. Do the orders agree?",
             "Lower the confidence to 50%. Do the intervals part?",
@@ -46,7 +50,7 @@ if view == "slide":
     )
 elif view == "totals":
     with controls:
-        lesson.setting(
+        stage.setting(
             "Two trees may fail on the same rows or on different ones. The totals do not say, so "
             "try every possibility."
         )
@@ -55,8 +59,12 @@ elif view == "totals":
             *(TREES[key] for key in ask.choice("pair", "Trees", pairs).split("-"))
         )
         shared = ask.slider("shared", "Rows that both get wrong", range(totals.most_shared + 1), 45)
-    pictures = {"The p-value for every possible overlap": estimates.p_by_overlap(totals, shared)}
-    lesson.show(stage, totals.answer(shared), pictures)
+
+    def overlap(shared: int) -> lesson.Scene:
+        picture = estimates.p_by_overlap(totals, shared)
+        return totals.answer(shared), {"The p-value for every possible overlap": picture}
+
+    stage.show(overlap, shared=shared)
     lesson.explain(
         "The p-value is how often two equally good trees would differ this much by chance. It "
         "depends on the rows where they disagree. For the first two trees that could be 7 "
@@ -72,7 +80,7 @@ elif view == "totals":
     )
 else:
     with controls:
-        lesson.setting(
+        stage.setting(
             "The same four learners sort made-up news stories into sport and money, and are tested "
             f"on {TEST_ROWS} more."
         )
@@ -81,7 +89,7 @@ else:
         seed = ask.redraw()
     findings = lesson.remembered(four_trees.rerun)(rows, noise, seed)
     pictures = {"Size, training error and test error of each": estimates.rerun_trees(findings)}
-    lesson.show(stage, four_trees.rerun_answer(findings), pictures)
+    stage.show(lambda: (four_trees.rerun_answer(findings), pictures))
     lesson.explain(
         "This time we have every prediction, so each pair can be tested. All four learners are on "
         "the Experiment page too, for your own data. The formulas compare the first two.",

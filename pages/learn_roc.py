@@ -24,27 +24,30 @@ view, controls, stage = lesson.begin(
 
 if view == "threshold":
     with controls:
-        lesson.setting(
+        stage.setting(
             "A rule gives each row a score. Rows that reach the threshold are called positive."
         )
         threshold = ask.slider("threshold", "Threshold", [x / 10 for x in range(-50, 51)], 0.5)
         separation = ask_separation()
         sides = {"found": "True positive rate", "missed": "False negative rate"}
         misses = ask.choice("axis", "Up the side", sides, widget=st.radio) == "missed"
-    scores = ranking.two_bells(separation)
-    pictures = {
-        "The scores of both classes, and the threshold": measures.score_bells(
-            separation, threshold
-        ),
-        "The curve of all thresholds": measures.roc_with_point(scores, threshold, misses=misses),
-    }
-    lesson.show(stage, scores.threshold_answer(threshold), pictures)
+
+    def cut(threshold: float, apart: float) -> lesson.Scene:
+        scores = ranking.two_bells(apart)
+        bells = measures.score_bells(apart, threshold)
+        curve = measures.roc_with_point(scores, threshold, misses=misses)
+        return scores.threshold_answer(threshold), {
+            "The scores of both classes, and the threshold": bells,
+            "The curve of all thresholds": curve,
+        }
+
+    stage.show(cut, threshold=threshold, apart=separation)
     lesson.explain(
         "Each threshold strikes its own bargain between positives found and false alarms, and is "
         "one point on the right. All of them together make the ROC curve (receiver operating "
         "characteristic). The area under it, the AUC, judges the scores before any threshold is "
         "chosen: 1 is perfect and 0.5 is guessing.",
-        scores.threshold_steps(threshold),
+        ranking.two_bells(separation).threshold_steps(threshold),
         [
             "Sweep the threshold from right to left, and watch the dot draw the curve.",
             "Put the classes 0 apart. Can any threshold beat guessing?",
@@ -66,9 +69,15 @@ else:
             positives,
             help="Go through the positive rows one by one, from the highest score.",
         )
-        scores = ranking.handful(positives, negatives, separation, ask.redraw())
-    pictures = {"Every pair of a positive and a negative row": measures.pair_grid(scores, counted)}
-    lesson.show(stage, scores.pair_answer(counted), pictures)
+        seed = ask.redraw()
+    scores = ranking.handful(positives, negatives, separation, seed)
+
+    def pairs(negatives: int, apart: float, step: int) -> lesson.Scene:
+        scores = ranking.handful(positives, negatives, apart, seed)
+        pictures = {"Every pair of a positive and a negative row": measures.pair_grid(scores, step)}
+        return scores.pair_answer(step), pictures
+
+    stage.show(pairs, negatives=negatives, apart=separation, step=counted)
     lesson.explain(
         "Each square is a pair of one positive row and one negative row. It counts 1 if the "
         "positive row has the higher score. The ROC curve runs just along the edge of those "

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import streamlit as st
 
 from assess_core.lessons import two_algorithms
@@ -11,7 +13,7 @@ view, controls, stage = lesson.begin(
     {"once": "One experiment", "alarms": "Count the false alarms"},
 )
 with controls:
-    lesson.setting(
+    stage.setting(
         "A1 and A2 are one learner, each given its own columns. A sample has "
         f"{two_algorithms.ROWS} rows."
     )
@@ -29,19 +31,25 @@ with controls:
     contest = two_algorithms.Contest(k, learner, 0 if equal else 0.6, ask.redraw())
 
 if view == "once":
+
+    def experiment(k: int) -> lesson.Scene:
+        once = two_algorithms.compare_once(replace(contest, k=k), folds=folds)
+        rows = "The rows of one sample" if folds else f"The rows of {k} samples"
+        return once.answer, {
+            "Which rows train and test": comparisons.who_trains(
+                once.roles, rows, once.unit.title()
+            ),
+            "The errors of both in each split": comparisons.paired_errors(once),
+        }
+
+    stage.show(experiment, k=k)
     once = two_algorithms.compare_once(contest, folds=folds)
-    rows = "The rows of one sample" if folds else f"The rows of {k} samples"
-    pictures = {
-        "Which rows train and test": comparisons.who_trains(once.roles, rows, once.unit.title()),
-        "The errors of both in each split": comparisons.paired_errors(once),
-    }
-    lesson.show(stage, once.answer, pictures)
     lesson.explain(
         "An algorithm gives another rule for every training set, so one pair of rules cannot speak "
         "for it. Ideally we draw k separate samples and test whether the gaps centre on zero. With "
         "one sample we use k folds. But folds train on nearly the same rows, so the luck of that "
         "sample is in every gap alike.",
-        once.steps(),
+        [once.gap_step],
         [
             "Draw again ten times. How often do two equal learners give p below 0.05?",
             "Switch to folds. How much of the left picture do any two lines share?",
@@ -49,14 +57,15 @@ if view == "once":
         ],
         "The Cornell slides go from k samples straight to k folds. The t-test and Wilcoxon's test "
         "are sound for the first. Folds are not independent, and need a correction.",
+        once.methods,
     )
 else:
-    with stage:
+    with stage.pictures:
         alarms = lesson.remembered(two_algorithms.count_alarms, "Running the experiments")(contest)
     pictures = {
         "How often each test declares a winner": comparisons.alarm_bars(alarms, equal=equal)
     }
-    lesson.show(stage, two_algorithms.alarms_answer(contest, alarms), pictures)
+    stage.show(lambda: (two_algorithms.alarms_answer(contest, alarms), pictures))
     lesson.explain(
         "A test at the 5% level may declare a winner between equals once in twenty times. Red bars "
         "do so clearly more often. Repeating the folds with new shuffles looks like more evidence, "

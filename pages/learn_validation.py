@@ -1,3 +1,5 @@
+from typing import Any
+
 import streamlit as st
 
 from assess_core.experiment.schemes import SCHEMES
@@ -31,25 +33,34 @@ view, controls, stage = lesson.begin(
 
 if view == "splits":
     with controls:
-        lesson.setting(
+        stage.setting(
             "Each upright strip is one row of the data. Each line across is one round of "
             "training and testing."
         )
         key = ask.choice("scheme", "Scheme", validation.SCHEME_NAMES, "kfold", st.radio)
         rows = ask_rows()
-        folds = ask_folds() if "folds" in SCHEMES[key].sizes() else 2
-        held = ask_share() if "test_share" in SCHEMES[key].sizes() else 0.3
+        sliders: dict[str, Any] = {"rows": rows}
+        if "folds" in SCHEMES[key].sizes():
+            sliders["folds"] = ask_folds()
+        if "test_share" in SCHEMES[key].sizes():
+            sliders["held"] = ask_share()
         seed = ask.redraw()
-    walk = validation.walk_through(validation.scheme_of(key, folds, held), rows, seed)
-    figure = comparisons.who_trains(
-        walk.design.roles, f"The {rows} rows, shuffled", "Split", walk.errors
-    )
-    lesson.show(stage, walk.answer, {"Which rows train and test in each split": figure})
+
+    def walked(rows: int, folds: int = 2, held: float = 0.3) -> validation.Walkthrough:
+        return validation.walk_through(validation.scheme_of(key, folds, held), rows, seed)
+
+    def splits(**sliders: Any) -> lesson.Scene:
+        walk = walked(**sliders)
+        title = f"The {walk.design.size} rows, shuffled"
+        picture = comparisons.who_trains(walk.design.roles, title, "Split", walk.errors)
+        return walk.answer, {"Which rows train and test in each split": picture}
+
+    stage.show(splits, **sliders)
     lesson.explain(
         "A row that trained a rule cannot test it fairly. A hold-out spends some rows on testing "
         "alone. K-fold cross-validation cuts the rows into k parts and lets each part test in "
         "turn, so every row serves both ends. Leave-one-out is k-fold with a part for each row.",
-        walk.steps(),
+        walked(**sliders).steps(),
         [
             "Follow one strip down. How often is that row tested, and how often does it train?",
             "With 10 folds, how much of their training rows do two splits share?",
@@ -58,7 +69,7 @@ if view == "splits":
     )
 elif view == "spread":
     with controls:
-        lesson.setting(
+        stage.setting(
             f"{validation.SETS} data sets come from one known world. On each, all three schemes "
             "estimate the error of a simple learner."
         )
@@ -66,7 +77,7 @@ elif view == "spread":
             ask_rows(), ask_folds(), ask_share(), ask.redraw()
         )
     pictures = {"Each scheme's estimates over many data sets": comparisons.estimate_spread(spread)}
-    lesson.show(stage, spread.answer, pictures)
+    stage.show(lambda: (spread.answer, pictures))
     lesson.explain(
         "The learner picks the class whose mean is nearer. The top row is its true error when it "
         "is trained on all the rows. A hold-out tests on few rows, so it scatters most. A scheme "
@@ -80,16 +91,18 @@ elif view == "spread":
     )
 else:
     with controls:
-        lesson.setting(
+        stage.setting(
             "Several settings of a learner compete on one validation set, and the winner's score "
             f"is reported. The lines are means over {validation.TUNING_SETS} data sets."
         )
         settings = ask.slider("settings", "Settings tried", (1, 2, 3, 5, 10, 20, 50, 100), 20)
         found = lesson.remembered(validation.flattery)(ask_rows(), ask_share(), ask.redraw())
-    pictures = {
-        "The winner's reported and true error": comparisons.flattery_curves(found, settings)
-    }
-    lesson.show(stage, found.answer(settings), pictures)
+
+    def winner(settings: int) -> lesson.Scene:
+        picture = comparisons.flattery_curves(found, settings)
+        return found.answer(settings), {"The winner's reported and true error": picture}
+
+    stage.show(winner, settings=settings)
     lesson.explain(
         "Here a setting is a choice of columns, and all choices are about as good. Picking the "
         "best one is a kind of training, so the validation set is no longer unseen. An honest "

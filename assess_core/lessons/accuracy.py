@@ -5,20 +5,18 @@ from dataclasses import asdict, dataclass
 from math import isnan
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from assess_core.api import from_counts
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.lessons.count_formulas import count_steps, harmonic_step
-from assess_core.lessons.steps import AND, Step, frac, num, pct
+from assess_core.lessons.steps import AND, Step, frac, num, pct, whole_rows
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import COUNT_METRICS
-from assess_core.stats.results import Floats
 
 CROWD = 1000
-RATES = np.geomspace(0.005, 0.5, 80)
+RATES = (0.5, 1, 2, 3, 5, 10, 15, 20, 30, 40, 50)  # in percent
 BETAS = np.geomspace(0.1, 10, 81)
 SHOWN = ("accuracy", "precision", "recall", "f_beta")
 NAME = "The rule"
@@ -106,24 +104,18 @@ class Detector:
 
     def among(self, rate: float) -> Cells:
         """In a crowd of which this share is positive, to the nearest whole row."""
-        positives = round(CROWD * rate)
-        tp, fp = round(positives * self.finds), round((CROWD - positives) * self.alarms)
+        positives = whole_rows(rate, CROWD)
+        tp, fp = whole_rows(self.finds, positives), whole_rows(self.alarms, CROWD - positives)
         return Cells(tp, fp, positives - tp, CROWD - positives - fp)
-
-    def scores(self, key: str, rates: ArrayLike) -> Floats:
-        shares = np.stack([rates, 1 - np.asarray(rates)], -1)[..., None]
-        table = shares * [[self.finds, 1 - self.finds], [self.alarms, 1 - self.alarms]]
-        return COUNT_METRICS[key].score(Counts.of_table(table), 0)
 
     def answer(self, rate: float) -> str:
         cells, lazy = self.among(rate), NEVER.among(rate)
         accuracy, idle = (wording.percent(each.score("accuracy")) for each in (cells, lazy))
-        called = cells.tp + cells.fp
-        verb = "is" if cells.fp == 1 else "are"
-        alarms = f"Of the rule's {wording.counted(called, 'alarm')}, {cells.fp:,} {verb} false."
+        alarms = wording.counted(cells.fp, "false alarm")
         return (
-            f"The rule is {accuracy} accurate. Always saying no, which finds nobody, is {idle} "
-            f"accurate. {alarms if called else 'The rule raises no alarm either.'}"
+            f"The rule finds {cells.tp:,} of the {cells.tp + cells.fn:,} ill people, raises "
+            f"{alarms} and is {accuracy} accurate. Always saying no, which finds nobody, is "
+            f"{idle} accurate."
         )
 
     def steps(self, rate: float) -> Iterator[Step]:

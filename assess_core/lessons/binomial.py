@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from assess_core.data.phrases import agree
 from assess_core.findings import wording
 from assess_core.lessons import formulas
 from assess_core.lessons.steps import AND, Step, num, pct, root, span
@@ -52,6 +53,13 @@ def coverage(method: str, n: int, p: ArrayLike, confidence: float = 0.95) -> Flo
     return special.bdtr(last, n, p) - before
 
 
+def _errors(counts: Ints) -> str:
+    """A run of counts, in words."""
+    if counts.size == 1:
+        return wording.counted(counts[0], "error")
+    return f"{counts[0]} to {counts[-1]} errors"
+
+
 @dataclass(frozen=True)
 class Tosses:
     """A rule with true error p, tested on n rows."""
@@ -85,10 +93,15 @@ class Tosses:
     @property
     def answer(self) -> str:
         low, high = (wording.number(end, 1) for end in (self.band.low, self.band.high))
+        counts = np.flatnonzero(self.inside)
+        bars = "no bar lies there"
+        if counts.size:
+            which = agree(counts.size, "the bar for {} is", "the bars for {} add up to")
+            share = wording.percent(float(self.chances @ self.inside))
+            bars = f"{which.format(_errors(counts))} {share}"
         return (
-            f"Expect about {wording.number(self.mean, 1)} errors. The normal curve puts "
-            f"{wording.level(self.confidence)} of tests between {low} and {high}; the bars there "
-            f"add up to {wording.percent(float(self.chances @ self.inside))}."
+            f"Expect {wording.number(self.mean, 1)} errors on average. The normal curve puts "
+            f"{wording.level(self.confidence)} of tests between {low} and {high}; {bars}."
         )
 
     def steps(self) -> Iterator[Step]:
@@ -132,8 +145,8 @@ class Tosses:
                 yield Step(f"{name}: no count of errors gives an interval that holds the truth.")
                 continue
             yield Step(
-                f"{name}: the interval holds the true error when the test shows {counts[0]} to "
-                f"{counts[-1]} errors. Add up the binomial chances of those counts.",
+                f"{name}: the interval holds the true error when the test shows "
+                f"{_errors(counts)}. Add up the binomial chances of those counts.",
                 rf"\sum_{{{counts[0]} \le x \le {counts[-1]}}} \binom{{{self.n}}}{{x}} "
                 rf"{num(self.p)}^x\, {num(1 - self.p)}^{{{self.n}-x}} = {pct(self.covers(method))}",
             )
@@ -156,8 +169,10 @@ class Intervals:
 
     @property
     def answer(self) -> str:
+        missed = int(self.missed.sum())
         return (
-            f"{self.missed.sum()} of these {DRAWS} intervals miss the true error. The promise is "
+            f"{missed} of these {DRAWS} intervals {agree(missed, 'misses', 'miss')} the true "
+            "error. The promise is "
             f"{wording.level(1 - self.tosses.confidence)} misses; in the long run this method "
             f"has {wording.percent(1 - self.tosses.covers(self.method))} here."
         )

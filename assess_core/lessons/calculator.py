@@ -1,9 +1,10 @@
 """Answers for numbers copied from a paper or an exercise."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import filterfalse
-from math import ceil, sqrt
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -12,14 +13,13 @@ from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording
-from assess_core.lessons import formulas
+from assess_core.lessons import formulas, textbook
 from assess_core.lessons.accuracy import NAME, WORDS, Cells
 from assess_core.lessons.binomial import METHODS
 from assess_core.lessons.count_formulas import count_steps
-from assess_core.lessons.steps import Step, Working, frac, mean_of, num
-from assess_core.lessons.two_rules import SameSample, separate_samples
-from assess_core.lessons.working import verdict_working
-from assess_core.stats import intervals, row_tests, score_tests
+from assess_core.lessons.steps import Step, Working, frac, num
+from assess_core.lessons.two_rules import SameSample, SeparateSamples
+from assess_core.stats import intervals
 from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Floats
 
@@ -35,19 +35,21 @@ DESIGN_NAMES = {
 class Calculation:
     answer: str
     working: Working
-    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    table: pd.DataFrame
+    methods: Sequence[textbook.Method] = ()  # of a test, whose working only leads up to them
 
 
-def _p_table(p_values: dict[str, float]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"Test": list(p_values), "p-value": [wording.p_number(p) for p in p_values.values()]}
-    )
+def _tested(
+    answer: str, methods: Sequence[textbook.Method], lesson: str, *steps: Step
+) -> Calculation:
+    return Calculation(answer, Working(steps, lesson), textbook.table(methods), methods)
 
 
 def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculation:
     if errors > rows:
         raise AssessError(
-            f"There cannot be {errors:,} errors in {rows:,} rows. Check both numbers."
+            f"There cannot be {errors:,} errors in {wording.counted(rows, 'row')}. Check both "
+            "numbers."
         )
     found = {key: intervals.PROPORTION_INTERVALS[key](errors, rows, confidence) for key in METHODS}
     ranges = {key: wording.score_range(METRICS["error"], e.low, e.high) for key, e in found.items()}
@@ -93,25 +95,15 @@ def same_sample(
     only_first: int, only_second: int, rows: int, confidence: float = 0.95
 ) -> Calculation:
     sample = SameSample(only_first, only_second, 0, rows, confidence)
-    found = row_tests.mcnemar(only_first, only_second)
-    p_values = {
-        "McNemar's exact test (decides)": found.exact_p,
-        "Mid-p": found.mid_p,
-        "Chi-squared": found.chi2_p,
-        "Chi-squared with continuity correction": found.chi2_corrected_p,
-    }
-    working = Working.of(sample.steps(), "learn_two_rules")
-    return Calculation(f"{sample.answer} {sample.gap}", working, _p_table(p_values))
+    return _tested(f"{sample.answer} {sample.gap}", sample.methods, "learn_two_rules")
 
 
 def two_error_rates(
     first: tuple[int, int], second: tuple[int, int], confidence: float = 0.95
 ) -> Calculation:
-    findings = separate_samples(first, second, confidence)
-    verdict = findings.verdicts[0]
-    assert verdict.p_value is not None
-    p_values = {f"{verdict.test} (decides)": verdict.p_value}
-    return Calculation(verdict.statement, verdict_working(findings, verdict), _p_table(p_values))
+    samples = SeparateSamples(first, second, confidence)
+    answer = samples.verdict.statement + samples.z_sentence
+    return _tested(answer, samples.methods, "learn_two_rules")
 
 
 def _is_score(word: str) -> bool:
@@ -180,41 +172,17 @@ def fold_scores(
     a, b = _paired(first, second)
     gaps, (counted, overlap) = a - b, _sharing(len(a), DESIGNS[design], repeats, test_share)
     gap, unit = float(gaps.mean()), "split" if overlap else "sample"
-    error, df = sqrt((1 / counted + overlap) * score_tests.sample_variance(gaps)), counted - 1
-    found = intervals.studentized(gap, error, df, confidence)
-    steps = [
-        Step(
-            f"In each {unit}, take the score of A1 minus that of A2. Then take the mean.",
-            rf"\bar d = {mean_of(gaps.tolist())} = {num(gap)}",
-        )
-    ]
-    if error > 0:
-        p, test = found.p_value, "Corrected t-test" if overlap else "Paired t-test"
-        around = f"{wording.level(confidence)} interval {_plain(found.low)} to {_plain(found.high)}"
-        steps += [
-            formulas.standard_error_step(gaps, counted, overlap, "the gap", unit),
-            formulas.studentized_step(found),
-            formulas.t_interval_step(gap, error, df, confidence),
-        ]
-    else:  # repeats bring no new rows, so one repeat is tallied
-        tallied = gaps[:counted]
-        p, test, around = score_tests.sign_test(tallied).p_value, "Sign test", "it never varies"
-        steps.append(formulas.sign_step(tallied, unit))
-    shared = " (too bold where splits share rows)" * bool(overlap)
-    p_values = {f"{test} (decides)": p}
-    if counted < len(gaps) and error > 0:
-        textbook = score_tests.corrected_t(gaps, test_to_train=overlap).p_value
-        p_values["Corrected t-test that credits the repeats, as in WEKA"] = textbook
-    if overlap and error > 0:
-        p_values[f"Plain t-test{shared}"] = score_tests.paired_t(gaps).p_value
-    p_values[f"Wilcoxon{shared}"] = score_tests.wilcoxon(gaps).p_value
-    p_values[f"Count of wins{shared}"] = score_tests.sign_test(gaps).p_value
+    methods = textbook.of_gaps(gaps, counted, overlap, unit, confidence)
+    found, p = textbook.counted_t(gaps, counted, overlap, confidence), methods[0].p
+    around = f"{wording.level(confidence)} interval {_plain(found.low)} to {_plain(found.high)}"
+    around = around if found.standard_error > 0 else "it never varies"
     outcome = f"{'A1' if gap > 0 else 'A2'} scores higher" if p < 1 - confidence else "Undecided"
-    return Calculation(
+    return _tested(
         f"{outcome}: over {len(a):,} {unit}s A1 averages {_plain(a.mean())} and A2 "
         f"{_plain(b.mean())}, a gap of {_plain(gap)} ({around}; {wording.p_value(p)}).",
-        Working.of([*steps, formulas.decision_step(p, confidence)], "learn_two_algorithms"),
-        _p_table(p_values),
+        methods,
+        "learn_two_algorithms",
+        textbook.mean_gap_step(gaps, "score", unit),
     )
 
 
@@ -247,11 +215,12 @@ def rows_needed(error: float, margin: float, confidence: float = 0.95) -> Calcul
         ),
         "Whatever the error turns out to be": size(0.5, "An error of 50% needs the most rows."),
     }
-    counts = [f"{count:,}" for count, _ in sizes.values()]
+    counts = [count for count, _ in sizes.values()]
     return Calculation(
         f"To pin an error near {wording.percent(error)} to within "
         f"{wording.gap(METRICS['error'], margin)} with {wording.level(confidence)} confidence, "
-        f"test on {counts[1]} rows. The textbook formula asks for {counts[0]}.",
+        f"test on {wording.counted(counts[1], 'row')}. The textbook formula asks for "
+        f"{counts[0]:,}.",
         Working.of((step for _, step in sizes.values()), "learn_binomial"),
-        pd.DataFrame({"For": list(sizes), "Test rows": counts}),
+        pd.DataFrame({"For": list(sizes), "Test rows": [f"{count:,}" for count in counts]}),
     )

@@ -69,9 +69,9 @@ def mcnemar_steps(only_a: int, only_b: int, *, mid: bool = False) -> Iterator[St
         yield Step("They never disagree, so nothing speaks for either.", "p = 1")
         return
     yield Step(
-        f"If neither were better, each of the {wording.counted(only_a + only_b, 'disagreement')} "
-        "would be the toss of a fair coin. The p-value is the chance of a split at least as "
-        f"uneven as {only_a:,} to {only_b:,}." + " That split itself counts half." * mid,
+        "If neither were better, each disagreement would be the toss of a fair coin. The p-value "
+        f"is the chance that {wording.counted(only_a + only_b, 'toss', 'tosses')} would fall at "
+        f"least as unevenly as {only_a:,} to {only_b:,}." + " That split itself counts half." * mid,
         coin_formula(only_a, only_b, mid=mid),
     )
 
@@ -124,9 +124,9 @@ def two_proportion_steps(count_a: int, n_a: int, count_b: int, n_b: int) -> Iter
 
 def fisher_step(count_a: int, n_a: int, count_b: int, n_b: int) -> Step:
     return Step(
-        f"Fisher's test shares out the {count_a + count_b:,} counted rows between samples of "
-        f"{n_a:,} and {n_b:,} in every possible way, and adds up the chances of those that are no "
-        f"likelier than {count_a:,} and {count_b:,}.",
+        f"Fisher's test shares out the {wording.counted(count_a + count_b, 'counted row')} between "
+        f"samples of {n_a:,} and {n_b:,} in every possible way, and adds up the chances of those "
+        f"that are no likelier than {count_a:,} and {count_b:,}.",
         f"p {p_is(row_tests.fisher_p_value(count_a, n_a, count_b, n_b))}",
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from assess_core.api import evaluate, from_counts
+from assess_core.data.phrases import agree
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
@@ -84,7 +85,8 @@ class Totals:
         reach = f"is {low} whatever they share" if low == high else f"runs from {low} to {high}"
         return (
             f"With {self.a.test_errors} errors against {self.b.test_errors}, the p-value {reach}. "
-            f"If {shared} of the errors are shared, {wording.p_value(self.p_values[shared])}."
+            f"If {shared} of the errors {agree(shared, 'is', 'are')} shared, "
+            f"{wording.p_value(self.p_values[shared])}."
         )
 
     def steps(self, shared: int) -> Iterator[Step]:

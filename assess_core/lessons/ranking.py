@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from assess_core.data.phrases import agree
 from assess_core.findings import wording
 from assess_core.lessons.steps import Step, frac, num, pct
 from assess_core.stats import roc
@@ -54,12 +55,13 @@ class Scores:
     def threshold_steps(self, threshold: float) -> Iterator[Step]:
         (tp, fp), (found, alarms) = self.called(threshold), self.rates(threshold)
         yield Step(
-            f"Of {len(self.positives):,} positive rows, {tp:,.0f} score at least the threshold. "
-            "Their share is the true positive rate, or recall.",
+            f"Of {len(self.positives):,} positive rows, {tp:,.0f} {agree(tp, 'scores', 'score')} "
+            "at least the threshold. That share is the true positive rate, or recall.",
             rf"\text{{TPR}} = {frac(tp, len(self.positives))} = {pct(found)}",
         )
         yield Step(
-            f"So do {fp:,.0f} of {len(self.negatives):,} negative rows: the false positive rate.",
+            f"So {agree(fp, 'does', 'do')} {fp:,.0f} of {len(self.negatives):,} negative rows: the "
+            "false positive rate.",
             rf"\text{{FPR}} = {frac(fp, len(self.negatives))} = {pct(alarms)}",
         )
         yield Step(
@@ -84,17 +86,18 @@ class Scores:
         return table.sort_values("Rank")
 
     def pair_answer(self, counted: int) -> str:
-        pairs = self.pairs
+        pairs, right = self.pairs, self.pairs[:counted].sum()
+        are = agree(right, "is", "are")
         if counted >= len(pairs):
             return (
-                f"{pairs.sum():g} of the {pairs.size} pairs are in the right order"
+                f"{right:g} of the {pairs.size} pairs {are} in the right order"
                 f"{', a tie counting half' * bool((pairs == 0.5).any())}, so the AUC is "
                 f"{wording.number(self.auc)}. They fill the area under the curve."
             )
         return (
             f"The positive row that scores {self.positives[counted - 1]:g} beats "
             f"{pairs[counted - 1].sum():g} of the {pairs.shape[1]} negatives. So far "
-            f"{pairs[:counted].sum():g} of {pairs[:counted].size} pairs are in the right order."
+            f"{right:g} of {pairs[:counted].size} pairs {are} in the right order."
         )
 
     def rank_steps(self) -> Iterator[Step]:

@@ -27,6 +27,11 @@ class Working:
         return cls(tuple(steps), lesson)
 
 
+def whole_rows(share: float, rows: int) -> int:
+    """The nearest whole count. A half always goes up, so equal steps of a slider count equally."""
+    return floor(round(share * rows, 6) + 0.5)
+
+
 def num(value: float, digits: int = 4) -> str:
     """Whole numbers in full, and others to a few significant digits."""
     value = float(value)

@@ -15,9 +15,9 @@ from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.question import Question
-from assess_core.lessons import clouds, formulas
+from assess_core.lessons import clouds, textbook
 from assess_core.lessons.clouds import Design
-from assess_core.lessons.steps import Step, frac, mean_of, num, pct
+from assess_core.lessons.steps import Step, frac, num, pct
 from assess_core.stats import score_tests
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.results import Bools, Floats, Interval
@@ -90,18 +90,13 @@ class Comparison:
         corrected = score_tests.corrected_t(self.gaps, test_to_train=self._overlap)
         return f"{record}; corrected for shared rows, {wording.p_value(corrected.p_value)}."
 
-    def steps(self) -> Iterator[Step]:
-        gaps = self.gaps
-        yield Step(
-            f"In each {self.unit}, take the error of A1 minus that of A2. Then take the mean.",
-            rf"\bar d = {mean_of(gaps.tolist())} = {num(gaps.mean())}",
-        )
-        found = score_tests.corrected_t(gaps, test_to_train=self._overlap)
-        if found.standard_error > 0:
-            yield formulas.standard_error_step(gaps, len(gaps), self._overlap, "the gap", self.unit)
-            yield formulas.studentized_step(found)
-            yield formulas.decision_step(found.p_value, 1 - LEVEL)
-        yield formulas.sign_step(gaps, self.unit) if self.folds else formulas.wilcoxon_step(gaps)
+    @property
+    def gap_step(self) -> Step:
+        return textbook.mean_gap_step(self.gaps, "error", self.unit)
+
+    @property
+    def methods(self) -> list[textbook.Method]:
+        return textbook.of_gaps(self.gaps, len(self.gaps), self._overlap, self.unit, 1 - LEVEL)
 
 
 def compare_once(contest: Contest, *, folds: bool) -> Comparison:

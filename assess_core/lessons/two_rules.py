@@ -1,7 +1,8 @@
 """Two trained rules, on one validation sample or on two."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from math import isnan
 
 import numpy as np
 
@@ -10,19 +11,23 @@ from assess_core.errors import AssessError
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
+from assess_core.findings.verdicts import Verdict
 from assess_core.lessons import formulas
 from assess_core.lessons.steps import AND, Step, frac, num, p_is, pct, span
+from assess_core.lessons.textbook import BOTH, DECIDES, TEXTBOOK, Method, statistic
+from assess_core.lessons.working import verdict_working
 from assess_core.stats.intervals import tango_interval
 from assess_core.stats.metrics import METRICS
-from assess_core.stats.results import Bools
-from assess_core.stats.row_tests import mcnemar
+from assess_core.stats.results import Bools, TestResult
+from assess_core.stats.row_tests import fisher_p_value, mcnemar, pooled_z
 
 
-def _outcome(gap: float, p: float, confidence: float) -> str:
+def _outcome(gap: float, p: float, confidence: float, test: str = "") -> str:
     """`gap` is h1's error minus h2's."""
+    evidence = f"({test}{wording.p_value(p)})"
     if p >= 1 - confidence:
-        return f"Undecided: this could be chance ({wording.p_value(p)})."
-    return f"{'h2' if gap > 0 else 'h1'} is better: chance seldom does this ({wording.p_value(p)})."
+        return f"Undecided: this could be chance {evidence}."
+    return f"{'h2' if gap > 0 else 'h1'} is better: chance seldom does this {evidence}."
 
 
 @dataclass(frozen=True)
@@ -88,42 +93,103 @@ class SameSample:
             ),
         )
 
-    def steps(self) -> Iterator[Step]:
+    @property
+    def methods(self) -> list[Method]:
         first, second = self.only_first, self.only_second
-        yield from formulas.mcnemar_steps(first, second)
-        yield formulas.decision_step(self.p_value, self.confidence)
+        found = mcnemar(first, second)
+        exact = [
+            *formulas.mcnemar_steps(first, second),
+            formulas.decision_step(self.p_value, self.confidence),
+            Step(
+                f"Tango's {wording.level(self.confidence)} interval, for the error of h1 minus "
+                "that of h2, holds every true gap that these disagreements would not rule out.",
+                span(tango_interval(first, second, self.rows, self.confidence), percent=False),
+            ),
+        ]
+        top = f"({max(first, second)} - {min(first, second)} - 1)^2"
+        shortcut = []
         if first != second:
-            found = mcnemar(first, second)
-            top = f"({max(first, second)} - {min(first, second)} - 1)^2"
-            yield Step(
+            text = (
                 "Many books give this shortcut, which is read off the chi-squared curve with one "
-                "degree of freedom. It comes close once there are 25 or so disagreements.",
-                rf"\chi^2 = {frac(top, f'{first} + {second}')} = {num(found.chi2_corrected)}{AND}"
-                f"p {p_is(found.chi2_corrected_p)}",
+                "degree of freedom. It comes close once there are 25 or so disagreements."
             )
-        yield Step(
-            f"Tango's {wording.level(self.confidence)} interval, for the error of h1 minus that "
-            "of h2, holds every true gap that these disagreements would not rule out.",
-            span(tango_interval(first, second, self.rows, self.confidence), percent=False),
+            chi2 = rf"\chi^2 = {frac(top, f'{first} + {second}')} = {num(found.chi2_corrected)}"
+            shortcut.append(Step(text, f"{chi2}{AND}p {p_is(found.chi2_corrected_p)}"))
+        return [
+            Method(
+                "McNemar's exact test",
+                found.exact_p,
+                f"{first:,} against {second:,}",
+                DECIDES,
+                exact,
+            ),
+            Method(
+                "Chi-squared with continuity correction",
+                found.chi2_corrected_p,
+                statistic("χ²", found.chi2_corrected),
+                TEXTBOOK,
+                shortcut,
+            ),
+            Method("Chi-squared", found.chi2_p, statistic("χ²", found.chi2)),
+            Method("Mid-p", found.mid_p),
+        ]
+
+
+@dataclass(frozen=True)
+class SeparateSamples:
+    """The sentence, the picture and the working all come from these whole counts."""
+
+    first: tuple[int, int]  # the errors and the rows of h1
+    second: tuple[int, int]
+    confidence: float = 0.95
+
+    @cached_property
+    def findings(self) -> Findings:
+        evaluation = from_counts({"h1": self.first, "h2": self.second})
+        return Findings(evaluation, Question(metric="error", confidence=self.confidence))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.findings.verdicts[0]
+
+    @property
+    def z_test(self) -> TestResult:
+        return pooled_z(*self.first, *self.second)
+
+    @property
+    def too_few(self) -> bool:
+        """Whether the counts are too small for the z-test, so that Fisher's decides."""
+        return isnan(self.verdict.result.statistic)
+
+    @property
+    def z_sentence(self) -> str:
+        """For a student who checks the lecture's test where it is not the one that decides."""
+        found = self.z_test
+        if not self.too_few or isnan(found.p_value):
+            return ""
+        return (
+            f" The z-test gives {statistic('z', found.statistic)}, "
+            f"{wording.p_value(found.p_value)}, but is rough with such small counts."
         )
 
+    @property
+    def answer(self) -> str:
+        first, second = (
+            f"{errors:,} of {wording.counted(rows, 'row')} ({wording.percent(errors / rows)})"
+            for errors, rows in (self.first, self.second)
+        )
+        found = self.verdict.result
+        test = "Fisher's exact test" if self.too_few else statistic("z", found.statistic)
+        outcome = _outcome(self.z_test.estimate, found.p_value, self.confidence, f"{test}, ")
+        return f"h1 errs on {first}, and h2 on {second}. {outcome}{self.z_sentence}"
 
-def separate_samples(
-    first: tuple[int, int], second: tuple[int, int], confidence: float = 0.95
-) -> Findings:
-    """From the errors and the rows of each."""
-    evaluation = from_counts({"h1": first, "h2": second})
-    return Findings(evaluation, Question(metric="error", confidence=confidence))
-
-
-def at_rate(percent: float, rows: int) -> tuple[int, int]:
-    """Errors, to the nearest whole one, and rows."""
-    return round(percent * rows / 100), rows
-
-
-def separate_answer(findings: Findings) -> str:
-    verdict = findings.verdicts[0]
-    assert verdict.difference is not None and verdict.p_value is not None
-    first, second = (wording.percent(findings.score(name).value) for name in ("h1", "h2"))
-    outcome = _outcome(verdict.difference, verdict.p_value, findings.question.confidence)
-    return f"h1 errs on {first} of its sample, and h2 on {second} of another. {outcome}"
+    @property
+    def methods(self) -> list[Method]:
+        deciding = verdict_working(self.findings, self.verdict).steps
+        counts, found = (*self.first, *self.second), self.z_test
+        z = "Two-proportion z-test", found.p_value, statistic("z", found.statistic)
+        fisher = "Fisher's exact test", fisher_p_value(*counts), ""
+        if self.too_few:
+            worked = list(formulas.two_proportion_steps(*counts))
+            return [Method(*fisher, DECIDES, deciding), Method(*z, TEXTBOOK, worked)]
+        return [Method(*z, BOTH, deciding), Method(*fisher, "", [formulas.fisher_step(*counts)])]

@@ -15,7 +15,7 @@ _MOST_SEED = 999_999
 
 
 def _spelt(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float | bool) else str(value)
 
 
 def _store(key: str, value: object, default: object) -> None:
@@ -46,6 +46,7 @@ def slider(
 ) -> Number:
     """An address that asks for a value that is not on offer gets the nearest one."""
     asked = min(max(_asked_number(key, default), values[0]), values[-1])
+    st.session_state[f"places {key}"] = list(values)
     value = min(values, key=lambda each: abs(each - asked))
     return _bound(
         st.select_slider,
@@ -61,7 +62,18 @@ def slider(
 
 def share(key: str, label: str, percents: Sequence[Any], default: float, help: str = "") -> float:
     """A slider in percent, which answers with the share."""
-    return slider(key, label, percents, default, "%", help) / 100
+    percent = slider(key, label, percents, default, "%", help)
+    st.session_state[f"places {key}"] = [each / 100 for each in percents]
+    return percent / 100
+
+
+def places(key: str) -> list[Any]:
+    """Every answer that a slider of this page can give, from left to right."""
+    return st.session_state[f"places {key}"]
+
+
+def toggle(key: str, label: str) -> bool:
+    return _bound(st.toggle, key, st.query_params.get(key) == "1", False, label=label)
 
 
 def number(

@@ -32,5 +32,9 @@ def show_working(
     with st.expander(label, expanded=opened, icon=":material/function:"):
         show_steps(working.steps)
         ui.say("The numbers are rounded for reading, so a last digit may differ.", "small")
-        if working.lesson:
-            ui.link(working.lesson, f"The lesson behind this: **{PAGES[working.lesson].title}**")
+        lesson_link(working)
+
+
+def lesson_link(working: Working) -> None:
+    if working.lesson:
+        ui.link(working.lesson, f"The lesson behind this: **{PAGES[working.lesson].title}**")

@@ -5,7 +5,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint, proportions_ztest
 
 from assess_core.errors import AssessError
-from assess_core.lessons import calculator
+from assess_core.lessons import calculator, textbook
 from assess_core.lessons.accuracy import Cells
 
 A, B = "91 94 89 92 95 90 93 92 88 94", "88 90 89 87 93 91 88 90 86 89"
@@ -14,6 +14,10 @@ GAPS = np.array([3, 4, 0, 5, 2, -1, 5, 2, 2, 5])
 
 def rows_of(found):
     return {first: second for first, second, *_ in found.table.to_numpy()}
+
+
+def worked(found):
+    return [*found.working.steps, *found.methods[0].steps]
 
 
 def test_the_slides_error_has_its_normal_interval_beside_the_better_ones(arithmetic):
@@ -35,7 +39,32 @@ def test_mcnemar_and_the_z_test_agree_with_statsmodels(arithmetic):
     apart = calculator.two_error_rates((66, 600), (42, 600))
     assert f"p = {mcnemar([[0, 6], [18, 0]]).pvalue:.3f}" in paired.answer
     assert apart.table.iloc[0, 1] == f"{proportions_ztest([66, 42], [600, 600])[1]:.3f}"
-    assert arithmetic(paired.working.steps) and arithmetic(apart.working.steps)
+    assert arithmetic(worked(paired)) and arithmetic(worked(apart))
+
+
+def test_the_lectures_z_test_stands_beside_fishers_on_small_counts(arithmetic):
+    found = calculator.two_error_rates((1, 50), (7, 50))
+    fisher, z = found.methods
+    assert fisher.p == pytest.approx(stats.fisher_exact([[1, 49], [7, 43]]).pvalue)
+    assert z.p == pytest.approx(proportions_ztest([1, 7], [50, 50])[1])
+    assert "z = −2.21, p = 0.027" in found.answer and "decides" in fisher.title
+    assert arithmetic(z.steps) == 3
+
+
+def test_the_textbooks_paired_t_is_worked_beside_the_corrected_one(arithmetic):
+    plain = calculator.fold_scores(A, B).methods[1]
+    expected = stats.ttest_1samp(GAPS, 0)
+    assert plain.title.startswith("Paired t-test (as in textbooks")
+    assert plain.statistic == f"t = {expected.statistic:.2f}"
+    assert plain.p == pytest.approx(expected.pvalue)
+    assert arithmetic(plain.steps) == 3
+
+
+def test_p_values_come_in_full_on_request():
+    methods = [textbook.Method("", p) for p in (0.0270097123, 3.25e-12, 0, np.nan)]
+    assert textbook.table(methods, in_full=True)["p-value"].tolist() == [
+        "0.0270097", "3.25 × 10⁻¹²", "< 1 × 10⁻³⁰⁰", "undefined"
+    ]  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -52,7 +81,7 @@ def test_fold_scores_get_the_variance_that_their_design_calls_for(options, facto
     p = 2 * stats.t.sf(GAPS.mean() / np.sqrt(factor * GAPS.var(ddof=1)), df)
     assert float(found.table.iloc[0, 1]) == pytest.approx(p, abs=0.005, rel=0.05)
     assert found.answer.startswith("A1 scores higher" if p < 0.05 else "Undecided")
-    assert arithmetic(found.working.steps) == 4
+    assert arithmetic(worked(found)) == 4
 
 
 def test_the_same_gap_in_every_fold_falls_back_on_the_sign_test():

@@ -91,8 +91,8 @@ def test_in_the_live_experiment_the_unpruned_tree_is_largest_and_fits_its_traini
 
 def test_precision_follows_bayes_rule_as_the_class_grows_rare(arithmetic):
     detector = accuracy.Detector(0.8, 0.05)
-    assert detector.scores("precision", 0.01) == pytest.approx(0.008 / (0.008 + 0.0495))
-    assert accuracy.NEVER.scores("accuracy", 0.01) == pytest.approx(0.99)
+    assert detector.among(0.2).score("precision") == pytest.approx(0.16 / (0.16 + 0.04))
+    assert accuracy.NEVER.among(0.01).score("accuracy") == pytest.approx(0.99)
     assert detector.among(0.1) == accuracy.Cells(80, 45, 20, 855)
     assert arithmetic(detector.steps(0.1)) == 6
 
@@ -173,20 +173,18 @@ def test_the_marked_tails_add_up_to_the_p_value(first, second, arithmetic):
     tails = binomial.chances(first + second, 0.5) @ sample.as_uneven
     expected = stats.binomtest(first, first + second).pvalue
     assert [tails, sample.p_value] == pytest.approx([expected] * 2)
-    assert arithmetic([sample.error_step(), *sample.steps()]) >= 2
+    assert arithmetic([sample.error_step(), *(s for m in sample.methods for s in m.steps)]) >= 2
 
 
 def test_the_same_error_rates_are_decided_on_one_sample_and_not_on_two():
     assert "h1 is better" in two_rules.SameSample(6, 18, 24, 300).answer
-    assert "Undecided" in two_rules.separate_answer(
-        two_rules.separate_samples((30, 300), (42, 300))
-    )
+    assert "Undecided" in two_rules.SeparateSamples((30, 300), (42, 300)).answer
 
 
 def test_one_experiment_on_separate_samples_gives_scipys_paired_t(arithmetic):
     once = two_algorithms.compare_once(two_algorithms.Contest(10), folds=False)
     assert f"p = {stats.ttest_rel(*once.errors).pvalue:.2f}" in once.answer
-    assert arithmetic(once.steps()) == 3
+    assert arithmetic([once.gap_step, *once.methods[0].steps]) == 4
 
 
 def test_the_plain_t_test_cries_wolf_on_repeated_folds_and_the_default_does_not(arithmetic):

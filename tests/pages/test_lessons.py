@@ -127,6 +127,18 @@ def test_the_calculator_names_what_cannot_be_and_keeps_its_controls():
     assert "8.5% to 13.5%" in text_of(app.number_input[0].set_value(66).run())
 
 
+def test_a_lesson_shows_the_lectures_z_test_and_gives_exact_p_values_on_request():
+    small = {"error_h1": "2", "rows_h1": "50", "error_h2": "14", "rows_h2": "50"}
+    app = visit("learn_two_rules", view="different", **small)
+    assert "z = −2.21, p = 0.027" in text_of(app) and "0.0270" not in text_of(app)
+    assert "<td>0.0270" in text_of(app.toggle[0].set_value(True).run())
+    assert "".join(app.query_params["exact"]) == "1"
+
+
+def test_a_lesson_warns_that_its_address_opens_on_this_computer_alone():
+    assert "opens on this computer alone" in text_of(visit("calculator"))
+
+
 def test_the_lab_opens_its_data_and_rounds_as_a_real_experiment(monkeypatch):
     started = []
     monkeypatch.setattr(runs, "start_example", lambda *asked: started.append(asked))

@@ -23,7 +23,8 @@ from assess_core.output.charts.scores import Whisker, forest
 from assess_core.stats.results import Bools, Floats
 
 HEIGHT = 410
-PERCENT = {"tickformat": ".4~%"}
+# A little room past either end keeps a mark there whole, and is too little for another tick.
+PERCENT = {"tickformat": ".4~%", "minallowed": -0.02, "maxallowed": 1.02}
 HIDDEN = {"visible": False}
 BLUE, ORANGE, GREEN = COLOURS[:3]
 TRAINING, VALIDATION, TRUE = (
@@ -60,7 +61,8 @@ def add_curve(chart: go.Figure, name: str, x: Any, y: Any, look: Look, now: Any 
             marker=look.marker,
             showlegend=False,
             cliponaxis=False,
-            hovertemplate=hover,
+            hovertext=[f"{name}: {wording.percent(now[1])}"],
+            hoverinfo="text",
         )
 
 

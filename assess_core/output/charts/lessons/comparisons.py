@@ -7,10 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from assess_core.findings import wording
-from assess_core.findings.findings import Findings
 from assess_core.lessons import two_algorithms, validation
 from assess_core.lessons.binomial import bell, chances
-from assess_core.lessons.two_rules import SameSample
+from assess_core.lessons.two_rules import SameSample, SeparateSamples
 from assess_core.output.charts.base import NEUTRAL, WARNING, Look, add_rule, named_axis, tint
 from assess_core.output.charts.lessons.common import (
     BLUE,
@@ -29,6 +28,7 @@ from assess_core.output.charts.lessons.common import (
     strips,
     whole_ticks,
 )
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats, Ints
 
 
@@ -55,14 +55,14 @@ def who_trains(roles: Ints, x_title: str, y_title: str, errors: Floats | None = 
         chart.add_scatter(
             x=[roles.shape[1] - 0.5] * len(errors),
             y=np.arange(1, len(errors) + 1),
-            text=[f"  {wording.percent(error, 0)} wrong" for error in errors],
+            text=[f"  {wording.percent(error)} wrong" for error in errors],
             mode="text",
             textposition="middle right",
             cliponaxis=False,
             showlegend=False,
             hoverinfo="skip",
         )
-        chart.update_layout(margin_r=100)
+        chart.update_layout(margin_r=105)
     return chart.update_xaxes(range=[-0.5, roles.shape[1] - 0.5])
 
 
@@ -115,9 +115,9 @@ def coin_tosses(sample: SameSample) -> go.Figure:
     return chart.update_xaxes(whole_ticks(0, tosses))
 
 
-def gap_against_chance(findings: Findings) -> go.Figure:
+def gap_against_chance(samples: SeparateSamples) -> go.Figure:
     """The gaps that chance would give two equal rules, with the one that was seen."""
-    found = findings.verdicts[0].result
+    found = samples.z_test
     gap, error = 100 * found.estimate, 100 * found.standard_error
     reach = max(4 * error, 1.2 * abs(gap))
     chart = picture(
@@ -139,10 +139,15 @@ def gap_against_chance(findings: Findings) -> go.Figure:
             fillcolor=tint(WARNING, 0.7),
             showlegend=False,
         )
-    add_key(chart, "At least as large as the one seen", tint(WARNING, 0.7))
+    add_key(
+        chart,
+        f"At least as large: {wording.p_value(found.p_value)} by the z-test",
+        tint(WARNING, 0.7),
+    )
     add_rule(chart, x=gap)
     seen = {"x": gap, "y": 1, "yref": "paper", "xanchor": "right" if gap > 0 else "left"}
-    chart.add_annotation(text=f"Seen: {wording.number(gap, 1)}", showarrow=False, **seen)
+    label = f"Seen: {wording.gap(METRICS['error'], found.estimate)}"
+    chart.add_annotation(text=label, showarrow=False, **seen)
     return chart.update_traces(hoverinfo="skip")
 
 
@@ -164,9 +169,10 @@ def alarm_bars(alarms: Mapping[str, two_algorithms.Alarms], *, equal: bool) -> g
     what = "False alarms" if equal else "Winner declared"
     chart = picture(
         f"{what},<br>of {two_algorithms.EXPERIMENTS} experiments",
-        xaxis=PERCENT | {"range": [0, max(row.interval.high for row in rows) * 1.18 + level]},
+        xaxis=PERCENT | {"range": [0, max(row.interval.high for row in rows) + level]},
         yaxis=named_axis([f"{row.design}: {row.test}" for row in rows], 40, down=True),
         showlegend=False,
+        margin={"r": 44},
     )
     too_many = [equal and row.interval.low > level for row in rows]
     chart.add_bar(

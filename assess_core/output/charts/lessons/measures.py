@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 
+from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.lessons import accuracy
 from assess_core.lessons.binomial import bell
@@ -43,12 +44,14 @@ def outcomes(cells: accuracy.Cells) -> go.Figure:
 def scores_by_rate(detector: accuracy.Detector, rate: float) -> go.Figure:
     ticks = log_axis([0.01, 0.03, 0.1, 0.5], "{:.0%}")
     chart = picture("Share of rows that are positive", xaxis=ticks, yaxis=_WHOLE)
+    rates = [percent / 100 for percent in accuracy.RATES]
+    crowds = [detector.among(each) for each in rates]
     for key, look in _LOOKS.items():
         name = METRICS["f1" if METRICS[key].setting else key].title  # these curves have β = 1
-        now = rate, detector.scores(key, rate)
-        add_curve(chart, name, accuracy.RATES, detector.scores(key, accuracy.RATES), look, now)
-    idle = accuracy.NEVER.scores("accuracy", accuracy.RATES)
-    add_curve(chart, "Always no", accuracy.RATES, idle, Look(NEUTRAL, "", "longdash"))
+        now = rate, detector.among(rate).score(key)
+        add_curve(chart, name, rates, [cells.score(key) for cells in crowds], look, now)
+    idle = [accuracy.NEVER.among(each).score("accuracy") for each in rates]
+    add_curve(chart, "Always no", rates, idle, Look(NEUTRAL, "", "longdash"))
     add_rule(chart, x=rate)
     return chart
 
@@ -62,7 +65,8 @@ def table_scores(findings: Findings) -> go.Figure:
     ]
     rows = [replace(row, label=row.label.partition(" ")[0]) for row in rows]
     ticks = np.linspace(0, 1, 5)
-    return whiskers(rows, "Score, with its 95% interval", range=[-0.06, 1.08], tickvals=ticks)
+    chart = whiskers(rows, "Score, with its 95% interval", range=_WHOLE["range"], tickvals=ticks)
+    return chart.update_layout(margin_r=30)
 
 
 def f_by_beta(trade: accuracy.Trade, beta: float) -> go.Figure:
@@ -126,7 +130,7 @@ def roc_with_point(scores: Scores, threshold: float, *, misses: bool) -> go.Figu
     name = "ROC, upside down" if misses else "ROC curve"
     add_curve(chart, name, x, up(y), Look(ACCENT, "circle", "solid"), (alarms, float(up(found))))
     add_curve(chart, "Guessing", [0, 1], up([0, 1]), Look(NEUTRAL, "", "dot"))
-    label = f"AUC {scores.auc:.3f}" + ":<br>the area above" * misses
+    label = f"AUC {wording.number(scores.auc)}" + ":<br>the area above" * misses
     chart.add_annotation(text=label, x=0.7, y=float(up(0.15)), showarrow=False)
     return chart.update_traces(marker_size=15)
 

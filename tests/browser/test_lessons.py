@@ -1,0 +1,54 @@
+"""What only a browser shows of the lessons: a slider in mid-drag, and a phone's screen."""
+
+from playwright.sync_api import expect
+
+LESSON = "learn_roc"
+THRESHOLD = "document.querySelector('.js-plotly-plot').layout.shapes[0].x0"
+
+
+def opened(server, page):
+    page.goto(f"{server.url}/{LESSON}")
+    expect(page.locator(".js-plotly-plot .main-svg").first).to_be_visible()
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    return page.locator(".assess-answer"), page.get_by_test_id("stSlider").first
+
+
+def test_the_sentence_and_the_picture_follow_a_slider_before_its_release(server, page):
+    answer, slider = opened(server, page)
+    before, thumb = answer.text_content(), slider.locator("input").bounding_box()
+    start = thumb["x"] + 2, thumb["y"] + 5
+
+    def drag_to_the_end():
+        page.mouse.move(*start)
+        page.mouse.down()
+        page.mouse.move(0, start[1], steps=4)
+        expect(answer).to_contain_text("finds 100.0% of the positives and flags 100.0%")
+        assert page.evaluate(THRESHOLD) == -5 and "threshold" not in page.url
+
+    drag_to_the_end()
+    page.mouse.move(*start, steps=4)
+    page.mouse.up()
+    expect(answer).to_have_text(before)
+    assert page.evaluate(THRESHOLD) == 0.5
+    drag_to_the_end()
+    page.mouse.up()
+    expect(page.get_by_text("1,000 score at least the threshold")).to_be_visible()
+    expect(answer).to_contain_text("flags 100.0%")
+    assert "threshold=-5" in page.url
+
+
+def test_on_a_phone_a_slider_is_on_screen_with_each_picture_and_no_toolbar_is(server, page):
+    page.set_viewport_size({"width": 390, "height": 844})
+    _, slider = opened(server, page)
+    for chart in page.locator(".js-plotly-plot").all():
+        chart.evaluate("chart => chart.scrollIntoView({block: 'start'})")
+        expect(slider).to_be_in_viewport(ratio=1)
+        box = chart.bounding_box()
+        assert box["y"] + box["height"] <= slider.bounding_box()["y"]
+        expect(chart.locator(".modebar")).to_be_hidden()
+
+
+def test_the_toolbar_stands_clear_of_the_legend(server, page):
+    opened(server, page)
+    toolbar, legend = (page.locator(part).first.bounding_box() for part in (".modebar", ".legend"))
+    assert toolbar["y"] + toolbar["height"] <= legend["y"] + 1
