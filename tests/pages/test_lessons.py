@@ -130,8 +130,8 @@ def test_the_calculator_names_what_cannot_be_and_keeps_its_controls():
 def test_a_lesson_shows_the_lectures_z_test_and_gives_exact_p_values_on_request():
     small = {"error_h1": "2", "rows_h1": "50", "error_h2": "14", "rows_h2": "50"}
     app = visit("learn_two_rules", view="different", **small)
-    assert "z = −2.21, p = 0.027" in text_of(app) and "0.0270" not in text_of(app)
-    assert "<td>0.0270" in text_of(app.toggle[0].set_value(True).run())
+    assert "z = −2.21, p = 0.027" in text_of(app) and "0.02699" not in text_of(app)
+    assert "<td>0.0269923" in text_of(app.toggle[0].set_value(True).run())
     assert "".join(app.query_params["exact"]) == "1"
 
 
