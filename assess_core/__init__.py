@@ -26,6 +26,7 @@ __all__ = [  # noqa: F405, RUF022
     "TimeOrder", "Scheme", "Tuning", "ModelColumns",
     "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",
     "Recommendation", "BestThreshold", "Importance", "Notice", "AssessError",
+    "Subgroup", "Difference", "rows_that_differ", "rows_all_get_wrong",
 ]
 # fmt: on
 

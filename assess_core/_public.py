@@ -29,9 +29,12 @@ from assess_core.experiment.tuning import Tuning
 from assess_core.findings.findings import Findings
 from assess_core.findings.importance import Importance
 from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.listed_rows import rows_all_get_wrong, rows_that_differ
 from assess_core.findings.prediction import Prediction
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.recommendation import Recommendation
+from assess_core.findings.subgroup_differences import Difference
+from assess_core.findings.subgroups import Subgroup
 from assess_core.findings.summary import summarize
 from assess_core.findings.thresholds import BestThreshold, best_threshold
 from assess_core.findings.verdicts import Verdict

@@ -13,6 +13,7 @@ from pandas.api.types import is_list_like
 from assess_core.data.model import Kind, ModelColumns, PredictionRoles, Roles
 from assess_core.data.reading.files import ReadOptions
 from assess_core.data.roles.predictions import make_predictions
+from assess_core.data.roles.proposal import describing_rows
 from assess_core.data.roles.scores import make_score_table
 from assess_core.errors import AssessError
 from assess_core.experiment import imported
@@ -246,6 +247,7 @@ def from_predictions(
     answers: Mapping[str, str] | None = None,
     no_answer: str = "leave-out",
     positive: str | None = None,
+    by: Columns | None = None,
 ) -> Evaluation:
     """Take a table with the true class and the labels or scores of some models.
 
@@ -277,6 +279,8 @@ def from_predictions(
     positive : str, optional
         The default positive class, to which a score belongs if the table does not show its class.
         Without it, such a score speaks for whichever class `summarize` calls positive.
+    by : column names, optional
+        Columns that you will ask subgroups by. None is taken for a model unless `models` names it.
 
     Examples
     --------
@@ -303,6 +307,7 @@ def from_predictions(
         positive=None if positive is None else str(positive),
     )
     source = as_source(data)
+    roles = describing_rows(source.table, roles, _columns(by))
     return imported.evaluation_of_predictions(make_predictions(source.table, roles), source.origin)
 
 

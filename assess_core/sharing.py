@@ -132,7 +132,9 @@ def write_script(results: Shareable, path: str | Path) -> None:
     write_file(path, script_text(_study(results), folder).encode())
 
 
-def write_tables(results: Shareable, path: str | Path, *, only: str | Sequence[str] = ()) -> None:
+def write_tables(
+    results: Shareable, path: str | Path, *, only: str | Sequence[str] = (), with_data: bool = False
+) -> None:
     """Write tables as Excel (``.xlsx``), LaTeX (``.tex``) or CSV (``.csv``; several, ``.zip``).
 
     Parameters
@@ -141,7 +143,10 @@ def write_tables(results: Shareable, path: str | Path, *, only: str | Sequence[s
     only : names of tables, optional
         Of ``scores``, ``verdicts``, ``ranks``, ``contingency``, ``splits``, ``training``,
         ``tuning``, ``thresholds``, ``notices`` and ``predictions``. By default all that the result
-        has; in a ``.csv`` file, the scores.
+        has; in a ``.csv`` file, the scores. With `by` there are ``subgroups``,
+        ``subgroup_verdicts`` and ``subgroup_differences``.
+    with_data : bool
+        Add ``differences`` and ``all_wrong``, which list rows of the data. Naming them does too.
 
     Examples
     --------
@@ -154,4 +159,4 @@ def write_tables(results: Shareable, path: str | Path, *, only: str | Sequence[s
     """
     keys = [only] if isinstance(only, str) else list(dict.fromkeys(only))
     chosen = format_for(path, len(keys))
-    write_file(path, chosen.content(exports_of(_study(results), keys)))
+    write_file(path, chosen.content(exports_of(_study(results), keys, with_data=with_data)))

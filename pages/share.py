@@ -54,7 +54,7 @@ def as_it_stands() -> Study:
 def data_tick(label: str, name: str, default: bool = False) -> bool:
     help_text = (
         "Without it, nothing of your table goes out but the names of its columns and classes, and "
-        "each row's class and predictions. The results are the same either way."
+        "each row's class and predictions. Subgroups count as data; no other result changes."
     )
     return study.has_data and widgets.tick(label, store, name, default, help=help_text)
 
@@ -68,7 +68,8 @@ def report() -> None:
         "One file to send or print: the answer first, then the evidence. It opens in any "
         "browser, offline."
     )
-    data_tick("Show the first rows of the data", "report data")
+    label = "Name the subgroups, and show" if study.question.by else "Show"
+    data_tick(f"{label} the first rows of the data", "report data")
     download("Download the report", make, "-report.html", type="primary")
 
 
@@ -125,11 +126,11 @@ def link_panel() -> None:
 
 
 def table_panel() -> None:
-    every = exports_of(study)
+    every = exports_of(study, with_data=True)
     titles = {"": "All tables", **{each.key: each.title for each in every}}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = widgets.select("Table", titles, store, "table", width=260)
-        chosen = [each for each in every if key in ("", each.key)]
+        chosen = exports_of(study, [key] if key else [])
         formats = [FORMATS[suffix] for suffix in (".xlsx", ".csv" if key else ".zip", ".tex")]
         for each in formats:
             refused = bool(key) and not each.holds(chosen[0])

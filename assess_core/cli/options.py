@@ -115,5 +115,8 @@ question_flags = together(
             type=click.Choice(list(ADJUSTMENTS)),
             help="For many pairs. By default holm.",
         ),
+        click.option(
+            "--by", metavar="COL", multiple=True, help="Also answer in each subgroup of a column."
+        ),
     )
 )

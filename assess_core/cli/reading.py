@@ -87,6 +87,7 @@ def predictions_command(file: str, other_data: str | None, **options: Any) -> No
     output, reading = Output(options), read_options(options)
     models = [*options.pop("models"), *_stated_models(options.pop("parts"))]
     options |= {"answers": _mapping(options["answers"]), "positive": output.question.positive}
+    options["by"] = output.question.by
     if other_data is None:
         output.deliver(api.from_predictions(as_source(file, reading), models=models, **options))
         return

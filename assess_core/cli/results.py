@@ -13,6 +13,7 @@ from assess_core.cli.saving import Saving, saving_flags
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.findings.question import Question
+from assess_core.findings.summary import check_subgroups
 from assess_core.output.sections import Part, parts_of
 from assess_core.output.sections.blocks import Table, Text
 from assess_core.output.sections.section import COMMAND
@@ -103,7 +104,11 @@ class Output:
         """With a `page`, the text is that of its sections alone. New rows follow every rule."""
         study = self._saving.prepare(study if study.scored else self._with_rule(study))
         _ = study.findings.headline, study.thresholds  # an unsuitable question writes nothing
+        if "by" in self.changes:
+            check_subgroups(study.findings)
         try:
             self._saving.write(study)
         finally:  # a full disk must not cost the result
-            click.echo(_json(study) if self._as_json else _text(study, page))
+            # What is saved is printed, and subgroups too, which a file without the data lacks.
+            shown = study if study.question.by else self._saving.as_saved(study)
+            click.echo(_json(shown) if self._as_json else _text(shown, page))

@@ -42,7 +42,7 @@ saving_flags = together(
         click.option(
             "--with-data/--without-data",
             default=None,
-            help="Whether the files hold the data. By default the study does, the report does not.",
+            help="Whether the files hold the data. By default only the study does.",
         ),
     )
 )
@@ -80,21 +80,23 @@ class Saving:
                 raise AssessError(f"--{a} and --{b} name the same file. Give each its own.")
 
     def prepare(self, study: Study) -> Study:
-        """What is printed is what is saved, so that `assess open` prints it again."""
-        study = replace(study, **self._words)
+        return replace(study, **self._words)
+
+    def as_saved(self, study: Study) -> Study:
         return without_data(study) if self._with_data is False else study
 
     def write(self, study: Study) -> None:
+        saved = self.as_saved(study)
         for flag, path in self._paths.items():
             if flag == "out":
                 assert study.prediction is not None
                 predicting.write_predictions(study.prediction, path)
             elif flag == "save":
-                sharing.save_study(study, path)
+                sharing.save_study(saved, path)
             elif flag == "script":
-                sharing.write_script(study, path)
+                sharing.write_script(saved, path)
             elif flag == "report":
                 sharing.write_report(study, path, with_data=bool(self._with_data))
             else:
-                sharing.write_tables(study, path, only=self._only)
+                sharing.write_tables(saved, path, only=self._only, with_data=bool(self._with_data))
             click.echo(f"Wrote {click.format_filename(path)}", err=True)

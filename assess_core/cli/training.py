@@ -25,6 +25,7 @@ from assess_core.experiment.running.runner import Runner, run_here
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning
+from assess_core.findings import subgroups
 from assess_core.findings.advice import too_few_data_sets
 from assess_core.findings.question import Question
 
@@ -108,6 +109,8 @@ def plans_of(
         raise AssessError(
             "A test file, a second sample and more shuffles go with one data set only."
         )
+    if len(data) > 1 and question.by:
+        raise AssessError(subgroups.ONE_DATA_SET, setting="by")
     if other := options["other_data"]:
         extras = options["shuffles"] > 1 or options["test_data"] or options["importance"]
         if len(learners) not in (1, 2) or extras:
@@ -151,6 +154,8 @@ def plans_of(
                 setting="shuffles",
             )
         plan.check()
+        if not other:  # two samples need not both have the column, or vary in it
+            subgroups.check_before_run(plan.dataset, question.by)
         if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
             raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
     return plans

@@ -59,6 +59,7 @@ class Dataset:
     truth: NDArray[np.intp]  # positions in `classes`
     features: pd.DataFrame  # float64, str or datetime64 by kind; gaps are missing values
     kinds: Mapping[str, Kind]  # of the features
+    frame: pd.DataFrame  # every column but the class, for subgroups and to list rows
     row_numbers: NDArray[np.intp]  # in the table, counted from 1
     fingerprint: str
     roles: Roles = field(default_factory=Roles)

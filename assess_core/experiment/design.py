@@ -25,6 +25,7 @@ class Design:
     halves: bool = False  # each repeat trains on two halves that share no row
     separate: bool = False  # each model has a validation sample of its own
     has_classes: bool = True  # False if only the numbers of errors and rows are known
+    one_split: str = ""  # the design of a subset that lies in one split, if that is another
     # The variants that stand in for it with repeats, and with rows in related groups.
     repeated: "Design | None" = None
     grouped: "Design | None" = None
@@ -62,6 +63,7 @@ _REPEATED_KFOLD = Design(
     overlapping=True,
     by_split=True,
     partition=True,
+    one_split="loo",
 )
 _UNPAIRED = Design(
     key="unpaired",
@@ -93,6 +95,7 @@ DESIGNS = {
         allows=lambda splits: len(splits) == splits.sum() >= 2,
         overlapping=True,
         by_split=True,
+        one_split="loo",
     ),
     "5x2": replace(
         _REPEATED_KFOLD,
@@ -119,5 +122,6 @@ DESIGNS = {
         allows=lambda splits: len(splits) == 1 < splits[0],
         split_noun="Sample",
         by_split=True,
+        one_split="single",
     ),
 }

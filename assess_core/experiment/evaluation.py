@@ -170,12 +170,13 @@ class Evaluation(_ReadOnly):
     sample_of: Ints | None = None  # for each row, where a split trains on its own sample alone
     features: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
-    data: pd.DataFrame | None = None  # to list rows; no number depends on it
+    data: pd.DataFrame | None = None  # the table's columns, for subgroups and to list rows
     seed: int | None = None  # None where nothing was trained here
     recipe: Mapping[str, Any] = field(default_factory=dict)  # the call that made it, as JSON
     versions: Mapping[str, str] = field(default_factory=current_versions)
     inputs: tuple[Input, ...] = ()  # of the features, where they were trained on here
     plan: Any = None  # the Plan that made it, to train a final model; a study file lacks it
+    many_classes: bool = False  # it is a subset of rows that have more than two classes
 
     def __repr__(self) -> str:
         names = ", ".join(learner.name for learner in self.learners)
@@ -223,7 +224,7 @@ class Evaluation(_ReadOnly):
     @property
     def two_class(self) -> bool:
         """Whether the truth has two classes. Labels that only a model ever said follow them."""
-        return not self.class_sizes[2:].any()
+        return not (self.many_classes or self.class_sizes[2:].any())
 
     @cached_property
     def validated_rows(self) -> int:
@@ -313,6 +314,8 @@ class Evaluation(_ReadOnly):
         return replace(
             self,
             **{name: part(getattr(self, name), keep) for name in _BY_ROW},
+            design=(len(splits) == 1 and DESIGNS[self.design].one_split) or self.design,
+            many_classes=not self.two_class,
             rows=(np.cumsum(keep) - 1)[self.rows[kept]],
             split_of=split_of,
             repeat_of=np.unique(self.repeat_of[splits], return_inverse=True)[1],

@@ -238,7 +238,7 @@ class Plan:
             sample_of=sample_of,
             features=tuple(data.features.columns),
             notices=(*self.notices, *class_coverage_notices(data, splits), *notices),
-            data=data.features,
+            data=data.frame,
             seed=self.seed,
             recipe=self.recipe,
             inputs=self.inputs,

@@ -25,6 +25,8 @@ from assess_core.findings.metrics.kinds import estimate_of
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.question import Question
 from assess_core.findings.recommendation import Recommendation, headline, recommend
+from assess_core.findings.subgroup_differences import Difference
+from assess_core.findings.subgroups import Breakdown, Subgroup
 from assess_core.findings.track_record import caution_for
 from assess_core.findings.verdicts import Family, Pair, Verdict, judge
 from assess_core.stats.metrics import METRICS, Metric, find_metric
@@ -331,8 +333,23 @@ class Findings(Answer):
     def caveats(self) -> tuple[Notice, ...]:
         return caveats.reading_caveats(self.evaluation, self.question, self.metric, self.ranking)
 
-    def to_dict(self) -> dict[str, Any]:
-        learners = [
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        """Internal: the subgroups, with their notices."""
+        return Breakdown.of(self)
+
+    @property
+    def subgroups(self) -> tuple[Subgroup, ...]:
+        """Those of each column in the question's `by`."""
+        return self.breakdown.subgroups
+
+    @property
+    def subgroup_differences(self) -> tuple[Difference, ...]:
+        """Whether each score, and each gap, really differs between a column's subgroups."""
+        return self.breakdown.differences
+
+    def learner_records(self) -> list[dict[str, Any]]:
+        return [
             {
                 "name": learner.name,
                 "contingency": self.contingency(learner),
@@ -342,19 +359,24 @@ class Findings(Answer):
             }
             for learner in self.evaluation.learners
         ]
+
+    def verdict_record(self, verdict: Verdict) -> dict[str, Any]:
+        tally = bayes = None
+        if verdict.difference is not None:
+            a, b = self.estimate(verdict.a), self.estimate(verdict.b)
+            tally, bayes = tally_of(a, b), posterior_of(a, b, self.question.margin)
+        counts = {"tally": tally and asdict(tally), "bayes": bayes and asdict(bayes)}
+        return records.verdict_record(verdict) | counts
+
+    def to_dict(self) -> dict[str, Any]:
         overall = self.overall and {
             key: getattr(self.overall, key) for key in ("statistic", "df", "p_value")
         }
         record = records.data_record(self.evaluation, self.positive)
         record |= {"cutoffs": self.cutoff_text, "prevalence": self.question.prevalence}
-        record |= {"learners": learners, "cochran_q": overall, **super().to_dict()}
-        for verdict, listed in zip(self.verdicts, record["verdicts"], strict=True):
-            tally = bayes = None
-            if verdict.difference is not None:
-                a, b = self.estimate(verdict.a), self.estimate(verdict.b)
-                tally, bayes = tally_of(a, b), posterior_of(a, b, self.question.margin)
-            listed |= {"tally": tally and asdict(tally), "bayes": bayes and asdict(bayes)}
-        return record
+        record |= {"learners": self.learner_records(), "cochran_q": overall, **super().to_dict()}
+        record["verdicts"] = list(map(self.verdict_record, self.verdicts))
+        return record | self.breakdown.to_dict()
 
     def scores_frame(self) -> pd.DataFrame:
         """One row for each learner and metric."""

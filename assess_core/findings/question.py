@@ -90,6 +90,12 @@ def _numbers(costs: Any) -> Any:
     )
 
 
+def _names(columns: Any) -> tuple[str, ...]:
+    if np.iterable(columns) and not isinstance(columns, str):
+        return tuple(map(str, columns))
+    return () if columns is None else (str(columns),)
+
+
 def _is_numbers(row: Any) -> bool:
     return isinstance(row, list) and all(isinstance(cost, float) for cost in row)
 
@@ -113,6 +119,7 @@ class Question:
     threshold_for: str | None = None
     threshold_probability: float | None = None
     prevalence: float | None = None
+    by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         threshold: Any = self.threshold
@@ -134,6 +141,7 @@ class Question:
             "threshold_probability": THRESHOLD_PROBABILITY.parse(self.threshold_probability),
             "prevalence": PREVALENCE.parse(self.prevalence),
             "costs": None if self.costs is None else _numbers(self.costs),
+            "by": _names(self.by),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)

@@ -1,6 +1,6 @@
 """The public way to ask a question of a result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
 from assess_core.errors import AssessError
@@ -8,6 +8,7 @@ from assess_core.experiment.evaluation import Collection, Evaluation, Result
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.subgroups import ONE_DATA_SET
 
 
 def answer(result: Result, question: Question) -> Findings | Rankings:
@@ -19,6 +20,14 @@ def answer(result: Result, question: Question) -> Findings | Rankings:
         f"A {type(result).__name__} cannot be summarized. Pass what `evaluate` or "
         "`from_predictions` returns."
     )
+
+
+def check_subgroups(found: Findings | Rankings) -> None:
+    """Refuse a column that makes no subgroups. A saved question says so and opens all the same."""
+    if isinstance(found, Findings):
+        found.breakdown.check()
+    elif found.question.by:
+        raise AssessError(ONE_DATA_SET, setting="by")
 
 
 @overload
@@ -43,6 +52,7 @@ def summarize(  # type: ignore[misc]
     threshold_for: object = None,
     threshold_probability: float | None = None,
     prevalence: float | None = None,
+    by: str | Sequence[str] = (),
 ) -> Findings | Rankings:
     """Scores with intervals and verdicts in words. Nothing is refitted.
 
@@ -81,6 +91,8 @@ def summarize(  # type: ignore[misc]
         cut-off are cut there. By default `threshold`, or what `costs` imply, or 0.5.
     prevalence : float, optional
         Restate ``precision`` and ``npv`` for a population with this share of positives.
+    by : column names, optional
+        Also answer in each subgroup of these columns: see `Findings.subgroups`.
 
     Examples
     --------
@@ -105,5 +117,8 @@ def summarize(  # type: ignore[misc]
         threshold_for=None if threshold_for is None else str(threshold_for),
         threshold_probability=threshold_probability,
         prevalence=prevalence,
+        by=by,  # type: ignore[arg-type]
     )
-    return answer(evaluation, question)
+    found = answer(evaluation, question)
+    check_subgroups(found)
+    return found

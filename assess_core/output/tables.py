@@ -222,11 +222,16 @@ def cell_rows(findings: Findings, name: str, true: int, predicted: int) -> tuple
     return len(found), listed.set_axis(distinct_names(listed.columns), axis=1)
 
 
-def data_table(evaluation: Evaluation, first: pd.DataFrame) -> pd.DataFrame:
-    """The first rows of the inputs, each with its number and its class."""
-    cells = first.map(
+def as_words(cells: pd.DataFrame) -> pd.DataFrame:
+    """Cells of the user's table as text, with nothing for a gap."""
+    return cells.astype(object).map(
         lambda v: "" if pd.isna(v) else f"{v:.10g}" if isinstance(v, float) else str(v)
     )
+
+
+def data_table(evaluation: Evaluation, first: pd.DataFrame) -> pd.DataFrame:
+    """The first rows of the inputs, each with its number and its class."""
+    cells = as_words(first)
     known = zip(evaluation.row_numbers, evaluation.truth, cells.to_numpy(), strict=False)
     rows = ([number, evaluation.classes[true], *inputs] for number, true, inputs in known)
     return frame(rows, "Row", "True class", *first.columns)

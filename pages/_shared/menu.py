@@ -39,6 +39,8 @@ PAGES = {
               "to see which mistakes are made", "predictions"),
         Entry("roc", "ROC", "show_chart", FAILS,
               "to see how well the scores rank the rows", "predictions"),
+        Entry("subgroups", "Subgroups and rows", "groups", FAILS,
+              "to see for whom it works, and which rows fail", "predictions"),
         Entry("drivers", "What drives it", "bar_chart", WHY,
               "to see which columns matter", "training"),
         Entry("training", "Tuning and curves", "trending_down", WHY,

@@ -21,6 +21,7 @@ from tests.pages.test_share import following
 from tests.pages.visitor import RESULT_PAGES, Visitor
 
 TABS = {"decisions/costs": "costs", "decisions/calibration": "calibration"}
+TABS |= {"subgroups/rows": "rows"}
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +90,7 @@ def test_the_pages_and_the_report_agree(many, flowers):
         )
         for block in part.blocks:
             words = []
-            if isinstance(block, Table):
+            if isinstance(block, Table) and not block.long:  # a page draws those in a grid
                 words = ["".join(row) for row in block.make().to_numpy()]
             elif isinstance(block, Text) and block.tone not in ("label", "code"):
                 words = [block.text]

@@ -10,6 +10,7 @@ from pages._shared import visit
 
 ROOT = Path(__file__).parents[2]
 RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")
+RESULT_PAGES += ("subgroups",)
 
 
 class Visitor:
@@ -92,6 +93,9 @@ class Visitor:
         for topic in ("costs", "calibration", "threshold"):
             if self.open("decisions").app.get("button_group"):
                 texts[topic] = self.set("button_group", "Topic", topic).text
+        if self.open("subgroups").app.get("button_group"):
+            texts["rows"] = self.set("button_group", "View", "rows").text
+            self.set("button_group", "View", "subgroups")
         for page, text in texts.items():
             assert not re.search(r"\b(nan|inf|None|Traceback)\b(?!,)", text), (page, text)
         return texts

@@ -29,7 +29,7 @@ from assess_core.data.reading.columns import (
     text_of,
     with_types,
 )
-from assess_core.data.roles import holdout
+from assess_core.data.roles import holdout, others
 from assess_core.data.roles.targets import (
     Labels,
     check_classes,
@@ -187,6 +187,7 @@ def _rows(frame: pd.DataFrame, keep: NDArray[np.bool_]) -> pd.DataFrame:
 def _with_test_rows(data: Dataset, frame: pd.DataFrame, table: Table, test: Table) -> Dataset:
     """Append the test file's rows to the dataset, whose own rows are those of `frame`."""
     roles, start = data.roles, len(data.truth)
+    described = others.in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
     shared_group = [g for g in [roles.group] if g and g in test.kinds]
     test = holdout.match_columns(table, test, [data.target, *data.kinds, *shared_group])
     labels = in_terms_of(read_labels(test, data.target, classes=data.classes), data.classes)
@@ -212,6 +213,7 @@ def _with_test_rows(data: Dataset, frame: pd.DataFrame, table: Table, test: Tabl
     both = Labels(np.concatenate([data.truth, labels.codes[keep]]), labels.names)
     both = both.renamed(both.names)
     features = pd.concat([data.features, added[list(data.kinds)]], ignore_index=True)
+    new = pd.concat([added[list(data.kinds)], _rows(described, keep)], axis=1)
     notices += holdout.overlap_notice(features, both.codes, row_codes(features, both.codes), start)
 
     def extended(codes: NDArray[np.intp] | None) -> NDArray[np.intp] | None:
@@ -225,6 +227,7 @@ def _with_test_rows(data: Dataset, frame: pd.DataFrame, table: Table, test: Tabl
         classes=both.names,
         truth=both.codes,
         features=features,
+        frame=pd.concat([data.frame, new], ignore_index=True),
         row_numbers=np.concatenate([data.row_numbers, np.flatnonzero(keep) + 1]),
         notices=tuple(notices),
         groups=extended(data.groups),
@@ -261,6 +264,7 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
     # A copy would give its twin's class away, whatever the column.
     once = ~pd.Index(codes).duplicated() if copy_notices else np.ones(len(truth), dtype=bool)
     used = [*inputs, *filter(None, (roles.group, roles.order, roles.sample))]
+    whole = others.with_codes_as_text(table, left_out, (roles.group, roles.sample))
     data = Dataset(
         name=table.name,
         target=target,
@@ -269,6 +273,7 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
         truth=truth,
         features=features,
         kinds=kinds,
+        frame=_rows(whole.drop(columns=target), keep),
         row_numbers=np.flatnonzero(keep) + 1,
         fingerprint="",
         roles=roles,

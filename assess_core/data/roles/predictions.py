@@ -26,6 +26,7 @@ from assess_core.data.roles.model_outputs import (
     numbers_of,
     with_directions,
 )
+from assess_core.data.roles.others import with_codes_as_text
 from assess_core.data.roles.outputs import in_unit_range
 from assess_core.data.roles.proposal import Proposal, propose
 from assess_core.data.roles.truth import named_truth, sample_of
@@ -98,8 +99,9 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     if layout.repeats.any():
         _, starts, rows = np.unique(layout.rows[keep], return_index=True, return_inverse=True)
         lines = first[starts]
-    whole = np.array_equal(lines, np.arange(len(table.frame)))
-    frame = table.frame if whole else table.frame.take(lines).reset_index(drop=True)
+    frame = with_codes_as_text(table, table.kinds)
+    if not np.array_equal(lines, np.arange(len(frame))):
+        frame = frame.take(lines).reset_index(drop=True)
 
     used = {target, *roles.layout.values(), *(name for m in models for name in m.columns)}
     left_out = tuple(name for name in table.kinds if name not in used)

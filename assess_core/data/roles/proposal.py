@@ -184,6 +184,18 @@ def propose_roles(table: Table, stated: PredictionRoles) -> tuple[PredictionRole
     return replace(roles, target=target), notices
 
 
+def describing_rows(table: Table, stated: PredictionRoles, names: Sequence[str]) -> PredictionRoles:
+    """The roles with these columns left out, unless they plainly have another role."""
+    if not names:
+        return stated
+    table = unpacked(table)
+    found = [name for wanted in names if (name := lookup(wanted, table.kinds))]
+    roles = propose_roles(table, stated)[0]
+    truth = roles.target if stated.target else named_truth(table, list(table.kinds))
+    kept = {truth, *roles.layout.values(), *_stated_columns(roles)}
+    return replace(stated, exclude=(*stated.exclude, *(n for n in found if n not in kept)))
+
+
 def propose(table: Table, stated: PredictionRoles) -> Proposal:
     """Keep what the user states, and work out the rest from what the columns hold."""
     table = unpacked(table)

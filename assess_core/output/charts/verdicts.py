@@ -74,10 +74,15 @@ def gap_forest(answer: Answer, only: str | None = None) -> go.Figure:
     return _gap_forest(answer, sorted(rows, key=lambda row: -row.value))
 
 
+def gaps_by_name(answer: Answer, named: Sequence[tuple[str, Verdict]]) -> go.Figure:
+    """One pair's gap, a minus b, in several settings."""
+    rows = [_whisker(name, v, answer.metric, 1) for name, v in named if v.difference is not None]
+    return _gap_forest(answer, rows)
+
+
 def shuffle_forest(findings: Findings, by_seed: Sequence[tuple[int | None, Verdict]]) -> go.Figure:
     """One pair's gap, a minus b, under each seed."""
-    found = [(seed, verdict) for seed, verdict in by_seed if verdict.difference is not None]
-    return _gap_forest(findings, [_whisker(f"Seed {s}", v, findings.metric, 1) for s, v in found])
+    return gaps_by_name(findings, [(f"Seed {seed}", verdict) for seed, verdict in by_seed])
 
 
 def verdict_matrix(answer: Answer) -> go.Figure:

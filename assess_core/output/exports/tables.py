@@ -13,6 +13,7 @@ from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.thresholds import BestThreshold
+from assess_core.findings.verdicts import Verdict
 from assess_core.output import tables
 from assess_core.stats.metrics import METRICS
 
@@ -42,7 +43,7 @@ def scores(found: Findings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=names)
 
 
-def verdicts(found: Answer) -> pd.DataFrame:
+def verdicts(found: Answer, listed: Sequence[Verdict] | None = None) -> pd.DataFrame:
     metric = tables.capitalised(found.subject())
     rows = [
         [
@@ -61,7 +62,7 @@ def verdicts(found: Answer) -> pd.DataFrame:
             v.low_adjusted,
             v.high_adjusted,
         ]
-        for v in found.verdicts
+        for v in (found.verdicts if listed is None else listed)
     ]
     names = ["A", "B", "Metric", "A minus B", "Low", "High", "Confidence"]
     names += ["Test", "p", "Adjusted p", "Verdict", "In words", "Adjusted low", "Adjusted high"]

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
+from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import on_paper, saving_config
 from assess_core.output.sections import Part, context, methods, notes, parts_of, summary
 from assess_core.output.sections.blocks import Chart, Table, Text
@@ -109,10 +110,14 @@ def _fill(chapter: Iterable[Part], room: float, macros: Any) -> str:
 
 
 def report_bytes(study: Study, *, with_data: bool = False) -> bytes:
-    study = study if with_data else without_data(study)
+    chosen = {}
+    if not with_data:
+        if study.question.by and isinstance(study.findings, Findings):
+            chosen["breakdown"] = study.findings.breakdown.unnamed()
+        study = without_data(study)
     macros = _templates.get_template("blocks.html").module
     chapters: dict[str, list[Part]] = {}
-    for part in parts_of(study, REPORT):
+    for part in parts_of(study, REPORT, **chosen):
         chapters.setdefault(part.section.chapter, []).append(part)
     filled = dict.fromkeys(chapters, "")
     room = MOST_BYTES - _FRAME_BYTES - sum(_size(source) for source, _ in _scripts())

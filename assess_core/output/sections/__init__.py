@@ -16,11 +16,13 @@ from assess_core.output.sections import (
     decisions,
     drivers,
     intervals,
+    listed_rows,
     methods,
     mistakes,
     notes,
     rows,
     scores,
+    subgroups,
     summary,
     training,
     verdicts,
@@ -36,6 +38,7 @@ SECTIONS = [
     *scores.TOPIC.sections,
     *verdicts.TOPIC.sections,
     *mistakes.TOPIC.sections,
+    *subgroups.TOPIC.sections,
     *intervals.TOPIC.sections,
     *curves.TOPIC.sections,
     *decisions.TOPIC.sections,
@@ -44,6 +47,7 @@ SECTIONS = [
     *training.TOPIC.sections,
     *notes.TOPIC.sections,
     *methods.TOPIC.sections,
+    *listed_rows.TOPIC.sections,
     *rows.TOPIC.sections,
 ]
 # The order of a workbook's sheets. Tables that are not named here come after them.
@@ -90,9 +94,9 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
         yield Part(replace(run[0], heading="", blocks=lambda *_: [cut]), view)
 
 
-def parts_of(study: Study, medium: Medium) -> Iterator[Part]:
+def parts_of(study: Study, medium: Medium, **chosen: object) -> Iterator[Part]:
     """All that applies to a study, for a medium in which the reader chooses nothing."""
-    view = View(study, medium)
+    view = View(study, medium, chosen)
     suited = (section for section in SECTIONS if section.suits(view))
     for each, run in groupby(suited, lambda section: section.each):
         if each:
@@ -131,8 +135,8 @@ def _export(part: Part) -> Export:
     return Export(full.key, full.title, frame, worded, *full.size(part.view))
 
 
-def exports_of(study: Study, keys: Sequence[str] = ()) -> list[Export]:
-    """The tables that are named, or else all that the study has."""
+def exports_of(study: Study, keys: Sequence[str] = (), *, with_data: bool = False) -> list[Export]:
+    """The tables that are named, or else all; those that list the data only if they are wanted."""
     parts = {p.section.export.key: p for p in parts_of(study, DOWNLOADS) if p.section.export}
     offered = [key for key in table_keys() if key in parts]
     for key in keys:
@@ -141,4 +145,6 @@ def exports_of(study: Study, keys: Sequence[str] = ()) -> list[Export]:
                 f"This result has no table “{key}”. Choose from: {', '.join(offered)}.",
                 setting="only_tables",
             )
-    return [_export(parts[key]) for key in dict.fromkeys(keys) or offered]
+    private = {s.export.key for s in SECTIONS if s.export and s.export.lists_data and not with_data}
+    usual = [key for key in offered if key not in private]
+    return [_export(parts[key]) for key in dict.fromkeys(keys) or usual]

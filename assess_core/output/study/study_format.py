@@ -263,6 +263,7 @@ class EvaluationRecord(Record):
     recipe: RecipeRecord
     versions: dict[str, str]
     inputs: tuple[Input, ...] = ()
+    many_classes: bool = False
 
     def _check_rows(self) -> None:
         size, codes = len(self.truth), (self.clusters, self.sample_of)

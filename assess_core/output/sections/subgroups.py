@@ -1,0 +1,119 @@
+"""Whom it works for: the scores and verdicts in each subgroup, and whether they really differ."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from assess_core.data.phrases import listing
+from assess_core.findings import wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.subgroup_differences import in_brief
+from assess_core.findings.subgroups import Breakdown
+from assess_core.output import tables
+from assess_core.output.charts import subgroups as charts
+from assess_core.output.exports import subgroups as exported
+from assess_core.output.sections.blocks import Block, Chart, Table, Text, notices
+from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
+from assess_core.output.sections.verdicts import PAIR
+
+TOPIC = Topic("Subgroups", page="subgroups")
+_PAIR = replace(PAIR, most_in_report=3, heading="The gap in each subgroup")
+_MOST_DRAWN = 6  # learners
+
+
+def breakdown_of(view: View) -> Breakdown:
+    """A report without the data brings its own, with numbers for names."""
+    return view.chosen.get("breakdown") or view.found.breakdown
+
+
+def _has_subgroups(view: View) -> bool:
+    return bool(breakdown_of(view).columns and view.found.ranking)
+
+
+def _has_gaps(view: View) -> bool:
+    verdicts = (each.verdicts[view.chosen["pair"]] for each in breakdown_of(view).subgroups)
+    return any(verdict.difference is not None for verdict in verdicts)
+
+
+def _score_table(breakdown: Breakdown) -> pd.DataFrame:
+    whole = breakdown.whole
+    rows = (
+        [each.column, each.value, f"{each.rows:,}"]
+        + [tables.with_interval(whole.metric, each.score(name)) for name in whole.ranking]
+        + [" ".join(filter(None, [each.outcome and f"{each.outcome}." * each.judged, each.note]))]
+        for each in breakdown.subgroups
+    )
+    return tables.frame(rows, "Column", "Subgroup", "Rows", *whole.ranking, "Verdict")
+
+
+@TOPIC.section(when=lambda view: view.found.question.by, shown=~DOWNLOADS)
+def do_they_differ(found: Findings, view: View) -> Iterator[Block]:
+    breakdown = breakdown_of(view)
+    for column in breakdown.columns:
+        own = [each for each in breakdown.differences if each.column == column]
+        yield Text(in_brief(found, column, own), "answer")
+    yield from notices(breakdown.obstacles + breakdown.notices)
+
+
+@TOPIC.section(when=_has_subgroups)
+def subgroup_scores(found: Findings, view: View) -> Iterator[Block]:
+    breakdown = breakdown_of(view)
+    caption = f"The same predictions, scored by {listing(breakdown.columns)}."
+    if len(found.ranking) > 1 and found.question.adjust != "none":
+        caption += " The verdicts allow for the number of subgroups."
+    if not all(each.judged for each in breakdown.subgroups):
+        caption += " A faint score rests on too few rows to judge."
+    if len(found.ranking) > _MOST_DRAWN:
+        caption += f" Only the best {_MOST_DRAWN} are drawn."
+    draw = partial(charts.score_forest, breakdown, found.ranking[:_MOST_DRAWN])
+    yield Chart("Scores by subgroup", draw, caption)
+
+
+@TOPIC.section(
+    "The numbers in each subgroup",
+    when=_has_subgroups,
+    folded=True,
+    export=FullTable("subgroups", "Subgroups", lambda view: exported.scores(breakdown_of(view))),
+)
+def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
+    breakdown = breakdown_of(view)
+    level = wording.level(found.question.confidence)
+    yield Text(f"{tables.capitalised(found.subject())}, with {level} intervals.", "detail")
+    yield Table(partial(_score_table, breakdown))
+    yield from (Text(each.text) for each in breakdown.differences if each.b is None)
+    if found.question.adjust == "none":
+        yield Text("Nothing allows for the number of subgroups, so luck may decide some.", "note")
+
+
+@TOPIC.section(each=_PAIR, when=_has_gaps)
+def subgroup_gaps(found: Findings, view: View) -> Iterator[Block]:
+    breakdown, pair = breakdown_of(view), (view.pair.a, view.pair.b)
+    yield from (Text(each.text) for each in breakdown.differences if (each.a, each.b) == pair)
+    yield Chart(
+        "The gap by subgroup",
+        partial(charts.gap_forest, breakdown, view.chosen["pair"]),
+        f"{pair[0]} minus {pair[1]}. A gap that is decided in one subgroup and undecided in "
+        "another need not differ between them.",
+    )
+
+
+TOPIC.add(
+    "subgroup_verdicts",
+    when=lambda view: _has_subgroups(view) and view.found.verdicts,
+    shown=DOWNLOADS,
+    export=FullTable(
+        "subgroup_verdicts", "Verdicts by subgroup", lambda v: exported.verdicts(breakdown_of(v))
+    ),
+)
+TOPIC.add(
+    "subgroup_differences",
+    when=_has_subgroups,
+    shown=DOWNLOADS,
+    export=FullTable(
+        "subgroup_differences",
+        "Whether subgroups differ",
+        lambda view: exported.differences(breakdown_of(view)),
+    ),
+)

@@ -1,0 +1,77 @@
+"""Whom the models work for, and the rows on which they differ or all fail."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from assess_core.data.reading.columns import lookup
+from assess_core.findings import listed_rows
+from assess_core.findings.subgroups import columns_of
+from assess_core.output.exports.table_files import FORMATS, Export
+from assess_core.output.files import file_stem
+from assess_core.output.sections.section import View
+from pages._shared import results, sections, shell, ui, widgets
+
+shell.enter()
+page = results.begin("Subgroups and rows", one_data_set=True)
+findings = page.found
+
+
+def subgroups_tab() -> None:
+    if not (columns := columns_of(findings.evaluation)):
+        ui.say(
+            "This result holds no table, so it has no subgroups. If the data were left out, run "
+            "again to see this.",
+            "note",
+        )
+        return
+    # A saved question may spell a column otherwise, or name one that this result lacks.
+    asked = results.question()
+    asked["by"] = [lookup(name, columns) or name for name in findings.question.by]
+    chosen = widgets.several(
+        "Subgroups by",
+        columns,
+        asked,
+        "by",
+        placeholder="Choose a column",
+        help="Any column of your table, an input or not. Numbers and dates are cut into bands.",
+        width=480,
+    )
+    if not chosen:
+        ui.say(
+            "A good score can hide a group for which it fails. Choose a column, such as a site, "
+            "an age or a topic, to see the scores and verdicts for each of its values."
+        )
+    sections.draw("subgroups", page)
+
+
+def download(key: str, make: Callable[[], pd.DataFrame]) -> None:
+    st.download_button(
+        "Download these rows",
+        lambda: FORMATS[".csv"].content([Export(key, key, make)]),
+        f"{file_stem(findings.evaluation.name)}-{key}.csv",
+        key=f"download {key}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def rows_tab() -> None:
+    def differing(view: View) -> None:
+        pair = view.pair
+        download("differences", lambda: listed_rows.rows_that_differ(findings, pair.a, pair.b))
+
+    def all_wrong(_: View) -> None:
+        download("all-wrong", lambda: listed_rows.rows_all_get_wrong(findings))
+
+    if obstacle := listed_rows.obstacle(findings):
+        ui.say(obstacle, "note")
+        return
+    sections.draw("subgroups/rows", page, below={"differing": differing, "all_wrong": all_wrong})
+
+
+tabs = {"subgroups": "By subgroup", "rows": "Row by row"}
+{"subgroups": subgroups_tab, "rows": rows_tab}[
+    widgets.switch("View", tabs, sections.choices(), "closer look")
+]()
