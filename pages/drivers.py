@@ -41,4 +41,4 @@ elif (
     runs.add_learner(entry, SMALL_TREE)
 
 if plan is not None and len(plan.dataset.kinds) > 1:
-    ui.link("experiment", "To test whether one column helps, ask on the Experiment page")
+    ui.link("experiment", "Test whether one column helps")

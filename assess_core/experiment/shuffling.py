@@ -91,7 +91,7 @@ def shuffled_outputs(
     `said` is its output on the fold's validation rows as they are.
     """
     taken, columns = np.flatnonzero(np.isin(fold.validation_rows, shuffling.rows)), model.columns
-    predicted = np.tile(said.predicted[taken].astype(np.int16), (len(columns), 1))
+    predicted: Any = np.tile(said.predicted[taken].astype(np.int16), (len(columns), 1))
     scores = None if said.scores is None else np.tile(said.scores[taken], (len(columns), 1, 1))
     if not len(taken):
         return predicted, scores

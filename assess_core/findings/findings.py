@@ -168,7 +168,20 @@ class Findings(Answer):
 
     def importance(self, learner: Named) -> tuple[Importance, ...] | None:
         """What each input column is worth to it, largest first; None unless that was asked for."""
-        return importances(self, self._learner(learner))
+        name, shuffled = self._learner(learner).name, self._learner(learner).shuffled
+        if shuffled is None or name not in self.ranking:
+            return None
+
+        def make() -> tuple[Importance, ...]:
+            early = self.evaluation.first_repeats(shuffled.repeats)
+            part = Findings(early, replace(self.question, metric=self.metric.key, test=None))
+            if len(shuffled.rows) < early.validated_rows:
+                part = part.subset(shuffled.marks(len(early.truth)))
+            own = part.evaluation.learner(name)
+            return importances(own, shuffled, part.estimate, self.question.confidence)
+
+        cache = validation_of(self.evaluation).cache
+        return cache.get(("importance", name), repr(self.question), make)
 
     def fixed(self, name: str) -> LearnerResult:
         """Internal: the learner with its predictions as they now stand, whatever is asked next."""

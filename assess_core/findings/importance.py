@@ -1,19 +1,16 @@
 """What drives a model: the score that it loses when a column is shuffled, and its odds ratios."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isfinite, isnan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from assess_core.experiment.evaluation import LearnerResult, Term
+from assess_core.experiment.evaluation import Evaluation, LearnerResult, Shuffled, Term
 from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.metrics.estimate import Estimate
-from assess_core.findings.metrics.sample import validation_of
+from assess_core.findings.question import Question
 from assess_core.stats.intervals import z_value
-
-if TYPE_CHECKING:
-    from assess_core.findings.findings import Findings
 
 
 @dataclass(frozen=True)
@@ -56,35 +53,26 @@ def _loss(column: str, intact: Estimate, shuffled: Estimate, confidence: float) 
     return Importance(column, value, max(low, -widest), min(high, widest))
 
 
-def _importances(found: "Findings", learner: LearnerResult) -> tuple[Importance, ...]:
-    shuffled = learner.shuffled
-    assert shuffled is not None
-    evaluation = found.evaluation.first_repeats(shuffled.repeats)
-    part = replace(found, evaluation=evaluation)
-    if len(shuffled.rows) < evaluation.validated_rows:
-        part = part.subset(shuffled.marks(len(evaluation.truth)))
-    part = part.asking(metric=found.metric.key)
-    own = part.evaluation.learner(learner.name)
-    intact = part.estimate(own)
-    confidence = 1 - (1 - found.question.confidence) / len(shuffled.columns)
+def importances(
+    learner: LearnerResult,
+    shuffled: Shuffled,
+    estimate: Callable[[LearnerResult], Estimate],
+    confidence: float,
+) -> tuple[Importance, ...]:
+    """`learner` has the intact output for just the predictions that were shuffled."""
+    intact, each_alone = estimate(learner), 1 - (1 - confidence) / len(shuffled.columns)
 
     def one(place: int, column: str) -> Importance:
         scores = None if shuffled.scores is None else shuffled.scores[place]
-        twin = replace(own, predicted=shuffled.predicted[place].astype(np.intp), scores=scores)
-        if np.array_equal(twin.predicted, own.predicted) and np.array_equal(scores, own.scores):  # type: ignore[arg-type]
+        twin = replace(learner, predicted=shuffled.predicted[place].astype(np.intp), scores=scores)
+        if all(
+            np.array_equal(getattr(twin, k), getattr(learner, k)) for k in ("predicted", "scores")
+        ):
             return Importance(column, 0.0, 0.0, 0.0)  # no model ever looked at it
-        return _loss(column, intact, part.estimate(twin), confidence)
+        return _loss(column, intact, estimate(twin), each_alone)
 
     every = (one(*each) for each in enumerate(shuffled.columns))
     return tuple(sorted(every, key=lambda each: (each.value is None, -(each.value or 0.0))))
-
-
-def importances(found: "Findings", learner: LearnerResult) -> tuple[Importance, ...] | None:
-    if learner.shuffled is None or learner.name not in found.ranking:
-        return None
-    return validation_of(found.evaluation).cache.get(
-        ("importance", learner.name), repr(found.question), lambda: _importances(found, learner)
-    )
 
 
 @dataclass(frozen=True)
@@ -98,11 +86,11 @@ class OddsRatio:
     separates: bool = False  # without a value: it tells the classes apart, or else repeats others
 
 
-def odds_ratios(found: "Findings", learner: LearnerResult) -> list[OddsRatio]:
-    known = learner.explanation
+def odds_ratios(evaluation: Evaluation, question: Question, learner: str) -> list[OddsRatio]:
+    known = evaluation.learner(learner).explanation
     if known is None or known.log_odds is None or known.errors is None:
         return []
-    z, row = z_value(found.question.confidence), found.positive_index
+    z, row = z_value(question.confidence), question.positive_of(evaluation)
 
     def one(term: Term, centre: float, error: float) -> OddsRatio:
         if not isfinite(error):

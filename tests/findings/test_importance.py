@@ -58,6 +58,10 @@ def study_of(run):
     return ac.Study(run, Question())
 
 
+def odds_of(found, learner):
+    return odds_ratios(found.evaluation, found.question, learner.name)
+
+
 def said(study):
     blocks = (block for part in parts_of(study, REPORT) for block in part.blocks)
     return " ".join(block.text for block in blocks if isinstance(block, Text))
@@ -174,7 +178,7 @@ def test_odds_ratios_equal_statsmodels(grouped):
     peer = smf.logit(formula, frame).fit(disp=0, **errors)
     expected = np.exp(pd.concat([peer.params, peer.conf_int(0.1)], axis=1)).to_numpy()
     found = ac.summarize(run, confidence=0.9, positive="1")
-    ratios = odds_ratios(found, run.learners[0])
+    ratios = odds_of(found, run.learners[0])
     assert [(r.term.level, r.term.reference) for r in ratios[3:]] == [
         ("Oslo", "Quito"),
         ("Xian", "Quito"),
@@ -182,7 +186,7 @@ def test_odds_ratios_equal_statsmodels(grouped):
     np.testing.assert_allclose(
         [(r.value, r.low, r.high) for r in ratios], expected[[3, 4, 5, 1, 2]], rtol=1e-6
     )
-    other = odds_ratios(found.asking(positive="0"), run.learners[0])
+    other = odds_of(found.asking(positive="0"), run.learners[0])
     assert other[0].value == pytest.approx(1 / ratios[0].value)
 
 
@@ -190,14 +194,14 @@ def test_a_category_that_separates_has_no_ratio_and_spoils_no_other():
     frame = patients(300).assign(twice=lambda f: 2 * f.noise)
     frame.loc[frame.site == "Xian", "ill"] = 0
     run = driven(frame)
-    ratios = odds_ratios(ac.summarize(run, positive="1"), run.learners[0])
+    ratios = odds_of(ac.summarize(run, positive="1"), run.learners[0])
     ratios = {each.term.level or each.term.column: each for each in ratios}
     assert ratios["Xian"].value is None and ratios["Xian"].separates
     assert ratios["twice"].value is None and not ratios["twice"].separates
     peer = smf.logit("ill ~ site + age + income + noise", frame[frame.site != "Xian"]).fit(disp=0)
     assert ratios["age"].low == pytest.approx(np.exp(peer.conf_int()[0]["age"]), rel=1e-5)
     apart = driven(frame.assign(ill=(frame.age > 60).astype(int)))
-    assert all(r.value is None for r in odds_ratios(ac.summarize(apart), apart.learners[0]))
+    assert all(r.value is None for r in odds_of(ac.summarize(apart), apart.learners[0]))
 
 
 def test_columns_that_nearly_repeat_each_other_get_wide_intervals_and_no_talk_of_separation():
@@ -233,7 +237,7 @@ def test_a_study_without_its_data_keeps_the_importances_and_no_category_or_cut_p
     assert json.dumps(opened.findings.importance("lr"), default=vars) == json.dumps(
         found.importance("lr"), default=vars
     )
-    assert len(odds_ratios(opened.findings, opened.result.learner("lr"))) == 3
+    assert len(odds_of(opened.findings, opened.result.learner("lr"))) == 3
     assert "left out with the data" in said(opened)
 
 

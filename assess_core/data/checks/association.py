@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import chdtrc
 
 from assess_core.data.model import Kind
-from assess_core.stats.results import Floats
 
 STRONG = 0.7
 _MOST_ROWS = 2000
@@ -15,7 +15,7 @@ _MOST_LEVELS = 12
 _MOST_PARTNERS = 5
 
 
-def _basis(column: pd.Series, kind: Kind) -> Floats:
+def _basis(column: pd.Series, kind: Kind) -> NDArray[np.float64]:
     """A centred orthonormal basis of its ranks, or of its commonest categories."""
     if kind == "category":
         codes = pd.factorize(column, use_na_sentinel=False)[0]

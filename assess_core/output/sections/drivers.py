@@ -21,6 +21,7 @@ from assess_core.output.tables import frame
 HELPS = Topic(summary.TOPIC.title, page=summary.TOPIC.page)
 TOPIC = Topic("What drives the models", page="drivers")
 _MOST_DRAWN, _MOST_NAMED = 10, 5
+_FEW_SPLITS = 10
 _WITHHELD = "were left out with the data, since they quote its values."
 
 
@@ -34,8 +35,11 @@ LEARNER = each_learner(_shuffled)
 @HELPS.section("Does this column help?", when=lambda view: added_value.added_values(view.found))
 def helps(found: Findings, view: View) -> Iterator[Block]:
     for each in added_value.added_values(found):
-        texts = added_value.answer_text(found, each), added_value.alone_text(found, each)
-        yield Text(" ".join(texts).strip(), "answer")
+        yield Text(added_value.answer_text(found, each), "answer")
+        coarse = each.verdict.outcome == "undecided" and found.metric.needs == "labels"
+        hint = " AUC and the Brier score use the whole score, and can find a smaller gain." * coarse
+        if more := f"{added_value.alone_text(found, each)}{hint}".strip():
+            yield Text(more)
 
 
 def _importances(found: Findings, learner: str) -> Sequence[Importance]:
@@ -61,13 +65,13 @@ def _loss(found: Findings, each: Importance) -> str:
 
 def _answer(found: Findings, learner: str) -> str:
     listed = _importances(found, learner)
-    first, *others = [each for each in listed if each.important] or [None]
-    if first is None:
+    if not any(each.important for each in listed):
         return (
             f"No single column can be shown to drive {learner}. Shuffling "
             f"{quote(listed[0].column)} costs most, {_loss(found, listed[0])}, "
             "and that could be chance."
         )
+    first, *others = (each for each in listed if each.important)
     also = listing((each.column for each in others), most=_MOST_NAMED)
     unsure = len(listed) - len(others) - 1
     return (
@@ -111,6 +115,8 @@ def importance(found: Findings, view: View) -> Iterator[Block]:
     learner, listed = view.learner, _importances(found, view.learner)
     yield Text(_answer(found, learner), "answer")
     yield from _shared_credit(found, learner)
+    if found.evaluation.design_info.by_split and found.evaluation.split_count < _FEW_SPLITS:
+        yield Text("So few splits give wide intervals. More folds or repeats would help.", "note")
     some = f"The first {_MOST_DRAWN} of {len(listed):,} columns. " * (len(listed) > _MOST_DRAWN)
     yield Chart(
         "Importance",
@@ -148,15 +154,18 @@ def _step(term: Term) -> str:
     return f"{quote(term.level)} against {quote(term.reference)}"
 
 
+def _ratio(ratio: float, decimals: int) -> str:
+    if ratio < 1e-6 or ratio > 1e6:
+        return "under 0.000001" if ratio < 1 else "over 1,000,000"
+    return f"{ratio:,.{max(decimals, 1 - floor(log10(ratio)))}f}"
+
+
 def _ratio_cells(each: OddsRatio) -> tuple[str, str]:
     """With the digits that it takes to tell the ends apart, as a ratio per euro needs."""
     if each.value is None or each.low is None or each.high is None:
         return "no estimate", "separates the classes" if each.separates else "repeats other columns"
     decimals = min(max(1 - floor(log10(max(each.high - each.low, 1e-12))), 2), 12)
-    value, low, high = (
-        f"{ratio:,.{decimals}f}" if 10**-decimals <= ratio < 1e6 else f"{ratio:.2g}"
-        for ratio in (each.value, each.low, each.high)
-    )
+    value, low, high = (_ratio(ratio, decimals) for ratio in (each.value, each.low, each.high))
     return value, f"{low} to {high}"
 
 
@@ -167,7 +176,7 @@ def _all_odds(view: View) -> pd.DataFrame:
         [
             (name, positive, each.term.column, _step(each.term), each.value, each.low, each.high)
             for name in _shuffled(found)
-            for each in odds_ratios(found, found.evaluation.learner(name))
+            for each in odds_ratios(found.evaluation, found.question, name)
         ],
         columns=["learner", "class", "column", "change", "odds_ratio", "low", "high"],
     )
@@ -181,7 +190,7 @@ def _all_odds(view: View) -> pd.DataFrame:
 )
 def odds(found: Findings, view: View) -> Iterator[Block]:
     evaluation = found.evaluation
-    ratios = odds_ratios(found, evaluation.learner(view.learner))
+    ratios = odds_ratios(evaluation, found.question, view.learner)
     yield Text(
         f"How many times the odds of {quote(evaluation.classes[found.positive_index])} are "
         "multiplied by each change, with the other columns held still. Above 1 they rise, and "
