@@ -12,6 +12,7 @@ import statsmodels.formula.api as smf
 from sklearn.compose import make_column_transformer
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import recall_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -25,6 +26,7 @@ from assess_core.output.sections import parts_of
 from assess_core.output.sections.blocks import Text
 from assess_core.output.sections.methods import methods_text
 from assess_core.output.sections.section import REPORT
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.odds import log_odds_ratios
 
 
@@ -95,6 +97,21 @@ def test_the_loss_of_the_questions_metric_is_scikit_learns(run, metric, scoring)
     record = found.to_dict()["learners"][0]["importance"]
     assert record[0].keys() == {"column", "value", "low", "high"}
     assert [e["value"] for e in record] == sorted((e["value"] for e in record), reverse=True)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric_counts_a_worse_score_as_a_loss(run, metric):
+    first = ac.summarize(run, metric=metric).importance("lr")[0]
+    assert first.column == "age" and first.low <= first.value <= first.high and first.value > 0
+
+
+def test_the_loss_is_taken_at_the_cut_off_in_force(run):
+    shuffled, size = run.learners[0].shuffled, 5 * 500
+    truth, scores = run.truth[run.rows[:size]], run.learners[0].scores[:size, 1]
+    age = shuffled.scores[shuffled.columns.index("age"), :, 1]
+    expected = recall_score(truth, scores >= 0.2) - recall_score(truth, age >= 0.2)
+    found = ac.summarize(run, metric="recall", positive="1", threshold=0.2)
+    assert found.importance("lr")[0].value == pytest.approx(expected)
 
 
 def test_asking_for_importance_changes_no_score_and_an_unread_column_loses_nothing(run):

@@ -6,6 +6,7 @@ from assess_core.data.phrases import join, quote
 from assess_core.data.roles.wording import reading_text
 from assess_core.errors import Notice
 from assess_core.findings import details, wording
+from assess_core.findings.added_value import added_values
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
@@ -49,7 +50,8 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
     if made is None or not found.verdicts:
         yield Text(found.headline, "answer")
         return
-    yield Text(made.text, "answer")
+    answered = isinstance(found, Findings) and added_values(found)  # the user's own question leads
+    yield Text(made.text, "plain" if answered else "answer")
     yield Text(found.headline)
     if remarks := " ".join(filter(None, [details.trade_offs(found), made.advice])):
         yield Text(remarks)
