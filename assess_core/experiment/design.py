@@ -57,7 +57,7 @@ _OVER_SPLITS = ("cautious_t", "corrected_t", "paired_t", "sign")
 _REPEATED_KFOLD = Design(
     key="repeated_kfold",
     about=_ALGORITHMS,
-    tests=_OVER_SPLITS,
+    tests=("influence_t", *_OVER_SPLITS),
     allows=lambda splits: splits.min() >= 2,
     split_noun="Fold",
     overlapping=True,
@@ -87,11 +87,13 @@ DESIGNS = {
     ),
     "unpaired": _UNPAIRED,
     "counts": replace(_UNPAIRED, has_classes=False),
-    "kfold": replace(_REPEATED_KFOLD, key="kfold", single_pass=True, repeated=_REPEATED_KFOLD),
+    "kfold": replace(
+        _REPEATED_KFOLD, key="kfold", tests=_OVER_SPLITS, single_pass=True, repeated=_REPEATED_KFOLD
+    ),
     "resampled": Design(
         key="resampled",
         about=_ALGORITHMS,
-        tests=_OVER_SPLITS,
+        tests=_REPEATED_KFOLD.tests,
         allows=lambda splits: len(splits) == splits.sum() >= 2,
         overlapping=True,
         by_split=True,
@@ -109,7 +111,7 @@ DESIGNS = {
         Design(
             key="loo",
             about=_ALGORITHMS,
-            tests=("per_row", "mcnemar"),
+            tests=("no_winner", "per_row", "mcnemar"),
             allows=lambda splits: len(splits) == 1 < splits[0],
             overlapping=True,
             partition=True,

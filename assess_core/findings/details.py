@@ -26,8 +26,11 @@ def false_alarms(findings: Findings, test_key: str) -> Record | None:
 
 def coverage(findings: Findings) -> Record | None:
     """Of the default interval, which is the only one that was measured."""
-    usual = findings.question.interval in (None, "wilson")
-    return coverage_record(findings.evaluation.design_info.key, findings.metric) if usual else None
+    if findings.question.interval not in (None, "wilson") or not findings.ranking:
+        return None
+    by_influence = findings.estimate(findings.ranking[0]).by_influence
+    design = findings.evaluation.design_info.key
+    return coverage_record(design, findings.metric, by_influence=by_influence)
 
 
 def second_opinions(findings: Findings, verdict: Verdict) -> list[tuple[Test, float]]:

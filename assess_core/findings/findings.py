@@ -310,6 +310,7 @@ class Findings(Answer):
             and against
             and against.difference is not None
             and self.baseline_score != self.metric.ideal
+            and all(pair.gap.trusted for pair in self.pairs if pair.gap)
         ):
             return made.beside_baseline(against, f"always saying “{self.baseline_class}”")
         return made

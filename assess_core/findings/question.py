@@ -246,6 +246,7 @@ class Question:
             tuple(map(tuple, costs)),
             self.interval if metric.percent else None,
             self.prevalence if metric.predictive and isinstance(focus, int) else None,
+            self.test in (None, evaluation.design_info.tests[0]),
         )
 
     def adjusted_for(self, pairs: int) -> int:

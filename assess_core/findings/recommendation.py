@@ -101,7 +101,9 @@ def recommend(
         sentences.append(f"{_named(unscored)} could not be judged by {family.subject}.")
 
     advice, margin = "", family.question.margin
-    if rivals and margin and regret < margin:
+    if doubts := [pair.gap.gate for pair, _ in against if pair.gap and not pair.gap.trusted]:
+        advice = doubts[0]
+    elif rivals and margin and regret < margin:
         advice = "That is within your margin, so nothing more is needed."
     elif open_pairs := [verdict for _, verdict in against if verdict.outcome == "undecided"]:
         advice = sharper_design or _more_data(open_pairs, family)

@@ -87,9 +87,10 @@ def track_record(design: str, test_key: str, metric: Metric) -> Record | None:
     return Record(**entry, metric=key, text=text, caution=caution * entry["broke"])
 
 
-def coverage_record(design: str, metric: Metric) -> Record | None:
-    """How often the default 95% interval of a score held the true value."""
-    measured = _stored()["coverage"].get(design, {})
+def coverage_record(design: str, metric: Metric, *, by_influence: bool = False) -> Record | None:
+    """How often the 95% interval of a score held the true value."""
+    measured = _stored().get("coverage_by_influence" if by_influence else "coverage", {})
+    measured = measured.get(design, {})
     if (key := _nearest(measured, metric)) is None:
         return None
     entry = measured[key]

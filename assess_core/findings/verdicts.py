@@ -141,6 +141,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
     gap, p_value, alone = result.estimate, result.p_value, pair.interval(alpha, family)
     real = adjusted < alpha and gap != 0 and not test.gate
     equivalent = margin is not None and -margin < alone.low and alone.high < margin
+    equivalent = equivalent and test.trusted
     # Bonferroni's interval, moved where Holm's steps or an exact test decide otherwise.
     level = alpha * p_value / adjusted if real and adjusted else alpha / pairs
     together = agreeing_interval(
@@ -178,9 +179,10 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
             f"Undecided between {leader} and {other} on {family.subject}: {figures}. {reason}"
         )
         best = pair.value_a if leader == pair.a else pair.value_b
-        advice, detectable, needed = advice_for(
-            test, metric, question, best=best, size=family.size, unit=family.unit, pairs=pairs
-        )
+        if test.trusted:
+            advice, detectable, needed = advice_for(
+                test, metric, question, best=best, size=family.size, unit=family.unit, pairs=pairs
+            )
 
     method = ADJUSTMENTS[question.adjust][0]
     after = f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"

@@ -10,6 +10,7 @@ from assess_core.lessons.steps import AND, Step, frac, mean_of, num, pct, span
 from assess_core.stats import intervals
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import LossMetric, Metric, RankMetric
+from assess_core.stats.repeats import NOISY_WEIGHT, ROW_FACTOR, VarianceParts
 from assess_core.stats.results import Interval
 
 
@@ -71,6 +72,35 @@ def _independent_rows(size: int, rows: float) -> Step:
         "Rows whose models share training data, or that come in related groups, are worth "
         "fewer independent ones. The counts below are scaled to that number.",
         f"n = {frac(size, size / rows)} = {num(rows)}",
+    )
+
+
+def _variance_parts(parts: VarianceParts, what: str) -> Iterator[Step]:
+    yield Step(
+        f"Find how far each row moves the {what}, on average over the splits that validate it. "
+        "Where classes are predicted, add how far it moves it by making its own class commoner. "
+        "The spread of that over the rows gives a variance R.",
+        f"R = {num(parts.rows)}",
+    )
+    yield Step(
+        "Rows also train the models. T is above zero if a split does worse than usual when it "
+        f"cannot train on the rows that raise the {what}, so that their luck counts twice. M is "
+        "how much more the models differ from split to split than chance explains.",
+        f"T = {num(parts.training)}{AND}M = {num(parts.models)}",
+    )
+    summed = rf"{ROW_FACTOR:g} R + {NOISY_WEIGHT:g} T + M"
+    yield Step(
+        "Add them up, with weights that kept the promised confidence in simulations. The variance "
+        "is never less than R.",
+        rf"V = \max({summed},\ R) = {num(parts.total)}",
+    )
+
+
+def _worth(size: int, discount: float) -> Step:
+    return Step(
+        f"Against the variance that {size:,} independent rows would give, that makes the rows "
+        "worth this many. The counts below are scaled to that number.",
+        f"n = {frac(size, discount)} = {num(size / discount)}",
     )
 
 
@@ -173,6 +203,8 @@ WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = {
     "bayes": _bayes,
     "recalibration": _recalibration,
     "independent rows": _independent_rows,
+    "variance parts": _variance_parts,
+    "worth": _worth,
     **formulas.PROPORTION_STEPS,
     "f by wilson": _f_by_wilson,
     "logit": _logit,

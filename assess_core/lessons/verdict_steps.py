@@ -78,6 +78,16 @@ def _row_error(error: float, source: str) -> Step:
     return Step(text, f"SE = {num(error)}")
 
 
+def _summed_error(variance: float, unseen: float) -> Step:
+    text = "The standard error is the root of that."
+    if unseen:
+        text += (
+            " One row is added on which the two differ, since such rows can be too rare to show."
+        )
+    inside = num(variance) + f" + {num(unseen)}" * (unseen > 0)
+    return Step(text, f"SE = {root(inside)} = {num((variance + unseen) ** 0.5)}")
+
+
 def _row_floor(error: float, source: str, unit: str) -> Step:
     return Step(
         f"The {unit}s cannot make the result surer than the rows allow. A second standard error "
@@ -141,6 +151,7 @@ WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = {
     "mirror": _mirror,
     "choice error": _choice_error,
     "row error": _row_error,
+    "summed error": _summed_error,
     "row floor": _row_floor,
     "below chance": _below_chance,
     "constant gap": _constant_gap,

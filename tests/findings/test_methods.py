@@ -83,7 +83,7 @@ def test_repeats_are_never_surer_than_the_rows_allow(folds, dependence):
     right = (scores > 0.5) == TRUTH
     only_a, only_b = np.sum(right[0] & ~right[1]), np.sum(~right[0] & right[1])
     error = np.sqrt(dependence * (only_a + only_b + 1 - (only_a - only_b) ** 2 / 200)) / 200
-    verdict = verdict_of(evaluation_of(ac.KFold(folds, 20), scores))
+    verdict = verdict_of(evaluation_of(ac.KFold(folds, 20), scores), test="cautious_t")
     df = min(20 * folds - 1, 199)
     assert verdict.test == "Cautious corrected t-test"
     assert verdict.p_value == pytest.approx(2 * stats.t.sf((only_a - only_b) / 200 / error, df))
@@ -96,13 +96,14 @@ def test_unstable_learners_keep_the_corrected_variance_of_their_splits():
     unstable = replace(b, predicted=np.where(failed, 1 - b.predicted, b.predicted))
     gaps = (np.arange(100) % 7 == 0).astype(float)
     error = np.sqrt((1 / 100 + 1 / 4) * gaps.var(ddof=1))
-    verdict = verdict_of(replace(evaluation, learners=(a, unstable)))
+    verdict = verdict_of(replace(evaluation, learners=(a, unstable)), test="cautious_t")
     assert verdict.p_value == pytest.approx(2 * stats.t.sf(gaps.mean() / error, 99))
 
 
 def test_a_resampled_score_counts_its_rows_as_fewer():
     scores = noisy(2, 1)
-    findings, said = ac.summarize(evaluation_of(REPEATED, scores)), scores[0] > 0.5
+    findings = ac.summarize(evaluation_of(REPEATED, scores), test="cautious_t")
+    said = scores[0] > 0.5
     accuracy, recall = findings.score("a"), findings.score("a", "recall")
     right, found = np.sum(said == TRUTH), np.sum(said[TRUTH == 1])
     wilson = proportion_confint([right / 1.6, found / 3.2], [200 / 1.6, 100 / 3.2], method="wilson")
@@ -172,14 +173,16 @@ def test_the_same_gap_in_every_fold_falls_back_on_the_sign_test():
 
 def test_repeating_the_same_five_rows_does_not_make_a_sign_test_sure():
     truth = (np.arange(100) < 5).astype(int)
-    verdict = verdict_of(evaluation_of(REPEATED, np.array([truth, 0 * truth], float), truth))
+    evaluation = evaluation_of(REPEATED, np.array([truth, 0 * truth], float), truth)
+    assert verdict_of(evaluation).p_value >= stats.binomtest(5, 5).pvalue
+    verdict = verdict_of(evaluation, test="cautious_t")
     assert verdict.test == "Sign test"
     assert verdict.p_value >= stats.binomtest(5, 5).pvalue
 
 
 def test_related_rows_widen_the_test_and_a_stray_copy_does_not():
     scores, stray = noisy(2, 1), np.maximum(np.arange(200), 2) - 2 * (np.arange(200) == 1)
-    assert verdict_of(evaluation_of(ac.LeaveOneOut(), scores, clusters=stray)).test_key == "per_row"
+    assert verdict_of(evaluation_of(REPEATED, scores, clusters=stray)).test_key == "influence_t"
     evaluation = evaluation_of(ac.KFold(10), scores, clusters=np.arange(200) // 4)
     gaps, verdict = fold_gaps(evaluation, scores), verdict_of(evaluation)
     error = np.sqrt(1.5 * (1 / 10 + 1 / 9) * gaps.var(ddof=1))

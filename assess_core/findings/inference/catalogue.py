@@ -50,6 +50,14 @@ TESTS = {
     test.key: test
     for test in (
         Test(
+            "influence_t",
+            "t-test over rows and repeats",
+            "Follows each row through the repeats, to measure how much of the gap is the luck of "
+            "these rows: in being predicted, and in training the models.",
+            split_tests.influence_t,
+            lambda estimate: estimate.sample.rows_recur,
+        ),
+        Test(
             "cautious_t",
             "Cautious corrected t-test",
             "Compares the gap with its spread over the splits, allowing for shared training rows. "
@@ -105,6 +113,13 @@ TESTS = {
             "Sign test",
             "Counts the splits that each learner wins, as if they were tosses of a coin.",
             split_tests.sign,
+        ),
+        Test(
+            "no_winner",
+            "Per-row test that names no winner",
+            "Shows the per-row test's figures and decides nothing, since leave-one-out can raise "
+            "many false alarms with trees.",
+            row_tests.no_winner,
         ),
         Test(
             "per_row",

@@ -19,6 +19,7 @@ class Gap:
     gate: str = ""  # why it may name no winner, whatever its p-value
     # For a test of signs or ranks: how many it had, and what they are called.
     ranked: tuple[int, str] | None = None
+    trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment
 
     def with_p_value(self, *calculations: Calculation, **changes: float) -> "Gap":
         """The same interval beside the p-value of another test."""

@@ -55,6 +55,14 @@ def row_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     return gap_t(a, b, error, row_df(a), confidence, done)
 
 
+def no_winner(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    gate = (
+        "Leave-one-out names no winner: its models are so alike that their luck cannot be "
+        "measured, and the intervals can be far too narrow. Use repeated k-fold."
+    )
+    return replace(row_t(a, b, confidence), gate=gate, trusted=False)
+
+
 def mcnemar(*, mid: bool) -> Run:
     def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
         only_a, only_b, rows = map(round, a.disagreements(b) or ())

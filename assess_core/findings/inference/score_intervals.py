@@ -8,13 +8,14 @@ from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval
 from assess_core.findings.metrics.sample import LEAST_DEPENDENCE, Blocks
 from assess_core.stats.intervals import t_value, wilson_interval
+from assess_core.stats.repeats import VarianceParts, variance_parts
 from assess_core.stats.results import Floats, Interval
 from assess_core.stats.score_tests import sample_variance
 
 # A learner follows the class shares of its data, and stratified folds all have the same shares.
 # So a count-based score of one class varies more between data sets than any fold shows.
 ONE_CLASS_DISCOUNT = 2.0
-_MOST_GROUP_DISCOUNT = 2.0
+_MOST_GROUP_DISCOUNT = _MOST_DEPENDENCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,32 @@ def block_error(values: Floats, blocks: Blocks, what: str) -> tuple[float, Calcu
     )
 
 
+def parts_of(a: Estimate, b: Estimate | None = None) -> VarianceParts:
+    """Of a score, or of the gap between two, where the rows recur."""
+    sample = a.sample
+
+    def make() -> VarianceParts:
+        influence, of_class = a.influence, a.class_influence
+        if b is not None:
+            influence, of_class = influence - b.influence, of_class - b.class_influence
+        return variance_parts(influence, of_class[sample.truth], sample.rows, sample.split_of)
+
+    return sample.cache.get((a.metric.key, a.focus, b and b.sample.learner.name), (a, b), make)
+
+
+def _measured_rows(estimate: Estimate) -> tuple[float, list[Calculation]]:
+    """How many independent rows would give the variance that the repeats show."""
+    size, unseen = estimate.sample.size, estimate.unseen_error**2
+    parts = parts_of(estimate)
+    # Where hardly a row varies, the discount is the most that shared training rows can cause.
+    single = parts.single + unseen
+    discount = max((parts.total + _MOST_DEPENDENCE * unseen) / single if single else 1, 1)
+    done = Calculation("variance parts", parts=parts, what="score")
+    return size / discount, [done, Calculation("worth", size=size, discount=discount)]
+
+
 def independent_rows(estimate: Estimate) -> float:
-    """How many independent rows the validation sample is worth, for the interval of a score."""
+    """How many independent rows the validation sample is worth, going by the design alone."""
     sample, discount = estimate.sample, estimate.sample.dependence
     one_class = estimate.metric.per_class and estimate.focus != "micro"
     if sample.design.independent_splits:  # cut from one table, they share its class shares
@@ -82,6 +107,8 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
     sample, metric, value = estimate.sample, estimate.metric, estimate.value
     rows, blocks = independent_rows(estimate), sample.blocks
     done = [Calculation("independent rows", size=sample.size, rows=rows)] * (rows < sample.size)
+    if estimate.by_influence:
+        (rows, done), blocks = _measured_rows(estimate), None
     by_rows = estimate.row_interval(confidence, rows)
     found, method = by_rows.interval, by_rows.method
     done += by_rows.calculations
@@ -103,6 +130,8 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
         over = "splits" if sample.design.by_split else "groups of related rows"
         name = "corrected t" if blocks.test_to_train else "t"
         method = f"{name} over the {over}, no narrower than {method}"
+    if estimate.by_influence:
+        method = f"{method}, on as many rows as the repeats show them to be worth"
     if sample.design.pooled:
         method = f"{method} on the pooled rows, approximate"
     elif sample.design.by_split:

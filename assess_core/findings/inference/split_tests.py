@@ -1,13 +1,13 @@
 """Tests of a gap that look at how it varies over the splits, or over groups of related rows."""
 
 from dataclasses import replace
-from math import isnan, nan
+from math import isnan, nan, sqrt
 
 import numpy as np
 
 from assess_core.findings.inference.gap import Gap, Run, difference, gap_t, t_gap
 from assess_core.findings.inference.row_tests import row_df, row_error, row_t
-from assess_core.findings.inference.score_intervals import block_error
+from assess_core.findings.inference.score_intervals import block_error, parts_of
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.sample import Blocks
@@ -48,6 +48,17 @@ def _constant_gap(a: Estimate, b: Estimate, confidence: float) -> Gap:
         note += " Repeats reuse the rows, so its p-value is raised to what the rows support."
     gap = by_rows.with_p_value(*done, statistic=nan, df=nan, p_value=p_value)
     return replace(gap, title="Sign test", note=note, ranked=(blocks.count, blocks.unit))
+
+
+def influence_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    """The t-test whose variance comes from following each row through the repeats."""
+    parts, unseen = parts_of(a, b), (a.unseen_error**2 + b.unseen_error**2) / 2
+    error = sqrt(parts.total + unseen)
+    if not error > 1e-12:
+        return _constant_gap(a, b, confidence)
+    done = Calculation("variance parts", parts=parts, what="gap")
+    summed = Calculation("summed error", variance=parts.total, unseen=unseen)
+    return gap_t(a, b, error, row_df(a), confidence, done, summed)
 
 
 def cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:

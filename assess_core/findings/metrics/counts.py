@@ -8,6 +8,7 @@ import numpy as np
 
 from assess_core.cache import cached_property
 from assess_core.findings.metrics.calculation import Calculation, Calculations
+from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
@@ -16,6 +17,7 @@ from assess_core.stats.metrics import CountMetric
 from assess_core.stats.results import Floats, Interval
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
+_SLIVER = 1e-3  # of a prediction, by which a score is nudged
 _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "normal": "normal"}
 
 
@@ -58,6 +60,37 @@ class CountEstimate(Estimate):
         # A block without which the metric is undefined holds all that there is of it.
         without = np.nan_to_num(self.score(rest), nan=0.0)
         return self.value + (len(without) - 1) * (without.mean() - without)
+
+    @cached_property
+    def _cell_influence(self) -> Floats:
+        """Of a prediction in each cell of the contingency table."""
+        sample, present = self.sample, np.flatnonzero(self.sample.class_sizes)
+        # One row is spread over the table, since a score can jump when a margin stops being zero.
+        table = sample.table.astype(float)
+        table[np.ix_(present, present)] += sample.repeats / len(present) ** 2
+        truth, said = np.indices(table.shape).reshape(2, -1)
+        one = Counts.of_groups(truth, said, sample.classes, np.arange(table.size))
+        whole, less = Counts.of_table(table), Counts(*(-_SLIVER * n for n in vars(one).values()))
+        moves = (self.score(whole - less) - self.score(whole)).reshape(table.shape) / _SLIVER
+        return np.nan_to_num(moves) * np.outer(table.any(1), table.any(0))
+
+    @property
+    def influence(self) -> Floats:
+        return self._cell_influence[self.sample.truth, self.sample.predicted]
+
+    @cached_property
+    def class_influence(self) -> Floats:
+        def score(tables: Floats) -> Floats:
+            return self.score(Counts.of_table(tables))
+
+        # A mean over the rows is near its best, so it falls both ways, and that is no slope.
+        steeper = not self.metric.row_mean
+        return class_influence(self.sample, self.scoring.positive, score, steeper=steeper)
+
+    @cached_property
+    def unseen_error(self) -> float:
+        swings = np.ptp(self._cell_influence[self.sample.class_sizes > 0], axis=1)
+        return sqrt(np.mean(swings**2)) * self.sample.repeats
 
     @cached_property
     def logged(self) -> Estimate | None:

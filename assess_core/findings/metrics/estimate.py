@@ -35,6 +35,7 @@ class Scoring:
     costs: tuple[tuple[float, ...], ...] = ()
     interval: str | None = None
     prevalence: float | None = None  # at which a predictive value is restated
+    default_test: bool = True  # with any other test, resampled scores get the cautious interval
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,26 @@ class Estimate(ABC):
         For accuracy on equal folds these are the fold scores. Unlike those, they exist also
         when a fold is too small for the metric.
         """
+
+    @property
+    @abstractmethod
+    def influence(self) -> Floats:
+        """How far each prediction moves the value."""
+
+    @property
+    def by_influence(self) -> bool:
+        """Whether its interval comes from following each row's influence through the repeats."""
+        return self.sample.rows_recur and self.scoring.default_test
+
+    @property
+    def class_influence(self) -> Floats:
+        """For each class, how far a prediction's row also moves it by making that class larger."""
+        return np.zeros(self.sample.classes)
+
+    @property
+    def unseen_error(self) -> float:
+        """How far one row of a kind too rare to have shown would move the value."""
+        return 0.0
 
     @abstractmethod
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:

@@ -7,6 +7,7 @@ import numpy as np
 
 from assess_core.cache import cached_property
 from assess_core.findings.metrics.calculation import Calculation, Calculations
+from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals
@@ -24,7 +25,7 @@ class LossEstimate(Estimate):
         if metric.of_rows is None:
             costs = np.array(scoring.costs)
             # An answer that is no class costs as much as the worst error on that row.
-            costs = np.column_stack([costs, costs.max(axis=1)])
+            self._costs = costs = np.column_stack([costs, costs.max(axis=1)])
             self.losses, self.worst = costs[sample.truth, sample.predicted], float(costs.max())
         else:
             scores = sample.learner.scores
@@ -52,6 +53,20 @@ class LossEstimate(Estimate):
         return (self.losses - self.value) / len(self.losses)
 
     @cached_property
+    def class_influence(self) -> Floats:
+        if self.metric.of_rows:
+            return super().class_influence
+
+        def cost(tables: Floats) -> Floats:
+            return (tables * self._costs[:, : tables.shape[-1]]).sum((-2, -1)) / len(self.losses)
+
+        return class_influence(self.sample, self.scoring.positive, cost, steeper=False)
+
+    @property
+    def unseen_error(self) -> float:
+        return 0.0 if self.metric.of_rows else self.worst / self.sample.size
+
+    @cached_property
     def pseudo_values(self) -> Floats:
         return self.value + self._summed_by_block(self.influence)
 
@@ -71,7 +86,5 @@ class LossEstimate(Estimate):
         return NamedInterval(found, "adjusted normal", (done,))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
-        # A costly error can be too rare to have shown, so one is imagined.
-        unseen = self.worst / self.sample.size if self.metric.of_rows is None else 0.0
-        error = hypot(self._error_of(self.influence - other.influence), unseen)
+        error = hypot(self._error_of(self.influence - other.influence), self.unseen_error)
         return error, "how much each row moves the gap"

@@ -114,6 +114,10 @@ class RankEstimate(Estimate):
         return min(self.sides)
 
     @property
+    def unseen_error(self) -> float:
+        return small_sample_error(self.minority_rows)
+
+    @property
     def below_chance(self) -> float:
         """With little to learn, a fold's luck is the opposite of its training rows'."""
         chance = self.metric.chance
@@ -155,6 +159,4 @@ class RankEstimate(Estimate):
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         error = self._error_of(self.influence - other.influence)
-        return hypot(
-            error, small_sample_error(self.minority_rows)
-        ), "how each of the two ranks each row"
+        return hypot(error, self.unseen_error), "how each of the two ranks each row"

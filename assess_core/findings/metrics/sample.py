@@ -18,6 +18,8 @@ LEAST_DEPENDENCE = 1.6
 _MOST_GROUP_ALLOWANCE = 1.5
 _MOST_BLOCK_COUNTS = 10_000_000  # blocks times classes; past it, groups share a block
 _MOST_RANKINGS_KEPT = 10
+# Outside these the variance over rows and repeats is too noisy, or too slow, to be the default.
+_FEWEST_REPEATS, _MOST_FOLDS, _MOST_CLASSES = 5, 10, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,16 @@ class Validation:
         return max(2 / (1 + self.evaluation.test_to_train), LEAST_DEPENDENCE)
 
     @cached_property
+    def rows_recur(self) -> bool:
+        """Whether unrelated rows can be followed through enough splits to tell their usual luck."""
+        evaluation = self.evaluation
+        if not self.design.overlapping or self.design.halves or evaluation.groups[0] > 1:
+            return False
+        repeats = len(evaluation.rows) / int(np.count_nonzero(np.bincount(evaluation.rows)))
+        enough = max(_FEWEST_REPEATS, evaluation.split_count / _MOST_FOLDS)
+        return repeats >= enough and len(evaluation.classes) <= _MOST_CLASSES
+
+    @cached_property
     def blocks(self) -> Blocks | None:
         """None where the rows themselves are independent trials."""
         evaluation, design = self.evaluation, self.design
@@ -86,7 +98,8 @@ class Validation:
             if cut is None:
                 return ValidationSample(self, learner, learner.predicted)
             at = cut.threshold if cut.by_row is None else cut.by_row
-            return ValidationSample(self, learner, predicted_at(learner, cut.positive, at))
+            predicted = predicted_at(learner, cut.positive, at)
+            return ValidationSample(self, learner, predicted, cut.threshold)
 
         slot = learner.name, cut and cut.by_row is None
         return self.cache.get(slot, (learner, cut), make)
@@ -107,7 +120,11 @@ class ValidationSample:
     """One learner's held-out predictions beside the truth."""
 
     def __init__(
-        self, validation: Validation, learner: LearnerResult, predicted: Ints | None
+        self,
+        validation: Validation,
+        learner: LearnerResult,
+        predicted: Ints | None,
+        threshold: float | None = None,
     ) -> None:
         evaluation, span = validation.evaluation, validation.evaluation.span(learner)
         self.evaluation, self.learner, self.predicted = evaluation, learner, predicted
@@ -117,7 +134,7 @@ class ValidationSample:
         self.rows, self.split_of = evaluation.rows[span], evaluation.split_of[span]
         # Repeats predict the same rows again, which makes the sample no larger.
         self.size = len(self.truth) if self.design.separate else evaluation.validated_rows
-        self.cache = Cache()
+        self.threshold, self.rows_recur, self.cache = threshold, validation.rows_recur, Cache()
 
     @property
     def repeats(self) -> float:

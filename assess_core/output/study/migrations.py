@@ -1,9 +1,16 @@
 """Bringing the manifest of an older study file up to the current version of the format."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from assess_core.data.phrases import quote
+from assess_core.findings.findings import Findings
+from assess_core.output.study.study import Study
+
+# Marks a manifest whose default test can only be named once its arrays are read.
+OLD_DEFAULTS = "old_defaults"
+_LATER_DEFAULTS = ("influence_t", "no_winner")
 
 # Version 1 did not record which cells a notice quotes. These kinds of notice quoted some.
 _QUOTING = (
@@ -29,6 +36,17 @@ def _from_version_1(manifest: dict[str, Any]) -> None:
             _declare_values(run, list(filter(None, own)))
     if collection["table"]:
         _declare_values(collection["table"], [])
+    manifest[OLD_DEFAULTS] = True
+
+
+def with_old_default(study: Study) -> Study:
+    """The study with the test that judged it in version 1, where the default has changed since."""
+    if study.question.test or not isinstance(study.findings, Findings):
+        return study
+    keys = [test.key for test in study.findings.offered_tests]
+    if not keys or keys[0] not in _LATER_DEFAULTS:
+        return study
+    return replace(study, question=replace(study.question, test=keys[1]))
 
 
 _STEPS = {1: _from_version_1}

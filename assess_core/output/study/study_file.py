@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 from assess_core.data.limits import MAX_CELLS, MEGABYTE
 from assess_core.errors import AssessError
-from assess_core.output.study.migrations import migrate
+from assess_core.output.study.migrations import OLD_DEFAULTS, migrate, with_old_default
 from assess_core.output.study.study import Study
 from assess_core.output.study.study_format import FORMAT, VERSION, Manifest
 
@@ -202,9 +202,10 @@ def read_study(source: str | Path | bytes, name: str = "") -> Study:
     """From a path, or from bytes and the name to call them in a message."""
     name = name or ("study" if isinstance(source, bytes) else str(source))
     with _opened(source, name) as (record, members):
+        old = record.pop(OLD_DEFAULTS, False)
         study = Manifest.model_validate(record, context=members).study()
         _check_question(study)
-        return study
+        return with_old_default(study) if old else study
 
 
 def read_label(path: Path) -> tuple[str, bool]:

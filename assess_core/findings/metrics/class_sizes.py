@@ -1,0 +1,84 @@
+"""How a score would follow the sizes of the classes.
+
+A learner says a class more often when it has seen more of it. Samples differ in their class sizes,
+but stratified splits all have the same ones, so no split shows this luck. The probabilities do: a
+class with twice the rows has twice the odds.
+"""
+
+from collections.abc import Callable
+from math import log
+
+import numpy as np
+
+from assess_core.findings.metrics.sample import ValidationSample
+from assess_core.stats.results import Floats
+
+_STEP = 2.0  # the factor on a class's size that is tried
+_CERTAIN = 1e-12
+
+
+def _probabilities(sample: ValidationSample, positive: int) -> Floats | None:
+    """Scaled so that the largest decides, wherever the threshold is."""
+    scores = sample.learner.scores
+    if scores is None or not sample.learner.probabilities:
+        return None
+    if scores.ndim == 1:
+        scores = np.column_stack([scores, 1 - scores][:: -1 if positive else 1])
+    found = np.array(scores, dtype=float)
+    if sample.threshold is not None:
+        cut = np.clip(sample.threshold, _CERTAIN, 1 - _CERTAIN)
+        found[:, positive] *= (1 - cut) / cut
+    return found
+
+
+def _is_constant(sample: ValidationSample) -> bool:
+    """Whether nothing tells one row of a split from another, as with the baseline."""
+    assert sample.predicted is not None
+    scores = sample.learner.scores
+    output = sample.predicted if scores is None else scores.reshape(len(scores), -1)[:, -1]
+    return not (np.diff(output) * (np.diff(sample.split_of) == 0)).any()
+
+
+def _crossings(sample: ValidationSample, positive: int) -> Floats:
+    """The predictions that a step would change: by true class, class said, and its rival."""
+    assert sample.predicted is not None
+    classes, answered = sample.classes, sample.predicted < sample.classes
+    truth, said = sample.truth[answered], sample.predicted[answered]
+    found, certain = np.zeros(classes**3), np.ones(len(truth), bool)
+    if (odds := _probabilities(sample, positive)) is not None:
+        odds, is_said = odds[answered], said[:, None] == np.arange(odds.shape[1])
+        own, others = (odds * is_said).sum(1), odds * ~is_said
+        second, rival = others.argmax(1), others.max(1)
+        close = (_STEP * rival >= own) & (rival <= _STEP * own)
+        found += np.bincount(((truth * classes + said) * classes + second)[close], None, classes**3)
+        certain = rival < _CERTAIN
+    # Without graded probabilities, the errors show where two classes mix. The rows there are
+    # taken to be a blend of those that are given either class.
+    errors = np.bincount((said * classes + truth)[certain & (said != truth)], None, classes**2)
+    table = sample.table[:, :classes]
+    given = table / np.maximum(table.sum(0), 1)
+    blend = given[:, :, None] + given[:, None]
+    blend /= np.maximum(blend.sum(0), 1)
+    return found.reshape(blend.shape) + log(_STEP) * errors.reshape(table.shape) * blend
+
+
+def class_influence(
+    sample: ValidationSample, positive: int, score: Callable[[Floats], Floats], *, steeper: bool
+) -> Floats:
+    """For each class, how far one prediction's part of one more row moves the score of a table.
+
+    The slopes towards more and fewer rows are averaged, or the `steeper` is taken.
+    """
+    if _is_constant(sample):
+        return np.zeros(sample.classes)
+    crossings, table = _crossings(sample, positive), sample.table.astype(float)
+    each = np.arange(sample.classes)
+    more, fewer = shifted = np.tile(table, (2, sample.classes, 1, 1))
+    more[..., each] -= crossings.transpose(2, 0, 1)
+    more[each, :, each] += crossings.sum(1).T
+    fewer[..., each] += crossings.transpose(1, 0, 2)
+    fewer[each, :, each] -= crossings.sum(2).T
+    changes = np.nan_to_num(np.subtract(score(shifted.clip(0)), score(table))) / log(_STEP)
+    up, down = changes[0], -changes[1]
+    slope = np.where(abs(up) > abs(down), up, down) if steeper else (up + down) / 2
+    return np.asarray(slope / np.maximum(table.sum(1), 1))
