@@ -2,33 +2,88 @@
 
 import numpy as np
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import assess_core as ac
-from assess_core.findings.track_record import most_false_alarms
-from benchmarks.verdicts import experiments, learners, study, tallies, trials, truths
+from assess_core.findings.track_record import coverage_record, most_false_alarms, track_record
+from assess_core.stats.metrics import METRICS
+from benchmarks.verdicts import choices, experiments, learners, study, tallies, trials, truths
 from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, SIGNAL, TREE, Cell
+from benchmarks.verdicts.real.learners import LEARNERS as REAL_LEARNERS
 
 NULL = Cell(60, 0.5, NEIGHBOUR, SIGNAL)
 
 
-def default_scheme_rates(cell, datasets):
-    found = trials.run_trials(cell, "algorithms", 7, range(datasets), (trials.DEFAULT, "accuracy"))
-    truth = truths.of_algorithms(cell, 7, effort=0.05)
-    return tallies.rates(cell, found, truth).set_index("what").rate
+def default_scheme_rates(cell, datasets, family=trials.REPEATS):
+    found = trials.run_trials(cell, family, 7, range(datasets), (trials.DEFAULT, "accuracy"))
+    truth = truths.of_algorithms(cell, family, 7, effort=0.05)
+    return tallies.rates(cell, found, truth).set_index("what")
 
 
-def test_the_default_keeps_its_word_where_the_plain_t_test_does_not():
-    rates = default_scheme_rates(NULL, 200)
-    assert rates["verdict"] <= most_false_alarms(200)
+def agrees(fresh, datasets, low, high):
+    """Whether a fresh rate lies within three simulation errors of the stored range."""
+    error = 3 * np.sqrt(max(high * (1 - high), low * (1 - low)) / datasets)
+    return low - error <= fresh <= high + error
+
+
+def test_the_default_keeps_its_word_and_the_stored_record_says_as_much():
+    rates, accuracy = default_scheme_rates(NULL, 300).rate, METRICS["accuracy"]
+    assert rates["verdict"] <= most_false_alarms(300)
+    assert min(rates["score"], rates["gap"]) > 0.92
+    # 1-NN is the hardest learner to judge, so its cells give the worst of the stored figures.
+    alarms = track_record("repeated_kfold", "influence_t", accuracy)
+    coverage = coverage_record("repeated_kfold", accuracy, by_influence=True)
+    assert agrees(rates["verdict"], 300, alarms.worst, alarms.worst)
+    assert agrees(rates["score"], 300, coverage.worst, coverage.worst)
+
+
+def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
+    rates = default_scheme_rates(NULL, 150, "algorithms").rate
     assert rates["paired_t"] > 0.4
-    assert min(rates["score"], rates["gap"]) > 0.9
+    for key in ("cautious_t", "corrected_t", "paired_t", "sign"):
+        record = track_record("repeated_kfold", key, METRICS["accuracy"])
+        assert agrees(rates[key], 150, record.mean, record.worst)
 
 
-def test_the_default_finds_a_real_gap():
-    assert default_scheme_rates(Cell(100, 0.5, MEAN, (1.1, 0.4)), 50)["verdict"] > 0.6
+def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_test():
+    cell = Cell(100, 0.5, TREE, (1.3, 0.4))
+    default, cautious = (default_scheme_rates(cell, 30, f) for f in (trials.REPEATS, "algorithms"))
+    assert default.rate["verdict"] > 0.6
+    assert default.width["gap"] < 0.9 * cautious.width["gap"]
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("logistic", make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8))),
+        ("naive Bayes", GaussianNB()),
+        ("LDA", LinearDiscriminantAnalysis(solver="lsqr")),
+        ("5-NN", make_pipeline(StandardScaler(), KNeighborsClassifier())),
+        ("stump", DecisionTreeClassifier(max_depth=1)),
+    ],
+)
+def test_the_learners_for_real_tables_predict_as_scikit_learn_does(name, model):
+    if name == "stump":
+        pytest.importorskip("numba")
+    rng = np.random.default_rng(0)
+    truth = (rng.random(200) < 0.3).astype(int)
+    x, train = NULL.features(truth, rng)[0] * [1, 2, 3, 4, 5], rng.random((2, 200)) < 0.8
+    expected = [model.fit(x[mask], truth[mask]).predict_proba(x[~mask]) for mask in train]
+    assert REAL_LEARNERS[name](x, truth, train) == pytest.approx(np.vstack(expected), abs=1e-3)
+
+
+def test_a_choice_is_judged_against_the_true_best():
+    # The learner chosen, its regret, whether a pair had a winner, and the three contenders.
+    made = np.array([[0, 0.0, 1, 1, 0, 0], [1, 0.05, 0, 1, 1, 0], [2, 0.2, 0, 0, 1, 1]])
+    rates = choices.choice_rates(made, np.array([0.8, 0.7, 0.65]))
+    assert (rates["best_contends"], rates["within_regret"]) == pytest.approx((2 / 3, 2 / 3))
 
 
 @pytest.mark.parametrize("name", ["nearest mean", "1-NN", "tree"])
@@ -66,7 +121,9 @@ def test_the_study_reads_what_summarize_says(metric):
     evaluations = experiments.resampled(cell, list(trials.ABOUT_ALGORITHMS.values()), rng)
     evaluations += [experiments.validated(pair, s, rng) for s in trials.ABOUT_MODELS.values()]
     for evaluation in evaluations:
-        read = {what: values for _, what, values in trials.readings(evaluation, metric)}
+        default = ac.summarize(evaluation, metric=metric).offered_tests[0].key
+        family = trials.REPEATS if default in trials.READ_APART else "algorithms"
+        read = {what: values for _, what, values in trials.readings(evaluation, metric, family)}
         findings = ac.summarize(evaluation, metric=metric)
         verdict, score = findings.verdicts[0], findings.score("a")
         decided = {"a_better": 1, "undecided": 0}[verdict.outcome]

@@ -14,19 +14,20 @@ import assess_core
 from assess_core.stats.results import Floats
 from benchmarks.verdicts import tallies, truths
 from benchmarks.verdicts.cells import Cell
-from benchmarks.verdicts.trials import Trials, run_trials
+from benchmarks.verdicts.trials import REPEATS, Trials, run_trials
 
 NULL_DATASETS, POWER_DATASETS, PIECE = 1000, 400, 100
 SECOND_LOOK = 3000
 HERE = Path(__file__).parent
+CACHE = HERE.parent / ".cache"
 
 
 def default_cache() -> Path:
     """A folder for this state of the code, so that changed methods never meet old results."""
     core = Path(assess_core.__file__).parent
     folders = HERE, core / "stats", core / "findings", core / "experiment"
-    sources = b"".join(p.read_bytes() for folder in folders for p in sorted(folder.glob("*.py")))
-    return HERE.parent / ".cache" / f"verdicts-{hashlib.sha256(sources).hexdigest()[:12]}"
+    sources = b"".join(p.read_bytes() for folder in folders for p in sorted(folder.rglob("*.py")))
+    return CACHE / f"verdicts-{hashlib.sha256(sources).hexdigest()[:12]}"
 
 
 def kept(path: Path, make: Callable[[], dict[str, Floats]]) -> dict[str, Floats]:
@@ -61,8 +62,8 @@ def run_cell(cell: Cell, family: str, seed: int, datasets: int, cache: Path) -> 
     stem = f"{seed}-{crc32(cell.name.encode()):08x}-{family}"
     run, path = partial(run_trials, cell, family, seed), cache / f"{stem}-truth.npz"
     truth: dict[str, Floats] | Floats
-    if family == "algorithms":
-        truth = kept(path, lambda: truths.of_algorithms(cell, seed))
+    if family != "models":
+        truth = kept(path, lambda: truths.of_algorithms(cell, family, seed))
     else:
         truth = kept(path, lambda: {"pairs": truths.of_models(cell, seed)})["pairs"]
     first = tallies.rates(cell, _trials(cache / stem, range(datasets), run), truth)
@@ -83,7 +84,9 @@ def run_study(
     """`share` is the part of the full number of data sets to run."""
     tables = []
     for family in families:
-        for cell in (each for each in cells if family == "algorithms" or not each.brief):
+        for cell in cells:
+            if (family == "models" and cell.brief) or (family == REPEATS and cell.group_size > 1):
+                continue
             datasets = round(share * (NULL_DATASETS if cell.null else POWER_DATASETS))
             print(f"{family}: {cell.name}", file=sys.stderr, flush=True)
             tables.append(run_cell(cell, family, seed, datasets, cache))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from assess_core.findings.track_record import LEAST_COVERAGE, LEVEL, most_false_alarms
+from assess_core.stats.intervals import z_value
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.cells import Cell
 from benchmarks.verdicts.trials import MEASURED, Trials
@@ -39,6 +40,7 @@ def rates(cell: Cell, trials: Trials, truth: Mapping[str, Floats] | Floats) -> p
                     "rate": np.mean((low <= true + 1e-9) & (true - 1e-9 <= high)),
                     "width": np.mean(high - low),
                     "narrowest": np.min(high - low),
+                    "ratio": np.mean(high - low) / (2 * z_value(1 - LEVEL) * columns[0].std()),
                 }
             if what == "verdict":
                 yield row | {"what": what, "rate": _found(cell, columns[3], a - b)}
@@ -79,8 +81,8 @@ def _entry(rows: pd.DataFrame, worst: float, broke: bool) -> dict[str, Any]:
     }
 
 
-def stored_results(table: pd.DataFrame) -> dict[str, Any]:
-    """What `assess_core.findings.track_record` reads."""
+def stored_results(table: pd.DataFrame, intervals: str = "coverage") -> dict[str, Any]:
+    """What `assess_core.findings.track_record` reads, with the coverage under `intervals`."""
     alarms: dict[str, Any] = {}
     coverage: dict[str, Any] = {}
     tests = table[table.test & table.null].groupby(["design", "what", "metric"])
@@ -90,4 +92,12 @@ def stored_results(table: pd.DataFrame) -> dict[str, Any]:
     for (design, metric), rows in table[table.what == "score"].groupby(["design", "metric"]):
         worst = rows.rate.min()
         coverage.setdefault(design, {})[metric] = _entry(rows, worst, worst < LEAST_COVERAGE)
-    return {"false_alarms": alarms, "coverage": coverage}
+    return {"false_alarms": alarms, intervals: coverage}
+
+
+def merged(stored: dict[str, Any], results: dict[str, Any]) -> dict[str, Any]:
+    """The stored results, with those of one part of the study in place of the old ones."""
+    return stored | {
+        key: merged(stored.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in results.items()
+    }

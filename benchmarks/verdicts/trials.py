@@ -37,7 +37,12 @@ ABOUT_MODELS: dict[str, schemes.Scheme] = {
     "hold-out": schemes.HoldOut(),
     "test file": schemes.SeparateTest(),
 }
-FAMILIES = ("algorithms", "models")
+# The schemes whose default follows the rows through the repeats. The last has the fewest that do.
+REPEATED = {name: ABOUT_ALGORITHMS[name] for name in (DEFAULT, "10×10-fold", "repeated hold-out")}
+REPEATED["5×5-fold"] = schemes.KFold(5, 5)
+# The family "repeats" reads that default alone, and the others read every other test.
+REPEATS, FAMILIES = "repeats", ("algorithms", "models")
+READ_APART = ("influence_t", "no_winner")
 _MOST_LEFT_OUT = 200  # rows
 _FEWEST_TO_SAMPLE = 200
 _DEFAULTS = Question()
@@ -47,7 +52,10 @@ Key = tuple[str, str, str, str]
 Trials = dict[Key, Floats]
 
 
-def schemes_for(cell: Cell) -> dict[str, schemes.Scheme]:
+def schemes_for(cell: Cell, family: str) -> dict[str, schemes.Scheme]:
+    if family == REPEATS:
+        every = cell.null and not cell.brief and cell.rows <= _MOST_LEFT_OUT
+        return REPEATED if every else {DEFAULT: REPEATED[DEFAULT]}
     if cell.brief:
         return {name: ABOUT_ALGORITHMS[name] for name in (DEFAULT, BASELINE)}
     unfit = {
@@ -61,8 +69,9 @@ def _evaluations(
     cell: Cell, family: str, seed: int, number: int, only: str | None
 ) -> dict[str, Evaluation]:
     rng = cell.rng(seed, family, number)
-    if family == "algorithms":
-        chosen = {only: ABOUT_ALGORITHMS[only]} if only else schemes_for(cell)
+    if family != "models":
+        chosen = schemes_for(cell, family)
+        chosen = {only: chosen[only]} if only else chosen
         made = experiments.resampled(cell, list(chosen.values()), rng)
         return dict(zip(chosen, made, strict=True))
     pair = experiments.trained_pair(cell, seed, number % experiments.TRAINED_PAIRS)
@@ -74,18 +83,21 @@ def _evaluations(
     return {only: found[only]} if only else found
 
 
-def readings(evaluation: Evaluation, key: str) -> Iterator[tuple[str, str, list[float | None]]]:
+def readings(
+    evaluation: Evaluation, key: str, family: str
+) -> Iterator[tuple[str, str, list[float | None]]]:
     """The design, what was read, and its numbers. Nothing where the metric is undefined.
 
     These are the steps of `summarize`, without its checks of the question at every call.
     """
-    metric = METRICS[key]
+    metric, scoring = METRICS[key], Scoring(1, 1, default_test=family == REPEATS)
     samples = map(validation_of(evaluation).sample, evaluation.learners)
-    a, b = (estimate_of(metric, sample, Scoring(1, 1)) for sample in samples)
+    a, b = (estimate_of(metric, sample, scoring) for sample in samples)
     if isnan(a.value + b.value):
         return
     design, score = evaluation.design_info.key, score_of(a, _DEFAULTS.confidence)
-    gaps = {test.key: test.run(a, b, _DEFAULTS.confidence) for test in tests_for(a)}
+    tests = [test for test in tests_for(a) if (test.key in READ_APART) == (family == REPEATS)]
+    gaps = {test.key: test.run(a, b, _DEFAULTS.confidence) for test in tests}
     default = Pair("a", "b", a.value, b.value, *next(iter(gaps.items())))
     (verdict,) = judge([default], Family(metric, key, "", _DEFAULTS, len(evaluation.truth)))
     decided = {"a_better": 1, "b_better": -1}.get(verdict.outcome, 0)
@@ -105,7 +117,7 @@ def run_trials(
             cell, family, seed, number, only[0] if only else None
         ).items():
             for metric in only[1:] if only else MEASURED:
-                for design, what, values in readings(evaluation, metric):
+                for design, what, values in readings(evaluation, metric, family):
                     line = [number, *(nan if value is None else value for value in values)]
                     lines[scheme, design, metric, what].append(line)
     return {key: np.array(each, dtype=float) for key, each in lines.items()}

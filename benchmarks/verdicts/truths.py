@@ -21,9 +21,9 @@ def _scores(truth: Ints, scores: Floats) -> Floats:
     return np.stack([(said == positive).mean(-1), f1, right / (positives * negatives)], -1)
 
 
-def of_algorithms(cell: Cell, seed: int, effort: float = 1.0) -> dict[str, Floats]:
+def of_algorithms(cell: Cell, family: str, seed: int, effort: float = 1.0) -> dict[str, Floats]:
     """For each scheme, the mean score of models trained on as many rows: learners by metrics."""
-    chosen, found = schemes_for(cell), []
+    chosen, found = schemes_for(cell, family), []
     for number in range(round(effort * max(_TRAINED_ROWS // cell.rows, 100))):
         rng = cell.rng(seed, "truth", number)
         positives = cell.positives(rng)

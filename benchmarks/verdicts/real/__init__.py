@@ -1,0 +1,1 @@
+"""Small samples from large public tables, judged with the learners that people use."""
