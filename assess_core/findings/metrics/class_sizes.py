@@ -25,8 +25,8 @@ def _probabilities(sample: ValidationSample, positive: int) -> Floats | None:
     if scores.ndim == 1:
         scores = np.column_stack([scores, 1 - scores][:: -1 if positive else 1])
     found = np.array(scores, dtype=float)
-    if sample.threshold is not None:
-        cut = np.clip(sample.threshold, _CERTAIN, 1 - _CERTAIN)
+    if sample.cut:
+        cut = np.clip(sample.cut.threshold, _CERTAIN, 1 - _CERTAIN)
         found[:, positive] *= (1 - cut) / cut
     return found
 
@@ -69,7 +69,8 @@ def class_influence(
 
     The slopes towards more and fewer rows are averaged, or the `steeper` is taken.
     """
-    if _is_constant(sample):
+    # A cut-off that a rule chose would move along with the odds.
+    if _is_constant(sample) or (sample.cut and sample.cut.by_row is not None):
         return np.zeros(sample.classes)
     crossings, table = _crossings(sample, positive), sample.table.astype(float)
     each = np.arange(sample.classes)

@@ -98,8 +98,7 @@ class Validation:
             if cut is None:
                 return ValidationSample(self, learner, learner.predicted)
             at = cut.threshold if cut.by_row is None else cut.by_row
-            predicted = predicted_at(learner, cut.positive, at)
-            return ValidationSample(self, learner, predicted, cut.threshold)
+            return ValidationSample(self, learner, predicted_at(learner, cut.positive, at), cut)
 
         slot = learner.name, cut and cut.by_row is None
         return self.cache.get(slot, (learner, cut), make)
@@ -124,7 +123,7 @@ class ValidationSample:
         validation: Validation,
         learner: LearnerResult,
         predicted: Ints | None,
-        threshold: float | None = None,
+        cut: Cut | None = None,
     ) -> None:
         evaluation, span = validation.evaluation, validation.evaluation.span(learner)
         self.evaluation, self.learner, self.predicted = evaluation, learner, predicted
@@ -134,7 +133,7 @@ class ValidationSample:
         self.rows, self.split_of = evaluation.rows[span], evaluation.split_of[span]
         # Repeats predict the same rows again, which makes the sample no larger.
         self.size = len(self.truth) if self.design.separate else evaluation.validated_rows
-        self.threshold, self.rows_recur, self.cache = threshold, validation.rows_recur, Cache()
+        self.cut, self.rows_recur, self.cache = cut, validation.rows_recur, Cache()
 
     @property
     def repeats(self) -> float:
