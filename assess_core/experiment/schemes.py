@@ -136,7 +136,7 @@ class LeaveOneOut(Scheme):
 
     key = "loo"
     title = "Leave-one-out"
-    help = "One fit for every row. For very small tables; its verdicts are approximate."
+    help = "One fit for every row. For very small tables; it names no winner."
     design = "loo"
     shuffled = stratified = False
 
