@@ -32,4 +32,8 @@ def open_command(file: str, **options: Any) -> None:
         outdated["threshold_for"] = None
     if output.question.rule and output.question.rule.binds(with_costs=True):
         outdated["threshold"] = None
-    output.show(replace(study, question=replace(study.question, **outdated | output.changes)))
+    question = replace(study.question, **outdated | output.changes)
+    if question.margin and "margin" not in output.changes and study.findings.metrics:
+        # It is in the saved metric's units, so costs or a cut-off must not switch the metric.
+        question = replace(question, metric=question.metric or saved["metric"])
+    output.show(replace(study, question=question))

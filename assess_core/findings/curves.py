@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assess_core.findings.cutoffs import own_units
 from assess_core.findings.findings import Findings
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.stats import calibration, roc
@@ -24,16 +25,15 @@ class Line:
 
 
 def for_one_class(findings: Findings) -> Findings:
-    """A curve is about one class, so an average over classes gives way to the default class.
-
-    The test and the margin go too, since they were chosen for another metric.
-    """
+    """A curve is about one class, so an average over classes gives way to the default class."""
+    if findings.positive is not None and findings.question.average is None:
+        return findings
     evaluation = findings.evaluation
     positive = evaluation.classes[findings.positive_index]
-    return findings.asking(positive=positive, average=None, test=None, margin=None)
+    return findings.asking(positive=positive, average=None, test=None)
 
 
-def _scored(findings: Findings, name: str) -> tuple[ValidationSample, int]:
+def scored(findings: Findings, name: str) -> tuple[ValidationSample, int]:
     evaluation = findings.evaluation
     return validation_of(evaluation).sample(evaluation.learner(name)), findings.positive_index
 
@@ -51,12 +51,12 @@ def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]
 
 def sweep_of(findings: Findings, name: str) -> roc.Sweep:
     """Of all validation rows, pooled."""
-    sample, positive = _scored(findings, name)
+    sample, positive = scored(findings, name)
     return sample.ranking(positive).sweep
 
 
 def pooled_roc_line(findings: Findings, name: str) -> Line:
-    sample, positive = _scored(findings, name)
+    sample, positive = scored(findings, name)
 
     def make() -> Line:
         points = sweep_of(findings, name)
@@ -67,7 +67,7 @@ def pooled_roc_line(findings: Findings, name: str) -> Line:
 
 def roc_line(findings: Findings, name: str) -> Line:
     """The mean of the folds' curves where the AUC is their mean; otherwise the pooled curve."""
-    sample, positive = _scored(findings, name)
+    sample, positive = scored(findings, name)
 
     def make() -> Line:
         if not for_one_class(findings).estimate(name, METRICS["auc"]).fold_mean:
@@ -89,7 +89,7 @@ def roc_line(findings: Findings, name: str) -> Line:
 
 
 def precision_recall_line(findings: Findings, name: str) -> Line:
-    sample, positive = _scored(findings, name)
+    sample, positive = scored(findings, name)
 
     def make() -> Line:
         points = sweep_of(findings, name)
@@ -106,7 +106,7 @@ def positive_share(findings: Findings) -> float:
 
 def calibration_line(findings: Findings, name: str) -> Line:
     """Promised against observed, with Wilson's interval for each band of probability."""
-    sample, positive = _scored(findings, name)
+    sample, positive = scored(findings, name)
     bands = sample.cache.get(
         "reliability",
         positive,
@@ -132,16 +132,28 @@ def operating_point(findings: Findings, name: str) -> tuple[float, float] | None
     return 1 - specificity, recall
 
 
-def threshold_range(findings: Findings, name: str) -> tuple[float, float, float]:
-    """The ends of a threshold slider, and where the learner's own rule roughly sits."""
-    if findings.evaluation.learner(name).probabilities:
-        return 0.0, 1.0, 0.5
-    scores = sweep_of(findings, name).thresholds
-    low, high = float(scores[-1]), float(scores[1])
+@dataclass(frozen=True)
+class Scale:
+    """A slider for a threshold, in the units of the model's own column."""
+
+    low: float
+    high: float
+    usual: float  # where the learner's own rule roughly sits
+    lower: bool  # rows are called at or below it
+
+    @property
+    def step(self) -> float:
+        """A round one that gives a hundred to a thousand stops."""
+        return 10.0 ** float(np.floor(np.log10(self.high - self.low)) - 2)
+
+
+def threshold_scale(findings: Findings, name: str) -> Scale:
+    learner = findings.evaluation.learner(name)
+    label = findings.evaluation.classes[findings.positive_index]
+    lower = label in learner.lower_for
+    if learner.probabilities:
+        return Scale(0.0, 1.0, 0.5, lower)
+    ends = sweep_of(findings, name).thresholds[[-1, 1]].tolist()
+    low, high = sorted(own_units(learner, label, end) for end in ends)
     room = (high - low) / 100 or 1.0
-    return low - room, high + room, 0.0 if low < 0 < high else (low + high) / 2
-
-
-def slider_step(low: float, high: float) -> float:
-    """A round step that gives a hundred to a thousand stops."""
-    return 10.0 ** float(np.floor(np.log10(high - low)) - 2)
+    return Scale(low - room, high + room, 0.0 if low < 0 < high else (low + high) / 2, lower)

@@ -64,8 +64,12 @@ class Cutoff(Cut):
         return wording.threshold(self.value, digits)
 
     @property
+    def side(self) -> str:
+        return "at or below" if self.lower else "at or above"
+
+    @property
     def where(self) -> str:
-        return f"at or {'below' if self.lower else 'above'} {self.shown}"
+        return f"{self.side} {self.shown}"
 
     @property
     def text(self) -> str:
@@ -139,10 +143,10 @@ def _chosen(sample: ValidationSample, question: Question, positive: int, rule: R
             setting="best_threshold",
         )
     stakes = Stakes(
+        sample.size,
         question.beta,
         *question.error_costs(evaluation, positive, sample.class_sizes),
         question.prevalence_of(evaluation, positive),
-        sample.size,
     )
 
     def search() -> Cutoff:

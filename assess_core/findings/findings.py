@@ -13,6 +13,7 @@ from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import caveats, cutoffs, obstacles, records, wording
 from assess_core.findings.advice import sharper_design
 from assess_core.findings.answer import Answer
+from assess_core.findings.baseline import baseline_class
 from assess_core.findings.cutoffs import Cutoff
 from assess_core.findings.importance import Importance, importances
 from assess_core.findings.inference.catalogue import Test, choose_test, tests_for
@@ -100,6 +101,11 @@ class Findings(Answer):
     def metrics(self) -> tuple[Metric, ...]:
         """Those that some learner has. One with a setting joins once that is given."""
         return tuple(m for m in self._offered if m is self.metric or self.question.sets(m))
+
+    def on_metric(self, key: str) -> "Findings":
+        """Internal: the same question of a metric. A margin or test holds only for its own."""
+        same = METRICS[key] is self.metric
+        return self if same else self.asking(metric=key, margin=None, test=None)
 
     def subject(self, metric: Metric | None = None) -> str:
         """The metric in words, with the class that it is about."""
@@ -250,18 +256,8 @@ class Findings(Answer):
 
     @property
     def baseline_class(self) -> str:
-        """The best answer without looking at a row: the cheapest, or else the commonest."""
-        evaluation, sizes = self.evaluation, self.evaluation.class_sizes
-        if self.metric.setting == "threshold_probability":  # treat all, or treat none
-            everyone = (
-                sizes[self.positive_index] > self.question.probability_of(evaluation) * sizes.sum()
-            )
-            sizes = np.where(
-                np.arange(len(sizes)) == self.positive_index, np.inf if everyone else -1, sizes
-            )
-        costed = self.metric.setting == "costs"
-        merits = -sizes @ self.question.costs_of(evaluation) if costed else sizes
-        return evaluation.classes[int(merits[: len(evaluation.classes)].argmax())]
+        """The best answer without looking at a row."""
+        return self.evaluation.classes[baseline_class(self.evaluation, self.question, self.metric)]
 
     @cached_property
     def baseline(self) -> LearnerResult | None:

@@ -39,10 +39,15 @@ def obstacle(
 
 
 def usual_metric(evaluation: Evaluation, question: Question) -> Metric:
-    """The first of cost (if costs are given), accuracy and AUC that most learners have."""
+    """The first of cost (if costs are given), accuracy and AUC that most learners have.
+
+    A rule for cut-offs may put first the metric in which the models that meet it differ.
+    """
 
     def lacking(metric: Metric) -> int:
         return sum(bool(obstacle(evaluation, question, e, metric)) for e in evaluation.working)
 
-    keys = ("cost",) * bool(question.costs) + ("accuracy", "auc")
+    contest = question.rule and question.names_a_class(evaluation) and question.rule.contest
+    ruled = (contest[0].key,) if contest else ()
+    keys = ("cost",) * bool(question.costs) + ruled + ("accuracy", "auc")
     return min((METRICS[key] for key in keys), key=lacking)

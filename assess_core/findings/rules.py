@@ -9,6 +9,7 @@ from math import floor
 import numpy as np
 
 from assess_core.errors import AssessError
+from assess_core.experiment.learners.parameters import Parameter
 from assess_core.findings import wording
 from assess_core.stats import contingency
 from assess_core.stats.contingency import Counts
@@ -18,22 +19,22 @@ from assess_core.stats.roc import Sweep
 
 _WRITTEN = re.compile(r"([a-z_ ]+?)\s*(>=|≥|=)\s*(\d+\.?\d*|\.\d+)\s*(%?)")
 _DUST = 1e-9
+_TARGET = Parameter("target", "Target (%)", "The least that will do.", 90, 1e-4, 100, False)
+_TOP_SHARE = Parameter(
+    "top_share", "Share (%)", "How many of the rows to call.", 10, 1e-4, 100, False
+)
+_TOP_ROWS = Parameter("top_rows", "Rows", "How many rows to call.", 100, 1, 1e9)
 
 
 @dataclass(frozen=True)
 class Stakes:
     """What a rule may weigh, beside the scores."""
 
-    beta: float
-    miss: float  # what each kind of error costs beyond being right
-    false_alarm: float
-    prevalence: float | None
     rows: int  # each counted once, however often it was predicted
-
-
-def _counts(points: Sweep) -> Counts:
-    fn, tn = points.tp[-1] - points.tp, points.fp[-1] - points.fp
-    return Counts.of_table(np.moveaxis(np.array([[points.tp, fn], [points.fp, tn]]), -1, 0))
+    beta: float = 1.0
+    miss: float = 1.0  # what each kind of error costs beyond being right
+    false_alarm: float = 1.0
+    prevalence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Rule(ABC):
 
     def count(self, rows: int) -> int | None:
         """How many of so many rows are called, if the rule fixes that."""
+        return None
+
+    @property
+    def contest(self) -> tuple[Metric, bool] | None:
+        """The metric that models which all meet the rule differ in, if it has one.
+
+        With it comes whether the blind way to meet the rule is to call every row, or none.
+        """
         return None
 
     def binds(self, *, with_costs: bool) -> bool:
@@ -90,16 +99,32 @@ class Target(Rule):
     metric: CountMetric
     level: float
 
+    parameter = _TARGET
+
+    @property
+    def amount(self) -> float:
+        return round(100 * self.level, 10)
+
+    def with_amount(self, amount: float) -> "Target":
+        return target(self.metric, amount / 100)
+
+    @property
+    def _limits_misses(self) -> bool:
+        return self.metric.share is not None and self.metric.share.rest == "fn"
+
+    @property
+    def contest(self) -> tuple[Metric, bool]:
+        return METRICS["specificity" if self._limits_misses else "recall"], self._limits_misses
+
     def _values(self, points: Sweep, stakes: Stakes) -> Floats:
         metric = self.metric.at_prevalence(stakes.prevalence)
-        return np.nan_to_num(metric.score(_counts(points), 0), nan=-1.0)
+        return np.nan_to_num(metric.score(Counts.of_table(points.tables), 0), nan=-1.0)
 
     def place(self, points: Sweep, stakes: Stakes) -> int:
         values = self._values(points, stakes)
         enough = np.flatnonzero(values >= min(self.level, values.max()) - _DUST)
-        assert self.metric.share is not None
         # Misses fall as more rows are called, so the strictest cut-off that will do is taken.
-        return int(enough[0] if self.metric.share.rest == "fn" else enough[-1])
+        return int(enough[0] if self._limits_misses else enough[-1])
 
     def shortfall(self, points: Sweep, stakes: Stakes) -> str:
         place, most = self.place(points, stakes), float(self._values(points, stakes).max())
@@ -121,6 +146,21 @@ class Top(Rule):
     is_share: bool
 
     sees_truth = False
+
+    @property
+    def parameter(self) -> Parameter:
+        return _TOP_SHARE if self.is_share else _TOP_ROWS
+
+    @property
+    def amount(self) -> float:
+        return round(100 * self.size, 10) if self.is_share else self.size
+
+    def with_amount(self, amount: float) -> "Top":
+        return top(amount / 100 if self.is_share else amount, is_share=self.is_share)
+
+    @property
+    def contest(self) -> tuple[Metric, bool]:
+        return self.metric, True
 
     def count(self, rows: int) -> int:
         return max(floor(self.size * rows + _DUST), 1) if self.is_share else int(self.size)
@@ -147,7 +187,7 @@ class Top(Rule):
 
 
 def _f_beta(points: Sweep, stakes: Stakes) -> Floats:
-    return contingency.f_beta(_counts(points), stakes.beta)[:, 0]
+    return contingency.f_beta(Counts.of_table(points.tables), stakes.beta)[:, 0]
 
 
 def _youden(points: Sweep, _: Stakes) -> Floats:
@@ -184,9 +224,22 @@ def target(metric: CountMetric, level: float) -> Target:
 
 def top(size: float, *, is_share: bool) -> Top:
     written = f"{100 * size:.10f}".rstrip("0").rstrip(".") + "%" if is_share else f"{size:.0f}"
-    aim = f"the top {written} of the rows" if is_share else f"the top {size:,.0f} of the rows"
+    aim = (
+        f"the top {written} of the rows"
+        if is_share
+        else f"the top {wording.counted(int(size), 'row')}"
+    )
     title = "The top share" if is_share else "The top rows"
     return Top(f"top={written}", title, aim, METRICS["precision"], size, is_share)
+
+
+# One of each kind, to choose from.
+EXAMPLES: tuple[Rule, ...] = (
+    *(target(metric, 0.9) for metric in TARGETS.values()),
+    top(100, is_share=False),
+    top(0.1, is_share=True),
+    *RULES.values(),
+)
 
 
 def find_rule(written: object) -> Rule:
@@ -202,12 +255,16 @@ def find_rule(written: object) -> Rule:
         name, percent = parts[1], bool(parts[4])
         number = float(parts[3]) / (100 if percent else 1)
         if name == "top" and parts[2] == "=":
-            if 0 < number <= 1 if percent else 1 <= number < 1e12 and number.is_integer():
+            if (
+                1e-6 <= number <= 1
+                if percent
+                else 1 <= number <= _TOP_ROWS.highest and number.is_integer()
+            ):
                 return top(number, is_share=percent)
             raise refused("Write a whole number of rows, as in top=500, or a share: top=10%.")
         for metric in TARGETS.values():
             if metric.is_called(name):
-                if 1e-9 < number <= 1:
+                if 1e-6 <= number <= 1:
                     return target(metric, number)
                 raise refused("A target lies above 0 and up to 1: write 0.9 or 90%.")
     raise refused(

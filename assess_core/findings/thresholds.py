@@ -55,7 +55,6 @@ def about_cutoff(findings: Findings) -> Findings:
     position = question.cutoff_class(evaluation)
     return findings.asking(
         positive=evaluation.classes[position],
-        threshold_for=question.threshold_for,
         prevalence=question.prevalence_of(evaluation, position),
         average=None,
         test=None,

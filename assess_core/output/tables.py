@@ -34,6 +34,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def listed_metric(findings: Findings, metric: Metric) -> str:
+    """As it heads a line of a table, with its clinical name."""
+    return capitalised(metric.with_clinical_name(findings.subject(metric)))
+
+
 def with_interval(metric: Metric, score: Score) -> str:
     if score.value is None:
         return wording.UNDEFINED
@@ -167,7 +172,7 @@ def metric_table(findings: Findings, name: str) -> pd.DataFrame:
         within = "" if score.value is None else wording.score_range(metric, score.low, score.high)
         meaning = f"{score.note} {metric.help}".strip()
         return [
-            capitalised(findings.subject(metric)),
+            listed_metric(findings, metric),
             wording.score(metric, score.value),
             within,
             meaning,
@@ -179,7 +184,7 @@ def metric_table(findings: Findings, name: str) -> pd.DataFrame:
 
 def every_metric_table(findings: Findings, names: Sequence[str]) -> pd.DataFrame:
     rows = (
-        [capitalised(findings.subject(metric))]
+        [listed_metric(findings, metric)]
         + [with_interval(metric, findings.score(name, metric.key)) for name in names]
         for metric in findings.metrics
     )
@@ -203,7 +208,7 @@ def class_table(findings: Findings, name: str) -> pd.DataFrame:
         for label, size in zip(evaluation.classes, sizes, strict=True)
     ]
     cells += [row(f"{kind.title()} average", "", average=kind) for kind in ("macro", "micro")]
-    titles = [capitalised(findings.question.noun(metric)) for metric in metrics]
+    titles = [capitalised(m.with_clinical_name(findings.question.noun(m))) for m in metrics]
     return frame(cells, "Class", "Rows", *titles)
 
 
@@ -284,13 +289,10 @@ def opinion_table(findings: Findings, verdict: Verdict) -> pd.DataFrame:
 
 
 def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:
+    """`findings` are about the class that the threshold is for."""
     rows = (
         [
-            capitalised(
-                findings.asking(positive=best.positive, average=None, test=None).subject(
-                    METRICS[key]
-                )
-            ),
+            listed_metric(findings, METRICS[key]),
             with_interval(METRICS[key], score),
             wording.score(METRICS[key], best.apparent[key].value),
         ]
@@ -303,9 +305,10 @@ def threshold_table(best: BestThreshold, findings: Findings) -> pd.DataFrame:
 
 def loss_table(findings: Findings, names: Sequence[str], metrics: Sequence[Metric]) -> pd.DataFrame:
     rows = (
-        [name, *(with_interval(m, findings.score(name, m.key)) for m in metrics)] for name in names
+        [m.title, *(with_interval(m, findings.score(name, m.key)) for name in names)]
+        for m in metrics
     )
-    return frame(rows, "Learner", *(f"{m.title} ({_interval_title(findings)})" for m in metrics))
+    return frame(rows, f"With {_interval_title(findings)}", *names)
 
 
 def chosen_table(evaluation: Evaluation, name: str) -> pd.DataFrame:

@@ -40,6 +40,12 @@ class Sweep:
         return ratio(self.tp, self.tp + self.fp)
 
     @property
+    def tables(self) -> Floats:
+        """The contingency table at each point, with the positive class first."""
+        cells = [[self.tp, self.tp[-1] - self.tp], [self.fp, self.fp[-1] - self.fp]]
+        return np.moveaxis(np.array(cells), -1, 0)
+
+    @property
     def average_precision(self) -> float:
         return float(np.diff(self.true_positive_rate) @ self.precision[1:])
 

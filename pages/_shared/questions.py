@@ -14,7 +14,10 @@ from pages._shared.visit import Entry, copied
 
 Store = dict[str, Any]
 _OF_THE_RANKING = {"test": None, "margin": None}
-_OF_A_CLASS = {"positive", "average", "threshold", "costs"}
+_OF_A_CLASS = {
+    *("positive", "average", "costs", "prevalence"),
+    *("threshold", "best_threshold", "threshold_for", "threshold_probability"),
+}
 
 
 def exceptions(entry: Entry, evaluation: Evaluation) -> Store:
@@ -43,7 +46,7 @@ def of_all(entry: Entry) -> Store:
         usual = shared.get("positive") or (evaluation.positive if evaluation.two_class else None)
         if changes["positive"] == usual:
             return shared
-        changes |= {"average": None, "threshold": None}
+        changes |= {"average": None}
     if "positive" in own:  # a threshold or a cost for that class means nothing on the other sets
         own |= {key: changes.pop(key) for key in _OF_A_CLASS & changes.keys()}
     if changes and _answerable(entry, shared | changes):

@@ -46,11 +46,18 @@ def _asked(study: Study, question: Store) -> View:
     for dispensable in ("test", "metric", None):
         try:
             asked = replace(study, question=Question(**question))
+            if question.get("margin") and asked.findings.metrics:
+                # It is in this metric's units, so costs or a cut-off must not switch the metric.
+                question["metric"] = asked.findings.metric.key
             _ = asked.findings
             return View(asked, PAGE)
         except AssessError as error:
+            if error.setting == "best_threshold" and question.pop(error.setting, None):
+                ui.say(str(error), "warning")
+                return _asked(replace(study, question=Question(), threshold_rule=None), question)
             if dispensable:
-                question.pop(dispensable, None)
+                if question.pop(dispensable, None) and dispensable == "metric":
+                    question.pop("margin", None)
             else:
                 ui.say(str(error), "error")
     st.stop()
@@ -78,7 +85,7 @@ def _history() -> None:
 
 
 def _metric_control(found: Answer) -> None:
-    if titles := {each.key: each.title for each in found.metrics}:
+    if titles := {each.key: each.label for each in found.metrics}:
         asked = question()
         widgets.select(
             "Metric", titles, asked, "metric", found.metric.key, width=190, help=found.metric.help,
@@ -94,15 +101,21 @@ def _class_control(found: Findings, *, one_class: bool) -> None:
     default = found.positive or (None if averaged else evaluation.positive)
     widgets.select(
         "Positive class", classes, asked, "positive", default, width=170,
-        help=_POSITIVE_HELP, then=lambda _: asked.update(average=None, threshold=None),
+        help=_POSITIVE_HELP,
+        then=lambda label: asked.update(found.question.about_class(evaluation, label)),
     )  # fmt: skip
 
 
 def _common_class_control(opened: Entry, evaluations: Sequence[Evaluation]) -> None:
     """Of many data sets, the classes that they all have."""
 
-    def reset(_: str | None) -> None:
-        question().update(average=None, threshold=None)
+    before = Question(**question())
+
+    def reset(label: str | None) -> None:
+        first, *others = (before.about_class(each, label) for each in evaluations)
+        if any(each != first for each in others):  # no one class has had the cut-offs so far
+            first |= {"threshold_for": None, "prevalence": None}
+        question().update(first)
         opened.settings.pop("exceptions", None)
 
     first = evaluations[0].classes if evaluations else ()

@@ -6,7 +6,7 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings import wording
-from assess_core.lessons.steps import Step, pct
+from assess_core.lessons.steps import Step, pct, tex
 from assess_core.lessons.working import score_working, verdict_working
 from assess_core.stats.metrics import METRICS
 
@@ -72,7 +72,7 @@ def test_every_score_is_worked_out_to_the_numbers_on_the_page(design, arithmetic
         name, metric = findings.evaluation.learners[0].name, findings.metric
         working, score = score_working(findings, name), findings.score(name)
         assert arithmetic(working.steps) >= 1
-        assert wording.score(metric, score.value).replace("%", r"\%") in formulas(working)
+        assert tex(wording.score(metric, score.value)) in formulas(working)
         low, high = working.steps[-1].formula.split("= ")[-1].split(r" \text{ to } ")
         if metric.percent:
             assert (low, high) == (pct(score.low), pct(score.high))

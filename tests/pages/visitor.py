@@ -90,7 +90,7 @@ class Visitor:
     def tour(self):
         """The text of every result page, none of which may show a programmer's words."""
         texts = {page: self.open(page).text for page in RESULT_PAGES}
-        for topic in ("costs", "calibration", "threshold"):
+        for topic in ("costs", "gains", "benefit", "calibration", "threshold"):
             if self.open("decisions").app.get("button_group"):
                 texts[topic] = self.set("button_group", "Topic", topic).text
         if self.open("subgroups").app.get("button_group"):

@@ -28,7 +28,7 @@ _MOST_NAMED_CANDIDATES = 30
 _drawn: WeakKeyDictionary[Line, Any] = WeakKeyDictionary()
 
 
-def _square(x_title: str, y_title: str, lines: int, diagonal: Sequence[int] = ()) -> go.Figure:
+def square(x_title: str, y_title: str, lines: int, diagonal: Sequence[int] = ()) -> go.Figure:
     legend = {"y": 0, "yref": "container", "yanchor": "bottom", "orientation": "v"}
     chart = figure(
         x_title,
@@ -45,7 +45,7 @@ def _square(x_title: str, y_title: str, lines: int, diagonal: Sequence[int] = ()
     return chart
 
 
-def _add_line(
+def add_line(
     chart: go.Figure,
     line: Line,
     name: str,
@@ -92,12 +92,12 @@ def roc_chart(
     Bands over each other turn to mud, so one learner has its band drawn: `band_of`, or the first.
     """
     y_title = "False negative rate" if misses else "True positive rate (recall)"
-    chart = _square("False positive rate", y_title, len(names), (1, 0) if misses else (0, 1))
+    chart = square("False positive rate", y_title, len(names), (1, 0) if misses else (0, 1))
     for name in names:
         # The area under the upside-down curve is not the AUC, so it is not named there.
         label = name if misses else _named(findings, name, "auc", "AUC")
         look = look_of(findings.evaluation, name)
-        _add_line(
+        add_line(
             chart,
             curves.roc_line(findings, name),
             label,
@@ -110,9 +110,9 @@ def roc_chart(
 
 def operating_chart(findings: Findings, name: str) -> go.Figure:
     """The pooled ROC curve, with the point that the current threshold gives."""
-    chart = _square("False positive rate", "True positive rate (recall)", 0, (0, 1))
+    chart = square("False positive rate", "True positive rate (recall)", 0, (0, 1))
     look = look_of(findings.evaluation, name)
-    _add_line(
+    add_line(
         chart,
         curves.pooled_roc_line(findings, name),
         name,
@@ -135,13 +135,13 @@ def operating_chart(findings: Findings, name: str) -> go.Figure:
 
 
 def precision_recall_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
-    chart = _square("Recall", "Precision", len(names))
+    chart = square("Recall", "Precision", len(names))
     for name in names:
         look, label = (
             look_of(findings.evaluation, name),
             _named(findings, name, "average_precision", "area"),
         )
-        _add_line(
+        add_line(
             chart,
             curves.precision_recall_line(findings, name),
             label,
@@ -153,7 +153,7 @@ def precision_recall_chart(findings: Findings, names: Sequence[str]) -> go.Figur
 
 
 def calibration_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
-    chart = _square(
+    chart = square(
         "Probability that the model gave", "Share that really were positive", len(names), (0, 1)
     )
     for name in names:
@@ -166,7 +166,7 @@ def calibration_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
             "thickness": 1,
             "width": 3,
         }
-        _add_line(
+        add_line(
             chart,
             line,
             name,
@@ -225,8 +225,8 @@ def learning_curve(
         "mode": "lines+markers" if len(curve.steps) < 15 else "lines",
         "hovertemplate": "%{x:,.0f}: %{y:.1%}<extra></extra>",
     }
-    _add_line(chart, new, "Validation error", look, line=look.line | {"dash": "solid"}, **trace)
-    _add_line(
+    add_line(chart, new, "Validation error", look, line=look.line | {"dash": "solid"}, **trace)
+    add_line(
         chart,
         seen,
         "Training error",

@@ -11,6 +11,7 @@ from assess_core.errors import AssessError
 from assess_core.output.exports.table_files import Export
 from assess_core.output.sections import (
     applied,
+    benefits,
     context,
     curves,
     decisions,
@@ -42,6 +43,7 @@ SECTIONS = [
     *intervals.TOPIC.sections,
     *curves.TOPIC.sections,
     *decisions.TOPIC.sections,
+    *benefits.TOPIC.sections,
     *drivers.TOPIC.sections,
     *applied.TOPIC.sections,
     *training.TOPIC.sections,

@@ -16,7 +16,7 @@ _MOST_CURVES = 8
 
 
 def by_auc(found: Findings) -> Findings:
-    return curves.for_one_class(found).asking(metric="auc")
+    return curves.for_one_class(found).on_metric("auc")
 
 
 def drawn(found: Findings, names: list[str]) -> tuple[list[str], str]:

@@ -5,9 +5,10 @@ from functools import partial
 
 from assess_core.findings import curves, wording
 from assess_core.findings.findings import Findings
-from assess_core.findings.thresholds import best_threshold
+from assess_core.findings.thresholds import BestThreshold, about_cutoff, best_threshold
 from assess_core.output import tables
 from assess_core.output.charts.curves import calibration_chart, operating_chart
+from assess_core.output.cutoff_tables import CUTOFFS
 from assess_core.output.exports import tables as exported
 from assess_core.output.sections.blocks import Block, Chart, Table, Text
 from assess_core.output.sections.curves import drawn
@@ -16,6 +17,7 @@ from assess_core.output.sections.scores import score_chart
 from assess_core.output.sections.section import (
     COMMAND,
     PAGE,
+    REPORT,
     FullTable,
     Topic,
     View,
@@ -31,22 +33,107 @@ def calibrated(view: View) -> list[str]:
     return curves.with_curves(view.found, probabilities=True)
 
 
+def _best(found: Findings, view: View) -> BestThreshold:
+    assert view.study.threshold_rule is not None
+    return best_threshold(found, view.learner, view.study.threshold_rule)
+
+
+def _has_rule(view: View) -> object:
+    return view.study.threshold_rule
+
+
+def scored(view: View) -> list[str]:
+    return curves.with_curves(view.found)
+
+
+def _expectation(found: Findings, view: View) -> Iterator[Block]:
+    best, level = _best(found, view), wording.level(found.question.confidence)
+    yield Table(partial(tables.threshold_table, best, about_cutoff(found)))
+    assert best.low is not None and best.high is not None
+    yield Text(
+        f"On other rows like these, the cut-off would fall between {wording.threshold(best.low)} "
+        f"and {wording.threshold(best.high)} ({level} interval).",
+        "detail",
+    )
+
+
+@TOPIC.section(each=LEARNER, when=_has_rule, shown=PAGE)
+def rule_in_a_sentence(found: Findings, view: View) -> Iterator[Block]:
+    cutoff = found.cutoff(view.learner)
+    in_force = cutoff is not None and cutoff.rule is not None
+    yield Text(
+        "A suggestion, not yet in use: " * (not in_force) + _best(found, view).text, "answer"
+    )
+
+
+TOPIC.add(
+    "expectation",
+    blocks=_expectation,
+    heading="What to expect of it",
+    each=LEARNER,
+    when=_has_rule,
+    shown=PAGE,
+    folded=True,
+)
+
+
+@TOPIC.section(
+    "The best threshold",
+    each=LEARNER,
+    when=_has_rule,
+    shown=~PAGE,
+    export=FullTable(
+        "thresholds", "Best thresholds", lambda view: exported.thresholds(view.study.thresholds)
+    ),
+)
+def threshold(found: Findings, view: View) -> Iterator[Block]:
+    yield Text(_best(found, view).text, "answer")
+    yield from _expectation(found, view)
+    if (cutoff := found.cutoff(view.learner)) is None or cutoff.rule is None:
+        remedy = " Add --use-threshold for that." * (
+            view.medium is COMMAND and not found.question.rule
+        )
+        yield Text(f"The other results are not made at this cut-off.{remedy}", "detail")
+
+
+@TOPIC.section(
+    "Table of cut-offs",
+    each=LEARNER,
+    when=lambda view: view.medium is not REPORT or view.found.question.sets_cutoffs,
+    shown=~COMMAND,
+    folded=True,
+    export=FullTable("cutoffs", "Cut-offs", lambda view: CUTOFFS.full(view.found, scored(view))),
+)
+def cutoffs(found: Findings, view: View) -> Iterator[Block]:
+    yield Table(partial(CUTOFFS.worded, found, view.learner), long=True)
+    yield Text(
+        f"Each line calls a row “{curves.for_one_class(found).positive}” at that cut-off, with "
+        f"{wording.level(found.question.confidence)} intervals. A line picked by eye looks a "
+        "little better here than it will on new rows.",
+        "small",
+    )
+
+
+TOPIC.add("by_hand", heading="Or set it by hand", each=LEARNER, shown=PAGE)
+
+
 @TOPIC.section(each=LEARNER, shown=PAGE, half_width=True)
 def at_threshold(found: Findings, view: View) -> Iterator[Block]:
     if found.contingency(view.learner) is None:
         yield Text(
             "These scores are not probabilities, so no threshold is assumed. Move the slider, or "
-            "take the best one below.",
+            "use the one suggested above.",
             "note",
         )
         return
     yield contingency_chart(found, view)
     found = curves.for_one_class(found)
     scores = [
-        f"{metric.noun} is {tables.with_interval(metric, found.score(view.learner, metric.key))}"
+        f"{metric.with_clinical_name(found.subject(metric))} is "
+        + tables.with_interval(metric, found.score(view.learner, metric.key))
         for metric in (METRICS["recall"], METRICS["precision"], METRICS["accuracy"])
     ]
-    yield Text(f"At this threshold, {wording.listed(scores)}.")
+    yield Text(f"As the rows are now called, {wording.listed(scores)}.")
 
 
 @TOPIC.section(each=LEARNER, shown=PAGE, half_width=True)
@@ -58,24 +145,9 @@ def operating_point(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-@TOPIC.section(
-    "The best threshold",
-    each=LEARNER,
-    when=lambda view: view.study.threshold_rule,
-    export=FullTable(
-        "thresholds", "Best thresholds", lambda view: exported.thresholds(view.study.thresholds)
-    ),
-)
-def threshold(found: Findings, view: View) -> Iterator[Block]:
-    assert view.study.threshold_rule is not None
-    best = best_threshold(found, view.learner, view.study.threshold_rule)
-    yield Text(best.text, "answer")
-    yield Table(partial(tables.threshold_table, best, found))
-
-
 @TOPIC.section(page="decisions/costs", shown=PAGE)
 def costs(found: Findings, view: View) -> Iterator[Block]:
-    by_cost = curves.for_one_class(found).asking(metric="cost")
+    by_cost = curves.for_one_class(found).on_metric("cost")
     yield Text(by_cost.headline, "answer")
     yield score_chart(by_cost)
     statements = (verdict.statement for verdict in by_cost.leading_verdicts[:3])
@@ -87,7 +159,7 @@ def costs(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section(page="decisions/calibration", when=calibrated, shown=PAGE)
 def best_calibrated(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(curves.for_one_class(found).asking(metric="brier").headline, "answer")
+    yield Text(curves.for_one_class(found).on_metric("brier").headline, "answer")
 
 
 @TOPIC.section(
@@ -107,10 +179,10 @@ def calibration(found: Findings, view: View) -> Iterator[Block]:
     "Scores of the probabilities",
     page="decisions/calibration",
     when=calibrated,
-    shown=PAGE,
+    shown=~COMMAND,
     half_width=True,
 )
 def losses(found: Findings, view: View) -> Iterator[Block]:
-    metrics = METRICS["brier"], METRICS["log_loss"]
+    metrics = [metric for metric in METRICS.values() if metric.needs == "probabilities"]
     yield Table(partial(tables.loss_table, curves.for_one_class(found), calibrated(view), metrics))
     yield from (Text(f"{metric.title}: {metric.help}", "small") for metric in metrics)

@@ -61,5 +61,5 @@ def every_metric(found: Findings, view: View) -> Iterator[Block]:
         if (note := found.score(name, metric.key).note)
     )
     yield from (Text(remark, "small") for remark in dict.fromkeys(remarks))
-    meanings = [[metric.title, metric.help] for metric in found.metrics]
+    meanings = [[metric.label, metric.help] for metric in found.metrics]
     yield Table(partial(tables.frame, meanings, "Metric", "What it means"))

@@ -1,0 +1,77 @@
+"""The tables of cut-offs, gains and net benefit, each in words and at full precision."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from assess_core.findings import cutoff_tables, wording
+from assess_core.findings.cutoff_tables import Point
+from assess_core.findings.findings import Findings
+from assess_core.findings.inference.score_intervals import Score
+from assess_core.output.tables import frame, with_interval
+from assess_core.stats.metrics import METRICS, Metric
+
+_CALLED = Metric("called", "Rows called", "The share of the rows that are called positive.")
+_LIFT = Metric("lift", "Lift", "Precision over the share of positives.", percent=False)
+_COLUMNS: Mapping[str, Metric] = {**METRICS, "called": _CALLED, "lift": _LIFT}
+
+
+@dataclass(frozen=True)
+class PointTable:
+    points: Callable[[Findings, str], list[Point]]
+    keys: tuple[str, ...]
+    first: str = "Cut-off"
+    restated: bool = False  # its predictive values are for the question's prevalence
+
+    def _titles(self, found: Findings) -> list[str]:
+        question = found.question if self.restated else replace(found.question, prevalence=None)
+
+        def title(metric: Metric) -> str:
+            condition = question.condition(found.evaluation, metric) * metric.predictive
+            return metric.label + condition
+
+        return [title(_COLUMNS[key]) for key in self.keys]
+
+    def _scores(self, point: Point) -> list[Score]:
+        return [(point.scores | {"called": point.called})[key] for key in self.keys]
+
+    def worded(self, found: Findings, name: str) -> pd.DataFrame:
+        metrics = [_COLUMNS[key] for key in self.keys]
+        rows = (
+            [
+                f"{'≤' if point.cutoff.lower else '≥'} {point.cutoff.shown}",
+                *map(with_interval, metrics, self._scores(point)),
+            ]
+            for point in self.points(found, name)
+        )
+        return frame(rows, self.first, *self._titles(found))
+
+    def full(self, found: Findings, names: Iterable[str]) -> pd.DataFrame:
+        rows = (
+            [name, cutoff.label, cutoff.side, cutoff.value]
+            + [number for s in self._scores(point) for number in (s.value, s.low, s.high)]
+            for name in names
+            for point in self.points(found, name)
+            for cutoff in [point.cutoff]
+        )
+        titles = (title + end for title in self._titles(found) for end in ("", ": low", ": high"))
+        return frame(rows, "Learner", "Positive class", "Called", self.first, *titles)
+
+
+CUTOFFS = PointTable(cutoff_tables.cutoff_points, (*cutoff_tables.LISTED, "called"), restated=True)
+GAINS = PointTable(cutoff_tables.gain_points, ("called", "recall", "precision", "lift"))
+_BENEFITS = PointTable(cutoff_tables.benefit_points, ("net_benefit", "called"), "Probability")
+
+
+def benefit_table(found: Findings, name: str) -> pd.DataFrame:
+    probabilities = (point.cutoff.threshold for point in _BENEFITS.points(found, name))
+    all_ = [wording.number(float(cutoff_tables.treat_all(found, p))) for p in probabilities]
+    return _BENEFITS.worded(found, name).assign(**{"Treating all": all_})
+
+
+def full_benefit_table(found: Findings, names: Iterable[str]) -> pd.DataFrame:
+    names = list(names)
+    at = [point.cutoff.threshold for name in names for point in _BENEFITS.points(found, name)]
+    all_ = [float(cutoff_tables.treat_all(found, probability)) for probability in at]
+    return _BENEFITS.full(found, names).assign(**{"Treating all": all_})
