@@ -143,8 +143,9 @@ def write_tables(
     only : names of tables, optional
         Of ``scores``, ``verdicts``, ``ranks``, ``contingency``, ``splits``, ``training``,
         ``tuning``, ``thresholds``, ``notices`` and ``predictions``. By default all that the result
-        has; in a ``.csv`` file, the scores. With `by` there are ``subgroups``,
-        ``subgroup_verdicts`` and ``subgroup_differences``.
+        has; in a ``.csv`` file, the scores. Models with scores have ``cutoffs``, ``gains`` and
+        ``net_benefit``. With `by` there are ``subgroups``, ``subgroup_verdicts`` and
+        ``subgroup_differences``.
     with_data : bool
         Add ``differences`` and ``all_wrong``, which list rows of the data. Naming them does too.
 

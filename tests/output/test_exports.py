@@ -111,7 +111,7 @@ def test_every_kind_of_result_has_its_tables(tmp_path, suffix):
     given = ac.from_scores(pd.DataFrame({"set": list("xyz"), "a": [9, 8, 7], "b": [8, 7, 7.5]}))
     study = ac.Study(tuned, ac.summarize(tuned).question, threshold_rule="youden")
     for results, expected in (
-        (study, 8 + bool(study.findings.notices)),
+        (study, 11 + bool(study.findings.notices)),
         (many, 5),
         (given, 4),
     ):

@@ -177,5 +177,5 @@ def test_the_methods_state_what_a_reader_needs_to_repeat_the_work():
 
 def test_the_methods_claim_no_training_for_predictions_made_elsewhere():
     text = methods_text(ac.Study(scored(20, 2), Question(threshold=0.4)))
-    assert "from a score of 0.4 for model 0" in text
+    assert "at or above 0.4 for model 0" in text
     assert not re.search("seed|stratified|standardised", text)

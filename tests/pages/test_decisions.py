@@ -13,7 +13,7 @@ TABLE = pd.DataFrame({"truth": np.where(ILL, "yes", "no"), "risk": RISK, "twin":
 
 
 def judged(table=TABLE):
-    visitor = Visitor("data").set("button_group", "", "upload").upload(table)
+    visitor = Visitor("data").upload(table)
     return visitor.click("Judge the predictions").open("decisions")
 
 
@@ -29,7 +29,7 @@ def test_a_rule_holds_on_every_page_and_in_the_study_until_it_is_reset():
     assert "sensitivity of at least 80%" in stated
     assert study(visitor).threshold_rule == "recall>=0.8"
     assert all(stated in text for text in visitor.tour().values())
-    assert stated in visitor.choose("Positive class", "no").text
+    assert stated in visitor.open("decisions").choose("Positive class", "no").text
     assert "were set for “yes”" in visitor.text
     visitor.click("Reset")
     assert (study(visitor).findings.cutoff_text, study(visitor).threshold_rule) == ("", None)
