@@ -130,7 +130,7 @@ class Lab:
 
 
 def _question(stump: Any, names: tuple[str, str]) -> str:
-    column, threshold = stump.tree_.feature[0], stump.tree_.threshold[0]
+    column, threshold = stump.column, stump.threshold
     return (
         f"is {names[column]} above {threshold:.3g}?".replace(" -", " −")
         if column >= 0
@@ -145,9 +145,9 @@ def boost(key: str, across: str, up: str, seed: int) -> Lab:
     room = np.ptp(x, axis=0) * 0.06
     axes = np.linspace(x.min(0) - room, x.max(0) + room, _SIDE).T
     said = _by_round(model, np.vstack([x, np.stack(np.meshgrid(*axes), -1).reshape(-1, 2)]))
-    wrong, done = said[:, : len(x)] != y, len(model.estimators_)
-    missed = np.array([stump.predict(x[train]) != y[train] for stump in model.estimators_])
-    weights = np.exp(np.cumsum(missed * model.estimator_weights_[:done, None], axis=0))
+    wrong, done = said[:, : len(x)] != y, len(model.stumps)
+    missed = np.array([stump.predict(x[train]) != y[train] for stump in model.stumps])
+    weights = np.exp(np.cumsum(missed * np.c_[model.votes], axis=0))
     weights /= weights.sum(1, keepdims=True)
     return Lab(
         (across, up),
@@ -158,8 +158,8 @@ def boost(key: str, across: str, up: str, seed: int) -> Lab:
         said[:, len(x) :].reshape(-1, _SIDE, _SIDE),
         np.array([wrong[:, train].mean(1), wrong[:, test].mean(1)]),
         np.pad(weights, ((0, MOST_ROUNDS - done), (0, 0)), "edge"),
-        model.estimator_errors_[:done],
-        model.estimator_weights_[:done],
-        tuple(_question(stump, (across, up)) for stump in model.estimators_),
+        np.array(model.errors),
+        np.array(model.votes),
+        tuple(_question(stump, (across, up)) for stump in model.stumps),
         len(test),
     )

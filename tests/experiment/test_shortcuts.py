@@ -90,7 +90,8 @@ def test_trees_without_their_checks_are_scikit_learns_own(data):
         for learners in (pairs, pairs.values())
     )
     for quick, plain in zip(ours, theirs, strict=True):
-        for field in ("scores", "predicted", "training_error"):
+        np.testing.assert_allclose(quick.scores, plain.scores, rtol=1e-14)
+        for field in ("predicted", "training_error"):
             np.testing.assert_array_equal(getattr(quick, field), getattr(plain, field))
 
 

@@ -60,11 +60,6 @@ def _tree(settings: Settings, seed: int) -> Any:
     return _own("quick_tree:QuickTree")(random_state=seed, **settings)
 
 
-def _adaboost(settings: Settings, seed: int) -> Any:
-    stump = _tree({"max_depth": 1}, seed)
-    return _sklearn("ensemble:AdaBoostClassifier", estimator=stump, random_state=seed, **settings)
-
-
 def _boosting(settings: Settings, seed: int) -> Any:
     rest = {key: value for key, value in settings.items() if key != "n_estimators"}
     return _sklearn(
@@ -186,10 +181,10 @@ LEARNERS = {
             "adaboost",
             "AdaBoost",
             "A weighted vote of stumps, each trained hardest on the rows missed so far.",
-            _adaboost,
-            lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d)),
+            lambda s, seed: _own("stump_boosting:StumpBoosting")(random_state=seed, **s),
+            lambda n, d, s: s["n_estimators"] * (2e-4 + _sorting(n, d) / 4),
             (setting.rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), setting.rate(1.0)),
-            size=lambda model: len(model.estimators_),
+            size=lambda model: len(model.stumps),
             size_unit="stumps",
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
