@@ -78,6 +78,7 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
     learners, plans = list(map(workspace.learner_of, learner_rows)), []
     if len(learners) < 2:
         raise AssessError("A ranking takes at least two learners. Add another.")
+    files.check_distinct((source for source, _ in sets), "Remove one, or it would count twice.")
     for source, roles in sets:
         try:
             plans.append(

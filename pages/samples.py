@@ -91,7 +91,16 @@ def two_files() -> None:
         both = [each if isinstance(each, Evaluation) else trained.pop(0) for each in sides]
         runs.file_result(visitor, api.compare_samples(*both))
 
-    if st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=None in sides):
+    ready = False
+    if None not in sides:
+        with ui.mendable():
+            files.check_distinct(
+                (files.read(owner.uploads[f"{side} sample"][0]) for side in SIDES),
+                "They are one sample, not two. To compare two rules on the same rows, upload the "
+                "file on the Data page.",
+            )
+            ready = True
+    if st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=not ready):
         with ui.mendable():
             runs.start([each for each in sides if isinstance(each, Plan)], finish)
             ui.go_to("summary")

@@ -11,13 +11,14 @@ import pandas as pd
 
 from assess_core.data.labels import match_label
 from assess_core.data.model import Predictions
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.learners.outputs import with_all_classes
 from assess_core.stats.results import Ints
 
 MOST_COUNTED_ROWS = 10_000_000
+_CHANGES_OF_CLASS = 20  # from one row to the next, which two samples never share by chance
 _GROUPED = r"\d{1,3}(?:[,\s]\d{3})+|\d+"
 _BETWEEN = r"\s*(?:/|,|;|\bof\b|\s)\s*"
 
@@ -135,6 +136,20 @@ def _moved(
     return replace(moved, shuffled=None, explanation=None)
 
 
+def _same_rows_notice(a: Evaluation, b: Evaluation) -> list[Notice]:
+    """The same classes row for row are no accident, unless both tables are sorted by class."""
+    same = a.classes == b.classes and np.array_equal(a.truth, b.truth)
+    unsorted = np.count_nonzero(np.diff(a.truth)) >= _CHANGES_OF_CLASS
+    equal = a.data is not None and not a.data.empty and a.data.equals(b.data)
+    if not (same and (unsorted or equal)):
+        return []
+    text = (
+        "Both samples seem to hold the same rows, but this test takes them to be separate. If they "
+        "are the same, compare the two models on one table instead."
+    )
+    return [Notice(text, "same_rows", serious=True)]
+
+
 def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     """One model from each of two evaluations, each keeping its own validation sample."""
     for part in (a, b):
@@ -181,7 +196,10 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
         ),
         features=tuple(dict.fromkeys(a.features + b.features)),
         inputs=a.inputs + b.inputs,
-        notices=tuple(replace(n, text=f"{p.name}: {n.text}") for p in (a, b) for n in p.notices),
+        notices=(
+            *_same_rows_notice(a, b),
+            *(replace(n, text=f"{p.name}: {n.text}") for p in (a, b) for n in p.notices),
+        ),
         data=pd.concat(frames, ignore_index=True) if len(frames) == 2 else None,
         recipe={"function": "compare_samples", "samples": [a.recipe, b.recipe]},
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from assess_core.errors import AssessError
+from pages._shared.menu import PAGES
 from pages._shared.visit import Visit
 
 if TYPE_CHECKING:
@@ -57,30 +58,50 @@ def wait_for_warm_up() -> None:
 
 
 def collect(visit: Visit) -> None:
-    """Take in a run that has ended."""
-    job = visit.job
-    if job is None or not job.run.done:
-        return
-    visit.job = None
-    try:
-        job.finish(visit, job.run.evaluations())
-    except AssessError as error:
-        visit.message = str(error)
+    """Take in a run that has ended. The job goes last, so that no page finds neither."""
+    with visit.lock:
+        job, shown = visit.job, visit.current
+        if job is None or not job.run.done:
+            return
+        try:
+            job.finish(visit, job.run.evaluations())
+            if job.set_aside and shown in visit.results:
+                visit.current = shown
+                visit.news = f"Run {visit.runs} has finished. Choose it under Result."
+        except AssessError as error:
+            visit.message = str(error)
+        finally:
+            visit.job = None
 
 
-def progress(visit: Visit) -> None:
+def cancel(visit: Visit) -> None:
+    """A run that has just ended keeps its results."""
+    with visit.lock:
+        if visit.job and visit.job.run.cancel():
+            visit.job, visit.news = None, "The run was cancelled."
+
+
+def progress(visit: Visit, stem: str) -> None:
+    """Drawn on every page, with or without a run, so that a late tick always finds it."""
+    job, address, query = visit.job, st.context.url, st.query_params.to_dict()
     # A whole class that asked twice a second would take half a core from the fits.
-    far_back = visit.job is not None and visit.job.run.progress().ahead > 2
-    st.fragment(_progress, run_every=2 if far_back else 0.5)(visit)
+    seconds = job and (2 if job.run.progress().ahead > 2 else 0.5)
 
-
-def _progress(visit: Visit) -> None:
-    job = visit.job
-    if job is None or job.run.done:
-        st.rerun()
-    state = job.run.progress()
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.progress(state.share, state.text)
-        if st.button("Cancel", icon=":material/close:"):
-            job.run.cancel()
+    @st.fragment(run_every=seconds)
+    def tick() -> None:
+        # A tick names the page that the browser had when it was sent. Streamlit takes a late one
+        # for a move back to that page, and clears the screen without drawing either.
+        if st.context.url != address:
+            st.switch_page(PAGES[stem].path, query_params=query)
+        if job is None:
+            return
+        if job.run.done:
             st.rerun()
+        state = job.run.progress()
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.progress(state.share, state.text)
+            if st.button("Cancel", icon=":material/close:"):
+                cancel(visit)
+                st.rerun()
+
+    tick()

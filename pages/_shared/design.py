@@ -59,8 +59,8 @@ def _learner(row: Row, rows: list[Row]) -> None:
                 with st.popover("Settings", key=f"settings {id(row)}"):
                     _parameters(row)
             st.button(
-                "",
-                key=f"remove {id(row)}",
+                f"Remove {kind.title}",
+                key=f"icon-only remove {id(row)}",
                 icon=":material/delete:",
                 type="tertiary",
                 help=f"Remove {kind.title}",
@@ -154,6 +154,16 @@ def scheme_sizes(owner: Visit, scheme: Scheme, *, without: str = "") -> None:
         for parameter in scheme.parameters:
             if parameter.key != without:
                 _number(parameter, workspace.scheme_sizes(owner), getattr(scheme, parameter.key))
+    sizes = workspace.scheme_sizes(owner)
+    if isinstance(scheme, schemes.KFold) and scheme.repeats > 1 and sizes.keys() == {"folds"}:
+        ui.say(
+            f"The {sizes['folds']:,} folds are still repeated {scheme.repeats} times, so each "
+            f"learner is fitted {sizes['folds'] * scheme.repeats:,} times.",
+            "note",
+        )
+        with st.container(horizontal=True):
+            for label, repeats in (("Do not repeat", 1), ("Keep the repeats", scheme.repeats)):
+                st.button(label, on_click=sizes.update, kwargs={"repeats": repeats})
 
 
 def seed(owner: Visit) -> None:

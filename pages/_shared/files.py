@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
+from assess_core.data.phrases import listing
 from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
@@ -184,6 +185,16 @@ def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None
     if not needed <= upload.pressing:
         upload.pressing |= needed
         st.rerun()
+
+
+def check_distinct(sources: Iterable[Source], remedy: str) -> None:
+    """Refuse a table that is entered twice, under whatever name, as if it were new evidence."""
+    seen: dict[str, str] = {}
+    for table in (source.table for source in sources):
+        if table.fingerprint in seen:
+            both = listing([seen[table.fingerprint], table.name])
+            raise AssessError(f"{both} hold the same rows. {remedy}")
+        seen[table.fingerprint] = table.name
 
 
 def one_file(visit: Visit, slot: str, label: str, **options: Any) -> tuple[Upload, Source] | None:

@@ -15,7 +15,17 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.question import CONFIDENCE, MARGIN, Question
 from assess_core.output.sections.section import PAGE, View
 from assess_core.output.study.study import Study
-from pages._shared import questions, runs, sections, shared_study, ui, visit, widgets, workspace
+from pages._shared import (
+    history,
+    questions,
+    runs,
+    sections,
+    shared_study,
+    ui,
+    visit,
+    widgets,
+    workspace,
+)
 from pages._shared.visit import Entry
 
 Store = dict[str, Any]
@@ -26,10 +36,12 @@ _POSITIVE_HELP = (
 
 def _entry_or_stop(title: str) -> Entry:
     owner = visit.current()
-    waiting = owner.job is not None and owner.job.replaces
+    waiting = owner.waiting
     if owner.current is not None and not waiting:
         return owner.current
-    st.title(title)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(title, width="stretch")
+        history.chooser(owner)
     if waiting:
         ui.say("The results appear here when the run ends. You can look at other pages meanwhile.")
         st.stop()
@@ -61,27 +73,6 @@ def _asked(study: Study, question: Store) -> View:
             else:
                 ui.say(str(error), "error")
     st.stop()
-
-
-def _history() -> None:
-    owner = visit.current()
-    if len(owner.results) > 1:
-
-        def reopen(entry: Entry) -> None:
-            owner.current = entry
-
-        labels = {entry: entry.label for entry in owner.results}
-        store = owner.part("history")
-        store["entry"] = owner.current
-        widgets.select(
-            "Result",
-            labels,
-            store,
-            "entry",
-            then=reopen,
-            width=230,
-            help="Earlier runs of this visit.",
-        )
 
 
 def _metric_control(found: Answer) -> None:
@@ -128,7 +119,8 @@ def _common_class_control(opened: Entry, evaluations: Sequence[Evaluation]) -> N
 
 
 def _staleness(entry: Entry) -> None:
-    if entry.signature is not None and entry.signature != workspace.signature(visit.current()):
+    owner = visit.current()
+    if owner.job is None and entry.signature and entry.signature != workspace.signature(owner):
         ui.say(
             "These results no longer match the settings on the Data and Experiment pages. "
             "Run again to bring them up to date.",
@@ -158,7 +150,7 @@ def begin(
     heading = st.container(horizontal=True, vertical_alignment="bottom")
     heading.title(title, width="stretch")
     with heading:
-        _history()
+        history.chooser(visit.current())
         if one_data_set and len(study.evaluations) > 1:
             names = {each: each.name for each in study.evaluations}
             evaluation = widgets.select(
@@ -185,6 +177,7 @@ def begin(
         shown = View(replace(study, question=about_one), PAGE)
     sections.draw("top", shown)
     _staleness(opened)
+    history.limit_notice(visit.current())
     if excepted:
         ui.say(
             "The other data sets cannot take what you chose here, such as the positive class. It "

@@ -24,12 +24,9 @@ def file_result(
     plan: Plan | None = None,
     positive: str | None = None,
 ) -> None:
-    label = result.name
-    if isinstance(result, Evaluation):
-        label += f", {result.description}"
     question = {"positive": positive} if positive else {}
     owner.message = ""
-    owner.add(Entry(result, label, signature, {"question": question}, plan=plan))
+    owner.add(Entry(result, result.name, signature, {"question": question}, plan=plan))
 
 
 def start(
@@ -43,9 +40,10 @@ def start(
     owner = visit.own()
     earlier = (entry.result for entry in owner.results if isinstance(entry.result, Evaluation))
     run = background.runner().submit(plans, [each for result in earlier for each in result.working])
-    if owner.job:
-        owner.job.run.cancel()
-    owner.job, owner.message = Job(run, finish, replaces), ""
+    with owner.lock:
+        if owner.job and not owner.job.run.cancel():
+            background.collect(owner)
+        owner.job, owner.message = Job(run, finish, replaces), ""
     run.wait(_QUICK_SECONDS)
 
 
@@ -61,24 +59,27 @@ def start_experiment() -> None:
     ui.go_to("summary")
 
 
-def _refit(entry: Entry, plan: Plan, adopt: Callable[[Visit], None]) -> None:
-    """Put a fuller run in the entry's place. If it is the current one, the settings follow."""
+def _refit(entry: Entry, plan: Plan, adopt: Callable[[Visit], None] | None = None) -> None:
+    """Put a fuller run in the entry's place. `adopt` makes the settings that gave it follow."""
 
     def keep(owner: Visit, evaluations: list[Evaluation]) -> None:
-        if entry.signature == workspace.signature(owner):
+        if adopt and entry.signature == workspace.signature(owner):
             adopt(owner)
-        entry.result, entry.plan, entry.signature = evaluations[0], plan, plan.signature
+            entry.signature = workspace.signature(owner)
+        elif adopt:
+            entry.signature = plan.signature
+        entry.result, entry.plan = evaluations[0], plan
 
     start([plan], keep, replaces=False)
     st.rerun()
 
 
 def extend(entry: Entry, option: str) -> None:
-    """Run it again with one of the plan's extras switched on."""
+    """Run it again with one of the plan's extras switched on, for this result and no later one."""
     assert entry.plan is not None
     extra: dict[str, Any] = {option: True}
     with ui.mendable():
-        _refit(entry, replace(entry.plan, **extra), lambda v: v.part("experiment").update(extra))
+        _refit(entry, replace(entry.plan, **extra))
 
 
 def add_learner(entry: Entry, spec: str) -> None:

@@ -29,7 +29,7 @@ def run() -> None:
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
     tabs.attach()
     shared_study.follow_link(page.url_path or "start")
-    _run_state()
+    _run_state(page.url_path or "start")
     if page.url_path:  # every page but Start needs the heavy libraries
         background.wait_for_warm_up()
     ui.pending_confirmation()
@@ -62,17 +62,18 @@ def _foot(stem: str) -> None:
                 ui.link("lessons", "All the lessons")
 
 
-def _run_state() -> None:
+def _run_state(stem: str) -> None:
     owner = visit.current()
     background.collect(owner)
-    slot = st.empty()  # always there, so that the page below is not drawn anew when a run ends
-    if owner.job is not None:
-        with slot.container():
-            background.progress(owner)
-    elif owner.message:
-        with slot.container(horizontal=True, vertical_alignment="center"):
-            ui.say(owner.message, "error")
-            st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
+    with st.container():  # always there, so that the page below is not drawn anew when a run ends
+        background.progress(owner, stem)
+        if owner.message:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                ui.say(owner.message, "error")
+                st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
+    if owner.news:
+        st.toast(owner.news)
+        owner.news = ""
 
 
 def enter() -> None:

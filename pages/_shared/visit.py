@@ -8,7 +8,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from time import monotonic
+from time import monotonic, time
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 MOST_VISITS = 200
 IDLE_SECONDS = 12 * 3600
-MOST_RESULTS = 8  # of one visit
+MOST_RESULTS = 20  # of one visit
 
 
 def _new_id() -> str:
@@ -67,6 +67,8 @@ class Entry:
     settings: dict[str, Any] = field(default_factory=dict)  # "question", and how it is viewed
     shuffles: list["Evaluation"] = field(default_factory=list)  # the same with other seeds
     plan: "Plan | None" = None  # to run it again with other seeds or with curves
+    number: int = 0  # among the results that the visit has ever had
+    made: float = field(default_factory=time)
 
 
 @dataclass(eq=False)
@@ -76,6 +78,7 @@ class Job:
     run: "Run"
     finish: Callable[["Visit", list["Evaluation"]], None]
     replaces: bool = True  # whether it brings a new result, or adds to the one on screen
+    set_aside: bool = False  # an earlier result was opened meanwhile, and stays open
 
 
 @dataclass(eq=False)
@@ -87,12 +90,21 @@ class Visit:
     earlier: dict[str, tuple[Choices, ...]] = field(default_factory=dict)  # the newest first
     job: Job | None = None
     message: str = ""  # why the last run gave nothing
+    news: str = ""  # in our own words, to be shown once and briefly
     results: list[Entry] = field(default_factory=list)  # the newest first
     current: Entry | None = None
     runs: int = 0  # how many results it has ever had
     read_only: bool = False
     seen: float = field(default_factory=monotonic)
     cache: Cache = field(default_factory=Cache)
+    # A click starts a new script while the last one may still be at work on the visit.
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the result pages stay empty until the run has ended."""
+        job = self.job
+        return job is not None and job.replaces and not job.set_aside
 
     def part(self, name: str) -> dict[str, Any]:
         """The settings of one page or control."""
@@ -100,7 +112,7 @@ class Visit:
 
     def add(self, entry: Entry) -> None:
         self.runs += 1
-        entry.label = f"Run {self.runs}: {entry.label}" if not self.read_only else entry.label
+        entry.number = self.runs
         self.results = [entry, *self.results[: MOST_RESULTS - 1]]
         self.current = entry
 

@@ -18,7 +18,7 @@ def with_file(content="clean.csv"):
 def quickly(visitor):
     """On the Experiment page, with two quick learners and few folds."""
     visitor.visit.part("experiment")["learners"] = [{"kind": k} for k in ("lda", "stump", "tree")]
-    visitor.open("experiment").click("", 0)  # the first learner's remove button
+    visitor.open("experiment").click("Remove", 0)
     return visitor.set("number_input", "Repeats", 1).set("number_input", "Folds", 4)
 
 
@@ -112,7 +112,8 @@ def test_cancel_ends_the_run_and_keeps_the_earlier_result():
     earlier = visitor.visit.current
     visitor.open("experiment").set("selectbox", "Add a learner", "forest")
     visitor.set("number_input", "Repeats", 200).click("Run").open("data").click("Cancel")
-    assert "cancelled" in visitor.open("summary").text
+    assert [each.value for each in visitor.app.toast] == ["The run was cancelled."]
+    assert not visitor.errors and not visitor.open("summary").app.toast
     assert visitor.visit.job is None and visitor.visit.current is earlier
 
 
@@ -175,7 +176,9 @@ def test_two_files_reach_every_page():
 
 
 def test_many_data_sets_reach_every_page():
-    visitor = Visitor("many").click("", 0).set("multiselect", "Bundled", ["Iris", "Ionosphere"])
+    visitor = (
+        Visitor("many").click("Remove", 0).set("multiselect", "Bundled", ["Iris", "Ionosphere"])
+    )
     texts = visitor.upload("clean.csv").click("Run").finish().tour()
     assert "3 data sets" in texts["summary"] and "Wilcoxon" in texts["verdicts"]
     assert "351 rows" in visitor.open("roc").choose("Data set", "Ionosphere").text

@@ -32,6 +32,7 @@ _SHORT_SECONDS = 30.0  # of worker time: the most that a short run has left, and
 _STUCK_SECONDS = 3.0  # after which a waiting run gets the spare worker
 _GRACE_SECONDS = 0.7  # a task that is no longer wanted may end by itself, which keeps a worker warm
 _POLL_SECONDS = 0.1
+_CANCELLED = "The run was cancelled."
 _SHUT_DOWN = "Assess was shut down before the run had finished."
 _CRASH = (
     "its worker process stopped twice, which usually means too little memory; try fewer rows or "
@@ -88,9 +89,10 @@ class Run:
     def progress(self) -> Progress:
         return self._runner._progress(self)
 
-    def cancel(self) -> None:
-        """Stop whatever nobody else is waiting for. A run that is over keeps its results."""
-        self._runner._abandon(self, "The run was cancelled.")
+    def cancel(self) -> bool:
+        """Stop whatever nobody else is waiting for. False if it was over, and keeps its results."""
+        self._runner._abandon(self, _CANCELLED)
+        return self._error == _CANCELLED
 
     def evaluations(self) -> list[Evaluation]:
         """One for each plan. Waits for the end."""

@@ -1,0 +1,64 @@
+"""Choosing among a visit's results, also while a run is under way."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from assess_core.data.phrases import join
+from pages._shared import ui, widgets
+from pages._shared.visit import MOST_RESULTS, Entry, Visit
+
+_UNDER_WAY = "The run under way"
+
+
+def _traits(entry: Entry) -> tuple[str, ...]:
+    if not entry.result.evaluations:
+        return entry.label, "", "", "", ""
+    first = entry.result.evaluations[0]
+    return (
+        entry.label,
+        f"predicting “{first.target}”",
+        join(each.name for each in first.learners),
+        first.description,
+        "" if first.seed is None else f"seed {first.seed}",
+    )
+
+
+def labels(entries: Sequence[Entry]) -> dict[Entry, str]:
+    """Each result by what sets it apart from the others, which must fit a narrow box."""
+    traits = list(map(_traits, entries))
+    varies = [len(set(values) - {""}) > 1 for values in zip(*traits, strict=True)]
+
+    def label(entry: Entry, own: tuple[str, ...]) -> str:
+        apart = [trait for trait, varied in zip(own, varies, strict=True) if trait and varied]
+        made = datetime.fromtimestamp(entry.made)
+        words = " · ".join(apart or [entry.label])
+        return f"Run {entry.number}: {words} · {made.day} {made:%b, %H:%M}"
+
+    return {entry: label(entry, own) for entry, own in zip(entries, traits, strict=True)}
+
+
+def chooser(owner: Visit) -> None:
+    job = owner.job if owner.job and owner.job.replaces else None
+    offered: dict[Entry | None, str] = {None: _UNDER_WAY} if job else {}
+    offered.update(labels(owner.results).items())
+    if len(offered) < 2:
+        return
+
+    def reopen(entry: Entry | None) -> None:
+        owner.current = entry or owner.current
+        if job:
+            job.set_aside = entry is not None
+
+    store = owner.part("history")
+    store["entry"] = None if owner.waiting else owner.current
+    help_text = f"Your latest {MOST_RESULTS} results are kept."
+    widgets.select("Result", offered, store, "entry", then=reopen, width=260, help=help_text)
+
+
+def limit_notice(owner: Visit) -> None:
+    if len(owner.results) >= MOST_RESULTS:
+        ui.say(
+            f"Only {MOST_RESULTS} results are kept, so the next one will push out Run "
+            f"{owner.results[-1].number}. To keep that, download its study on the Share page.",
+            "note",
+        )

@@ -1,0 +1,81 @@
+"""The list of results, and what a run does to it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import assess_core as ac
+from pages._shared import history, visit
+from tests.pages.visitor import Visitor
+
+
+def quick():
+    visitor = Visitor("data").upload("clean.csv").open("experiment")
+    visitor.visit.part("experiment")["learners"] = [{"kind": "lda"}]
+    return visitor.open("experiment")
+
+
+@pytest.fixture
+def ran():
+    return quick().click("Run").finish()
+
+
+def test_results_are_labelled_by_what_sets_them_apart(ran):
+    ran.open("experiment").set("number_input", "Seed", 7).click("Run").finish()
+    new, old = ran.control("selectbox", "Result").options
+    assert new.startswith("Run 2: seed 7 · ") and old.startswith("Run 1: seed 0 · ")
+
+
+def test_the_oldest_result_is_named_before_it_is_pushed_out(monkeypatch):
+    for module in (visit, history):
+        monkeypatch.setattr(module, "MOST_RESULTS", 2)
+    visitor = Visitor("samples").click("Compare")
+    assert "push out" not in visitor.open("summary").text
+    assert "push out Run 1." in visitor.open("samples").click("Compare").open("summary").text
+
+
+def test_an_earlier_result_opens_during_a_run_and_stays_open(ran, monkeypatch):
+    ran.open("experiment").set("number_input", "Seed", 8)
+    with monkeypatch.context() as patch:
+        patch.setattr("assess_core.experiment.running.runner.Run.done", False)
+        patch.setattr("pages._shared.background.progress", lambda *_: None)
+        assert "appear here" in ran.click("Run").open("summary").text
+        assert "120 rows" in ran.choose("Result", "Run 1").text
+        assert "no longer match" not in ran.text
+    ran.finish()
+    assert (ran.visit.current.number, ran.visit.runs) == (1, 2)
+    assert "Run 2 has finished" in ran.app.toast[0].value
+
+
+def test_size_curves_are_for_the_result_that_they_were_asked_of(ran):
+    ran.open("training").click("Draw error by training set size").finish("training")
+    assert ran.visit.current.result.learners[0].size_curve
+    assert "no longer match" not in ran.text
+    assert not ran.open("experiment").control("checkbox", "Add curves").value
+
+
+def test_changing_the_folds_points_out_the_repeats():
+    visitor = quick()
+    assert "still repeated" not in visitor.text
+    assert "fitted 50 times" in visitor.set("number_input", "Folds", 10).text
+    assert "still repeated" not in visitor.click("Do not repeat").text
+    assert visitor.control("number_input", "Repeats").value == 1
+    assert all(visitor.buttons)  # each has a name for a screen reader
+
+
+def test_one_table_is_refused_as_two_samples_or_two_data_sets():
+    table = pd.read_csv(Visitor.INPUTS / "clean.csv")
+    visitor = Visitor("samples").set("button_group", "Source", "files")
+    visitor.upload(table, "a.csv", place=0).upload(table, "b.csv", place=1)
+    assert "“a.csv” and “b.csv” hold the same rows" in visitor.errors[0]
+    assert visitor.control("button", "Compare").disabled
+    visitor.open("many").upload(table, "a.csv").upload(table, "b.csv").click("Run")
+    assert "would count twice" in visitor.errors[0] and visitor.visit.job is None
+
+
+@pytest.mark.parametrize(("order", "warned"), [(np.array, True), (np.sort, False)])
+def test_samples_with_the_same_classes_row_for_row_are_pointed_out(order, warned):
+    truth, *said = np.random.default_rng(0).integers(2, size=(3, 100))
+    tables = [pd.DataFrame({"truth": order(truth), "model": each}) for each in said]
+    both = ac.compare_samples(*(ac.from_predictions(each, "truth", "model") for each in tables))
+    assert ("same_rows" in [each.kind for each in both.notices]) == warned
