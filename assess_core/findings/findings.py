@@ -30,7 +30,7 @@ from assess_core.findings.subgroup_differences import Difference
 from assess_core.findings.subgroups import Breakdown, Subgroup
 from assess_core.findings.track_record import caution_for
 from assess_core.findings.verdicts import Family, Pair, Verdict, judge
-from assess_core.stats.metrics import METRICS, Metric, find_metric
+from assess_core.stats.metrics import METRICS, Metric, RankMetric, find_metric
 from assess_core.stats.results import Bools, TestResult
 
 Named = str | LearnerResult
@@ -299,16 +299,17 @@ class Findings(Answer):
         made = recommend(
             self.ranking, self.pairs, self.verdicts, self.family, sharper_design(self.evaluation)
         )
-        against = made and self.baseline_verdicts.get(made.learner)
+        if not (made and self.baseline and all(p.gap.trusted for p in self.pairs if p.gap)):
+            return made
+        # Guessing is known to score that, and ranking the baseline's rows would take a sort.
+        metric = self.metric
+        ranks = isinstance(metric, RankMetric) and metric.chance is not None
+        floor, score = metric.chance if ranks else self.baseline_score, self.score(made.learner)
         # No model can beat a baseline that is perfect on this metric, as it is on specificity.
-        if (
-            made
-            and against
-            and against.difference is not None
-            and self.baseline_score != self.metric.ideal
-            and all(pair.gap.trusted for pair in self.pairs if pair.gap)
-        ):
-            return made.beside_baseline(against, f"always saying “{self.baseline_class}”")
+        if floor is None or floor == metric.ideal or score.value is None:
+            return made
+        if (unclear := score.holds(floor)) or metric.merit(score.value) < metric.merit(floor):
+            return made.below_baseline(f"always saying “{self.baseline_class}”", surely=not unclear)
         return made
 
     @cached_property

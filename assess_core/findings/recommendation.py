@@ -40,13 +40,11 @@ class Recommendation:
     ruled_out: tuple[str, ...] = ()
     advice: str = ""
 
-    def beside_baseline(self, verdict: Verdict, baseline: str) -> "Recommendation":
-        """With a warning, unless the verdict says that the learner beats the baseline."""
-        if verdict.winner == self.learner:
-            return self
-        how = "is not clearly better than" if verdict.winner is None else "does worse than"
+    def below_baseline(self, baseline: str, *, surely: bool) -> "Recommendation":
+        """With a warning that the learner's interval does not lie above the baseline."""
+        how = "does worse than" if surely else "is not clearly better than"
         text = f"{self.text} Take care: {self.learner} {how} {baseline}."
-        return replace(self, text=text, advice=self.advice * (verdict.winner is None))
+        return replace(self, text=text, advice="" if surely else self.advice)
 
 
 def _loser(verdict: Verdict, pair: Pair, level: float, family: Family) -> str | None:

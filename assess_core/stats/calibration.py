@@ -1,16 +1,19 @@
 """Whether probabilities can be taken at their word."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import nan, sqrt
 
 import numpy as np
 from scipy import special
 
+from assess_core.cache import cached_property
 from assess_core.stats.results import Bools, Floats, Ints
 
 # A wrong "certain" would make the log loss infinite; as in scikit-learn it counts as this instead.
 LEAST_PROBABILITY = float(np.finfo(float).eps)
 _MOST_STEPS = 100
+_BANDS = 8192
 
 
 def _given_to_truth(truth: Ints, probabilities: Floats) -> Floats:
@@ -49,53 +52,83 @@ def log_odds(probabilities: Floats) -> Floats:
     """A probability of 0 or 1 counts as half-way there from the most extreme of the others."""
     doubt = np.minimum(probabilities, 1 - probabilities)
     least = max(doubt.min(where=doubt > 0, initial=0.5) / 2, LEAST_PROBABILITY)
-    return special.logit(np.clip(probabilities, least, 1 - least))
+    odds = np.clip(probabilities, least, 1 - least)
+    odds /= np.subtract(1, odds, out=doubt)
+    return np.log(odds, out=odds)
 
 
 @dataclass(frozen=True)
 class Coefficient:
     value: float  # NaN if the likelihood has no maximum
     standard_error: float
-    influence: Floats  # how far each row moves it
+    find_influence: Callable[[], Floats]  # only a comparison needs it
+
+    @cached_property
+    def influence(self) -> Floats:
+        """How far each row moves it."""
+        return self.find_influence()
 
 
-def _last_coefficient(positive: Bools, inputs: Floats, offset: Floats | float) -> Coefficient:
-    """Of a logistic regression, by Newton's method. `inputs` has a row for each coefficient."""
+def _pooled(odds: Floats) -> tuple[Floats, Floats]:
+    """The log-odds, and how many rows have each. Those of a long table are pooled in fine bands.
 
-    def loss(fitted: Floats) -> float:
-        return float(np.logaddexp(0, np.where(positive, -fitted, fitted)).sum())
+    That moves a coefficient in its sixth decimal, a thousandth of its standard error.
+    """
+    lowest, highest = odds.min(), odds.max()
+    if len(odds) < 4 * _BANDS or lowest == highest:
+        return odds, np.ones(len(odds))
+    band = ((odds - lowest) * (_BANDS / (highest - lowest))).astype(np.intp)
+    rows = np.bincount(band)
+    return np.bincount(band, odds)[rows > 0] / rows[rows > 0], rows[rows > 0].astype(float)
+
+
+def _last_coefficient(positive: Bools, odds: Floats, *, with_slope: bool) -> Coefficient:
+    """Of a logistic regression by Newton's method, with a slope or with the log-odds as offset."""
+    centre, (points, rows) = odds.mean(), _pooled(odds)
+
+    def design(values: Floats) -> tuple[Floats, Floats | float]:
+        ones = np.ones(len(values))
+        return (np.array([ones, values - centre]), 0.0) if with_slope else (ones[None], values)
+
+    # The likelihood needs nothing of the truth but the positive rows' sums of the inputs.
+    (inputs, offset), observed = design(points), design(odds.compress(positive))[0].sum(1)
+
+    def loss(weights: Floats) -> float:
+        return float(rows @ np.logaddexp(0, weights @ inputs + offset) - weights @ observed)
+
+    def influence() -> Floats:
+        by_row, shift = design(odds)
+        return covariance[-1] @ by_row * (positive - special.expit(weights @ by_row + shift))
 
     weights = np.zeros(len(inputs))
-    fitted = weights @ inputs + offset
-    least = loss(fitted)
+    least = loss(weights)
     for _ in range(_MOST_STEPS):
-        chances = special.expit(fitted)
-        covariance = np.linalg.pinv(inputs * (chances * (1 - chances)) @ inputs.T)
-        step = covariance @ (inputs @ (positive - chances))
+        chances = special.expit(weights @ inputs + offset)
+        covariance = np.linalg.pinv(inputs * (rows * chances * (1 - chances)) @ inputs.T)
+        step = covariance @ (observed - inputs @ (rows * chances))
         if np.abs(step).max() < 1e-9:
-            influence = covariance[-1] @ inputs * (positive - chances)
             return Coefficient(float(weights[-1]), sqrt(covariance[-1, -1]), influence)
-        while (now := loss(fitted := (weights + step) @ inputs + offset)) > least * (1 + 1e-12):
+        while (now := loss(weights + step)) > least + 1e-12 * (abs(least) + len(odds)):
             step /= 2  # a full step overshoots where the probabilities are far off
         weights, least = weights + step, now
     return _undefined(positive)
 
 
 def _undefined(positive: Bools) -> Coefficient:
-    return Coefficient(nan, nan, np.full(len(positive), nan))
+    return Coefficient(nan, nan, lambda: np.full(len(positive), nan))
 
 
 def slope(positive: Bools, odds: Floats) -> Coefficient:
     """Cox's calibration slope: that of the truth on the log-odds, with a free intercept."""
-    ours, others = odds[positive], odds[~positive]
+    ours, others = odds.compress(positive), odds.compress(~positive)
     lowest_top = min(ours.max(initial=-np.inf), others.max(initial=-np.inf))
     if not lowest_top > max(ours.min(initial=np.inf), others.min(initial=np.inf)):
         return _undefined(positive)  # the classes do not overlap
-    return _last_coefficient(positive, np.array([np.ones(len(odds)), odds - odds.mean()]), 0.0)
+    return _last_coefficient(positive, odds, with_slope=True)
 
 
 def intercept(positive: Bools, odds: Floats) -> Coefficient:
     """Calibration in the large: what must be added to the log-odds, with their slope held at 1."""
     if positive.all() or not positive.any():
         return _undefined(positive)
-    return _last_coefficient(positive, np.ones((1, len(odds))), odds)
+    return _last_coefficient(positive, odds, with_slope=False)

@@ -184,7 +184,9 @@ class LossMetric(Metric):
 class RankMetric(Metric):
     """A function of the order in which the scores put the rows."""
 
-    of_ranking: Callable[[roc.Ranking], tuple[float, Floats]]  # with each row's influence on it
+    of_ranking: Callable[[roc.Ranking], float]
+    influence: Callable[[roc.Ranking], Floats]  # of each row on it
+    variance: Callable[[roc.Ranking], float]  # were the rows independent
     of_groups: Callable[[Bools, Floats, Ints], Floats]  # its value within each group of rows
     # It is a share of positive-negative pairs. DeLong's formulas then hold, and since it is
     # unbiased in a small fold, the folds are averaged rather than pooled.
@@ -351,7 +353,9 @@ _ALL: tuple[Metric, ...] = (
         "a negative one. 1 is perfect, 0.5 is guessing.",
         aliases=("roc_auc",),
         proper_noun=True,
-        of_ranking=lambda ranking: ranking.auc_influence,
+        of_ranking=lambda ranking: ranking.auc.value,
+        influence=lambda ranking: ranking.auc_influence,
+        variance=lambda ranking: ranking.auc.variance,
         of_groups=roc.auc_of_groups,
         pairwise=True,
         chance=0.5,
@@ -360,7 +364,9 @@ _ALL: tuple[Metric, ...] = (
         "average_precision",
         "Average precision",
         "The area under the precision-recall curve. Guessing gets the share of positives.",
-        of_ranking=lambda ranking: ranking.average_precision_influence,
+        of_ranking=lambda ranking: ranking.sweep.average_precision,
+        influence=lambda ranking: ranking.average_precision_influence,
+        variance=lambda ranking: ranking.average_precision_variance,
         of_groups=roc.average_precision_of_groups,
     ),
     LossMetric(

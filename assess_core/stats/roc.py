@@ -35,7 +35,7 @@ class Sweep:
     def false_positive_rate(self) -> Floats:
         return ratio(self.fp, self.fp[-1])
 
-    @property
+    @cached_property
     def precision(self) -> Floats:
         return ratio(self.tp, self.tp + self.fp)
 
@@ -45,9 +45,9 @@ class Sweep:
         cells = [[self.tp, self.tp[-1] - self.tp], [self.fp, self.fp[-1] - self.fp]]
         return np.moveaxis(np.array(cells), -1, 0)
 
-    @property
+    @cached_property
     def average_precision(self) -> float:
-        return float(np.diff(self.true_positive_rate) @ self.precision[1:])
+        return float(ratio(np.diff(self.tp) @ self.precision[1:], self.tp[-1]))
 
     def at(self, threshold: float) -> int:
         """The point at which scores of `threshold` or more are called positive."""
@@ -134,19 +134,31 @@ class Ranking:
         return Auc(value, self.positive, self._by_row(below, above))
 
     @cached_property
-    def auc_influence(self) -> tuple[float, Floats]:
-        """The AUC, and how far each row moves it; the squares add up to about its variance."""
+    def auc_influence(self) -> Floats:
+        """How far each row moves the AUC; the squares add up to about its variance."""
         class_size = np.where(self.positive, self.sweep.tp[-1], self.sweep.fp[-1])
-        return self.auc.value, (self.auc.placements - self.auc.value) / class_size
+        return (self.auc.placements - self.auc.value) / class_size
+
+    def _precision_slopes(self) -> tuple[Floats, Floats]:
+        """For each score, how far a positive and a negative row move the average precision."""
+        points = self.sweep
+        precision, weight = points.precision[1:], np.diff(points.tp) / (points.tp + points.fp)[1:]
+        below, lost = (np.cumsum(each[::-1])[::-1] for each in (weight, weight * precision))
+        gained = precision - points.average_precision + below - lost
+        return gained / points.tp[-1], lost / -points.tp[-1]
 
     @cached_property
-    def average_precision_influence(self) -> tuple[float, Floats]:
-        """The average precision, and its derivative by the weight of each row."""
-        points = self.sweep
-        value, precision = points.average_precision, points.precision[1:]
-        weight = np.diff(points.tp) / (points.tp + points.fp)[1:]
-        gained, lost = (np.cumsum((weight * p)[::-1])[::-1] for p in (1 - precision, precision))
-        return value, self._by_row(precision - value + gained, -lost) / points.tp[-1]
+    def average_precision_influence(self) -> Floats:
+        """The derivative of the average precision by the weight of each row."""
+        return self._by_row(*self._precision_slopes())
+
+    @property
+    def average_precision_variance(self) -> float:
+        """The sum of the squared influences, without putting them in the rows' order."""
+        if_positive, if_negative = self._precision_slopes()
+        return float(
+            np.diff(self.sweep.tp) @ if_positive**2 + np.diff(self.sweep.fp) @ if_negative**2
+        )
 
 
 def sweep(labels: ArrayLike, scores: ArrayLike) -> Sweep:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
+from statsmodels.discrete.discrete_model import Logit
 
 from assess_core.errors import AssessError
 from assess_core.stats import calibration, roc
@@ -63,7 +64,7 @@ def test_a_metric_of_one_class_and_its_averages(key):
 @pytest.mark.parametrize("key", OF_SCORES)
 def test_a_metric_of_tied_scores_whole_and_by_group(key):
     metric, positive, groups = METRICS[key], TRUTH == 1, np.arange(200) // 70
-    value, _ = metric.of_ranking(roc.Ranking(positive, SCORES))
+    value = metric.of_ranking(roc.Ranking(positive, SCORES))
     assert value == pytest.approx(OF_SCORES[key](positive, SCORES))
     parts = [OF_SCORES[key](positive[groups == g], SCORES[groups == g]) for g in range(3)]
     assert metric.of_groups(positive, SCORES, groups) == pytest.approx(parts)
@@ -72,7 +73,8 @@ def test_a_metric_of_tied_scores_whole_and_by_group(key):
 @pytest.mark.parametrize("key", OF_SCORES)
 def test_a_rows_influence_is_the_slope_of_the_metric_in_its_weight(key):
     positive, peer = TRUTH == 1, OF_SCORES[key]
-    _, influence = METRICS[key].of_ranking(roc.Ranking(positive, SCORES))
+    influence = METRICS[key].influence(ranking := roc.Ranking(positive, SCORES))
+    assert METRICS[key].variance(ranking) == pytest.approx(influence @ influence, rel=0.02)
     nudged = [peer(positive, SCORES, sample_weight=1 + 1e-6 * row) for row in np.eye(200)[:8]]
     assert influence[:8] == pytest.approx((nudged - np.array(peer(positive, SCORES))) / 1e-6, 1e-3)
 
@@ -93,6 +95,18 @@ def test_counts_by_group_have_a_class_that_the_last_group_lacks():
 def test_the_mean_table_has_whole_rows_that_add_up():
     # Rounding each cell would give 3 + 3 + 3 and 1 + 1 + 9 of the ten rows of each class.
     assert whole_rows([[66, 67, 67], [12, 14, 174]], 20).tolist() == [[3, 4, 3], [0, 1, 9]]
+
+
+def test_the_calibration_of_a_long_table_is_statsmodels():
+    odds = RNG.normal(size=40_000) * 2
+    positive = RNG.random(40_000) < 1 / (1 + np.exp(0.3 - 0.8 * odds))
+    theirs = Logit(positive, np.c_[np.ones(40_000), odds]).fit(disp=0)
+    found = calibration.slope(positive, odds)
+    assert (found.value, found.standard_error) == pytest.approx(
+        (theirs.params[1], theirs.bse[1]), 1e-5
+    )
+    shifted = Logit(positive, np.ones(40_000), offset=odds).fit(disp=0).params[0]
+    assert calibration.intercept(positive, odds).value == pytest.approx(shifted, abs=1e-5)
 
 
 def test_the_reliability_curve_is_scikit_learns():

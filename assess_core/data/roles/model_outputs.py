@@ -133,14 +133,17 @@ def model_output(
 ) -> ModelOutput:
     """The model's output on some lines of the table, where -1 is a line that it lacks."""
     size, true = len(classes), found.truth.names
-    blank = (lines < 0) | blank_lines(found, model)[lines]
+    # Most tables have one line for each row, and then need no copying.
+    in_order = np.array_equal(lines, np.arange(len(found.table.frame)))
+    picked = slice(None) if in_order else lines
+    blank = (lines < 0) | blank_lines(found, model)[picked]
     predicted, scores, probabilities = None, None, False
     if model.label:
         places = [*(classes.index(c) if c in classes else size for c in true), size, size]
-        predicted = np.array(places)[found.answers[model.label].codes[lines]]
+        predicted = np.array(places)[found.answers[model.label].codes[picked]]
     if model.score_columns or (model.confidence and size == 2):
         values, probabilities = numbers_of(found, model)
-        values = values[lines]
+        values = values[picked]
         if model.score:
             reverse = model.score in found.roles.lower
             scores = int(probabilities) - values[:, 0] if reverse else values[:, 0]

@@ -28,7 +28,11 @@ class FitEstimate(Estimate):
     ) -> None:
         super().__init__(metric, sample, scoring)
         self._positive = sample.truth == scoring.positive
-        self._log_odds = calibration.log_odds(sample.scores_for(scoring.positive))
+        self._log_odds = sample.cache.get(
+            "log-odds",
+            scoring.positive,
+            lambda: calibration.log_odds(sample.scores_for(scoring.positive)),
+        )
         self._fit = metric.fit(self._positive, self._log_odds)
         self._turn = turn
         self.value = self._turned(self._fit.value)

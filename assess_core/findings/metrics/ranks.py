@@ -43,13 +43,15 @@ class RankEstimate(Estimate):
             pooled = "pooled, since some folds are too small for it"
         self.combined = "mean over the folds" if self.fold_mean else pooled
         self._by_class = [
-            self._splits[c].mean() if c in self._averaged else self._pooled(c)[0]
-            for c in self.ranked
+            self._splits[c].mean() if c in self._averaged else self._pooled(c) for c in self.ranked
         ]
         self.value = float(np.mean(self._by_class)) if self.ranked else nan
 
-    def _pooled(self, position: int) -> tuple[float, Floats]:
+    def _pooled(self, position: int) -> float:
         return self.metric.of_ranking(self.sample.ranking(position))
+
+    def _influence_on(self, position: int) -> Floats:
+        return self.metric.influence(self.sample.ranking(position))
 
     @property
     def calculations(self) -> Calculations:
@@ -82,15 +84,14 @@ class RankEstimate(Estimate):
 
     @cached_property
     def influence(self) -> Floats:
-        return sum(self._pooled(c)[1] for c in self.ranked) / len(self.ranked)  # type: ignore[return-value]
+        return sum(self._influence_on(c) for c in self.ranked) / len(self.ranked)  # type: ignore[return-value]
 
     @cached_property
     def pseudo_values(self) -> Floats:
         def of(position: int) -> Floats:
             if position in self._averaged:
                 return self._splits[position]
-            value, influence = self._pooled(position)
-            return value + self._summed_by_block(influence)
+            return self._pooled(position) + self._summed_by_block(self._influence_on(position))
 
         return np.mean([of(position) for position in self.ranked], axis=0)
 
@@ -129,8 +130,8 @@ class RankEstimate(Estimate):
 
     @cached_property
     def variance(self) -> float:
-        if self.sample.blocks is None and self.area:
-            return self.area.variance
+        if self.sample.blocks is None and len(self.ranked) == 1:
+            return self.metric.variance(self.sample.ranking(self.ranked[0]))
         return self._error_of(self.influence) ** 2
 
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
