@@ -1,5 +1,6 @@
 """The `assess` command."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -65,6 +66,9 @@ class _Commands(click.Group):
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the fits to this Dask cluster.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser window.")
+@click.option(
+    "--reuse", is_flag=True, help="If you have one running with --reuse, open that dashboard."
+)
 @click.version_option(__version__, prog_name="assess")
 @click.pass_context
 def assess(ctx: click.Context, **options: Any) -> None:
@@ -79,6 +83,8 @@ def assess(ctx: click.Context, **options: Any) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Unlike OpenBLAS, Apple's Accelerate cannot be held to one thread once it has started.
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")

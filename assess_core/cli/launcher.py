@@ -4,12 +4,16 @@ import os
 import runpy
 import socket
 import sys
+import webbrowser
 from collections.abc import Iterable
+from contextlib import nullcontext
 from ipaddress import IPv4Address
+from typing import Any
 
 import click
 import psutil
 
+from assess_core.cli.instance import announce, running_dashboard
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.paths import APP_FOLDER
@@ -81,8 +85,19 @@ def _stop_address_lookups() -> None:
     vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
 
 
-def launch(
+def launch(*, reuse: bool, **options: Any) -> None:
+    with running_dashboard() if reuse else nullcontext() as address:
+        if address is None:
+            _serve(announced=reuse, **options)
+        else:
+            click.echo(f"Assess is already running at {address}")
+            if not options["no_browser"]:
+                webbrowser.open(address)
+
+
+def _serve(
     *,
+    announced: bool,
     port: int | None,
     classroom: bool,
     workers: int | None,
@@ -102,6 +117,8 @@ def launch(
     }
     if no_browser:
         options["server.headless"] = True
+    if announced:
+        announce(str(here), port)
     click.echo(f"Assess is at http://{here}:{port} (Ctrl+C stops it).")
     if classroom:
         os.environ.setdefault(_TIME_LIMIT.label, str(CLASSROOM_TIME_LIMIT))
