@@ -11,10 +11,22 @@ from typing import BinaryIO
 
 from assess_core.errors import AssessError
 
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]")
+
 
 def file_stem(text: str) -> str:
     """A name that every system takes for a file."""
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:60].strip("-") or "study"
+    stem = "-".join(re.findall(r"[^\W_]+", text.lower()))[:60].strip("-") or "study"
+    return f"{stem}-file" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+
+
+def _opens_for_writing(file: Path) -> bool:
+    """On Windows, a file that Excel has open cannot be replaced, whatever its permissions."""
+    try:
+        file.open("r+b").close()
+    except PermissionError:
+        return False
+    return True
 
 
 @contextmanager
@@ -30,8 +42,8 @@ def _draft(path: str | Path) -> Iterator[tuple[Path, Path]]:
             raise refusal("it names a folder or a device, not a file")
         if not target.parent.is_dir():
             raise refusal("its folder does not exist")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise refusal("it is read-only")
+        if target.exists() and not _opens_for_writing(target):
+            raise refusal("it is read-only, or open in another program")
         draft = target.with_name(f".assess-{secrets.token_hex(6)}.part")
         try:
             yield draft, target

@@ -23,7 +23,9 @@ from assess_core.experiment.fitting import Fit, Task, run_task
 # The fits of each split, or why the task could not be started.
 Answer = list[list[Fit]] | str
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 _PROGRAM = str(Path(__file__).with_name("worker_process.py"))
 _CLUSTER_PATIENCE = 10  # seconds to wait for a scheduler, or for its first worker
 
