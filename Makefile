@@ -3,7 +3,7 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test lint
+.PHONY: run test lint bundle test-bundle
 
 run: $(VENV)/.run
 	$(BIN)/assess $(ARGS)
@@ -16,6 +16,13 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The zip for Windows, in dist/. It needs micromamba, and its test needs Wine and Chromium.
+bundle: $(VENV)/.test
+	$(BIN)/python -m bundle.build
+
+test-bundle: bundle
+	$(BIN)/python -m pytest bundle/test_under_wine.py $(ARGS)
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Assess needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12')"

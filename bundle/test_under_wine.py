@@ -1,0 +1,190 @@
+"""The built zip, unpacked and run under Wine. Chromium runs on Linux and reaches it on loopback."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import assess_core as ac
+from bundle import build
+from tests.browser.conftest import browser, page  # noqa: F401
+from tests.browser.test_dashboard import INPUTS, answer, go, press, upload
+from tests.browser.test_sharing import downloaded
+
+ROOT = Path(__file__).parents[1]
+FOLDER = "Zoë's cours d'été (1)"
+PATIENCE = 900  # seconds; only a failing test waits this long
+# The tests of what differs between systems: processes, files, locks, text and arithmetic.
+CORE_TESTS = [
+    "tests/cli/test_instance.py",
+    "tests/data/test_formats.py",
+    "tests/data/test_text_files.py",
+    "tests/experiment/test_runner.py",
+    "tests/output/test_files.py",
+    "tests/output/test_store.py",
+    "tests/output/test_study_versions.py",
+    "tests/test_reference.py",
+]
+# Wine opens an address with this program, which notes it in place of a browser.
+BROWSER = '#!/bin/sh\necho "$1" >> "$WINEPREFIX/opened"\n'
+BROWSER_KEY = r"HKCU\Software\Wine\WineBrowser"
+
+
+class Wine:
+    def __init__(self, scratch):
+        self.prefix = scratch / "wine"
+        self.folder = self.prefix / "drive_c" / FOLDER
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(scratch),
+            "LANG": "C.UTF-8",
+            "WINEPREFIX": str(self.prefix),
+            "WINEDEBUG": "-all",
+            # NumPy needs the C runtime that comes with Python. Without the debugger, a crash ends
+            # the program and does not wait for a click.
+            "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winedbg.exe=",
+            "PYTHONHOME": r"C:\another Python",
+        }
+
+    def start(self, *command, folder=None):
+        return subprocess.Popen(
+            ["wine", *command],
+            cwd=folder or self.prefix.parent,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def run(self, *command, folder=None, status=0):
+        process = self.start(*command, folder=folder)
+        printed, _ = process.communicate("\n", timeout=PATIENCE)
+        assert process.returncode == status, printed
+        return printed
+
+    def python(self, *arguments, folder=None):
+        return self.run(self.folder / build.PROGRAM / "python.exe", *arguments, folder=folder)
+
+    def server(self, flag):
+        subprocess.run(["wineserver", flag], env=self.environment, check=False)
+
+
+@pytest.fixture(scope="module")
+def wine(tmp_path_factory):
+    if shutil.which("wine") is None:
+        pytest.fail("Wine is not on the PATH. On Debian: apt-get install wine wine64")
+    made = Wine(scratch := tmp_path_factory.mktemp("windows"))
+    made.prefix.mkdir()
+    made.server("--persistent")
+    try:
+        # Wine's own services start here, and would keep a pipe open.
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        subprocess.run(["winecfg", "-v", "win10"], env=made.environment, check=True, **quiet)
+        (scratch / "browser").write_text(BROWSER, encoding="utf-8")
+        (scratch / "browser").chmod(0o700)
+        made.run("reg", "add", BROWSER_KEY, "/v", "Browsers", "/d", scratch / "browser", "/f")
+        with zipfile.ZipFile(build.ZIP) as archive:
+            archive.extractall(made.folder)
+        yield made
+    finally:
+        made.server("--kill")  # the programs of this prefix alone
+
+
+def click(folder):
+    """The command that a double click on the folder's start file runs."""
+    return "cmd", "/c", "call", rf"C:\{folder}\{build.START}"
+
+
+def test_the_zip_names_no_folder_of_the_machine_that_built_it():
+    with zipfile.ZipFile(build.ZIP) as archive:
+        own = re.compile(re.escape(bytes(ROOT)) + rb"|file:///|conda\.anaconda")
+        records = [name for name in archive.namelist() if re.search(r"dist-info/[^M]|assess", name)]
+        assert records and [name for name in records if own.search(archive.read(name))] == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "words"),
+    [
+        ("Temp1_Assess.zip", [], "Extract All"),  # Explorer unpacks only the file that was clicked
+        ("x" * build.LONGEST_FOLDER, ["program/python.exe"], "too long for Windows"),
+    ],
+    ids=["inside the zip", "too deep"],
+)
+def test_a_start_from_the_wrong_place_says_what_to_do(wine, folder, files, words):
+    with zipfile.ZipFile(build.ZIP) as archive:
+        archive.extractall(wine.folder.parent / folder, [build.START, *files])
+    assert words in wine.run(*click(folder), status=1)
+
+
+def test_the_command_with_two_workers_gives_this_machines_numbers(wine):
+    flags = "--learner", "lda", "--learner", "knn", "--folds", "5", "--workers", "2", "--json"
+    printed = wine.python("-m", "assess_core", "compare", "iris", *flags)
+    theirs = json.loads(printed[printed.index("{") :])
+    ours = ac.summarize(ac.evaluate("iris", learners=["lda", "knn"], scheme=ac.KFold(5))).to_dict()
+    for there, here in zip(theirs["learners"], ours["learners"], strict=True):
+        assert there["metrics"]["accuracy"] == pytest.approx(here["metrics"]["accuracy"])
+
+
+def opened(wine, count):
+    """The addresses that were opened in the browser, once there are this many."""
+    file = wine.prefix / "opened"
+    for _ in range(PATIENCE):
+        if file.exists() and len(found := file.read_text(encoding="utf-8").split()) >= count:
+            return found
+        time.sleep(1)
+    pytest.fail("No browser was opened.")
+
+
+def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(wine, page, tmp_path):  # noqa: F811
+    def button(name):
+        return page.get_by_role("button", name=name)
+
+    server = wine.start(*click(FOLDER))
+    (address,) = opened(wine, 1)
+    assert f"already running at {address.rstrip('/')}" in wine.run(*click(FOLDER))
+    assert opened(wine, 2) == [address, address]
+
+    page.goto(address)
+    press(page, "Run the example")
+    expect(answer(page)).to_contain_text("Use AdaBoost.", timeout=PATIENCE * 1000)
+
+    table = pd.read_csv(INPUTS / "predictions_clean.csv").rename(columns={"model_a": "modèle"})
+    table.to_excel(workbook := tmp_path / "résultats d'été.xlsx", index=False)
+    found = ac.summarize(ac.from_predictions(table, "actual"))
+    go(page, "Data")
+    upload(page, workbook)
+    press(page, "Judge the predictions")
+    expect(answer(page)).to_have_text(found.recommendation.text)
+
+    go(page, "Share")
+    report = downloaded(page, button("Download the report")).read_text(encoding="utf-8")
+    assert "modèle is more accurate than model_b" in report
+    study = shutil.copy(downloaded(page, button("Download the study")), tmp_path / "été.assess")
+    assert ac.open_study(study).findings.verdicts == found.verdicts
+    with page.context.browser.new_context() as another:
+        visitor = another.new_page()
+        visitor.goto(address)
+        visitor.locator("input[type=file]").set_input_files(study, timeout=PATIENCE * 1000)
+        expect(answer(visitor)).to_have_text(found.recommendation.text)
+
+    wine.run("taskkill", "/f", "/im", "python.exe")  # those of this prefix alone
+    window, _ = server.communicate("\n", timeout=PATIENCE)
+    assert "To stop Assess, close it." in window and "Traceback" not in window, window
+
+
+def test_the_core_tests_pass(wine):
+    """Last, since it adds the test tools to the unpacked folder."""
+    build.install_wheels(wine.folder / build.PACKAGES, "pytest", "hypothesis", "openpyxl")
+    shutil.copytree(ROOT / "tests", wine.folder / "tests")
+    shutil.copy(ROOT / "pyproject.toml", wine.folder)
+    print(wine.python("-m", "pytest", "-q", *CORE_TESTS, folder=wine.folder))
