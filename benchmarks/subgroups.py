@@ -18,23 +18,24 @@ from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, SIGNAL, Cell
 
 METRICS = ("accuracy", "auc", "recall")
 SIZES = ((20,) * 8, (240, 40, 20), (150, 150))
-DESIGNS = ("one sample", "10-fold")
+DESIGNS = {"one sample": None, "10-fold": KFold(10), "5-fold, 5 repeats": KFold(5, 5)}
 
 
 def simulated(design: str, sizes: tuple[int, ...], trial: int, *, harm: bool) -> Evaluation:
     """One-sample trials use the nearest mean, and folds the unsteady nearest neighbour."""
-    once = design == DESIGNS[0]
-    cell = Cell(sum(sizes), 0.4, MEAN if once else NEIGHBOUR, SIGNAL)
+    scheme = DESIGNS[design]
+    cell = Cell(sum(sizes), 0.4, NEIGHBOUR if scheme else MEAN, SIGNAL)
     rng = cell.rng(design, str(sizes), trial)
-    if once:
+    if scheme is None:
         pair = experiments.trained_pair(cell, 0, trial % experiments.TRAINED_PAIRS)
         result = experiments.validated(pair, SeparateTest(), rng)
     else:
-        result = experiments.resampled(cell, [KFold(10)], rng)[0]
+        result = experiments.resampled(cell, [scheme], rng)[0]
     subgroup = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
     scores = [np.asarray(each.scores) for each in result.learners]
     if harm:  # the second model only guesses in the first subgroup
-        scores[1] = np.where(subgroup[result.rows] == 0, rng.permutation(scores[1]), scores[1])
+        guesses = rng.choice(scores[1], len(subgroup))[result.rows]
+        scores[1] = np.where(subgroup[result.rows] == 0, guesses, scores[1])
     return replace(experiments.filled(result, scores), data=pd.DataFrame({"site": subgroup}))
 
 
@@ -61,4 +62,4 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 400)
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

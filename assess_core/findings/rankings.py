@@ -25,6 +25,7 @@ from assess_core.findings.metrics.sample import Blocks
 from assess_core.findings.question import Question
 from assess_core.findings.recommendation import headline
 from assess_core.findings.records import plain
+from assess_core.findings.subgroups import ONE_DATA_SET
 from assess_core.findings.verdicts import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
@@ -50,6 +51,8 @@ class Rankings(Answer):
     question: Question
 
     def __post_init__(self) -> None:
+        if self.question.by:
+            raise AssessError(ONE_DATA_SET, setting="by")
         if self.question.test not in (None, "wilcoxon"):
             raise AssessError("Many data sets are compared by the test “wilcoxon”.", setting="test")
         if min(self._table.scores.shape) < 2:

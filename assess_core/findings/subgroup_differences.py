@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations, groupby
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from assess_core.data.phrases import count, join, quote
 from assess_core.findings import wording
@@ -53,6 +53,7 @@ class _Point(NamedTuple):
     value: float
     low: float
     high: float
+    shown: float  # the value as the charts print it
     label: str
 
 
@@ -69,19 +70,21 @@ class _Spread:
     def test(self) -> TestResult | None:
         if len(self.points) < 2:
             return None
-        values, lows, highs, _ = zip(*self.points, strict=True)
+        values, lows, highs, *_ = zip(*self.points, strict=True)
         return homogeneity(values, lows, highs, Question.confidence)
 
 
 def _points(subgroups: Sequence["Subgroup"], a: str, b: str | None) -> Iterator[_Point]:
     for each in subgroups:
-        found: tuple[Any, Any, Any] | None = None
+        found: tuple[Any, ...] = ()
         if b is None and not each.obstacle(a):
-            found = (score := each.score(a)).value, score.low, score.high
-        elif b is not None and (gap := each.pair(a, b).gap):
-            found = gap.result.estimate, gap.result.low, gap.result.high
+            found = (score := each.score(a)).value, score.low, score.high, score.value
+        elif b is not None and (gap := (pair := each.pair(a, b)).gap) and not gap.gate:
+            result, scores = gap.result, cast(tuple[float, float], (pair.value_a, pair.value_b))
+            shown = wording.shown_gap(*scores, result.estimate, result.interval)
+            found = result.estimate, result.low, result.high, shown
         if found and found[2] > found[1]:
-            yield _Point(*found, each.value)
+            yield _Point._make((*found, each.value))
 
 
 def _judged(
@@ -97,7 +100,7 @@ def _judged(
         return Difference(*about, None, None, None, "undecided", text)
 
     def place(point: _Point) -> str:
-        gap = wording.gap(metric, point.value, signed=True)
+        gap = wording.gap(metric, point.shown, signed=True)
         return f"{gap if spread.b else wording.score(metric, point.value)} in {quote(point.label)}"
 
     ends = f"from {place(min(spread.points))} to {place(max(spread.points))}"

@@ -8,7 +8,6 @@ from assess_core.experiment.evaluation import Collection, Evaluation, Result
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
-from assess_core.findings.subgroups import ONE_DATA_SET
 
 
 def answer(result: Result, question: Question) -> Findings | Rankings:
@@ -26,8 +25,6 @@ def check_subgroups(found: Findings | Rankings) -> None:
     """Refuse a column that makes no subgroups. A saved question says so and opens all the same."""
     if isinstance(found, Findings):
         found.breakdown.check()
-    elif found.question.by:
-        raise AssessError(ONE_DATA_SET, setting="by")
 
 
 @overload

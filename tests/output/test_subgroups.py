@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
+from assess_core.output.exports.script import script_text
+from pages._shared.shared_study import study_of
 from tests.cli.test_commands import call, record_of
 from tests.findings.test_subgroups import patients, predictions
 from tests.output.test_report import Page
@@ -81,6 +83,7 @@ def test_the_report_names_subgroups_only_with_the_data(file):
     named, numbered = Page(found, with_data=True), Page(found)
     assert "Zennor" in named.text and "Zennor" in str(named.charts) and "=1+1" in named.text
     assert "subgroup 1" in numbered.text and b"Zennor" not in numbered.content
+    assert "within the subgroups of “site”" in numbered.text
     score = f"{found.subgroups[-1].score('b').value:.1%}"
     assert score in named.text and score in numbered.text
 
@@ -115,4 +118,12 @@ def test_the_page_asks_by_a_column_and_lists_rows(file):
         len(visitor.app.dataframe[1].value)
         == ((table.a == table.b) & (table.a != table.truth)).sum()
     )
-    assert visitor.open("share").text
+    assert "by=['site']" in script_text(study_of(visitor.visit.current))
+
+
+def test_with_many_data_sets_the_column_stays_with_its_own_set():
+    both = ac.evaluate_many(["iris", "ionosphere"], ["stump", "lda"], scheme=ac.HoldOut())
+    visitor = with_result(both).open("subgroups")
+    assert "by “class”" in visitor.set("multiselect", "Subgroups by", ["class"]).text
+    assert "by=" not in script_text(study_of(visitor.open("summary").visit.current))
+    assert "by “class”" in visitor.open("subgroups").text

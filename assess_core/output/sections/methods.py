@@ -11,7 +11,7 @@ from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.output.sections import methods_of_training
+from assess_core.output.sections import methods_of_training, subgroups
 from assess_core.output.sections.blocks import Block, Text
 from assess_core.output.sections.section import REPORT, Topic, View
 from assess_core.output.study import recipes
@@ -155,9 +155,10 @@ def _provenance(study: Study) -> Iterator[str]:
         yield f"The {entry.title} data are by {entry.credit} ({entry.source}; {entry.licence})."
 
 
-def _paragraph(study: Study, opening: list[str], scoring: Iterable[str]) -> Iterator[Block]:
-    steps = [*opening, *_training(study), *scoring, *_testing(study.findings), *_provenance(study)]
-    yield Text(" ".join(steps))
+def _paragraph(view: View, opening: list[str], scoring: Iterable[str]) -> Iterator[Block]:
+    study = view.study
+    steps = [*opening, *_training(study), *scoring, *_testing(study.findings)]
+    yield Text(" ".join([*steps, *subgroups.methods(view), *_provenance(study)]))
 
 
 @TOPIC.section(shown=REPORT)
@@ -167,7 +168,7 @@ def methods(found: Findings, view: View) -> Iterator[Block]:
     evaluated = f"We evaluated {join(learners, most=_MOST_NAMED)} using {evaluation.description}"
     if len(learners) > 1 and found.baseline is not None:
         evaluated += f", all on the same {'splits' if _runs(study) else 'rows'}"
-    return _paragraph(study, [_data(evaluation), f"{evaluated}."], _scoring(found))
+    return _paragraph(view, [_data(evaluation), f"{evaluated}."], _scoring(found))
 
 
 @TOPIC.section(of=Rankings, shown=REPORT)
@@ -184,7 +185,7 @@ def methods_of_many(found: Rankings, view: View) -> Iterator[Block]:
             f"The ranks were compared by {found.overall_method}, which had to find a difference "
             "before any pair was decided."
         )
-    return _paragraph(study, [compared], ranking)
+    return _paragraph(view, [compared], ranking)
 
 
 def methods_text(study: Study) -> str:

@@ -17,6 +17,7 @@ from assess_core.output.exports import subgroups as exported
 from assess_core.output.sections.blocks import Block, Chart, Table, Text, notices
 from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
 from assess_core.output.sections.verdicts import PAIR
+from assess_core.stats.multiple import ADJUSTMENTS
 
 TOPIC = Topic("Subgroups", page="subgroups")
 _PAIR = replace(PAIR, most_in_report=3, heading="The gap in each subgroup")
@@ -26,6 +27,22 @@ _MOST_DRAWN = 6  # learners
 def breakdown_of(view: View) -> Breakdown:
     """A report without the data brings its own, with numbers for names."""
     return view.chosen.get("breakdown") or view.found.breakdown
+
+
+def methods(view: View) -> Iterator[str]:
+    """For the methods paragraph."""
+    if not (view.is_of(Findings) and (columns := breakdown_of(view).columns)):
+        return
+    yield (
+        f"The same predictions were scored within the subgroups of {listing(columns)}. Differences "
+        "between subgroups were tested by Cochran's Q, with standard errors recovered from the "
+        "subgroups' intervals."
+    )
+    if (adjust := view.found.question.adjust) != "none":
+        yield (
+            f"These tests, and the comparisons within all the subgroups, were each adjusted as one "
+            f"family by {ADJUSTMENTS[adjust][0]}'s method."
+        )
 
 
 def _has_subgroups(view: View) -> bool:
@@ -48,12 +65,23 @@ def _score_table(breakdown: Breakdown) -> pd.DataFrame:
     return tables.frame(rows, "Column", "Subgroup", "Rows", *whole.ranking, "Verdict")
 
 
+def _outcomes(breakdown: Breakdown, column: str) -> str:
+    """Each outcome with the subgroups that have it."""
+    places: dict[str, list[str]] = {}
+    for each in breakdown.subgroups:
+        if each.column == column and each.outcome:
+            places.setdefault(each.outcome, []).append(each.value)
+    return " ".join(f"{outcome}: {listing(values, most=6)}." for outcome, values in places.items())
+
+
 @TOPIC.section(when=lambda view: view.found.question.by, shown=~DOWNLOADS)
 def do_they_differ(found: Findings, view: View) -> Iterator[Block]:
     breakdown = breakdown_of(view)
     for column in breakdown.columns:
         own = [each for each in breakdown.differences if each.column == column]
         yield Text(in_brief(found, column, own), "answer")
+        if outcomes := _outcomes(breakdown, column):
+            yield Text(outcomes)
     yield from notices(breakdown.obstacles + breakdown.notices)
 
 
@@ -94,8 +122,8 @@ def subgroup_gaps(found: Findings, view: View) -> Iterator[Block]:
     yield Chart(
         "The gap by subgroup",
         partial(charts.gap_forest, breakdown, view.chosen["pair"]),
-        f"{pair[0]} minus {pair[1]}. A gap that is decided in one subgroup and undecided in "
-        "another need not differ between them.",
+        f"{pair[0]} minus {pair[1]}, with the intervals that decided the verdicts. A gap that is "
+        "decided in one subgroup and undecided in another need not differ between them.",
     )
 
 
