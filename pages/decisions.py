@@ -54,8 +54,8 @@ def threshold_tab() -> None:
 
 def costs_tab() -> None:
     ui.say(
-        "Errors seldom cost the same. Say what each costs, in any unit, and the learners "
-        "are judged by the mean cost of a row."
+        "Errors seldom cost the same. Say what each costs, in any unit, and the "
+        f"{findings.result.noun}s are judged by the mean cost of a row."
     )
     cutoffs.cost_boxes(findings)
     sections.draw("decisions/costs", page)
@@ -75,11 +75,12 @@ def benefit_tab() -> None:
 
 def calibration_tab() -> None:
     def pick_curve(view: View) -> View:
-        name = sections.pick("learner", calibrated(view))
+        name = sections.pick(view, "learner", calibrated(view))
         return view.choosing(learner=name, curves=[name])
 
     if not calibrated(page):
-        ui.say("No learner here gives probabilities, so there is nothing to calibrate.", "note")
+        noun = findings.result.noun
+        ui.say(f"No {noun} here gives probabilities, so there is nothing to calibrate.", "note")
     sections.draw("decisions/calibration", page, above={"calibration": pick_curve})
 
 

@@ -41,7 +41,7 @@ def rules() -> None:
 def pick_learner(view: View) -> View | None:
     if len(found.verdicts) <= MOST_PAIRS_DRAWN:
         return None
-    return view.choosing(learner=sections.pick("learner", found.ranking))
+    return view.choosing(learner=sections.pick(view, "learner", found.ranking))
 
 
 def offer_shuffles() -> None:
@@ -63,8 +63,8 @@ def offer_shuffles() -> None:
 page = results.begin("Verdicts")
 found = page.found
 if not found.verdicts:
-    ui.say("A verdict takes two learners, and there is only one here.")
-    if not visit.current().read_only:
+    ui.say(f"A verdict takes two {found.result.noun}s, and there is only one here.")
+    if results.entry().plan and not visit.current().read_only:
         ui.link("experiment", "Add another on the Experiment page")
 else:
     ui.say(found.headline, "answer")

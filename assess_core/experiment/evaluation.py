@@ -194,6 +194,14 @@ class Evaluation(_ReadOnly):
         return (self,)
 
     @property
+    def noun(self) -> str:
+        """What a reader calls one of the things that are compared. Internal."""
+        if self.seed is not None:
+            return "learner"
+        bare = (each.predicted is None and not each.probabilities for each in self.working)
+        return "marker" if all(bare) else "model"
+
+    @property
     def working(self) -> tuple[LearnerResult, ...]:
         """The learners that did not fail."""
         return tuple(learner for learner in self.learners if learner.failure is None)
@@ -262,7 +270,7 @@ class Evaluation(_ReadOnly):
             if learner.name == name:
                 return learner
         names = ", ".join(f"“{learner.name}”" for learner in self.learners)
-        raise AssessError(f"There is no learner called “{name}”. Choose from: {names}.")
+        raise AssessError(f"There is no {self.noun} called “{name}”. Choose from: {names}.")
 
     def span(self, learner: LearnerResult) -> slice:
         """Which of the predictions are this learner's."""
@@ -333,6 +341,8 @@ class Collection:
 
     Make one with `evaluate_many` or `from_scores`, and read it with `summarize`.
     """
+
+    noun = "learner"  # as `Evaluation.noun`
 
     evaluations: tuple[Evaluation, ...] = ()
     table: ScoreTable | None = None

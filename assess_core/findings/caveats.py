@@ -61,7 +61,7 @@ def score_notices(
                 "data. It only follows the class shares of its training rows, and leaving out a "
                 "row makes that row's class the rarer one. Pooling such predictions drags AUC, "
                 "and with balanced classes accuracy too, towards 0; that is how leave-one-out "
-                "treats a constant learner. Stratified folds with every class in each avoid it.",
+                "treats constant predictions. Stratified folds with every class in each avoid it.",
                 "pooling",
                 setting="scheme",
             )

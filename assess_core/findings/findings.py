@@ -315,9 +315,8 @@ class Findings(Answer):
     @cached_property
     def headline(self) -> str:
         if not self.ranking:
-            return (
-                f"No learner has a {self.subject()}. {self.score(self.evaluation.working[0]).note}"
-            )
+            reason = self.score(self.evaluation.working[0]).note
+            return f"No {self.evaluation.noun} has a {self.subject()}. {reason}"
         leader = self.ranking[0]
         if len(self.ranking) == 1:
             return self.score_text(leader)
@@ -401,7 +400,7 @@ class Findings(Answer):
         metric, scores = self.metric, list(map(self.score, self.ranking))
         return pd.DataFrame(
             {
-                "Learner": self.ranking,
+                self.evaluation.noun.title(): self.ranking,
                 metric.title: [wording.score(metric, each.value) for each in scores],
                 "Interval": [wording.score_range(metric, each.low, each.high) for each in scores],
             }

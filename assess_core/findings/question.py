@@ -33,7 +33,7 @@ BETA = Parameter(
 MARGIN = Parameter(
     "margin",
     "Margin",
-    "The largest gap that would not matter to you. Learners whose gap is surely within it are "
+    "The largest gap that would not matter to you. Two whose gap is surely within it are "
     "called practically equivalent.",
     None,
     1e-9,

@@ -77,7 +77,7 @@ def track_record(design: str, test_key: str, metric: Metric) -> Record | None:
     entry = measured[key]
     worst, mean = wording.percent(entry["worst"]), wording.percent(entry["mean"])
     text = (
-        f"{_scope(entry, key)}, this test declared a winner between equally good learners {mean} "
+        f"{_scope(entry, key)}, this test declared a winner between equals {mean} "
         f"of the time, and {worst} in the worst situation. It promises at most 5%."
     )
     caution = (

@@ -100,7 +100,7 @@ def leaderboard(findings: Findings) -> pd.DataFrame:
     ]
     table = frame(
         rows,
-        "Learner",
+        findings.result.noun.title(),
         capitalised(findings.subject()),
         _interval_title(findings),
         "Against the baseline",
@@ -250,7 +250,7 @@ def interval_table(findings: Findings) -> pd.DataFrame:
     )
     return frame(
         rows,
-        "Learner",
+        findings.result.noun.title(),
         f"{capitalised(findings.subject())} ({_interval_title(findings)})",
         "Method",
     )

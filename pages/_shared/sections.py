@@ -24,9 +24,9 @@ def choices() -> dict[str, Any]:
     return entry.settings.setdefault("view", {})
 
 
-def pick(name: str, options: Any) -> Any:
+def pick(view: View, name: str, options: Any) -> Any:
     """The learner or pair that a page looks at; the choice carries over between pages."""
-    return widgets.select(name.capitalize(), options, choices(), name, width=300)
+    return widgets.select(view.word_for(name).title(), options, choices(), name, width=300)
 
 
 def _block(block: Block, view: View) -> None:
@@ -93,7 +93,7 @@ def draw(
                 if each.heading:
                     st.subheader(each.heading)
                 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-                    view = view.choosing(**{each.name: pick(each.name, options)})
+                    view = view.choosing(**{each.name: pick(view, each.name, options)})
                     view = _run(waiting.pop(section.key, None), view)
             if view.chosen.get(each.name) not in options:
                 continue

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
@@ -108,3 +109,17 @@ def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():
         *RESULT_PAGES,
         *TABS,
     }
+
+
+@pytest.mark.parametrize(("noun", "scale"), [("Model", 1), ("Marker", 40)])
+def test_what_was_not_trained_here_is_not_called_a_learner(noun, scale, tmp_path):
+    truth, noise = np.arange(60) % 2, np.random.default_rng(0).random((3, 60))
+    scores = dict(zip("abc", scale * (0.3 * truth + 0.7 * noise), strict=True))
+    result = ac.from_predictions(pd.DataFrame({"truth": truth, **scores}), "truth")
+    ac.save_study(result, saved := tmp_path / "a.assess")
+    visitor, printed = with_result(result), CliRunner().invoke(assess, ["open", str(saved)]).stdout
+    pages = visitor.tour()
+    assert all(noun in text for text in (pages["summary"], Page(result).text, printed))
+    for text in (*pages.values(), Page(result).text, printed):
+        assert not re.findall(r"(?i).{0,40}\blearner.{0,40}", text)
+    assert visitor.open("decisions").control("selectbox", noun)

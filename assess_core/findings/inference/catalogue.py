@@ -111,7 +111,7 @@ TESTS = {
         Test(
             "sign",
             "Sign test",
-            "Counts the splits that each learner wins, as if they were tosses of a coin.",
+            "Counts the splits that each side wins, as if they were tosses of a coin.",
             split_tests.sign,
         ),
         Test(

@@ -92,7 +92,8 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
     ]
     yield from parts
     if parts and len(values) < len(labels):
-        cut = Text(f"Only {len(values)} of {len(labels):,} {each.name}s are shown here.", "small")
+        every = f"{len(labels):,} {view.word_for(each.name)}s"
+        cut = Text(f"Only {len(values)} of {every} are shown here.", "small")
         yield Part(replace(run[0], heading="", blocks=lambda *_: [cut]), view)
 
 

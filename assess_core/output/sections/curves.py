@@ -25,7 +25,7 @@ def drawn(found: Findings, names: list[str]) -> tuple[list[str], str]:
     if len(names) <= _MOST_CURVES:
         return names, remark
     best = sorted(names, key=partial(place_of, found))[:_MOST_CURVES]
-    return best, f"{remark} The best {len(best)} learners are drawn."
+    return best, f"{remark} The best {len(best)} {found.result.noun}s are drawn."
 
 
 def _names(view: View) -> list[str]:

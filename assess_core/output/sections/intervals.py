@@ -51,7 +51,7 @@ def every_metric(found: Findings, view: View) -> Iterator[Block]:
     everyone = sorted((e.name for e in found.evaluation.working), key=partial(place_of, found))
     names = everyone[:_MOST_LEARNERS_ABREAST]
     if len(names) < len(everyone):
-        yield Text(f"The best {len(names)} of {len(everyone):,} learners are shown here.", "small")
+        yield Text(f"The best {len(names)} of {len(everyone):,} are shown here.", "small")
     yield Table(partial(tables.every_metric_table, found, names))
     yield Text(f"In brackets is the {wording.level(found.question.confidence)} interval.", "small")
     remarks = (

@@ -48,6 +48,10 @@ class View:
     def is_of(self, kind: type) -> bool:
         return isinstance(self.found, kind)
 
+    def word_for(self, choice: str) -> str:
+        """What the reader calls one of the things under a key of `chosen`."""
+        return {"learner": self.study.result.noun}.get(choice, choice)
+
     def choosing(self, **choices: Any) -> "View":
         return replace(self, chosen={**self.chosen, **choices})
 
@@ -56,7 +60,7 @@ class View:
 class Each:
     """What a section is repeated for. A page shows the chosen one; the rest go through them all."""
 
-    name: str  # its key in `View.chosen`, and its word on screen
+    name: str  # its key in `View.chosen`
     options: Callable[[Any], Mapping[Any, str]]  # given the findings, each value with its label
     rank: Callable[[Any, Any], Any] = lambda found, value: 0  # the lowest lead in the report
     most_in_report: int = 6

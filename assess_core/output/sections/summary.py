@@ -24,7 +24,7 @@ def _question(found: Answer, names: Sequence[str], task: str) -> Iterator[Block]
     if len(names) == 1:
         yield Text(f"How good is {names[0]} {task}, judged by {found.subject()}?")
     else:
-        rivals = join(names) if len(names) <= 4 else f"{len(names):,} learners"
+        rivals = join(names) if len(names) <= 4 else f"{len(names):,} {found.result.noun}s"
         best = "better" if len(names) == 2 else "best"
         yield Text(f"Which of {rivals} does {best} {task}, judged by {found.subject()}?")
 

@@ -72,15 +72,15 @@ def gaps(found: Answer, view: View) -> Iterator[Block]:
 def every_pair(found: Answer, view: View) -> Iterator[Block]:
     learners, listed = len(found.ranking), found.verdicts
     if 2 < learners <= _MOST_IN_MATRIX.get(view.medium, learners):
-        caption = "Read along a row: how that learner does against each column."
+        caption = f"Read along a row: how that {found.result.noun} does against each column."
         yield Chart("Every pair", partial(charts.verdict_matrix, found), caption)
     if view.medium is REPORT and len(listed) > MOST_PAIRS_DRAWN and found.leading_verdicts:
         yield Text(f"Of {len(listed):,} pairs, these are those of the best scorer.", "small")
         listed = tuple(found.leading_verdicts)
     yield Table(partial(tables.verdict_table, found, listed))
     yield Text(
-        "p is how often luck alone would give a gap this large between equally good learners. A "
-        "pair is decided when its adjusted p is below "
+        "p is how often luck alone would give a gap this large between equally good "
+        f"{found.result.noun}s. A pair is decided when its adjusted p is below "
         f"{wording.significance(found.question.confidence)}.",
         "small",
     )
