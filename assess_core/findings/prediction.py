@@ -213,7 +213,7 @@ class Prediction:
         if self._top is None:
             if self._cutoff.shortfall:
                 yield Notice(self._cutoff.shortfall, "threshold", serious=True)
-        elif left := int(np.sum(self._scores >= self.threshold)) - len(self._top):
+        elif left := int(np.sum(self._scores >= self._scores[self._top[-1]])) - len(self._top):
             yield Notice(
                 f"{count(left, 'row')} outside the top had the same score as the last one inside. "
                 "Among equal scores, the earlier rows of the file were marked.",

@@ -1,6 +1,7 @@
 """The Predict page."""
 
 import assess_core as ac
+from assess_core.output.study.store import Store
 from pages._shared import runs
 from tests.pages.visitor import Visitor
 
@@ -30,4 +31,15 @@ def test_a_reopened_study_asks_to_run_again(tmp_path):
         "a.assess", (tmp_path / "a.assess").read_bytes()
     ).run()
     assert "Run again to see this" in visitor.open("predict").text
+    assert not visitor.app.get("file_uploader")
+
+
+def test_a_links_visitor_cannot_train(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
+    findings = ac.summarize(ac.evaluate("iris", learners="lda", scheme=ac.HoldOut()))
+    visitor = Visitor()
+    study = ac.Study(findings.result, findings.question)
+    visitor.app.query_params["study"] = Store(tmp_path).add(study, "someone")
+    visitor.app.run()
+    assert "A shared study cannot train" in visitor.open("predict").text
     assert not visitor.app.get("file_uploader")
