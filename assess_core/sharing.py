@@ -147,7 +147,9 @@ def write_tables(
         ``net_benefit``. With `by` there are ``subgroups``, ``subgroup_verdicts`` and
         ``subgroup_differences``.
     with_data : bool
-        Add ``differences`` and ``all_wrong``, which list rows of the data. Naming them does too.
+        Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),
+        ``differences``, ``all_wrong`` and ``odds_ratios``. Naming one does too. Without it, the
+        cells that a note quotes are hidden.
 
     Examples
     --------

@@ -1,6 +1,5 @@
 """Passing a result on: as a report, a link, a study file, tables, charts or a script."""
 
-from collections.abc import Callable
 from functools import partial
 from time import sleep
 from typing import Any
@@ -11,7 +10,6 @@ from assess_core.data.limits import MEGABYTE
 from assess_core.output.charts.base import IMAGE_FORMATS, on_paper, saving_config
 from assess_core.output.exports.script import script_text
 from assess_core.output.exports.table_files import FORMATS
-from assess_core.output.files import file_stem
 from assess_core.output.report.html import report_bytes
 from assess_core.output.sections import charts_of, exports_of
 from assess_core.output.sections.methods import methods_text
@@ -19,7 +17,8 @@ from assess_core.output.study.privacy import without_data
 from assess_core.output.study.store import Link, Store
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
 from assess_core.output.study.study_file import SUFFIX, check_size, study_bytes
-from pages._shared import results, shared_study, shell, ui, visit, widgets
+from pages._shared import network, results, shared_study, shell, ui, visit, widgets
+from pages._shared.shared_study import download
 
 shell.enter()
 CATCH_UP_SECONDS = 0.5
@@ -38,11 +37,6 @@ document.getElementById("save-chart").onclick = () =>
   document.querySelector('.st-key-picture .modebar-btn[data-title^="Download"]').click();
 </script>
 """
-
-
-def download(label: str, make: Callable[[], bytes | str], ending: str, **options: Any) -> None:
-    name, icon = file_stem(study.result.name) + ending, ":material/download:"
-    st.download_button(label, make, name, on_click="ignore", icon=icon, **options)
 
 
 def as_it_stands() -> Study:
@@ -96,22 +90,19 @@ def one_link(links: Store, link: Link) -> None:
         with st.popover("Delete", type="tertiary", key=f"ask {link.token}"):
             ui.say("The link will stop working for everyone.")
             if st.button("Delete the link", key=f"delete {link.token}"):
-                links.delete(link.token, owner.token)
-                st.rerun()
+                with ui.mendable():
+                    links.delete(link.token, owner.token)
+                    st.rerun()
     st.code(shared_study.address(link.token), language=None, wrap_lines=True)
 
 
 def link_panel() -> None:
     st.subheader("A link")
     links, maker = Store.from_settings(), owner.token
-    audience = (
-        "Assess is running for this computer alone, so the link opens only here. For anyone else, "
-        "send the report or the study file."
-        if st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
-        else "Anyone who has the link and can reach this computer can open it, with no password. "
-        "If its address starts with 127.0.0.1 or localhost, put the computer's name there."
+    ui.say(
+        f"Opens these results, read-only and with no password. {network.reach()} For anyone "
+        "else, send the report or the study file."
     )
-    ui.say(f"Opens these results, read-only. {audience}")
     with_data = data_tick("Let visitors see and download the data", "link data")
     if st.button("Make a link", icon=":material/link:"):
         with ui.mendable():
@@ -127,10 +118,15 @@ def link_panel() -> None:
 
 def table_panel() -> None:
     every = exports_of(study, with_data=True)
+    with_data = study.has_data and widgets.tick(
+        "Let the tables hold cells of the data", store, "table data",
+        help="Without it, notes quote no cell, and a table of rows or categories goes out only if "
+        "you choose it by name. Subgroups keep their names.",
+    )  # fmt: skip
     titles = {"": "All tables", **{each.key: each.title for each in every}}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = widgets.select("Table", titles, store, "table", width=260)
-        chosen = exports_of(study, [key] if key else [])
+        chosen = exports_of(study, [key] if key else [], with_data=with_data)
         formats = [FORMATS[suffix] for suffix in (".xlsx", ".csv" if key else ".zip", ".tex")]
         for each in formats:
             refused = bool(key) and not each.holds(chosen[0])
@@ -164,7 +160,8 @@ def chart_panel() -> None:
 
 def script_panel() -> None:
     ui.say(
-        "A short Python file that gives the same numbers. Keep any data file of yours beside it."
+        "A short Python file that gives the same verdict and numbers. Keep any data file of yours "
+        "beside it. Its first lines say how to run it."
     )
     text = script_text(study)
     download("Download the script", lambda: text, ".py", mime="text/x-python")

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 
 import pandas as pd
-import streamlit as st
 
 from assess_core.data.reading.columns import lookup
 from assess_core.findings import listed_rows
 from assess_core.findings.subgroups import columns_of
 from assess_core.output.exports.table_files import FORMATS, Export
-from assess_core.output.files import file_stem
 from assess_core.output.sections.section import View
-from pages._shared import results, sections, shell, ui, widgets
+from pages._shared import results, sections, shared_study, shell, ui, widgets
 
 shell.enter()
 page = results.begin("Subgroups and rows", one_data_set=True)
@@ -47,13 +45,11 @@ def subgroups_tab() -> None:
 
 
 def download(key: str, make: Callable[[], pd.DataFrame]) -> None:
-    st.download_button(
+    shared_study.download(
         "Download these rows",
         lambda: FORMATS[".csv"].content([Export(key, key, make)]),
-        f"{file_stem(findings.evaluation.name)}-{key}.csv",
+        f"-{key}.csv",
         key=f"download {key}",
-        on_click="ignore",
-        icon=":material/download:",
     )
 
 

@@ -4,12 +4,15 @@ import os
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from assess_core.errors import AssessError
+
+_ABANDONED_SECONDS = 600  # since a draft was last written to
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]")
 
@@ -29,6 +32,14 @@ def _opens_for_writing(file: Path) -> bool:
     return True
 
 
+def clear_drafts(folder: Path) -> None:
+    """Remove what was left by a process that was killed while it wrote."""
+    for draft in folder.glob(f".assess-{'[0-9a-f]' * 12}.part"):
+        with suppress(OSError):  # someone else's, or gone already
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
+
+
 @contextmanager
 def _draft(path: str | Path) -> Iterator[tuple[Path, Path]]:
     """A spare name beside the file, and the file itself."""
@@ -44,6 +55,7 @@ def _draft(path: str | Path) -> Iterator[tuple[Path, Path]]:
             raise refusal("its folder does not exist")
         if target.exists() and not _opens_for_writing(target):
             raise refusal("it is read-only, or open in another program")
+        clear_drafts(target.parent)
         draft = target.with_name(f".assess-{secrets.token_hex(6)}.part")
         try:
             yield draft, target

@@ -76,7 +76,9 @@ def show_methods(methods: Sequence[textbook.Method]) -> None:
     worked = [method for method in methods if method.steps]
     for place, method in zip(st.columns(len(worked), gap="large"), worked, strict=True):
         with place:
-            st.markdown(f"#### {method.title}")
+            st.markdown(f"#### {method.name}")
+            if method.remark:
+                ui.say(f"{method.remark.capitalize()}.", "small")
             show_steps(method.steps)
 
 

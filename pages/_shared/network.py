@@ -11,7 +11,7 @@ def _is_own(host: str) -> bool:
     try:
         address = ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return host.rpartition(".")[2] == "localhost"
     return address.is_loopback
 
 

@@ -1,8 +1,9 @@
 """Studies that come from elsewhere: by a link, or as a file. Light to import."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
 import streamlit as st
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 PARAMETER = "study"
 _STATE = "shared_study"  # where `visit.current` looks
+_KEPT = "shared study"
 _EDITING = ("start", "data", "experiment", "many", "samples")
+_WATCH_SECONDS = 5
 
 
 def address(token: str) -> str:
@@ -61,15 +64,66 @@ def _linked(token: str) -> Visit:
     background.wait_for_warm_up()
     from assess_core.output.study.store import Store
 
-    store = Store.from_settings()
-    store.check(token)  # at every step, so that a deleted link closes for those who have it open
     # Kept with the visitor's own things, so that a refresh brings back what they asked of it.
-    kept = visit.own().part("shared study")
+    store, kept = Store.from_settings(), visit.own().part(_KEPT)
+    try:
+        store.check(token)
+    except AssessError:
+        if kept.get("token") == token:  # nothing of a deleted study stays in memory
+            kept.clear()
+            st.session_state.pop(_STATE, None)
+            st.query_params[PARAMETER] = token
+            _stored.cache_clear()
+        raise
     if kept.get("token") != token:
         study, shared = _stored(store, token), Visit(token, read_only=True)
         shared.add(_entry(study, study.heading))
-        kept.update(token=token, visit=shared)
+        kept.update(token=token, visit=shared, asked=(study.question, study.threshold_rule))
     return kept["visit"]
+
+
+def _check(token: str) -> None:
+    from assess_core.output.study.store import Store
+
+    Store.from_settings().check(token)
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _watch(token: str) -> None:
+    """A deleted link closes even in a tab that nobody touches."""
+    try:
+        _check(token)
+    except AssessError:
+        st.rerun()
+
+
+def download(label: str, make: Callable[[], bytes | str], ending: str, **options: Any) -> None:
+    """A file of the result on screen, named after its title. It is made on the click."""
+    from assess_core.output.files import file_stem
+
+    owner = visit.current()
+    assert owner.current is not None
+    study = study_of(owner.current)
+
+    def content() -> bytes | str:
+        if owner.read_only:  # a download does not rerun the page
+            _check(owner.token)
+        return make()
+
+    name = file_stem(study.title.strip() or study.result.name) + ending
+    st.download_button(
+        label, content, name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def _asks_anew(entry: Entry) -> bool:
+    """Whether the visitor's question is no longer the author's."""
+    from pages._shared import questions
+
+    questions.of_all(entry)
+    study, exceptions = study_of(entry), entry.settings.get("exceptions", {})
+    asked = visit.own().part(_KEPT)["asked"]
+    return any(exceptions.values()) or (study.question, study.threshold_rule) != asked
 
 
 def leave() -> None:
@@ -108,10 +162,17 @@ def follow_link(stem: str) -> None:
         st.query_params[PARAMETER] = token
     entry = shared.results[0]
     with st.container(horizontal=True, vertical_alignment="center"):
-        ui.say(f"“{entry.label}” is a shared study. It is read-only.", "note")
+        changed = _asks_anew(entry)
+        own = " You have changed the question, so these results are not the author's." * changed
+        ui.say(f"“{entry.label}” is a shared study. It is read-only.{own}", "note")
+        if changed:
+            forget = visit.own().part(_KEPT).clear
+            st.button("Back to the author's question", icon=":material/undo:", on_click=forget)
         if st.button("Leave it", icon=":material/logout:"):
             leave()
             ui.go_to("start")
+    with st.container(key="unseen-watch"):
+        _watch(token)
     if stem == "summary" and (notes := entry.settings["share"]["notes"].strip()):
         with st.expander("Notes from the author", expanded=len(notes) < 400):
             st.text(notes)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from assess_core.output.sections.blocks import Tone
 
+_STACKED_COLUMNS = range(4, 41)  # fewer fit a phone, and more are a grid to scroll in
+
 
 def say(text: str, tone: "Tone | Literal['error']" = "plain") -> None:
     """A paragraph of literal text."""
@@ -85,13 +87,22 @@ def _cell(text: object) -> str:
 
 
 def text_table(frame: "pd.DataFrame") -> None:
-    """A table of words and formatted numbers, which wraps to fit. A long one scrolls."""
-    head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in frame.columns)
-    rows = ("".join(f"<td>{_cell(cell)}</td>" for cell in row) for row in frame.to_numpy())
+    """A table of words and formatted numbers, which wraps to fit. A long one scrolls.
+
+    On a phone, each row of a wide table stands as a list, with the columns' names beside it.
+    """
+    names = [escape(str(name)) for name in frame.columns]
+    stacked = len(names) in _STACKED_COLUMNS
+    head = "".join(f'<th scope="col">{name}</th>' for name in names)
+    tags = [f'<td data-name="{name}">' if stacked else "<td>" for name in names]
+    rows = (
+        "".join(f"{tag}{_cell(cell)}</td>" for tag, cell in zip(tags, row, strict=True))
+        for row in frame.to_numpy()
+    )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     st.html(
-        f'<div class="assess-table" tabindex="0"><table><thead><tr>{head}</tr></thead>'
-        f"<tbody>{body}</tbody></table></div>"
+        f'<div class="assess-table{" assess-stacked" * stacked}" tabindex="0"><table>'
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 
 

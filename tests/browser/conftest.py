@@ -20,19 +20,23 @@ expect.set_options(timeout=PATIENCE)
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, *flags):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url, self.folder = f"http://127.0.0.1:{self.port}", folder
+        self.flags = flags
         self.start()
 
     def start(self):
         command = [sys.executable, "-m", "assess_core", "--port", str(self.port), "--no-browser"]
-        environment = os.environ | {"ASSESS_STORE": str(self.folder / "store")}
+        environment = os.environ | {
+            "ASSESS_STORE": str(self.folder / "store"),
+            "ASSESS_ADDRESS": "127.0.0.1",
+        }
         with (self.folder / "server.log").open("ab") as log:
             self.process = subprocess.Popen(
-                command, cwd=self.folder, env=environment, stdout=log, stderr=log
+                [*command, *self.flags], cwd=self.folder, env=environment, stdout=log, stderr=log
             )
         while self.process.poll() is None:
             with socket.socket() as probe:

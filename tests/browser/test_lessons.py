@@ -46,6 +46,7 @@ def test_on_a_phone_a_slider_is_on_screen_with_each_picture_and_no_toolbar_is(se
         box = chart.bounding_box()
         assert box["y"] + box["height"] <= slider.bounding_box()["y"]
         expect(chart.locator(".modebar")).to_be_hidden()
+    assert slider.bounding_box()["width"] > 300
 
 
 def test_the_toolbar_stands_clear_of_the_legend(server, page):

@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import assess_core as ac
+from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, Server
 
 MARKUP = '</script><img src="x" onerror="document.title=1"><a href="y">z</a>'
 
@@ -96,5 +98,48 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
         button("Delete").click()
         button("Delete the link").click()
         expect(page.get_by_text("There are no results yet")).to_be_visible()
-        reader.reload()
-        expect(reader.get_by_text("This link leads to no study")).to_be_visible()
+        expect(reader.get_by_text("This link leads to no study")).to_be_visible()  # untouched
+        expect(reader.locator(".assess-answer, .assess-table")).to_have_count(0)
+
+
+@pytest.fixture
+def classroom(browser, tmp_path):
+    """A classroom on loopback, and a browser to which it is also known as teacher.test."""
+    running = Server(tmp_path, "--classroom")
+    flags = [*QUIET, "--no-proxy-server", "--host-resolver-rules=MAP teacher.test 127.0.0.1"]
+    students = browser.browser_type.launch(executable_path=CHROMIUM, args=flags)
+    yield running, students
+    students.close()
+    running.stop()
+    assert "Traceback" not in running.log, running.log
+
+
+def test_in_a_classroom_a_link_opens_under_another_name_and_fits_a_phone(classroom, tmp_path):
+    server, students = classroom
+    named, found = server.url.replace("127.0.0.1", "teacher.test"), ac.summarize(predictions())
+    ac.save_study(found, tmp_path / "a.assess", title="Two models")
+    maker, phone = students.new_page(), students.new_page(viewport={"width": 390, "height": 844})
+    for each in (maker, phone):
+        each.set_default_timeout(PATIENCE)
+    maker.goto(server.url + "/calculator")
+    expect(maker.get_by_text("so it opens on this computer alone")).to_be_visible()
+    maker.goto(named)
+    maker.locator("input[type=file]").set_input_files(tmp_path / "a.assess")
+    expect(maker.locator(".assess-answer")).to_be_visible()
+    maker.get_by_test_id("stSidebarNav").get_by_text("Share", exact=True).click()
+    expect(maker.get_by_text("can reach teacher.test can open it")).to_be_visible()
+    maker.get_by_role("button", name="Make a link").click()
+    link = maker.locator("code", has_text="study=").inner_text()
+    assert link.startswith(f"{named}/summary?study=")
+
+    overflow = "tables => Math.max(...tables.map(each => each.scrollWidth - each.clientWidth))"
+    for name in ("summary", "verdicts", "contingency"):
+        phone.goto(link.replace("summary", name))
+        expect(phone.get_by_text("“Two models” is a shared study")).to_be_visible()
+        expect(phone.get_by_role("link", name="Next:")).to_be_attached()
+        assert phone.locator(".assess-table").evaluate_all(overflow) == 0
+    phone.goto(link.replace("summary", "share"))
+    with phone.expect_download() as waiting:
+        phone.get_by_role("button", name="Download the study").click()
+    assert waiting.value.suggested_filename == "two-models.assess"
+    assert ac.open_study(waiting.value.path()).findings.verdicts == found.verdicts

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -134,3 +135,19 @@ def test_a_table_too_large_for_its_format_is_never_cut_short(hostile, tmp_path, 
     ac.write_tables(hostile, tmp_path / "a.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx")["Predictions by row"]
     assert list(sheet.values)[1:] == [("This table is too large for Excel. Take it as CSV.",)]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"),
+    [(".csv", pd.read_csv), (".xlsx", partial(pd.read_excel, engine="openpyxl"))],
+)
+def test_the_table_as_it_was_evaluated_has_the_kept_rows_as_they_were_read(suffix, read, tmp_path):
+    rows = [f"{'yn'[row % 2]};{row % 7},5;{'ab'[row % 3 == 0]}" for row in range(20)]
+    (tmp_path / "a.csv").write_text("\n".join(["ill;dose;town", ";1,5;a", *rows]))
+    result = ac.evaluate(tmp_path / "a.csv", "ill", "stump", scheme=ac.HoldOut())
+    ac.write_tables(result, path := tmp_path / f"b{suffix}", only="data")
+    written = read(path)
+    assert list(written) == ["Row", "Validated", "dose", "town", "ill"]
+    assert written.Row.tolist() == list(range(2, 22)) and "".join(written.ill) == "yn" * 10
+    assert written.dose.tolist() == [row % 7 + 0.5 for row in range(20)]
+    assert np.flatnonzero(written.Validated == "yes").tolist() == sorted(result.splits[0][1])

@@ -61,3 +61,20 @@ def test_exactly_the_declared_values_are_hidden_in_a_notice_of_any_kind(tmp_path
     notice = Notice("In “town”, “a” stands beside “positive”.", "new", values=("a", "positive"))
     result = replace(ac.from_counts({"rule": (1, 10)}), notices=(notice,))
     assert "In “town”, “…” stands beside “positive”." in saved_without_data(result, tmp_path)
+
+
+@pytest.mark.parametrize("suffix", [".zip", ".tex"])
+def test_exported_tables_quote_a_cell_only_with_the_data(suffix, tmp_path):
+    result = ac.evaluate(
+        table(tmp_path, QUOTING["spelling"][1]), learners="logistic", scheme=ac.KFold(2)
+    )
+
+    def written(**options):
+        ac.write_tables(result, path := tmp_path / f"tables{suffix}", **options)
+        if suffix == ".tex":
+            return path.read_bytes().lower()
+        with zipfile.ZipFile(path) as archive:
+            return b"".join(map(archive.read, archive.namelist())).lower()
+
+    assert b"zennor" not in written() + written(only="notices")
+    assert b"zennor" in written(only="notices", with_data=True)

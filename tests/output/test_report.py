@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from datetime import date
 from html.parser import HTMLParser
 
 import numpy as np
@@ -179,3 +180,8 @@ def test_the_methods_claim_no_training_for_predictions_made_elsewhere():
     text = methods_text(ac.Study(scored(20, 2), Question(threshold=0.4)))
     assert "at or above 0.4 for model 0" in text
     assert not re.search("seed|stratified|standardised", text)
+
+
+def test_the_report_says_when_it_was_written():
+    before, text, after = date.today(), Page(scored(40, 2)).text, date.today()
+    assert any(f"{day.day} {day:%B %Y}" in text for day in (before, after))

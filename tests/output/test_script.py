@@ -56,6 +56,7 @@ def test_a_fresh_process_in_another_folder_prints_the_same(tmp_path):
     command = [sys.executable, tmp_path / "scripts" / "a.py"]
     done = subprocess.run(command, cwd="elsewhere", capture_output=True, text=True, check=True)
     assert done.stdout == expected
+    assert json.loads(expected)["headline"] in done.stderr
     assert tmp_path.name not in Path("scripts/a.py").read_text(encoding="utf-8")
 
 
@@ -113,3 +114,11 @@ def test_the_script_asks_for_a_dataframe_and_a_classifier_of_ones_own(capsys):
     Path("a.py").write_text(source, encoding="utf-8")
     runpy.run_path("a.py", {"first": table(), "second": table(1), "own": GaussianNB()})
     assert json.loads(capsys.readouterr().out) == ac.summarize(result).to_dict()
+
+
+def test_at_a_terminal_the_script_prints_the_verdict_alone(capsys, monkeypatch):
+    found = ac.summarize(ac.from_counts({"old": (66, 600), "new": (31, 500)}))
+    ac.write_script(found, "a.py")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "python FILE.py" in runpy.run_path("a.py")["__doc__"]
+    assert capsys.readouterr() == (f"{found.recommendation.text}\n{found.headline}\n", "")

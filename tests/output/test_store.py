@@ -1,6 +1,9 @@
 """The store of links: private, lasting, and never emptied to make room."""
 
+import errno
+import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import platformdirs
 import pytest
@@ -97,3 +100,28 @@ def test_the_settings_give_the_folder_and_the_cap(monkeypatch, tmp_path):
         monkeypatch.setenv("ASSESS_STORE_MB", slip)
         with pytest.raises(ac.AssessError, match="number of megabytes"):
             Store.from_settings()
+
+
+def test_a_link_that_cannot_be_deleted_says_that_it_still_works(store, monkeypatch):
+    def read_only(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    token = store.add(STUDY, "ann")
+    monkeypatch.setattr(Path, "unlink", read_only)
+    with pytest.raises(ac.AssessError, match="not deleted and still works"):
+        store.delete(token, "ann")
+
+
+@pytest.mark.parametrize(
+    "use", [lambda store: store.used, lambda store: ac.save_study(STUDY, store.folder / "a.assess")]
+)
+def test_what_a_killed_writer_left_is_cleared_and_a_live_draft_is_not(store, use):
+    store.folder.mkdir(parents=True)
+    names = [f".assess-{'a' * 12}.part", f".assess-{'b' * 12}.part", "film.part"]
+    dead, live, foreign = (store.folder / name for name in names)
+    for file in (dead, live, foreign):
+        file.touch()
+    for file in (dead, foreign):
+        os.utime(file, (0, 0))
+    use(store)
+    assert set(store.folder.glob("*.part")) == {live, foreign}

@@ -118,7 +118,7 @@ def test_an_address_sets_the_controls():
 def test_an_address_that_makes_no_sense_gives_the_defaults(junk):
     app = visit("learn_binomial", view=junk, rows=junk, error=junk)
     assert [each.value for each in app.select_slider] == [50, 15, 95]
-    assert "<td>0.67</td><td>0.99</td><td>1.28</td><td>1.64</td><td>1.96</td>" in text_of(app)
+    assert '"90%">1.64</td><td data-name="95%">1.96</td>' in text_of(app)
 
 
 def test_the_calculator_names_what_cannot_be_and_keeps_its_controls():

@@ -5,6 +5,7 @@ import re
 
 import pandas as pd
 import pytest
+import streamlit as st
 
 import assess_core as ac
 from assess_core.findings.question import Question
@@ -14,6 +15,8 @@ from assess_core.output.study.study_file import study_bytes
 from pages._shared.shared_study import study_of
 from pages._shared.visit import Entry
 from tests.pages.visitor import Visitor
+
+BACK = "Back to the author's question"
 
 
 @pytest.fixture(autouse=True)
@@ -89,11 +92,16 @@ def test_a_link_carries_the_question_and_the_words_but_no_data_unless_asked(flow
 def test_a_reader_sees_every_result_page_and_changes_nothing_for_others(flowers, store):
     token = store.add(ac.Study(flowers, Question()), "someone")
     reader = following(token)
-    assert all("It is read-only" in text for text in reader.tour().values())
+    assert all(
+        "read-only." in text and "changed the" not in text for text in reader.tour().values()
+    )
     reader.open("summary").choose("Metric", "Kappa")
     assert ac.summarize(flowers).headline in following(token).open("summary").text
     reader.open("share")
-    assert [each.label for each in reader.app.button] == ["Leave it"] and not tokens(reader)
+    assert [each.label for each in reader.app.button] == [BACK, "Leave it"] and not tokens(reader)
+    assert "not the author's" in reader.text
+    assert ac.summarize(flowers).headline in reader.click(BACK).open("summary").text
+    assert BACK not in reader.buttons
     assert reader.open("data").app.title[0].value == "Summary"
     assert "There are no results yet" in reader.click("Leave it").open("summary").text
 
@@ -107,6 +115,22 @@ def test_a_link_can_be_deleted_once_its_result_is_gone_and_then_closes(flowers, 
     assert not tokens(maker.click("Delete the link")) and store.used == 0
     text = reader.open("roc").text
     assert "leads to no study" in text and "AUC" not in text
+
+
+def test_a_download_that_was_offered_gives_nothing_once_the_link_is_deleted(
+    flowers, store, monkeypatch
+):
+    offered = {}
+    monkeypatch.setattr(
+        st, "download_button", lambda _, make, name, **__: offered.update({name: make})
+    )
+    token = store.add(ac.Study(flowers, Question(), "Which flower?"), "someone")
+    following(token).open("share")
+    assert offered["which-flower-tables.tex"]().startswith(b"% Needs")
+    store.delete(token, "someone")
+    for make in offered.values():
+        with pytest.raises(ac.AssessError, match="leads to no study"):
+            make()
 
 
 def test_a_full_store_says_so_and_the_other_ways_remain(flowers, monkeypatch):

@@ -21,7 +21,22 @@ from assess_core.output.study import recipes
 from assess_core.output.study.study import Study
 
 _WIDTH = 96
-_HEAD = '"""Repeats a study made with Assess, and prints its results as JSON."""'
+_HEAD = '''"""Repeats a study made with Assess.
+
+Run it with the Python that Assess is installed in, with this file's name in place of FILE.py:
+
+    python FILE.py                  prints the verdict
+    python FILE.py > results.json   also saves every number, as JSON
+"""'''
+_PRINT = """verdict = [findings.headline]
+if findings.recommendation and findings.verdicts:
+    verdict.insert(0, findings.recommendation.text)
+if sys.stdout.isatty():
+    print(*verdict, sep="\\n")
+else:
+    print(json.dumps(record, indent=2), flush=True)
+    print(*verdict, sep="\\n", file=sys.stderr)
+"""
 
 
 class _Code(str):
@@ -56,7 +71,7 @@ def _model(model: ModelColumns) -> _Code:
 @dataclass
 class _Writer:
     folder: Path | None  # where the script will be, if that is known
-    imports: set[str] = field(default_factory=lambda: {"import json"})
+    imports: set[str] = field(default_factory=lambda: {"import json", "import sys"})
     supplied: dict[Any, tuple[str, str]] = field(default_factory=dict)  # variable, what it is
 
     def _supply(self, key: Any, word: str, what: str) -> _Code:
@@ -240,4 +255,4 @@ def script_text(study: Study, folder: Path | None = None) -> str:
         lines = (f"\n# {f'{role}: {columns}'!r}" for role, columns in reading_parts(reading))
         made += f"\n# The predictions were read like this:{''.join(lines)}"
     blocks = [_HEAD, made, *writer.preamble(), "\n".join(run), "\n".join(ask)]
-    return "\n\n".join([*blocks, "print(json.dumps(record, indent=2))\n"])
+    return "\n\n".join([*blocks, _PRINT])

@@ -14,18 +14,11 @@ import pandas as pd
 import xlsxwriter
 
 from assess_core.errors import AssessError
+from assess_core.output.exports import latex_text
 
 # What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and is left alone.
 _FORMULA = re.compile(r"(?!-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*-`"}  # they mean more after \\, or in pairs
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
-    | {"“": "``", "”": "''", "−": "$-$", "×": r"$\times$", "β": r"$\beta$", "…": r"\dots{}"}
-    | dict.fromkeys(map(chr, [*range(32), 127]), " ")
-)
-_MOST_ROWS_ON_A_PAGE, _COLUMNS_ABREAST = 40, 3
+_MOST_ROWS_ON_A_PAGE, _MOST_COLUMNS_SHRUNK, _COLUMNS_ABREAST = 40, 16, 3
 
 
 @dataclass(frozen=True)
@@ -98,7 +91,7 @@ def _excel(exports: Sequence[Export]) -> bytes:
 
 def _latex_cell(cell: Any) -> str:
     if isinstance(cell, str):
-        return re.sub(r"(?<=\w)\{-\}(?=\w)", "-", cell.translate(_LATEX))
+        return latex_text.escaped(cell)
     if pd.isna(cell):
         return ""
     return (str(cell) if isinstance(cell, Integral) else f"{cell:.4f}").replace("-", "$-$")
@@ -122,8 +115,9 @@ def _long_table(frame: pd.DataFrame, caption: str) -> str:
 
 
 def _latex_table(export: Export) -> str:
-    frame, caption = (export.worded or export.frame)(), rf"\caption{{{export.title}}}"
-    if len(frame) > _MOST_ROWS_ON_A_PAGE or frame.shape[1] == 1:
+    frame = (export.worded or export.frame)()
+    caption = rf"\caption{{{latex_text.escaped(export.title)}}}"
+    if len(frame) > _MOST_ROWS_ON_A_PAGE or not 1 < frame.shape[1] <= _MOST_COLUMNS_SHRUNK:
         rest = range(1, frame.shape[1])
         parts = [rest[at : at + _COLUMNS_ABREAST] for at in range(0, len(rest), _COLUMNS_ABREAST)]
         return "\n\n".join(_long_table(frame.iloc[:, [0, *p]], caption) for p in parts or [rest])
@@ -136,7 +130,9 @@ def _latex_table(export: Export) -> str:
 
 def _latex(exports: Sequence[Export]) -> bytes:
     needs = r"% Needs \usepackage{array,booktabs,graphicx,longtable}"
-    return "\n\n".join([needs, *map(_latex_table, exports)]).encode() + b"\n"
+    tables = "\n\n".join(map(_latex_table, exports))
+    head = [needs, *[latex_text.DEFINITION] * (r"\assessletter" in tables)]
+    return "\n\n".join([*head, tables]).encode() + b"\n"
 
 
 @dataclass(frozen=True)

@@ -176,6 +176,27 @@ def predictions(found: Findings) -> pd.DataFrame:
     return _frame(columns)
 
 
+def evaluated(found: Findings) -> pd.DataFrame:
+    """The rows that were kept, with their cells as they were read, and the class last."""
+    evaluation, data = found.evaluation, found.evaluation.data
+    assert data is not None
+    columns: list[tuple[str, Any]] = [("Row", evaluation.row_numbers)]
+    validated = np.isin(np.arange(len(data)), evaluation.rows)
+    if not validated.all():
+        columns.append(("Validated", np.where(validated, "yes", "no")))
+    for name, cells in data.drop(columns=evaluation.target, errors="ignore").items():
+        plain = pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
+        columns.append((str(name), (cells if plain else cells.astype("str")).to_numpy()))
+    classes = pd.Index(evaluation.classes, dtype=object)
+    columns.append((evaluation.target, pd.Categorical.from_codes(evaluation.truth, classes)))
+    return _frame(columns)
+
+
+def evaluated_size(evaluations: Sequence[Evaluation]) -> tuple[int, int]:
+    tables = [each.data for each in evaluations if each.data is not None]
+    return sum(map(len, tables)), 3 + len({name for table in tables for name in table})
+
+
 def prediction_size(evaluations: Sequence[Evaluation]) -> tuple[int, int]:
     widths = {
         (each.name, label)

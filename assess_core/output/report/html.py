@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -131,6 +132,7 @@ def report_bytes(study: Study, *, with_data: bool = False) -> bytes:
         sections={title: html for title, html in filled.items() if html},
         scripts=_scripts(),
         version=__version__,
+        written=datetime.now().astimezone(),
         with_data=study.has_data,
     )
     return page.encode(errors="replace")

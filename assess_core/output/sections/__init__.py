@@ -1,13 +1,14 @@
 """Everything that a result says, as one list. The pages, the report and the command draw it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 
 import pandas as pd
 
 from assess_core.errors import AssessError
+from assess_core.findings.findings import Findings
 from assess_core.output.exports.table_files import Export
 from assess_core.output.sections import (
     applied,
@@ -30,6 +31,7 @@ from assess_core.output.sections import (
 )
 from assess_core.output.sections.blocks import Block, Chart, Table, Text
 from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Section, View
+from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study
 
 SECTIONS = [
@@ -123,23 +125,39 @@ def table_keys() -> list[str]:
     return list(dict.fromkeys([*_FIRST_TABLES, *declared]))
 
 
-def _export(part: Part) -> Export:
+def _without_cells(study: Study) -> View:
+    """Subgroups that were asked for keep their names, since a table of them needs those."""
+    found = study.findings
+    chosen = (
+        {"breakdown": found.breakdown} if study.question.by and isinstance(found, Findings) else {}
+    )
+    return View(without_data(study), DOWNLOADS, chosen)
+
+
+def _export(part: Part, without_cells: Callable[[], View] | None) -> Export:
     full = part.section.export
     assert full is not None
 
+    def view() -> View:
+        if without_cells is None or full.lists_data:
+            return part.view
+        return without_cells().choosing(**part.view.chosen)
+
     def worded() -> pd.DataFrame:
         """The section's own table, if that holds the whole of it."""
-        blocks = [] if part.subject else part.blocks
+        blocks = [] if part.subject else replace(part, view=view()).blocks
         whole = (each.make() for each in blocks if isinstance(each, Table) and not each.long)
         table = next(whole, None)
-        return full.make(part.view) if table is None else table
+        return full.make(view()) if table is None else table
 
-    frame = partial(full.make, part.view)
-    return Export(full.key, full.title, frame, worded, *full.size(part.view))
+    return Export(full.key, full.title, lambda: full.make(view()), worded, *full.size(part.view))
 
 
 def exports_of(study: Study, keys: Sequence[str] = (), *, with_data: bool = False) -> list[Export]:
-    """The tables that are named, or else all; those that list the data only if they are wanted."""
+    """The tables that are named, or else all; those that list the data only if they are wanted.
+
+    Without the data, no other table quotes a cell.
+    """
     parts = {p.section.export.key: p for p in parts_of(study, DOWNLOADS) if p.section.export}
     offered = [key for key in table_keys() if key in parts]
     for key in keys:
@@ -150,4 +168,5 @@ def exports_of(study: Study, keys: Sequence[str] = (), *, with_data: bool = Fals
             )
     private = {s.export.key for s in SECTIONS if s.export and s.export.lists_data and not with_data}
     usual = [key for key in offered if key not in private]
-    return [_export(parts[key]) for key in dict.fromkeys(keys) or usual]
+    without_cells = None if with_data else cache(partial(_without_cells, study))
+    return [_export(parts[key], without_cells) for key in dict.fromkeys(keys) or usual]

@@ -186,7 +186,7 @@ def _all_odds(view: View) -> pd.DataFrame:
     "Odds ratios",
     each=LEARNER,
     when=lambda view: _explanation(view).terms,
-    export=FullTable("odds_ratios", "Odds ratios", _all_odds),
+    export=FullTable("odds_ratios", "Odds ratios", _all_odds, lists_data=True),
 )
 def odds(found: Findings, view: View) -> Iterator[Block]:
     evaluation = found.evaluation

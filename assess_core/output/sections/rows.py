@@ -57,3 +57,24 @@ TOPIC.add(
     shown=DOWNLOADS,
     export=_predictions(lambda view: exported.by_data_set(view.found, exported.predictions)),
 )
+
+_evaluated = partial(
+    FullTable,
+    "data",
+    "The table as it was evaluated",
+    size=lambda view: exported.evaluated_size(view.study.evaluations),
+    lists_data=True,
+)
+TOPIC.add(
+    "evaluated",
+    when=lambda view: view.study.has_data,
+    shown=DOWNLOADS,
+    export=_evaluated(lambda view: exported.evaluated(view.found)),
+)
+TOPIC.add(
+    "evaluated_by_data_set",
+    of=Rankings,
+    when=lambda view: view.study.has_data,
+    shown=DOWNLOADS,
+    export=_evaluated(lambda view: exported.by_data_set(view.found, exported.evaluated)),
+)

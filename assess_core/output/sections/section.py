@@ -84,7 +84,7 @@ class FullTable:
     title: str
     make: Callable[[View], pd.DataFrame]
     size: Callable[[View], tuple[int, int]] = lambda view: (0, 0)  # roughly, if it can be huge
-    lists_data: bool = False  # it holds rows of the user's table, so it goes out only on request
+    lists_data: bool = False  # it holds cells of the user's table, so it goes out only on request
 
 
 Blocks: TypeAlias = Callable[[Any, View], Iterable[Block]]  # given the findings and the view

@@ -17,7 +17,7 @@ import platformdirs
 
 from assess_core.data.limits import MEGABYTE
 from assess_core.errors import AssessError
-from assess_core.output.files import write_file
+from assess_core.output.files import clear_drafts, write_file
 from assess_core.output.study.study import Study
 from assess_core.output.study.study_file import SUFFIX, read_label, read_study, study_bytes
 
@@ -72,6 +72,7 @@ class Store:
             return self._used()
 
     def _used(self) -> int:
+        clear_drafts(self.folder)
         return sum(file.stat().st_size for file in self._files())
 
     def add(self, study: Study, maker: str) -> str:
@@ -110,7 +111,13 @@ class Store:
         with _lock:
             if (file := self._find(token, _mark(maker))) is None:
                 raise AssessError("Only its maker can delete a link, or it is gone already.")
-            file.unlink()
+            try:
+                file.unlink()
+            except OSError:
+                raise AssessError(
+                    "The link was not deleted and still works, as the store of links is read-only. "
+                    "Whoever runs Assess can make the store writable, and then you can try again."
+                ) from None
 
     def links_of(self, maker: str) -> list[Link]:
         """The newest first."""

@@ -143,7 +143,7 @@ def _trees(findings: Findings, sizes: Sequence[str], training: Sequence[float]) 
     names = [learner.name for learner in findings.evaluation.learners]
     rows = [score_whisker(findings, name, name, VALIDATION) for name in names]
     level = wording.level(findings.question.confidence)
-    chart = whiskers(rows, "Error", range=[-0.01, max(row.high for row in rows) * 1.2 + 0.01])
+    chart = whiskers(rows, "Error", range=[-0.02, max(row.high for row in rows) * 1.2 + 0.01])
     chart.update_traces(showlegend=False)
     chart.add_scatter(
         x=training,
