@@ -16,7 +16,8 @@ with st.container(border=True):
     st.subheader("See it work")
     ui.say(
         "Does boosting help? AdaBoost takes on a one-question stump and a full decision tree, "
-        "on the 351 radar echoes of the Ionosphere data."
+        "on the 351 radar echoes of the Ionosphere data. They are judged by how well they rank bad "
+        "echoes above good ones (AUC)."
     )
     if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Getting ready…"):

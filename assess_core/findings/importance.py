@@ -24,12 +24,15 @@ class Importance:
         The loss, in the units of the question's metric. None if that is then undefined.
     low, high : float or None
         An interval that allows for the number of columns: all of a model's hold at once.
+    note : str
+        Why this design can call no column important, if so.
     """
 
     column: str
     value: float | None = None
     low: float | None = None
     high: float | None = None
+    note: str = ""
 
     @property
     def important(self) -> bool:
@@ -50,7 +53,7 @@ def _loss(column: str, intact: Estimate, shuffled: Estimate, confidence: float) 
     low, high = sorted(metric.sign * end + 0.0 for end in (result.low, result.high))
     if gap.gate or result.p_value >= 1 - confidence:  # a test can be stricter than its interval
         low, high = min(low, 0.0), max(high, 0.0)
-    return Importance(column, value, max(low, -widest), min(high, widest))
+    return Importance(column, value, max(low, -widest), min(high, widest), gap.gate)
 
 
 def importances(

@@ -95,7 +95,7 @@ def test_the_loss_of_the_questions_metric_is_scikit_learns(run, metric, scoring)
             assert each.value == pytest.approx(expected[each.column], rel=0.15, abs=0.006)
             assert each.low <= each.value <= each.high
     record = found.to_dict()["learners"][0]["importance"]
-    assert record[0].keys() == {"column", "value", "low", "high"}
+    assert record[0].keys() == {"column", "value", "low", "high", "note"}
     assert [e["value"] for e in record] == sorted((e["value"] for e in record), reverse=True)
 
 
@@ -145,6 +145,13 @@ def test_every_design_finds_the_driver_on_a_sample_of_its_rows(options, monkeypa
     assert not any(each.important for each in listed if each.column in ("noise", "income"))
     ac.save_study(ac.summarize(run, metric="brier"), tmp_path / "s.assess")
     assert ac.open_study(tmp_path / "s.assess").findings.importance("lda") == listed
+
+
+def test_leave_one_out_calls_no_column_important_and_says_why():
+    run = driven(patients(40)[["age", "ill"]], {"lda": "lda"}, ac.LeaveOneOut())
+    (age,) = ac.summarize(run, metric="brier").importance("lda")
+    assert age.value > 0 and not age.important
+    assert "Use repeated k-fold" in age.note and age.note in said(study_of(run))
 
 
 def test_dates_and_words_are_shuffled_whole_and_left_out_columns_not_at_all():

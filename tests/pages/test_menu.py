@@ -29,6 +29,7 @@ def test_one_page_lists_the_lessons_and_the_calculator():
 def test_next_passes_every_result_page_in_the_order_of_the_menu():
     stems = list(PAGES)
     visitor = Visitor().click("Run the example").finish()
+    assert "Use AdaBoost. Decision tree and Decision stump are ruled out" in visitor.text
     assert way_from(visitor, "summary") == stems[stems.index("summary") : stems.index("share") + 1]
 
 

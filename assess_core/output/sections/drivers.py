@@ -114,6 +114,7 @@ def _coverage(found: Findings, learner: str) -> str:
 def importance(found: Findings, view: View) -> Iterator[Block]:
     learner, listed = view.learner, _importances(found, view.learner)
     yield Text(_answer(found, learner), "answer")
+    yield from (Text(note, "warning") for note in {each.note for each in listed} if note)
     yield from _shared_credit(found, learner)
     if found.evaluation.design_info.by_split and found.evaluation.split_count < _FEW_SPLITS:
         yield Text("So few splits give wide intervals. More folds or repeats would help.", "note")
