@@ -22,7 +22,7 @@ findings, choices = curves.for_one_class(page.found), sections.choices()
 def download(key: str, view: View) -> None:
     name = f"{file_stem(view.study.heading)}-{key}.csv"
     st.download_button(
-        "Download as CSV",
+        "Download this table",
         lambda: format_for(name, 1).content(exports_of(view.study, [key])),
         name,
         on_click="ignore",

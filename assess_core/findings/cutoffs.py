@@ -103,7 +103,7 @@ def own_units(learner: LearnerResult, label: str, score: float) -> float:
     return int(learner.probabilities) - score + 0.0 if label in learner.lower_for else score
 
 
-def _parts(sample: ValidationSample, positive: int) -> Ints:
+def dealt_parts(sample: ValidationSample, positive: int) -> Ints:
     """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
     evaluation = sample.evaluation
     if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
@@ -121,7 +121,7 @@ def _parts(sample: ValidationSample, positive: int) -> Ints:
 
 def _cross_fitted(sample: ValidationSample, positive: int, rule: Rule, stakes: Stakes) -> Floats:
     is_positive, scores = sample.truth == positive, sample.scores_for(positive)
-    parts, by_row = _parts(sample, positive), np.empty(len(scores))
+    parts, by_row = dealt_parts(sample, positive), np.empty(len(scores))
     repeat = sample.evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
     for part in np.unique(parts):
         judged = parts == part
