@@ -84,13 +84,6 @@ class Cutoff(Cut):
         """How many of so many new rows are called, if the rule fixes that."""
         return self.rule.count(rows) if self.rule else None
 
-    def on_new_rows(self, scores: Floats) -> float:
-        """The threshold for new rows with these scores, among which a top is counted afresh."""
-        if self.rule is None or self.stakes is None or self.rule.sees_truth:
-            return self.threshold
-        points = roc.sweep(np.zeros(len(scores), bool), scores)
-        return self.rule.threshold(points, replace(self.stakes, rows=len(scores)))
-
     def within(self, keep: Bools) -> "Cutoff":
         """For some of the data's rows, which keep the cut-offs that they had among all."""
         if self.by_row is None:

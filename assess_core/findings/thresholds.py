@@ -72,7 +72,8 @@ def _text(
         within = wording.score_range(metric, score.low, score.high)
         within = f" ({wording.level(asked.question.confidence)} interval {within})"
         within *= score.value is not None
-        return f"its {asked.subject(metric)} is {wording.score(metric, score.value)}{within}"
+        subject = metric.with_clinical_name(asked.subject(metric))
+        return f"its {subject} is {wording.score(metric, score.value)}{within}"
 
     main = metrics[0]
     if not rule.sees_truth:

@@ -104,7 +104,7 @@ def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, pag
     pick(page, "Subgroups by", "sex")
     expect(answer(page)).to_contain_text("“sex”")
     go(page, "Summary")
-    expect(page.get_by_text(f"{specificity:.1%} against {without:.1%}").first).to_be_visible()
+    expect(answer(page)).to_contain_text(f"{specificity:.1%} with it and {without:.1%} without")
 
     go(page, "Share")
     page.get_by_text("Name the subgroups").click()
@@ -117,7 +117,7 @@ def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, pag
 
     assert f"{specificity:.1%} against {without:.1%}" in report
     assert f"{ppv:.1%}" in line("Precision (PPV) for “yes” at a prevalence of 5%")
-    assert f"{slope:.3f}" in line(">Calibration slope<")
+    assert f"{slope:.3f}" in line("Calibration slope for “yes”")
     for name, rows in (("woman", women), ("man", ~women)):
         assert f"{recall_score(~ill[rows], ~called[rows]):.1%}" in line(f">{name}<")
     assert "every row is scored at one chosen without it" in report
