@@ -12,7 +12,6 @@ from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import caveats, cutoffs, obstacles, records, wording
 from assess_core.findings.advice import sharper_design
-from assess_core.findings.answer import Answer
 from assess_core.findings.baseline import baseline_class
 from assess_core.findings.cutoffs import Cutoff
 from assess_core.findings.importance import Importance, importances
@@ -26,6 +25,7 @@ from assess_core.findings.metrics.kinds import estimate_of
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.question import Question
 from assess_core.findings.recommendation import Recommendation, headline, recommend
+from assess_core.findings.scored import Scored
 from assess_core.findings.subgroup_differences import Difference
 from assess_core.findings.subgroups import Breakdown, Subgroup
 from assess_core.findings.track_record import caution_for
@@ -37,7 +37,7 @@ Named = str | LearnerResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings(Answer):
+class Findings(Scored):
     """Scores with intervals, and verdicts in words. Made by `summarize`.
 
     Read `headline`, `score`, `verdicts`, `notices` and `caveats`, or take it all with `to_dict`,

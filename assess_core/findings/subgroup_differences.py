@@ -1,20 +1,16 @@
 """Whether a score, or the gap between two, really differs from subgroup to subgroup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import combinations, groupby
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 from assess_core.data.phrases import count, join, quote
 from assess_core.findings import wording
+from assess_core.findings.answer import Answer
 from assess_core.findings.question import Question
 from assess_core.stats.homogeneity import homogeneity
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import TestResult
-
-if TYPE_CHECKING:
-    from assess_core.findings.findings import Findings
-    from assess_core.findings.subgroups import Subgroup
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class Difference:
         return asdict(self)
 
 
-class _Point(NamedTuple):
+class Point(NamedTuple):
     value: float
     low: float
     high: float
@@ -58,13 +54,13 @@ class _Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Spread:
+class Spread:
     """One score or gap, in each subgroup that can be judged."""
 
     column: str
     a: str
     b: str | None
-    points: list[_Point]
+    points: list[Point]
     left_out: int
 
     def test(self) -> TestResult | None:
@@ -74,21 +70,8 @@ class _Spread:
         return homogeneity(values, lows, highs, Question.confidence)
 
 
-def _points(subgroups: Sequence["Subgroup"], a: str, b: str | None) -> Iterator[_Point]:
-    for each in subgroups:
-        found: tuple[Any, ...] = ()
-        if b is None and not each.obstacle(a):
-            found = (score := each.score(a)).value, score.low, score.high, score.value
-        elif b is not None and (gap := (pair := each.pair(a, b)).gap) and not gap.gate:
-            result, scores = gap.result, cast(tuple[float, float], (pair.value_a, pair.value_b))
-            shown = wording.shown_gap(*scores, result.estimate, result.interval)
-            found = result.estimate, result.low, result.high, shown
-        if found and found[2] > found[1]:
-            yield _Point._make((*found, each.value))
-
-
 def _judged(
-    whole: "Findings", spread: _Spread, test: TestResult | None, adjusted: float, tests: int
+    whole: Answer, spread: Spread, test: TestResult | None, adjusted: float, tests: int
 ) -> Difference:
     metric, subject, by = whole.metric, whole.subject(), quote(spread.column)
     about = spread.column, spread.a, spread.b, len(spread.points)
@@ -99,7 +82,7 @@ def _judged(
         text = f"The {what} cannot be compared by {by}: fewer than two subgroups can be judged."
         return Difference(*about, None, None, None, "undecided", text)
 
-    def place(point: _Point) -> str:
+    def place(point: Point) -> str:
         gap = wording.gap(metric, point.shown, signed=True)
         return f"{gap if spread.b else wording.score(metric, point.value)} in {quote(point.label)}"
 
@@ -120,17 +103,8 @@ def _judged(
     return Difference(*about, test.statistic, test.p_value, adjusted, outcome, text)
 
 
-def differences_of(whole: "Findings", subgroups: Sequence["Subgroup"]) -> tuple[Difference, ...]:
-    """One family: each column, with each learner that has a score and each pair of those."""
-    names = [each.name for each in whole.evaluation.working if each.name in whole.ranking]
-    subjects = [*((name, None) for name in names), *combinations(names, 2)]
-    spreads = [
-        _Spread(column, a, b, points, len(members) - len(points))
-        for column, run in groupby(subgroups, lambda each: each.column)
-        for members in [list(run)]
-        for a, b in subjects
-        for points in [list(_points(members, a, b))]
-    ]
+def differences_of(whole: Answer, spreads: Sequence[Spread]) -> tuple[Difference, ...]:
+    """One family: the p-values are adjusted together."""
     tests = [spread.test() for spread in spreads]
     p_values = [test.p_value for test in tests if test]
     adjusted = iter(ADJUSTMENTS[whole.question.adjust][1](p_values).tolist())
@@ -140,7 +114,7 @@ def differences_of(whole: "Findings", subgroups: Sequence["Subgroup"]) -> tuple[
     )
 
 
-def in_brief(whole: "Findings", column: str, differences: Sequence[Difference]) -> str:
+def in_brief(whole: Answer, column: str, differences: Sequence[Difference]) -> str:
     """What differs by one column, in a sentence or two."""
     by, subject = quote(column), whole.subject()
     tested = [each for each in differences if each.p_value is not None]

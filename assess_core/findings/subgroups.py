@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,16 +15,15 @@ from assess_core.data.phrases import count, listing, quote
 from assess_core.data.reading.columns import lookup
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.findings import records
+from assess_core.findings import records, wording
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import validation_of
-from assess_core.findings.subgroup_differences import Difference, differences_of
+from assess_core.findings.question import Question
+from assess_core.findings.scored import Scored
+from assess_core.findings.subgroup_differences import Difference, Point, Spread, differences_of
 from assess_core.findings.subgroup_values import FEWEST_ROWS, divide
 from assess_core.findings.verdicts import Pair, Verdict, judge
 from assess_core.stats.results import Bools
-
-if TYPE_CHECKING:
-    from assess_core.findings.findings import Findings
 
 ONE_DATA_SET = "Subgroups are of the rows of one data set. Ask for them one data set at a time."
 _FEWEST_COUNTED = 5  # rows of the class, or the trials, that a score rests on
@@ -49,7 +48,7 @@ class Subgroup:
 
     column: str
     value: str
-    findings: "Findings"  # internal: its own verdicts do not allow for the other subgroups
+    findings: Scored  # internal: its own verdicts do not allow for the other subgroups
     verdicts: tuple[Verdict, ...] = ()
 
     def __repr__(self) -> str:
@@ -73,7 +72,8 @@ class Subgroup:
             return f"Too small to judge: its rows are of only {count(groups, 'related group')}."
         if learner not in found.ranking:
             return self.score(learner).note
-        estimate, sizes = found.estimate(learner), found.sample(learner).class_sizes
+        estimate = found.estimate(learner)
+        sizes = estimate.sample.class_sizes
         if estimate.proportion:
             counted = estimate.proportion[1]
         elif found.metric.row_mean:
@@ -121,13 +121,20 @@ class Subgroup:
 
     def by_default_methods(self) -> "Subgroup":
         """Internal: with the intervals whose coverage is known, at the usual confidence."""
-        asked = self.findings.question
-        plain = replace(asked, confidence=type(asked).confidence, test=None, interval=None)
-        return (
-            self
-            if plain == asked
-            else replace(self, findings=replace(self.findings, question=plain))
-        )
+        usual = self.findings.asking(confidence=Question.confidence, test=None, interval=None)
+        return self if usual.question == self.findings.question else replace(self, findings=usual)
+
+    def point(self, a: str, b: str | None) -> Point | None:
+        """Internal: a's score, or its gap to b, if that can be judged."""
+        found: tuple[Any, ...] = ()
+        if b is None and not self.obstacle(a):
+            found = (score := self.score(a)).value, score.low, score.high, score.value
+        elif b is not None and (gap := (pair := self.pair(a, b)).gap) and not gap.gate:
+            assert pair.value_a is not None and pair.value_b is not None
+            result = gap.result
+            shown = wording.shown_gap(pair.value_a, pair.value_b, result.estimate, result.interval)
+            found = result.estimate, result.low, result.high, shown
+        return Point._make((*found, self.value)) if found and found[2] > found[1] else None
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON lists it."""
@@ -203,10 +210,10 @@ def _parts(evaluation: Evaluation, column: str) -> tuple[list[_Part], str]:
     return [part(label, codes == code) for code, label in enumerate(division.labels)], division.note
 
 
-def _findings_on(whole: "Findings", part: _Part) -> "Findings":
+def _findings_on(whole: Scored, part: _Part) -> Scored:
     question = replace(whole.question, metric=whole.metric.key, by=(), test=None)
     within = whole.evaluation, part.keep
-    found = replace(whole, evaluation=part.evaluation, question=question, part_of=within)
+    found = replace(whole, evaluation=part.evaluation, question=question, part_of=within)  # type: ignore[type-var]
     # A test that was asked for may need every split, or groups that these rows do not form.
     every_split = part.evaluation.split_count == whole.evaluation.split_count
     offered = [test.key for test in found.offered_tests if every_split]
@@ -214,7 +221,7 @@ def _findings_on(whole: "Findings", part: _Part) -> "Findings":
     return found.asking(test=asked) if asked in offered else found
 
 
-def _notices(whole: "Findings", column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
+def _notices(whole: Scored, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
     evaluation = whole.evaluation
     if evaluation.seed is None and column in [each.name for each in evaluation.learners]:
         text = (
@@ -244,13 +251,13 @@ def check_before_run(dataset: Dataset, by: Sequence[str]) -> None:
 class Breakdown:
     """All that the question's `by` asks for. A column that makes no subgroups is an obstacle."""
 
-    whole: "Findings"
+    whole: Scored
     unjudged: tuple[Subgroup, ...]
     notices: tuple[Notice, ...]
     obstacles: tuple[Notice, ...]
 
     @classmethod
-    def of(cls, whole: "Findings") -> "Breakdown":
+    def of(cls, whole: Scored) -> "Breakdown":
         evaluation, cache = whole.evaluation, validation_of(whole.evaluation).cache
         found: dict[str, list[Subgroup]] = {}
         notices, obstacles = [], []
@@ -295,8 +302,16 @@ class Breakdown:
 
     @cached_property
     def differences(self) -> tuple[Difference, ...]:
-        plain = [each.by_default_methods() for each in self.unjudged]
-        return differences_of(self.whole, plain)
+        """For each column: each learner that has a score, and each pair of those."""
+        whole, spreads = self.whole, []
+        names = [each.name for each in whole.evaluation.working if each.name in whole.ranking]
+        subjects = [*((name, None) for name in names), *combinations(names, 2)]
+        for column in self.columns:
+            members = [each.by_default_methods() for each in self.unjudged if each.column == column]
+            for a, b in subjects:
+                points = list(filter(None, (each.point(a, b) for each in members)))
+                spreads.append(Spread(column, a, b, points, len(members) - len(points)))
+        return differences_of(whole, spreads)
 
     def unnamed(self) -> "Breakdown":
         """The same numbers, with no value of the data."""

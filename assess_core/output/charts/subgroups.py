@@ -24,7 +24,7 @@ def name_of(breakdown: Breakdown, subgroup: Subgroup) -> str:
 def score_forest(breakdown: Breakdown, names: Sequence[str]) -> go.Figure:
     """A band for each subgroup, with its verdict and a whisker for each of these learners."""
     whole, subgroups = breakdown.whole, breakdown.subgroups
-    metric, rows = whole.metric, [whole, *subgroups]
+    metric, rows = whole.metric, [whole, *(each.findings for each in subgroups)]
     titles = [ALL_ROWS, *(name_of(breakdown, each) for each in subgroups)]
     sizes = [whole.evaluation.validated_rows, *(each.rows for each in subgroups)]
     axis = named_axis(

@@ -12,6 +12,7 @@ from assess_core.findings import details, training
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.scored import Scored
 from assess_core.findings.thresholds import BestThreshold
 from assess_core.findings.verdicts import Verdict
 from assess_core.output import tables
@@ -23,7 +24,7 @@ def _frame(columns: Sequence[tuple[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(names, (cells for _, cells in columns), strict=True)))
 
 
-def scores(found: Findings) -> pd.DataFrame:
+def scores(found: Scored) -> pd.DataFrame:
     rows = [
         [
             each.name,
