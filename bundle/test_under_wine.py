@@ -75,6 +75,18 @@ class Wine:
     def python(self, *arguments, folder=None):
         return self.run(self.folder / build.PROGRAM / "python.exe", *arguments, folder=folder)
 
+    def add_missing_library(self):
+        """Libraries written in Rust take random bytes from a DLL that Wine 8 lacks.
+
+        This one has no code: it passes the call on to an older function that does the same.
+        """
+        library = self.prefix / "drive_c/windows/system32/bcryptprimitives.dll"
+        if not library.exists():
+            exports = self.prefix / "exports.def"
+            exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n", "ascii")
+            link = ["ld", "-m", "i386pep", "--shared", "--entry", "0", "-o", library, exports]
+            subprocess.run(link, check=True)
+
     def server(self, flag):
         subprocess.run(["wineserver", flag], env=self.environment, check=False)
 
@@ -82,7 +94,7 @@ class Wine:
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory):
     if shutil.which("wine") is None:
-        pytest.fail("Wine is not on the PATH. On Debian: apt-get install wine wine64")
+        pytest.fail("Wine is not on the PATH. On Debian: apt-get install wine wine64 binutils")
     made = Wine(scratch := tmp_path_factory.mktemp("windows"))
     made.prefix.mkdir()
     made.server("--persistent")
@@ -90,6 +102,7 @@ def wine(tmp_path_factory):
         # Wine's own services start here, and would keep a pipe open.
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         subprocess.run(["winecfg", "-v", "win10"], env=made.environment, check=True, **quiet)
+        made.add_missing_library()
         (scratch / "browser").write_text(BROWSER, encoding="utf-8")
         (scratch / "browser").chmod(0o700)
         made.run("reg", "add", BROWSER_KEY, "/v", "Browsers", "/d", scratch / "browser", "/f")
