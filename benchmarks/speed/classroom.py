@@ -31,6 +31,12 @@ def _design(visitor: Visitor, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> N
     visitor.set("Repeats", double_value=scheme.repeats)
 
 
+def _recommended(run: ac.Evaluation, metric: str | None = None) -> str:
+    made = ac.summarize(run, metric=metric).recommendation
+    assert made is not None
+    return made.text
+
+
 def _waited(visitor: Visitor, button: str) -> float:
     start = time.perf_counter()
     visitor.press(button)
@@ -88,7 +94,7 @@ def same_example(watch: Stopwatch) -> Iterator[Row]:
         alone = median(_alone(server, seed) for seed in range(1, min(watch.rounds, 3) + 1))
         with sampled_memory(server.process) as memory:
             waits, visitors = _wave(server, "Run the example")
-    expected = ac.summarize(ac.evaluate("ionosphere", workers=2)).headline
+    expected = _recommended(ac.evaluate("ionosphere", workers=2), "auc")
     assert {visitor.answer() for visitor in visitors} == {expected}
     slow = float(np.percentile(waits, 95))
     yield Row("30 on the example: 95th percentile wait / one visitor's", slow, alone, at_most=3)
@@ -102,7 +108,7 @@ def seeds(watch: Stopwatch, scheme: ac.KFold = BRIEF) -> Iterator[Row]:
             waits, visitors = _wave(server, "Run", lambda each, n: _design(each, n, scheme))
     for seed, visitor in enumerate(visitors):
         run = ac.evaluate("ionosphere", scheme=scheme, seed=seed, workers=2)
-        np.testing.assert_equal(visitor.answer(), ac.summarize(run).headline, f"Seed {seed}")
+        np.testing.assert_equal(visitor.answer(), _recommended(run), f"Seed {seed}")
     told = sum(any("in the queue" in text for text in each.progress) for each in visitors)
     folds = f"{scheme.repeats} × {scheme.folds} folds"
     yield Row(f"30 seeds, {folds}: longest wait / one visitor's", max(waits), alone)
