@@ -432,13 +432,22 @@ def test_visits_of_patients_are_neither_models_nor_repeats(tmp_path):
         (LAYOUTS["one probability, beside the inputs"][0], True),
         ({"truth": yes(Y), "crp": P * 90}, True),
         (stacked(), True),
+        (
+            {
+                "label": PETS[Y3],
+                "short": PETS[np.where(P > 0.8, 0, Y3)],
+                "long": PETS[np.where(Q > 0.8, 1, Y3)],
+            },
+            True,
+        ),
+        ({"smokes": yes(A), "coughs": yes(B), "outcome": yes(Y)}, False),
         ({"Actual": P * 90, "Budget": Q * 90, "late": yes(Y)}, False),
         ({"Actual": Y3 + 1, "Budget": Q * 90, "late": yes(Y)}, False),
         ({"Actual": A, "Budget": Q * 90, "late": PETS[Y3]}, False),
         ({**INPUTS, "left": yes(Y)}, False),
         ({"share": P, "over_half": A, "model_year": Y3 + 2020, "answer": B, "class": Y}, False),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_predictions_are_told_from_a_training_table(columns, expected):
     assert looks_like_predictions(table_from_frame(pd.DataFrame(columns))) == expected

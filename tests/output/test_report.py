@@ -22,7 +22,7 @@ MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
 class Page(HTMLParser):
     def __init__(self, results, *, with_data=False, **words):
         super().__init__()
-        result = getattr(results, "evaluation", results)
+        result = getattr(results, "result", results)
         study = ac.Study(result, getattr(results, "question", Question()), **words)
         self.content = report.report_bytes(study, with_data=with_data)
         self.tags, self.words, self.charts = [], [], []

@@ -12,9 +12,9 @@ import assess_core as ac
 from assess_core.cli import assess
 from assess_core.findings.question import Question
 from assess_core.output.charts.base import figure
-from assess_core.output.sections import SECTIONS, charts_of, parts_of
+from assess_core.output.sections import SECTIONS, charts_of
 from assess_core.output.sections.blocks import Chart, Table, Text
-from assess_core.output.sections.section import PAGE, REPORT, FullTable, Section, each_learner
+from assess_core.output.sections.section import PAGE, FullTable, Section, each_learner
 from assess_core.output.study.store import Store
 from pages._shared.visit import Entry
 from tests.output.test_report import Page
@@ -34,10 +34,6 @@ def with_result(result):
     visitor = Visitor()
     visitor.visit.add(Entry(result, "A result"))
     return visitor
-
-
-def squeezed(text):
-    return re.sub(r"\s", "", text)
 
 
 @pytest.fixture
@@ -72,33 +68,6 @@ def test_a_new_entry_reaches_every_reader(name_lengths, flowers, tmp_path, monke
     assert "Count of letters" in str(report.charts) and "Letters: LDA" in charts_of(study)
     ac.write_tables(study, tmp_path / "a.csv", only="lengths")
     assert pd.read_csv(tmp_path / "a.csv").Third[0] == pytest.approx(1 / 3, abs=1e-15)
-
-
-@pytest.mark.parametrize("many", [False, True])
-def test_the_pages_and_the_report_agree(many, flowers):
-    scores = pd.DataFrame({"set": list("xyz"), "a": [9, 8, 7], "b": [8, 7, 7.5], "c": [1, 2, 3]})
-    result = ac.from_scores(scores) if many else flowers
-    pages, report = with_result(result).tour(), squeezed(Page(result, with_data=True).text)
-    compared = 0
-    for part in parts_of(ac.Study(result, Question()), REPORT):
-        section, each = part.section, part.section.each
-        # A page opens on the first learner or pair, and leaves a folded section shut.
-        first = not each or part.subject == next(iter(each.options(part.view.found).values()))
-        if PAGE not in section.shown or section.folded is True or not first:
-            continue
-        page = squeezed(
-            pages["summary" if section.page == "top" else TABS.get(section.page, section.page)]
-        )
-        for block in part.blocks:
-            words = []
-            if isinstance(block, Table) and not block.long:  # a page draws those in a grid
-                words = ["".join(row) for row in block.make().to_numpy()]
-            elif isinstance(block, Text) and block.tone not in ("label", "code"):
-                words = [block.text]
-            for said in map(squeezed, words):
-                assert said in page and said in report, section.key
-                compared += 1
-    assert compared > 12
 
 
 def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():

@@ -29,7 +29,7 @@ from assess_core.data.roles.model_outputs import (
 from assess_core.data.roles.others import with_codes_as_text
 from assess_core.data.roles.outputs import in_unit_range
 from assess_core.data.roles.proposal import Proposal, propose
-from assess_core.data.roles.truth import named_truth, sample_of
+from assess_core.data.roles.truth import answered_class, named_truth, sample_of
 from assess_core.errors import AssessError
 
 
@@ -150,6 +150,8 @@ def _has_shares(table: Table) -> bool:
 def looks_like_predictions(table: Table) -> bool:
     """Whether the columns show a truth beside predictions, as opposed to a class and its inputs."""
     table = sample_of(table, list(table.kinds))
+    if answered_class(table):
+        return True
     hinted = any(names.says(name, names.PREDICTION | names.MODEL) for name in table.kinds)
     if not (hinted or _has_shares(table) or named_truth(table, list(table.kinds))):
         return False  # most training tables end here, which spares them the search

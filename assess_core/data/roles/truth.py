@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from assess_core.data.labels import conventional_positive
 from assess_core.data.model import PredictionRoles, Table
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.columns import name_words, plainly_called
@@ -146,6 +147,20 @@ def named_truth(table: Table, free: Sequence[str]) -> str | None:
     worded = [name for name in worded if not names.says(name, names.SCORE | names.FLAG)]
     worded = [name for name in worded if as_classes(table, name)]
     return worded[0] if len(worded) == 1 else None
+
+
+def answered_class(table: Table) -> str | None:
+    """A column named like a class, whose own words two or more others mostly repeat."""
+    name = plainly_called(list(table.kinds), _CLASS_NAMES)
+    labels = as_classes(table, name) if name and table.kinds[name] == "category" else None
+    # Inputs, too, are often yes or no.
+    if labels is None or conventional_positive(labels.names):
+        return None
+    answers = find_outputs(table, list(table.kinds), labels.names, PredictionRoles()).answers
+    agreeing = [
+        other for other, each in answers.items() if kappa(each.codes, labels.codes) >= RELATED
+    ]
+    return name if len({*agreeing} - {name}) >= 2 else None
 
 
 def propose_truth(

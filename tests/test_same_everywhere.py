@@ -1,0 +1,198 @@
+"""For a spread of designs and questions, every copy of a result says the same.
+
+The copies are the author's pages, a link's pages, the report, the command's text, the reopened
+study, the exported tables and the script.
+"""
+
+import json
+import re
+import runpy
+from dataclasses import asdict, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import assess_core as ac
+from assess_core.cli import assess
+from assess_core.findings.question import Question
+from assess_core.output.sections import parts_of
+from assess_core.output.sections.blocks import Table, Text
+from assess_core.output.sections.section import COMMAND, PAGE, REPORT
+from assess_core.output.study.store import Store
+from pages._shared.visit import Entry
+from tests.output.test_report import Page
+from tests.pages.test_share import following
+from tests.pages.visitor import Visitor
+
+PAIR = ["lda", "stump"]
+TABS = {"decisions": "Topic", "subgroups": "View"}
+
+
+def patients(name, rows=120, seed=0):
+    rng = np.random.default_rng(seed)
+    ill = rng.random(rows) < 0.4
+    table = pd.DataFrame(rng.normal(size=(rows, 2)) + ill[:, None], columns=["crp", "age"]).round(2)
+    table = table.assign(
+        site=rng.choice(["north", "south"], rows), state=np.where(ill, "ill", "well")
+    )
+    table.to_csv(name, index=False)
+    return name
+
+
+def trained(scheme, learners=PAIR, rows=120, **options):
+    return lambda: ac.evaluate(patients("a.csv", rows), "state", learners, scheme=scheme, **options)
+
+
+def predicted(name="p.csv", seed=0, models=("sharp", "blunt")):
+    table = pd.read_csv(patients(name, seed=seed))
+    chances = 1 / (1 + np.exp(0.5 - table[["crp", "age"]].set_axis(["sharp", "blunt"], axis=1)))
+    chances.round(3).assign(site=table.site, actual=table.state).to_csv(name, index=False)
+    return ac.from_predictions(name, "actual", list(models))
+
+
+CASES = {
+    "repeated k-fold": (trained(ac.KFold(3, 5), [*PAIR, "naive_bayes"]), {"by": ["site"]}),
+    "k-fold, tuned": (
+        trained(ac.KFold(3), ["knn:n_neighbors=1,9", "lda"], importance=True),
+        {"metric": "f1", "threshold": 0.3, "margin": 0.3},
+    ),
+    "hold-out": (trained(ac.HoldOut(0.5)), {"costs": {"fp": 1, "fn": 4}, "best_threshold": "cost"}),
+    "repeated hold-out": (
+        trained(ac.RepeatedHoldOut(repeats=5)),
+        {"metric": "auc", "positive": "well"},
+    ),
+    "5x2": (trained(ac.FiveByTwo()), {"metric": "mcc", "test": "five_by_two_f"}),
+    "leave-one-out": (trained(ac.LeaveOneOut(), rows=30), {"confidence": 0.9}),
+    "samples": (trained(ac.IndependentSamples(3)), {"metric": "brier"}),
+    "three classes": (
+        lambda: ac.evaluate("iris", learners=PAIR, scheme=ac.KFold(3)),
+        {"metric": "recall"},
+    ),
+    "predictions": (
+        predicted,
+        {"best_threshold": "recall>=0.9", "prevalence": 0.05, "metric": "npv"},
+    ),
+    "two samples": (
+        lambda: ac.compare_samples(predicted(models=["sharp"]), predicted("q.csv", 1, ["blunt"])),
+        {"interval": "exact"},
+    ),
+    "counts": (lambda: ac.from_counts({"old": (66, 600), "new": (41, 500)}), {"metric": "error"}),
+    "many data sets": (
+        lambda: ac.evaluate_many(
+            [patients(f"{n}.csv", seed=n) for n in range(3)], PAIR, scheme=ac.KFold(2)
+        ),
+        {"threshold": 0.3, "positive": "ill"},
+    ),
+}
+
+
+def squeezed(text):
+    return re.sub(r"\s", "", text)
+
+
+def words_of(part, hidden=("label", "code")):
+    for block in part.blocks:
+        if isinstance(block, Table) and not block.long:
+            yield from (squeezed("".join(map(str, row))) for row in block.make().to_numpy())
+        elif isinstance(block, Text) and block.tone not in hidden:
+            yield squeezed(block.text)
+
+
+def on_screen(visitor, page):
+    """A page's words, and the numbers of its charts."""
+    stem, _, tab = page.partition("/")
+    visitor.open("summary" if stem == "top" else stem)
+    if tab:
+        visitor.set("button_group", TABS[stem], tab)
+    charts = [json.loads(each.proto.spec)["data"] for each in visitor.app.get("plotly_chart")]
+    return squeezed(visitor.text), charts
+
+
+def opens_on(part):
+    """A page opens on the first learner or pair, and leaves a folded section shut."""
+    section, each = part.section, part.section.each
+    folded = section.folded(part.view) if callable(section.folded) else section.folded
+    first = not each or part.subject == next(iter(each.options(part.view.found).values()))
+    if PAGE not in section.shown or folded or not first:
+        return False
+    # A page scrolls through a long list of rows, which the report cuts short.
+    blocks = section.blocks_for(replace(part.view, medium=PAGE))
+    return not any(isinstance(block, Table) and block.long for block in blocks)
+
+
+def printed(value, percent):
+    return f"{100 * value:.1f}%" if percent else f"{value:.3f}".replace("-", "−")
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_copy_says_the_same(case, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ASSESS_STORE", str(tmp_path / "store"))
+    make, asked = CASES[case]
+    study = ac.Study(make(), Question(**asked))
+    record = study.findings.to_dict()
+
+    ac.save_study(study, "a.assess")
+    reopened = ac.open_study("a.assess")
+    assert reopened.findings.to_dict() == record
+    ac.write_script(reopened, "a.py")
+    runpy.run_path("a.py")
+    repeated = json.loads(capsys.readouterr().out)
+    assert {key: repeated[key] for key in record} == record
+
+    report, again = (Page(each.findings, with_data=True) for each in (study, reopened))
+    assert (again.text, again.charts) == (report.text, report.charts)
+    written = squeezed(report.text)
+    command = squeezed(CliRunner().invoke(assess, ["open", "a.assess"]).stdout)
+    author, reader = Visitor(), following(Store(tmp_path / "store").add(study, "someone"))
+    author.visit.add(Entry(study.result, "Mine", settings={"question": asdict(study.question)}))
+    parts, screens = list(parts_of(study, REPORT)), {}
+    # A page's first tab comes before its others, since the chosen tab is remembered.
+    for page in sorted({part.section.page for part in parts if opens_on(part)}):
+        screens[page], linked = on_screen(author, page), on_screen(reader, page)
+        assert linked[1] == screens[page][1], page
+        for part in filter(opens_on, parts):
+            for said in words_of(part) if part.section.page == page else ():
+                assert said in screens[page][0] and said in linked[0], part.section.key
+    for part in parts:
+        assert all(said in written for said in words_of(part)), part.section.key
+        if COMMAND in part.section.shown:
+            said = words_of(part, ("label", "small"))
+            assert all(each in command for each in said), part.section.key
+
+    # The JSON's own sentences and numbers, written out here without the product's help.
+    sentences = [
+        record["recommendation"]["text"],
+        record["headline"],
+        record["verdicts"][0]["text"],
+    ]
+    shown = screens["summary"][0] + screens["verdicts"][0]
+    for copy in (shown, written, command):
+        assert all(squeezed(each) in copy for each in sentences)
+    ac.write_tables(reopened, "a.xlsx")
+    sheets = pd.read_excel("a.xlsx", None, engine="openpyxl")
+    for column, key in (
+        ("A minus B", "difference"),
+        ("Adjusted low", "low_adjusted"),
+        ("p", "p_value"),
+    ):
+        assert sheets["Verdicts"][column].tolist() == pytest.approx(
+            [v[key] for v in record["verdicts"]]
+        )
+    assert sheets["Verdicts"]["In words"].tolist() == [v["text"] for v in record["verdicts"]]
+    for learner in record["learners"] if "design" in record else ():
+        score = learner["metrics"][record["metric"]]
+        numbers = [score[key] for key in ("value", "low", "high")]
+        cells = "{}{}to{}".format(
+            *(printed(each, study.findings.metric.percent) for each in numbers)
+        )
+        assert all(squeezed(learner["name"]) + cells in copy for copy in (shown, written, command))
+        assert np.isclose(sheets["Scores"][["Score", "Low", "High"]], numbers).all(1).any()
+    if "contingency" in screens:
+        drawn = next(trace["text"] for trace in screens["contingency"][1][0] if "text" in trace)
+        exported = sheets["Contingency tables"].iloc[: len(record["classes"]), 2:].to_numpy()
+        assert list(map(int, drawn)) == exported.ravel().tolist()
+        mean = np.divide(record["learners"][0]["contingency"], record["design"]["repeats"])
+        assert np.abs(exported - mean).max() < 1
