@@ -110,7 +110,8 @@ def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
     level = wording.level(found.question.confidence)
     yield Text(f"{tables.capitalised(found.subject())}, with {level} intervals.", "detail")
     yield Table(partial(_score_table, breakdown))
-    yield from (Text(each.text) for each in breakdown.differences if each.b is None)
+    tested = (each for each in breakdown.differences if each.p_value is not None)
+    yield from (Text(each.text) for each in tested if each.b is None)
     if found.question.adjust == "none":
         yield Text("Nothing allows for the number of subgroups, so luck may decide some.", "note")
 
