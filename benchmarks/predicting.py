@@ -1,7 +1,7 @@
 """Measure the memory of `assess predict` as the new file grows to a million rows.
 
-Run with `python benchmarks/predicting.py`. It exits with 1 if the second half-million rows cost
-over 1.5 times the memory of the first.
+Run on Linux with `python benchmarks/predicting.py`. It exits with 1 if the second half-million
+rows cost over 1.5 times the memory of the first.
 """
 
 import resource

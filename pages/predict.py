@@ -23,6 +23,12 @@ shell.enter()
 SLOT, ROWS_SHOWN, COLUMNS_SHOWN = "new rows", 100, 50
 
 
+def cutoff_label(learner: str) -> str:
+    if (cutoff := found.cutoff(learner)) is None:
+        return "Choose a cut-off, or a budget of rows"
+    return f"Change the cut-off, now {f'for {cutoff.rule.aim}' if cutoff.rule else cutoff.where}"
+
+
 def pick_learner() -> str:
     recommended = default_learner(found)
     names = {each.name: each.name for each in found.evaluation.working}
@@ -32,7 +38,7 @@ def pick_learner() -> str:
         name = widgets.select(
             "Learner", names, sections.choices(), "final learner", recommended, width=360
         )
-        ui.link("decisions", "Choose a cut-off, or a budget of rows")
+        ui.link("decisions", cutoff_label(name))
     return name
 
 
@@ -110,7 +116,7 @@ def use() -> None:
     files.reading_controls(held[0])
 
 
-page = results.begin("Predict", one_data_set=True)
+page = results.begin("Predict", one_data_set=True, cutoffs=False)
 found, owner, entry = page.found, visit.current(), results.entry()
 if owner.read_only:
     ui.say("A shared study cannot train a model. Run again on your own data to see this.", "note")

@@ -208,16 +208,17 @@ class Prediction:
         )
 
     def _cutoff_notices(self) -> Iterator[Notice]:
-        if self._cutoff is None:
-            return
+        if (validated := self.validation.cutoff(self.learner)) and validated.shortfall:
+            yield Notice(
+                f"On the held-out rows: {validated.shortfall}", "cutoff", serious=self._top is None
+            )
         if self._top is None:
-            if self._cutoff.shortfall:
-                yield Notice(self._cutoff.shortfall, "threshold", serious=True)
-        elif left := int(np.sum(self._scores >= self._scores[self._top[-1]])) - len(self._top):
+            return
+        if left := int(np.sum(self._scores >= self._scores[self._top[-1]])) - len(self._top):
             yield Notice(
                 f"{count(left, 'row')} outside the top had the same score as the last one inside. "
                 "Among equal scores, the earlier rows of the file were marked.",
-                "threshold",
+                "cutoff",
             )
 
     @cached_property

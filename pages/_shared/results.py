@@ -141,7 +141,12 @@ def question() -> Store:
 
 
 def begin(
-    title: str, *, metric: bool = True, one_data_set: bool = False, one_class: bool = False
+    title: str,
+    *,
+    metric: bool = True,
+    one_data_set: bool = False,
+    one_class: bool = False,
+    cutoffs: bool = True,
 ) -> View:
     """On a page about the predictions on one data set, the user picks one of many."""
     opened = _entry_or_stop(title)
@@ -175,7 +180,7 @@ def begin(
     if one_class:
         about_one = curves.for_one_class(view.found).question
         shown = View(replace(study, question=about_one), PAGE)
-    sections.draw("top", shown)
+    sections.draw("top", shown.choosing(cutoffs=cutoffs))  # without them, the page states its own
     _staleness(opened)
     history.limit_notice(visit.current())
     if excepted:
@@ -185,7 +190,8 @@ def begin(
             "note",
         )
     if one_data_set:
-        ui.notices(notice for notice in view.found.notices if notice.serious)
+        serious = (notice for notice in view.found.notices if notice.serious)
+        ui.notices(notice for notice in serious if cutoffs or notice.kind != "cutoff")
     return view
 
 

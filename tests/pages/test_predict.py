@@ -24,6 +24,24 @@ def test_the_recommended_learner_scores_an_upload_in_the_background():
     assert "scored" not in visitor.visit.current.settings
 
 
+def test_a_budget_is_stated_for_the_new_rows_alone():
+    visitor = Visitor()
+    runs.file_result(visitor.visit, ac.evaluate("iris", learners="stump", scheme=ac.KFold(2)))
+    visitor.visit.current.settings["question"] = {
+        "positive": "Iris-setosa",
+        "best_threshold": "top=3",
+    }
+    text = (
+        visitor.open("predict")
+        .upload(FLOWERS[:30])
+        .click("Train and predict")
+        .finish("predict")
+        .text
+    )
+    assert "marks 3 of the 30 rows" in text and "the top 15 of 150" in text
+    assert "A row is called" not in text and "rather than 3." not in text
+
+
 def test_a_reopened_study_asks_to_run_again(tmp_path):
     ac.save_study(ac.evaluate("iris", learners="lda", scheme=ac.HoldOut()), tmp_path / "a.assess")
     visitor = Visitor()

@@ -30,7 +30,7 @@ def _validated(found: Findings, learner: str) -> pd.DataFrame:
     level = wording.level(found.question.confidence)
     return pd.DataFrame(
         {
-            "Metric": metric.title,
+            "Metric": metric.label,
             "Validated score": wording.score(metric, score.value),
             f"{level} interval": wording.score_range(metric, score.low, score.high),
         }
@@ -60,4 +60,4 @@ def expected(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section(when=_scored, shown=COMMAND)
 def doubts_about_training(found: Findings, view: View) -> Iterator[Block]:
     """A page and the report show these in places of their own."""
-    return notices(found.notices)
+    return notices(each for each in found.notices if each.kind != "cutoff")

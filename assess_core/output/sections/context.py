@@ -19,7 +19,7 @@ def data_set(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section()
 def in_force(found: Findings, view: View) -> Iterator[Block]:
-    if found.cutoff_text:
+    if found.cutoff_text and view.chosen.get("cutoffs", True):
         yield Text(found.cutoff_text, "detail")
     if share := found.question.prevalence:
         yield Text(
