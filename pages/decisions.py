@@ -69,7 +69,7 @@ def gains_tab() -> None:
 def benefit_tab() -> None:
     ui.say("Is acting on a model better than treating everyone, or no one?")
     usual = findings.question.probability_of(findings.evaluation)
-    cutoffs.share_box(THRESHOLD_PROBABILITY, findings, f"{100 * usual:.4g}")
+    cutoffs.share_box(THRESHOLD_PROBABILITY, findings, f"{100 * usual:.4g}", width=210)
     sections.draw("decisions/benefit", page, below={"benefits": partial(download, "net_benefit")})
 
 
@@ -87,7 +87,7 @@ def calibration_tab() -> None:
 tabs = {
     "threshold": ("Cut-off", threshold_tab),
     "costs": ("Costs", costs_tab),
-    "gains": ("Gains and lift", gains_tab),
+    "gains": ("Gains", gains_tab),
     "benefit": ("Net benefit", benefit_tab),
     "calibration": ("Calibration", calibration_tab),
 }

@@ -5,6 +5,8 @@ A rule's cut-off is cross-fitted: each row is judged at one that was chosen with
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -57,11 +59,14 @@ class Cutoff(Cut):
     def shown(self) -> str:
         """The value, with digits enough to call the same rows."""
         points, learner = self._points, self.scored.learner
-        for digits in range(4, 17):
-            short = float(f"{self.value:.{digits}g}")
-            if points.at(own_units(learner, self.label, short)) == points.at(self.threshold):
-                break
-        return wording.threshold(self.value, digits)
+        place, exact = points.at(self.threshold), Decimal(repr(self.value))
+        for digits, rounding in product(
+            range(4, 18), (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)
+        ):
+            short = float(Context(digits, rounding).plus(exact))
+            if points.at(own_units(learner, self.label, short)) == place:
+                return wording.threshold(short, digits)
+        return wording.threshold(self.value)
 
     @property
     def side(self) -> str:
@@ -173,7 +178,7 @@ def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult
 def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
     """The thresholds that each rule would choose on other samples like this one.
 
-    It is the Bayesian bootstrap, on blocks of rows. Models on the same rows share the draws.
+    It is the Poisson bootstrap, on blocks of rows. Models on the same rows share the draws.
     """
     sample, positive, rng = cutoffs[0].scored, cutoffs[0].positive, np.random.default_rng(0)
     clusters = sample.evaluation.clusters
@@ -184,7 +189,7 @@ def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
     order = np.lexsort((totals, np.bincount(units, sample.truth == positive)))
     blocks = (rng.permutation(len(order))[np.argsort(order)] % _BLOCKS)[units]
     listed = max(len(order) / sample.size, 1)  # uploaded repeats may list each row many times
-    weights = rng.gamma(1 / listed, listed, (_DRAWS, _BLOCKS))
+    weights = rng.poisson(1 / listed, (_DRAWS, _BLOCKS)) + 1e-15  # so that no class is ever empty
 
     def of(cutoff: Cutoff) -> Floats:
         assert cutoff.rule and cutoff.stakes

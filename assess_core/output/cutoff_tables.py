@@ -1,7 +1,7 @@
 """The tables of cut-offs, gains and net benefit, each in words and at full precision."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -25,11 +25,9 @@ class PointTable:
     restated: bool = False  # its predictive values are for the question's prevalence
 
     def _titles(self, found: Findings) -> list[str]:
-        question = found.question if self.restated else replace(found.question, prevalence=None)
-
         def title(metric: Metric) -> str:
-            condition = question.condition(found.evaluation, metric) * metric.predictive
-            return metric.label + condition
+            condition = found.question.condition(found.evaluation, metric) * metric.predictive
+            return metric.label + (condition if self.restated else condition and " in these rows")
 
         return [title(_COLUMNS[key]) for key in self.keys]
 

@@ -40,7 +40,7 @@ def _use(found: Findings, rule: Rule) -> None:
     sections.choices()[f"rule {rule.title}"] = rule.key
 
 
-def share_box(parameter: Parameter, found: Findings, placeholder: str) -> None:
+def share_box(parameter: Parameter, found: Findings, placeholder: str, *, width: int) -> None:
     """A share of the question, typed as a percentage."""
     asked, key = results.question(), parameter.key
 
@@ -60,7 +60,7 @@ def share_box(parameter: Parameter, found: Findings, placeholder: str) -> None:
         step=1.0,
         placeholder=placeholder,
         help=parameter.help,
-        width=210,
+        width=width,
     )
 
 
@@ -73,21 +73,21 @@ def rule_controls(rule: Rule, view: View) -> None:
         _use(found, rules.find_rule(choices.get(f"rule {title}", kinds[title].key)))
 
     choices["rule"] = rule.title
-    widgets.select("Best by", list(kinds), choices, "rule", then=pick, width=250, help=_RULE_HELP)
+    widgets.select("Best by", list(kinds), choices, "rule", then=pick, width=220, help=_RULE_HELP)
     if isinstance(rule, rules.Target | rules.Top):
         choices[rule.parameter.key] = rule.amount
         widgets.number(
             rule.parameter,
             choices,
             step=10 if rule.parameter.whole else 1.0,
-            width=150,
+            width=120,
             then=lambda typed: _use(found, rule.with_amount(typed)),
         )
     elif rule.metric.setting == "beta":
-        widgets.number(BETA, results.question(), step=0.5, width=150)
+        widgets.number(BETA, results.question(), step=0.5, width=120)
     elif rule.metric.setting == "costs":
         cost_boxes(found)
-    share_box(PREVALENCE, found, "As in these rows")
+    share_box(PREVALENCE, found, "As here", width=140)
 
 
 def rule_buttons(rule: Rule, view: View) -> None:

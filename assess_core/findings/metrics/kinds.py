@@ -19,8 +19,9 @@ _ESTIMATES: dict[type[Metric], Callable[..., Estimate]] = {
 
 
 def estimate_of(metric: Metric, sample: ValidationSample, scoring: Scoring) -> Estimate:
-    make: Callable[..., Estimate]
-    make = RestatedEstimate if scoring.prevalence else _ESTIMATES[type(metric)]
+    make = _ESTIMATES[type(metric)]
+    if scoring.prevalence:
+        make = RestatedEstimate
     return sample.cache.get(
         (metric.key, scoring.focus), scoring, lambda: make(metric, sample, scoring)
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from assess_core.findings import cutoff_tables
-from assess_core.findings.curves import positive_share
+from assess_core.findings.curves import Line, positive_share
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import NEUTRAL, Look, add_rule, literal
 from assess_core.output.charts.curves import add_line, square
@@ -36,10 +36,11 @@ def lift_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
 def decision_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
     """`findings` are about net benefit. Each model's score there is a point with its interval."""
     chart, most = (
-        square("Threshold probability", "Net benefit", len(names) + 1),
+        square("Threshold probability", "Net benefit", len(names) + 2),
         positive_share(findings),
     )
-    chart.update_yaxes(_NUMBER | {"range": [-0.15 * most, 1.15 * most]})
+    least = min(0.0, *(findings.score(name).value or 0.0 for name in names))
+    chart.update_yaxes(_NUMBER | {"range": [least - 0.15 * most, 1.15 * most]})
     hover = "%{x:.0%}, %{y:.3f}<extra></extra>"
     at = findings.question.probability_of(findings.evaluation)
     for name in names:
@@ -61,5 +62,6 @@ def decision_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
         )
     everyone, grey = cutoff_tables.treat_all_line(findings), Look(NEUTRAL, "circle", "solid")
     add_line(chart, everyone, "Treating all", grey, hovertemplate=hover)
-    add_rule(chart, y=0, label="treating none")
+    no_one = Line(everyone.x, 0 * everyone.y)
+    add_line(chart, no_one, "Treating none", Look(NEUTRAL, "circle", "dot"), hovertemplate=hover)
     return chart

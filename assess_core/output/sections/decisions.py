@@ -162,9 +162,7 @@ def best_calibrated(found: Findings, view: View) -> Iterator[Block]:
     yield Text(curves.for_one_class(found).on_metric("brier").headline, "answer")
 
 
-@TOPIC.section(
-    "Calibration", page="decisions/calibration", when=calibrated, shown=~COMMAND, half_width=True
-)
+@TOPIC.section("Calibration", page="decisions/calibration", when=calibrated, shown=~COMMAND)
 def calibration(found: Findings, view: View) -> Iterator[Block]:
     names, remark = drawn(found, view.chosen.get("curves") or calibrated(view))
     yield Chart(
@@ -180,7 +178,6 @@ def calibration(found: Findings, view: View) -> Iterator[Block]:
     page="decisions/calibration",
     when=calibrated,
     shown=~COMMAND,
-    half_width=True,
 )
 def losses(found: Findings, view: View) -> Iterator[Block]:
     metrics = [metric for metric in METRICS.values() if metric.needs == "probabilities"]
