@@ -16,8 +16,7 @@ with st.container(border=True):
     st.subheader("See it work")
     ui.say(
         "Does boosting help? AdaBoost takes on a one-question stump and a full decision tree, "
-        "on the 351 radar echoes of the Ionosphere data. They are judged by how well they rank bad "
-        "echoes above good ones (AUC)."
+        "on the 351 radar echoes of the Ionosphere data."
     )
     if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Getting ready…"):

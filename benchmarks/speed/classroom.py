@@ -94,7 +94,7 @@ def same_example(watch: Stopwatch) -> Iterator[Row]:
         alone = median(_alone(server, seed) for seed in range(1, min(watch.rounds, 3) + 1))
         with sampled_memory(server.process) as memory:
             waits, visitors = _wave(server, "Run the example")
-    expected = _recommended(ac.evaluate("ionosphere", workers=2), "auc")
+    expected = _recommended(ac.evaluate("ionosphere", workers=2), "accuracy")
     assert {visitor.answer() for visitor in visitors} == {expected}
     slow = float(np.percentile(waits, 95))
     yield Row("30 on the example: 95th percentile wait / one visitor's", slow, alone, at_most=3)

@@ -14,7 +14,6 @@ from pages._shared import background, choices, shared_study, ui, visit, workspac
 from pages._shared.visit import Entry, Job, Visit
 
 _QUICK_SECONDS = 0.3  # a run that is over this soon needs no progress bar
-_EXAMPLE_METRIC = "auc"  # its 351 rows are too few to settle every pair on accuracy
 
 
 def file_result(
@@ -48,15 +47,13 @@ def start(
     run.wait(_QUICK_SECONDS)
 
 
-def start_experiment(metric: str | None = None) -> None:
+def start_experiment() -> None:
     """Run what the Data and Experiment pages now say, and go to the Summary."""
     plan = workspace.plan(visit.own())
     positive = workspace.chosen_positive(visit.own(), plan.dataset.classes)
 
     def finish(owner: Visit, evaluations: list[Evaluation]) -> None:
         file_result(owner, evaluations[0], signature=plan.signature, plan=plan, positive=positive)
-        if metric and owner.current:
-            owner.current.settings["question"]["metric"] = metric
 
     start([plan], finish)
     ui.go_to("summary")
@@ -112,19 +109,16 @@ def _at_stake(owner: Visit, dataset: str) -> list[str]:
     return [what for what, applies in at_stake.items() if applies]
 
 
-def start_example(dataset: str = "ionosphere", learners: Sequence[str] = ()) -> None:
-    """Run a bundled set with the usual settings, after asking if that undoes anything.
-
-    Without learners it is the Start page's example, which opens on the metric that it names.
-    """
+def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT_LEARNERS) -> None:
+    """Run a bundled set with the usual settings, after asking if that undoes anything."""
     owner = visit.own()
 
     def run() -> None:
         owner.part("data").update(origin="bundled", bundled=dataset)
         owner.settings |= {f"bundled {dataset}": {}, "tuning": {}, "experiment": {}}
-        workspace.propose_learners(owner, learners or DEFAULT_LEARNERS)
+        workspace.propose_learners(owner, learners)
         with ui.mendable():
-            start_experiment(None if learners else _EXAMPLE_METRIC)
+            start_experiment()
 
     if at_stake := _at_stake(owner, dataset):
         stays = " Your file stays on the Data page, with its own choices." * bool(

@@ -148,3 +148,14 @@ def test_a_study_of_version_1_keeps_the_test_that_judged_it(scheme, old, new, tm
             copy.writestr(name, content)
     assert ac.open_study(now).findings.verdicts[0].test_key == new
     assert ac.open_study(then).findings.to_dict() == ac.summarize(evaluation, test=old).to_dict()
+
+
+def test_timid_probabilities_are_not_taken_for_close_calls():
+    """AdaBoost's all lie near one half. The same decisions must not get a far wider interval."""
+    timid = ac.evaluate("ionosphere", learners={"m": "adaboost"}, scheme=ac.KFold(5, 5))
+    (learner,) = timid.learners
+    stretched = learner.scores**8 / (learner.scores**8).sum(1, keepdims=True)
+    bold = replace(timid, learners=(replace(learner, scores=stretched),))
+    for metric in ("accuracy", "f1"):
+        one, other = (ac.summarize(run).score("m", metric) for run in (timid, bold))
+        assert one.high - one.low == pytest.approx(other.high - other.low, rel=0.2)

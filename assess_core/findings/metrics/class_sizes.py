@@ -6,25 +6,31 @@ class with twice the rows has twice the odds.
 """
 
 from collections.abc import Callable
-from math import log
+from math import inf, log, sqrt
 
 import numpy as np
 
 from assess_core.findings.metrics.sample import ValidationSample
-from assess_core.stats.results import Floats
+from assess_core.stats.results import Bools, Floats
 
 _STEP = 2.0  # the factor on a class's size that is tried
 _CERTAIN = 1e-12
+_KEPT_PROMISE = 0.75
+
+
+def _stated(sample: ValidationSample, positive: int) -> Floats:
+    """The learner's probabilities, with a column for each class."""
+    scores = sample.learner.scores
+    assert scores is not None
+    flat = scores.ndim == 1
+    return np.column_stack([scores, 1 - scores][:: -1 if positive else 1]) if flat else scores
 
 
 def _probabilities(sample: ValidationSample, positive: int) -> Floats | None:
     """Scaled so that the largest decides, wherever the threshold is."""
-    scores = sample.learner.scores
-    if scores is None or not sample.learner.probabilities:
+    if sample.learner.scores is None or not sample.learner.probabilities:
         return None
-    if scores.ndim == 1:
-        scores = np.column_stack([scores, 1 - scores][:: -1 if positive else 1])
-    found = np.array(scores, dtype=float)
+    found = np.array(_stated(sample, positive), dtype=float)
     if sample.cut:
         cut = np.clip(sample.cut.threshold, _CERTAIN, 1 - _CERTAIN)
         found[:, positive] *= (1 - cut) / cut
@@ -39,6 +45,21 @@ def _is_constant(sample: ValidationSample) -> bool:
     return not (np.diff(output) * (np.diff(sample.split_of) == 0)).any()
 
 
+def _widest_margin(margins: Floats, promised: Floats, came: Bools, repeats: float) -> float:
+    """Up to which margin the close calls really are close.
+
+    AdaBoost's probabilities all lie near one half, however sure it is. Where the rival class comes
+    far less often than promised, only the closest calls count, as far as they keep the promise.
+    """
+    expected = promised.sum() / repeats
+    if came.sum() / repeats >= expected - 2 * sqrt(expected) - 1:
+        return inf
+    order = np.argsort(margins)
+    kept = np.cumsum(came[order]) >= _KEPT_PROMISE * np.cumsum(promised[order])
+    kept &= np.diff(margins[order], append=inf) > 0  # equal margins stand or fall together
+    return float(margins[order][kept].max(initial=0))
+
+
 def _crossings(sample: ValidationSample, positive: int) -> Floats:
     """The predictions that a step would change: by true class, class said, and its rival."""
     assert sample.predicted is not None
@@ -49,7 +70,10 @@ def _crossings(sample: ValidationSample, positive: int) -> Floats:
         odds, is_said = odds[answered], said[:, None] == np.arange(odds.shape[1])
         own, others = (odds * is_said).sum(1), odds * ~is_said
         second, rival = others.argmax(1), others.max(1)
-        close = (_STEP * rival >= own) & (rival <= _STEP * own)
+        close = np.flatnonzero((_STEP * rival >= own) & (rival <= _STEP * own))
+        promised = _stated(sample, positive)[answered][close, second[close]]
+        margins, came = abs(np.log(own[close] / rival[close])), truth[close] == second[close]
+        close = close[margins <= _widest_margin(margins, promised, came, sample.repeats)]
         found += np.bincount(((truth * classes + said) * classes + second)[close], None, classes**3)
         certain = rival < _CERTAIN
     # Without graded probabilities, the errors show where two classes mix. The rows there are
