@@ -55,22 +55,26 @@ class Wine:
         }
 
     def start(self, *command, folder=None):
-        return subprocess.Popen(
-            ["wine", *command],
-            cwd=folder or self.prefix.parent,
-            env=self.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+        """The process. Its `printed()` is what it has printed so far."""
+        log = self.prefix / f"{time.monotonic_ns()}.log"
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                ["wine", *command],
+                cwd=folder or self.prefix.parent,
+                env=self.environment,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+            )
+        with process.stdin as keyboard:
+            keyboard.write(b"\n")  # for "Press any key"
+        process.printed = lambda: log.read_text("utf-8", errors="replace")
+        return process
 
     def run(self, *command, folder=None, status=0):
         process = self.start(*command, folder=folder)
-        printed, _ = process.communicate("\n", timeout=PATIENCE)
-        assert process.returncode == status, printed
-        return printed
+        assert process.wait(PATIENCE) == status, process.printed()
+        return process.printed()
 
     def python(self, *arguments, folder=None):
         return self.run(self.folder / build.PROGRAM / "python.exe", *arguments, folder=folder)
@@ -99,9 +103,7 @@ def wine(tmp_path_factory):
     made.prefix.mkdir()
     made.server("--persistent")
     try:
-        # Wine's own services start here, and would keep a pipe open.
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        subprocess.run(["winecfg", "-v", "win10"], env=made.environment, check=True, **quiet)
+        made.run("winecfg", "-v", "win10")
         made.add_missing_library()
         (scratch / "browser").write_text(BROWSER, encoding="utf-8")
         (scratch / "browser").chmod(0o700)
@@ -148,14 +150,16 @@ def test_the_command_with_two_workers_gives_this_machines_numbers(wine):
         assert there["metrics"]["accuracy"] == pytest.approx(here["metrics"]["accuracy"])
 
 
-def opened(wine, count):
+def opened(wine, server, count):
     """The addresses that were opened in the browser, once there are this many."""
     file = wine.prefix / "opened"
     for _ in range(PATIENCE):
         if file.exists() and len(found := file.read_text(encoding="utf-8").split()) >= count:
             return found
+        if server.poll() is not None:
+            break
         time.sleep(1)
-    pytest.fail("No browser was opened.")
+    pytest.fail(f"No browser was opened.\n{server.printed()}")
 
 
 def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(wine, page, tmp_path):  # noqa: F811
@@ -163,9 +167,9 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
         return page.get_by_role("button", name=name)
 
     server = wine.start(*click(FOLDER))
-    (address,) = opened(wine, 1)
+    (address,) = opened(wine, server, 1)
     assert f"already running at {address.rstrip('/')}" in wine.run(*click(FOLDER))
-    assert opened(wine, 2) == [address, address]
+    assert opened(wine, server, 2) == [address, address]
 
     page.goto(address)
     press(page, "Run the example")
@@ -191,7 +195,8 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
         expect(answer(visitor)).to_have_text(found.recommendation.text)
 
     wine.run("taskkill", "/f", "/im", "python.exe")  # those of this prefix alone
-    window, _ = server.communicate("\n", timeout=PATIENCE)
+    server.wait(PATIENCE)
+    window = server.printed()
     assert "To stop Assess, close it." in window and "Traceback" not in window, window
 
 

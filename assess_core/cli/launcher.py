@@ -114,6 +114,8 @@ def _serve(
         "server.port": port,
         "browser.serverAddress": here,
         "logger.hideWelcomeMessage": True,
+        # Outside a folder called site-packages, Streamlit takes itself for its own checkout.
+        "global.developmentMode": False,
     }
     if no_browser:
         options["server.headless"] = True

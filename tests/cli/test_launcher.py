@@ -49,6 +49,10 @@ def test_without_classroom_it_stays_on_this_machine_and_has_no_time_limit(launch
     assert "ASSESS_TIME_LIMIT" not in os.environ
 
 
+def test_it_starts_wherever_streamlit_is_installed(launch):
+    assert "--global.developmentMode=False" in launch()[1]
+
+
 @pytest.mark.parametrize(
     ("flag", "setting", "limit"), [((), "", 300), ((), "60", 60), (("--time-limit", "9"), "60", 9)]
 )
