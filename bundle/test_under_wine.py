@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import threading
 import time
 import zipfile
 from pathlib import Path
@@ -38,6 +39,23 @@ BROWSER = '#!/bin/sh\necho "$1" >> "$WINEPREFIX/opened"\n'
 BROWSER_KEY = r"HKCU\Software\Wine\WineBrowser"
 
 
+class Program(subprocess.Popen):
+    """It prints to a pipe, since Windows' Python refuses a file that Wine passes on."""
+
+    def __init__(self, command, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        super().__init__(command, **pipes, **options)
+        with self.stdin as keyboard:
+            keyboard.write(b"\n")  # for "Press any key"
+        self._lines = []
+        self._reader = threading.Thread(target=self._lines.extend, args=[self.stdout], daemon=True)
+        self._reader.start()
+
+    def printed(self):
+        self._reader.join(2)  # Wine's services may keep the pipe open
+        return b"".join(self._lines).decode(errors="replace")
+
+
 class Wine:
     def __init__(self, scratch):
         self.prefix = scratch / "wine"
@@ -55,26 +73,12 @@ class Wine:
         }
 
     def start(self, *command, folder=None):
-        """The process. Its `printed()` is what it has printed so far."""
-        log = self.prefix / f"{time.monotonic_ns()}.log"
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                ["wine", *command],
-                cwd=folder or self.prefix.parent,
-                env=self.environment,
-                stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=output,
-            )
-        with process.stdin as keyboard:
-            keyboard.write(b"\n")  # for "Press any key"
-        process.printed = lambda: log.read_text("utf-8", errors="replace")
-        return process
+        return Program(["wine", *command], cwd=folder or self.prefix.parent, env=self.environment)
 
     def run(self, *command, folder=None, status=0):
-        process = self.start(*command, folder=folder)
-        assert process.wait(PATIENCE) == status, process.printed()
-        return process.printed()
+        program = self.start(*command, folder=folder)
+        assert program.wait(PATIENCE) == status, program.printed()
+        return program.printed()
 
     def python(self, *arguments, folder=None):
         return self.run(self.folder / build.PROGRAM / "python.exe", *arguments, folder=folder)
