@@ -16,7 +16,7 @@ def opened(server, page):
 def test_the_sentence_and_the_picture_follow_a_slider_before_its_release(server, page):
     answer, slider = opened(server, page)
     before, thumb = answer.text_content(), slider.locator("input").bounding_box()
-    start = thumb["x"] + 2, thumb["y"] + 5
+    start = thumb["x"] + 0.5, thumb["y"]  # the hidden input starts at the thumb's centre
 
     def drag_to_the_end():
         page.mouse.move(*start)
