@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages._shared import background, shared_study, shell, ui
+from pages._shared import background, recent, shared_study, shell, ui
 
 shell.enter()
 
@@ -11,6 +11,9 @@ ui.say(
     "Assess tests learners on rows they have not seen, puts an interval on every number, picks "
     "the statistical test that suits your design, and gives its verdict in plain words."
 )
+
+with ui.mendable():
+    recent.listing()
 
 with st.container(border=True):
     st.subheader("See it work")
@@ -44,4 +47,8 @@ with learn:
 with st.expander("Open a saved study"):
     shared_study.open_study_control()
 
-ui.say("Your data stays on the computer that runs Assess. Nothing is sent anywhere else.", "small")
+ui.say(
+    "Your data stays on the computer that runs Assess. Nothing is sent anywhere else. "
+    + recent.terms(),
+    "small",
+)

@@ -1,4 +1,4 @@
-"""What every test shares: no real link store, and no skipping where that is forbidden."""
+"""What every test shares: no real data folder, and no skipping where that is forbidden."""
 
 import os
 import sys

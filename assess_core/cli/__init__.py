@@ -65,6 +65,7 @@ class _Commands(click.Group):
     help="The most computing for one run.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the fits to this Dask cluster.")
+@click.option("--keep-nothing", is_flag=True, help="Keep no uploads or results on the disk.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser window.")
 @click.option(
     "--reuse", is_flag=True, help="If you have one running with --reuse, open that dashboard."

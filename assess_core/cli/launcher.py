@@ -6,7 +6,7 @@ import socket
 import sys
 import webbrowser
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from ipaddress import IPv4Address
 from typing import Any
 
@@ -16,7 +16,9 @@ import psutil
 from assess_core.cli.instance import announce, running_dashboard
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.parameters import Parameter
-from assess_core.paths import APP_FOLDER
+from assess_core.output.files import clear_drafts
+from assess_core.output.work_store import CAP_MB, PERSONAL, WorkStore
+from assess_core.paths import APP_FOLDER, data_folder
 
 CLASSROOM_TIME_LIMIT = 300.0
 _USUAL_PORTS = range(8501, 8601)
@@ -74,6 +76,16 @@ def _hand_over(workers: int | None, time_limit: float | None, scheduler: str | N
         os.environ["ASSESS_SCHEDULER"] = scheduler
 
 
+def _settle_keeping(classroom: bool, keep_nothing: bool) -> None:
+    os.environ[PERSONAL] = "" if classroom else "yes"
+    if keep_nothing:
+        os.environ[CAP_MB.label] = "0"
+    clear_drafts(data_folder())
+    if store := WorkStore.from_settings(""):
+        with suppress(AssessError):  # the pages say so
+            store.recent()  # which deletes what is too old
+
+
 def _stop_address_lookups() -> None:
     """Before it refuses another site's page, Streamlit asks outside for this machine's address.
 
@@ -103,11 +115,13 @@ def _serve(
     workers: int | None,
     time_limit: float | None,
     scheduler: str | None,
+    keep_nothing: bool,
     no_browser: bool,
 ) -> None:
     address = _classroom_address() if classroom else _LOOPBACK
     port = _free_port(address, [port] if port else _USUAL_PORTS)
     _hand_over(workers, time_limit, scheduler)
+    _settle_keeping(classroom, keep_nothing)
     here = _LOOPBACK if address.is_unspecified else address
     options = {
         "server.address": address,
@@ -116,6 +130,9 @@ def _serve(
         "logger.hideWelcomeMessage": True,
         # Outside a folder called site-packages, Streamlit takes itself for its own checkout.
         "global.developmentMode": False,
+        # A flag outranks the user's own Streamlit settings, which must not let other sites in.
+        "server.enableCORS": True,
+        "server.enableXsrfProtection": True,
     }
     if no_browser:
         options["server.headless"] = True

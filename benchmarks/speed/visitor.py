@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -39,7 +40,12 @@ def classroom_server() -> Iterator[Server]:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "assess_core", "--classroom", "--no-browser", f"--port={port}"]
     settings = os.environ | {"ASSESS_ADDRESS": "127.0.0.1", "ASSESS_WORKERS": "2"}
-    with psutil.Popen(command, env=settings, stdout=subprocess.DEVNULL) as process:
+    with (
+        TemporaryDirectory() as store,
+        psutil.Popen(
+            command, env=settings | {"ASSESS_STORE": store}, stdout=subprocess.DEVNULL
+        ) as process,
+    ):
         try:
             for _ in range(3000):
                 time.sleep(0.02)

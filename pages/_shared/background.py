@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -9,13 +10,15 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from assess_core.errors import AssessError
+from pages._shared import keeping
 from pages._shared.menu import PAGES
-from pages._shared.visit import Visit
+from pages._shared.visit import Job, Visit
 
 if TYPE_CHECKING:
     from assess_core.experiment.running.runner import Runner
 
 _lock = threading.Lock()
+_HEAD_START = 5  # seconds in which an open tab takes in its own run, between two drawings
 
 
 @cache
@@ -72,6 +75,20 @@ def collect(visit: Visit) -> None:
             visit.message = str(error)
         finally:
             visit.job = None
+        keeping.save(visit)
+
+
+def follow(visit: Visit, job: Job) -> None:
+    """Make it the visit's run. Its result is saved even if the tab has been closed by then."""
+
+    def watch() -> None:
+        job.run.wait()
+        time.sleep(_HEAD_START)
+        if visit.job is job:
+            collect(visit)
+
+    visit.job, visit.message, visit.interrupted = job, "", None
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def cancel(visit: Visit) -> None:

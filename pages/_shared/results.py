@@ -150,6 +150,7 @@ def begin(
 ) -> View:
     """On a page about the predictions on one data set, the user picks one of many."""
     opened = _entry_or_stop(title)
+    runs.recover_plan(visit.current(), opened)
     asked, study = questions.of_all(opened), shared_study.study_of(opened)
     excepted = False
     heading = st.container(horizontal=True, vertical_alignment="bottom")

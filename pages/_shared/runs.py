@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.phrases import join
-from assess_core.experiment.evaluation import Evaluation, Result
+from assess_core.experiment.evaluation import Evaluation, Result, current_versions
 from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
 from assess_core.experiment.plan import Plan
-from pages._shared import background, choices, shared_study, ui, visit, workspace
-from pages._shared.visit import Entry, Job, Visit
+from pages._shared import background, choices, shared_study, snapshots, ui, visit, workspace
+from pages._shared.visit import Entry, Job, Origin, Visit
 
 _QUICK_SECONDS = 0.3  # a run that is over this soon needs no progress bar
 
@@ -34,16 +34,20 @@ def start(
     finish: Callable[[Visit, list[Evaluation]], None],
     *,
     replaces: bool = True,
+    origin: Origin | None = None,
 ) -> None:
     """A visit has one run at a time, so a new one cancels the last."""
     shared_study.leave()
     owner = visit.own()
-    earlier = (entry.result for entry in owner.results if isinstance(entry.result, Evaluation))
+    results = (entry.result for entry in owner.results)
+    # Kept work may be older than the libraries, whose fits would now be different.
+    earlier = (r for r in results if isinstance(r, Evaluation) and r.versions == current_versions())
     run = background.runner().submit(plans, [each for result in earlier for each in result.working])
     with owner.lock:
         if owner.job and not owner.job.run.cancel():
             background.collect(owner)
-        owner.job, owner.message = Job(run, finish, replaces), ""
+        origin = origin or (st.session_state.page, None)
+        background.follow(owner, Job(run, finish, origin, replaces))
     run.wait(_QUICK_SECONDS)
 
 
@@ -55,8 +59,19 @@ def start_experiment() -> None:
     def finish(owner: Visit, evaluations: list[Evaluation]) -> None:
         file_result(owner, evaluations[0], signature=plan.signature, plan=plan, positive=positive)
 
-    start([plan], finish)
+    start([plan], finish, origin=("experiment", plan.signature))
     ui.go_to("summary")
+
+
+def recover_plan(owner: Visit, entry: Entry) -> None:
+    """A result comes back from the disk without its plan, which matching settings make again."""
+    result = entry.result
+    if entry.plan or not (entry.signature and isinstance(result, Evaluation)):
+        return
+    if result.seed is not None and entry.signature == workspace.signature(owner):
+        extras = {option: result.recipe[option] for option in ("size_curves", "importance")}
+        entry.plan = replace(workspace.plan(owner), **extras)
+        entry.result = snapshots.same_result(result, plan=replace(entry.plan))
 
 
 def _refit(entry: Entry, plan: Plan, adopt: Callable[[Visit], None] | None = None) -> None:

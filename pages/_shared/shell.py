@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages._shared import background, shared_study, tabs, ui, visit
+from pages._shared import background, keeping, shared_study, status, tabs, ui, visit
 from pages._shared.menu import LEARN, PAGES, Entry, after
 
 _HERE = Path(__file__).parent
@@ -28,16 +28,21 @@ def run() -> None:
     st.html(_HERE / "style.css")
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
     tabs.attach()
-    shared_study.follow_link(page.url_path or "start")
-    _run_state(page.url_path or "start")
+    own, stem = visit.own(), page.url_path or "start"
+    st.session_state.page = stem
+    background.collect(own)
+    keeping.save(own)  # what a click has changed is on the disk before it is shown
+    shared_study.follow_link(stem)
+    status.show(visit.current(), stem)
     if page.url_path:  # every page but Start needs the heavy libraries
         background.wait_for_warm_up()
     ui.pending_confirmation()
     st.session_state.inside_shell = True
     try:
         page.run()
-        _foot(page.url_path or "start")
+        _foot(stem)
     finally:
+        keeping.save(own)
         background.warm_up()
 
 
@@ -60,20 +65,6 @@ def _foot(stem: str) -> None:
             ui.link(following.stem, f"Next: **{following.title}**, {following.purpose}")
             if PAGES[stem].section == LEARN:
                 ui.link("lessons", "All the lessons")
-
-
-def _run_state(stem: str) -> None:
-    owner = visit.current()
-    background.collect(owner)
-    with st.container():  # always there, so that the page below is not drawn anew when a run ends
-        background.progress(owner, stem)
-        if owner.message:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                ui.say(owner.message, "error")
-                st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
-    if owner.news:
-        st.toast(owner.news)
-        owner.news = ""
 
 
 def enter() -> None:

@@ -1,6 +1,7 @@
 """What the server keeps for one tab: its settings, its data, its run and its results.
 
-A visit outlives Streamlit's session, so a refresh loses nothing. `tabs` finds it again.
+A visit outlives Streamlit's session, so a refresh loses nothing. `tabs` finds it again, and
+`keeping` saves it.
 """
 
 import secrets
@@ -25,7 +26,11 @@ IDLE_SECONDS = 12 * 3600
 MOST_RESULTS = 20  # of one visit
 
 
-def _new_id() -> str:
+# The page that a run was started from and, for an experiment, the signature of its settings.
+Origin = tuple[str, Hashable]
+
+
+def new_id() -> str:
     return secrets.token_hex(8)
 
 
@@ -54,7 +59,7 @@ class Upload:
     known_columns: frozenset[str] = frozenset()  # all that a choice may name
     pressing: frozenset[str] = frozenset({"sheet"})  # the reading controls that stay in view
     cache: Cache = field(default_factory=Cache)
-    id: str = field(default_factory=_new_id)
+    id: str = field(default_factory=new_id)
 
 
 @dataclass(eq=False)
@@ -77,6 +82,7 @@ class Job:
 
     run: "Run"
     finish: Callable[["Visit", list["Evaluation"]], None]
+    origin: Origin
     replaces: bool = True  # whether it brings a new result, or adds to the one on screen
     set_aside: bool = False  # an earlier result was opened meanwhile, and stays open
 
@@ -84,7 +90,7 @@ class Job:
 @dataclass(eq=False)
 class Visit:
     token: str = ""  # of the browser
-    id: str = field(default_factory=_new_id)
+    id: str = field(default_factory=new_id)
     settings: dict[str, Any] = field(default_factory=dict)
     uploads: dict[str, list[Upload]] = field(default_factory=dict)
     earlier: dict[str, tuple[Choices, ...]] = field(default_factory=dict)  # the newest first
@@ -94,7 +100,12 @@ class Visit:
     results: list[Entry] = field(default_factory=list)  # the newest first
     current: Entry | None = None
     runs: int = 0  # how many results it has ever had
+    interrupted: Origin | None = None  # a run that was under way when the server stopped
     read_only: bool = False
+    saved: str = ""  # its state as last written to the disk
+    unsaved: str = ""  # why the last attempt to write it failed
+    refused: frozenset[str] | None = None  # the parts that it had then
+    deleted: bool = False
     seen: float = field(default_factory=monotonic)
     cache: Cache = field(default_factory=Cache)
     # A click starts a new script while the last one may still be at work on the visit.
@@ -127,6 +138,7 @@ class Visit:
             results=results,
             current=results[self.results.index(self.current)] if self.current else None,
             runs=self.runs,
+            interrupted=self.interrupted,
             read_only=self.read_only,
         )
 
@@ -152,6 +164,17 @@ def of_browser(token: str) -> list[Visit]:
         return [each for each in reversed(_visits.values()) if each.token == token]
 
 
+def by_id(id: str) -> Visit | None:
+    return _visits.get(id)
+
+
+def forget(id: str) -> None:
+    with _lock:
+        old = _visits.pop(id, None)
+    if old and old.job:
+        old.job.run.cancel()
+
+
 def keep(visit: Visit) -> Visit:
     """Mark it as used, and let go of visits that are old or too many."""
     with _lock:
@@ -168,7 +191,10 @@ def keep(visit: Visit) -> Visit:
 def own() -> Visit:
     """This tab's visit, even while it looks at a shared study."""
     state = st.session_state
-    return keep(_visits.get(state.tab) or Visit(state.browser, state.tab))
+    # Under its old id, an empty visit would be saved over the work that has left memory.
+    found = keep(by_id(state.tab) or Visit(state.browser))
+    state.tab = found.id
+    return found
 
 
 def current() -> Visit:

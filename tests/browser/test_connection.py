@@ -1,6 +1,10 @@
-"""A connection that is slow, or that drops and returns."""
+"""A connection that is slow or drops and returns, and a server that is killed."""
+
+import time
 
 from playwright.sync_api import expect
+
+import assess_core as ac
 
 WAITING = "The results appear here"
 
@@ -59,3 +63,24 @@ def test_a_connection_that_drops_in_mid_run_returns_to_the_result(server, page):
     dropped.close()
     expect(page.locator(".assess-answer").first).to_be_visible()
     assert line.socket is not dropped
+
+
+def test_an_open_tab_has_its_work_and_a_working_share_page_after_a_kill(server, page):
+    page.goto(f"{server.url}/samples")
+    press(page, "Compare")
+    expect(page.locator(".assess-answer").first).to_be_visible()
+    page.get_by_test_id("stSidebarNav").get_by_text("Share", exact=True).click()
+    expect(page.get_by_role("button", name="Make a link")).to_be_visible()
+    server.restart()
+    press(page, "Make a link")
+    expect(page.locator("code", has_text="?study=")).to_be_visible()
+    with page.expect_download() as download:
+        press(page, "Download the study")
+    assert ac.open_study(download.value.path()).findings.score("Rule 1").value == 534 / 600
+
+    (cookie,) = (each for each in page.context.cookies() if each["name"] == "assess_visit")
+    page.context.add_cookies([cookie | {"expires": time.time() + 3600}])
+    page.reload()
+    expect(page.locator("code", has_text="?study=")).to_be_visible()
+    (renewed,) = (each for each in page.context.cookies() if each["name"] == "assess_visit")
+    assert renewed["value"] == cookie["value"] and renewed["expires"] > time.time() + 7 * 86400

@@ -97,7 +97,7 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
         page.goto(f"{server.url}/share")
         button("Delete").click()
         button("Delete the link").click()
-        expect(page.get_by_text("There are no results yet")).to_be_visible()
+        expect(page.locator("code", has_text="study=")).to_have_count(0)
         expect(reader.get_by_text("This link leads to no study")).to_be_visible()  # untouched
         expect(reader.locator(".assess-answer, .assess-table")).to_have_count(0)
 

@@ -11,12 +11,14 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+import requests
 from click.testing import CliRunner
 from streamlit import net_util
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from assess_core.cli import assess, launcher
+from assess_core.output.work_store import WorkStore
 
 
 def free_port():
@@ -25,7 +27,7 @@ def free_port():
 
 
 @pytest.fixture
-def launch(monkeypatch):
+def launch(monkeypatch, tmp_path):
     """Runs the command up to where Streamlit would take over."""
     for name in ("get_external_ip", "get_internal_ip"):  # so that they are put back afterwards
         monkeypatch.setattr(net_util, name, getattr(net_util, name))
@@ -33,6 +35,7 @@ def launch(monkeypatch):
     def run(*arguments, **settings):
         flags = []
         others = {k: v for k, v in os.environ.items() if not k.startswith("ASSESS_")}
+        others["ASSESS_STORE"] = str(tmp_path)
         monkeypatch.setattr(os, "environ", others | settings)
         monkeypatch.setattr(sys, "argv", [])
         monkeypatch.setattr(runpy, "run_module", lambda *_, **__: flags.extend(sys.argv))
@@ -76,11 +79,24 @@ def test_a_classroom_says_who_can_reach_it_and_where(launch, monkeypatch):
     assert "only this machine" in launcher.classroom_notice(IPv4Address("127.0.0.1"), 8501)
 
 
-@pytest.mark.parametrize("name", ["ASSESS_ADDRESS", "ASSESS_WORKERS", "ASSESS_TIME_LIMIT"])
+@pytest.mark.parametrize(
+    "name", ["ASSESS_ADDRESS", "ASSESS_WORKERS", "ASSESS_TIME_LIMIT", "ASSESS_WORK_DAYS"]
+)
 def test_a_bad_setting_is_named_before_anything_starts(launch, name):
     result, flags = launch("--classroom", **{"ASSESS_ADDRESS": "127.0.0.1", name: "many"})
     assert (result.exit_code, flags) == (2, [])
     assert name in result.output
+
+
+def test_work_is_open_to_every_browser_only_outside_a_classroom(launch, tmp_path):
+    (draft := tmp_path / ".assess-0123456789ab.part").touch()
+    os.utime(draft, (0, 0))
+    launch()
+    assert WorkStore.from_settings("").personal and not list(tmp_path.iterdir())
+    launch("--classroom", ASSESS_ADDRESS="127.0.0.1", ASSESS_PERSONAL="yes")
+    assert not WorkStore.from_settings("").personal
+    launch("--keep-nothing")
+    assert WorkStore.from_settings("") is None
 
 
 def test_a_port_in_use_is_refused_if_asked_for_and_otherwise_passed_over(launch, monkeypatch):
@@ -124,6 +140,8 @@ def test_a_classroom_admits_any_name_for_itself_and_no_other_site_and_contacts_n
     port = free_port()
     command = [sys.executable, "-c", WATCHED, "--classroom", "--no-browser", f"--port={port}"]
     settings = os.environ | {"ASSESS_ADDRESS": "127.0.0.1"}
+    # The host's own Streamlit settings must not open the door.
+    settings |= {f"STREAMLIT_SERVER_ENABLE_{name}": "false" for name in ("CORS", "XSRF_PROTECTION")}
     with psutil.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as server:
         try:
             for _ in range(1200):
@@ -134,6 +152,9 @@ def test_a_classroom_admits_any_name_for_itself_and_no_other_site_and_contacts_n
             for name in (f"lectern:{port}", f"192.0.2.7:{port}", "assess.example.org"):
                 assert admitted(port, name, origin=name)
             assert not admitted(port, f"lectern:{port}", origin="elsewhere.example.org")
+            assert (
+                requests.put(f"http://127.0.0.1:{port}/_stcore/upload_file/a/b").status_code == 403
+            )
         finally:
             server.kill()
         printed = server.stdout.read()

@@ -13,13 +13,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-import platformdirs
-
 from assess_core.data.limits import MEGABYTE
 from assess_core.errors import AssessError
 from assess_core.output.files import clear_drafts, write_file
 from assess_core.output.study.study import Study
 from assess_core.output.study.study_file import SUFFIX, read_label, read_study, study_bytes
+from assess_core.paths import data_folder
 
 DEFAULT_CAP_MB = 500
 _lock = threading.Lock()  # two saves must not both take the last free space
@@ -46,7 +45,6 @@ class Store:
 
     @classmethod
     def from_settings(cls) -> "Store":
-        usual = platformdirs.user_data_path("assess", appauthor=False) / "studies"
         setting = os.environ.get("ASSESS_STORE_MB") or str(DEFAULT_CAP_MB)
         try:
             cap = float(setting)
@@ -56,7 +54,7 @@ class Store:
             raise AssessError(
                 f"The setting ASSESS_STORE_MB cannot be “{setting}”. Give a number of megabytes."
             )
-        return cls(Path(os.environ.get("ASSESS_STORE") or usual).expanduser(), cap)
+        return cls(data_folder(), cap)
 
     def _files(self, token: str = "*", mark: str = "*") -> list[Path]:
         return list(self.folder.glob(f"{token}.{mark}{SUFFIX}"))

@@ -127,8 +127,10 @@ def check_size(study: Study) -> None:
         raise AssessError(str(refusal)) from None
 
 
-def write_study(study: Study, stream: BinaryIO) -> None:
-    _check_question(study)
+def write_study(study: Study, stream: BinaryIO, *, answered: bool = True) -> None:
+    """Without `answered`, here and in reading, the question is not tried. That is quicker."""
+    if answered:
+        _check_question(study)
     packer = _Packer()
     try:
         record = Manifest.of(study).model_dump(mode="json", context=packer)
@@ -151,8 +153,8 @@ def write_study(study: Study, stream: BinaryIO) -> None:
                     npy.write_array(member, content.copy("K"), (1, 0), allow_pickle=False)
 
 
-def study_bytes(study: Study) -> bytes:
-    write_study(study, stream := io.BytesIO())
+def study_bytes(study: Study, *, answered: bool = True) -> bytes:
+    write_study(study, stream := io.BytesIO(), answered=answered)
     return stream.getvalue()
 
 
@@ -198,13 +200,14 @@ def _opened(source: str | Path | bytes, name: str) -> Iterator[tuple[dict[str, A
         ) from None
 
 
-def read_study(source: str | Path | bytes, name: str = "") -> Study:
+def read_study(source: str | Path | bytes, name: str = "", *, answered: bool = True) -> Study:
     """From a path, or from bytes and the name to call them in a message."""
     name = name or ("study" if isinstance(source, bytes) else str(source))
     with _opened(source, name) as (record, members):
         old = record.pop(OLD_DEFAULTS, False)
         study = Manifest.model_validate(record, context=members).study()
-        _check_question(study)
+        if answered:
+            _check_question(study)
         return with_old_default(study) if old else study
 
 

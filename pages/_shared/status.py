@@ -1,0 +1,63 @@
+"""What the top of every page says of the visit: its run, and anything that befell it."""
+
+import streamlit as st
+
+from pages._shared import background, keeping, ui
+from pages._shared.menu import PAGES
+from pages._shared.visit import Visit
+
+
+def _interruption(owner: Visit, stem: str, signature: object) -> None:
+    ui.say(
+        "Your run was interrupted when Assess stopped. Your files and settings are here.", "note"
+    )
+    label = "Start it again" if signature else f"Start it again from {PAGES[stem].title}"
+    if st.button(label, type="primary"):
+        background.wait_for_warm_up()
+        from pages._shared import runs, workspace
+
+        owner.interrupted = None
+        if signature and signature == workspace.signature(owner):
+            with ui.mendable():
+                runs.start_experiment()
+        else:
+            ui.go_to(stem)
+    st.button(
+        "Dismiss", "dismiss interruption", on_click=setattr, args=(owner, "interrupted", None)
+    )
+
+
+def _unsaved(owner: Visit) -> None:
+    ui.say(
+        f"{owner.unsaved} You can go on, but what you do now is lost when Assess stops. Download a "
+        "study from the Share page to keep a result.",
+        "warning",
+    )
+    st.button("Try again", on_click=keeping.try_again, args=(owner,))
+    st.button(
+        "Dismiss", "dismiss unsaved", on_click=st.session_state.update,
+        kwargs={"told_unsaved": owner.unsaved},
+    )  # fmt: skip
+
+
+def show(owner: Visit, stem: str) -> None:
+    def row() -> st.delta_generator.DeltaGenerator:
+        return st.container(horizontal=True, vertical_alignment="center")
+
+    with st.container():  # always there, so that the page below is not drawn anew when a run ends
+        background.progress(owner, stem)
+        if owner.message:
+            with row():
+                ui.say(owner.message, "error")
+                st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
+        if owner.interrupted:
+            with row():
+                _interruption(owner, *owner.interrupted)
+        if not owner.unsaved:
+            st.session_state.pop("told_unsaved", None)
+        elif owner.unsaved != st.session_state.get("told_unsaved"):
+            with row():
+                _unsaved(owner)
+    if owner.news:
+        st.toast(owner.news)
+        owner.news = ""
