@@ -151,3 +151,10 @@ def test_the_table_as_it_was_evaluated_has_the_kept_rows_as_they_were_read(suffi
     assert written.Row.tolist() == list(range(2, 22)) and "".join(written.ill) == "yn" * 10
     assert written.dose.tolist() == [row % 7 + 0.5 for row in range(20)]
     assert np.flatnonzero(written.Validated == "yes").tolist() == sorted(result.splits[0][1])
+
+
+def test_the_evaluated_tables_of_many_data_sets_stand_one_below_the_other(tmp_path):
+    result = ac.evaluate_many(["iris", "vote"], ["lda", "stump"], scheme=ac.HoldOut())
+    ac.write_tables(result, tmp_path / "a.csv", only="data")
+    sizes = pd.read_csv(tmp_path / "a.csv")["Data set"].value_counts(sort=False)
+    assert sizes.tolist() == [150, 435]

@@ -50,7 +50,7 @@ def _character(sign: str) -> str:
         return " "
     if sign.isascii() or (kind in ("Ll", "Lu") and sign <= "ÿ" and sign not in "ÐðÞþ"):
         return sign
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # LaTeX's first font lacks some of the Latin letters and signs that it knows.

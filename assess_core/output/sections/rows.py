@@ -1,7 +1,9 @@
 """The rows themselves: the first of the data, their classes, and every prediction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+
+import pandas as pd
 
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
@@ -38,43 +40,46 @@ def classes(found: Findings, view: View) -> Iterator[Block]:
     yield Chart("Rows of each class", partial(class_balance, evaluation.classes, evaluation.truth))
 
 
-_predictions = partial(
-    FullTable,
-    "predictions",
-    "Predictions by row",
-    size=lambda view: exported.prediction_size(view.study.evaluations),
-)
-TOPIC.add(
-    "predictions",
-    when=lambda view: "counts" not in view.found.evaluation.recipe,  # typed counts have no rows
-    shown=DOWNLOADS,
-    export=_predictions(lambda view: exported.predictions(view.found)),
-)
-TOPIC.add(
-    "predictions_by_data_set",
-    of=Rankings,
-    when=lambda view: view.found.parts,
-    shown=DOWNLOADS,
-    export=_predictions(lambda view: exported.by_data_set(view.found, exported.predictions)),
-)
+def _export(
+    table: Callable[..., FullTable],
+    key: str,
+    make: Callable[[Findings], pd.DataFrame],
+    when: Callable[[Findings], bool],
+) -> None:
+    """A table of one data set, and of many data sets one below the other."""
+    TOPIC.add(
+        key,
+        when=lambda view: when(view.found),
+        shown=DOWNLOADS,
+        export=table(key, make=lambda view: make(view.found)),
+    )
+    TOPIC.add(
+        f"{key}_by_data_set",
+        of=Rankings,
+        when=lambda view: view.found.parts and all(map(when, view.found.parts)),
+        shown=DOWNLOADS,
+        export=table(key, make=lambda view: exported.by_data_set(view.found, make)),
+    )
 
-_evaluated = partial(
-    FullTable,
+
+_export(
+    partial(
+        FullTable,
+        title="Predictions by row",
+        size=lambda view: exported.prediction_size(view.study.evaluations),
+    ),
+    "predictions",
+    exported.predictions,
+    when=lambda found: "counts" not in found.evaluation.recipe,  # typed counts have no rows
+)
+_export(
+    partial(
+        FullTable,
+        title="The table as it was evaluated",
+        size=lambda view: exported.evaluated_size(view.study.evaluations),
+        lists_data=True,
+    ),
     "data",
-    "The table as it was evaluated",
-    size=lambda view: exported.evaluated_size(view.study.evaluations),
-    lists_data=True,
-)
-TOPIC.add(
-    "evaluated",
-    when=lambda view: view.study.has_data,
-    shown=DOWNLOADS,
-    export=_evaluated(lambda view: exported.evaluated(view.found)),
-)
-TOPIC.add(
-    "evaluated_by_data_set",
-    of=Rankings,
-    when=lambda view: view.study.has_data,
-    shown=DOWNLOADS,
-    export=_evaluated(lambda view: exported.by_data_set(view.found, exported.evaluated)),
+    exported.evaluated,
+    when=lambda found: found.evaluation.data is not None,
 )
