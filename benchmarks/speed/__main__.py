@@ -25,13 +25,13 @@ BENCHMARKS = {
         growth.growth,
         classroom.first_page,
         classroom.sliders,
+        classroom.example,
         classroom.same_example,
         classroom.seeds,
-        classroom.seeds_repeated,
         classroom.waves,
     )
 }
-ONLY_BY_NAME = ("seeds_repeated", "waves")  # each takes minutes
+ONLY_BY_NAME = ("seeds", "waves")  # each takes minutes
 
 
 @click.command()

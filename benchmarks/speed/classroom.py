@@ -1,11 +1,15 @@
 """The dashboard under a class of 30, and its sliders on a large table, through the real server."""
 
+import shutil
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import cycle
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -16,7 +20,8 @@ from benchmarks.speed.timing import Row, Stopwatch, sampled_memory, tree_megabyt
 from benchmarks.speed.visitor import Server, Visitor, classroom_server, visiting
 
 CLASS = 30
-MOST_MEGABYTES = 2000
+MOST_MEGABYTES = 1000
+RELEASE = "3f83e1f"  # 1.0.0
 BRIEF = ac.KFold(folds=10)
 
 
@@ -31,8 +36,8 @@ def _design(visitor: Visitor, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> N
     visitor.set("Repeats", double_value=scheme.repeats)
 
 
-def _recommended(run: ac.Evaluation, metric: str | None = None) -> str:
-    made = ac.summarize(run, metric=metric).recommendation
+def _recommended(run: ac.Evaluation) -> str:
+    made = ac.summarize(run).recommendation
     assert made is not None
     return made.text
 
@@ -51,8 +56,8 @@ def _alone(server: Server, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> floa
 
 
 @contextmanager
-def _warm_server() -> Iterator[Server]:
-    with classroom_server() as server:
+def _warm_server(checkout: Path | None = None) -> Iterator[Server]:
+    with classroom_server(checkout) as server:
         _alone(server, seed=1000, scheme=BRIEF)
         yield server
 
@@ -94,30 +99,47 @@ def same_example(watch: Stopwatch) -> Iterator[Row]:
         alone = median(_alone(server, seed) for seed in range(1, min(watch.rounds, 3) + 1))
         with sampled_memory(server.process) as memory:
             waits, visitors = _wave(server, "Run the example")
-    expected = _recommended(ac.evaluate("ionosphere", workers=2), "accuracy")
+    expected = _recommended(ac.evaluate("ionosphere", workers=2))
     assert {visitor.answer() for visitor in visitors} == {expected}
     slow = float(np.percentile(waits, 95))
     yield Row("30 on the example: 95th percentile wait / one visitor's", slow, alone, at_most=3)
     yield Row("  peak memory of all processes", max(memory), MOST_MEGABYTES, "MB", at_most=1)
 
 
-def seeds(watch: Stopwatch, scheme: ac.KFold = BRIEF) -> Iterator[Row]:
-    with _warm_server() as server:
-        alone = _alone(server, CLASS, scheme)
-        with sampled_memory(server.process) as memory:
-            waits, visitors = _wave(server, "Run", lambda each, n: _design(each, n, scheme))
+@contextmanager
+def _released() -> Iterator[Server]:
+    """A warm server of release 1.0.0, from this repository's history."""
+    with TemporaryDirectory() as folder:
+        subprocess.run(["git", "archive", RELEASE, "-o", f"{folder}/code.zip"], check=True)
+        shutil.unpack_archive(f"{folder}/code.zip", folder)
+        with _warm_server(Path(folder)) as server:
+            yield server
+
+
+def example(watch: Stopwatch) -> Iterator[Row]:
+    """Other seeds are the same work as the example, and are not cached."""
+    with _released() as old, _warm_server() as new:
+        rounds = [
+            [_alone(each, seed) for each in (old, new)] for seed in range(1, watch.rounds + 1)
+        ]
+    theirs, mine = np.median(rounds, axis=0)
+    yield Row("The example, from Run to verdict: 1.0.0 / now", theirs, mine, at_least=3)
+
+
+def seeds(watch: Stopwatch) -> Iterator[Row]:
+    with _warm_server() as server, sampled_memory(server.process) as memory:
+        waits, visitors = _wave(server, "Run", _design)
     for seed, visitor in enumerate(visitors):
-        run = ac.evaluate("ionosphere", scheme=scheme, seed=seed, workers=2)
+        run = ac.evaluate("ionosphere", seed=seed, workers=2)
         np.testing.assert_equal(visitor.answer(), _recommended(run), f"Seed {seed}")
+    with _released() as server:
+        before = max(_wave(server, "Run", _design)[0])
     told = sum(any("in the queue" in text for text in each.progress) for each in visitors)
-    folds = f"{scheme.repeats} × {scheme.folds} folds"
-    yield Row(f"30 seeds, {folds}: longest wait / one visitor's", max(waits), alone)
+    yield Row(
+        "30 visitors with 30 seeds, longest wait: 1.0.0 / now", before, max(waits), at_least=3
+    )
     yield Row("  shown a place in the queue / all", told, CLASS, "", at_least=0.5)
     yield Row("  peak memory of all processes", max(memory), MOST_MEGABYTES, "MB", at_most=1)
-
-
-def seeds_repeated(watch: Stopwatch) -> Iterator[Row]:
-    return seeds(watch, DEFAULT_SCHEME)
 
 
 def waves(watch: Stopwatch) -> Iterator[Row]:

@@ -94,7 +94,7 @@ def light(watch: Stopwatch) -> Iterator[Row]:
     quick = Stopwatch(3 * watch.rounds, watch.clock)
     with threadpool_limits(1):  # on so small a table, more threads only slow the script down
         theirs, mine = quick.medians(lambda: [script() for script in scripts], ours)
-    yield Row("Four light learners: cross_validate / Assess", theirs, mine, at_least=3)
+    yield Row("Four light learners: cross_validate / Assess", theirs, mine, at_least=6)
 
 
 def _nested(

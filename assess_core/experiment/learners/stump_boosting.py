@@ -63,9 +63,10 @@ class _SortedColumns:
         )
         right = totals[:, None] - left
         # A side of almost no weight has almost no purity, however its sums were rounded.
-        purity = sum(
-            (side**2).sum(0) / np.maximum(side.sum(0), _TIED**1.5) for side in (left, right)
+        of_left, of_right = (
+            (s**2).sum(0) / np.maximum(s.sum(0), _TIED**1.5) for s in (left, right)
         )
+        purity = of_left + of_right
         best = int(np.argmax(purity))
         rivals = np.count_nonzero(purity > purity[best] - _TIED) - 1
         low, high = self.values[self.cuts[best] :][:2].astype(float)

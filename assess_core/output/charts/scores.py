@@ -193,7 +193,7 @@ def contingency_map(
         marker={"color": "rgba(0,0,0,0)", "line": {"width": 0}},
         hovertext=[
             literal(f"True “{classes[t]}”, predicted “{classes[p]}”: {text}")
-            for t, p, text in zip(true, said, shown, strict=True)
+            for t, p, text in zip(true.tolist(), said.tolist(), shown, strict=True)
         ],
         hoverinfo="text",
     )
