@@ -9,7 +9,7 @@ from assess_core.stats.metrics import METRICS
 
 ROOT = Path(__file__).parents[1]
 NAMES = {*METRICS, *DESIGNS, "repeated_kfold", "grouped"}
-SUBJECT = re.compile("key|metric|design|kind|rule|scheme|name")
+SUBJECT = re.compile("key|metric|design|rule|scheme|name")
 
 
 def compared_names(source):

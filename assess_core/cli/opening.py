@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from assess_core.cli.results import Output, result_flags
-from assess_core.findings.findings import Findings
 from assess_core.output.study.study_file import read_study
 
 # A saved choice that belonged to the old value of a flag goes back to its default.
@@ -26,8 +25,8 @@ def open_command(file: str, **options: Any) -> None:
         if getattr(output.question, flag) not in (None, saved[flag])
         for name in names
     }
-    if output.question.positive and isinstance(study.findings, Findings):
-        outdated |= study.question.about_class(study.findings.evaluation, output.question.positive)
+    if output.question.positive and study.single:
+        outdated |= study.question.about_class(study.single.evaluation, output.question.positive)
     if output.question.sets_cutoffs:  # new cut-offs are for the class that is now positive
         outdated["threshold_for"] = None
     if output.question.rule and output.question.rule.binds(with_costs=True):

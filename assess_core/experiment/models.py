@@ -21,7 +21,7 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of
 from assess_core.experiment.learners.preprocessing import Encoded, Preprocessor
 from assess_core.experiment.splitting import RowStructure
-from assess_core.stats.metrics import Focus
+from assess_core.stats.metric_kinds import Focus
 from assess_core.stats.results import Floats, Ints
 
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set

@@ -12,15 +12,9 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of, with_all_classes
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
-from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import (
-    COUNT_METRICS,
-    METRICS,
-    Focus,
-    RankMetric,
-    defined_mean,
-    find_metric,
-)
+from assess_core.stats.contingency import Counts, defined_mean
+from assess_core.stats.metric_kinds import Focus, RankMetric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS, find_metric
 from assess_core.stats.results import TIE_DECIMALS, Floats, Ints
 
 INNER_FOLDS = Parameter("folds", "Inner folds", "The parts of each training set.", 5, 2, 100)

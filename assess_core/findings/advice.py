@@ -9,7 +9,7 @@ from assess_core.findings import wording
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.inference.power import fewest_signs, power_of
 from assess_core.findings.question import Question
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 
 _MOST_GROWTH = 50  # nobody can gather more than this many times their data
 

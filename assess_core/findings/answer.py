@@ -15,7 +15,7 @@ from assess_core.findings.inference.catalogue import Test
 from assess_core.findings.question import Question
 from assess_core.findings.recommendation import Recommendation, recommend
 from assess_core.findings.verdicts import Family, Pair, Verdict, judge
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 
 
 class Answer(ABC):

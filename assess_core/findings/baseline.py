@@ -4,7 +4,7 @@ import numpy as np
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings.question import THRESHOLD_PROBABILITY, Question
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 
 
 def baseline_class(evaluation: Evaluation, question: Question, metric: Metric) -> int:

@@ -13,7 +13,7 @@ from assess_core.findings import wording
 from assess_core.findings.cutoffs import Cutoff
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
-from assess_core.stats.metrics import CountMetric, Metric
+from assess_core.stats.metric_kinds import CountMetric, Metric
 
 UNBALANCED = 0.35  # the rarest class has less than this share of the commonest one's rows
 REVERSED = 0.45  # an AUC below this hints that the scores run the wrong way

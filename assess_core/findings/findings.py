@@ -30,7 +30,8 @@ from assess_core.findings.subgroup_differences import Difference
 from assess_core.findings.subgroups import Breakdown, Subgroup
 from assess_core.findings.track_record import caution_for
 from assess_core.findings.verdicts import Family, Pair, Verdict, judge
-from assess_core.stats.metrics import METRICS, Metric, RankMetric, find_metric
+from assess_core.stats.metric_kinds import Metric, RankMetric
+from assess_core.stats.metrics import METRICS, find_metric
 from assess_core.stats.results import Bools, TestResult
 
 Named = str | LearnerResult

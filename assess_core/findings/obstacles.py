@@ -3,7 +3,8 @@
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings.question import Question
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 
 
 def obstacle(

@@ -14,7 +14,8 @@ from assess_core.findings import wording
 from assess_core.findings.metrics.estimate import Scoring
 from assess_core.findings.rules import Rule, find_rule
 from assess_core.stats.intervals import PROPORTION_INTERVALS
-from assess_core.stats.metrics import Focus, Metric, RankMetric, find_metric
+from assess_core.stats.metric_kinds import Focus, Metric, RankMetric
+from assess_core.stats.metrics import find_metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Floats
 

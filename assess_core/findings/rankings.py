@@ -29,7 +29,8 @@ from assess_core.findings.subgroups import ONE_DATA_SET
 from assess_core.findings.verdicts import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats, Interval
 
 _ANY_SCORE = Metric("score", "Score", "As in the table.", lowest=-inf, highest=inf, percent=False)

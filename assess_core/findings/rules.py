@@ -13,7 +13,8 @@ from assess_core.experiment.learners.parameters import Parameter
 from assess_core.findings import wording
 from assess_core.stats import contingency
 from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import COUNT_METRICS, METRICS, CountMetric, Metric
+from assess_core.stats.metric_kinds import CountMetric, Metric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import TIE_DECIMALS, Floats
 from assess_core.stats.roc import Sweep
 

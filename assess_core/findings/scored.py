@@ -8,7 +8,7 @@ from assess_core.findings.answer import Answer
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.verdicts import Verdict
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 
 
 class Scored(Answer):

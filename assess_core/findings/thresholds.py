@@ -12,7 +12,8 @@ from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import predicted_at
 from assess_core.findings.rules import Target
 from assess_core.stats.bootstrap import percentile_interval
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 
 _TOLD = ("recall", "specificity", "precision", "npv", "accuracy")
 

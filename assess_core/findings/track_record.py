@@ -13,7 +13,8 @@ from typing import Any
 from assess_core.findings import wording
 from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.metrics.estimate import Estimate
-from assess_core.stats.metrics import METRICS, Metric, RankMetric
+from assess_core.stats.metric_kinds import Metric, RankMetric
+from assess_core.stats.metrics import METRICS
 
 STORED = Path(__file__).with_suffix(".json")
 LEVEL = 0.05

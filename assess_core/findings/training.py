@@ -10,8 +10,10 @@ from assess_core.findings.curves import Line
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score, independent_rows
 from assess_core.findings.question import Question
+from assess_core.stats.contingency import defined_mean
 from assess_core.stats.intervals import wilson_interval
-from assess_core.stats.metrics import METRICS, Metric, defined_mean
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats, Ints
 
 

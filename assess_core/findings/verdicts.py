@@ -11,7 +11,7 @@ from assess_core.findings.inference.gap import Gap
 from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.question import Question
 from assess_core.stats.intervals import agreeing_interval
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Interval, TestResult
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import floor, isnan, log10
 
 from assess_core.data import phrases
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.results import Interval
 
 UNDEFINED = "undefined"

@@ -16,7 +16,7 @@ from assess_core.stats.contingency import (
     net_benefit,
     recall,
 )
-from assess_core.stats.metrics import CountMetric, Focus, Metric
+from assess_core.stats.metric_kinds import CountMetric, Focus, Metric
 
 
 def result_of(metric: Metric, value: float, beta: float = 1.0, *arithmetic: str) -> str:

@@ -9,7 +9,7 @@ from assess_core.lessons.count_formulas import count_steps, result_of
 from assess_core.lessons.steps import AND, Step, frac, mean_of, num, pct, span
 from assess_core.stats import intervals
 from assess_core.stats.contingency import Counts
-from assess_core.stats.metrics import LossMetric, Metric, RankMetric
+from assess_core.stats.metric_kinds import LossMetric, Metric, RankMetric
 from assess_core.stats.repeats import NOISY_WEIGHT, ROW_FACTOR, VarianceParts
 from assess_core.stats.results import Interval
 

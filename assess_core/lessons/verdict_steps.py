@@ -6,7 +6,7 @@ from math import isclose, isnan
 from assess_core.findings import wording
 from assess_core.lessons import formulas
 from assess_core.lessons.steps import AND, Step, frac, num, p_is, root, span, term
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.results import Interval, TestResult
 
 

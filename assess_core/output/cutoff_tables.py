@@ -10,7 +10,8 @@ from assess_core.findings.cutoff_tables import Point
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.output.tables import frame, with_interval
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 
 _CALLED = Metric("called", "Rows called", "The share of the rows that are called positive.")
 _LIFT = Metric("lift", "Lift", "Precision over the share of positives.", percent=False)

@@ -15,7 +15,8 @@ from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.thresholds import BestThreshold
 from assess_core.findings.verdicts import Verdict
-from assess_core.stats.metrics import COUNT_METRICS, METRICS, Metric
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Ints
 
 MOST_ROWS_LISTED = 1000

@@ -19,10 +19,7 @@ from assess_core.output.study.store import Store
 from pages._shared.visit import Entry
 from tests.output.test_report import Page
 from tests.pages.test_share import following
-from tests.pages.visitor import RESULT_PAGES, Visitor
-
-TABS = {"decisions/costs": "costs", "decisions/calibration": "calibration"}
-TABS |= {"subgroups/rows": "rows"}
+from tests.pages.visitor import ROOT, Visitor
 
 
 @pytest.fixture(scope="module")
@@ -72,12 +69,9 @@ def test_a_new_entry_reaches_every_reader(name_lengths, flowers, tmp_path, monke
 
 def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():
     assert len({each.key for each in SECTIONS}) == len(SECTIONS)
-    assert {each.page for each in SECTIONS if PAGE in each.shown} == {
-        "top",
-        "predict",
-        *RESULT_PAGES,
-        *TABS,
-    }
+    drawn = "".join(path.read_text("utf-8") for path in ROOT.glob("pages/**/*.py"))
+    places = set(re.findall(r'sections\.draw\(\s*"([a-z/]+)"', drawn))
+    assert {each.page for each in SECTIONS if PAGE in each.shown} == places
 
 
 @pytest.mark.parametrize(("noun", "scale"), [("Model", 1), ("Marker", 40)])

@@ -44,7 +44,7 @@ def test_a_file_with_text_gaps_and_three_classes_reaches_every_page():
     assert (
         "114 rows · 4-fold cross-validation · class column “damage” · 3 classes" in texts["summary"]
     )
-    assert "Training error" in texts["summary"] and "6 rows" in texts["summary"]
+    assert "Training error" in texts["training"] and "6 rows" in texts["summary"]
     assert "Macro average" in texts["contingency"]
     assert "against all the rest" in texts["roc"]
     assert "np(1−p)" in texts["intervals"]

@@ -13,7 +13,7 @@ from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInter
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
 from assess_core.stats.contingency import Counts, in_cell
-from assess_core.stats.metrics import CountMetric
+from assess_core.stats.metric_kinds import CountMetric
 from assess_core.stats.results import Floats, Interval
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold

@@ -13,7 +13,7 @@ import numpy as np
 from assess_core.cache import cached_property
 from assess_core.findings.metrics.calculation import Calculations
 from assess_core.findings.metrics.sample import ValidationSample
-from assess_core.stats.metrics import Focus, Metric
+from assess_core.stats.metric_kinds import Focus, Metric
 from assess_core.stats.results import Floats, Interval
 
 # Below this many rows in a class, DeLong's variance is too unsteady to stand alone.

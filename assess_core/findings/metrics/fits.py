@@ -15,7 +15,7 @@ from assess_core.findings.metrics.estimate import (
 )
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import calibration, intervals
-from assess_core.stats.metrics import FitMetric
+from assess_core.stats.metric_kinds import FitMetric
 from assess_core.stats.results import Floats
 
 

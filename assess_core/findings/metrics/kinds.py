@@ -8,7 +8,7 @@ from assess_core.findings.metrics.fits import FitEstimate
 from assess_core.findings.metrics.losses import LossEstimate
 from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.findings.metrics.sample import ValidationSample
-from assess_core.stats.metrics import CountMetric, FitMetric, LossMetric, Metric, RankMetric
+from assess_core.stats.metric_kinds import CountMetric, FitMetric, LossMetric, Metric, RankMetric
 
 _ESTIMATES: dict[type[Metric], Callable[..., Estimate]] = {
     CountMetric: CountEstimate,

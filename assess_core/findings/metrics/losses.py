@@ -12,7 +12,7 @@ from assess_core.findings.metrics.estimate import Estimate, NamedInterval, Scori
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals
 from assess_core.stats.contingency import ratio
-from assess_core.stats.metrics import LossMetric
+from assess_core.stats.metric_kinds import LossMetric
 from assess_core.stats.results import Floats, Interval
 
 

@@ -17,7 +17,7 @@ from assess_core.findings.metrics.estimate import (
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals, roc
 from assess_core.stats.contingency import defined_mean
-from assess_core.stats.metrics import RankMetric
+from assess_core.stats.metric_kinds import RankMetric
 from assess_core.stats.results import Floats
 
 # An AUC more standard errors than this below one half is reversed, not unlucky.

@@ -24,7 +24,8 @@ from assess_core.output.charts.base import (
 )
 from assess_core.output.tables import INTERVAL_NAMES, capitalised
 from assess_core.stats.contingency import ratio
-from assess_core.stats.metrics import METRICS, Metric
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Ints
 
 _MOST_LABELLED_CLASSES = 14

@@ -22,7 +22,7 @@ from assess_core.output.charts.base import (
     tint,
 )
 from assess_core.output.charts.scores import Whisker, forest
-from assess_core.stats.metrics import Metric
+from assess_core.stats.metric_kinds import Metric
 
 _MARKERS = {
     "decided": {"color": ACCENT, "symbol": "circle", "size": 12},

@@ -14,7 +14,6 @@ from assess_core.data.roles.wording import reading_parts
 from assess_core.errors import AssessError
 from assess_core.experiment.schemes import SeparateTest
 from assess_core.experiment.sources import stated
-from assess_core.findings.findings import Findings
 from assess_core.findings.prediction import Prediction
 from assess_core.output.files import file_stem
 from assess_core.output.study import recipes
@@ -208,8 +207,8 @@ def script_text(study: Study, folder: Path | None = None) -> str:
     if recipe is None:
         raise AssessError("This result does not record how it was made, so it has no script.")
     question = stated(study.question)
-    if "by" in question and study.has_data and isinstance(study.findings, Findings):
-        question["by"] = study.findings.breakdown.columns  # `summarize` would refuse the others
+    if study.breakdown and study.has_data:
+        question["by"] = study.breakdown.columns  # `summarize` would refuse the others
     repeated = bool(study.shuffles) and isinstance(recipe, recipes.Evaluate)
     if repeated and isinstance(recipe, recipes.Evaluate):
         writer.imports.add("from functools import partial")

@@ -12,7 +12,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
-from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import on_paper, saving_config
 from assess_core.output.sections import Part, context, methods, notes, parts_of, summary
 from assess_core.output.sections.blocks import Chart, Table, Text
@@ -113,8 +112,8 @@ def _fill(chapter: Iterable[Part], room: float, macros: Any) -> str:
 def report_bytes(study: Study, *, with_data: bool = False) -> bytes:
     chosen = {}
     if not with_data:
-        if study.question.by and isinstance(study.findings, Findings):
-            chosen["breakdown"] = study.findings.breakdown.unnamed()
+        if study.breakdown:
+            chosen["breakdown"] = study.breakdown.unnamed()
         study = without_data(study)
     macros = _templates.get_template("blocks.html").module
     chapters: dict[str, list[Part]] = {}

@@ -8,7 +8,7 @@ from itertools import groupby
 import pandas as pd
 
 from assess_core.errors import AssessError
-from assess_core.findings.findings import Findings
+from assess_core.findings.findings import Findings as Findings
 from assess_core.output.exports.table_files import Export
 from assess_core.output.sections import (
     applied,
@@ -127,10 +127,7 @@ def table_keys() -> list[str]:
 
 def _without_cells(study: Study) -> View:
     """Subgroups that were asked for keep their names, since a table of them needs those."""
-    found = study.findings
-    chosen = (
-        {"breakdown": found.breakdown} if study.question.by and isinstance(found, Findings) else {}
-    )
+    chosen = {"breakdown": study.breakdown} if study.breakdown else {}
     return View(without_data(study), DOWNLOADS, chosen)
 
 

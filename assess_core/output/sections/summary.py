@@ -50,7 +50,8 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
     if made is None or not found.verdicts:
         yield Text(found.headline, "answer")
         return
-    answered = isinstance(found, Findings) and added_values(found)  # the user's own question leads
+    # The user's own question about a column leads.
+    answered = view.study.single and added_values(view.study.single)
     yield Text(made.text, "plain" if answered else "answer")
     yield Text(found.headline)
     if remarks := " ".join(filter(None, [details.trade_offs(found), made.advice])):

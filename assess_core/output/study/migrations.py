@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from assess_core.data.phrases import quote
-from assess_core.findings.findings import Findings
 from assess_core.output.study.study import Study
 
 # Marks a manifest whose default test can only be named once its arrays are read.
@@ -41,7 +40,7 @@ def _from_version_1(manifest: dict[str, Any]) -> None:
 
 def with_old_default(study: Study) -> Study:
     """The study with the test that judged it in version 1, where the default has changed since."""
-    if study.question.test or not isinstance(study.findings, Findings):
+    if study.question.test:
         return study
     keys = [test.key for test in study.findings.offered_tests]
     if not keys or keys[0] not in _LATER_DEFAULTS:

@@ -11,6 +11,7 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.prediction import Prediction
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.subgroups import Breakdown
 from assess_core.findings.summary import answer
 from assess_core.findings.thresholds import BestThreshold, best_threshold
 
@@ -64,12 +65,20 @@ class Study:
     def findings(self) -> Findings | Rankings:
         return answer(self.result, self.question)
 
+    @property
+    def single(self) -> Findings | None:
+        """Internal: the findings, if they are about one data set."""
+        return self.findings if isinstance(self.findings, Findings) else None
+
+    @property
+    def breakdown(self) -> Breakdown | None:
+        """Internal: the subgroups, if any were asked for."""
+        return self.single.breakdown if self.single and self.question.by else None
+
     @cached_property
     def prediction(self) -> Prediction | None:
         """Internal: the new rows at the question's cut-off, if any were scored."""
-        if self.scored is None or not isinstance(self.findings, Findings):
-            return None
-        return Prediction(self.findings, self.scored)
+        return Prediction(self.single, self.scored) if self.scored and self.single else None
 
     @property
     def heading(self) -> str:
@@ -90,8 +99,7 @@ class Study:
         """Each model's best threshold, if a rule was given."""
         if self.threshold_rule is None:
             return []
-        found = self.findings
-        if isinstance(found, Findings):
+        if found := self.single:
             scored = [each.name for each in found.evaluation.working if each.scores is not None]
             if scored:
                 return [best_threshold(found, name, self.threshold_rule) for name in scored]
@@ -104,6 +112,6 @@ class Study:
     @cached_property
     def reshuffled(self) -> list[Findings]:
         """The findings under every seed, this one first; empty if there is only this one."""
-        if self.shuffles and isinstance(self.findings, Findings):
-            return details.across_shuffles(self.findings, self.shuffles)
+        if self.shuffles and self.single:
+            return details.across_shuffles(self.single, self.shuffles)
         return []
