@@ -5,7 +5,6 @@ import streamlit as st
 from assess_core.data.phrases import join
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.errors import AssessError
-from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.sources import Source
 from assess_core.output import previews
 from assess_core.output.charts.scores import class_balance
@@ -84,7 +83,7 @@ def what_will_run() -> None:
     ui.say(f"{join([each.name for each in plan.learners])} · {plan.description}", "small")
     if compare:
         with ui.mendable():
-            if long_run_notice(plan):
+            if runs.long_run_notice(plan):
                 ui.go_to("experiment")
             runs.start_experiment()
 

@@ -89,7 +89,8 @@ with right:
         plan = workspace.plan(owner)
         columns.notices([n for n in plan.notices if n.serious or n not in data.notices], settings)
         ui.notices(forecast.unusable_value_notices(plan))
-        long_run = forecast.long_run_notice(plan)
+        runs.check_time(owner, [plan])
+        long_run = runs.long_run_notice(plan)
         ui.notices([long_run] if long_run else [])
         label, kind = ("Run anyway", "secondary") if long_run else ("Run", "primary")
         if st.button(label, type=kind, icon=":material/play_arrow:", width="stretch"):  # type: ignore[arg-type]

@@ -9,7 +9,6 @@ from assess_core.data.roles.scores import LOWER_SEEMS_BETTER
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.running import forecast
 from assess_core.experiment.schemes import KFold
 from assess_core.experiment.sources import Source
 from assess_core.findings.advice import too_few_data_sets
@@ -92,7 +91,8 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
                 )
             )
             plans[-1].check()
-            notice = None if anyway else forecast.long_run_notice(plans[-1])
+            runs.check_time(owner, plans)
+            notice = None if anyway else runs.long_run_notice(plans[-1])
         except AssessError as error:
             raise AssessError(f"{source.table.name}: {error}") from None
         if notice:

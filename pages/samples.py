@@ -8,7 +8,6 @@ from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan, make_plan
-from assess_core.experiment.running import forecast
 from assess_core.experiment.schemes import HoldOut
 from pages._shared import files, runs, shell, ui, visit, widgets
 from pages._shared.visit import Visit
@@ -75,7 +74,7 @@ def one_side(side: str) -> Plan | Evaluation | None:
 
     with ui.mendable():
         made = upload.cache.get("side", (source, target, rule), make)
-        long_run = forecast.long_run_notice(made) if isinstance(made, Plan) else None
+        long_run = runs.long_run_notice(made) if isinstance(made, Plan) else None
         ui.notices(filter(None, [*made.notices, long_run]))
         return made
     return None

@@ -13,6 +13,7 @@ from assess_core.output.exports.table_files import FORMATS
 from assess_core.output.report.html import report_bytes
 from assess_core.output.sections import charts_of, exports_of
 from assess_core.output.sections.methods import methods_text
+from assess_core.output.study import compact
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.store import Link, Store
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
@@ -104,9 +105,16 @@ def link_panel() -> None:
         "else, send the report or the study file."
     )
     with_data = data_tick("Let visitors see and download the data", "link data")
+    linked = study
+    if (small := compact.without_scores(study)) and not widgets.tick(
+        f"Include every class's scores (up to {compact.scores_mb(study):,.0f} MB)", store,
+        "link scores", help="Without them the link has the same verdicts and contingency tables, "
+        "but no ROC curves, cut-offs or metrics of probabilities.",
+    ):  # fmt: skip
+        linked = small
     if st.button("Make a link", icon=":material/link:"):
         with ui.mendable():
-            links.add(study if with_data else without_data(study), maker)
+            links.add(linked if with_data else without_data(linked), maker)
     for link in links.links_of(maker):
         one_link(links, link)
     st.caption(

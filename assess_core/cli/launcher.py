@@ -89,8 +89,7 @@ def _settle_keeping(classroom: bool, keep_nothing: bool) -> None:
 def _stop_address_lookups() -> None:
     """Before it refuses another site's page, Streamlit asks outside for this machine's address.
 
-    It has no setting against that, so this is the one use of its internals. A test of the real
-    server fails if the lookup comes back.
+    It has no setting against that. A test of the real server fails if the lookup comes back.
     """
     from streamlit import net_util
 

@@ -41,6 +41,10 @@ class FinalPlan(Plan):
 
     new: NewRows = field(kw_only=True)
 
+    @property
+    def split_count(self) -> int:
+        return 1
+
     @cached_property
     def splits(self) -> list[Split]:
         return [Split.holding_out(np.zeros(0, np.intp), len(self.dataset.truth))]

@@ -116,6 +116,11 @@ class Plan:
                 setting="scheme",
             )
 
+    @property
+    def split_count(self) -> int:
+        """Known without drawing them."""
+        return self.scheme.shape(self.structure)[0]
+
     @cached_property
     def splits(self) -> list[Split]:
         self._check_size()

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from assess_core.cache import cached_property
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
 from assess_core.lessons import formulas

@@ -6,11 +6,11 @@ lie at plus and minus half of `shift`.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import special
 
+from assess_core.cache import cached_property
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.stats.results import Bools, Floats, Ints

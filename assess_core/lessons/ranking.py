@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from assess_core.cache import cached_property
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
 from assess_core.lessons.steps import Step, frac, num, pct

@@ -1,12 +1,12 @@
 """Two trained rules, on one validation sample or on two."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import isnan
 
 import numpy as np
 
 from assess_core.api import from_counts
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings

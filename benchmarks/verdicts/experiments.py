@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import RandomState
 
+from assess_core.cache import cached_property
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.schemes import Scheme, SeparateTest
 from assess_core.experiment.splitting import RowStructure

@@ -21,6 +21,10 @@ _lock = threading.Lock()
 _HEAD_START = 5  # seconds in which an open tab takes in its own run, between two drawings
 
 
+def time_limit() -> float | None:
+    return float(os.environ.get("ASSESS_TIME_LIMIT", 0)) or None
+
+
 @cache
 def _runner() -> "Runner":
     from assess_core.experiment.running.runner import Runner
@@ -29,7 +33,7 @@ def _runner() -> "Runner":
     made = Runner(
         int(setting("ASSESS_WORKERS", 0)) or None,
         scheduler=setting("ASSESS_SCHEDULER"),
-        time_limit=float(setting("ASSESS_TIME_LIMIT", 0)) or None,
+        time_limit=time_limit(),
     )
     for module in ("assess_core.output.charts.verdicts", "sklearn.model_selection"):
         import_module(module)
@@ -102,7 +106,7 @@ def progress(visit: Visit, stem: str) -> None:
     """Drawn on every page, with or without a run, so that a late tick always finds it."""
     job, address, query = visit.job, st.context.url, st.query_params.to_dict()
     # A whole class that asked twice a second would take half a core from the fits.
-    seconds = job and (2 if job.run.progress().ahead > 2 else 0.5)
+    seconds = None if job is None else 2 if job.run.progress().ahead > 2 else 0.5
 
     @st.fragment(run_every=seconds)
     def tick() -> None:

@@ -6,13 +6,15 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
+from assess_core.cache import Cache
 from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
 from assess_core.data.phrases import listing
 from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
-from pages._shared import choices, ui, widgets
+from pages._shared import choices, freeing, ui, widgets
 from pages._shared.visit import Choices, Upload, Visit
 
 FORMATS = KNOWN_FORMATS
@@ -22,6 +24,8 @@ _MOST_EARLIER = 5
 
 def _let_go(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
     held[:] = [each for each in held if each is not upload]
+    visit.cache, upload.cache = Cache(), Cache()  # they hold tables that were made from it
+    freeing.file_gone(len(upload.content))
     if upload.columns:
         # The test file's bytes go; only the choices stay, for a corrected file to take over.
         settings = {k: v for k, v in upload.settings.items() if k != choices.TEST_FILE}
@@ -49,16 +53,20 @@ def uploader(
     key = f"upload {slot} {st.session_state.get(turn, 0)}"
 
     def keep() -> None:
-        for file in filter(None, st.session_state[key] if many else [st.session_state[key]]):
+        sent = st.session_state[key] if many else [st.session_state[key]]
+        # A quick second click sends the box again, with a marker for each file already taken.
+        for file in (each for each in sent if isinstance(each, UploadedFile)):
             if uploads and not many:
                 _let_go(visit, slot, uploads, uploads[0])
             earlier = visit.earlier.get(slot, ()) if inherit else ()
             uploads.append(Upload(file.name, file.getvalue(), earlier=earlier))
+            freeing.release(file)
             if then:
                 then(uploads[-1])
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
 
-    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=keep, help=FORMATS)
+    on_change = freeing.callback(key, keep)
+    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=on_change, help=FORMATS)
     return uploads
 
 
@@ -66,14 +74,9 @@ def name_row(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> Non
     """The file's name, with the button that removes it."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(upload.name)
-        st.button(
-            "Remove",
-            key=f"remove {upload.id}",
-            icon=":material/delete:",
-            type="tertiary",
-            on_click=_let_go,
-            args=(visit, slot, held, upload),
-        )
+        key = f"remove {upload.id}"
+        remove = freeing.callback(key, partial(_let_go, visit, slot, held, upload))
+        st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
 
 
 def read(upload: Upload) -> Source:
@@ -141,13 +144,15 @@ def _inheritance(upload: Upload) -> None:
     if upload.inherited:
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.say(upload.inherited, "note")
-            st.button("Start afresh", key=f"afresh {upload.id}", on_click=forget)
+            key = f"afresh {upload.id}"
+            st.button("Start afresh", key=key, on_click=freeing.callback(key, forget))
     for notice in choices.lapsed(upload.settings, upload.known_columns - set(upload.columns)):
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.notices([notice])
             if notice.setting:
                 key = f"dismiss {notice.setting} {upload.id}"
-                st.button("Dismiss", key, on_click=upload.settings.pop, args=(notice.setting, None))
+                dismiss = partial(upload.settings.pop, notice.setting, None)
+                st.button("Dismiss", key, on_click=freeing.callback(key, dismiss))
 
 
 def source_of(upload: Upload) -> Source | None:

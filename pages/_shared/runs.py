@@ -7,9 +7,11 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.phrases import join
-from assess_core.experiment.evaluation import Evaluation, Result, current_versions
+from assess_core.errors import Notice
+from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result, current_versions
 from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
 from assess_core.experiment.plan import Plan
+from assess_core.experiment.running import forecast
 from pages._shared import background, choices, shared_study, snapshots, ui, visit, workspace
 from pages._shared.visit import Entry, Job, Origin, Visit
 
@@ -29,6 +31,20 @@ def file_result(
     owner.add(Entry(result, result.name, signature, {"question": question}, plan=plan))
 
 
+def _fitted(owner: Visit) -> list[LearnerResult]:
+    """What need not be fitted again. Kept work may be older than the libraries."""
+    results = [entry.result for entry in owner.results if isinstance(entry.result, Evaluation)]
+    return [each for r in results if r.versions == current_versions() for each in r.working]
+
+
+def check_time(owner: Visit, plans: Sequence[Plan]) -> None:
+    forecast.check_limit(plans, background.time_limit(), {each.key for each in _fitted(owner)})
+
+
+def long_run_notice(plan: Plan) -> Notice | None:
+    return forecast.long_run_notice(plan, background.time_limit())
+
+
 def start(
     plans: Sequence[Plan],
     finish: Callable[[Visit, list[Evaluation]], None],
@@ -39,10 +55,8 @@ def start(
     """A visit has one run at a time, so a new one cancels the last."""
     shared_study.leave()
     owner = visit.own()
-    results = (entry.result for entry in owner.results)
-    # Kept work may be older than the libraries, whose fits would now be different.
-    earlier = (r for r in results if isinstance(r, Evaluation) and r.versions == current_versions())
-    run = background.runner().submit(plans, [each for result in earlier for each in result.working])
+    check_time(owner, plans)
+    run = background.runner().submit(plans, _fitted(owner))
     with owner.lock:
         if owner.job and not owner.job.run.cancel():
             background.collect(owner)

@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from assess_core.errors import AssessError
-from pages._shared import background, ui, visit
+from pages._shared import background, freeing, ui, visit
 from pages._shared.menu import PAGES
 from pages._shared.visit import Entry, Visit
 
@@ -189,4 +189,5 @@ def open_study_control() -> None:
     with ui.mendable():
         study, owner = read_study(upload.getvalue(), upload.name), visit.own()
         owner.add(_entry(study, study.title or upload.name))
+        freeing.release(upload)
         ui.go_to("summary")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages._shared import background, keeping, shared_study, status, tabs, ui, visit
+from pages._shared import background, freeing, keeping, shared_study, status, tabs, ui, visit
 from pages._shared.menu import LEARN, PAGES, Entry, after
 
 _HERE = Path(__file__).parent
@@ -30,6 +30,7 @@ def run() -> None:
     tabs.attach()
     own, stem = visit.own(), page.url_path or "start"
     st.session_state.page = stem
+    freeing.sweep()
     background.collect(own)
     keeping.save(own)  # what a click has changed is on the disk before it is shown
     shared_study.follow_link(stem)

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.experiment.learners.parameters import Parameter
+from pages._shared import freeing
 
 Store = dict[str, Any]
 
@@ -30,7 +31,7 @@ def kept(
 
     # Set on every run: on another page, or with other options, the key names a new widget.
     st.session_state[key] = value
-    widget(label, key=key, on_change=save, **options)
+    widget(label, key=key, on_change=freeing.callback(key, save), **options)
     return value
 
 

@@ -28,7 +28,7 @@ def press(page, label):
     page.get_by_role("button", name=label).last.click()
 
 
-def test_a_run_started_during_another_reaches_the_summary_over_a_slow_line(server, page):
+def test_a_run_started_during_another_does_not_leave_the_summary_blank(server, page):
     line = Line(page)
     page.goto(f"{server.url}/data")
     page.get_by_text("A bundled data set").click()

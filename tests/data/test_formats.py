@@ -313,6 +313,9 @@ BOMBS = {
     "Parquet cells": lambda: parquet(
         pa.table(dict.fromkeys(map(str, range(61)), pa.nulls(2_000_000)))
     ),
+    "Parquet numbers": lambda: parquet(  # 720 MB
+        pa.table(dict.fromkeys(map(str, range(45)), pa.array(np.zeros(2_000_000))))
+    ),
     "Parquet text": long_text_in_every_row,
     "sparse ARFF": lambda: (
         b"@relation r\n" + b"@attribute a real\n" * 2000 + b"@data\n" + b"{}\n" * 70_000

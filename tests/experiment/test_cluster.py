@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from click.testing import CliRunner
@@ -60,6 +61,19 @@ def test_the_command_gives_the_same_results_on_a_cluster(cluster):
     assert here["verdicts"] == there["verdicts"]
     assert [e["metrics"] for e in here["learners"]] == [e["metrics"] for e in there["learners"]]
     assert cluster.scheduler.n_tasks > 0
+
+
+def test_the_table_is_sent_once(cluster, monkeypatch):
+    sizes, submit = [], distributed.Client.submit
+
+    def measured(client, function, packed, *others, **options):
+        sizes.append(len(packed))
+        return submit(client, function, packed, *others, **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", measured)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 100))).assign(y=[0, 1] * 250)
+    ac.evaluate(table, learners="lda", scheme=ac.KFold(6), scheduler=cluster.scheduler_address)
+    assert len(sizes) > 3 and sum(size > 500 * 100 * 4 for size in sizes) == 1
 
 
 def test_a_cluster_with_another_scikit_learn_is_refused(cluster, monkeypatch):

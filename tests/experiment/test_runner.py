@@ -2,7 +2,6 @@
 
 import gc
 import os
-import pickle
 import subprocess
 import sys
 import threading
@@ -68,7 +67,7 @@ class Puppet:
         return True
 
     def send(self, task):
-        self.task = pickle.loads(task)
+        self.task = task
         self.stage.sent.append(self.task.data.seed)
 
     def receive(self, seconds):

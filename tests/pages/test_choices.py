@@ -89,7 +89,7 @@ def test_a_test_file_and_a_scheme_go_with_their_table():
 def test_a_test_file_can_be_removed():
     visitor = set_up().open("experiment").choose("Scheme", "A separate").upload(plants(2))
     assert "Run" in visitor.buttons
-    assert "needs a test file" in visitor.click("Remove").text and "Run" not in visitor.buttons
+    assert "needs a test file" in visitor.click("Remove", -1).text and "Run" not in visitor.buttons
 
 
 def test_the_link_to_predictions_speaks_of_one_file():

@@ -52,9 +52,10 @@ def test_a_small_tree_joins_the_run_and_a_result_without_its_plan_says_to_run_ag
     user.visit.part("experiment")["learners"] = [{"kind": "lda"}]
     user.open("experiment").click("Run").finish()
     entry = user.visit.current
-    plan, entry.plan = entry.plan, None
+    made = entry.plan, entry.signature
+    entry.plan = entry.signature = None  # as when it comes from a study file
     assert "Run again to see this" in user.open("drivers").text
-    entry.plan = plan
+    entry.plan, entry.signature = made
     user.open("drivers").click("Find what").finish("drivers").click("Add a small tree")
     assert "1. If ![CD4+](x) ≤" in user.finish("drivers").app.code[0].value
     assert kinds(user) == ["lda", "tree"] and "no longer match" not in user.text

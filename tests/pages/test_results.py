@@ -1,11 +1,16 @@
 """The list of results, and what a run does to it."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 import assess_core as ac
-from pages._shared import history, visit
+from assess_core.experiment.running import forecast
+from pages._shared import history, visit, workspace
 from tests.pages.visitor import Visitor
 
 
@@ -79,3 +84,30 @@ def test_samples_with_the_same_classes_row_for_row_are_pointed_out(order, warned
     tables = [pd.DataFrame({"truth": order(truth), "model": each}) for each in said]
     both = ac.compare_samples(*(ac.from_predictions(each, "truth", "model") for each in tables))
     assert ("same_rows" in [each.kind for each in both.notices]) == warned
+
+
+def test_a_run_that_the_time_limit_would_stop_is_not_started(ran, monkeypatch):
+    plan = ran.visit.current.plan
+    seconds = forecast.total_seconds(plan)
+    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(1.5 * seconds))
+    ran.open("training").click("Draw error by training set size")  # several times the work
+    assert "cannot finish here" in ran.errors[0] and ran.visit.job is None
+    assert "may not end within" in ran.open("experiment").text and "Run anyway" in ran.buttons
+    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(0.9 * seconds))
+    assert not ran.open("experiment").errors  # it has been fitted already
+    assert "cannot finish here" in ran.set("number_input", "Seed", 9).errors[0]
+    assert not any(label.startswith("Run") for label in ran.buttons)
+
+
+def test_a_replaced_upload_is_freed(monkeypatch):
+    dropped = []
+    monkeypatch.setattr(
+        MemoryUploadedFileManager, "remove_file", lambda *given: dropped.append(given)
+    )
+    visitor = quick()
+    (upload,) = visitor.visit.uploads["data"]
+    held = [weakref.ref(each) for each in (upload, workspace.source(visitor.visit).table)]
+    del upload
+    visitor.open("data").upload("predictions_clean.csv").open("data")
+    gc.collect()
+    assert [each() for each in held] == [None, None] and len(dropped) == 2

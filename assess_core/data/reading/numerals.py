@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from assess_core.cache import cached_property
 from assess_core.data.cells import blank_out, mask, sample_cells, text_bytes, without_number_gaps
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import AssessError, Notice

@@ -11,6 +11,7 @@ from assess_core.data.reading.frames import nested_notice, read_frame
 from assess_core.data.reading.stages import RawTable
 
 _CELLS_AT_ONCE = 2_000_000
+_CELL_BYTES = 8  # the least that a cell takes once it is read
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 
@@ -32,7 +33,8 @@ def read_parquet(data: bytes, _: ReadOptions) -> RawTable:
     chunks = [group.column(number) for group in groups for number in range(about.num_columns)]
     check_unpacked_size(sum(chunk.total_uncompressed_size for chunk in chunks))
     leaves = [file.schema.column(number) for number in range(about.num_columns)]
-    check_unpacked_size(about.num_rows * sum(leaf.length or 0 for leaf in leaves))
+    # The sizes above are of encoded values, in which a million equal numbers take a few bytes.
+    check_unpacked_size(about.num_rows * sum(max(leaf.length or 0, _CELL_BYTES) for leaf in leaves))
 
     nested = [field.name for field in schema if pa.types.is_nested(field.type)]
     flat = [n for n in schema.names if n not in nested and not n.startswith("__index_level_")]

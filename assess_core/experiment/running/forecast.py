@@ -1,10 +1,10 @@
 """How long a plan will take, roughly, and what to know before it starts."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
-from assess_core.data.phrases import join
-from assess_core.errors import Notice
+from assess_core.data.phrases import count, join
+from assess_core.errors import AssessError, Notice
 from assess_core.experiment import shuffling
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.models import SIZE_STEPS
@@ -52,9 +52,10 @@ def split_seconds(plan: Plan, learner: Learner) -> float:
     return seconds
 
 
-def total_seconds(plan: Plan) -> float:
-    splits = plan.scheme.shape(plan.structure)[0]
-    return splits * sum(split_seconds(plan, learner) for learner in plan.learners)
+def total_seconds(plan: Plan, fitted: Container[str | None] = ()) -> float:
+    """Without the learners whose keys are among the `fitted`."""
+    learners = (each for each in plan.learners if not (fitted and plan.key(each) in fitted))
+    return plan.split_count * sum(split_seconds(plan, learner) for learner in learners)
 
 
 def duration(seconds: float) -> str:
@@ -64,41 +65,68 @@ def duration(seconds: float) -> str:
     return "1 second" if seconds < 1.5 else f"{seconds:.0f} seconds"
 
 
-def _is_long(plan: Plan) -> bool:
+def _is_long(plan: Plan, long: float) -> bool:
     longest_fit = max(max(_fit_seconds(plan, learner)) for learner in plan.learners)
-    return total_seconds(plan) >= LONG_SECONDS or longest_fit >= LONG_FIT_SECONDS
+    return total_seconds(plan) >= long or longest_fit >= LONG_FIT_SECONDS
 
 
-def _lighter_scheme(plan: Plan) -> tuple[Scheme, float] | None:
-    if plan.scheme.role or plan.scheme.shape(plan.structure)[0] == 1:
+def _lighter_scheme(plan: Plan, long: float) -> tuple[Scheme, float] | None:
+    if plan.scheme.role or plan.split_count == 1:
         return None
     for scheme in (KFold(10), HoldOut()):
         lighter = replace(plan, scheme=scheme)
         vars(lighter).update(structure=plan.structure, encoded=plan.encoded)  # slow to make again
-        if not _is_long(lighter):
+        if not _is_long(lighter, long):
             return scheme, total_seconds(lighter)
     return None
 
 
-def long_run_notice(plan: Plan) -> Notice | None:
-    if not _is_long(plan):
-        return None
-    seconds = total_seconds(plan)
+def _long_seconds(limit: float | None) -> float:
+    """A forecast may be half of the truth, so a run that nears the limit counts as long."""
+    return min(LONG_SECONDS, limit / 2) if limit else LONG_SECONDS
+
+
+def _advice(plan: Plan, limit: float | None) -> str:
     slowest = max(plan.learners, key=lambda learner: split_seconds(plan, learner))
-    fits = plan.scheme.shape(plan.structure)[0]
-    if lighter := _lighter_scheme(plan):
+    if lighter := _lighter_scheme(plan, _long_seconds(limit)):
         advice = f"Use {lighter[0].describe()} instead: roughly {duration(lighter[1])}."
     else:
         remedy = "try fewer values" if slowest.tuned else "choose a quicker learner"
         advice = f"Use fewer rows, or {remedy}. Logistic regression and trees are quick."
-    return Notice(
-        f"This run would take very long: roughly {duration(seconds)} on one core. It fits each "
-        f"learner {fits:,} {'time' if fits == 1 else 'times'} ({plan.scheme.describe()}) on a "
-        f"table of {len(plan.dataset.truth):,} rows, and {slowest.name} is the slowest. " + advice,
-        "long_run",
-        setting="scheme",
-        serious=True,
+    how = f" ({plan.scheme.describe()})" * (plan.split_count > 1)
+    return (
+        f"It fits each learner {count(plan.split_count, 'time')}{how} on a table of "
+        f"{len(plan.dataset.truth):,} rows, and {slowest.name} is the slowest. {advice}"
     )
+
+
+def long_run_notice(plan: Plan, limit: float | None = None) -> Notice | None:
+    """`limit` is the server's, in seconds of computing for one run."""
+    if not _is_long(plan, _long_seconds(limit)):
+        return None
+    seconds = duration(total_seconds(plan))
+    text = (
+        f"This run would take roughly {seconds} on one core, and may not end within this "
+        f"server's limit of {duration(limit)}."
+        if limit
+        else f"This run would take very long: roughly {seconds} on one core."
+    )
+    return Notice(f"{text} {_advice(plan, limit)}", "long_run", setting="scheme", serious=True)
+
+
+def check_limit(
+    plans: Sequence[Plan], limit: float | None, fitted: Container[str | None] = ()
+) -> None:
+    """Refuse a run that the server would stop before its end."""
+    if limit is None:
+        return
+    if (seconds := sum(total_seconds(plan, fitted) for plan in plans)) > limit:
+        advice = _advice(plans[0], limit) if len(plans) == 1 else "Choose quicker learners."
+        raise AssessError(
+            f"This run cannot finish here: it needs roughly {duration(seconds)} of computing, "
+            f"and this server's limit is {duration(limit)}. {advice}",
+            setting="scheme",
+        )
 
 
 def unusable_value_notices(plan: Plan) -> Iterator[Notice]:

@@ -19,11 +19,11 @@ from assess_core.experiment.running.tasks import TaskList
 from assess_core.experiment.running.workers import (
     Answer,
     LocalWorker,
+    UnsendableError,
     Worker,
     WorkerLostError,
     cluster_workers,
     local_workers,
-    packed,
 )
 
 CACHE_BYTES = 60_000_000
@@ -317,16 +317,12 @@ class Runner:
 
     def _await(self, worker: Worker, job: _Job, task: Task) -> Answer | None:
         """None if the job ended first."""
-        pickled = packed(task)
-        if isinstance(pickled, str):
-            return pickled
         try:
             self._warm_up(worker)
             if self._closed:
                 return None
             job.running[worker] = monotonic()  # a warm-up does not count against the time limit
-            worker.send(pickled)
-            del pickled
+            worker.send(task)
             while not job.over:
                 self._enforce_limit()
                 if (answer := worker.receive(_POLL_SECONDS)) is not None:
@@ -335,6 +331,8 @@ class Runner:
                 worker.stop()
         except WorkerLostError:
             return _CRASH
+        except UnsendableError as error:
+            return str(error)
         return None
 
     def _enforce_limit(self) -> None:

@@ -9,9 +9,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Protocol
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 import psutil
@@ -19,6 +21,7 @@ import psutil
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import current_versions
 from assess_core.experiment.fitting import Fit, Task, run_task
+from assess_core.experiment.models import TrainingData
 
 # The fits of each split, or why the task could not be started.
 Answer = list[list[Fit]] | str
@@ -34,13 +37,17 @@ class WorkerLostError(Exception):
     """The process ended with a task in hand, which another may still manage."""
 
 
+class UnsendableError(Exception):
+    """The task cannot travel to any worker. The message says why."""
+
+
 class Worker(Protocol):
     """Does one task at a time. An `AssessError` from it means that no task can be done."""
 
     def ready(self, seconds: float) -> bool:
         """Starts if need be, and waits at most this long for the warm-up."""
 
-    def send(self, task: bytes) -> None: ...
+    def send(self, task: Task) -> None: ...
 
     def receive(self, seconds: float) -> Answer | None:
         """None if the task is not done by then."""
@@ -53,20 +60,21 @@ def _unsendable(error: Exception) -> str:
     return f"it could not be sent to a worker process ({str(error).rstrip('.')}); use one worker"
 
 
-def packed(task: Task) -> bytes | str:
-    """The task, or why it cannot travel. A class from the user's script travels with it."""
+def _packed(value: object) -> bytes:
+    """A class from the user's script travels with it."""
     try:
-        return cloudpickle.dumps(task)
+        return cloudpickle.dumps(value)
     except Exception as error:  # the user's classifier may hold anything
-        return _unsendable(error)
+        raise UnsendableError(_unsendable(error)) from None
 
 
-def answer(task: bytes) -> Answer:
+def answer(task: bytes, data: TrainingData | None = None) -> Answer:
+    """`data` is the task's table, if that came on its own."""
     try:
         unpacked = pickle.loads(task)
     except Exception as error:
         return _unsendable(error)
-    return run_task(unpacked)
+    return run_task(replace(unpacked, data=data) if data else unpacked)
 
 
 def _collect(pipe: IO[bytes], answers: queue.SimpleQueue[Answer | None]) -> None:
@@ -107,9 +115,10 @@ class LocalWorker:
         self._warm = self._warm or self.receive(seconds) is not None
         return self._warm
 
-    def send(self, task: bytes) -> None:
+    def send(self, task: Task) -> None:
+        packed = _packed(task)
         with self._noticing_death():
-            pickle.dump(task, self._process.stdin)
+            pickle.dump(packed, self._process.stdin)
             self._process.stdin.flush()
 
     def receive(self, seconds: float) -> Answer | None:
@@ -140,19 +149,36 @@ class LocalWorker:
             raise WorkerLostError from error
 
 
+class _Tables:
+    """The tables that a cluster has been sent, each kept there while it is in use here."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._lock = client, threading.Lock()
+        self._futures: WeakKeyDictionary[TrainingData, Any] = WeakKeyDictionary()
+
+    def future(self, data: TrainingData) -> Any:
+        """A task, which the scheduler can do again. Scattered data is lost with its worker."""
+        with self._lock:
+            if data not in self._futures or self._futures[data].status in ("error", "cancelled"):
+                self._futures[data] = self._client.submit(pickle.loads, _packed(data), pure=False)
+            return self._futures[data]
+
+
 class ClusterWorker:
     """One place on a Dask cluster. Dask itself moves a task off a worker that dies."""
 
-    def __init__(self, client: Any) -> None:
-        self._client, self._checked = client, 0.0
+    def __init__(self, client: Any, tables: _Tables) -> None:
+        self._client, self._tables, self._checked = client, tables, 0.0
         self._future: Any = None
 
     def ready(self, seconds: float) -> bool:
         return True
 
-    def send(self, task: bytes) -> None:
+    def send(self, task: Task) -> None:
+        packed = _packed(replace(task, data=None))  # type: ignore[arg-type]
         with self._noticing_loss():
-            self._future = self._client.submit(answer, task, pure=False)
+            table = self._tables.future(task.data)
+            self._future = self._client.submit(answer, packed, table, pure=False)
         self._checked = time.monotonic()
 
     def receive(self, seconds: float) -> Answer | None:
@@ -199,7 +225,7 @@ def cluster_workers(address: str) -> tuple[Any, list[Worker]]:
     import dask
     from distributed import Client
 
-    # A task carries its table on purpose: scattered data would be lost with its worker.
+    # The table is inside a task on purpose: see `_Tables`.
     dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"})
     client = None
     try:
@@ -222,4 +248,5 @@ def cluster_workers(address: str) -> tuple[Any, list[Worker]]:
             f"{problem.format(address)}, or leave the address out to work on this machine.",
             setting="scheduler",
         ) from error
-    return client, [ClusterWorker(client) for _ in theirs]
+    tables = _Tables(client)
+    return client, [ClusterWorker(client, tables) for _ in theirs]

@@ -1,8 +1,8 @@
 """A result with its question, title and notes: what is saved, reported and shared."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.experiment.final import Scored
