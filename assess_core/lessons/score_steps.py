@@ -10,7 +10,7 @@ from assess_core.lessons.steps import AND, Step, frac, mean_of, num, pct, span
 from assess_core.stats import intervals
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metric_kinds import LossMetric, Metric, RankMetric
-from assess_core.stats.repeats import NOISY_WEIGHT, ROW_FACTOR, VarianceParts
+from assess_core.stats.repeats import NOISY_WEIGHT, VarianceParts
 from assess_core.stats.results import Interval
 
 
@@ -88,7 +88,7 @@ def _variance_parts(parts: VarianceParts, what: str) -> Iterator[Step]:
         "how much more the models differ from split to split than chance explains.",
         f"T = {num(parts.training)}{AND}M = {num(parts.models)}",
     )
-    summed = rf"{ROW_FACTOR:g} R + {NOISY_WEIGHT:g} T + M"
+    summed = rf"{parts.row_factor:g} R + {NOISY_WEIGHT:g} T + M"
     yield Step(
         "Add them up, with weights that kept the promised confidence in simulations. The variance "
         "is never less than R.",

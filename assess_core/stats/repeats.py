@@ -11,8 +11,9 @@ import numpy as np
 
 from assess_core.stats.results import Floats, Ints
 
-# Both were chosen on half of the tables in docs/methods.md, and confirmed on the others.
-ROW_FACTOR = 1.5
+# docs/methods.md says how these were chosen. The larger factor is for more than five folds and
+# for hold-outs, with which the smaller one raised 6% false alarms.
+ROW_FACTOR, LARGER_ROW_FACTOR = 1.5, 1.75
 NOISY_WEIGHT = 0.5
 
 
@@ -22,15 +23,16 @@ class VarianceParts:
     rows: float  # that of the rows' usual influences
     training: float  # twice their covariance with what the same rows do for others in training
     models: float  # of the models' true scores from split to split, beyond what chance explains
+    row_factor: float
 
     @property
     def total(self) -> float:
-        shared = ROW_FACTOR * self.rows + NOISY_WEIGHT * self.training + self.models
+        shared = self.row_factor * self.rows + NOISY_WEIGHT * self.training + self.models
         return max(shared, self.rows)
 
 
 def variance_parts(
-    influence: Floats, of_class: Floats, rows: Ints, split_of: Ints
+    influence: Floats, of_class: Floats, rows: Ints, split_of: Ints, row_factor: float = ROW_FACTOR
 ) -> VarianceParts:
     """Every array has an entry for each prediction, and rows must recur.
 
@@ -57,4 +59,5 @@ def variance_parts(
         float(whole.var() * len(rows) ** 2 / (size - 1)),
         float(training),
         float(models),
+        row_factor,
     )

@@ -47,21 +47,22 @@ def test_models_that_differ_from_split_to_split_add_their_variance():
     assert parts_for(0.1 * of_model * np.ones(200)).models == pytest.approx(0.01, rel=0.1)
 
 
-def test_steady_learners_get_the_variance_of_their_rows_with_an_allowance():
+@pytest.mark.parametrize(("scheme", "factor"), [(REPEATED, 1.5), (ac.KFold(10, 10), 1.75)])
+def test_steady_learners_get_the_variance_of_their_rows_with_an_allowance(scheme, factor):
     scores = noisy(2, 1)
-    evaluation = evaluation_of(REPEATED, scores)
+    evaluation = evaluation_of(scheme, scores)
     # Probabilities far from one half, which no change in the class sizes would move across it.
     sure = [replace(each, scores=0.1 + 0.8 * each.predicted) for each in evaluation.learners]
     findings = ac.summarize(replace(evaluation, learners=tuple(sure)))
     right = ((scores > 0.5) == TRUTH).astype(float)
     gaps, (verdict,) = right[0] - right[1], findings.verdicts
-    error = np.sqrt(1.5 * gaps.var(ddof=1) / 200 + 1 / 200**2)
+    error = np.sqrt(factor * gaps.var(ddof=1) / 200 + 1 / 200**2)
     assert verdict.test_key == "influence_t"
     assert verdict.result.standard_error == pytest.approx(error, rel=0.01)
     assert verdict.p_value == pytest.approx(2 * stats.t.sf(gaps.mean() / error, 199), rel=0.15)
     score, wilson = (
         findings.score("a"),
-        proportion_confint(right[0].sum() / 1.5, 200 / 1.5, method="wilson"),
+        proportion_confint(right[0].sum() / factor, 200 / factor, method="wilson"),
     )
     assert (score.low, score.high) == pytest.approx(wilson, abs=0.002)
 

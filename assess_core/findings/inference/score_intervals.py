@@ -8,7 +8,7 @@ from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval
 from assess_core.findings.metrics.sample import LEAST_DEPENDENCE, Blocks
 from assess_core.stats.intervals import t_value, wilson_interval
-from assess_core.stats.repeats import VarianceParts, variance_parts
+from assess_core.stats.repeats import LARGER_ROW_FACTOR, ROW_FACTOR, VarianceParts, variance_parts
 from assess_core.stats.results import Floats, Interval
 from assess_core.stats.score_tests import sample_variance
 
@@ -66,7 +66,11 @@ def parts_of(a: Estimate, b: Estimate | None = None) -> VarianceParts:
         influence, of_class = a.influence, a.class_influence
         if b is not None:
             influence, of_class = influence - b.influence, of_class - b.class_influence
-        return variance_parts(influence, of_class[sample.truth], sample.rows, sample.split_of)
+        few_folds = sample.design.partition and sample.evaluation.split_count <= 5 * sample.repeats
+        factor = ROW_FACTOR if few_folds else LARGER_ROW_FACTOR
+        return variance_parts(
+            influence, of_class[sample.truth], sample.rows, sample.split_of, factor
+        )
 
     return sample.cache.get((a.metric.key, a.focus, b and b.sample.learner.name), (a, b), make)
 
