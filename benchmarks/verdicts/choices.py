@@ -19,10 +19,10 @@ from benchmarks.verdicts.cells import NEIGHBOUR, SIGNAL, Cell
 from benchmarks.verdicts.learners import nearest_neighbour
 from benchmarks.verdicts.study import kept
 
-DATASETS = 600
+DATASETS = 300
 LEARNER_COUNTS = (2, 3, 5, 8)
 # Data sets and learners.
-TABLE_SHAPES = ((10, 2), (3, 3), (10, 3), (8, 5), (20, 8))
+TABLE_SHAPES = ((10, 2), (3, 3), (15, 5))
 _HARDEST = Cell(100, 0.5, NEIGHBOUR, SIGNAL)
 _LEADING_SHIFT, _LEAD, _TABLE_NOISE = 0.85, 0.01, 0.02
 

@@ -96,7 +96,9 @@ def _cells(table: pd.DataFrame) -> str:
         ]
         for name, rows in default.groupby("cell", sort=False)
     )
-    return markdown(f"{DEFAULT}, cell by cell", ["Cell", "Rate", "", "Width of a gap"], lines)
+    return markdown(
+        f"{DEFAULT}, cell by cell", ["Cell", "Rate", "Its value", "Width of a gap"], lines
+    )
 
 
 def _choices(simulated: pd.DataFrame, real: pd.DataFrame) -> str:

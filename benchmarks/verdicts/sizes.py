@@ -31,7 +31,7 @@ def _verdicts(cell: Cell, scheme: str, rows: int, seed: int, datasets: int) -> l
     return found
 
 
-def check(cell: Cell, scheme: str, seed: int, datasets: int = 400) -> dict[str, Floats]:
+def check(cell: Cell, scheme: str, seed: int, datasets: int = 200) -> dict[str, Floats]:
     """The rows that the advice names for the true gap, and what happens with that many."""
     small = _verdicts(cell, scheme, cell.rows, seed, datasets)
     gap = np.mean([verdict.result.estimate for verdict in small])

@@ -19,7 +19,7 @@ from assess_core.findings.verdicts import Family, Pair, judge
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 from benchmarks.verdicts import experiments
-from benchmarks.verdicts.cells import Cell
+from benchmarks.verdicts.cells import NEIGHBOUR, Cell
 
 MEASURED = ("accuracy", "f1", "auc")
 DEFAULT, BASELINE, TWO_SAMPLES = "20×5-fold", "10-fold", "two samples"
@@ -54,7 +54,9 @@ Trials = dict[Key, Floats]
 
 def schemes_for(cell: Cell, family: str) -> dict[str, schemes.Scheme]:
     if family == REPEATS:
-        every = cell.null and not cell.brief and cell.rows <= _MOST_LEFT_OUT
+        # The other schemes run only with the learner that is hardest to judge.
+        every = cell.null and cell.learners == NEIGHBOUR and not cell.brief
+        every = every and cell.rows <= _MOST_LEFT_OUT
         return REPEATED if every else {DEFAULT: REPEATED[DEFAULT]}
     if cell.brief:
         return {name: ABOUT_ALGORITHMS[name] for name in (DEFAULT, BASELINE)}

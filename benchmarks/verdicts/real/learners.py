@@ -97,7 +97,8 @@ def tuned_neighbours(x: Floats, y: Ints, train: Bools) -> Floats:
     """Each split chooses its number of neighbours by leave-one-out among its training rows."""
     classes, found = np.eye(y.max() + 1)[y], []
     counts = np.array(TUNED_NEIGHBOURS)
-    order = _nearest(x, np.ones(x.shape[1]), *np.ones((2, len(x)), bool), len(x))
+    every = np.ones(len(x), bool)
+    order = _nearest(x, np.ones(x.shape[1]), every, every, len(x))
     order = order[order != np.arange(len(x))[:, None]].reshape(len(x), -1)[:, : 4 * counts[-1]]
     for known in train:
         seen = known[order]

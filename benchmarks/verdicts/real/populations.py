@@ -45,7 +45,7 @@ def population(table: str) -> tuple[Floats, Ints]:
 
 
 @cache
-def _trained_once(table: str, rows: int, learners: tuple[str, ...]) -> dict[str, Floats]:
+def _trained_once(table: str, rows: int, learners: tuple[str, ...]) -> dict[str, np.ndarray]:
     """Each learner's probabilities for the rest of the table, after training on a few rows."""
     x, y = population(table)
     train = np.random.default_rng(0).permutation(len(y)) < rows
@@ -60,6 +60,11 @@ class RealCell:
     scheme: Scheme = DEFAULT_SCHEME
     unseen: bool = True  # it played no part in choosing the method
     every_metric: bool = False
+
+    @property
+    def samples(self) -> int:
+        """Only the unseen cells can confirm the method, so they get the more."""
+        return 200 if self.unseen else 100
 
     @property
     def key(self) -> str:
@@ -97,8 +102,8 @@ REAL_CELLS = (
     RealCell("magic", 200, _ENSEMBLES, unseen=False),
     RealCell("magic", 500, unseen=False),
     RealCell("phoneme", 100, _TUNED, unseen=False),
-    RealCell("spambase", 200, unseen=False, every_metric=True),
-    RealCell("page-blocks0", 200, unseen=False, every_metric=True),
+    RealCell("spambase", 200, unseen=False),
+    RealCell("page-blocks0", 200, unseen=False),
     RealCell("banana", 100, unseen=False),
     RealCell("chess", 100, unseen=False),
     RealCell("satimage", 100, MANY_CLASSES, unseen=False),
@@ -114,5 +119,4 @@ REAL_CELLS = (
     RealCell("magic", 200, scheme=RepeatedHoldOut()),
     RealCell("magic", 200, scheme=KFold(10), every_metric=True),
     RealCell("magic", 200, scheme=SeparateTest(), every_metric=True),
-    RealCell("satimage", 200, MANY_CLASSES, SeparateTest(), every_metric=True),
 )

@@ -23,7 +23,7 @@ from benchmarks.verdicts.real.populations import RealCell
 from benchmarks.verdicts.study import CACHE, kept
 from benchmarks.verdicts.trials import MEASURED
 
-SAMPLES, PIECE = 200, 50
+PIECE = 50
 OTHER_METRICS = (
     *("precision", "recall", "mcc", "npv", "lr_positive", "lr_negative"),
     *("brier", "log_loss", "cost"),
@@ -119,7 +119,7 @@ def run_real(cells: Sequence[RealCell], share: float, cache: Path) -> pd.DataFra
     for cell in cells:
         print(f"real: {cell.key}", file=sys.stderr, flush=True)
         pieces = defaultdict(list)
-        for start in range(0, round(share * SAMPLES), PIECE):
+        for start in range(0, round(share * cell.samples), PIECE):
             for key, lines in kept(
                 cache / f"{cell.key}_{start}.npz", partial(_read, cell, start)
             ).items():

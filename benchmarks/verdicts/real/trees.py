@@ -45,7 +45,7 @@ def _leaves(
         first, mixed = -1, False
         for row in rows:
             if weights[row] > 0:
-                first = row if first < 0 else first
+                first = int(row) if first < 0 else first
                 for k in range(targets.shape[1]):
                     mixed |= targets[row, k] != targets[first, k]
         if level == depth or not mixed:
