@@ -25,7 +25,8 @@ def proportion_interval(successes, n, method, confidence=0.95):
 
 def contingency_metrics(beta=1, **four):
     counts = contingency.Counts.of_four(**four)
-    return {key: metric.score(counts, 0, beta) for key, metric in COUNT_METRICS.items()}
+    plain = {key: m.score(counts, 0) for key, m in COUNT_METRICS.items() if not m.setting}
+    return plain | {"f_beta": COUNT_METRICS["f_beta"].score(counts, 0, beta)}
 
 
 def auc(labels, scores, confidence=0.95):

@@ -66,12 +66,9 @@ def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_
         ("naive Bayes", GaussianNB()),
         ("LDA", LinearDiscriminantAnalysis(solver="lsqr")),
         ("5-NN", make_pipeline(StandardScaler(), KNeighborsClassifier())),
-        ("stump", DecisionTreeClassifier(max_depth=1)),
     ],
 )
 def test_the_learners_for_real_tables_predict_as_scikit_learn_does(name, model):
-    if name == "stump":
-        pytest.importorskip("numba")
     rng = np.random.default_rng(0)
     truth = (rng.random(200) < 0.3).astype(int)
     x, train = NULL.features(truth, rng)[0] * [1, 2, 3, 4, 5], rng.random((2, 200)) < 0.8

@@ -32,7 +32,8 @@ def open_command(file: str, **options: Any) -> None:
     if output.question.rule and output.question.rule.binds(with_costs=True):
         outdated["threshold"] = None
     question = replace(study.question, **outdated | output.changes)
-    if question.margin and "margin" not in output.changes and study.findings.metrics:
+    kept_margin = question.margin and "margin" not in output.changes
+    if kept_margin and question != study.question and study.findings.metrics:
         # It is in the saved metric's units, so costs or a cut-off must not switch the metric.
         question = replace(question, metric=question.metric or saved["metric"])
     output.show(replace(study, question=question))

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -102,11 +103,9 @@ def cancel(visit: Visit) -> None:
             visit.job, visit.news = None, "The run was cancelled."
 
 
-def progress(visit: Visit, stem: str) -> None:
-    """Drawn on every page, with or without a run, so that a late tick always finds it."""
-    job, address, query = visit.job, st.context.url, st.query_params.to_dict()
-    # A whole class that asked twice a second would take half a core from the fits.
-    seconds = None if job is None else 2 if job.run.progress().ahead > 2 else 0.5
+def every(seconds: float | None, stem: str, draw: Callable[[], None]) -> None:
+    """Draw part of this page again and again, without running the rest."""
+    address, query = st.context.url, st.query_params.to_dict()
 
     @st.fragment(run_every=seconds)
     def tick() -> None:
@@ -114,6 +113,16 @@ def progress(visit: Visit, stem: str) -> None:
         # for a move back to that page, and clears the screen without drawing either.
         if st.context.url != address:
             st.switch_page(PAGES[stem].path, query_params=query)
+        draw()
+
+    tick()
+
+
+def progress(visit: Visit, stem: str) -> None:
+    """Drawn on every page, with or without a run, so that a late tick always finds it."""
+    job = visit.job
+
+    def draw() -> None:
         if job is None:
             return
         if job.run.done:
@@ -125,4 +134,5 @@ def progress(visit: Visit, stem: str) -> None:
                 cancel(visit)
                 st.rerun()
 
-    tick()
+    # A whole class that asked twice a second would take half a core from the fits.
+    every(None if job is None else 2 if job.run.progress().ahead > 2 else 0.5, stem, draw)

@@ -88,7 +88,6 @@ def _check(token: str) -> None:
     Store.from_settings().check(token)
 
 
-@st.fragment(run_every=_WATCH_SECONDS)
 def _watch(token: str) -> None:
     """A deleted link closes even in a tab that nobody touches."""
     try:
@@ -172,7 +171,7 @@ def follow_link(stem: str) -> None:
             leave()
             ui.go_to("start")
     with st.container(key="unseen-watch"):
-        _watch(token)
+        background.every(_WATCH_SECONDS, stem, lambda: _watch(token))
     if stem == "summary" and (notes := entry.settings["share"]["notes"].strip()):
         with st.expander("Notes from the author", expanded=len(notes) < 400):
             st.text(notes)

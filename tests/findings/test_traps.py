@@ -78,6 +78,7 @@ def test_a_perfect_model_still_has_intervals_with_width():
     assert findings.score("m", "error").high == pytest.approx(0.1611, abs=1e-4)  # Wilson, 0 of 20
     scores = {metric.key: findings.score("m", metric.key) for metric in findings.metrics}
     assert scores.pop("lr_positive").value is None  # it has no false alarm to divide by
+    assert scores.pop("calibration_slope").value is None  # the classes do not overlap
     for key, score in scores.items():
         assert score.high - score.low > 0.05, key
 

@@ -176,9 +176,7 @@ def test_two_files_reach_every_page():
 
 
 def test_many_data_sets_reach_every_page():
-    visitor = (
-        Visitor("many").click("Remove", 0).set("multiselect", "Bundled", ["Iris", "Ionosphere"])
-    )
+    visitor = Visitor("many").set("multiselect", "Bundled", ["Iris", "Ionosphere"])
     texts = visitor.upload("clean.csv").click("Run").finish().tour()
     assert "3 data sets" in texts["summary"] and "Wilcoxon" in texts["verdicts"]
     assert "351 rows" in visitor.open("roc").choose("Data set", "Ionosphere").text

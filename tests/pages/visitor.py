@@ -45,6 +45,7 @@ class Visitor:
 
     def control(self, kind, label, place=0):
         found = [each for each in self.app.get(kind) if each.label.startswith(label)]
+        found = [each for each in found if each.label == label] or found
         assert found, f"no {kind} “{label}” in: {self.text}"
         return found[place]
 
