@@ -73,8 +73,8 @@ def _same_folds(findings: ac.Findings, name: str, theirs: dict[str, Any]) -> Non
 
 
 def _script(run: ac.Evaluation, model: Any, **options: Any) -> Any:
-    assert run.inputs is not None
-    x, y, splits = run.inputs.to_numpy(float), run.truth, run.splits
+    assert run.data is not None
+    x, y, splits = run.data[list(run.features)].to_numpy(float), run.truth, run.splits
     return partial(cross_validate, model, x, y, cv=splits, scoring=SCORERS, **options)
 
 

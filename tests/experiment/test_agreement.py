@@ -64,7 +64,7 @@ def test_boosting_beats_the_stump_as_it_does_in_weka(data):
 )
 def test_fold_scores_equal_cross_validate(spec, model):
     evaluation = ac.evaluate("ionosphere", learners={"m": spec}, scheme=ac.KFold(4), seed=3)
-    x, is_bad = evaluation.inputs, (evaluation.truth == 0).astype(int)
+    x, is_bad = evaluation.data[list(evaluation.features)], (evaluation.truth == 0).astype(int)
     peer = cross_validate(
         scaled(model), x, is_bad, cv=evaluation.splits, scoring=SCORERS, return_train_score=True
     )
@@ -76,7 +76,7 @@ def test_fold_scores_equal_cross_validate(spec, model):
 def test_the_folds_are_scikit_learns_stratified_ones():
     evaluation = ac.evaluate("iris", learners="baseline", scheme=ac.KFold(10), seed=7)
     peer = StratifiedKFold(10, shuffle=True, random_state=7).split(
-        evaluation.inputs, evaluation.truth
+        evaluation.data[list(evaluation.features)], evaluation.truth
     )
     assert [test.tolist() for _, test in evaluation.splits] == [test.tolist() for _, test in peer]
 
@@ -130,7 +130,7 @@ def test_nested_tuning_equals_grid_search(tuning, scoring):
     search = GridSearchCV(scaled(SVC()), {"svc__C": [0.03, 0.3, 30]}, cv=inner, scoring=scoring)
     peer = cross_validate(
         search,
-        evaluation.inputs,
+        evaluation.data[list(evaluation.features)],
         evaluation.truth,
         cv=evaluation.splits,
         scoring="accuracy",

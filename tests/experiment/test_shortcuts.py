@@ -107,7 +107,7 @@ def test_nested_tuning_chooses_and_scores_as_grid_search_does(metric, scoring):
     frame, sizes = ac.read("ionosphere").frame.drop_duplicates(), [1, 4, 9]
     tuning = ac.Tuning(folds=3, metric=metric)
     run = ac.evaluate(frame, learners="knn:n_neighbors=1,4,9", scheme=ac.KFold(2), tuning=tuning)
-    x, search = run.inputs.to_numpy(float), run.learners[0].search
+    x, search = run.data[list(run.features)].to_numpy(float), run.learners[0].search
     grid = GridSearchCV(
         make_pipeline(StandardScaler(), KNeighborsClassifier()),
         {"kneighborsclassifier__n_neighbors": sizes},
