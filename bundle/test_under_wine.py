@@ -183,6 +183,7 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
     table.to_excel(workbook := tmp_path / "résultats d'été.xlsx", index=False)
     found = ac.summarize(ac.from_predictions(table, "actual"))
     go(page, "Data")
+    page.get_by_text("My own file").click()
     upload(page, workbook)
     press(page, "Judge the predictions")
     expect(answer(page)).to_have_text(found.recommendation.text)
