@@ -32,6 +32,7 @@ CORE_TESTS = [
     "tests/output/test_files.py",
     "tests/output/test_store.py",
     "tests/output/test_study_versions.py",
+    "tests/output/test_work_store.py",
     "tests/test_reference.py",
 ]
 # Wine opens an address with this program, which notes it in place of a browser.
