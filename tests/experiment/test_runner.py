@@ -32,7 +32,7 @@ def plan(learners=("lda",), seed=0, folds=3, repeats=1):
 
 
 def until(condition):
-    for _ in range(6000):
+    for _ in range(60_000):  # only a failing test waits this long; processes start slowly in Wine
         if found := condition():
             return found
         time.sleep(0.01)
@@ -40,7 +40,7 @@ def until(condition):
 
 
 def assert_as_in_process(run):
-    assert run.wait(60)
+    assert run.wait(600)
     for each, found in zip(run.plans, run.evaluations(), strict=True):
         for theirs, ours in zip(found.learners, run_here(each).learners, strict=True):
             assert (theirs.name, theirs.failure) == (ours.name, ours.failure)
