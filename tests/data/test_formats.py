@@ -4,6 +4,7 @@ import datetime
 import decimal
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -17,7 +18,6 @@ from assess_core.data import limits
 from assess_core.data.reading.files import ReadOptions, read_table, sheet_names, table_from_frame
 from assess_core.data.roles.dataset import make_dataset
 from assess_core.errors import AssessError
-from assess_core.paths import APP_FOLDER
 
 
 def workbook(**sheets):
@@ -346,7 +346,7 @@ def test_sizes_past_a_limit_are_refused(monkeypatch, inputs):
 
 
 def test_the_docs_state_every_limit():
-    docs = (APP_FOLDER / "docs" / "files.md").read_text(encoding="utf-8")
+    docs = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
     assert [
         n for n, size in vars(limits).items() if n.startswith("MAX") and f"| {size:,}" not in docs
     ] == []
