@@ -209,6 +209,7 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
 def test_the_core_tests_pass(wine):
     """Last, since it adds the test tools to the unpacked folder."""
     build.install_wheels(wine.folder / build.PACKAGES, "pytest", "hypothesis", "openpyxl")
-    shutil.copytree(ROOT / "tests", wine.folder / "tests")
+    for folder in ("tests", "docs"):
+        shutil.copytree(ROOT / folder, wine.folder / folder)
     shutil.copy(ROOT / "pyproject.toml", wine.folder)
     print(wine.python("-m", "pytest", "-q", *CORE_TESTS, folder=wine.folder))
