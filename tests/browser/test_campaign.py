@@ -52,7 +52,7 @@ def test_the_budget_goes_to_the_likeliest_customers_and_the_report_says_why(serv
 
     peer = pipeline(LogisticRegression(max_iter=1000))
     chances = peer.fit(past[INPUTS], past["bought"]).predict_proba(coming[INPUTS])[:, 1]
-    path = downloaded(page, page.get_by_role("button", name="Download as CSV"))
+    path = downloaded(page, page.get_by_test_id("stDownloadButton").get_by_text("Download as CSV"))
     listed = pd.read_csv(path, dtype={"customer_id": "str"})
     pd.testing.assert_frame_equal(listed[list(coming)], coming)
     np.testing.assert_allclose(listed["probability_yes"], chances, atol=1e-6)
