@@ -42,7 +42,9 @@ def typed_counts() -> None:
             # The boxes have no limits, or a count outside them would give way to the last one.
             counts.append(
                 [
-                    widgets.kept(st.number_input, label, side, key, side.get(key, usual[place]))
+                    widgets.kept(
+                        st.number_input, label, side, key, side.get(key, usual[place]), step=1
+                    )
                     for key, (label, *usual) in boxes.items()
                 ]
             )

@@ -41,6 +41,7 @@ def subgroups_tab() -> None:
             "A good score can hide a group for which it fails. Choose a column, such as a site, "
             "an age or a topic, to see the scores and verdicts for each of its values."
         )
+        return
     sections.draw("subgroups", page)
 
 

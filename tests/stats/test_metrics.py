@@ -111,7 +111,9 @@ def test_the_calibration_of_a_long_table_is_statsmodels():
 
 def test_the_reliability_curve_is_scikit_learns():
     found = calibration.reliability(TRUTH == 1, PROBABILITIES[:, 1])
-    observed, promised = calibration_curve(TRUTH == 1, PROBABILITIES[:, 1], n_bins=10)
+    observed, promised = calibration_curve(
+        TRUTH == 1, PROBABILITIES[:, 1], n_bins=10, strategy="uniform"
+    )
     assert (found.observed, found.promised) == (pytest.approx(observed), pytest.approx(promised))
 
 
