@@ -177,8 +177,13 @@ def sliders(watch: Stopwatch) -> Iterator[Row]:
         large.upload("Upload a table", "large.csv", content)
         large.open("experiment")
         _design(small, seed=0)
+        # Both get the example's learners and logistic regression.
+        small.set("Add a learner", string_value="Logistic regression")
+        for name in ("Random forest", "Gradient boosting"):
+            large.press(f"Remove {name}")
+        for name in ("AdaBoost", "Decision stump", "Decision tree"):
+            large.set("Add a learner", string_value=name)
         for visitor in (large, small):
-            visitor.set("Add a learner", string_value="Logistic regression")
             _waited(visitor, "Run")
         moves = _moves(large), _moves(small)
         clock = watch.clock if watch.clock is Stopwatch.clock else server.cpu_seconds
