@@ -1,7 +1,7 @@
 """Study files of every version of the format still open.
 
-The version 1 files were saved by releases up to 1.0.0 and are never made again. Until the next
-release, running this file saves the version 2 file anew.
+The version 1 files were saved by 1.0.0 and the version 2 file by 1.1.0. A released version's file
+is never made again; running this file shows how the last one was made.
 """
 
 import json
