@@ -1,6 +1,8 @@
 """Work comes back after the server has forgotten everything."""
 
+import shutil
 import threading
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -124,3 +126,16 @@ def test_settings_keep_their_types_and_live_objects_are_left_out():
     (upload,) = back.pop("test file")
     assert back == plain
     assert (upload.content, upload.earlier[0].columns) == (b"1,2", ("a",))
+
+
+def test_work_kept_by_release_1_1_0_opens(tmp_path, monkeypatch):
+    """The file was written by that release, and is never made again."""
+    shutil.copy(Path(__file__).with_name("work-version-1.sqlite3"), tmp_path / "work.sqlite3")
+    monkeypatch.setenv("ASSESS_WORK_DAYS", "36500")
+    imported = Visitor().click("Open").open("summary")
+    assert "86.0% against 67.0%" in imported.choose("Result", "Run 1").text
+    assert "lower is better" in imported.choose("Result", "Run 2").text
+    assert imported.open("data").control("selectbox", "A missing answer").value == 1
+    trained = Visitor().click("Open", 1).open("summary")
+    assert "38.0% against 40.0%" in trained.text and "grouped by “patient”" in trained.text
+    assert "LDA and k-NN (k = 3) · 5-fold cross-validation, grouped" in trained.open("data").text
