@@ -25,7 +25,7 @@ __all__ = [  # noqa: F405, RUF022
     "HoldOut", "KFold", "LeaveOneOut", "RepeatedHoldOut", "FiveByTwo", "IndependentSamples",
     "TimeOrder", "Scheme", "Tuning", "ModelColumns",
     "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",
-    "Recommendation", "BestThreshold", "Importance", "Notice", "AssessError",
+    "Recommendation", "BestThreshold", "Importance", "Notice", "Choice", "AssessError",
     "Subgroup", "Difference", "rows_that_differ", "rows_all_get_wrong",
 ]
 # fmt: on

@@ -12,7 +12,7 @@ from assess_core.api import (
     read,
 )
 from assess_core.data.model import ModelColumns
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.evaluation import Collection, Evaluation
 from assess_core.experiment.schemes import (
     FiveByTwo,

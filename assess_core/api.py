@@ -10,11 +10,12 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from assess_core.data.model import Kind, ModelColumns, PredictionRoles, Roles
+from assess_core.data.model import ModelColumns, PredictionRoles, Roles
 from assess_core.data.reading.files import ReadOptions
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.proposal import describing_rows
 from assess_core.data.roles.scores import make_score_table
+from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.experiment import imported
 from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult

@@ -22,10 +22,10 @@ class Cache:
                 entry = key, make()
             except AssessError as error:
                 # A copy, since the traceback would keep the caller's tables alive.
-                entry = key, AssessError(str(error), setting=error.setting)
+                entry = key, error.after("")
             self._slots[slot] = entry
         if isinstance(entry[1], AssessError):
-            raise AssessError(str(entry[1]), setting=entry[1].setting)
+            raise entry[1].after("")
         return entry[1]
 
 

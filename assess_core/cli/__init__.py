@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from assess_core._version import __version__
+from assess_core.cli import choices
 from assess_core.errors import AssessError
 
 # Each is imported when it is used, so that the dashboard starts without the heavy libraries.
@@ -38,7 +39,9 @@ class _Commands(click.Group):
             command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
             flags = {option.name: option.opts[0] for option in command.params}
             hint = f" (See {flags[error.setting]}.)" if error.setting in flags else ""
-            click.echo(f"Error: {error}{hint}", err=True)
+            offered = choices.lines(error.choices, command)
+            said = [f"Question: {error}", *offered] if offered else [f"Error: {error}{hint}"]
+            click.echo(choices.printable("\n".join(said)), err=True)
             ctx.exit(2)
 
 

@@ -1,36 +1,14 @@
-"""What the data layer hands on: a table as read, and the three things it can be taken for."""
+"""The three things that a table can be taken for, and the roles that make them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.options import ReadOptions
+from assess_core.data.table import Kind
 from assess_core.errors import Notice
-
-Kind = Literal["number", "category", "text", "date"]
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """A file or DataFrame with clean names and typed columns, before any column has a role."""
-
-    name: str
-    frame: pd.DataFrame
-    kinds: Mapping[str, Kind]
-    fingerprint: str
-    notices: tuple[Notice, ...] = ()
-    # The text of those columns whose typed values say less, such as "$5", "007" or "NA".
-    written: Mapping[str, pd.Series] = field(default_factory=dict)
-    options: ReadOptions = field(default_factory=ReadOptions)
-    # What the file's own header says: the class, the columns that are no inputs, and those whose
-    # categories it lists, so that 1.1 and 1.10 are two.
-    declared_target: str | None = None
-    declared_unused: tuple[str, ...] = ()
-    declared_labels: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ def final_plan(
     try:
         rows = _new_rows(plan, needed, new, name, options)
     except AssessError as error:
-        raise AssessError(f"New file: {error}", setting=error.setting) from None
+        raise error.after("New file: ") from None
     if len(rows.inputs) * len(plan.dataset.classes) > MOST_SCORES:
         raise AssessError("There are too many new rows for so many classes. Split the file.")
     tuning = replace(plan.tuning, retrain=True)

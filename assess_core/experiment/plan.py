@@ -11,8 +11,9 @@ from numpy.random import RandomState
 from assess_core.cache import cached_property
 from assess_core.data.checks.association import alike_columns
 from assess_core.data.labels import match_label
-from assess_core.data.model import Dataset, Roles, Table
+from assess_core.data.model import Dataset, Roles
 from assess_core.data.roles.dataset import make_dataset, small_class_notice
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult

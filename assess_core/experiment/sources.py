@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from assess_core.data.model import Table
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
+from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
 

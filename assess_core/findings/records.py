@@ -16,7 +16,7 @@ VERDICT_KEYS = (
     *("p_adjusted", "outcome", "about", "detectable_gap", "rows_needed", "text"),
     *("false_alarm_rate", "low_adjusted", "high_adjusted"),
 )
-_NOTICE_KEYS = ("text", "kind", "columns", "setting", "serious")
+_NOTICE_KEYS = ("text", "kind", "columns", "setting", "serious", "applied")
 
 
 def plain(values: Any) -> Any:
@@ -35,7 +35,8 @@ def recommendation_record(made: Recommendation) -> dict[str, Any]:
 
 
 def notice_record(notice: Notice) -> dict[str, Any]:
-    return {key: getattr(notice, key) for key in _NOTICE_KEYS} | {"columns": list(notice.columns)}
+    listed = {"columns": list(notice.columns), "choices": list(map(asdict, notice.choices))}
+    return {key: getattr(notice, key) for key in _NOTICE_KEYS} | listed
 
 
 def data_record(evaluation: Evaluation, positive: str | None) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from assess_core.data.model import Dataset, Reading, Table
+from assess_core.data.model import Dataset, Reading
 from assess_core.data.roles.answers import read_answers
 from assess_core.data.roles.wording import reading_parts
+from assess_core.data.table import Table
 from assess_core.findings import wording
 
 KINDS = {"number": "Number", "category": "Category", "text": "Text", "date": "Date"}

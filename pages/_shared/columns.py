@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from assess_core.data.model import Dataset, Table
+from assess_core.data.model import Dataset
+from assess_core.data.table import Table
 from assess_core.errors import Notice
 from assess_core.output import previews
 from pages._shared import ui, widgets

@@ -7,11 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from assess_core.data.model import LAYOUT_ROLES, ModelColumns, PredictionRoles, Predictions, Table
+from assess_core.data.model import LAYOUT_ROLES, ModelColumns, PredictionRoles, Predictions
 from assess_core.data.roles.packed import unpacked
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.proposal import propose_roles
 from assess_core.data.roles.truth import as_classes
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.imported import evaluation_of_predictions

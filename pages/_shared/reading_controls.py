@@ -8,7 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from assess_core.data.model import PredictionRoles, Predictions, Table
+from assess_core.data.model import PredictionRoles, Predictions
+from assess_core.data.table import Table
 from assess_core.output import previews
 from pages._shared import ui, widgets
 

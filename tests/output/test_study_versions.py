@@ -56,7 +56,7 @@ def test_a_version_1_notice_gets_the_cells_that_it_quotes(tmp_path):
     ac.save_study(study, tmp_path / "a.assess", with_data=False)
     with zipfile.ZipFile(tmp_path / "a.assess") as archive:
         manifest = archive.read("study.json").decode()
-    assert json.loads(manifest)["version"] == 2
+    assert json.loads(manifest)["version"] == 3
     assert "zennor" not in manifest.lower() and "Quentin" not in manifest
     assert "In the column “town”" in manifest
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc
 
-from assess_core.data.model import Kind
+from assess_core.data.table import Kind
 
 STRONG = 0.7
 _MOST_ROWS = 2000

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.model import Kind
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.data.reading.columns import codes_of, name_words
+from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
 _ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "identifier", "mrn", "rowid", "rownames"})

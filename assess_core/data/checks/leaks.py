@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.model import Kind
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.data.reading.columns import codes_of
+from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
 # Balanced accuracy from one column. Petal width in Iris, an honest input, reaches about 0.96.

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from assess_core.data.model import Kind
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
 FAR = 0.5  # beyond the training values, as a share of their range

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from assess_core.data.cells import mask, tidy
 from assess_core.data.limits import MAX_ROWS, check_shape
-from assess_core.data.model import Kind
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.dates import ISO_DATE, MONTH_NAME, date_parts
 from assess_core.data.reading.stages import RawTable
+from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Notice
 
 _TOKEN = re.compile(

@@ -7,7 +7,7 @@ from assess_core.errors import AssessError
 from assess_core.paths import APP_FOLDER
 
 if TYPE_CHECKING:
-    from assess_core.data.model import Table
+    from assess_core.data.table import Table
 
 
 @dataclass(frozen=True)

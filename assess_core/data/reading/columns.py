@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from assess_core.data.cells import SURE_GAPS, lookup, number_text
 from assess_core.data.fingerprints import as_arrow, fingerprint
-from assess_core.data.model import Kind, Table
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.dates import read_dates, zone_offsets
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.data.reading.stages import TypedColumn
 from assess_core.data.reading.tables import as_numbers
+from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError, Notice
 
 _ABOUT_TEXT = ("spelling", "error_cells")  # notices that hold whatever kind a column is given

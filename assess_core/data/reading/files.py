@@ -10,7 +10,6 @@ from pathlib import Path
 import pandas as pd
 
 from assess_core.data.limits import MAX_FILE_MB, MEGABYTE, check_file_size
-from assess_core.data.model import Table
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import quote
 from assess_core.data.reading.arff import read_arff
@@ -22,6 +21,7 @@ from assess_core.data.reading.stages import RawTable
 from assess_core.data.reading.statistical import read_statistical
 from assess_core.data.reading.tables import build_table
 from assess_core.data.reading.workbooks import WORKBOOK, list_sheets, read_workbook
+from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
 __all__ = ["KNOWN_FORMATS", "ReadOptions", "read_table", "sheet_names", "table_from_frame"]

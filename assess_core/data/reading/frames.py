@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 from assess_core.data.cells import number_text, tidy
 from assess_core.data.fingerprints import as_arrow
 from assess_core.data.limits import check_shape
-from assess_core.data.model import Kind
 from assess_core.data.phrases import agree, listing
 from assess_core.data.reading.stages import RawTable
+from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
-from assess_core.data.model import Kind
+from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
 

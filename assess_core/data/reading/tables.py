@@ -21,7 +21,6 @@ from assess_core.data.cells import (
 )
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.limits import check_shape
-from assess_core.data.model import Table
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.categories import is_free_text, merge_spellings
@@ -36,6 +35,7 @@ from assess_core.data.reading.gaps import (
 )
 from assess_core.data.reading.numerals import Numbers, read_numbers
 from assess_core.data.reading.stages import RawTable, TypedColumn
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 _LARGEST = float(np.finfo(np.float32).max)  # the trees work in single precision

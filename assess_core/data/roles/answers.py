@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
 from assess_core.data.labels import label_key
-from assess_core.data.model import Table
 from assess_core.data.reading.columns import text_of
+from assess_core.data.table import Table
 
 BLANK = -1
 _LONGEST_LABEL = 300

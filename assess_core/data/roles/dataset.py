@@ -18,7 +18,7 @@ from assess_core.data.checks.inputs import (
 from assess_core.data.checks.leaks import find_leaks
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.labels import default_positive, natural_order
-from assess_core.data.model import Dataset, Kind, Roles, Table
+from assess_core.data.model import Dataset, Roles
 from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.reading.columns import (
     codes_of,
@@ -39,6 +39,7 @@ from assess_core.data.roles.targets import (
     read_labels,
     unlabelled_notice,
 )
+from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError, Notice
 
 _SPLITTING = {"group": "groups the rows", "order": "orders the rows", "sample": "names the samples"}

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.checks.duplicates import equal_by_chance, is_coincidence
-from assess_core.data.model import Table
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.columns import lookup, notices_about, with_types
 from assess_core.data.roles.targets import Labels, in_terms_of
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 
@@ -42,7 +42,7 @@ def match_columns(table: Table, test: Table, needed: Sequence[str]) -> Table:
         test = with_types(test, unlike)
         notices = notices_about(test, list(theirs.values())[1:], labels=[theirs[needed[0]]])
     except AssessError as error:
-        raise AssessError(f"Test file: {error}", setting=error.setting) from None
+        raise error.after("Test file: ") from None
     return replace(
         test,
         frame=pd.DataFrame({name: test.frame[other] for name, other in theirs.items()}),

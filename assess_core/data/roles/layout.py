@@ -8,11 +8,12 @@ import pandas as pd
 
 from assess_core.data.checks.inputs import is_id_name, is_subject_name
 from assess_core.data.labels import natural_order
-from assess_core.data.model import PredictionRoles, Table
+from assess_core.data.model import PredictionRoles
 from assess_core.data.phrases import quote
 from assess_core.data.reading.columns import codes_of, plainly_called, text_of
 from assess_core.data.roles import names
 from assess_core.data.roles.agreement import Codes
+from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
 _FOLD_WORDS = ("fold", "folds", "kfold", "cvfold", "foldid", "resample")

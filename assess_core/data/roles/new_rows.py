@@ -20,7 +20,7 @@ from assess_core.data.cells import (
 )
 from assess_core.data.checks.novelty import novelty_notices
 from assess_core.data.fingerprints import as_arrow
-from assess_core.data.model import Dataset, Kind, Table
+from assess_core.data.model import Dataset
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.data.reading.columns import notices_about, text_of, with_types
@@ -31,6 +31,7 @@ from assess_core.data.reading.numerals import Numbers, shown_decimal_mark
 from assess_core.data.reading.stages import RawTable
 from assess_core.data.reading.tables import as_numbers
 from assess_core.data.roles.holdout import is_unnamed, respell
+from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError, Notice
 
 

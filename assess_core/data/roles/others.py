@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from assess_core.data.model import Table
 from assess_core.data.reading.columns import text_of
 from assess_core.data.roles import holdout
+from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
 _CODE = r"0\d+|\d{16,}"  # as a number, it would lose its zeros or its last digits

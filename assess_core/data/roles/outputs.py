@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from assess_core.data.checks.inputs import exclusion_reason, is_id_name, is_subject_name
 from assess_core.data.labels import label_key
-from assess_core.data.model import ModelColumns, PredictionRoles, Table
+from assess_core.data.model import ModelColumns, PredictionRoles
 from assess_core.data.phrases import listing
 from assess_core.data.reading.columns import name_words, plainly_called
 from assess_core.data.roles import names
 from assess_core.data.roles.answers import Answers, read_answers
+from assess_core.data.table import Table
 
 _WEIGHT = ("weight", "weights", "sampleweight")
 _MOST_COMBINATIONS = 3000

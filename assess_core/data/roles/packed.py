@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from assess_core.data.limits import MAX_CLASSES
-from assess_core.data.model import Kind, Table
 from assess_core.data.reading.columns import text_of
+from assess_core.data.table import Kind, Table
 
 _NUMBER = r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"
 _STARRED = rf"\*?{_NUMBER}"

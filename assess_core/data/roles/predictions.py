@@ -7,14 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data.labels import default_positive, match_label, natural_order
-from assess_core.data.model import (
-    ModelColumns,
-    PredictionRoles,
-    Predictions,
-    Reading,
-    Table,
-    has_folds,
-)
+from assess_core.data.model import ModelColumns, PredictionRoles, Predictions, Reading, has_folds
 from assess_core.data.reading.columns import notices_about
 from assess_core.data.roles import names
 from assess_core.data.roles import prediction_notices as notices
@@ -30,6 +23,7 @@ from assess_core.data.roles.others import with_codes_as_text
 from assess_core.data.roles.outputs import in_unit_range
 from assess_core.data.roles.proposal import Proposal, propose
 from assess_core.data.roles.truth import answered_class, named_truth, sample_of
+from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
 

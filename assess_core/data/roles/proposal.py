@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from assess_core.data.labels import match_label
-from assess_core.data.model import ModelColumns, PredictionRoles, Table
+from assess_core.data.model import ModelColumns, PredictionRoles
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.columns import find_column, lookup, require_columns
 from assess_core.data.roles.answers import Answers, read_answers
@@ -14,6 +14,7 @@ from assess_core.data.roles.outputs import Outputs, Unused, find_outputs
 from assess_core.data.roles.packed import unpacked
 from assess_core.data.roles.targets import Labels, check_classes, read_labels
 from assess_core.data.roles.truth import named_truth, propose_truth
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 NO_ANSWER_RULES = ("leave-out", "wrong")

@@ -8,11 +8,12 @@ import pandas as pd
 
 from assess_core.data.checks.inputs import is_id_name
 from assess_core.data.fingerprints import as_arrow
-from assess_core.data.model import ScoreTable, Table
+from assess_core.data.model import ScoreTable
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import notices_about, plainly_called, require_columns, text_of
 from assess_core.data.reading.footers import is_summary
 from assess_core.data.reading.numerals import read_numbers
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 # Column names, without their spaces and underscores.

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
 from assess_core.data.labels import conventional_positive, label_key, natural_order
 from assess_core.data.limits import MAX_CLASSES
-from assess_core.data.model import Table
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import name_words, text_of
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 _CLASS_NAMES = frozenset({"class", "label", "target", "outcome", "diagnosis", "survived"})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assess_core.data.labels import conventional_positive
-from assess_core.data.model import PredictionRoles, Table
+from assess_core.data.model import PredictionRoles
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.columns import name_words, plainly_called
 from assess_core.data.roles import names
@@ -14,6 +14,7 @@ from assess_core.data.roles.agreement import RELATED, kappa, separation
 from assess_core.data.roles.grouping import group_outputs
 from assess_core.data.roles.outputs import Outputs, find_outputs, in_unit_range
 from assess_core.data.roles.targets import Labels, check_classes, read_labels
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 # Names without their spaces and underscores, the plainest first.

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from assess_core.data.model import Kind
 from assess_core.data.phrases import agree, listing
+from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.stats.results import Floats, Ints
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from assess_core.data.model import Kind
 from assess_core.data.phrases import agree, count, join, listing, quote
+from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
 from assess_core.experiment.learners.learner import Learner, parse_learner

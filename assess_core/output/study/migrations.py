@@ -48,7 +48,11 @@ def with_old_default(study: Study) -> Study:
     return replace(study, question=replace(study.question, test=keys[1]))
 
 
-_STEPS = {1: _from_version_1}
+def _from_version_2(manifest: dict[str, Any]) -> None:
+    """Version 3 only adds optional keys."""
+
+
+_STEPS = {1: _from_version_1, 2: _from_version_2}
 
 
 def migrate(manifest: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from assess_core.data.phrases import quote
-from assess_core.errors import Notice
+from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation, Explanation
 from assess_core.experiment.final import Scored
 from assess_core.output.study.study import Study
@@ -33,7 +33,10 @@ def _redacted(notice: Notice, classes: Sequence[str] = ()) -> Notice:
         if value.casefold() not in public:
             # A cell stands in quotation marks, and a classifier's message follows a colon.
             text = text.replace(quote(value), quote("…")).replace(f": {value}.", f": {_WITHHELD}.")
-    return replace(notice, text=text, values=())
+    if not notice.values:
+        return notice
+    choices = tuple(Choice(each.label, {}) for each in notice.choices)  # settings quote them too
+    return replace(notice, text=text, values=(), choices=choices, applied={})
 
 
 def _without_answers(recipe: Mapping[str, Any]) -> dict[str, Any]:

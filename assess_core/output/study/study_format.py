@@ -39,7 +39,7 @@ from assess_core.output.study.privacy import without_folders
 from assess_core.output.study.recipes import StrictModel, read_recipe
 from assess_core.output.study.study import Study
 
-FORMAT, VERSION = "assess-study", 2
+FORMAT, VERSION = "assess-study", 3
 _LARGEST = 1e300
 _ROUNDING = 0.01  # by which a probability may stray outside 0 to 1
 
@@ -347,7 +347,7 @@ class CollectionRecord(Record):
 
 class Manifest(StrictModel):
     format: Literal["assess-study"]
-    version: Literal[2]
+    version: Literal[3]
     title: str
     notes: str
     question: Question

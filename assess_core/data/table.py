@@ -1,0 +1,33 @@
+"""A table as read, before any column has a role."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from assess_core.data.options import ReadOptions
+from assess_core.errors import Notice
+
+Kind = Literal["number", "category", "text", "date"]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file or DataFrame with clean names and typed columns, before any column has a role."""
+
+    name: str
+    frame: pd.DataFrame
+    kinds: Mapping[str, Kind]
+    fingerprint: str
+    notices: tuple[Notice, ...] = ()
+    # The text of those columns whose typed values say less, such as "$5", "007" or "NA".
+    written: Mapping[str, pd.Series] = field(default_factory=dict)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    # What the file's own header says: the class, the columns that are no inputs, and those whose
+    # categories it lists, so that 1.1 and 1.10 are two.
+    declared_target: str | None = None
+    declared_unused: tuple[str, ...] = ()
+    declared_labels: frozenset[str] = frozenset()
+    # The column in which the file itself gives each row a weight.
+    declared_weight: str | None = None
