@@ -19,9 +19,9 @@ from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.experiment import imported
 from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult
-from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, distinct_names
+from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.learners.parameters import Parameter
-from assess_core.experiment.plan import Plan, make_plan
+from assess_core.experiment.plan import Plan, default_learners, make_plan
 from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.running.runner import Runner, run_here
 from assess_core.experiment.schemes import Scheme
@@ -45,6 +45,12 @@ def _name(column: object) -> str | None:
             "groups and folds, must be a column of the table."
         )
     return None if column is None else str(column)
+
+
+def _texts(mapping: Mapping[str, str] | None, remedy: str) -> dict[str, str]:
+    if not isinstance(mapping, Mapping | None):
+        raise AssessError(remedy)
+    return {str(key): str(value) for key, value in (mapping or {}).items()}
 
 
 def _require(value: object, kind: type, remedy: str) -> None:
@@ -103,9 +109,9 @@ def read(path: str | Path, **options: Any) -> Source:
 def evaluate(
     data: Data,
     target: str | None = None,
-    learners: Any = DEFAULT_LEARNERS,
+    learners: Any = None,
     *,
-    scheme: Scheme | None = None,
+    scheme: Scheme | str | None = None,
     seed: int = 0,
     workers: int = 1,
     exclude: Columns = (),
@@ -116,7 +122,12 @@ def evaluate(
     group: str | None = None,
     order: str | None = None,
     sample: str | None = None,
+    count: str | None = None,
+    gap_labels: Columns = (),
+    class_labels: Columns = (),
+    label_sets: bool | None = None,
     test_data: Data | None = None,
+    keep_overlap: bool = False,
     tuning: Tuning | None = None,
     size_curves: bool = False,
     importance: bool = False,
@@ -129,14 +140,17 @@ def evaluate(
     ----------
     data : DataFrame, path, name of a bundled data set, or what `read` returns
     target : str, optional
-        The class column; by default the last. Here and below, a number that is no column's name
-        counts as on the command line: 1 is the first column and -1 the last.
-    learners : mapping of names, or list
+        The class column; by default one that is named as a class, or else the last. Here and
+        below, a number that is no column's name counts as on the command line: 1 is the first
+        column and -1 the last.
+    learners : mapping of names, or list, optional
+        By default logistic regression, a forest and boosting; for a bundled data set, AdaBoost, a
+        stump and a tree.
         Each is a text such as ``"adaboost"`` or ``"knn:n_neighbors=1,3,5"`` (several values are
         tuned) or ``"logistic:without=age+sex"`` (or ``only=``), or any scikit-learn classifier.
         A classifier gets imputed, scaled and one-hot coded numbers, unless it holds a
         ``ColumnTransformer``: then it gets the columns.
-    scheme : Scheme, optional
+    scheme : Scheme or its key, optional
         By default repeated cross-validation, or what `test_data`, `order` or `sample` implies.
     seed, workers : int
         The results depend on the seed, and not on the number of worker processes.
@@ -145,8 +159,16 @@ def evaluate(
     types : mapping of column to {"number", "category", "text", "date"}
     group, order, sample : str, optional
         The column whose rows stay together; that says which rows are earlier; that names
-        independent samples.
+        independent samples. A check may fill in the first two. ``""`` says that there is none.
+    count : str, optional
+        The column that says how many cases each row stands for; ``""`` for none.
+    gap_labels, class_labels : labels, optional
+        Those in the class column that mean "unknown"; that are classes although they look so.
+    label_sets : bool, optional
+        Whether the same labels in another order, as in "a; b" and "b; a", are one class.
     test_data : like `data`, optional
+    keep_overlap : bool
+        Also score the test rows that stand in the training data, or whose subjects do.
     tuning : Tuning, optional
     size_curves : bool
         Also fit on smaller training sets, for the learning curves.
@@ -175,6 +197,11 @@ def evaluate(
         order=_name(order),
         sample=_name(sample),
         types=dict(types or {}),
+        count=_name(count),
+        gap_labels=_columns(gap_labels),
+        class_labels=_columns(class_labels),
+        label_sets=label_sets,
+        keep_overlap=bool(keep_overlap),
     )
     plan = make_plan(
         as_source(data),
@@ -199,7 +226,7 @@ def collect(evaluations: Sequence[Evaluation], names: Iterable[str] | None = Non
 
 def evaluate_many(
     datasets: Mapping[str, Data] | Sequence[Data],
-    learners: Any = DEFAULT_LEARNERS,
+    learners: Any = None,
     *,
     target: str | None = None,
     scheme: Scheme | None = None,
@@ -222,12 +249,13 @@ def evaluate_many(
     named = isinstance(datasets, Mapping)
     several = is_list_like(datasets) and not isinstance(datasets, pd.DataFrame)
     given = datasets.values() if isinstance(datasets, Mapping) else datasets
-    sources = list(given) if several else []
-    if len(sources) < 2:
+    listed = list(given) if several else []
+    if len(listed) < 2:
         raise AssessError("Give at least two data sets, or use `evaluate` for one.")
-    roles = Roles(target=_name(target))
+    roles, sources = Roles(target=_name(target)), list(map(as_source, listed))
+    learners = default_learners(*sources) if learners is None else learners
     plans = [
-        make_plan(as_source(each), learners, roles=roles, scheme=scheme, seed=seed, tuning=tuning)
+        make_plan(each, learners, roles=roles, scheme=scheme, seed=seed, tuning=tuning)
         for each in sources
     ]
     return collect(_run(plans, workers, scheduler), map(str, datasets) if named else None)
@@ -246,9 +274,18 @@ def from_predictions(
     scores: Columns | None = None,
     lower: Columns | None = None,
     answers: Mapping[str, str] | None = None,
-    no_answer: str = "leave-out",
+    no_answer: str | None = None,
     positive: str | None = None,
     by: Columns | None = None,
+    group: str | None = None,
+    count: str | None = None,
+    partition: str | None = None,
+    include: Columns | None = None,
+    match_by: Columns | None = None,
+    score_classes: Mapping[str, str] | None = None,
+    gap_labels: Columns | None = None,
+    class_labels: Columns | None = None,
+    label_sets: bool | None = None,
 ) -> Evaluation:
     """Take a table with the true class and the labels or scores of some models.
 
@@ -272,16 +309,28 @@ def from_predictions(
     scores : column names, optional
         Columns that are scores, although their few values look like labels.
     lower : column names, optional
-        Scores whose low values point to the positive class. None is turned round unasked.
+        Scores whose low values point to the positive class.
     answers : mapping of answer to class, optional
-        What some answers mean. Any other answer that is no class is an error of that model.
-    no_answer : {"leave-out", "wrong"}
-        Whether a model's empty cell leaves the row out for all models, or is an error.
+        What some answers mean; a key such as ``"forest:0"`` is about that column alone. Any other
+        answer that is no class is an error of that model.
+    no_answer : {"leave-out", "wrong"}, optional
+        Whether an empty cell leaves the row out for all models, or is an error. By default it is
+        an error of a model, whereas a row without a marker's measurement is left out.
     positive : str, optional
         The default positive class, to which a score belongs if the table does not show its class.
         Without it, such a score speaks for whichever class `summarize` calls positive.
     by : column names, optional
         Columns that you will ask subgroups by. None is taken for a model unless `models` names it.
+    group, count, partition : str, optional
+        The column whose rows are related; that says how many cases a row stands for; that marks
+        the training rows, which are not scored. ``""`` says there is none.
+    include : column names, optional
+        Models to take as they are written, although a check objects.
+    match_by : column names, optional
+        The keys of tables that were pasted side by side, to put their rows in step.
+    score_classes : mapping of column to class, optional
+        The class that high values of a score point to.
+    gap_labels, class_labels, label_sets : as for `evaluate`
 
     Examples
     --------
@@ -291,8 +340,6 @@ def from_predictions(
     0.75
     """
     listed: Any = () if models is None else models if is_list_like(models) else [models]
-    if not isinstance(answers, Mapping | None):
-        raise AssessError('Give the answers as a mapping, such as {"mixed": "neutral"}.')
     roles = PredictionRoles(
         target=_name(target),
         models=tuple(each if isinstance(each, ModelColumns) else str(each) for each in listed),
@@ -303,9 +350,18 @@ def from_predictions(
         exclude=_columns(exclude),
         scores=_columns(scores),
         lower=_columns(lower),
-        answers={str(answer): str(label) for answer, label in (answers or {}).items()},
+        answers=_texts(answers, 'Give the answers as a mapping, such as {"mixed": "neutral"}.'),
         no_answer=no_answer,
         positive=None if positive is None else str(positive),
+        group=_name(group),
+        count=_name(count),
+        partition=_name(partition),
+        include=_columns(include),
+        match_by=_columns(match_by),
+        score_classes=_texts(score_classes, 'Give a class for each column, as in {"p1": "yes"}.'),
+        gap_labels=_columns(gap_labels),
+        class_labels=_columns(class_labels),
+        label_sets=label_sets,
     )
     source = as_source(data)
     roles = describing_rows(source.table, roles, _columns(by))

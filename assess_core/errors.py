@@ -27,6 +27,11 @@ class Choice:
     settings: Settings = field(hash=False)
     about: str = ""
 
+    @property
+    def words(self) -> str:
+        """The label, and what it is about."""
+        return f"{self.label} “{self.about}”" if self.about else self.label
+
 
 def merged(settings: Settings, changes: Settings) -> dict[str, Any]:
     """The changed settings, each with its new value. Lists and mappings grow."""
@@ -62,7 +67,7 @@ class AssessError(ValueError):
         self.setting = setting or next(named, None)
         for choice in self.choices:  # Python prints these under the message
             keywords = ", ".join(f"{name}={value!r}" for name, value in choice.settings.items())
-            self.add_note(f"{choice.label}: {keywords}")
+            self.add_note(f"{choice.words}: {keywords}")
 
     def after(self, opening: str) -> "AssessError":
         """The same, with some words before it and no traceback."""

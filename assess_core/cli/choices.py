@@ -36,7 +36,7 @@ def flags(choice: Choice, command: click.Command) -> str:
 
 def lines(choices: Iterable[Choice], command: click.Command) -> list[str]:
     """One for each choice that the command can make."""
-    return [f"  {each.label}: {made}" for each in choices if (made := flags(each, command))]
+    return [f"  {each.words}: {made}" for each in choices if (made := flags(each, command))]
 
 
 def printable(text: str) -> str:

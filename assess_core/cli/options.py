@@ -80,6 +80,37 @@ reading_flags = together(
     for setting in READ_SETTINGS
 )
 
+# Those of `Roles` and `PredictionRoles` alike.
+case_flags = together(
+    (
+        click.option(
+            "--group", metavar="COL", help='Rows that share this value are related; "" for none.'
+        ),
+        click.option(
+            "--count", metavar="COL", help='Each row stands for this many cases; "" for none.'
+        ),
+        click.option(
+            "--gap-label",
+            "gap_labels",
+            metavar="LABEL",
+            multiple=True,
+            help="In the class column, this means that the class is unknown.",
+        ),
+        click.option(
+            "--class-label",
+            "class_labels",
+            metavar="LABEL",
+            multiple=True,
+            help="This is a class, although it looks like a gap.",
+        ),
+        click.option(
+            "--label-sets/--no-label-sets",
+            default=None,
+            help="Whether the same labels in another order are one answer.",
+        ),
+    )
+)
+
 question_flags = together(
     (
         click.option(

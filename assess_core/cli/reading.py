@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from assess_core import api
-from assess_core.cli.options import read_options, reading_flags
+from assess_core.cli.options import case_flags, read_options, reading_flags
 from assess_core.cli.results import Output, result_flags
 from assess_core.data.model import ModelColumns
 from assess_core.data.roles.proposal import NO_ANSWER_RULES
@@ -17,11 +17,11 @@ from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.sources import as_source
 
 
-def _mapping(pairs: tuple[str, ...]) -> dict[str, str]:
+def _mapping(pairs: tuple[str, ...], form: str, setting: str) -> dict[str, str]:
     """The last equals sign parts the two, unless it belongs to a class such as <=50K."""
     found = [re.fullmatch(r"(.+)(?<![<>])=(.+)", pair, re.DOTALL) for pair in pairs]
     if not all(found):
-        raise AssessError("Write ANSWER=CLASS, such as mixed=neutral.", setting="answers")
+        raise AssessError(f"Write {form}.", setting=setting)
     return {pair[1]: pair[2] for pair in found if pair}
 
 
@@ -62,6 +62,17 @@ _column = partial(click.option, metavar="COL")
 @_column("--row-key", help="Names each row, where repeats or stacked models list it again.")
 @_column("--model-column", help="Names the model, where models stand one under another.")
 @_column("--exclude", multiple=True, help="Leave this column out.")
+@_column("--include", multiple=True, help="A model as it is written, although a check objects.")
+@case_flags
+@_column("--partition", help='Marks the training rows, which are not scored; "" for none.')
+@_column("--match-by", multiple=True, help="The key of each table, where they stand side by side.")
+@click.option(
+    "--score-class",
+    "score_classes",
+    metavar="COL=CLASS",
+    multiple=True,
+    help="The class that high values of a score point to.",
+)
 @_column("--scores", multiple=True, help="A score, although its few values look like labels.")
 @_column("--lower", multiple=True, help="In this column low values point to the positive class.")
 @click.option(
@@ -69,13 +80,12 @@ _column = partial(click.option, metavar="COL")
     "answers",
     metavar="ANSWER=CLASS",
     multiple=True,
-    help="The class that an answer means.",
+    help="The class that an answer means. COL:ANSWER=CLASS is about one model alone.",
 )
 @click.option(
     "--no-answer",
     type=click.Choice(NO_ANSWER_RULES),
-    default=NO_ANSWER_RULES[0],
-    help="A model's empty cell leaves the row out for all (the default), or is wrong.",
+    help="An empty cell leaves the row out for all, or is wrong (the default, but for markers).",
 )
 @click.option(
     "--other-data", metavar="FILE", help="A second model's predictions, on a sample of its own."
@@ -86,8 +96,12 @@ def predictions_command(file: str, other_data: str | None, **options: Any) -> No
     """Judge predictions made elsewhere: a table with the truth and each model's output."""
     output, reading = Output(options), read_options(options)
     models = [*options.pop("models"), *_stated_models(options.pop("parts"))]
-    options |= {"answers": _mapping(options["answers"]), "positive": output.question.positive}
-    options["by"] = output.question.by
+    for setting, form in (
+        ("answers", "ANSWER=CLASS, such as mixed=neutral"),
+        ("score_classes", "COL=CLASS, such as p1=yes"),
+    ):
+        options[setting] = _mapping(options[setting], form, setting)
+    options |= {"positive": output.question.positive, "by": output.question.by}
     if other_data is None:
         output.deliver(api.from_predictions(as_source(file, reading), models=models, **options))
         return

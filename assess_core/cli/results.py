@@ -8,6 +8,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from assess_core.cli import choices
 from assess_core.cli.options import question_changes, question_flags, together
 from assess_core.cli.saving import Saving, saving_flags
 from assess_core.errors import AssessError
@@ -43,8 +44,9 @@ def _paragraphs(part: Part) -> Iterator[str]:
     """The sentences and tables, without the charts and the help in reading them."""
     for block in part.blocks:
         match block:
-            case Text(text, "note" | "warning"):
-                yield f"Note: {text}"
+            case Text(text, "note" | "warning", offered):
+                command = click.get_current_context().command
+                yield "\n".join([f"Note: {text}", *choices.lines(offered, command)])
             case Text(text, tone) if tone not in ("small", "label"):
                 yield text
             case Table(make):
@@ -58,8 +60,7 @@ def _text(study: Study, page: str | None) -> str:
             continue
         if paragraphs := "\n\n".join(_paragraphs(part)):
             printed.append(f"{part.titled(part.section.heading)}\n{paragraphs}".strip())
-    # A name from a file must not be able to steer the terminal.
-    return "".join(c if c == "\n" or c.isprintable() else " " for c in "\n\n".join(printed))
+    return choices.printable("\n\n".join(printed))
 
 
 def _json(study: Study) -> str:

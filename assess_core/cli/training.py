@@ -9,17 +9,16 @@ from typing import Any
 import click
 
 from assess_core import api
-from assess_core.cli.options import read_options, reading_flags, take
+from assess_core.cli.options import case_flags, read_options, reading_flags, take
 from assess_core.cli.results import Output, result_flags
 from assess_core.data.labels import match_label
 from assess_core.data.model import Roles
 from assess_core.data.options import ReadOptions
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Choice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
-from assess_core.experiment.learners.learner import DEFAULT_LEARNERS
-from assess_core.experiment.plan import Plan, make_plan
+from assess_core.experiment.plan import Plan, default_learners, make_plan
 from assess_core.experiment.running import forecast
 from assess_core.experiment.running.runner import Runner, run_here
 from assess_core.experiment.schemes import SCHEMES, Scheme
@@ -58,6 +57,14 @@ def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
             err=True,
         )
     return scheme(**{name: size for name, size in sizes.items() if name in scheme.sizes()})
+
+
+def _ask_about_time(plan: Plan) -> None:
+    """A number of folds says how to shuffle, but not that the user has thought about time."""
+    for notice in plan.dataset.notices:
+        if notice.kind == "spells" and not notice.applied:
+            shuffled = Choice("Shuffle them all the same", {"scheme": plan.scheme.key})
+            raise AssessError(notice.text, choices=[*notice.choices, shuffled])
 
 
 def _types(pairs: Sequence[str]) -> dict[str, Any]:
@@ -104,13 +111,14 @@ def plans_of(
     options["types"] = _types(options["types"])
     roles = Roles(**take(options, Roles))
     scheme = _scheme(options, roles)
-    jobs = [(each, learners or DEFAULT_LEARNERS) for each in data]
     if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
         raise AssessError(
             "A test file, a second sample and more shuffles go with one data set only."
         )
     if len(data) > 1 and question.by:
         raise AssessError(subgroups.ONE_DATA_SET, setting="by")
+    sources = [as_source(each, reading) for each in data]
+    jobs = [(each, learners or default_learners(*sources)) for each in sources]
     if other := options["other_data"]:
         extras = options["shuffles"] > 1 or options["test_data"] or options["importance"]
         if len(learners) not in (1, 2) or extras:
@@ -120,7 +128,7 @@ def plans_of(
                 setting="learners",
             )
         jobs, scheme = (
-            [(data[0], learners[:1]), (other, learners[-1:])],
+            [(sources[0], learners[:1]), (as_source(other, reading), learners[-1:])],
             scheme or schemes.HoldOut(),
         )
     tuning = Tuning(
@@ -132,7 +140,7 @@ def plans_of(
     )
     plans = [
         make_plan(
-            as_source(name, reading),
+            source,
             specs,
             roles=roles,
             test=as_source(options["test_data"], reading) if options["test_data"] else None,
@@ -142,7 +150,7 @@ def plans_of(
             size_curves=options["size_curves"],
             importance=options["importance"],
         )
-        for name, specs in jobs
+        for source, specs in jobs
     ]
     for plan in plans:
         if question.positive is not None:
@@ -153,6 +161,8 @@ def plans_of(
                 "shuffles, or choose another scheme.",
                 setting="shuffles",
             )
+        if not options["scheme"]:
+            _ask_about_time(plan)
         plan.check()
         if not other:  # two samples need not both have the column, or vary in it
             subgroups.check_before_run(plan.dataset, question.by)
@@ -163,7 +173,9 @@ def plans_of(
 
 @click.command("compare")
 @click.argument("data", nargs=-1, required=True, metavar="FILE|NAME...")
-@click.option("--target", metavar="COL", help="The class column. By default the last.")
+@click.option(
+    "--target", metavar="COL", help="The class column. By default one named so, or the last."
+)
 @click.option(
     "--learner",
     "learners",
@@ -187,12 +199,13 @@ def plans_of(
 @click.option("--test-share", type=float, help=f"{schemes.TEST_SHARE.help} By default 0.3.")
 @click.option("--samples", type=int, metavar="K", help=schemes.SAMPLES.help)
 @click.option("--seed", type=int, default=0, metavar="S", help=schemes.SEED.help)
-@click.option("--group", metavar="COL", help="Keep rows that share this value on one side.")
+@case_flags
 @click.option(
-    "--order", metavar="COL", help="Train on earlier rows by this, and validate on later."
+    "--order", metavar="COL", help='Train on earlier rows by this, validate on later; "" for none.'
 )
 @click.option("--sample", metavar="COL", help="The column that names independent samples.")
 @click.option("--test-data", metavar="FILE", help="Validate on this file.")
+@click.option("--keep-overlap", is_flag=True, help="Also score test rows that were trained on.")
 @click.option(
     "--other-data", metavar="FILE", help="Give the second learner this sample of its own."
 )

@@ -33,6 +33,9 @@ _OPPOSITES = {
     "wahr": ("falsch",),
     "vrai": ("faux",),
 }
+# Of these pairs, 1 is always the first. It may be either of malignant and benign.
+_YES = frozenset(_OPPOSITES) - {"case", "abnormal", "malignant", "spam"}
+_NO = frozenset(word for yes in _YES for word in _OPPOSITES[yes]) - {"-1"}
 _NEGATIONS = ("no", "not", "non")
 
 
@@ -44,6 +47,12 @@ def label_key(label: object, *, fold_case: bool = True) -> str:
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return _TRUTH_VALUES.get(text.casefold(), text.casefold() if fold_case else text)
+
+
+def yes_or_no(label: object) -> bool | None:
+    """What a plain yes or no says, also where it is written as 1 or 0, or as true or false."""
+    key = label_key(label)
+    return True if key in _YES else False if key in _NO else None
 
 
 def natural_order(labels: Iterable[str]) -> list[str]:

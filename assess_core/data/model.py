@@ -13,7 +13,10 @@ from assess_core.errors import Notice
 
 @dataclass(frozen=True)
 class Roles:
-    """What the user says about the columns. Whatever is left unsaid is worked out."""
+    """What the user says about the columns. `evaluate` describes the fields.
+
+    Whatever is left unsaid is worked out. An empty name says "there is none".
+    """
 
     target: str | None = None
     exclude: tuple[str, ...] = ()
@@ -24,6 +27,11 @@ class Roles:
     order: str | None = None  # says which rows are earlier
     sample: str | None = None  # names independent samples
     types: Mapping[str, Kind] = field(default_factory=dict)
+    count: str | None = None  # says how many cases each row stands for
+    gap_labels: tuple[str, ...] = ()  # in the class column, they mean that the class is unknown
+    class_labels: tuple[str, ...] = ()  # they are classes, although they look like gaps
+    label_sets: bool | None = None  # whether the order of several labels in a cell is ignored
+    keep_overlap: bool = False  # of test rows with the training rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +48,7 @@ class Dataset:
     frame: pd.DataFrame  # every column but the class, for subgroups and to list rows
     row_numbers: NDArray[np.intp]  # in the table, counted from 1
     fingerprint: str
-    roles: Roles = field(default_factory=Roles)
+    roles: Roles = field(default_factory=Roles)  # as stated, with what the checks applied
     notices: tuple[Notice, ...] = ()
     groups: NDArray[np.intp] | None = None  # codes of the `group` column
     copies: NDArray[np.intp] | None = None  # duplicated rows that must stay together share a code
@@ -85,6 +93,7 @@ class ModelColumns:
 
 
 LAYOUT_ROLES = ("fold", "repeat", "row_key", "model_column")
+CASE_ROLES = ("group", "count", "partition")
 
 
 @dataclass(frozen=True)
@@ -104,13 +113,32 @@ class PredictionRoles:
     scores: tuple[str, ...] = ()
     lower: tuple[str, ...] = ()
     answers: Mapping[str, str] = field(default_factory=dict)
-    no_answer: str = "leave-out"
+    no_answer: str | None = None
     positive: str | None = None
+    group: str | None = None
+    count: str | None = None
+    partition: str | None = None
+    include: tuple[str, ...] = ()
+    match_by: tuple[str, ...] = ()
+    score_classes: Mapping[str, str] = field(default_factory=dict)
+    gap_labels: tuple[str, ...] = ()
+    class_labels: tuple[str, ...] = ()
+    label_sets: bool | None = None
 
     @property
     def layout(self) -> dict[str, str]:
         """The column of each of the `LAYOUT_ROLES` that has one."""
         return {role: name for role in LAYOUT_ROLES if (name := getattr(self, role))}
+
+    @property
+    def describing(self) -> dict[str, str]:
+        """The `layout`, and the other columns that say what the rows are."""
+        return self.layout | {role: name for role in CASE_ROLES if (name := getattr(self, role))}
+
+    @property
+    def assigned(self) -> set[str | None]:
+        """The columns that can be no model's."""
+        return {self.target, *self.describing.values(), *self.exclude, *self.match_by}
 
 
 @dataclass(frozen=True)
@@ -119,7 +147,7 @@ class Reading:
 
     target: str
     models: tuple[ModelColumns, ...]
-    layout: Mapping[str, str]  # as in `PredictionRoles`
+    layout: Mapping[str, str]  # as `PredictionRoles.describing`
     left_out: tuple[str, ...]
     lower: tuple[str, ...]  # lone scores whose low values mean the positive class
     probabilities: tuple[str, ...]  # the columns of scores that are probabilities
@@ -144,7 +172,7 @@ class Predictions:
     """The truth beside the output of models made elsewhere."""
 
     name: str
-    stated: PredictionRoles
+    roles: PredictionRoles  # as stated, with what the checks applied
     reading: Reading
     classes: tuple[str, ...]
     positive: str
@@ -157,6 +185,10 @@ class Predictions:
     models: tuple[ModelOutput, ...]
     strays: Mapping[str, int]  # how often each answer that is no class was given
     notices: tuple[Notice, ...] = ()
+    groups: NDArray[np.intp] | None = None  # for each row, the code of its subject
+    # Whether each model has a sample of its own. Then `folds` says whose each prediction is, and
+    # a model's arrays hold its own alone.
+    separate: bool = False
 
     @property
     def repeats_hold_out(self) -> bool:

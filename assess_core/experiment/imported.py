@@ -11,7 +11,8 @@ import pandas as pd
 
 from assess_core.data.labels import match_label
 from assess_core.data.model import Predictions
-from assess_core.errors import AssessError, Notice
+from assess_core.data.phrases import quote
+from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.learners.outputs import with_all_classes
@@ -26,6 +27,8 @@ _BETWEEN = r"\s*(?:/|,|;|\bof\b|\s)\s*"
 def _splits(made: Predictions) -> tuple[Ints, Ints]:
     """Each prediction's split, and each split's repeat."""
     size = len(made.rows)
+    if made.separate:
+        return made.folds, np.zeros(len(made.models), dtype=np.intp)
     if made.repeats_one_sample or not (made.folds.any() or made.repeats.any()):
         return np.zeros(size, dtype=np.intp), np.zeros(1, dtype=np.intp)
     width = made.folds.max() + 1
@@ -46,6 +49,8 @@ def _splits(made: Predictions) -> tuple[Ints, Ints]:
 
 def _design(made: Predictions, splits: int, repeats: int) -> tuple[str, str]:
     """The design's name, and how the predictions were made in words."""
+    if made.separate:
+        return "unpaired", ", each model's on a sample of its own"
     if splits == 1:
         runs = np.count_nonzero(np.bincount(made.repeats))
         return "single", f" in {runs} runs on the same rows" if runs > 1 else ""
@@ -57,25 +62,32 @@ def _design(made: Predictions, splits: int, repeats: int) -> tuple[str, str]:
     return "kfold", f" by {splits // repeats}-fold cross-validation{again}"
 
 
+def _related_samples(name: str, group: str | None) -> AssessError:
+    return AssessError(
+        f"Comparing separate samples needs independent rows, and in {quote(name)} some are "
+        f"{f'related by {quote(group)}' if group else 'copies or run in spells'}. Keep one row of "
+        "each subject, or compare the models on the same rows.",
+        choices=[Choice("The rows are unrelated", {"group": ""})] * bool(group),
+    )
+
+
 def evaluation_of_predictions(made: Predictions, origin: Mapping[str, Any]) -> Evaluation:
     split_of, repeat_of = _splits(made)
     splits, sizes = len(repeat_of), np.bincount(split_of)
     design, how = _design(made, splits, int(repeat_of.max()) + 1)
+    group = made.roles.group
     order = np.argsort(split_of, kind="stable") if splits > 1 else slice(None)
 
     def in_order(values: Any) -> Any:
-        return None if values is None else values[order]
+        return values if values is None or made.separate else values[order]
 
-    rows, truth, numbers, frame, clusters = (
-        made.rows,
-        made.truth,
-        made.row_numbers,
-        made.frame,
-        None,
-    )
+    rows, truth, numbers, frame = made.rows, made.truth, made.row_numbers, made.frame
+    clusters = made.groups
+    if made.separate and clusters is not None:
+        raise _related_samples(made.name, group)
     if made.repeats_one_sample:  # each run's answer is a row, related to the other runs' answers
         truth, numbers, frame = truth[rows], numbers[rows], frame.take(rows).reset_index(drop=True)
-        rows, clusters = np.arange(len(rows)), rows
+        rows, clusters = np.arange(len(rows)), rows if clusters is None else clusters[rows]
     pools = len(truth) if made.repeats_hold_out else np.bincount(repeat_of, sizes)[repeat_of]
     return Evaluation(
         name=made.name,
@@ -83,27 +95,29 @@ def evaluation_of_predictions(made: Predictions, origin: Mapping[str, Any]) -> E
         classes=made.classes,
         positive=made.positive,
         design=design,
-        description=f"predictions made elsewhere{how}",
+        description=f"predictions made elsewhere{how}" + f", grouped by “{group}”" * bool(group),
         truth=truth,
         row_numbers=numbers,
-        rows=in_order(rows),
-        split_of=in_order(split_of),
+        rows=rows[order],
+        split_of=split_of[order],
         repeat_of=repeat_of,
         training_sizes=(pools - sizes).astype(float),
         learners=tuple(
             LearnerResult(
-                **vars(m) | {"predicted": in_order(m.predicted), "scores": in_order(m.scores)}
+                **vars(m) | {"predicted": in_order(m.predicted), "scores": in_order(m.scores)},
+                only_split=place if made.separate else None,
             )
-            for m in made.models
+            for place, m in enumerate(made.models)
         ),
         clusters=clusters,
+        sample_of=made.folds if made.separate else None,
         notices=made.notices,
         data=frame,
         recipe={
             "function": "from_predictions",
             "data": origin,
             # Through JSON, so that the recipe is the same before and after it is saved.
-            **json.loads(json.dumps(asdict(made.stated) | {"reading": asdict(made.reading)})),
+            **json.loads(json.dumps(asdict(made.roles) | {"reading": asdict(made.reading)})),
         },
     )
 
@@ -144,27 +158,23 @@ def _same_rows_notice(a: Evaluation, b: Evaluation) -> list[Notice]:
     if not (same and (unsorted or equal)):
         return []
     text = (
-        "Both samples seem to hold the same rows, but this test takes them to be separate. If they "
-        "are the same, compare the two models on one table instead."
+        "Both samples seem to hold the same rows. This test takes them to be separate, which makes "
+        "it too cautious. For a sharper one, compare the two models in one table."
     )
-    return [Notice(text, "same_rows", serious=True)]
+    return [Notice(text, "same_rows")]
 
 
 def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     """One model from each of two evaluations, each keeping its own validation sample."""
     for part in (a, b):
-        if (
-            part.split_count > 1
-            or part.design_info.separate
-            or len(part.working) != 1
-            or part.clusters is not None
-        ):
+        if part.split_count > 1 or part.design_info.separate or len(part.working) != 1:
             raise AssessError(
-                f"Comparing across samples needs one model on one validation sample of "
-                f"independent rows on each side. “{part.name}” has {len(part.working)} by "
-                f"{part.description}{', with related rows' * (part.clusters is not None)}. "
-                "Choose one model and a hold-out, and remove repeated rows."
+                "Comparing across samples needs one model on one validation sample on each side. "
+                f"“{part.name}” has {len(part.working)} by {part.description}. Choose one model "
+                "and a hold-out."
             )
+        if part.clusters is not None:
+            raise _related_samples(part.name, part.recipe.get("roles", part.recipe).get("group"))
     classes, places = _shared_classes(a, b)
     names = [part.working[0].name for part in (a, b)]
     if names[0] == names[1]:

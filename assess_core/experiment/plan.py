@@ -17,13 +17,22 @@ from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
-from assess_core.experiment.learners.learner import Learner, resolve_learners
+from assess_core.experiment.learners.learner import (
+    DEFAULT_LEARNERS,
+    OWN_TABLE_LEARNERS,
+    Learner,
+    resolve_learners,
+)
 from assess_core.experiment.learners.preprocessing import Encoded, encode
 from assess_core.experiment.models import TrainingData
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.shuffling import Shuffling, check_width, plan_shuffling
 from assess_core.experiment.sources import Source, stated
-from assess_core.experiment.split_checks import class_coverage_notices, overlap_notices
+from assess_core.experiment.split_checks import (
+    class_coverage_notices,
+    time_blocks,
+    unused_rows_notices,
+)
 from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.experiment.tuning import Tuning
 from assess_core.stats.results import Ints
@@ -173,8 +182,7 @@ class Plan:
         scheme, roles = self.scheme, self.dataset.roles
         if self.dataset.samples is not None and isinstance(scheme, schemes.IndependentSamples):
             scheme = replace(scheme, samples=len(self.splits))
-        grouped = roles.group and scheme.keeps_groups_apart
-        return scheme.describe() + (f", grouped by “{roles.group}”" if grouped else "")
+        return scheme.describe() + (f", grouped by “{roles.group}”" if roles.group else "")
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -182,9 +190,7 @@ class Plan:
         small = small_class_notice(self.dataset, getattr(self.scheme, "folds", None))
         notices = list(self.dataset.notices)
         if self.scheme.ordered:
-            # The data's own notice promises that copies stay together.
-            notices = [notice for notice in notices if notice.kind != "duplicates"]
-            notices += overlap_notices(self.dataset, self.splits[0])
+            notices += unused_rows_notices(len(self.structure), self.splits[0])
         return (*notices, *([small] if small else []))
 
     @property
@@ -192,7 +198,7 @@ class Plan:
         return {
             "function": "evaluate",
             **self.origins,
-            "roles": stated(replace(self.dataset.roles, target=self.dataset.target)),
+            "roles": stated(self.dataset.roles),
             "learners": [[learner.name, learner.spec] for learner in self.learners],
             "scheme": self.scheme.to_dict(),
             "seed": self.seed,
@@ -222,10 +228,18 @@ class Plan:
             notices.append(Notice(f"{text} The others are not affected.", "failure", values=values))
         notices += [Notice(f"{r.name} {text}", "learner") for r in named for text in r.warnings]
         sizes, sample_of = [len(split.validation_rows) for split in splits], None
-        if isinstance(self.scheme, schemes.IndependentSamples):
-            sample_of = np.empty_like(data.truth)
+        if splits[0].training_size + sizes[0] < len(data.truth):
+            sample_of = np.full_like(data.truth, len(splits))  # of the rows that no split uses
             for number, split in enumerate(splits):
                 sample_of[split.training_rows] = sample_of[split.validation_rows] = number
+        rows = np.concatenate([split.validation_rows for split in splits])
+        right = [r.predicted == data.truth[rows] for r in named if r.predicted is not None]
+        if (blocks := time_blocks(self.structure, rows, right)) is not None:
+            text = (
+                "The errors on the later rows run in spells, so the intervals and tests count "
+                f"{len(np.unique(blocks[rows]))} stretches of time, and not each row."
+            )
+            notices.append(Notice(text, "time_blocks"))
         return Evaluation(
             name=data.name,
             target=data.target,
@@ -235,12 +249,12 @@ class Plan:
             description=self.description,
             truth=data.truth,
             row_numbers=data.row_numbers,
-            rows=np.concatenate([split.validation_rows for split in splits]),
+            rows=rows,
             split_of=np.repeat(np.arange(len(splits)), sizes),
             repeat_of=np.array([split.repeat for split in splits]),
             training_sizes=np.array([split.training_size for split in splits], dtype=float),
             learners=tuple(named),
-            clusters=self.structure.clusters,
+            clusters=self.structure.clusters if blocks is None else blocks,
             sample_of=sample_of,
             features=tuple(data.features.columns),
             notices=(*self.notices, *class_coverage_notices(data, splits), *notices),
@@ -252,13 +266,26 @@ class Plan:
         )
 
 
+def default_learners(*sources: Source) -> tuple[str, ...]:
+    bundled = all("bundled" in source.origin for source in sources)
+    return DEFAULT_LEARNERS if bundled else OWN_TABLE_LEARNERS
+
+
+def dataset_for(
+    source: Source, roles: Roles | None, test: Source | None, scheme: Scheme | type[Scheme] | None
+) -> Dataset:
+    """A scheme that the user chose stays chosen, whatever the checks find."""
+    split = None if scheme is None else "ordered" if getattr(scheme, "ordered", 0) else "shuffled"
+    return make_dataset(source.table, roles, test=test.table if test else None, split=split)
+
+
 def make_plan(
     source: Source,
     learners: Any,
     *,
     roles: Roles | None = None,
     test: Source | None = None,
-    scheme: Scheme | None = None,
+    scheme: Scheme | str | None = None,
     seed: int = 0,
     tuning: Tuning | None = None,
     size_curves: bool = False,
@@ -266,11 +293,15 @@ def make_plan(
     dataset: Dataset | None = None,
 ) -> Plan:
     """`dataset` saves making it again from the source, its roles and its test data."""
+    learners = default_learners(source) if learners is None else learners
     resolve_learners(learners)  # a slip here is refused before the table is checked, which is slow
-    dataset = dataset or make_dataset(source.table, roles, test=test.table if test else None)
+    scheme = schemes.make_scheme(scheme) if isinstance(scheme, str) else scheme
+    dataset = dataset or dataset_for(source, roles, test, scheme)
     chosen = resolve_learners(learners, lambda choice: choice.matched(source.table, dataset))
     origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
-    scheme = scheme or schemes.default_scheme(structure_of(dataset))
+    scheme = scheme or schemes.default_scheme(
+        structure_of(dataset), slow_learners=learners is OWN_TABLE_LEARNERS
+    )
     return Plan(
         dataset,
         chosen,

@@ -11,6 +11,7 @@ from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.splitting import (
     RowStructure,
     Split,
+    apart_in_time,
     folds_of,
     held_out,
     latest,
@@ -46,7 +47,6 @@ class Scheme:
     shuffled: ClassVar[bool] = True  # the seed moves rows between splits
     stratified: ClassVar[bool] = True  # each split keeps the classes in proportion
     ordered: ClassVar[bool] = False  # the validation rows come after the training rows
-    keeps_groups_apart: ClassVar[bool] = True  # no group or copy is on both sides of a split
     role: ClassVar[str | None] = None  # the field of `Roles` that names a column for it
     needs_test_file: ClassVar[bool] = False
 
@@ -245,13 +245,16 @@ class TimeOrder(Scheme):
     help = "Learn from the past and validate on what came next."
     design = "single"
     parameters = (TEST_SHARE,)
-    shuffled = stratified = keeps_groups_apart = False
+    shuffled = stratified = False
     ordered = True
     role = "order"
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         order = np.arange(len(structure)) if structure.order is None else structure.order
-        return [Split.holding_out(latest(order, self.test_share), len(structure))]
+        later = latest(order, self.test_share)
+        if structure.clusters is None:
+            return [Split.holding_out(later, len(structure))]
+        return [apart_in_time(later, structure.clusters)]
 
     def describe(self) -> str:
         return f"training on earlier rows and validating on the last {self.test_share:.0%}"
@@ -265,7 +268,7 @@ class SeparateTest(Scheme):
     title = "A separate test file"
     help = "Train on all of this table and validate on another file."
     design = "single"
-    shuffled = stratified = keeps_groups_apart = False
+    shuffled = stratified = False
     needs_test_file = True
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
@@ -284,9 +287,11 @@ SCHEMES: dict[str, type[Scheme]] = {scheme.key: scheme for scheme in (*_ALL, Sep
 DEFAULT_SCHEME = KFold(5, 20)
 # Past this many rows repeats cost much time, and one pass already finds small gaps.
 MOST_ROWS_TO_REPEAT = 5000
+# A forest and boosting are slow to fit, and repeats past these narrow an interval very little.
+_SLOW_REPEATS = 5
 
 
-def default_scheme(structure: RowStructure) -> Scheme:
+def default_scheme(structure: RowStructure, *, slow_learners: bool = False) -> Scheme:
     """The scheme for someone who names none."""
     if structure.test_start is not None:
         return SeparateTest()
@@ -297,7 +302,8 @@ def default_scheme(structure: RowStructure) -> Scheme:
     units = structure.unit_count
     if len(structure) > MOST_ROWS_TO_REPEAT:
         return KFold(max(min(10, units), 2))
-    return KFold(max(min(DEFAULT_SCHEME.folds, units), 2), DEFAULT_SCHEME.repeats)
+    repeats = _SLOW_REPEATS if slow_learners else DEFAULT_SCHEME.repeats
+    return KFold(max(min(DEFAULT_SCHEME.folds, units), 2), repeats)
 
 
 def make_scheme(key: str, **settings: Any) -> Scheme:

@@ -1,16 +1,18 @@
-"""What only the drawn splits show: a whole class on one side, or related rows on both."""
+"""What only the drawn splits show: a whole class on one side, or errors that run in spells."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from assess_core.data.checks.spells import periods, run_in_spells
 from assess_core.data.model import Dataset
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import Notice
-from assess_core.experiment.splitting import Split
-from assess_core.stats.results import Ints
+from assess_core.experiment.splitting import RowStructure, Split
+from assess_core.stats.results import Bools, Ints
 
 _SERIOUS_SHARE = 0.02  # of the predictions, that no learner could get right
+_BLOCKS = 6  # few, so that each outlasts a long spell
 _REMEDY = (
     "Check whether the rows are sorted or grouped by class, and choose another scheme or bring "
     "more rows."
@@ -50,22 +52,27 @@ def class_coverage_notices(data: Dataset, splits: Sequence[Split]) -> list[Notic
     return notices
 
 
-def overlap_notices(data: Dataset, split: Split) -> list[Notice]:
-    """A cut in time cannot keep copies or groups on one side, as the other schemes do."""
-    ties = (
-        (data.copies, "a copy of a training row", "Remove the copies if they are a mistake."),
-        (
-            data.groups,
-            f"of a group in {quote(data.roles.group)} that was also trained on",
-            "To judge the learners on new groups, choose another scheme.",
-        ),
+def unused_rows_notices(rows: int, split: Split) -> list[Notice]:
+    """What it cost to keep groups and copies on one side of a cut in time."""
+    size = rows - split.training_size - len(split.validation_rows)
+    text = (
+        f"{count(size, 'row')} {agree(size, 'was', 'were')} not used, so that no group or copy "
+        "stands on both sides of the cut in time."
     )
-    notices, earlier, later = [], split.training_rows, split.validation_rows
-    for codes, what, remedy in ties:
-        if codes is not None and (size := np.isin(codes[later], codes[earlier]).sum()):
-            text = (
-                f"In {size:,} of the {count(len(later), 'later row')}, the row is {what}. A "
-                f"learner may recognise it, so the scores can be too high. {remedy}"
-            )
-            notices.append(Notice(text, "test_overlap", serious=True))
-    return notices
+    return [Notice(text, "unused_rows")] if size else []
+
+
+def time_blocks(structure: RowStructure, later: Ints, right: Sequence[Bools]) -> Ints | None:
+    """Stretches of time to count as groups, where the learners' errors on later rows run in spells.
+
+    Rows that are related already keep their groups.
+    """
+    if structure.order is None or structure.unit_count < 0.9 * len(structure):
+        return None
+    order, marks = structure.order[later], np.column_stack(right).astype(float)
+    gaps = marks - marks.mean(axis=1, keepdims=True)
+    if not (run_in_spells(order, marks) or run_in_spells(order, gaps)):
+        return None
+    blocks = np.full(len(structure), _BLOCKS)
+    blocks[later] = periods(order, _BLOCKS)
+    return blocks if np.ptp(blocks[later]) else None

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.random import RandomState
 
 from assess_core.cache import cached_property
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Choice
 from assess_core.stats.results import Ints
 
 # StratifiedGroupKFold tries every group in every fold, which is too slow past this many.
@@ -151,6 +151,26 @@ def latest(order: Ints, share: float) -> Ints:
         )
     cut = np.sort(order)[-int(np.ceil(round(share * len(order), 9)))]
     return np.flatnonzero(order >= cut if cut > order.min() else order > cut)
+
+
+def apart_in_time(later: Ints, clusters: Ints) -> Split:
+    """A cut in time with no group on both sides of it.
+
+    A group that spans the cut loses its later rows. If that leaves under half of the later rows,
+    the groups that lie most on the later side lose their earlier rows instead.
+    """
+    is_later, sizes = np.isin(np.arange(len(clusters)), later), np.bincount(clusters)
+    late = np.bincount(clusters, is_later)
+    share = late / np.maximum(sizes, 1)
+    ranked = np.argsort(-share, kind="stable")
+    needed = np.cumsum(late[ranked]) - late[ranked] < len(later) / 2
+    validated = np.isin(clusters, ranked[needed | (share[ranked] == 1)])
+    if (validated | is_later).all():
+        raise AssessError(
+            "One group of rows spans nearly all the time, so no other is left to learn from.",
+            choices=[Choice("The rows are unrelated", {"group": ""})],
+        )
+    return Split.of(np.flatnonzero(~validated & ~is_later), np.flatnonzero(validated & is_later))
 
 
 def rows_by_code(codes: Ints) -> list[Ints]:

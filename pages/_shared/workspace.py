@@ -8,7 +8,7 @@ from typing import Any
 from assess_core.data.model import Dataset, Roles
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.data.roles.dataset import make_dataset
-from assess_core.data.roles.predictions import looks_like_predictions
+from assess_core.data.roles.recognition import looks_like_predictions
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.experiment import schemes

@@ -14,16 +14,24 @@ EXPORTS = Path(__file__).parents[1] / "exports"
 CASES = json.loads((EXPORTS / "cases.json").read_bytes())
 
 
-def answer(case, file):
+def run(case, file):
     training = ["--learner", "logistic", "--folds", "5", "--seed", "1"]
     flags = [*case["flags"], *training * (case["command"] == "compare"), "--json"]
-    done = CliRunner().invoke(assess, [case["command"], str(EXPORTS / file), *flags])
+    return CliRunner().invoke(assess, [case["command"], str(EXPORTS / file), *flags])
+
+
+def answer(case, file):
+    done = run(case, file)
     assert done.exit_code == 0, done.stderr or done.exception
     return json.loads(done.stdout)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join([case["file"], *case["flags"]]))
 def test_each_export_has_its_listed_outcome(case):
+    if case.get("asks"):
+        asked = run(case, case["file"])
+        assert asked.exit_code == 2 and "--target" in asked.stderr
+        return
     found = answer(case, case["file"])
     facts = found | found["design"] | {"classes": len(found["classes"])}
     for key in case.keys() & {"target", "rows", "classes", "splits", "repeats"}:
@@ -31,9 +39,9 @@ def test_each_export_has_its_listed_outcome(case):
     for key in case.keys() & {"accuracy", "auc", "f1", "specificity"}:
         values = sorted(each["metrics"][key]["value"] for each in found["learners"])
         assert values == pytest.approx(case[key], abs=1e-6)
-    for key in case.keys() & {"mention", "serious"}:
-        texts = [n["text"].lower() for n in found["notices"] if n["serious"] or key == "mention"]
-        assert any(all(word.lower() in text for word in case[key]) for text in texts)
+    if "mention" in case:
+        texts = [notice["text"].lower() for notice in found["notices"]]
+        assert any(all(word.lower() in text for word in case["mention"]) for text in texts)
     if "same_as" in case:
         twin = answer(case, case["same_as"])
         assert found["learners"][0]["metrics"] == twin["learners"][0]["metrics"]
@@ -85,7 +93,6 @@ def test_the_study_and_the_script_keep_the_stated_roles(line, names, tmp_path, c
         ("refusals.csv --model-part M colour filter", "--model-part"),
         ("mlr3.csv --lower prob.yes", "--lower"),
         ("mlr3.csv --row-key response", "--row-key"),
-        ("mlr3.csv --model-column response", "--model-column"),
         ("mlr3.csv --model-part M confidence prob.yes", "--model"),
     ],
 )

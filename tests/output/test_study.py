@@ -262,7 +262,7 @@ def test_a_pickle_inside_is_never_run(saved, tmp_path):
 
 
 def test_each_kind_of_wrong_file_has_its_own_message(saved, folder):
-    Path("newer.assess").write_bytes(edited(edited(saved, "version", 3), "evaluation", "unknown"))
+    Path("newer.assess").write_bytes(edited(edited(saved, "version", 4), "evaluation", "unknown"))
     Path("cut.assess").write_bytes(saved[:-30])
     Path("book.assess").write_bytes(packed({"sheet.xml": "<a/>"}))
     assert "newer version of Assess" in run("open newer.assess", code=2)

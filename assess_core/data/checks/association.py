@@ -15,7 +15,7 @@ _MOST_LEVELS = 12
 _MOST_PARTNERS = 5
 
 
-def _basis(column: pd.Series, kind: Kind) -> NDArray[np.float64]:
+def rank_basis(column: pd.Series, kind: Kind) -> NDArray[np.float64]:
     """A centred orthonormal basis of its ranks, or of its commonest categories."""
     if kind == "category":
         codes = pd.factorize(column, use_na_sentinel=False)[0]
@@ -34,7 +34,7 @@ def alike_columns(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> dict[str, t
     require. Each is the root mean square of the canonical correlations.
     """
     rows = table.iloc[:: -(-len(table) // _MOST_ROWS)]
-    bases = {name: _basis(rows[name], kind) for name, kind in kinds.items() if kind != "text"}
+    bases = {name: rank_basis(rows[name], kind) for name, kind in kinds.items() if kind != "text"}
     widths = {name: basis.shape[1] for name, basis in bases.items() if basis.shape[1]}
     if len(widths) < 2:
         return {}

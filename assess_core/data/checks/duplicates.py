@@ -75,22 +75,18 @@ def _pairs(values: np.ndarray) -> float:
     return float(np.sum(sizes * (sizes - 1.0)) / 2)
 
 
-def is_coincidence(equal_rows: int, rows: int) -> bool:
-    """Whether so few rows are equal that no score can gain much from them."""
-    return equal_rows <= max(min(3, 0.05 * rows), 0.005 * rows)
+def find_copies(features: pd.DataFrame, truth: NDArray[np.intp]) -> NDArray[np.intp] | None:
+    """The `row_codes`, if rows are duplicated in a way that would inflate a score."""
+    codes, rows = row_codes(features, truth), len(truth)
+    handful = rows - codes.max() - 1 <= max(min(3, 0.05 * rows), 0.005 * rows)
+    return None if handful or equal_by_chance(features, truth, codes) else codes
 
 
-def find_copies(
-    features: pd.DataFrame, truth: NDArray[np.intp], codes: NDArray[np.intp]
-) -> list[Notice]:
-    """A notice if rows are duplicated in a way that would inflate a score."""
+def copies_notice(codes: NDArray[np.intp]) -> Notice:
     extra = len(codes) - int(codes.max()) - 1
-    if is_coincidence(extra, len(codes)) or equal_by_chance(features, truth, codes):
-        return []
     text = (
         f"{count(extra, 'row')} {agree(extra, 'is a duplicate', 'are duplicates')} of earlier "
         "rows. None was deleted, but copies are kept on the same side of every split, so that no "
-        "learner is tested on a row that it was trained on. If they were pasted twice by mistake, "
-        "remove them from the file."
+        "learner is tested on a row that it was trained on."
     )
-    return [Notice(text, "duplicates")]
+    return Notice(text, "duplicates")

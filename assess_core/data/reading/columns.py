@@ -129,6 +129,12 @@ def with_types(table: Table, types: Mapping[str, Kind]) -> Table:
     )
 
 
+def with_rows(table: Table, rows: np.ndarray) -> Table:
+    """The table with the rows at these positions."""
+    written = {name: text.take(rows).reset_index(drop=True) for name, text in table.written.items()}
+    return replace(table, frame=table.frame.take(rows).reset_index(drop=True), written=written)
+
+
 def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = ()) -> list[Notice]:
     """The reader's notices, less those about columns that play no part."""
     used = set(used)

@@ -30,6 +30,13 @@ def separation(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
     return float(2 * (ranks[: len(high)].mean() - (len(high) + 1) / 2) / len(low) - 1)
 
 
+def standard_errors(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
+    """The `separation`, in units of its standard error where the scores are mere chance."""
+    known = ~np.isnan(scores)
+    high, low = (min(int(np.sum(side & known)), _MOST_ROWS) for side in (inside, ~inside))
+    return separation(inside, scores) * (3 * high * low / (high + low + 1)) ** 0.5
+
+
 def same_order(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:
     """Whether two columns rank the rows alike or in reverse, apart from rounding."""
     ranks = pd.DataFrame({"one": one, "other": other})

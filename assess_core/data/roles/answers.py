@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
-from assess_core.data.labels import label_key
+from assess_core.data.labels import label_key, yes_or_no
 from assess_core.data.reading.columns import text_of
 from assess_core.data.table import Table
 
@@ -29,6 +29,7 @@ class Answers:
     codes: NDArray[np.intp]
     strays: Counter[str]  # the rows of each answer that is no class
     mapped: frozenset[str]  # the keys of the user's mapping that some answer matched
+    translated: Mapping[str, str]  # the class that was taken for each other way to say yes or no
 
 
 def _bare(text: str) -> str:
@@ -61,10 +62,19 @@ def _find(text: str, tables: list[dict[str, int]]) -> int | None:
     return None
 
 
+def yes_and_no(classes: Sequence[str]) -> dict[bool | None, int]:
+    """The positions of the two, if the classes are a plain yes and no."""
+    places = {yes_or_no(label): place for place, label in enumerate(classes)}
+    return places if len(classes) == 2 and places.keys() == {True, False} else {}
+
+
 def read_answers(
     table: Table, name: str, classes: Sequence[str], mapping: Mapping[str, str]
 ) -> Answers:
-    """`mapping` gives a class for some answers, and comes before the classes' own names."""
+    """`mapping` gives a class for some answers, and comes before the classes' own names.
+
+    A key that starts with the column's name and a colon comes before the other keys.
+    """
     numeric = table.kinds[name] == "number"
     plain = numeric and name not in table.written
     codes, found = pd.factorize(table.frame[name] if plain else text_of(table, name))
@@ -74,10 +84,13 @@ def read_answers(
         numbers[codes] = table.frame[name].to_numpy()
     known = _spellings({label: place for place, label in enumerate(classes)})
     keys = list(mapping)
-    stated = _spellings({answer: place for place, answer in enumerate(keys)})
+    own = sorted(enumerate(keys), key=lambda pair: pair[1].startswith(f"{name}:"))
+    stated = _spellings({answer.removeprefix(f"{name}:"): place for place, answer in own})
+    meanings = yes_and_no(classes)
     blanks = NUMBER_GAPS | {"inf", "-inf"} if numeric else LIKELY_GAPS
     sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
     places, mapped = [], set()
+    translated: dict[str, str] = {}
     strays: Counter[str] = Counter()
     for text, number, size in zip(texts, numbers.tolist(), sizes, strict=False):
         if (key := _find(text, stated)) is not None:
@@ -85,7 +98,12 @@ def read_answers(
             place: int | None = classes.index(mapping[keys[key]])
         elif (place := _find(text, known)) is None and np.isfinite(number):
             place = _find(number_text(number), known)
+        # A plus or a dash by itself is a tick or a gap.
+        if place is None and (_bare(text) not in ("+", "-") or {"+", "-"} <= {*texts}):
+            place = meanings.get(yes_or_no(_bare(text)))
+            translated |= {} if place is None else {text: classes[place]}
         if place is None and text not in blanks:
             strays[text], place = size, len(classes)
         places.append(BLANK if place is None else place)
-    return Answers(np.array([*places, BLANK], dtype=np.intp)[codes], strays, frozenset(mapped))
+    positions = np.array([*places, BLANK], dtype=np.intp)[codes]
+    return Answers(positions, strays, frozenset(mapped), translated)

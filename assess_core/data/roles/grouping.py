@@ -13,7 +13,7 @@ from scipy.special import expit
 from assess_core.data.model import ModelColumns
 from assess_core.data.roles import names
 from assess_core.data.roles.agreement import RELATED, Codes, kappa, same_order, separation
-from assess_core.data.roles.outputs import Outputs, Unused, in_unit_range
+from assess_core.data.roles.outputs import AN_INPUT, Outputs, Unused, in_unit_range
 
 _ROUNDING = 0.0051
 _FEWEST_ROWS = 12  # with fewer, two columns agree by chance too often
@@ -234,25 +234,34 @@ def _inputs(
             )
         return names.mentions(model.name, target) and names.says(model.name, names.OUTPUT)
 
-    if not any(map(is_export, models)):
+    def is_named(model: ModelColumns) -> bool:
+        return names.says(model.name, names.OUTPUT | names.LEARNER)
+
+    single = [m for m in models if len(m.columns) == 1 and not m.scores and not is_named(m)]
+    worded = any(each.values for each in found.unused.values())
+    has_inputs = worded or any(map(is_marker, single))
+
+    def is_prediction(model: ModelColumns) -> bool:
+        if model.label:
+            plain = not names.says(model.name, names.INPUT)
+            return is_named(model) or (plain and _strength(found, model, truth) >= 0.4)
+        # A probability is often compared with markers, so there must be more to show inputs.
+        shown = worded or any(names.says(each.name, names.INPUT) for each in single)
+        named = names.says(model.name, names.PREDICTION) or (shown and is_named(model))
+        return named and not is_marker(model)
+
+    if not any(is_export(model) or is_prediction(model) for model in models):
         return
-    single = [
-        model
-        for model in models
-        if len(model.columns) == 1 and not model.scores and not names.says(model.name, names.OUTPUT)
-    ]
-    has_inputs = any(map(is_marker, single)) or any(each.values for each in found.unused.values())
     for model in single:
         if is_marker(model) or (has_inputs and _strength(found, model, truth) < 0.4):
-            yield model.name, "looks like an input of the model"
+            yield model.name, AN_INPUT.reason
 
 
 def propose_models(
     found: Outputs, target: str, truth: Codes, stated: Sequence[str]
 ) -> list[ModelColumns]:
     """The models among the outputs. `found.unused` gains the reason for each other column."""
-    for name, reason in list(_flags(found, truth)):
-        found.unused[name] = Unused(reason)
+    found.unused |= {name: Unused(why) for name, why in _flags(found, truth) if name not in stated}
     found.answers = {n: answers for n, answers in found.answers.items() if n not in found.unused}
     models = group_outputs(found, target, truth)
     for rule in (_copies, _derived_numbers, _inputs):

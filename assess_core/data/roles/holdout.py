@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from assess_core.data.checks.duplicates import equal_by_chance, is_coincidence
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.columns import lookup, notices_about, with_types
 from assess_core.data.roles.targets import Labels, in_terms_of
@@ -77,23 +74,3 @@ def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notic
         "or add such rows to the training file."
     )
     return [Notice(text, "unseen_class", (target,), serious=True)] if unseen else []
-
-
-def overlap_notice(
-    features: pd.DataFrame, truth: NDArray[np.intp], codes: NDArray[np.intp], test_start: int
-) -> list[Notice]:
-    """Warn of test rows that also stand in the training file."""
-    size, rows = int(np.isin(codes[test_start:], codes[:test_start]).sum()), len(codes) - test_start
-    same_rows = (
-        size == rows
-        and np.isin(codes[:test_start], codes[test_start:]).all()
-        and rows == test_start
-    )
-    if not same_rows and (is_coincidence(size, rows) or equal_by_chance(features, truth, codes)):
-        return []
-    text = (
-        f"{size:,} of the {count(rows, 'row')} of the test file also "
-        f"{agree(size, 'stands', 'stand')} in the training file. Such duplicates were kept, but a "
-        "learner can simply remember them, so the scores are too high. Remove them from one file."
-    )
-    return [Notice(text, "test_overlap", serious=True)]

@@ -200,6 +200,7 @@ class Layout:
     folds: Codes
     repeats: Codes
     own_folds: bool  # whether the models were not all validated in the same folds
+    separate: bool = False  # whether each has a sample of its own; `folds` then says whose
 
     @property
     def first_lines(self) -> Codes:
@@ -260,6 +261,11 @@ def arrange(table: Table, roles: PredictionRoles, truth: Codes) -> Layout:
     if key is None and not (model.any() or repeat.any()):
         return Layout(tuple(models), lines[None], lines, fold, repeat, False)
     row = _rows_by_order(truth[lines], model, fold, repeat) if key is None else key
+    if key is None and not (fold.any() or repeat.any()):
+        cases = _joint(truth, _ordered_codes(table, roles.count))[lines]
+        if np.ptp(np.bincount(model)) or not _constant_within(cases, row):
+            grid = np.where(model == np.arange(len(models))[:, None], lines, -1)
+            return Layout(tuple(models), grid, lines, model, zeros, False, separate=True)
     _check_rows(roles, truth[lines], row, unique=_unique(row, model, repeat))
     slot = _joint(repeat, row)
     grid = np.full((len(models), slot.max() + 1), -1, dtype=np.intp)

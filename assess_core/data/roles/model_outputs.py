@@ -39,10 +39,16 @@ def numbers_of(found: Proposal, model: ModelColumns) -> tuple[Floats, bool]:
     return values, in_unit_range(values)
 
 
+def is_marker(found: Proposal, model: ModelColumns) -> bool:
+    """Whether it is a measurement, as opposed to what a model said."""
+    said = names.says(model.name, names.PREDICTION | names.MODEL | names.LEARNER | {"logit"})
+    return len(model.columns) == 1 and not (model.label or said or numbers_of(found, model)[1])
+
+
 def _class_shown(found: Proposal, lone: Sequence[ModelColumns], default: str) -> str | None:
     """The class that the file's lone scores belong to, where the file shows it.
 
-    They share one class, so a single marker that runs the other way is never turned round.
+    They share one class, so none is turned round here.
     """
     truth, known = found.truth.codes, found.truth.codes >= 0
     numbers = [(model, *numbers_of(found, model)) for model in lone]
@@ -60,19 +66,22 @@ def _class_shown(found: Proposal, lone: Sequence[ModelColumns], default: str) ->
     # A marker, unlike a probability, may as well be low in the positive class as high.
     if not probabilities or abs(leaning) < _STANDARD_ERRORS * error:
         return None
-    return default if leaning > 0 else _other(found.truth.names, default)
+    return default if leaning > 0 else other_class(found.truth.names, default)
 
 
-def _other(classes: Sequence[str], label: str) -> str:
+def other_class(classes: Sequence[str], label: str) -> str:
     return classes[1 - classes.index(label)]
 
 
-def with_directions(found: Proposal, default: str, positive: str | None) -> list[ModelColumns]:
-    """Tie each lone score to the class that the file shows, or else to the stated `positive`.
+def with_directions(found: Proposal, *, pinned: bool = False) -> list[ModelColumns]:
+    """Tie each lone score to its stated class, that which the file shows, or the positive class.
 
-    With neither, it stays lone and speaks for whichever class the question calls positive.
+    Unless the last is stated or `pinned`, the score stays lone and speaks for whichever class the
+    question calls positive.
     """
     lower, classes, models = found.roles.lower, found.truth.names, []
+    stated, default = found.roles.score_classes, found.default_positive
+    positive = found.positive if pinned or found.roles.positive else None
     for model in found.models:
         if not set(lower).isdisjoint(model.score_columns):
             if len(model.scores) > 1:
@@ -83,15 +92,15 @@ def with_directions(found: Proposal, default: str, positive: str | None) -> list
                 )
             model = replace(model, score=model.score_columns[0], scores={})
         models.append(model)
-    lone = [model for model in models if model.score]
+    lone = [model for model in models if model.score and model.score not in stated]
     shown = _class_shown(found, lone, default) if lone else None
 
     def directed(model: ModelColumns) -> ModelColumns:
         is_lower = model.score in lower
-        label = (positive or shown) if is_lower else (shown or positive)
+        label = (positive or shown) if is_lower else stated.get(str(model.score), shown or positive)
         if not model.score or label is None:
             return model
-        label = _other(classes, label) if is_lower else label
+        label = other_class(classes, label) if is_lower else label
         return replace(model, score=None, scores={label: model.score})
 
     return list(map(directed, models))

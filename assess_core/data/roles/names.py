@@ -30,6 +30,16 @@ MODEL = frozenset(
     {"model", "models", "classifier", "learner", "algorithm", "method", "system", "provider"}
     | {"prompt", "workflow", "wflow", "pipeline", "estimator", "config", "variant", "llm"}
 )
+LEARNER = frozenset(
+    {"logistic", "logreg", "lr", "glm", "lasso", "ridge", "lda", "svm", "svc", "knn", "nb", "bayes"}
+    | {"tree", "cart", "forest", "rf", "boost", "boosting", "adaboost", "gbm", "xgb", "xgboost"}
+    | {"lightgbm", "lgbm", "catboost", "mlp", "nn", "cnn", "net", "resnet", "bert", "gpt", "llama"}
+    | {"baseline", "ensemble", "champion", "challenger"}
+)
+INPUT = frozenset(
+    {"age", "sex", "gender", "income", "salary", "postcode", "zip", "year", "height", "price"}
+    | {"amount", "tenure", "balance", "duration", "charges"}
+)
 OUTPUT = ANSWER | MODEL | SCORE
 FLAG = frozenset(
     {"correct", "incorrect", "error", "err", "wrong", "right", "match", "hit", "miss", "acc"}

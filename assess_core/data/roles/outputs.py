@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations, islice
 
@@ -10,13 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.checks.inputs import exclusion_reason, is_id_name, is_subject_name
+from assess_core.data.checks.inputs import (
+    exclusion_reason,
+    is_id_name,
+    is_saved_index,
+    is_subject_name,
+)
 from assess_core.data.labels import label_key
 from assess_core.data.model import ModelColumns, PredictionRoles
 from assess_core.data.phrases import listing
 from assess_core.data.reading.columns import name_words, plainly_called
 from assess_core.data.roles import names
-from assess_core.data.roles.answers import Answers, read_answers
+from assess_core.data.roles.answers import Answers, read_answers, yes_and_no
 from assess_core.data.table import Table
 
 _WEIGHT = ("weight", "weights", "sampleweight")
@@ -29,7 +34,9 @@ class Unused:
 
     reason: str  # completes "it ..."
     values: tuple[str, ...] = ()  # the cells that the reason quotes
-    setting: str = "models"
+
+
+AN_INPUT = Unused("looks like an input of the model")
 
 
 @dataclass(eq=False)
@@ -64,8 +71,12 @@ def in_unit_range(values: NDArray[np.float64]) -> bool:
     return not ((values < 0) | (values > 1)).any()
 
 
-def _holds_scores(table: Table, name: str, labels: Sequence[str]) -> bool:
+def _holds_scores(
+    table: Table, name: str, classes: Sequence[str], mapped: Iterable[str] = ()
+) -> bool:
     """Whether a column is a scale, as opposed to labels with a few strange ones."""
+    size, labels = len(classes), [*classes, *(key.removeprefix(f"{name}:") for key in mapped)]
+    labels += ["0", "1"] * bool(yes_and_no(classes))
     # "$5" is a number to the reader, but a label where the truth is written so.
     spelled = name in table.written and table.written[name].head(200).isin(labels).mean() > 0.85
     if table.kinds[name] != "number" or spelled:
@@ -79,8 +90,8 @@ def _holds_scores(table: Table, name: str, labels: Sequence[str]) -> bool:
     strange = np.unique(values[~known])
     if (strange % 1).any():
         return True
-    if len(labels) > 2:
-        return bool(known.mean() < 0.5 and len(strange) > len(labels))
+    if size > 2:
+        return bool(known.mean() < 0.5 and len(strange) > size)
     return len(np.unique(values)) > 2 and bool(known.mean() < 0.85 or len(strange) > 2)
 
 
@@ -151,7 +162,7 @@ def _is_id(table: Table, name: str, *, alone: bool) -> bool:
     values = table.frame[name].dropna()
     if (values.head(100) % 1).any() or names.says(name, names.SCORE):
         return False
-    if is_id_name(name) or is_subject_name(name) or name == "column 1":
+    if is_id_name(name) or is_subject_name(name) or is_saved_index(name, table.kinds):
         return True
     if "#" in name or "ids" in name_words(name):
         return True
@@ -192,12 +203,12 @@ def find_outputs(
     claimed = {name for model in found.scores for name in model.score_columns}
     lone = []
     for name in (name for name in columns if name not in claimed):
-        chosen = name in stated or name in roles.models
+        chosen = name in stated or name in roles.models or name in roles.include
         if not table.frame[name].notna().any():
             found.unused[name] = Unused("is empty")
         elif not chosen and plainly_called([name], _WEIGHT):
-            found.unused[name] = Unused("looks like weights, and every row counts the same here")
-        elif name in stated or _holds_scores(table, name, [*classes, *roles.answers]):
+            found.unused[name] = Unused("looks like a weight")
+        elif name in stated or _holds_scores(table, name, classes, roles.answers):
             if not chosen and _is_id(table, name, alone=len(columns) == 1):
                 found.unused[name] = Unused("looks like an ID")
             else:

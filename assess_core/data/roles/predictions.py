@@ -2,32 +2,66 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from assess_core.data.labels import default_positive, match_label, natural_order
-from assess_core.data.model import ModelColumns, PredictionRoles, Predictions, Reading, has_folds
-from assess_core.data.reading.columns import notices_about
-from assess_core.data.roles import names
+from assess_core.data.checks.counts import cases_of, counted_rows
+from assess_core.data.checks.keys import keys_in_step, matched
+from assess_core.data.checks.label_sets import reordered_labels, with_label_sets
+from assess_core.data.checks.partitions import training_rows, training_rows_of
+from assess_core.data.checks.settling import Draft, in_force, settle
+from assess_core.data.checks.subjects import group_codes
+from assess_core.data.labels import natural_order
+from assess_core.data.model import (
+    ModelColumns,
+    ModelOutput,
+    PredictionRoles,
+    Predictions,
+    Reading,
+    has_folds,
+)
+from assess_core.data.phrases import quote
+from assess_core.data.reading.columns import notices_about, require_columns, with_rows
+from assess_core.data.roles import directions
 from assess_core.data.roles import prediction_notices as notices
-from assess_core.data.roles.agreement import RELATED, Codes, kappa
-from assess_core.data.roles.layout import Layout, arrange, is_model_name
+from assess_core.data.roles.agreement import Codes
+from assess_core.data.roles.codings import own_codes
+from assess_core.data.roles.layout import Layout, arrange
 from assess_core.data.roles.model_outputs import (
     blank_lines,
+    is_marker,
     model_output,
     numbers_of,
     with_directions,
 )
 from assess_core.data.roles.others import with_codes_as_text
-from assess_core.data.roles.outputs import in_unit_range
-from assess_core.data.roles.proposal import Proposal, propose
-from assess_core.data.roles.truth import answered_class, named_truth, sample_of
+from assess_core.data.roles.packed import unpacked
+from assess_core.data.roles.prediction_checks import copies_of_truth, related_rows, stacked_models
+from assess_core.data.roles.proposal import (
+    Proposal,
+    propose,
+    propose_roles,
+    under_own_names,
+    which_is_the_truth,
+)
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
+Runs = list[tuple[ModelColumns, Codes]]
+_MODEL_CHECKS = (
+    stacked_models,
+    copies_of_truth,
+    own_codes,
+    directions.unnamed_probabilities,
+    directions.markers,
+    directions.lone_scores,
+    notices.unused_notices,
+)
 
-def _runs(models: list[ModelColumns], layout: Layout) -> list[tuple[ModelColumns, Codes]]:
+
+def _runs(models: list[ModelColumns], layout: Layout) -> Runs:
     """Each model under a name of its own, with its line for each prediction."""
     uses = Counter(model.name for model in models)
     runs = []
@@ -53,122 +87,173 @@ def _complete(layout: Layout, dropped: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return ~lost[layout.rows]
 
 
-def _has_classes(found: Proposal, truth: Codes, keep: NDArray[np.bool_]) -> list[str]:
-    present = np.bincount(truth[keep], minlength=len(found.truth.names)) > 0
-    return [name for name, occurs in zip(found.truth.names, present, strict=True) if occurs]
+def _outputs(
+    found: Proposal, runs: Runs, layout: Layout, keep: NDArray[np.bool_], classes: tuple[str, ...]
+) -> tuple[Codes, tuple[ModelOutput, ...]]:
+    """The truth of each line as a position in the classes, and each model's output."""
+    labels = found.truth
+    truth = labels.renamed([n if n in classes else None for n in labels.names], classes).codes
+    outputs = []
+    for model, at in runs:
+        own = keep & (at >= 0) if layout.separate else keep
+        outputs.append(model_output(found, model, at[own], truth[layout.first_lines[own]], classes))
+    return truth, tuple(outputs)
 
 
-def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Predictions:
-    """Take a table for the truth and the output of some models. What is not stated is proposed."""
-    stated = roles or PredictionRoles()
-    found = propose(table, stated)
+def _reading(found: Proposal, models: list[ModelColumns]) -> Reading:
+    roles, target = found.roles, str(found.roles.target)
+    used = {target, *roles.describing.values(), *(name for m in models for name in m.columns)}
+    return Reading(
+        target,
+        tuple(models),
+        roles.describing,
+        tuple(name for name in found.table.kinds if name not in used),
+        tuple(model.score for model in models if model.score in roles.lower and model.score),
+        tuple(n for m in models if m.scores and numbers_of(found, m)[1] for n in m.score_columns),
+    )
+
+
+def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
+    """`table_rows` says where each line of the proposal's table stands in the user's."""
     table, roles, labels = found.table, found.roles, found.truth
-    target = str(roles.target)
     if not found.models:
         raise notices.no_models(found)
-    # Rows with a gap count here: otherwise one empty cell could turn every lone score round.
-    default = default_positive(labels.names, labels.codes[labels.codes >= 0])
-    positive = roles.positive and labels.names[match_label(roles.positive, labels.names)]
     layout = arrange(table, roles, labels.codes)
-    truth = labels.codes[layout.first_lines]
-    count_blanks = roles.no_answer == "wrong"
-    # To count a blank score as an error, it must be known which class the score speaks for.
-    has_blanks = (layout.lines < 0).any() or any(blank_lines(found, m).any() for m in found.models)
-    pinned = positive or (default if count_blanks and has_blanks else None)
-    models = with_directions(found, default, pinned)
-    runs = _runs(models, layout)
-    blanks = {m.name: (truth >= 0) & ((at < 0) | blank_lines(found, m)[at]) for m, at in runs}
-    dropped = (truth < 0) | (False if count_blanks else np.logical_or.reduce(list(blanks.values())))
+    known = labels.codes[layout.first_lines] >= 0
+    wrong, excused, dropped = {}, {}, ~known
+    for model, at in _runs(found.models, layout):
+        blank = known & np.where(at < 0, not layout.separate, blank_lines(found, model)[at])
+        if not blank.any():
+            continue
+        # A marker that was not measured is no wrong answer.
+        if roles.no_answer == "wrong" or not (roles.no_answer or is_marker(found, model)):
+            wrong[model.name] = int(blank.sum())
+        else:
+            excused[model.name], dropped = int(blank.sum()), dropped | blank
     keep = _complete(layout, dropped)
-    true = _has_classes(found, truth, keep)
-    gaps = notices.gap_notices(found, layout, blanks, keep, too_few=len(true) < 2)
-
+    gaps = [
+        *notices.wrong_for_silence(wrong, for_all=not excused),
+        *notices.gap_notices(found, layout, excused, keep),
+    ]
+    # To count a blank score as an error, it must be known which class the score speaks for.
+    models = with_directions(found, pinned=bool(wrong))
+    rows, lines = np.arange(keep.sum()), layout.first_lines[keep]
+    true = [labels.names[code] for code in np.flatnonzero(np.bincount(labels.codes[lines]))]
     # A class that only a model's probabilities name comes last, so a true pair stays the first two.
-    named = {label for model in models for label in model.scores}
-    classes = (*true, *natural_order(named - set(true)))
-    truth = labels.renamed([n if n in true else None for n in labels.names], classes).codes
-    first = layout.first_lines[keep]
-    outputs = [model_output(found, m, at[keep], truth[first], classes) for m, at in runs]
-    rows, lines = np.arange(len(first)), first
+    classes = (*true, *natural_order({label for m in models for label in m.scores} - set(true)))
+    truth, outputs = _outputs(found, _runs(models, layout), layout, keep, classes)
     if layout.repeats.any():
         _, starts, rows = np.unique(layout.rows[keep], return_index=True, return_inverse=True)
-        lines = first[starts]
+        lines = lines[starts]
     frame = with_codes_as_text(table, table.kinds)
     if not np.array_equal(lines, np.arange(len(frame))):
         frame = frame.take(lines).reset_index(drop=True)
-
-    used = {target, *roles.layout.values(), *(name for m in models for name in m.columns)}
-    left_out = tuple(name for name in table.kinds if name not in used)
-    lower = tuple(model.score for model in models if model.score in roles.lower and model.score)
-    shares = tuple(
-        n for m in models if m.scores and numbers_of(found, m)[1] for n in m.score_columns
-    )
-    numbers = [name for m in models for name in m.columns if name != m.label]
     made = Predictions(
         name=table.name,
-        stated=replace(stated, target=target),
-        reading=Reading(target, tuple(models), roles.layout, left_out, lower, shares),
+        roles=roles,
+        reading=_reading(found, models),
         classes=classes,
-        positive=next((c for c in (positive, default) if c in true), true[0]),
+        positive=next((c for c in (found.positive, found.default_positive) if c in true), true[0]),
         truth=truth[lines],
         frame=frame,
-        row_numbers=lines + 1,
+        row_numbers=table_rows[lines] + 1,
         rows=rows,
         folds=layout.folds[keep],
         repeats=layout.repeats[keep],
-        models=tuple(outputs),
+        models=outputs,
         strays=dict(sum((each.strays for each in found.answers.values()), Counter()).most_common()),
+        separate=layout.separate,
     )
     said = (
-        *notices_about(table, numbers, labels=used),
-        *found.notices,
-        *notices.unused_notices(found),
         *gaps,
         *notices.answer_notices(found, made),
-        *notices.direction_notices(found, made),
         *notices.layout_notices(found, layout, made),
-        *notices.dependence_notices(made),
     )
     return replace(made, notices=said)
 
 
-def _has_shares(table: Table) -> bool:
-    """Whether some neighbouring columns of fractions add up to one in the top rows."""
-    top = table.frame.head(20).select_dtypes("number").to_numpy()
-    sums = np.cumsum(np.nan_to_num(top[:, ((top > 0) & (top < 1)).any(axis=0)]), axis=1)
-    sums = np.column_stack([np.zeros(len(top)), sums])
-    windows = (sums[:, size:] - sums[:, :-size] for size in range(2, 12))
-    return any((np.abs(each - 1) < 0.05).all(axis=0).any() for each in windows)
+def _grouped(made: Predictions, roles: PredictionRoles) -> Predictions:
+    if not (name := roles.group):
+        return made
+    if made.frame[name].nunique() < 2:
+        raise AssessError(
+            f"The column {quote(name)} has the same value in every row, so it can't name the "
+            "subjects. Choose another column.",
+            setting="group",
+        )
+    left_out = tuple(each for each in made.reading.left_out if each != name)
+    reading = replace(made.reading, layout=roles.describing, left_out=left_out)
+    return replace(made, roles=roles, reading=reading, groups=group_codes(made.frame[name]))
 
 
-def looks_like_predictions(table: Table) -> bool:
-    """Whether the columns show a truth beside predictions, as opposed to a class and its inputs."""
-    table = sample_of(table, list(table.kinds))
-    if answered_class(table):
-        return True
-    hinted = any(names.says(name, names.PREDICTION | names.MODEL) for name in table.kinds)
-    if not (hinted or _has_shares(table) or named_truth(table, list(table.kinds))):
-        return False  # most training tables end here, which spares them the search
-    try:
-        found = propose(table, PredictionRoles())
-    except AssessError:
-        return False
-    frame, truth = found.table.frame, found.truth.codes
-    outputs = [m for m in found.models if m.label or in_unit_range(frame[[*m.columns]].to_numpy())]
-    stacked = found.roles.model_column and is_model_name(found.roles.model_column)
-    if any(
-        stacked or len(model.columns) > 2 or names.says(model.name, names.PREDICTION)
-        for model in outputs
-    ):
-        return True
-    if not named_truth(found.table, [str(found.roles.target)]):
-        return False
-    # A column called "Actual" may be an input like any other, beside a class that it can't explain.
-    agreeing = any(kappa(each.codes, truth) >= RELATED for each in found.answers.values())
-    alone = not any(each.values for each in found.unused.values())
-    scored = any(names.says(model.name, names.OUTPUT) for model in found.models)
-    return (
-        agreeing
-        or scored
-        or (alone and len(outputs) in (0, len(found.models)) and bool(found.models))
+def _counted(made: Predictions, times: Codes) -> Predictions:
+    """With each row as many times as it has cases."""
+    copies, again = np.repeat(np.arange(len(times)), times), times[made.rows]
+    picked = np.repeat(np.arange(len(made.rows)), again)
+    nth = np.arange(len(picked)) - np.repeat(np.cumsum(again) - again, again)
+
+    def repeated(model: ModelOutput, place: int) -> ModelOutput:
+        own = again[made.folds == place] if made.separate else again
+        predicted, scores = (
+            None if each is None else np.repeat(each, own, axis=0)
+            for each in (model.predicted, model.scores)
+        )
+        return replace(model, predicted=predicted, scores=scores)
+
+    return replace(
+        made,
+        truth=made.truth[copies],
+        frame=made.frame.take(copies).reset_index(drop=True),
+        row_numbers=made.row_numbers[copies],
+        groups=None if made.groups is None else made.groups[copies],
+        rows=(np.cumsum(times) - times)[made.rows[picked]] + nth,
+        folds=made.folds[picked],
+        repeats=made.repeats[picked],
+        models=tuple(repeated(model, place) for place, model in enumerate(made.models)),
     )
+
+
+def _rows_to_score(table: Table, roles: PredictionRoles) -> tuple[Table, Codes]:
+    """The table in step and without rows that don't count, and where its rows came from."""
+    table = matched(table, roles.match_by) if roles.match_by else table
+    keep = np.ones(len(table.frame), dtype=bool)
+    if roles.partition:
+        keep &= ~training_rows_of(table, roles.partition)
+    if roles.count:
+        keep &= cases_of(table, roles.count) > 0
+    rows = np.flatnonzero(keep)
+    return (table if keep.all() else with_rows(table, rows)), rows
+
+
+def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Predictions:
+    """Take a table for the truth and the output of some models. What is not stated is proposed."""
+    whole = unpacked(table)
+    require_columns(whole, "the truth and at least one model's predictions")
+    stated = under_own_names(whole, roles or PredictionRoles())
+    stated, _, about_rows = settle(
+        stated, partial(Draft, whole), keys_in_step, training_rows, counted_rows
+    )
+    table, table_rows = _rows_to_score(whole, stated)
+    placed, rivals = propose_roles(table, stated)
+    if rivals:
+        raise which_is_the_truth([str(placed.target), *rivals])
+    labelled = [str(placed.target), *(name for name in table.kinds if name not in placed.assigned)]
+    about_rows += reordered_labels(table, labelled, stated.label_sets)
+    if (placed := in_force(placed, about_rows)).label_sets:
+        table = with_label_sets(table, labelled)
+    placed, found, about_models = settle(placed, partial(propose, table, stated), *_MODEL_CHECKS)
+    made = _assembled(found, table_rows)
+    _, made, about_subjects = settle(found.roles, partial(_grouped, made), related_rows)
+    if stated.count:
+        made = _counted(made, cases_of(whole, stated.count)[made.row_numbers - 1])
+    numbers = [name for m in found.models for name in m.columns if name != m.label]
+    said = (
+        *notices_about(table, numbers, labels=table.kinds.keys() - made.reading.left_out),
+        *about_rows,
+        *found.truth.notices,
+        *about_subjects,
+        *about_models,
+        *made.notices,
+        *notices.spanning_notices(made),
+    )
+    return replace(made, roles=replace(in_force(stated, said), target=placed.target), notices=said)

@@ -1,12 +1,13 @@
 """From what the user states about a table of predictions to a role for every column."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from assess_core.data.labels import match_label
-from assess_core.data.model import ModelColumns, PredictionRoles
+from assess_core.cache import cached_property
+from assess_core.data.labels import default_positive, match_label
+from assess_core.data.model import CASE_ROLES, ModelColumns, PredictionRoles
 from assess_core.data.phrases import listing, quote
-from assess_core.data.reading.columns import find_column, lookup, require_columns
+from assess_core.data.reading.columns import find_column, lookup
 from assess_core.data.roles.answers import Answers, read_answers
 from assess_core.data.roles.grouping import group_outputs, propose_models, too_few_scores
 from assess_core.data.roles.layout import names_folds, propose_layout, same_for_each_row
@@ -15,7 +16,7 @@ from assess_core.data.roles.packed import unpacked
 from assess_core.data.roles.targets import Labels, check_classes, read_labels
 from assess_core.data.roles.truth import named_truth, propose_truth
 from assess_core.data.table import Table
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError, Choice
 
 NO_ANSWER_RULES = ("leave-out", "wrong")
 _ROLE_WORDS = {
@@ -24,6 +25,8 @@ _ROLE_WORDS = {
     "repeat": "the repeats",
     "row_key": "the row key",
     "model_column": "the models' names",
+    "count": "the counts",
+    "partition": "the marks of training rows",
 }
 
 
@@ -33,12 +36,22 @@ class Proposal:
 
     table: Table
     roles: PredictionRoles  # under the table's own names, with the truth and the layout filled in
+    stated: PredictionRoles  # before that
     truth: Labels
     models: list[ModelColumns]
     answers: dict[str, Answers]  # of each model's label column
     by_position: list[ModelColumns]  # the models whose columns were given classes in their order
     unused: dict[str, Unused]
-    notices: list[Notice]
+
+    @cached_property
+    def default_positive(self) -> str:
+        # Rows with a gap count here: otherwise one empty cell could turn every lone score round.
+        return default_positive(self.truth.names, self.truth.codes[self.truth.codes >= 0])
+
+    @property
+    def positive(self) -> str:
+        stated, classes = self.roles.positive, self.truth.names
+        return classes[match_label(stated, classes)] if stated else self.default_positive
 
 
 def _class(label: str, classes: Sequence[str], setting: str) -> str:
@@ -48,9 +61,9 @@ def _class(label: str, classes: Sequence[str], setting: str) -> str:
         raise AssessError(str(error), setting=setting) from None
 
 
-def _resolve(table: Table, roles: PredictionRoles) -> PredictionRoles:
+def under_own_names(table: Table, roles: PredictionRoles) -> PredictionRoles:
     """The roles under the table's own column names, with no column in two of them."""
-    if roles.no_answer not in NO_ANSWER_RULES:
+    if roles.no_answer not in (None, *NO_ANSWER_RULES):
         raise AssessError(
             f"A missing answer can't count as {quote(roles.no_answer)}. Choose from "
             f"{listing(NO_ANSWER_RULES)}.",
@@ -71,7 +84,7 @@ def _resolve(table: Table, roles: PredictionRoles) -> PredictionRoles:
     for setting in _ROLE_WORDS:
         if wanted := getattr(roles, setting):
             taken[name := claim(wanted, setting)] = setting
-            if setting != "target" and table.frame[name].nunique() < 2:
+            if setting not in ("target", *CASE_ROLES) and table.frame[name].nunique() < 2:
                 raise AssessError(
                     f"The column {quote(name)} can't hold {_ROLE_WORDS[setting]}: that needs at "
                     "least two values. Choose another.",
@@ -100,10 +113,21 @@ def _resolve(table: Table, roles: PredictionRoles) -> PredictionRoles:
             given.confidence and numbers(given.confidence, "models"),
         )
 
+    def several(setting: str) -> tuple[str, ...]:
+        return tuple(find_column(table, name, setting=setting) for name in getattr(roles, setting))
+
+    # The subject may be the row key as well.
+    group = roles.group and find_column(table, roles.group, setting="group")
+    if group and taken.get(group) != "row_key":
+        claim(group, "group")
     return replace(
         roles,
+        group=group,
+        include=several("include"),
+        match_by=several("match_by"),
+        score_classes={numbers(n, "score_classes"): c for n, c in roles.score_classes.items()},
         models=tuple(map(model, roles.models)),
-        exclude=tuple(find_column(table, name, setting="exclude") for name in roles.exclude),
+        exclude=several("exclude"),
         scores=tuple(numbers(name, "scores") for name in roles.scores),
         lower=tuple(numbers(name, "lower") for name in roles.lower),
     )
@@ -160,29 +184,35 @@ def _stated_columns(roles: PredictionRoles) -> set[str]:
     models = (
         model.columns if isinstance(model, ModelColumns) else [model] for model in roles.models
     )
-    return {*roles.exclude, *roles.scores, *roles.lower, *(n for each in models for n in each)}
+    return {*roles.scores, *roles.lower, *roles.include, *(n for each in models for n in each)}
 
 
-def propose_roles(table: Table, stated: PredictionRoles) -> tuple[PredictionRoles, list[Notice]]:
-    """The roles with the truth and the layout filled in. The table is already unpacked."""
-    roles = _resolve(table, stated)
-    taken = {roles.target, *roles.layout.values(), *_stated_columns(roles)}
+def propose_roles(table: Table, roles: PredictionRoles) -> tuple[PredictionRoles, list[str]]:
+    """The roles with the truth and the layout filled in, and the columns that rival that truth."""
+    taken = roles.assigned - {roles.group} | _stated_columns(roles)
     free = [name for name in table.kinds if name not in taken]
     declared = table.declared_target if table.declared_target in free else None
     roles = replace(roles, target=roles.target or declared or named_truth(table, free))
     roles = propose_layout(table, [name for name in free if name != roles.target], roles)
     if roles.target:
         return roles, []
-    spoken = {*roles.layout.values(), *roles.exclude}
-    columns = [name for name in table.kinds if name not in spoken]
+    columns = [name for name in table.kinds if name not in roles.assigned]
     if not (free := [name for name in free if name in columns]):
         raise AssessError(
             "Every column has another role, so none is left for the truth. Choose its column.",
             setting="target",
         )
     free = same_for_each_row(table, free, roles)
-    target, notices = propose_truth(table, columns, free, replace(roles, answers={}))
-    return replace(roles, target=target), notices
+    target, *rivals = propose_truth(table, columns, free, replace(roles, answers={}))
+    return replace(roles, target=target), rivals
+
+
+def which_is_the_truth(columns: Sequence[str]) -> AssessError:
+    return AssessError(
+        f"Nothing in the file shows which column holds the truth: {listing(columns, most=5)} could "
+        "each be it. Which is it?",
+        choices=[Choice("The truth is in", {"target": name}, name) for name in columns[:5]],
+    )
 
 
 def describing_rows(table: Table, stated: PredictionRoles, names: Sequence[str]) -> PredictionRoles:
@@ -191,25 +221,47 @@ def describing_rows(table: Table, stated: PredictionRoles, names: Sequence[str])
         return stated
     table = unpacked(table)
     found = [name for wanted in names if (name := lookup(wanted, table.kinds))]
-    roles = propose_roles(table, stated)[0]
+    roles = propose_roles(table, under_own_names(table, stated))[0]
     truth = roles.target if stated.target else named_truth(table, list(table.kinds))
-    kept = {truth, *roles.layout.values(), *_stated_columns(roles)}
+    kept = {truth, *roles.describing.values(), *roles.exclude, *_stated_columns(roles)}
     return replace(stated, exclude=(*stated.exclude, *(n for n in found if n not in kept)))
 
 
-def propose(table: Table, stated: PredictionRoles) -> Proposal:
-    """Keep what the user states, and work out the rest from what the columns hold."""
-    table = unpacked(table)
-    require_columns(table, "the truth and at least one model's predictions")
-    roles, notices = propose_roles(table, stated)
+def _truth(table: Table, roles: PredictionRoles, columns: Sequence[str]) -> Labels:
     target = str(roles.target)
-    truth = read_labels(table, target)
-    notices += [*truth.notices, *check_classes(table, target, truth, can_state=False)]
+
+    def answered(label: str) -> bool:
+        """Whether some model knows the label for a class."""
+        classes = read_labels(table, target, roles=replace(roles, class_labels=(label,))).names
+        found = find_outputs(table, columns, classes, roles)
+        labels = (each.codes for each in found.answers.values())
+        return any(classes.index(label) in codes for codes in labels) or any(
+            len(model.scores) == len(classes) for model in found.scores
+        )
+
+    truth = read_labels(table, target, roles=roles, answered=answered)
+    check_classes(table, target, truth, stated=bool(roles.count), can_state=False)
+    return truth
+
+
+def _with_stated_classes(model: ModelColumns, stated: Mapping[str, str]) -> ModelColumns:
+    scores = {stated.get(name, label): name for label, name in model.scores.items()}
+    if len(scores) < len(model.scores):
+        raise AssessError(
+            f"Two columns of {quote(model.name)} would be of one class. Give each its own.",
+            setting="score_classes",
+        )
+    return replace(model, scores=scores)
+
+
+def propose(table: Table, stated: PredictionRoles, roles: PredictionRoles) -> Proposal:
+    """Find the models, under the `roles` that `propose_roles` made of the `stated` ones."""
+    target, columns = str(roles.target), [n for n in table.kinds if n not in roles.assigned]
+    truth = _truth(table, roles, columns)
     classes = truth.names
     answers = {key: _class(label, classes, "answers") for key, label in roles.answers.items()}
-    roles = replace(roles, answers=answers)
-    spoken = {target, *roles.layout.values(), *roles.exclude}
-    columns = [name for name in table.kinds if name not in spoken]
+    tied = {n: _class(label, classes, "score_classes") for n, label in roles.score_classes.items()}
+    roles = replace(roles, answers=answers, score_classes=tied)
     folds = [n for n in columns if roles.fold and n not in roles.models and names_folds(table, n)]
     found = find_outputs(table, [name for name in columns if name not in folds], classes, roles)
     found.unused |= dict.fromkeys(folds, Unused("names folds as well"))
@@ -221,11 +273,12 @@ def propose(table: Table, stated: PredictionRoles) -> Proposal:
         models = [model for place, model in enumerate(models) if model not in models[:place]]
         found.unused = {}
     else:
-        models = propose_models(found, target, truth.codes, [*roles.scores, *roles.lower])
+        models = propose_models(found, target, truth.codes, [*_stated_columns(roles), *tied])
     labels = {
         label: found.answers.get(label) or read_answers(table, label, classes, answers)
         for label in filter(None, (model.label for model in models))
     }
-    guessed = [model for model in models if model in found.by_position]
+    guessed = [m for m in models if m in found.by_position and tied.keys().isdisjoint(m.columns)]
+    models = [_with_stated_classes(model, tied) for model in models]
     unused = {name: found.unused[name] for name in table.kinds if name in found.unused}
-    return Proposal(table, roles, truth, models, labels, guessed, unused, notices)
+    return Proposal(table, roles, stated, truth, models, labels, guessed, unused)

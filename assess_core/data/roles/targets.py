@@ -1,22 +1,33 @@
 """Reading a column as class labels, and refusing one that holds no classes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
+from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, lookup, number_text
 from assess_core.data.labels import conventional_positive, label_key, natural_order
 from assess_core.data.limits import MAX_CLASSES
+from assess_core.data.model import PredictionRoles, Roles
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import name_words, text_of
 from assess_core.data.table import Table
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError, Choice, Notice
 
-_CLASS_NAMES = frozenset({"class", "label", "target", "outcome", "diagnosis", "survived"})
-_DOMINANT = 0.9  # the share of the commonest class from which the imbalance is strong
+# The plainest first. A "class" may be that of a ticket, and a "diagnosis" the reason for a visit.
+_CLASS_WORDS = (
+    *("target", "label", "labels", "outcome", "survived", "churn", "churned", "y"),
+    *("class", "diagnosis"),
+)
+_OUTCOME_WORDS = frozenset(
+    {"default", "fraud", "died", "death", "dead", "alive", "disease", "result", "response"}
+    | {"status", "readmitted", "survival", "spam", "species"}
+)
+_ASIDE = frozenset({"is", "true", "actual", "final", "variable", "var", "the", "yes", "no"})
+_GAP_CODE = r"-?9+|-?9{2,}[78]|-1|-[78]{2,}"
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
 
 
@@ -66,11 +77,18 @@ def _too_many(
 
 
 def read_labels(
-    table: Table, name: str, *, literal: bool = False, classes: Sequence[str] = ()
+    table: Table,
+    name: str,
+    *,
+    literal: bool = False,
+    classes: Sequence[str] = (),
+    roles: Roles | PredictionRoles | None = None,
+    answered: Callable[[str], bool] | None = None,
 ) -> Labels:
     """A column's labels. `literal` makes a label of every word, "NA" included.
 
-    Where the `classes` are known from another column, they decide whether "NA" is one.
+    Whether "NA" or -1 is a class is up to the `roles`, or else to the `classes` where another
+    column has shown them. A code such as -1 is one if it is common, or if a model `answered` it.
     """
     numeric = table.kinds[name] == "number"
     plain = numeric and name not in table.written
@@ -103,29 +121,63 @@ def read_labels(
         else LIKELY_GAPS | _WORDS_FOR_UNKNOWN
     )
     others = {spelling[keys[text]]: rows[text] for text in texts if text not in markers}
-    for position, text in enumerate(texts):
-        if literal or text not in markers or (text == "-" and "+" in others):
+    numbered = _codes_for_gaps(list(others))
+    others = {label: size for label, size in others.items() if label not in numbered}
+    stated = roles or Roles()
+    gaps, kept = ({*map(label_key, each)} for each in (stated.gap_labels, stated.class_labels))
+    for position, (text, label) in enumerate(zip(texts, map(str, list(names)), strict=True)):
+        if label_key(label) in gaps - kept:
+            names[position] = None
+        if literal or label_key(label) in gaps | kept or (text == "-" and "+" in others):
+            continue
+        if text not in markers and label not in numbered:
             continue
         if classes:
-            names[position] = text if text in classes else None
+            names[position] = label if label in classes else None
             continue
         # A mark is a class only where it is about as common as the other classes.
-        common = rows[text] >= min(others.values(), default=0) / 2 and rows[text] >= len(codes) / (
-            4 * len(texts)
+        is_class = rows[text] >= max(
+            min(others.values(), default=0) / 2, len(codes) / 4 / len(texts)
         )
-        answers = text != "None" and (numeric or conventional_positive(list(others)))
-        if common and not answers:
-            said = (
-                f"was taken as a class, with {count(rows[text], 'row')}. If it means that the "
-                "class is unknown, add it to the marks for a missing value."
-            )
-        else:
-            names[position] = None
-            said = "was taken as a gap. If it is a class, set the column's type to category."
-        setting = "types" if names[position] is None else "missing"
-        message = f"In the column {quote(name)}, {quote(text)} {said}"
-        notices.append(Notice(message, "gap_or_class", (name,), setting, values=(text,)))
+        if label in numbered:
+            is_class = not numbered[label] and (answered(label) if answered else is_class)
+            if is_class:
+                continue
+        elif text != "None" and (numeric or conventional_positive(list(others))):
+            is_class = False
+        names[position] = label if is_class else None
+        notices.append(_gap_or_class(name, label, rows[text], is_class=is_class))
     return Labels(labels.codes, labels.names, tuple(notices)).renamed(names)
+
+
+def _codes_for_gaps(labels: Sequence[str]) -> dict[str, bool]:
+    """The labels such as -1 or 999 that stand apart from the rest, and whether they surely do."""
+    keys = {label: label_key(label) for label in labels}
+    codes = [label for label, key in keys.items() if re.fullmatch(_GAP_CODE, key)]
+    rest = [keys[label] for label in labels if label not in codes]
+    numbers = pd.to_numeric(pd.Series(rest, dtype=object), errors="coerce")
+    if len(rest) < 2 or (numbers < 0).any():
+        return {}
+    top = numbers.max() if numbers.notna().any() else 0  # among words, any of them stands apart
+    sizes = {label: float(keys[label]) for label in codes}
+    return {
+        label: abs(size) >= 10 * top or size == -9
+        for label, size in sizes.items()
+        if size < 0 or size >= 2 * top
+    }
+
+
+def _gap_or_class(name: str, label: str, rows: int, *, is_class: bool) -> Notice:
+    as_class = Choice("It is a class", {"class_labels": [label]})
+    as_gap = Choice("It means that the class is unknown", {"gap_labels": [label]})
+    taken, other = (as_class, as_gap) if is_class else (as_gap, as_class)
+    text = (
+        f"In the column {quote(name)}, {quote(label)} ({count(rows, 'row')}) was taken as a "
+        f"{'class' if is_class else 'gap'}."
+    )
+    return Notice(
+        text, "gap_or_class", (name,), values=(label,), choices=(other,), applied=taken.settings
+    )
 
 
 def _loose_key(label: str) -> str:
@@ -150,7 +202,7 @@ def in_terms_of(labels: Labels, classes: Sequence[str]) -> Labels:
 
 def check_classes(
     table: Table, name: str, labels: Labels, *, stated: bool = False, can_state: bool = True
-) -> list[Notice]:
+) -> None:
     """Refuse labels that are no classes. `stated` is the user's word that they are."""
     sizes = labels.sizes()
     different, rows, numeric = len(sizes), int(sizes.sum()), table.kinds[name] == "number"
@@ -168,38 +220,51 @@ def check_classes(
     measured = fractions and (different > 12 or different > max(rows / 3, 2))
     if different > MAX_CLASSES or (not stated and (scattered or measured)):
         raise _too_many(name, different, rows, numbers=numeric, can_state=can_state)
-    if numeric and not stated and different > 15 and sizes.max() > 4 * sizes.min():
-        text = (
-            f"The class column {quote(name)} holds {different} different numbers, and each was "
-            "taken as a class. If it is a measurement, these scores mean little, since a near miss "
-            "counts as wrong: choose another class column, or sort the values into a few bands."
+    uneven = numeric and different > 15 and sizes.max() > 4 * sizes.min()
+    if uneven and can_state and not stated and {"class", "label"}.isdisjoint(name_words(name)):
+        raise AssessError(
+            f"The class column {quote(name)} holds {different} different numbers. If it is a "
+            "measurement, choose another class column, or sort its values into a few bands.",
+            setting="target",
+            choices=[Choice("Each number is a class", {"types": {name: "category"}})],
         )
-        return [Notice(text, "measurement", (name,), "target", serious=True)]
-    return []
 
 
-def imbalance_notice(name: str, labels: Labels) -> list[Notice]:
-    """Warn before any training that accuracy will say little."""
-    sizes = labels.sizes()
-    share, commonest = sizes.max() / sizes.sum(), labels.names[sizes.argmax()]
-    text = (
-        f"The classes of {quote(name)} are strongly unbalanced: {sizes.max():,} of "
-        f"{count(sizes.sum(), 'row')} are {quote(commonest)}, so a high accuracy says little. "
-        "Choose balanced accuracy, F1 or average precision as the metric."
-    )
-    return [Notice(text, "class_imbalance", (name,), "metric")] if share >= _DOMINANT else []
+def as_classes(table: Table, name: str) -> Labels | None:
+    """The column's labels, if it could hold classes."""
+    if table.kinds[name] == "date" or table.frame[name].head(3000).nunique() > 1000:
+        return None
+    try:
+        labels = read_labels(table, name)
+        check_classes(table, name, labels, can_state=False)
+    except AssessError:
+        return None
+    return labels
 
 
-def likelier_target_notice(target: str, inputs: Sequence[str]) -> list[Notice]:
-    """Point to an input whose name says that it, and not the last column, is the class."""
-    named = [name for name in inputs if name.casefold() in _CLASS_NAMES]
-    if not named or not _CLASS_NAMES.isdisjoint(name_words(target)):
-        return []
-    text = (
-        f"The last column, {quote(target)}, was taken for the class, and {quote(named[0])} for an "
-        f"input. If {quote(named[0])} is what you want to predict, choose it as the class column."
-    )
-    return [Notice(text, "target_guess", (named[0],), "target")]
+def _class_word(name: str, columns: Sequence[str]) -> int | None:
+    """How plainly the whole name says "class": the less, the plainer."""
+    words = {word for word in name_words(name) if word not in _ASIDE | {"0", "1"}}
+    coordinate = words == {"y"} and (len(name) > 1 or lookup("x", columns))
+    named = words and words <= {*_CLASS_WORDS} and not coordinate
+    return min(map(_CLASS_WORDS.index, words)) if named else None
+
+
+def named_class(table: Table, free: Sequence[str]) -> Iterator[Notice]:
+    """Take a column that is named as a class for the class, in place of the last."""
+    *others, last = free
+    ranks = {n: rank for n in others if (rank := _class_word(n, free)) is not None}
+    name = next((n for n in sorted(ranks, key=ranks.__getitem__) if as_classes(table, n)), None)
+    if name is None:
+        return
+    usable, words = as_classes(table, last), {*name_words(last)}
+    doubtful = _CLASS_WORDS[ranks[name]] in ("class", "diagnosis")
+    if not (usable and (words & {*_CLASS_WORDS} or (doubtful and words & _OUTCOME_WORDS))):
+        undo = Choice("Predict the last column", {"target": last}, last)
+        text = f"The class is {quote(name)}, going by its name, and not the last column."
+        yield Notice(
+            text, "target_guess", (name,), choices=(undo,) * bool(usable), applied={"target": name}
+        )
 
 
 def unlabelled_notice(name: str, size: int, *, where: str = "") -> list[Notice]:

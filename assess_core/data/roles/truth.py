@@ -7,15 +7,13 @@ import numpy as np
 
 from assess_core.data.labels import conventional_positive
 from assess_core.data.model import PredictionRoles
-from assess_core.data.phrases import listing, quote
-from assess_core.data.reading.columns import name_words, plainly_called
+from assess_core.data.reading.columns import name_words, plainly_called, with_rows
 from assess_core.data.roles import names
 from assess_core.data.roles.agreement import RELATED, kappa, separation
 from assess_core.data.roles.grouping import group_outputs
 from assess_core.data.roles.outputs import Outputs, find_outputs, in_unit_range
-from assess_core.data.roles.targets import Labels, check_classes, read_labels
+from assess_core.data.roles.targets import Labels, as_classes
 from assess_core.data.table import Table
-from assess_core.errors import AssessError, Notice
 
 # Names without their spaces and underscores, the plainest first.
 TRUTH_NAMES = (
@@ -40,34 +38,15 @@ class _Candidate:
     hints: tuple[bool, ...]  # too slight to be sure by
 
 
-def as_classes(table: Table, name: str) -> Labels | None:
-    """The column's labels, if it could hold classes."""
-    if table.kinds[name] == "date" or table.frame[name].head(_MOST_ROWS).nunique() > 1000:
-        return None
-    try:
-        labels = read_labels(table, name)
-        check_classes(table, name, labels)
-    except AssessError:
-        return None
-    return labels
-
-
 def sample_of(table: Table, columns: Sequence[str]) -> Table:
     """Enough rows and columns to tell roles by. Predictions stand at either end of the inputs."""
     half = _MOST_COLUMNS // 2
     columns = list(dict.fromkeys([*columns[:half], *columns[-half:]]))
     size = len(table.frame)
     rows = np.sort(np.random.default_rng(0).choice(size, min(size, _MOST_ROWS), replace=False))
-    return replace(
-        table,
-        frame=table.frame[columns].take(rows).reset_index(drop=True),
-        kinds={name: table.kinds[name] for name in columns},
-        written={
-            n: text.take(rows).reset_index(drop=True)
-            for n, text in table.written.items()
-            if n in columns
-        },
-    )
+    kinds = {name: table.kinds[name] for name in columns}
+    written = {name: text for name, text in table.written.items() if name in kinds}
+    return with_rows(replace(table, frame=table.frame[columns], kinds=kinds, written=written), rows)
 
 
 def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -> _Candidate:
@@ -166,24 +145,18 @@ def answered_class(table: Table) -> str | None:
 
 def propose_truth(
     table: Table, columns: Sequence[str], free: Sequence[str], roles: PredictionRoles
-) -> tuple[str, list[Notice]]:
-    """One of the `free` columns, judged beside all `columns`; with a notice if it is a guess."""
+) -> list[str]:
+    """Of the `free` columns, judged beside all `columns`, the truth; several if it is a toss-up."""
     if named := named_truth(table, free):
-        return named, []
+        return [named]
     candidates = _candidates(sample_of(table, columns), free, roles)
     if not candidates:
-        return plainly_called(free, (*TRUTH_NAMES, *_CLASS_NAMES)) or free[-1], []
+        return [plainly_called(free, (*TRUTH_NAMES, *_CLASS_NAMES)) or free[-1]]
     best = max(each.evidence for each in candidates)
     level = [each for each in candidates if each.evidence == best]
     strongest = max(each.strength for each in level)
     level = [each for each in level if each.strength > strongest - RELATED]
     chosen = max(level, key=lambda each: (each.hints, free.index(each.name))).name
-    others = [each.name for each in level if each.name != chosen]
-    text = (
-        f"Nothing in the file shows which column holds the truth. {quote(chosen)} was taken, but "
-        f"{listing(others, most=4)} could be it as well. If the guess is wrong, so is every score: "
-        "choose the column with the truth."
-    )
-    return chosen, [
-        Notice(text, "truth_guess", (chosen, *others), "target", True)
-    ] if others else []
+    # It makes no difference which of two copies is taken.
+    rivals = [each.name for each in level if not table.frame[each.name].equals(table.frame[chosen])]
+    return [chosen, *rivals]

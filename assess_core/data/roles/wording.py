@@ -8,6 +8,9 @@ LAYOUT_TITLES = {
     "repeat": "Repeat",
     "row_key": "Row key",
     "model_column": "Model names",
+    "group": "Subjects",
+    "count": "Cases in each row",
+    "partition": "Marks of training rows",
 }
 
 

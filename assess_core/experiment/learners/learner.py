@@ -15,7 +15,9 @@ from assess_core.experiment.learners.parameters import Value
 
 MOST_LEARNERS = 30
 MOST_CANDIDATES = 1000
+# The lecture's three for a bundled table, and three that suit most tables for the user's own.
 DEFAULT_LEARNERS = ("adaboost", "stump", "tree")
+OWN_TABLE_LEARNERS = ("logistic", "forest", "boosting")
 
 
 @dataclass(frozen=True, eq=False)

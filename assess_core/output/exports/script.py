@@ -116,11 +116,12 @@ class _Writer:
         }
 
     def roles(self, recipe: recipes.FromPredictions, role: str) -> dict[str, Any]:
-        """What the user stated. The same table gives the same proposal for the rest."""
+        """Those in force. The same table gives the same proposal for the rest."""
         given = recipe.model_dump(exclude={"function", "data", "reading"}, exclude_defaults=True)
         given["models"] = [
             each if isinstance(each, str) else _model(each) for each in recipe.models or ()
         ] or None
+        given["no_answer"] = recipe.no_answer
         if recipe.answers is None:
             given["answers"] = self._supply(role, "answers", f"a dict of answer to class{role}")
         return given

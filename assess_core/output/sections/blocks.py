@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import pandas as pd
 import plotly.graph_objects as go
 
-from assess_core.errors import Notice
+from assess_core.errors import Choice, Notice
 from assess_core.lessons.steps import Working
 
 Tone = Literal[
@@ -27,6 +27,7 @@ Tone = Literal[
 class Text:
     text: str
     tone: Tone = "plain"
+    choices: tuple[Choice, ...] = ()  # that undo what it says; only a page and the command can
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,4 @@ Block: TypeAlias = Text | Chart | Table | Formulas
 
 
 def notices(found: Iterable[Notice]) -> Iterator[Text]:
-    return (Text(each.text, "warning" if each.serious else "note") for each in found)
+    return (Text(each.text, "warning" if each.serious else "note", each.choices) for each in found)

@@ -68,9 +68,7 @@ def _training(study: Study) -> Iterator[str]:
     if any(each.clusters is not None for each in evaluations):
         grouped = dict.fromkeys(each.roles.group for each in runs if each.roles.group)
         related = f"Rows that share a value of {listing(grouped)}" if grouped else "Duplicated rows"
-        apart = all(each.scheme.keeps_groups_apart for each in runs)
-        kept = " were kept on one side of every split, and" * apart
-        yield f"{related}{kept} were not counted as independent."
+        yield f"{related} were kept on one side of every split, and not counted as independent."
     yield from methods_of_training.preparation(evaluations)
     results = list({e.name: e for each in evaluations for e in each.working}.values())
     yield from methods_of_training.learners(results)

@@ -1,6 +1,6 @@
 """The notices that came with a result. The pressing ones stand beside the answer instead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from assess_core.errors import Notice
 from assess_core.findings.answer import Answer
@@ -9,14 +9,18 @@ from assess_core.output.sections.blocks import Block, notices
 from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
 
 TOPIC = Topic("Notes on the data", page="summary")
-_PRESSING_KINDS = ("failure", "threshold", "pooling", "left_out")
+_PRESSING_KINDS = ("failure", "threshold", "pooling", "left_out", "unknown_label", "time_blocks")
 _MOST_PRESSING = 8
 
 
+def foremost(said: Iterable[Notice]) -> list[Notice]:
+    """What limits the result and then what was decided, as opposed to notes that can be folded."""
+    urgent = (each for each in said if each.serious or each.choices or each.kind in _PRESSING_KINDS)
+    return sorted(urgent, key=lambda each: (not each.serious, not each.applied))[:_MOST_PRESSING]
+
+
 def pressing(found: Answer) -> list[Notice]:
-    """The serious ones first."""
-    urgent = (each for each in found.notices if each.serious or each.kind in _PRESSING_KINDS)
-    return sorted(urgent, key=lambda each: not each.serious)[:_MOST_PRESSING]
+    return foremost(found.notices)
 
 
 def remaining(found: Answer) -> list[Notice]:

@@ -58,8 +58,17 @@ class FromPredictions(StrictModel):
     scores: list[str] = []
     lower: list[str] = []
     answers: dict[str, str] | None = {}  # None if they were left out with the data
-    no_answer: str = "leave-out"
+    no_answer: str | None = "leave-out"  # the only rule there was when this key was absent
     positive: str | None = None
+    group: str | None = None
+    count: str | None = None
+    partition: str | None = None
+    include: list[str] = []
+    match_by: list[str] = []
+    score_classes: dict[str, str] = {}
+    gap_labels: list[str] = []
+    class_labels: list[str] = []
+    label_sets: bool | None = None
     reading: Reading | None = None
 
 

@@ -1,0 +1,105 @@
+"""Rows that each stand for several cases."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assess_core.data.checks.settling import Draft
+from assess_core.data.limits import MAX_CELLS, MAX_ROWS
+from assess_core.data.phrases import count, quote
+from assess_core.data.reading.columns import codes_of, name_words, plainly_called
+from assess_core.data.table import Table
+from assess_core.errors import AssessError, Choice, Notice
+
+_COUNT_WORDS = frozenset(
+    {"freq", "frequency", "frequencies", "count", "counts", "n", "number", "num", "cases", "total"}
+    | {"weight", "weights", "wt", "anzahl", "rows", "size", "tally"}
+)
+_FILLERS = frozenset({"of", "no", "case", "row", "cell", "obs", "patients", "samples", "people"})
+# A plain "weight" is more often that of a body.
+_WEIGHTS = tuple(
+    f"{kind}weight{plural}"
+    for kind in ("sample", "sampling", "case", "row", "instance", "survey")
+    for plural in ("", "s")
+)
+
+
+def _are_counts(table: Table, name: str) -> bool:
+    values = table.frame[name].to_numpy()
+    return table.kinds[name] == "number" and bool(((values >= 0) & (values % 1 == 0)).all())
+
+
+def _once(name: str) -> Choice:
+    return Choice("Count each row once", {"count": "", "exclude": [name]})
+
+
+def _no_counts(name: str) -> AssessError:
+    return AssessError(
+        f"The column {quote(name)} gives each row a weight, but not a whole number of cases, and "
+        "the intervals and tests need cases. Should each row count once?",
+        choices=[_once(name)],
+    )
+
+
+def _lists_combinations(table: Table, name: str) -> bool:
+    """Whether no two rows are alike apart from this column, although by chance some would be."""
+    others, rows = table.frame.drop(columns=name), len(table.frame)
+    if others.head(1000).duplicated().any():
+        return False
+    equal_pairs = rows * (rows - 1) / 2
+    for _, values in others.items():
+        sizes = np.bincount(codes_of(values) + 1)
+        # A saved index or a column of percentages tells every row from the others anyway.
+        equal_pairs *= np.sum((sizes / rows) ** 2) if sizes.max() > 1 else 1
+        if equal_pairs < 0.7:
+            return False
+    telling = [n for n, values in others.items() if not values.is_unique]
+    return len(telling) > 1 and not others[telling].duplicated().any()
+
+
+def _count_column(table: Table, free: list[str]) -> str | None:
+    for name in free:
+        words = set(name_words(name))
+        named = words & _COUNT_WORDS and words <= _COUNT_WORDS | _FILLERS
+        if named and _are_counts(table, name) and _lists_combinations(table, name):
+            return name
+    return None
+
+
+def counted_rows(draft: Draft) -> Iterator[Notice]:
+    """Let declared weights, or the counts of a table of combinations, count."""
+    table, roles = draft.table, draft.roles
+    if roles.count is not None:
+        return
+    stated = {roles.target, *roles.exclude, *roles.include}
+    free = [name for name, kind in table.kinds.items() if kind == "number" and name not in stated]
+    sure = table.declared_weight if table.declared_weight in free else _count_column(table, free)
+    name = sure or plainly_called(free, _WEIGHTS)
+    if name is None or table.frame[name].nunique() < 2 - (name == table.declared_weight):
+        return
+    if not _are_counts(table, name):
+        raise _no_counts(name)
+    total = count(table.frame[name].sum(), "case")
+    if not sure:
+        raise AssessError(
+            f"The column {quote(name)} gives each row a weight. Is that a number of cases, so that "
+            f"there are {total} in all?",
+            choices=[Choice("Each row stands for that many cases", {"count": name}), _once(name)],
+        )
+    text = f"Each row counts as many times as {quote(name)} says, which makes {total}."
+    yield Notice(text, "count", (name,), choices=(_once(name),), applied={"count": name})
+
+
+def cases_of(table: Table, name: str) -> NDArray[np.intp]:
+    """How many cases each row stands for."""
+    if not _are_counts(table, name):
+        raise _no_counts(name)
+    values, most = table.frame[name].to_numpy(), min(MAX_ROWS, MAX_CELLS // len(table.kinds))
+    if not 0 < values.sum() <= most:
+        raise AssessError(
+            f"The counts in {quote(name)} add up to {values.sum():,.0f}. Assess takes from 1 to "
+            f"{most:,} cases for this table.",
+            choices=[_once(name)],
+        )
+    return values.astype(np.intp)

@@ -1,0 +1,129 @@
+"""The checks on which columns of predictions are models, and on how the rows are related."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from assess_core.data.checks.inputs import is_id_name, is_saved_index, is_subject_name
+from assess_core.data.checks.spells import clustering
+from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks
+from assess_core.data.model import Predictions
+from assess_core.data.phrases import count, listing, quote
+from assess_core.data.reading.columns import codes_of
+from assess_core.data.roles import names
+from assess_core.data.roles.layout import FEWEST_CHANGES, is_model_name
+from assess_core.data.roles.proposal import Proposal
+from assess_core.errors import AssessError, Choice, Notice
+
+_FEWEST_ROWS = 20  # of fewer, a model may well get all right
+_MANY_ERRORS = 30  # where the next best makes so many, no model makes none
+_MOST_MODELS = 50
+
+
+def copies_of_truth(found: Proposal) -> Iterator[Notice]:
+    """Leave out a column that is never wrong, unless it could well be a flawless model."""
+    truth, known = found.truth.codes, found.truth.codes >= 0
+    errors = {name: int(np.sum((a.codes != truth)[known])) for name, a in found.answers.items()}
+    implausible = min(filter(None, errors.values()), default=0) >= _MANY_ERRORS
+    if found.roles.models or known.sum() < _FEWEST_ROWS:
+        return
+    for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
+        named = names.says(name, names.OUTPUT | names.LEARNER)
+        if name in found.roles.include or (named and not implausible):
+            continue
+        text = f"The column {quote(name)} equals the truth in every row"
+        undo = Choice("It is a model", {"include": [name]})
+        if all(errors.get(model.name) == 0 for model in found.models):
+            message = f"{text}, and no other holds predictions. Is it a model that is never wrong?"
+            raise AssessError(message, choices=[undo])
+        text += ", so it was left out as a copy."
+        yield Notice(text, "copy_of_truth", (name,), choices=(undo,), applied={"exclude": [name]})
+
+
+def _names_models(name: str, values: pd.Series) -> bool:
+    """Whether a column is like a list of models, as opposed to an input such as a car's model."""
+    if not values.head(5000).nunique() + (len(values) > 5000) > 1 or values.dtype.kind == "M":
+        return False
+    if not is_model_name(name) and not names.says(str(values.iloc[0]), names.LEARNER):
+        return False
+    sizes = values.value_counts()
+    if not 1 < len(sizes) <= min(_MOST_MODELS, len(values) / 3):
+        return False
+    learners = [names.says(str(value), names.LEARNER | names.MODEL) for value in sizes.index]
+    planned = sizes.nunique() == 1 or in_blocks(codes_of(values))
+    return all(learners) or (is_model_name(name) and (planned or any(learners)))
+
+
+def stacked_models(found: Proposal) -> list[Notice]:
+    """Ask where models stand one under another, and nothing shows that they share their rows."""
+    roles, frame = found.roles, found.table.frame
+    if roles.model_column is None:
+        used = {name for model in found.models for name in model.columns} | roles.assigned
+        name = next((n for n in frame if n not in used and _names_models(n, frame[n])), None)
+    elif roles.model_column and not (roles.row_key or found.stated.model_column):
+        first = (frame[roles.model_column] == frame[roles.model_column].iloc[0]).to_numpy()
+        proven = np.count_nonzero(np.diff(found.truth.codes[first])) >= FEWEST_CHANGES
+        name = None if proven else roles.model_column
+    else:
+        name = None
+    if name is None:
+        return []
+    raise AssessError(
+        f"The column {quote(name)} seems to name {count(frame[name].nunique(), 'model')}, "
+        f"{listing(frame[name].dropna().unique(), most=3)}, but no key matches their rows. Are "
+        "they several models?",
+        choices=[
+            Choice("Yes, compare them", {"model_column": name}),
+            Choice("No, all rows are one model's", {"model_column": ""}),
+        ],
+    )
+
+
+def _marks(made: Predictions) -> NDArray[np.float64]:
+    """How well each model did on each prediction of the first repeat."""
+    first = made.repeats == made.repeats[0]
+    truth, marks = made.truth[made.rows[first]], []
+    for model in made.models:
+        if model.predicted is not None:
+            marks.append(model.predicted[first] == truth)
+        elif model.scores is not None:
+            ranks = pd.Series(model.scores[first].reshape(len(truth), -1)[:, -1]).rank(pct=True)
+            marks.append((ranks - ranks.groupby(truth).transform("mean")) * (1 - 2 * (truth > 0)))
+    return np.column_stack(marks).astype(float)
+
+
+def _names_subjects(made: Predictions, name: str) -> bool:
+    """By its name, or because the models' errors come together where it has one value."""
+    values, person, identifier = made.frame[name], is_subject_name(name), is_id_name(name)
+    if values.dtype.kind == "M" or is_saved_index(name, made.frame.columns):
+        return False
+    top = values.head(1000).dropna()
+    if values.dtype.kind == "f" and not (person or identifier):
+        if (top % 1).any() or not in_blocks(codes_of(top)):
+            return False
+    elif not (person or identifier) and top.is_unique:
+        return False
+    sizes = np.bincount(codes := group_codes(values))
+    if sizes[sizes > 1].sum() < 0.25 * len(codes) or sizes.max() > len(codes) / 2:
+        return False
+    if len(sizes) == len(np.unique(codes * len(made.classes) + made.truth)) <= len(made.classes):
+        return False  # the classes under other names
+    coded = values.dtype.kind == "f" or all(re.search(r"\d", text) for text in top.head(50))
+    if (person and (coded or len(sizes) >= 10)) or (identifier and len(sizes) >= 10):
+        return True
+    if made.separate or len(sizes) < (5 if identifier else 8 if coded else 15):
+        return False
+    marks, codes = _marks(made), codes[made.rows[made.repeats == made.repeats[0]]]
+    return bool(clustering(codes, marks) or clustering(codes, marks - marks.mean(1, keepdims=True)))
+
+
+def related_rows(made: Predictions) -> Iterator[Notice]:
+    """Count subjects, not rows, where each gave several."""
+    if made.roles.group is None:
+        candidates = [name for name in made.reading.left_out if _names_subjects(made, name)]
+        if candidates:
+            named = {name: made.frame[name] for name in candidates}
+            yield grouping_notice(named, "the intervals and tests count subjects, not rows")
