@@ -113,7 +113,9 @@ def test_a_column_without_classes_is_refused_by_name(labels, says, rng):
 
 def test_a_hundred_numbered_classes_pass_and_ages_do_not_pass_silently(rng):
     assert not make(labelled(rng, np.arange(1000) % 100)).notices
-    assert "measurement" in found(make(labelled(rng, rng.binomial(40, 0.5, 20_000))))
+    ages = labelled(rng, rng.binomial(40, 0.5, 20_000))
+    (choice,) = refusal(ages).choices
+    assert len(make(ages, **choice.settings).classes) == ages["y"].nunique()
 
 
 def test_a_class_column_that_is_not_last_is_pointed_out(clean):
@@ -171,7 +173,7 @@ def test_ordinary_columns_raise_no_alarm(clean, rng):
 
 
 @pytest.mark.parametrize("leak", ["code", "ranges", "shuffled codes", "nearly"])
-def test_a_column_that_gives_the_class_away_is_named(leak, rng):
+def test_a_column_that_gives_the_class_away_is_left_out(leak, rng):
     truth = rng.choice(3, 1000, p=[0.8, 0.15, 0.05])
     values = {
         "code": truth * 10,
@@ -180,14 +182,10 @@ def test_a_column_that_gives_the_class_away_is_named(leak, rng):
         "nearly": np.where(np.arange(1000) < 8, rng.integers(0, 3, 1000), truth) + rng.random(1000),
     }[leak]
     frame = beside(labelled(rng, truth), z=values)
-    (notice,) = make(frame).notices
-    assert (notice.kind, notice.columns, notice.setting, notice.serious) == (
-        "leak",
-        ("z",),
-        "exclude",
-        True,
-    )
+    data = make(frame)
+    assert found(data) == {"leak": ("z",)} and "z" not in data.kinds
     assert not make(frame, exclude=("z",)).notices
+    assert "z" in make(frame, **data.notices[0].choices[0].settings).kinds
 
 
 def test_gaps_that_give_the_class_away_are_a_leak(rng):
@@ -200,7 +198,7 @@ def test_gaps_that_give_the_class_away_are_a_leak(rng):
 def test_noise_is_no_leak_in_a_wide_or_unbalanced_table(rows, columns, share, rng):
     frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(3)).add_prefix("x")
     notices = make(frame.assign(y=np.arange(rows) < share * rows)).notices
-    assert [(n.kind, n.setting) for n in notices] == [("class_imbalance", "metric")] * (share < 0.1)
+    assert not notices
 
 
 def test_copies_share_a_code_even_under_different_ids(clean):
@@ -228,11 +226,11 @@ def test_repeated_subjects_are_found_under_any_name(name, class_varies, rng):
     )
     frame[name] = [f"R{number}" for number in who] if name == "recording" else who
     frame["y"] = rng.choice(["a", "b"], 150) if class_varies else rng.choice(["a", "b"], 30)[who]
-    (notice,) = make(frame).notices
-    assert (notice.columns, notice.setting, notice.serious) == ((name,), "group", True)
-    grouped = make(frame, group=name)
-    assert (grouped.notices, grouped.groups.tolist()) == ((), who.tolist())
-    assert name not in grouped.features
+    detected, stated, undone = make(frame), make(frame, group=name), make(frame, group="")
+    assert (found(detected), stated.notices) == ({"repeated_subjects": (name,)}, ())
+    assert detected.groups.tolist() == stated.groups.tolist() == who.tolist()
+    assert undone.groups is None
+    assert not any(name in data.features for data in (detected, stated, undone))
 
 
 def test_order_and_sample_columns_become_codes_and_are_no_inputs(clean):
@@ -248,7 +246,10 @@ def test_order_and_sample_columns_become_codes_and_are_no_inputs(clean):
     assert make(frame, order="day").order[:2].tolist() == [1, 0]
     assert refusal(frame, order="soil").setting == "order"
     assert refusal(frame, target="damage", group="damage").setting == "group"
-    assert "1 gap" in str(refusal(beside(clean, g=[None, *range(119)]), group="g"))
+    gappy = beside(clean, g=[None, None, *range(59), *range(59)])
+    assert "2 gaps" in str(refusal(gappy, sample="g"))
+    assert np.bincount(make(gappy, group="g").groups).tolist() == [2] * 59 + [1, 1]
+    assert make(gappy, order="g").order[:4].tolist() == [0, 0, 1, 2]
 
 
 def test_text_and_dates_can_be_opted_in(inputs):
@@ -315,14 +316,23 @@ def test_inputs_are_chosen_on_the_training_rows(clean):
 
 def test_what_is_wrong_with_a_test_file_is_said(clean):
     overlap = make(clean[:80], clean[60:])
-    assert overlap.notices[0].text.startswith("20 of the 60 rows")
+    assert "20 of the 60 rows" in overlap.notices[0].text
+    assert overlap.row_numbers[80:].tolist() == list(range(21, 61))
+    assert len(make(clean[:80], clean[60:], keep_overlap=True).truth) == 140
+    assert refusal(clean, clean).setting == "keep_overlap"
     unseen = make(clean[:80], clean[80:].replace({"mild": "dead"}))
     assert (unseen.classes[0], list(found(unseen))) == ("dead", ["unseen_class"])
     assert [unseen.classes[code] for code in unseen.truth[:80]] == clean["damage"][:80].tolist()
     assert "“soil”" in str(refusal(clean[:80], clean[80:].drop(columns="soil")))
     assert "none of the" in str(refusal(clean[:80], clean[80:].assign(damage=[0, 1] * 20)))
-    frame = beside(clean, patient=np.arange(120) % 30)
-    assert found(make(frame[:80], frame[80:], group="patient")) == {"test_overlap": ("patient",)}
+
+
+def test_a_test_file_loses_the_subjects_that_were_trained_on_and_keeps_its_own_groups(clean):
+    frame = beside(clean, patient=np.arange(120) // 6)
+    data = make(frame[:80], frame[80:])
+    assert list(found(data)) == ["repeated_subjects", "test_overlap"]
+    assert data.frame["patient"][80:].tolist() == [str(row // 6) for row in range(84, 120)]
+    assert np.unique(data.groups[80:], return_counts=True)[1].tolist() == [6] * 6
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ import pytest
 import xlsxwriter
 
 from assess_core.data import limits
+from assess_core.data.model import Roles
 from assess_core.data.reading.files import ReadOptions, read_table, sheet_names, table_from_frame
 from assess_core.data.roles.dataset import make_dataset
 from assess_core.errors import AssessError
@@ -203,7 +204,7 @@ def test_arff_dates_follow_javas_patterns(pattern, cell, expected):
 def test_arff_values_that_are_equal_as_numbers_stay_apart():
     header = "@relation r\n@attribute x {2.1,2.10}\n@attribute y {1.1,1.10}\n@data\n"
     table = read_table((header + "2.1,1.1\n2.10,1.10\n2.10,1.1\n" * 4).encode())
-    data = make_dataset(table, test=table)
+    data = make_dataset(table, Roles(keep_overlap=True), test=table)
     assert [data.classes[code] for code in data.truth] == ["1.1", "1.10", "1.1"] * 8
     assert data.features["x"].tolist() == ["2.1", "2.10", "2.10"] * 8
 

@@ -63,6 +63,16 @@ def scores_of(run):
     return sorted(pairs, key=lambda pair: pair[0])
 
 
+def kinds(run):
+    return [notice.kind for notice in run.notices]
+
+
+def choices_on(columns, folder):
+    with pytest.raises(ac.AssessError) as question:
+        read(columns, folder)
+    return [choice.settings for choice in question.value.choices]
+
+
 def serious(run):
     return [notice.kind for notice in run.notices if notice.serious]
 
@@ -270,34 +280,37 @@ def test_a_layout_is_read_by_its_contents(name, order, tmp_path):
         "shuffled": np.random.default_rng(1).permutation(names),
     }[order]
     run = read({str(each): columns[each] for each in names}, tmp_path)
-    assert (run.target, serious(run)) == (
-        next(iter(columns)),
-        ["unknown_label"] * ("rambles" in name),
-    )
+    assert (run.target, serious(run)) == (next(iter(columns)), [])
     np.testing.assert_allclose(np.array(scores_of(run), float), np.array(expected, float))
 
 
-def test_probabilities_that_name_no_class_and_have_no_label_are_a_serious_guess(tmp_path):
+def test_probabilities_that_name_no_class_are_taken_in_order_if_the_truth_bears_that_out(tmp_path):
     run = read({"pet": PETS[Y3], **{f"prob_{n}": P3[:, n] for n in range(3)}}, tmp_path)
-    assert scores_of(run) == [pytest.approx(THREE[0])] and serious(run) == ["score_direction"]
+    assert scores_of(run) == [pytest.approx(THREE[0])] and kinds(run) == ["score_direction"]
+    mixed = {"pet": PETS[Y3], **{f"prob_{n}": P3[:, (n + 1) % 3] for n in range(3)}}
+    first = choices_on(mixed, tmp_path)[0]
+    assert scores_of(read(mixed, tmp_path, **first)) == [pytest.approx(THREE[0])]
 
 
-def test_a_column_called_label_that_a_confidence_follows_is_a_serious_guess(tmp_path):
-    run = read({**INPUTS, "left": yes(Y), "Label": yes(A), "Score": SURE}, tmp_path)
-    assert scores_of(run) == [pytest.approx(ONE[0])]
-    assert (run.target, serious(run)) == ("left", ["truth_guess"])
+def test_a_column_called_label_that_a_confidence_follows_is_asked_about(tmp_path):
+    columns = {**INPUTS, "left": yes(Y), "Label": yes(A), "Score": SURE}
+    assert choices_on(columns, tmp_path) == [{"target": "left"}, {"target": "Label"}]
+    assert scores_of(read(columns, tmp_path, target="left")) == [pytest.approx(ONE[0])]
     assert read({"label": yes(Y), "gpt": yes(A), "confidence": SURE}, tmp_path).target == "label"
 
 
 @pytest.mark.parametrize("names", [("answer", "gpt"), ("gpt", "gpt_mini"), ("state", "response")])
-def test_names_that_fit_either_role_leave_the_truth_a_serious_guess(names, tmp_path):
-    assert serious(read(dict(zip(names, (yes(Y), yes(A)), strict=True)), tmp_path)) == [
-        "truth_guess"
-    ]
+def test_names_that_fit_either_role_make_the_truth_a_question(names, tmp_path):
+    offered = choices_on(dict(zip(names, (yes(Y), yes(A)), strict=True)), tmp_path)
+    assert sorted(each["target"] for each in offered) == sorted(names)
 
 
-def test_a_column_that_equals_the_truth_is_pointed_out(tmp_path):
-    assert serious(read({"truth": Y, "a": A, "b": Y}, tmp_path)) == ["copy_of_truth"]
+def test_a_column_that_equals_the_truth_is_no_model_unless_the_user_says_so(tmp_path):
+    columns = {"truth": Y, "a": A, "b": Y}
+    run = read(columns, tmp_path)
+    assert ([each.name for each in run.learners], kinds(run)) == (["a"], ["copy_of_truth"])
+    assert len(read(columns, tmp_path, include="b").learners) == 2
+    assert len(read({"truth": Y, "a": A, "forest": Y}, tmp_path).learners) == 2
 
 
 def test_markers_stay_models_beside_a_cut_of_one_of_them(tmp_path):
@@ -330,7 +343,7 @@ def stacked(model="model", key="id", **more):
 def test_stacked_models_are_matched_row_by_row(table, tmp_path):
     run = read(table, tmp_path)
     assert (run.target, len(run.truth)) == ("state", N)
-    assert set(serious(run)) == (set() if "model" in table else {"model_column"})
+    assert "model_column" in kinds(run)
     np.testing.assert_allclose(scores_of(run), BOTH)
     assert np.sum(run.learner("glm").predicted != run.learner("forest").predicted) == np.sum(A != B)
 
@@ -342,9 +355,8 @@ def test_stacked_labels_alone_show_the_truth_by_being_the_same_for_each_model(tm
 
 def test_rows_that_a_stacked_model_lacks_are_its_missing_answers(tmp_path):
     table = stacked().iloc[:-10].sample(frac=1, random_state=0)
-    run = read(table, tmp_path)
-    assert (len(run.truth), serious(run)) == (N - 10, ["gaps"])
-    found = ac.summarize(read(table, tmp_path, no_answer="wrong"))
+    assert len(read(table, tmp_path, no_answer="leave-out").truth) == N - 10
+    found = ac.summarize(read(table, tmp_path))
     assert found.score("forest").value == pytest.approx(np.sum((B == Y)[:-10]) / N)
 
 
@@ -398,7 +410,7 @@ def test_stacked_models_may_have_repeats_too(tmp_path):
 def test_a_gap_in_one_repeat_leaves_the_row_out_of_all(tmp_path):
     table = repeated(lambda f, r: {"fold": f, "repeat": r}).astype(float)
     table.loc[4, "said"] = None
-    run = read(table.drop(index=100), tmp_path)
+    run = read(table.drop(index=100), tmp_path, no_answer="leave-out")
     assert (len(run.truth), len(run.rows)) == (N - 2, 3 * (N - 2))
 
 
@@ -422,7 +434,7 @@ def test_splits_that_overlap_are_a_repeated_hold_out(tmp_path):
 def test_visits_of_patients_are_neither_models_nor_repeats(tmp_path):
     table = stacked("visit", "patient").replace({"glm": "first", "forest": "second"})
     run = read(table, tmp_path)
-    assert (len(run.learners), serious(run)) == (1, ["repeated_subjects"])
+    assert (len(run.learners), run.groups) == (1, (2, N))
 
 
 @pytest.mark.parametrize(

@@ -57,10 +57,13 @@ def test_whole_number_scores_are_not_taken_for_an_id(rng):
     assert names_of(make({"m": range(1200), "truth": columns["truth"]})) == ["m"]
 
 
-def test_stacked_models_whose_rows_cannot_be_matched_are_pointed_out():
-    assert "stacked_models" in kinds_of(
-        make({"model": list("aabbbb"), "said": BITS, "truth": BITS})
-    )
+def test_stacked_models_whose_rows_cannot_be_matched_are_asked_about():
+    columns = {"model": list("aabbbb"), "said": BITS, "truth": BITS}
+    with pytest.raises(AssessError, match="no key") as question:
+        make(columns)
+    apart, pooled = (make(columns, **choice.settings) for choice in question.value.choices)
+    assert [each.predicted.tolist() for each in apart.models] == [BITS[:2], BITS[2:]]
+    assert [each.predicted.tolist() for each in pooled.models] == [BITS]
 
 
 def test_scores_of_an_unnamed_class_say_how_they_are_taken():
@@ -140,7 +143,8 @@ def test_a_probability_for_a_class_that_the_truth_lacks_still_counts():
 
 def test_rows_with_gaps_are_left_out_for_all_models_and_counted():
     result = make(
-        {"truth": [None, *BITS[1:]], "a": [1, "NA", 0, 1, 0, 1], "b": [*SCORES[:5], np.inf]}
+        {"truth": [None, *BITS[1:]], "a": [1, "NA", 0, 1, 0, 1], "b": [*SCORES[:5], np.inf]},
+        no_answer="leave-out",
     )
     assert result.row_numbers.tolist() == [3, 4, 5]
     assert (result.models[0].predicted.tolist(), result.models[1].scores[:, 1].tolist()) == (
@@ -195,7 +199,7 @@ def test_folds_and_repeats_are_recognised_and_are_no_models():
     )
 
 
-def test_rows_that_are_no_independent_test_are_pointed_out():
+def test_rows_that_were_trained_on_go_and_subjects_are_groups():
     result = make(
         {
             "patient": np.arange(24) // 4,
@@ -205,7 +209,8 @@ def test_rows_that_are_no_independent_test_are_pointed_out():
         }
     )
     assert names_of(result) == ["m"]
-    assert [n.kind for n in result.notices if n.serious] == ["repeated_subjects", "training_rows"]
+    assert result.row_numbers.tolist() == list(range(2, 25, 2))
+    assert result.groups.tolist() == [row // 2 for row in range(12)]
 
 
 def scores(text, **options):

@@ -16,7 +16,6 @@ from assess_core.experiment.splitting import RowStructure
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 STANDALONE = [key for key in SCHEMES if key != "test_file"]
-GROUPABLE = [key for key in STANDALONE if SCHEMES[key].keeps_groups_apart]
 FEW = {"samples": {"samples": 3}, "resampled": {"repeats": 3}}
 
 
@@ -55,7 +54,7 @@ def test_a_learner_gets_the_rows_that_the_evaluation_names_and_none_on_both_side
     assert [len(train) for train, _ in given] == evaluation.training_sizes.tolist()
 
 
-@pytest.mark.parametrize("key", GROUPABLE)
+@pytest.mark.parametrize("key", STANDALONE)
 def test_a_learner_is_never_validated_on_a_group_that_it_was_fitted_on(key):
     table = ac.read("iris").frame.assign(bed=np.arange(150) // 5)
     _, given = rows_given(table, make_scheme(key, **FEW.get(key, {})), group="bed")
@@ -84,7 +83,7 @@ def test_sorted_iris_is_split_in_proportion(key):
         assert np.ptp(np.bincount(evaluation.truth[test], minlength=3)) <= 1
 
 
-@pytest.mark.parametrize("key", GROUPABLE)
+@pytest.mark.parametrize("key", STANDALONE)
 @pytest.mark.parametrize("file", ["repeated_measures.csv", "duplicated_rows.csv"])
 def test_a_group_or_a_copy_is_never_on_both_sides(key, file):
     table, grouped = pd.read_csv(INPUTS / file), file.startswith("repeated")

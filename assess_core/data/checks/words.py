@@ -8,6 +8,7 @@ from assess_core.data.checks.probe import balanced_accuracy, balanced_sample
 from assess_core.data.reading.columns import codes_of
 
 _STANDARD_ERRORS = 3
+_LEAST_PRECISION = 0.9
 _LEAST_GAIN = 0.03  # in balanced accuracy
 _MOST_TEXTS, _MOST_WORDS, _MOST_MARKS = 2000, 2000, 4
 
@@ -48,7 +49,8 @@ def tell_of_class(
 def accuracy_of_marks(texts: pd.Series, truth: NDArray[np.intp]) -> float:
     """The balanced accuracy of a few words that stand for each class, as "paid" might.
 
-    A text has one such word and no more. Honest words of a class come several at a time.
+    A text has one such word, which hardly occurs in another class. Honest words of a class come
+    several at a time, or turn up elsewhere too.
     """
     present, classes = _presence(texts), truth.max() + 1
     weights, said = 1 / np.bincount(truth)[truth], np.full(len(truth), -1)
@@ -62,4 +64,5 @@ def accuracy_of_marks(texts: pd.Series, truth: NDArray[np.intp]) -> float:
             said[present[:, best] & (said < 0)] = label
     if (said < 0).any():
         said[said < 0] = np.bincount(truth[said < 0], weights[said < 0]).argmax()
-    return balanced_accuracy(said == truth, truth)
+    precision = np.bincount(said, said == truth) / np.maximum(np.bincount(said), 1)
+    return balanced_accuracy(said == truth, truth) if precision.min() >= _LEAST_PRECISION else 0.0

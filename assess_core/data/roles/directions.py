@@ -74,8 +74,8 @@ def lone_scores(found: Proposal) -> Iterator[Notice]:
 
 
 def _lead(gaps: NDArray[np.float64]) -> float:
-    """Their mean, in standard errors."""
-    return float(gaps.sum() / max(np.sqrt(np.sum((gaps - gaps.mean()) ** 2)), 1e-12))
+    """Their sum, in units of its standard error where each could as well have the other sign."""
+    return float(gaps.sum() / max(np.sqrt(gaps @ gaps), 1e-12))
 
 
 def _order_by_content(values: NDArray[np.float64], truth: Codes, *, named: bool) -> Codes | None:

@@ -243,7 +243,7 @@ def _inputs(
 
     def is_prediction(model: ModelColumns) -> bool:
         if model.label:
-            plain = not names.says(model.name, names.INPUT)
+            plain = len(model.columns) == 1 and not names.says(model.name, names.INPUT)
             return is_named(model) or (plain and _strength(found, model, truth) >= 0.4)
         # A probability is often compared with markers, so there must be more to show inputs.
         shown = worded or any(names.says(each.name, names.INPUT) for each in single)
