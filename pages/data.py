@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from assess_core.data.model import Roles
 from assess_core.data.phrases import join
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.errors import AssessError
@@ -11,6 +12,7 @@ from assess_core.output.charts.scores import class_balance
 from pages._shared import (
     choices,
     columns,
+    decisions,
     files,
     reading,
     runs,
@@ -74,6 +76,9 @@ def what_will_run() -> None:
     try:
         plan = workspace.plan(owner)
     except AssessError as error:
+        if error.choices:
+            decisions.problem(error, settings, "plan")
+            return
         ui.say(f"The experiment cannot run as it is set. {error}", "error")
         ui.link("experiment", "Change the learners or the scheme")
         return
@@ -115,7 +120,7 @@ def examples() -> None:
             placeholder="No column",
         )
     if problem:
-        ui.say(str(problem), "error")
+        decisions.problem(problem, settings)
     if is_upload:
         files.bring_forward(
             owner.uploads["data"][0], [problem] if problem else data.notices if data else ()
@@ -123,12 +128,13 @@ def examples() -> None:
     if data:
         lapsed_positive(data.classes)
     ui.notices(choices.displaced(settings))
-    columns.notices(data.notices if data else (), settings)
-    with st.expander(
-        "Column types and other roles", expanded=bool(problem and problem.setting != "target")
-    ):
+    if not is_upload:
+        decisions.chosen(settings)
+    decisions.notices((n for n in data.notices if n.kind != "leak") if data else (), settings)
+    stuck = bool(problem and not problem.choices and problem.setting != "target")
+    with st.expander("Column types and other roles", expanded=stuck):
         columns.type_control(table, settings, target if problem else None)
-        columns.more_roles(table, settings, target)
+        columns.more_roles(table, settings, target, data.roles if data else Roles())
     if data is None:
         columns.preview(table)
         return
@@ -142,17 +148,11 @@ def examples() -> None:
 
 
 def predictions(source: Source) -> None:
-    made = reading.view(owner, source, settings, positive_control)
+    made = reading.view(owner.cache, source, settings, positive_control)
     if made:
         lapsed_positive(made.classes)
     if made and st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
-        runs.file_result(
-            owner,
-            made,
-            signature=workspace.signature(owner),
-            positive=workspace.chosen_positive(owner, made.classes),
-        )
-        ui.go_to("summary")
+        runs.judge_predictions()
     columns.preview(table)
 
 
@@ -169,9 +169,7 @@ names, is_upload = list(table.kinds), "bundled" not in source.origin
 with st.container(horizontal=True, vertical_alignment="center"):
     ui.say(previews.shape(table))
     if is_upload:
-        holds = {"examples": "Examples to learn from", "predictions": "Predictions made elsewhere"}
-        guess = "predictions" if workspace.holds_predictions(owner) else "examples"
-        widgets.switch("This table holds", holds, settings, "holds", guess)
+        reading.holds_control(settings, guess=workspace.holds_predictions(owner))
 if workspace.holds_predictions(owner):
     predictions(source)
 else:

@@ -8,6 +8,7 @@ from assess_core.findings import wording
 from pages._shared import (
     choices,
     columns,
+    decisions,
     design,
     files,
     runs,
@@ -59,8 +60,10 @@ with right:
             "order": ("Order the rows by", "As in the table"),
             "sample": ("Samples named by", "Cut at random"),
         }[role]
-        offered: dict[str | None, str] = {None: none, **{name: name for name in others}}
-        column = widgets.select(label, offered, settings, role)
+        offered, found = {"": none, **{name: name for name in others}}, getattr(data.roles, role)
+        column = widgets.select(
+            label, offered, settings, role, found, then=lambda _: settings.update(scheme=scheme.key)
+        )
     if scheme.needs_test_file:
         held = settings.setdefault(choices.TEST_FILE, [])
         files.one_file(owner, "test", "Upload the test file", held=held)
@@ -70,7 +73,7 @@ with right:
     design.tuning(owner, workspace.running_rows(owner, data))
     with st.expander("More options"):
         design.seed(owner)
-        columns.group_control(others, settings)
+        columns.group_control(others, settings, data.roles.group)
         help_text = "Also trains on smaller parts of the data. Tuning and curves shows the result."
         widgets.tick(
             "Add curves by training set size",
@@ -85,9 +88,10 @@ with right:
             help="Also shuffles each column in turn. What drives it shows the result.",
         )
 
-    with ui.mendable():
+    decisions.chosen(settings)
+    with decisions.settling(settings):
         plan = workspace.plan(owner)
-        columns.notices([n for n in plan.notices if n.serious or n not in data.notices], settings)
+        decisions.notices((n for n in plan.notices if n.serious or n not in data.notices), settings)
         ui.notices(forecast.unusable_value_notices(plan))
         runs.check_time(owner, [plan])
         long_run = runs.long_run_notice(plan)

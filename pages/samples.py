@@ -1,16 +1,19 @@
 """Two rules, each validated on a sample of its own."""
 
+from functools import partial
+
 import streamlit as st
 
 from assess_core import api
-from assess_core.data.model import Roles
+from assess_core.data.roles.recognition import looks_like_predictions
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan, make_plan
 from assess_core.experiment.schemes import HoldOut
-from pages._shared import files, runs, shell, ui, visit, widgets
-from pages._shared.visit import Visit
+from assess_core.experiment.sources import Source
+from pages._shared import files, reading, runs, shell, side_table, ui, visit, widgets
+from pages._shared.visit import Upload, Visit
 
 shell.enter()
 owner = visit.own()
@@ -56,30 +59,42 @@ def typed_counts() -> None:
             ui.go_to("summary")
 
 
-def one_side(side: str) -> Plan | Evaluation | None:
-    found = files.one_file(owner, f"{side} sample", f"The {side} file")
-    if found is None:
+def predictions(upload: Upload, source: Source) -> Evaluation | None:
+    """Read as on the Data page. Of several models, the user picks one."""
+    if (whole := reading.view(upload.cache, source, upload.settings)) is None:
         return None
-    (upload, source), names = found, list(found[1].table.kinds)
-    target = widgets.select("Class column", names, upload.settings, "target", names[-1])
-    rules = {("learner", key): f"Train: {kind.title}" for key, kind in LEARNERS.items()}
-    rules |= {("column", name): f"Predictions in: {name}" for name in names if name != target}
-    help_text = "A learner is trained on 70% of the file and validated on the rest."
-    how, which = rule = widgets.select(
-        "Rule", rules, upload.settings, "rule", ("learner", "tree"), help=help_text
-    )
-
-    def make() -> Plan | Evaluation:
-        if how == "column":
-            return api.from_predictions(source, target, which)
-        return make_plan(source, which, roles=Roles(target), scheme=HoldOut())
-
+    names = [each.name for each in whole.learners]
+    if len(names) == 1:
+        return whole
+    name = widgets.select("Model to compare", names, upload.settings, "model")
     with ui.mendable():
-        made = upload.cache.get("side", (source, target, rule), make)
-        long_run = runs.long_run_notice(made) if isinstance(made, Plan) else None
-        ui.notices(filter(None, [*made.notices, long_run]))
-        return made
+        return reading.one_model(upload.cache, source, upload.settings, name)
     return None
+
+
+def examples(upload: Upload, source: Source) -> Plan | None:
+    if (data := side_table.dataset(upload, source)) is None:
+        return None
+    titles = {key: kind.title for key, kind in LEARNERS.items()}
+    help_text = "It is trained on 70% of the file and validated on the rest."
+    key = widgets.select("Learner", titles, upload.settings, "learner", "tree", help=help_text)
+    scheme = side_table.scheme(data, HoldOut())
+    with ui.mendable():
+        make = partial(make_plan, source, key, dataset=data, scheme=scheme)
+        plan = upload.cache.get("side", (data, key), make)
+        ui.notices(filter(None, [runs.long_run_notice(plan)]))
+        return plan
+    return None
+
+
+def one_side(side: str) -> Plan | Evaluation | None:
+    if (found := files.one_file(owner, f"{side} sample", f"The {side} file")) is None:
+        return None
+    upload, source = found
+    guess = upload.cache.get("holds", source, lambda: looks_like_predictions(source.table))
+    if reading.holds_control(upload.settings, guess=guess):
+        return predictions(upload, source)
+    return examples(upload, source)
 
 
 def two_files() -> None:

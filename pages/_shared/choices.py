@@ -13,6 +13,7 @@ from assess_core.experiment.schemes import SCHEMES
 from pages._shared.visit import Choices, copied
 
 TEST_FILE = "test file"
+CHOSEN = "chosen"  # the record of the answers to questions, and of the decisions undone
 _VIEW = ("retyping", "retyped")  # what the page shows, and nothing that it runs
 _ROLES = {
     "target": "the class column",
@@ -20,6 +21,8 @@ _ROLES = {
     "group": "the column that keeps rows together",
     "order": "the column that orders the rows",
     "sample": "the column that names the samples",
+    "count": "the column that counts the cases",
+    "partition": "the column that marks training rows",
     "fold": "the fold column",
     "repeat": "the repeat column",
     "row_key": "the row key",
@@ -76,7 +79,7 @@ def lapsed(settings: dict[str, Any], gone: Collection[str]) -> list[Notice]:
         for key, role in _ROLES.items()
         if settings.get(key) in gone
     ]
-    others = [v for key, v in settings.items() if key not in (*_ROLES, *_VIEW, "reading")]
+    others = [v for key, v in settings.items() if key not in (*_ROLES, *_VIEW, "reading", CHOSEN)]
     if names := [name for name in dict.fromkeys(_names(others)) if name in gone]:
         text = (
             f"This table has no {agree(len(names), 'column', 'columns')} {listing(names)}, so what "
@@ -94,6 +97,6 @@ def displaced(settings: dict[str, Any]) -> list[Notice]:
             f"{quote(target)} is the class column now, and no longer {_ROLES[key]}.",
             "lapsed_choice",
         )
-        for key in ("group", "order", "sample")
+        for key in ("group", "order", "sample", "count")
         if target and settings.get(key) == target
     ]

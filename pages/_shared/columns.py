@@ -1,4 +1,4 @@
-"""The Data page's controls over columns, and the notices with their remedies."""
+"""The Data page's controls over columns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,45 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from assess_core.data.model import Dataset
+from assess_core.data.model import Dataset, PredictionRoles, Roles
 from assess_core.data.table import Table
-from assess_core.errors import Notice
 from assess_core.output import previews
 from pages._shared import ui, widgets
 
 Settings = dict[str, Any]
-_REMEDIES = {
-    "exclude": "Leave it out",
-    "include": "Use it anyway",
-    "text": "Use its words",
-    "dates": "Use the dates",
-    "group": "Keep each group's rows together",
-}
-
-
-def _apply(settings: Settings, notice: Notice) -> None:
-    assert notice.setting is not None
-    if notice.setting == "group":
-        settings["group"] = notice.columns[0]
-    else:
-        settings[notice.setting] = list(
-            dict.fromkeys([*settings.get(notice.setting, ()), *notice.columns])
-        )
-
-
-def notices(found: Sequence[Notice], settings: Settings) -> None:
-    """Each with a button for its remedy, where one click can apply it."""
-    for place, notice in enumerate(found):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            ui.notices([notice])
-            if notice.setting in _REMEDIES and notice.columns:
-                label = _REMEDIES[notice.setting]
-                label = (
-                    label.replace(" it ", " them ").replace(" its ", " their ")
-                    if len(notice.columns) > 1
-                    else label
-                )
-                st.button(label, key=f"remedy {place}", on_click=_apply, args=(settings, notice))
 
 
 def type_control(table: Table, settings: Settings, default: str | None = None) -> None:
@@ -70,7 +37,7 @@ def type_control(table: Table, settings: Settings, default: str | None = None) -
         )
 
 
-def more_roles(table: Table, settings: Settings, target: str) -> None:
+def more_roles(table: Table, settings: Settings, target: str, roles: Roles) -> None:
     others = [name for name in table.kinds if name != target]
     worded = [name for name in others if table.kinds[name] != "number"]
     left, right = st.columns(2)
@@ -95,13 +62,28 @@ def more_roles(table: Table, settings: Settings, target: str) -> None:
         widgets.several(
             "Use although a check objects", others, settings, "include", placeholder="None"
         )
-        group_control(others, settings)
+    case_controls(table, others, settings, roles)
 
 
-def group_control(columns: Sequence[str], settings: Settings) -> None:
-    choices: dict[str | None, str] = {None: "No groups", **{name: name for name in columns}}
-    help_text = "Rows that share this value, such as one patient's, are always validated together."
-    widgets.select("Keep rows together by", choices, settings, "group", help=help_text)
+def _or_none(columns: Sequence[str], none: str) -> dict[str, str]:
+    return {"": none, **{name: name for name in columns}}
+
+
+def group_control(columns: Sequence[str], settings: Settings, in_force: str | None = None) -> None:
+    help_text = "Rows that share this value, such as one patient's, are related, and stay together."
+    offered = _or_none(columns, "No groups")
+    widgets.select("Keep rows together by", offered, settings, "group", in_force, help=help_text)
+
+
+def case_controls(
+    table: Table, others: Sequence[str], settings: Settings, roles: Roles | PredictionRoles
+) -> None:
+    """Which rows are related, and how many cases each stands for. `roles` are those in force."""
+    offered = _or_none([name for name in others if table.kinds[name] == "number"], "One case a row")
+    help_text = "For a table that lists each combination once, with its number of cases."
+    with st.container(horizontal=True):
+        group_control(others, settings, roles.group)
+        widgets.select("Cases counted in", offered, settings, "count", roles.count, help=help_text)
 
 
 def preview(table: Table, data: Dataset | None = None) -> None:

@@ -14,7 +14,7 @@ from assess_core.data.phrases import listing
 from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
-from pages._shared import choices, freeing, ui, widgets
+from pages._shared import choices, decisions, freeing, ui, widgets
 from pages._shared.visit import Choices, Upload, Visit
 
 FORMATS = KNOWN_FORMATS
@@ -165,8 +165,9 @@ def source_of(upload: Upload) -> Source | None:
         upload.pressing |= {notice.setting or "" for notice in source.table.notices}
         _inheritance(upload)
     except AssessError as error:
-        ui.say(f"{upload.name}: {error}", "error")
+        decisions.problem(error.after(f"{upload.name}: "), upload.settings, "reading")
         upload.pressing |= {error.setting or ""}
+    decisions.chosen(upload.settings)
     reading_controls(upload)
     return source
 

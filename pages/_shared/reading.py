@@ -1,34 +1,37 @@
 """How a table of predictions was read, with the controls that change each part of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from assess_core.data.model import LAYOUT_ROLES, ModelColumns, PredictionRoles, Predictions
+from assess_core.cache import Cache
+from assess_core.data.model import (
+    CASE_ROLES,
+    LAYOUT_ROLES,
+    ModelColumns,
+    PredictionRoles,
+    Predictions,
+)
 from assess_core.data.roles.packed import unpacked
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.proposal import propose_roles
-from assess_core.data.roles.truth import as_classes
+from assess_core.data.roles.targets import as_classes
 from assess_core.data.table import Table
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.imported import evaluation_of_predictions
 from assess_core.experiment.sources import Source
 from assess_core.output import previews
+from pages._shared import columns, decisions, ui, widgets
 from pages._shared import reading_controls as controls
-from pages._shared import ui, widgets
-from pages._shared.visit import Visit
 
 Settings = dict[str, Any]
-_REMEDIES = {
-    "target": "The guess is right",
-    "no_answer": "Count no answer as wrong",
-    "scores": "Use it as a score",
-    "exclude": "Leave it out",
-}
+_SINGLE = [
+    role for role in (*LAYOUT_ROLES, *CASE_ROLES) if role != "group"
+]  # it may be the key too
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class _Attempt:
 def _stated(settings: Settings, table: Table) -> PredictionRoles:
     """The choices about columns that the table has. No column gets two roles."""
     free, single = list(table.kinds), {}
-    for role, key in {"target": "truth", **{role: role for role in LAYOUT_ROLES}}.items():
+    for role, key in {"target": "truth", **{role: role for role in _SINGLE}}.items():
         if (name := settings.get(key)) in free or name == "":
             single[role], free = name, [each for each in free if each != name]
     exclude = tuple(name for name in settings.get("exclude", ()) if name in free)
@@ -61,6 +64,7 @@ def _stated(settings: Settings, table: Table) -> PredictionRoles:
         return ModelColumns(parts["name"], scores=scores, **own)
 
     edited = tuple(each for each in map(model, settings.get("model_parts", ())) if each.columns)
+    group = settings.get("group")
     return PredictionRoles(
         **single,
         models=edited or present("models"),
@@ -68,7 +72,14 @@ def _stated(settings: Settings, table: Table) -> PredictionRoles:
         scores=present("scores"),
         lower=present("lower"),
         answers=dict(settings.get("answers", {})),
-        no_answer=settings.get("no_answer", "leave-out"),
+        no_answer=settings.get("no_answer"),
+        group=group if group in ("", single.get("row_key"), *free, *exclude) else None,
+        include=present("include"),
+        match_by=present("match_by"),
+        score_classes={n: c for n, c in settings.get("score_classes", {}).items() if n in free},
+        gap_labels=tuple(settings.get("gap_labels", ())),
+        class_labels=tuple(settings.get("class_labels", ())),
+        label_sets=settings.get("label_sets"),
         positive=(present("lower") and settings.get("lower_means")) or settings.get("positive"),
     )
 
@@ -97,48 +108,49 @@ def _read(source: Source, table: Table, stated: PredictionRoles) -> _Attempt:
         return _Attempt(table, roles, classes, problem=error)
 
 
-def _attempt(visit: Visit, source: Source, settings: Settings) -> _Attempt:
-    table = visit.cache.get("unpacked", source.table, lambda: unpacked(source.table))
+def _attempt(cache: Cache, source: Source, settings: Settings) -> _Attempt:
+    table = cache.get("unpacked", source.table, lambda: unpacked(source.table))
     stated = _stated(settings, table)
-    return visit.cache.get("reading", (table, stated), lambda: _read(source, table, stated))
+    return cache.get("reading", (table, stated), lambda: _read(source, table, stated))
 
 
-def evaluation(visit: Visit, source: Source, settings: Settings) -> Evaluation:
+def evaluation(cache: Cache, source: Source, settings: Settings) -> Evaluation:
     """The same object for as long as the file and the choices stay the same."""
-    attempt = _attempt(visit, source, settings)
-    if attempt.evaluation is None:
-        raise AssessError(str(attempt.problem))
+    attempt = _attempt(cache, source, settings)
+    if attempt.problem:
+        raise attempt.problem.after("")
+    assert attempt.evaluation is not None
     return attempt.evaluation
 
 
-def _apply(settings: Settings, notice: Notice) -> None:
-    if notice.setting == "target":
-        settings["truth"] = notice.columns[0]
-    elif notice.setting == "no_answer":
-        settings["no_answer"] = "wrong"
-    else:
-        settings[str(notice.setting)] = [*settings.get(str(notice.setting), ()), *notice.columns]
-        settings.pop("model_parts", None)
+def one_model(cache: Cache, source: Source, settings: Settings, name: str) -> Evaluation:
+    """The same reading, of one of its models alone."""
+    attempt = _attempt(cache, source, settings)
+    assert attempt.made is not None
+    models = tuple(model for model in attempt.made.reading.models if model.name == name)
+    roles = replace(attempt.made.roles, models=models)
+
+    def make() -> Evaluation:
+        return evaluation_of_predictions(make_predictions(attempt.table, roles), source.origin)
+
+    return cache.get("one model", (attempt, name), make)
 
 
-def _notices(found: Sequence[Notice], settings: Settings) -> None:
-    """The serious ones first, each with a button for its remedy where one click applies it."""
-    for place, notice in enumerate(sorted(found, key=lambda each: not each.serious)):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            ui.notices([notice])
-            if notice.serious and notice.setting in _REMEDIES:
-                label = _REMEDIES[notice.setting]
-                st.button(label, key=f"remedy {place}", on_click=_apply, args=(settings, notice))
+def holds_control(settings: Settings, *, guess: bool) -> bool:
+    """Whether the table is taken for predictions."""
+    holds = {"examples": "Examples to learn from", "predictions": "Predictions made elsewhere"}
+    first = "predictions" if guess else "examples"
+    return widgets.switch("This table holds", holds, settings, "holds", first) == "predictions"
 
 
 def view(
-    visit: Visit,
+    cache: Cache,
     source: Source,
     settings: Settings,
-    positive_control: Callable[[tuple[str, ...], str, bool], object],
+    positive_control: Callable[[tuple[str, ...], str, bool], object] | None = None,
 ) -> Evaluation | None:
     """Draw the reading and its controls. None if the table cannot be read as it stands."""
-    attempt = _attempt(visit, source, settings)
+    attempt = _attempt(cache, source, settings)
     table, roles, made, problem = attempt.table, attempt.roles, attempt.made, attempt.problem
     with st.container(horizontal=True):
         truth = widgets.select(
@@ -149,21 +161,25 @@ def view(
             roles.target,
             then=lambda _: settings.pop("positive", None),
         )
-        if attempt.evaluation:
+        if attempt.evaluation and positive_control:
             found = attempt.evaluation
             positive_control(found.classes, found.positive, found.two_class)
         others = [name for name in table.kinds if name != truth]
         widgets.several("Leave out", others, settings, "exclude", placeholder="No column")
     if made:
         ui.text_table(previews.reading_table(made.reading))
-        _notices(made.notices, settings)
-    else:
-        ui.say(str(problem), "error")
-    screen = visit.part("reading controls")  # what the controls show, which is no choice
+        decisions.notices(made.notices, settings)
+    elif problem:
+        decisions.problem(problem, settings)
+    screen: Settings = cache.get(
+        "reading controls", None, dict
+    )  # what the controls show, which is no choice
     strays = made.strays if made else previews.unknown_answers(table, others, attempt.classes)
     controls.answers(strays, attempt.classes, settings, screen, expanded=bool(made and made.strays))
-    with st.expander("Change the reading", expanded=bool(problem and problem.setting != "target")):
+    stuck = bool(problem and not problem.choices and problem.setting != "target")
+    with st.expander("Change the reading", expanded=stuck):
         controls.models(table, others, made, attempt.classes, settings, screen)
         controls.scores_and_blanks(table, others, made, settings)
         controls.layout(others, roles, settings)
+        columns.case_controls(table, others, settings, made.roles if made else roles)
     return attempt.evaluation

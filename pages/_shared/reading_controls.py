@@ -20,7 +20,11 @@ _LAYOUT = {
     "row_key": ("Row key", "Names each row, so that repeats and stacked models are matched up."),
     "model_column": ("Column of model names", "If the models stand one under another."),
 }
-_NO_ANSWER = {"leave-out": "Leaves the row out for all models", "wrong": "Counts as wrong"}
+_NO_ANSWER = {
+    "leave-out": "Leaves the row out for all models",
+    "wrong": "Counts as wrong",
+    None: "Counts as wrong, but not of a marker",
+}
 _MOST_ANSWERS = 200
 
 

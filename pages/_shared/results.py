@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from assess_core._version import __version__
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Collection, Evaluation
 from assess_core.findings import curves, wording
@@ -22,6 +23,7 @@ from pages._shared import (
     sections,
     shared_study,
     ui,
+    undoing,
     visit,
     widgets,
     workspace,
@@ -121,11 +123,10 @@ def _common_class_control(opened: Entry, evaluations: Sequence[Evaluation]) -> N
 def _staleness(entry: Entry) -> None:
     owner = visit.current()
     if owner.job is None and entry.signature and entry.signature != workspace.signature(owner):
-        ui.say(
-            "These results no longer match the settings on the Data and Experiment pages. "
-            "Run again to bring them up to date.",
-            "warning",
-        )
+        why = "no longer match the settings on the Data and Experiment pages"
+        if (made_with := entry.result.versions.get("Assess")) != __version__:
+            why = f"were made by Assess {made_with}, which checked and fitted differently"
+        ui.say(f"These results {why}. Run again to bring them up to date.", "warning")
 
 
 def entry() -> Entry:
@@ -149,6 +150,7 @@ def begin(
     cutoffs: bool = True,
 ) -> View:
     """On a page about the predictions on one data set, the user picks one of many."""
+    undoing.follow_up()
     opened = _entry_or_stop(title)
     runs.recover_plan(visit.current(), opened)
     asked, study = questions.of_all(opened), shared_study.study_of(opened)

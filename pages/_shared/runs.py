@@ -77,6 +77,15 @@ def start_experiment() -> None:
     ui.go_to("summary")
 
 
+def judge_predictions() -> None:
+    """File the predictions as the Data page now reads them, and go to the Summary."""
+    owner = visit.own()
+    made = workspace.predictions(owner)
+    positive = workspace.chosen_positive(owner, made.classes)
+    file_result(owner, made, signature=workspace.signature(owner), positive=positive)
+    ui.go_to("summary")
+
+
 def recover_plan(owner: Visit, entry: Entry) -> None:
     """A result comes back from the disk without its plan, which matching settings make again."""
     result = entry.result

@@ -9,7 +9,7 @@ import streamlit as st
 from assess_core.output.sections import SECTIONS
 from assess_core.output.sections.blocks import Block, Chart, Formulas, Table, Text
 from assess_core.output.sections.section import Section, View
-from pages._shared import ui, visit, widgets
+from pages._shared import ui, undoing, visit, widgets
 from pages._shared.working import show_working
 
 # It draws widgets, and may return the view that they ask for.
@@ -35,6 +35,8 @@ def _block(block: Block, view: View) -> None:
             pass
         case Text(text, "code"):
             st.code(text, language=None, wrap_lines=True)
+        case Text(text, tone, offered) if offered:
+            undoing.line(text, tone, offered)
         case Text(text, tone):
             ui.say(text, tone)
         case Table(make, long=True):

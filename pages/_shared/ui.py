@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 _STACKED_COLUMNS = range(4, 41)  # fewer fit a phone, and more are a grid to scroll in
 
 
-def say(text: str, tone: "Tone | Literal['error']" = "plain") -> None:
+def say(text: str, tone: "Tone | Literal['error', 'question']" = "plain") -> None:
     """A paragraph of literal text."""
-    role = ' role="alert"' if tone == "error" else ""
+    role = ' role="alert"' if tone in ("error", "question") else ""
     st.html(f'<p class="assess-text assess-{tone}"{role}>{escape(text)}</p>')
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from assess_core.data.model import Dataset, Roles
 from assess_core.data.reading.bundled import BUNDLED
-from assess_core.data.roles.dataset import make_dataset
 from assess_core.data.roles.recognition import looks_like_predictions
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
@@ -17,21 +16,19 @@ from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import (
     DEFAULT_LEARNERS,
+    OWN_TABLE_LEARNERS,
     Learner,
     make_learner,
     parse_learner,
 )
-from assess_core.experiment.plan import Plan, make_plan, structure_of
+from assess_core.experiment.plan import Plan, dataset_for, make_plan, structure_of
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
-from pages._shared import choices, files, reading
+from pages._shared import choices, decisions, files, reading
 from pages._shared.visit import Visit
 
 Settings = dict[str, Any]
-OWN_TABLE_LEARNERS = ("logistic", "forest", "boosting")
-# A forest and boosting are slow to fit, and repeats past these narrow an interval very little.
-_OWN_TABLE_REPEATS = 5
 _SCHEME_ROLES = {scheme.role for scheme in SCHEMES.values()}
 
 
@@ -74,13 +71,13 @@ def roles(settings: Settings, kinds: Mapping[str, Kind], scheme: str | None = No
     given: Settings = {"target": target}
     for name in (entry.name for entry in fields(Roles) if entry.name != "target"):
         value, offered = settings.get(name), worded if name in ("text", "dates") else others
-        if name in _SCHEME_ROLES and name != (scheme and SCHEMES[scheme].role):
+        if value and name in _SCHEME_ROLES and name != (scheme and SCHEMES[scheme].role):
             continue
         if isinstance(value, dict):
             given[name] = {column: kind for column, kind in value.items() if column in kinds}
         elif isinstance(value, list):
-            given[name] = tuple(column for column in value if column in offered)
-        elif value in offered:
+            given[name] = tuple(each for each in value if each in offered or "labels" in name)
+        elif isinstance(value, bool) or value in ("", *offered):
             given[name] = value
     return Roles(**given)
 
@@ -92,20 +89,22 @@ def _test_source(visit: Visit, scheme: str | None) -> Source | None:
     )
 
 
-def dataset(visit: Visit, scheme: str | None = None) -> Dataset:
-    """With a scheme, also its test file, or its column of times or samples."""
-    table, test = source(visit).table, _test_source(visit, scheme)
-    wanted = roles(table_settings(visit), table.kinds, scheme)
-    slot = "dataset", bool(test or wanted.order or wanted.sample)
+def dataset(visit: Visit, *, whole: bool = False) -> Dataset:
+    """The `whole` has the chosen scheme's test file too, or its column of times or samples."""
+    found, settings = source(visit), table_settings(visit)
+    scheme = settings.get("scheme")
+    test = _test_source(visit, scheme if whole else None)
+    wanted = roles(settings, found.table.kinds, scheme if whole else None)
+    kind = SCHEMES.get(scheme or "")
     return visit.cache.get(
-        slot,
-        (table, repr(wanted), test),
-        lambda: make_dataset(table, wanted, test=test.table if test else None),
+        ("dataset", bool(test or wanted.order or wanted.sample)),
+        (found.table, repr(wanted), test, scheme),
+        lambda: dataset_for(found, wanted, test, kind),
     )
 
 
 def predictions(visit: Visit) -> Evaluation:
-    return reading.evaluation(visit, source(visit), table_settings(visit))
+    return reading.evaluation(visit.cache, source(visit), table_settings(visit))
 
 
 def learner_row(spec: str) -> Settings:
@@ -179,7 +178,10 @@ def learner_of(row: Settings) -> Learner:
 
 
 def scheme_key(visit: Visit) -> str:
-    return table_settings(visit).get("scheme", schemes.DEFAULT_SCHEME.key)
+    """The chosen one, or else the one that the checks call for."""
+    if key := table_settings(visit).get("scheme"):
+        return key
+    return (schemes.DEFAULT_SCHEME if dataset(visit).order is None else schemes.TimeOrder).key
 
 
 def scheme_sizes(visit: Visit) -> Settings:
@@ -190,10 +192,10 @@ def usual_scheme(visit: Visit, data: Dataset) -> Scheme:
     """The chosen scheme, with the sizes that are recommended for this data."""
     kind = SCHEMES[scheme_key(visit)]
     usual = visit.cache.get(
-        ("usual scheme", data.name), data, lambda: schemes.default_scheme(structure_of(data))
+        ("usual scheme", data.name),
+        data,
+        lambda: schemes.default_scheme(structure_of(data), slow_learners=_own_table(visit)),
     )
-    if _own_table(visit) and isinstance(usual, schemes.KFold):
-        usual = replace(usual, repeats=min(usual.repeats, _OWN_TABLE_REPEATS))
     return usual if isinstance(usual, kind) else kind()
 
 
@@ -213,7 +215,8 @@ def tuning(visit: Visit, rows: list[Settings], positive: str | None = None) -> T
 
 
 def plan(visit: Visit) -> Plan:
-    data = dataset(visit, scheme_key(visit))
+    data = dataset(visit, whole=True)
+    decisions.asked_first(data.notices)
     learners = _learners(visit, data)
     options: Settings = {
         "scheme": replace(usual_scheme(visit, data), **scheme_sizes(visit)),

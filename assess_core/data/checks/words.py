@@ -9,6 +9,7 @@ from assess_core.data.reading.columns import codes_of
 
 _STANDARD_ERRORS = 3
 _LEAST_PRECISION = 0.9
+_LONGEST_REMARK = 30  # different words
 _LEAST_GAIN = 0.03  # in balanced accuracy
 _MOST_TEXTS, _MOST_WORDS, _MOST_MARKS = 2000, 2000, 4
 
@@ -65,4 +66,7 @@ def accuracy_of_marks(texts: pd.Series, truth: NDArray[np.intp]) -> float:
     if (said < 0).any():
         said[said < 0] = np.bincount(truth[said < 0], weights[said < 0]).argmax()
     precision = np.bincount(said, said == truth) / np.maximum(np.bincount(said), 1)
-    return balanced_accuracy(said == truth, truth) if precision.min() >= _LEAST_PRECISION else 0.0
+    accuracy = balanced_accuracy(said == truth, truth)
+    # A whole document nearly always names its own topic.
+    honest = np.median(present.sum(axis=1)) > _LONGEST_REMARK and accuracy < 0.99
+    return 0.0 if honest or precision.min() < _LEAST_PRECISION else accuracy

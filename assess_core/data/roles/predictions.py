@@ -194,10 +194,8 @@ def _counted(made: Predictions, times: Codes) -> Predictions:
 
     def repeated(model: ModelOutput, place: int) -> ModelOutput:
         own = again[made.folds == place] if made.separate else again
-        predicted, scores = (
-            None if each is None else np.repeat(each, own, axis=0)
-            for each in (model.predicted, model.scores)
-        )
+        predicted = None if model.predicted is None else np.repeat(model.predicted, own)
+        scores = None if model.scores is None else np.repeat(model.scores, own, axis=0)
         return replace(model, predicted=predicted, scores=scores)
 
     return replace(

@@ -1,0 +1,118 @@
+"""What the checks decided or ask, with a button for each choice."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from assess_core.data.options import ReadOptions
+from assess_core.data.phrases import count
+from assess_core.errors import AssessError, Choice, Notice, merged
+from assess_core.output.sections.notes import foremost
+from pages._shared import freeing, ui
+from pages._shared.choices import CHOSEN
+from pages._shared.visit import copied
+
+Settings = dict[str, Any]
+_READING = {entry.name for entry in fields(ReadOptions)}
+
+
+def choose(settings: Settings, choice: Choice) -> None:
+    """Put a choice among a table's settings, with what it takes to go back on it."""
+    changes = {name: v for name, v in choice.settings.items() if name not in _READING}
+    changes = merged(settings, changes)
+    if "target" in changes:
+        changes |= {"truth": changes["target"], "positive": None}
+    if reading := {name: v for name, v in choice.settings.items() if name in _READING}:
+        before = settings.get("reading", {})
+        marks = [before.get("missing"), reading.get("missing")]
+        reading["missing"] = ReadOptions(missing=marks).missing  # type: ignore[arg-type]
+        changes["reading"] = before | reading
+    earlier = {name: copied(settings.get(name)) for name in changes}
+    settings.update(changes)
+    about = ", ".join(each for v in choice.settings.values() for each in _names(v))
+    words = choice.words if choice.about or not about else f"{choice.label} ({about})"
+    settings.setdefault(CHOSEN, []).append({"words": words, "before": earlier})
+
+
+def _names(value: Any) -> list[str]:
+    return list(map(str, value))[:3] if isinstance(value, list) else []
+
+
+def _take_back(settings: Settings) -> None:
+    for name, value in settings[CHOSEN].pop()["before"].items():
+        settings[name] = value
+        if value is None:
+            del settings[name]
+
+
+def buttons(offered: Sequence[Choice], key: str, then: Callable[[Choice], object]) -> None:
+    """A label is Markdown, so the user's own names stand beside the button."""
+    for place, choice in enumerate(offered):
+        own = f"choice {place} of {key}"
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            st.button(choice.label, key=own, on_click=freeing.callback(own, partial(then, choice)))
+            if choice.about:
+                st.text(choice.about)
+
+
+def line(
+    text: str, tone: Any, offered: Sequence[Choice], key: str, then: Callable[[Choice], object]
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ui.say(text, tone)
+        buttons(offered, key, then)
+
+
+def problem(error: AssessError, settings: Settings, place: str = "") -> None:
+    """A refusal, or a question with its answers."""
+    ui.say(str(error), "question" if error.choices else "error")
+    with st.container(horizontal=True, gap="medium"):
+        buttons(error.choices, f"question {place} {id(settings)}", partial(choose, settings))
+
+
+@contextmanager
+def settling(settings: Settings) -> Iterator[None]:
+    """Show a refusal or a question in place of the rest of the block."""
+    try:
+        yield
+    except AssessError as error:
+        problem(error, settings)
+
+
+def notices(found: Iterable[Notice], settings: Settings, place: str = "") -> None:
+    """The decisions in view, and the other notes one click away."""
+    shown = foremost(found := list(found))
+    for number, notice in enumerate(shown):
+        tone, key = "warning" if notice.serious else "note", f"{place} {number} {id(settings)}"
+        line(notice.text, tone, notice.choices, key, partial(choose, settings))
+    if rest := [notice for notice in found if notice not in shown]:
+        with st.expander(f"{count(len(rest), 'note')} on the data"):
+            ui.notices(rest)
+
+
+def chosen(settings: Settings) -> None:
+    """What the user chose with those buttons. The latest can be taken back."""
+    if made := settings.get(CHOSEN):
+        key = f"take back {id(settings)}"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("You chose:", width="content")
+            st.text("; ".join(each["words"] for each in made))
+            action = freeing.callback(key, partial(_take_back, settings))
+            label = "Undo" if len(made) == 1 else "Undo the last"
+            st.button(label, key=key, on_click=action, type="tertiary", icon=":material/undo:")
+
+
+def asked_first(found: Iterable[Notice]) -> None:
+    """Only the user knows when a column is filled in, and here there is someone to ask."""
+    for notice in found:
+        if notice.kind == "leak":
+            text = notice.text.rpartition(" and w")[0]
+            raise AssessError(
+                f"{text}. If such values are known only once the class is, the scores would be too "
+                "good to be true.",
+                choices=[Choice("Leave out", notice.applied), *notice.choices],
+            )
