@@ -137,6 +137,8 @@ class LearnerResult(_ReadOnly):
     lower_for: tuple[str, ...] = ()  # the classes that low values of that column point to
     shuffled: Shuffled | None = None  # only if importance was asked for, as is the next
     explanation: Explanation | None = None
+    # With a test file: each training row's scores from a model that was fitted without it.
+    training_scores: Floats | None = None
 
     @property
     def nbytes(self) -> int:
@@ -223,6 +225,12 @@ class Evaluation(_ReadOnly):
     @cached_property
     def class_sizes(self) -> Ints:
         return np.bincount(self.truth, minlength=len(self.classes))
+
+    @cached_property
+    def validated_sizes(self) -> Floats:
+        """The classes among the validated rows. Every prevalence in a result is theirs."""
+        predictions = np.bincount(self.truth[self.rows], minlength=len(self.classes))
+        return predictions * self.validated_rows / len(self.rows)
 
     @cached_property
     def answers(self) -> tuple[str, ...]:
@@ -316,6 +324,7 @@ class Evaluation(_ReadOnly):
                 learner,
                 predicted=part(learner.predicted, own),
                 scores=part(learner.scores, own),
+                training_scores=None,
                 only_split=None if split is None else int(np.searchsorted(splits, split)),
                 **dict.fromkeys(_ABOUT_TRAINING),  # type: ignore[arg-type]
             )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
+from numpy.random import RandomState
 
 from assess_core.experiment import models
 from assess_core.experiment.evaluation import Explanation
@@ -13,10 +14,11 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, positions
 from assess_core.experiment.models import Fold, Model, TrainingData
 from assess_core.experiment.shuffling import Shuffling, shuffled_outputs
-from assess_core.experiment.splitting import Split
+from assess_core.experiment.splitting import Split, folds_of
 from assess_core.stats.results import Floats, Ints
 
 MOST_TRAINING_ROWS_SCORED = 5000  # training error is taken on this many, evenly spaced
+TRAINING_FOLDS = 5  # with a test file, for the scores on which a cut-off is chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ class Fit:
     by_size: Floats | None = None
     shuffled: tuple[Ints, Floats | None] | None = None  # predictions and scores, for each column
     explanation: Explanation | None = None
+    training_scores: Floats | None = None
 
 
 def _scored(model: Model, *, describe: bool = False) -> Fit:
@@ -86,11 +89,28 @@ def _size_point(learner: Learner, settings: Settings, fold: Fold) -> list[float]
     return [len(fold.y), fit.training_error, wrong.mean()]
 
 
+def _training_scores(model: Model, fold: Fold) -> Floats | None:
+    """Each training row's scores from a model of the other folds; None if one cannot be fitted."""
+    data, rows = fold.data, fold.training_rows
+    structure, scores = data.structure.subset(rows), np.empty((len(rows), len(data.classes)))
+    try:
+        folds = min(TRAINING_FOLDS, structure.unit_count)
+        for held in folds_of(structure, folds, RandomState(data.seed)):
+            inner = Fold(data, np.delete(rows, held), rows[held])
+            part = models.fitted(model.learner, model.settings, inner)
+            scores[held] = part.output_of(inner.inputs(model.learner, validation=True)).scores
+    except Exception:  # the model of all the rows is sound, and must not fail with these
+        return None
+    return scores if np.isfinite(scores).all() else None
+
+
 def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
     model = models.tuned(learner, fold)
     if (new_rows := fold.data.new_rows) is not None:
         return Fit(model.output(new_rows), chosen=model.chosen, inner_scores=model.inner_scores)
     fit = _scored(model, describe=number == 0)
+    if fold.data.structure.test_start and fit.output and fit.output.scores is not None:
+        fit = replace(fit, training_scores=_training_scores(model, fold))
     if fold.data.size_curves and split.repeat == 0:
         points = [_size_point(learner, model.settings, smaller) for smaller in fold.smaller]
         fit = replace(fit, by_size=np.array(points).T)

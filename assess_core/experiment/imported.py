@@ -133,7 +133,9 @@ def _moved(
         scores = with_all_classes(scores, places, classes, min(scores.min(), 0.0))
     predicted = None if learner.predicted is None else np.append(places, classes)[learner.predicted]
     moved = replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
-    return replace(moved, shuffled=None, explanation=None)
+    if (inner := learner.training_scores) is not None:
+        inner = with_all_classes(inner, places, classes, min(inner.min(), 0.0))
+    return replace(moved, shuffled=None, explanation=None, training_scores=inner)
 
 
 def _same_rows_notice(a: Evaluation, b: Evaluation) -> list[Notice]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import shuffling
+from assess_core.experiment.fitting import TRAINING_FOLDS
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.models import SIZE_STEPS
 from assess_core.experiment.plan import Plan
@@ -41,6 +42,8 @@ def split_seconds(plan: Plan, learner: Learner) -> float:
     """One learner on one split, with its tuning and its curves."""
     fits = _fit_seconds(plan, learner)
     seconds = max(fits) * (1 + sum(SIZE_STEPS) * plan.size_curves)
+    if plan.dataset.test_start:
+        seconds += max(fits) * (TRAINING_FOLDS - 1)
     if plan.importance:
         seconds += _shuffling_seconds(plan, learner, max(fits))
     if learner.kind and learner.tuned:

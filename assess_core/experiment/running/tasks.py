@@ -95,6 +95,7 @@ def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
         size_curve=_curve([fit.by_size for fit in fits]),
         shuffled=_shuffled(plan, learner, fits),
         explanation=fits[0].explanation,
+        training_scores=fits[0].training_scores,
     )
 
 

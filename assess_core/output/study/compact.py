@@ -26,7 +26,9 @@ def _predictions(learner: LearnerResult) -> LearnerResult:
     if learner.predicted is None:
         return learner
     shuffled = learner.shuffled and replace(learner.shuffled, scores=None)
-    return replace(learner, scores=None, probabilities=False, shuffled=shuffled, key=None)
+    return replace(
+        learner, scores=None, training_scores=None, probabilities=False, shuffled=shuffled, key=None
+    )
 
 
 def _unscored(evaluation: Evaluation) -> Evaluation:

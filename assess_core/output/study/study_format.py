@@ -210,6 +210,7 @@ class LearnerRecord(Record):
     lower_for: tuple[str, ...] = ()
     shuffled: ShuffledRecord | None = None
     explanation: ExplanationRecord | None = None
+    training_scores: Matrix | None = None
 
     @property
     def score_limits(self) -> np.ndarray:
@@ -227,6 +228,7 @@ class LearnerRecord(Record):
         flat = _shaped([self.scores], predictions)
         need(flat or _shaped([self.scores], predictions, classes), "scores")
         need(_within(self.scores, *self.score_limits), "scores")
+        need(_within(self.training_scores, *self.score_limits), "training scores")
         need(not self.explanation or self.explanation.fits(classes), "odds ratios")
         need(self.scores is not None or not self.probabilities, "scores")
         chosen = self.search.chosen if self.search else None
@@ -306,9 +308,20 @@ class EvaluationRecord(Record):
         for each in self.learners:
             own = sizes if each.only_split is None else sizes[[each.only_split]]
             each.check(int(own.sum()), len(own), len(self.classes))
+            if each.training_scores is not None:
+                trained = self.training_rows(each.only_split)
+                sound = len(own) == 1 and _shaped(
+                    [each.training_scores], trained, len(self.classes)
+                )
+                _need(sound, f"the training scores of “{each.name}” do not fit the rest")
             sound = not each.shuffled or each.shuffled.fits(self, each)
             _need(sound, f"the shuffled predictions of “{each.name}” do not fit the rest")
         return self
+
+    def training_rows(self, sample: int | None) -> int:
+        rows = np.arange(len(self.truth))
+        own = rows if sample is None or self.sample_of is None else rows[self.sample_of == sample]
+        return len(np.setdiff1d(own, self.rows))
 
     @property
     def names(self) -> tuple[str, ...]:
