@@ -143,7 +143,7 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
     if below := estimate.below_chance:
         found = Interval(found.low, found.high + below)
         method = f"{method}; upper end measured from 0.5, the AUC of guessing"
-    found = found.joined(Interval(value, value)).clipped(metric.lowest, metric.highest)
+    found = found.joined(Interval(value, value)).clipped(metric.lowest, estimate.highest)
     if found != by_rows.interval or blocks:
         done.append(Calculation("outer ends", metric=metric, below_chance=below, found=found))
     return NamedInterval(found, method[0].upper() + method[1:], tuple(done))

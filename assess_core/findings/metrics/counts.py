@@ -12,12 +12,13 @@ from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
-from assess_core.stats.contingency import Counts, in_cell
+from assess_core.stats.contingency import Counts, Share, in_cell
 from assess_core.stats.metric_kinds import CountMetric
 from assess_core.stats.results import Floats, Interval
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
 _SLIVER = 1e-3  # of a prediction, by which a score is nudged
+_FOUND = Share("tp", "fn")
 _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "normal": "normal"}
 
 
@@ -105,6 +106,15 @@ class CountEstimate(Estimate):
         both = both[:, self.focus] if metric.per_class else both  # type: ignore[index]
         successes, trials = both * sample.size / len(sample.truth)
         return float(successes), float(trials)
+
+    @property
+    def highest(self) -> float:
+        """A budget of rows can hold no more positives than it has rows."""
+        cut, counts = self.sample.cut, self.sample.counts
+        if cut and cut.budget and self.focus == cut.positive and self.metric.share == _FOUND:
+            called, positives = (counts.tp + counts.fp)[cut.positive], counts.actual[cut.positive]
+            return float(called / max(called, positives, 1))
+        return self.metric.highest
 
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
         sample = self.sample

@@ -125,6 +125,11 @@ class Estimate(ABC):
         return None
 
     @property
+    def highest(self) -> float:
+        """The most that the score could be."""
+        return self.metric.highest
+
+    @property
     def below_chance(self) -> float:
         """How far the value lies below that of guessing, where resampling can cause that."""
         return 0.0

@@ -41,6 +41,7 @@ class Cut:
     threshold: float
     # Where the rows chose it: for each prediction, the threshold that was chosen without its row.
     by_row: Floats | None = field(default=None, compare=False)
+    budget: bool = False  # the number of rows to call was fixed beforehand
 
 
 class Validation:
