@@ -9,7 +9,7 @@ from assess_core.stats.metric_kinds import Metric
 
 def baseline_class(evaluation: Evaluation, question: Question, metric: Metric) -> int:
     """The commonest class, unless costs, a threshold probability or a rule favour another."""
-    sizes, positive = evaluation.class_sizes, question.positive_of(evaluation)
+    sizes, positive = evaluation.validated_sizes, question.positive_of(evaluation)
     if metric.setting == "costs":
         return int((sizes @ question.costs_of(evaluation)).argmin())
     contest = question.rule and question.rule.contest

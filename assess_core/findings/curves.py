@@ -1,5 +1,6 @@
 """ROC, precision-recall and calibration curves, for the positive class against the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -98,10 +99,17 @@ def precision_recall_line(findings: Findings, name: str) -> Line:
     return sample.cache.get("precision-recall line", positive, make)
 
 
-def positive_share(findings: Findings) -> float:
-    """The precision of guessing."""
-    sizes = findings.evaluation.class_sizes
-    return float(sizes[findings.positive_index] / sizes.sum())
+def positive_share(findings: Findings, name: str) -> float:
+    """Among the rows that this learner was validated on. It is the precision of guessing."""
+    sample, positive = scored(findings, name)
+    return float(sample.class_sizes[positive] / sample.size)
+
+
+def one_of_each_sample(findings: Findings, names: Sequence[str]) -> dict[str, str]:
+    """Each learner whose sample has a prevalence of its own, with words that tell them apart."""
+    if findings.evaluation.design_info.separate:
+        return {name: f" ({name})" for name in names}
+    return dict.fromkeys(names[:1], "")
 
 
 def calibration_line(findings: Findings, name: str) -> Line:

@@ -10,7 +10,7 @@ from assess_core.findings.curves import Line
 from assess_core.findings.cutoffs import Cutoff
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score, independent_rows
-from assess_core.findings.metrics.sample import predicted_at
+from assess_core.findings.metrics.sample import ValidationSample, predicted_at, validation_of
 from assess_core.stats.contingency import Counts, net_benefit
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.metrics import METRICS
@@ -39,17 +39,21 @@ def _plain(findings: Findings, **changes: float | None) -> Findings:
     return findings.asking(positive=label, average=None, **unset, **changes)
 
 
-def _point(asked: Findings, name: str, threshold: float, keys: Sequence[str]) -> Point:
+def _point(
+    asked: Findings, name: str, threshold: float, keys: Sequence[str], *, budget: bool = False
+) -> Point:
     scored, positive = curves.scored(asked, name)
+    cutoff = Cutoff(positive, threshold, budget=budget, scored=scored)
     predicted = predicted_at(scored.learner, positive, threshold)
-    cut = replace(scored.learner, name=f"{name}, cut", predicted=predicted, scores=None)
+    cut = replace(scored.learner, predicted=predicted, scores=None)
+    sample = ValidationSample(validation_of(asked.evaluation), cut, predicted, cutoff)
     share = float(np.mean(predicted == positive))
-    rows = independent_rows(asked.estimate(cut, METRICS["accuracy"]))
+    rows = independent_rows(asked.estimate_on(sample, METRICS["accuracy"]))
     found = wilson_interval(share * rows, rows, asked.question.confidence)
     return Point(
-        Cutoff(positive, threshold, scored=scored),
+        cutoff,
         Score(share, found.low, found.high, "Wilson"),
-        {key: asked.score(cut, key) for key in keys},
+        {key: asked.score_of(asked.estimate_on(sample, METRICS[key])) for key in keys},
     )
 
 
@@ -82,7 +86,8 @@ def gain_points(findings: Findings, name: str) -> list[Point]:
     base = float(points.precision[-1])
 
     def point(place: int) -> Point:
-        made = _point(asked, name, float(points.thresholds[place]), ("recall", "precision"))
+        threshold = float(points.thresholds[place])
+        made = _point(asked, name, threshold, ("recall", "precision"), budget=True)
         hit = made.scores["precision"]
         lift = (None if each is None else each / base for each in (hit.value, hit.low, hit.high))
         made.scores["lift"] = Score(*lift)  # type: ignore[arg-type]
@@ -115,8 +120,9 @@ def benefit_points(findings: Findings, name: str) -> list[Point]:
     return _kept(asked, name, "net benefit", lambda: map(point, _PROBABILITIES))
 
 
-def treat_all(findings: Findings, probability: float | Floats) -> Floats:
-    share = curves.positive_share(findings)
+def treat_all(findings: Findings, name: str, probability: float | Floats) -> Floats:
+    """On the rows that this learner was validated on."""
+    share = curves.positive_share(findings, name)
     return _benefit(Counts.of_four(tp=share, fp=1 - share, fn=0, tn=0), probability)
 
 
@@ -124,8 +130,8 @@ def _benefit(counts: Counts, probability: float | Floats) -> Floats:
     return net_benefit(counts, np.asarray(probability)[..., None])[..., 0]
 
 
-def treat_all_line(findings: Findings) -> Line:
-    return Line(_GRID, treat_all(findings, _GRID))
+def treat_all_line(findings: Findings, name: str) -> Line:
+    return Line(_GRID, treat_all(findings, name, _GRID))
 
 
 def decision_line(findings: Findings, name: str) -> Line:

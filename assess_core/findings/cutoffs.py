@@ -1,6 +1,7 @@
 """The cut-off that a question puts in force for each model. Every score is made at it.
 
-A rule's cut-off is cross-fitted: each row is judged at one that was chosen without it.
+No row is judged at a cut-off that it helped to choose. With a test file the training rows choose
+it, and otherwise it is cross-fitted.
 """
 
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ class Cutoff(Cut):
     """`threshold` is on the scale of the class's score, and `value` in the column's own units."""
 
     scored: ValidationSample = field(compare=False, kw_only=True)  # all of the model's rows
+    training: ValidationSample | None = field(default=None, compare=False, kw_only=True)
     rule: Rule | None = field(default=None, kw_only=True)
     stakes: Stakes | None = field(default=None, kw_only=True)
     asked: bool = field(default=True, kw_only=True)  # False for the 0.5 of a bare probability
@@ -52,13 +54,13 @@ class Cutoff(Cut):
         return float(own_units(self.scored.learner, self.label, self.threshold))
 
     @property
-    def _points(self) -> roc.Sweep:
-        return self.scored.ranking(self.positive).sweep
+    def chosen_on(self) -> ValidationSample:
+        return self.training or self.scored
 
     @property
     def shown(self) -> str:
         """The value, with digits enough to call the same rows."""
-        points, learner = self._points, self.scored.learner
+        points, learner = self.scored.ranking(self.positive).sweep, self.scored.learner
         place, exact = points.at(self.threshold), Decimal(repr(self.value))
         for digits, rounding in product(
             range(4, 18), (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)
@@ -78,12 +80,15 @@ class Cutoff(Cut):
 
     @property
     def text(self) -> str:
-        aim = f", which was chosen for {self.rule.aim}" if self.rule else ""
+        rows = " on the training rows" if self.training else ""
+        aim = f", which was chosen{rows} for {self.rule.aim}" if self.rule else ""
         return f"{self.scored.learner.name} calls a row “{self.label}” {self.where}{aim}."
 
     @property
     def shortfall(self) -> str:
-        return self.rule.shortfall(self._points, self.stakes) if self.rule and self.stakes else ""
+        if not (self.rule and self.stakes):
+            return ""
+        return self.rule.shortfall(self.chosen_on.ranking(self.positive).sweep, self.stakes)
 
     def count(self, rows: int) -> int | None:
         """How many of so many new rows are called, if the rule fixes that."""
@@ -91,9 +96,8 @@ class Cutoff(Cut):
 
     def within(self, keep: Bools) -> "Cutoff":
         """For some of the data's rows, which keep the cut-offs that they had among all."""
-        if self.by_row is None:
-            return self
-        return replace(self, by_row=self.by_row[keep[self.scored.rows]])
+        by_row = None if self.by_row is None else self.by_row[keep[self.scored.rows]]
+        return replace(self, by_row=by_row, budget=False)
 
 
 def own_units(learner: LearnerResult, label: str, score: float) -> float:
@@ -132,25 +136,65 @@ def _cross_fitted(sample: ValidationSample, positive: int, rule: Rule, stakes: S
     return by_row
 
 
+def _training_sample(sample: ValidationSample) -> ValidationSample | None:
+    """The training rows with their held-out scores, which a run with a test file has."""
+    evaluation, learner = sample.evaluation, sample.learner
+    if learner.training_scores is None:
+        return None
+
+    def make() -> ValidationSample:
+        rows, clusters = evaluation.splits[learner.only_split or 0][0], evaluation.clusters
+        inner = LearnerResult(learner.name, None, learner.training_scores, learner.probabilities)
+        alone = replace(
+            evaluation,
+            design="single",
+            truth=evaluation.truth[rows],
+            row_numbers=evaluation.row_numbers[rows],
+            rows=np.arange(len(rows)),
+            split_of=np.zeros_like(rows),
+            repeat_of=evaluation.repeat_of[:1],
+            training_sizes=evaluation.training_sizes[:1],
+            learners=(inner,),
+            clusters=None if clusters is None else clusters[rows],
+            sample_of=None,
+            data=None,
+        )
+        return validation_of(alone).sample(inner)
+
+    return sample.cache.get("training rows", None, make)
+
+
 def _chosen(sample: ValidationSample, question: Question, positive: int, rule: Rule) -> Cutoff:
-    evaluation, positives = sample.evaluation, sample.class_sizes[positive]
-    if min(positives, sample.size - positives) < 2 - 1e-9:
+    # A top is a budget for the rows in hand, and their classes play no part in it.
+    training = _training_sample(sample) if rule.sees_truth else None
+    choosing, evaluation = training or sample, sample.evaluation
+    positives = choosing.class_sizes[positive]
+    if min(positives, choosing.size - positives) < 2 - 1e-9:
         raise AssessError(
-            "Choosing a threshold needs two or more validation rows of "
-            f"“{evaluation.classes[positive]}” and of the rest.",
+            f"Choosing a threshold needs two or more {'training' if training else 'validation'} "
+            f"rows of “{evaluation.classes[positive]}” and of the rest.",
             setting="best_threshold",
         )
     stakes = Stakes(
-        sample.size,
+        choosing.size,
         question.beta,
-        *question.error_costs(evaluation, positive, sample.class_sizes),
+        *question.error_costs(evaluation, positive, choosing.class_sizes),
         question.prevalence_of(evaluation, positive),
     )
 
     def search() -> Cutoff:
-        best = rule.threshold(sample.ranking(positive).sweep, stakes)
-        by_row = _cross_fitted(sample, positive, rule, stakes) if rule.sees_truth else None
-        return Cutoff(positive, best, by_row, scored=sample, rule=rule, stakes=stakes)
+        best = rule.threshold(choosing.ranking(positive).sweep, stakes)
+        crossed = rule.sees_truth and not training
+        return Cutoff(
+            positive,
+            best,
+            _cross_fitted(sample, positive, rule, stakes) if crossed else None,
+            budget=rule.count(sample.size) is not None,
+            scored=sample,
+            training=training,
+            rule=rule,
+            stakes=stakes,
+        )
 
     return sample.cache.get(("cut-off", rule.title), (positive, rule, stakes), search)
 
@@ -180,12 +224,12 @@ def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
 
     It is the Poisson bootstrap, on blocks of rows. Models on the same rows share the draws.
     """
-    sample, positive, rng = cutoffs[0].scored, cutoffs[0].positive, np.random.default_rng(0)
+    sample, positive, rng = cutoffs[0].chosen_on, cutoffs[0].positive, np.random.default_rng(0)
     clusters = sample.evaluation.clusters
     units = sample.rows if clusters is None else clusters[sample.rows]
     units = np.unique(units, return_inverse=True)[1]
     # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
-    totals = np.bincount(units, sum(each.scored.scores_for(positive) for each in cutoffs))
+    totals = np.bincount(units, sum(each.chosen_on.scores_for(positive) for each in cutoffs))
     order = np.lexsort((totals, np.bincount(units, sample.truth == positive)))
     blocks = (rng.permutation(len(order))[np.argsort(order)] % _BLOCKS)[units]
     listed = max(len(order) / sample.size, 1)  # uploaded repeats may list each row many times
@@ -193,10 +237,10 @@ def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
 
     def of(cutoff: Cutoff) -> Floats:
         assert cutoff.rule and cutoff.stakes
-        scores = cutoff.scored.ranking(positive).sweep.thresholds[1:]
+        scores = cutoff.chosen_on.ranking(positive).sweep.thresholds[1:]
         kept = np.linspace(0, len(scores) - 1, min(len(scores), _MOST_CANDIDATES)).round()
         candidates = np.append(np.inf, scores[kept.astype(int)])
-        places = np.searchsorted(-candidates, -cutoff.scored.scores_for(positive))
+        places = np.searchsorted(-candidates, -cutoff.chosen_on.scores_for(positive))
         cells = (blocks * 2 + (sample.truth != positive)) * len(candidates) + places
         table = np.bincount(cells, minlength=_BLOCKS * 2 * len(candidates)).reshape(_BLOCKS, -1)
         drawn = (weights @ table).reshape(_DRAWS, 2, -1).cumsum(-1)
@@ -227,14 +271,14 @@ def choice_error(pair: Sequence[tuple[Estimate, Cutoff | None]]) -> float:
     chosen = [
         (estimate, cutoff)
         for estimate, cutoff in pair
-        if cutoff and cutoff.by_row is not None and estimate.metric.needs == "labels"
+        if cutoff and cutoff.rule and cutoff.rule.sees_truth and estimate.metric.needs == "labels"
     ]
     if not chosen:
         return 0.0
 
     def make() -> float:
         cutoffs = [cutoff for _, cutoff in chosen]
-        apart = cutoffs[0].scored.design.separate
+        apart = cutoffs[0].scored.design.separate or len({not c.training for c in cutoffs}) > 1
         draws = [redrawn([each])[0] for each in cutoffs] if apart else redrawn(cutoffs)
         first, *rest = (_values_at(*each, at) for each, at in zip(chosen, draws, strict=True))
         return float(
@@ -258,5 +302,9 @@ def statement(cutoffs: Sequence[Cutoff]) -> str:
         which = "The cut-off" if len(ruled) == 1 else "Each cut-off"
         which = which if len(ruled) == len(asked) else f"The cut-off of {wording.listed(names)}"
         fair = ", and every row is scored at one chosen without it" * rule.sees_truth
+        if all(each.training for each in ruled):
+            fair = (
+                " on held-out predictions of the training rows, and only applied to the test rows"
+            )
         text += f" {which} is chosen for {rule.aim}{fair}."
     return text

@@ -137,11 +137,12 @@ class Proportion:
 
 
 def proportion_of(findings: Findings, name: str) -> Proportion | None:
-    successes, trials = findings.estimate(name).proportion or (0, 0)
+    estimate = findings.estimate(name)
+    successes, trials = estimate.proportion or (0, 0)
     if not trials:
         return None
     found = {
-        key: interval(successes, trials, findings.question.confidence)
+        key: interval(successes, trials, findings.question.confidence).clipped(0, estimate.highest)
         for key, interval in intervals.PROPORTION_INTERVALS.items()
     }
     variance, least = intervals.binomial_variance(successes, trials), intervals.NORMAL_RULE

@@ -157,6 +157,10 @@ class Findings(Scored):
         sample = (
             validation_of(self.evaluation).sample(learner) if as_fitted else self.sample(learner)
         )
+        return self.estimate_on(sample, metric)
+
+    def estimate_on(self, sample: ValidationSample, metric: Metric) -> Estimate:
+        """Internal: of any predictions for the validated rows."""
         return estimate_of(metric, sample, self.question.scoring(self.evaluation, metric))
 
     def score(self, learner: Named, metric: str | None = None) -> Score:
@@ -164,7 +168,10 @@ class Findings(Scored):
         wanted = find_metric(metric) if metric else self.metric
         if obstacle := self._obstacle(learner, wanted):
             return Score(None, method="None, since there is no score", note=obstacle.text)
-        estimate = self.estimate(learner, wanted)
+        return self.score_of(self.estimate(learner, wanted))
+
+    def score_of(self, estimate: Estimate) -> Score:
+        """Internal: with its interval at the question's confidence."""
         return score_of(estimate, self.question.confidence, caveats.score_note(estimate))
 
     def contingency(self, learner: Named) -> list[list[int]] | None:
@@ -268,7 +275,8 @@ class Findings(Scored):
             return None
 
         def make() -> LearnerResult:
-            shares, size = evaluation.class_sizes / len(evaluation.truth), len(evaluation.rows)
+            shares = evaluation.validated_sizes / evaluation.validated_rows
+            size = len(evaluation.rows)
             predicted = np.broadcast_to(said, size)
             return LearnerResult(
                 "the baseline", predicted, np.broadcast_to(shares, (size, len(shares))), True

@@ -272,7 +272,7 @@ class Question:
         shared, *others = {self.asked_threshold(each.name) for each in risks} or {None}
         if shared and not others and 0 < shared < 1 and self.cutoff_class(evaluation) == positive:
             return shared
-        miss, false_alarm = self.error_costs(evaluation, positive, evaluation.class_sizes)
+        miss, false_alarm = self.error_costs(evaluation, positive, evaluation.validated_sizes)
         return false_alarm / (miss + false_alarm) if min(miss, false_alarm) > 0 else 0.5
 
     def error_costs(self, evaluation: Evaluation, positive: int, sizes: Any) -> tuple[float, float]:

@@ -25,7 +25,8 @@ class BestThreshold:
     Attributes
     ----------
     threshold : float
-        The best on all validation rows, in the units of the model's own column: the one to use.
+        The one to use, in the units of the model's own column: the best on all validation rows,
+        or with a test file on the training rows.
     honest, apparent : dict of metric to Score
         With each row judged by a threshold chosen without it; and on the rows that chose it.
     text : str
@@ -118,21 +119,27 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     if (cutoff := asked.cutoff(learner)) is None or cutoff.rule is None:
         raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
 
-    cache, slot = cutoff.scored.cache, cutoff.rule.title
+    choosing, slot = cutoff.chosen_on, cutoff.rule.title
+    cache, in_hand = choosing.cache, asked
+    if cutoff.training:
+        in_hand = Findings(
+            choosing.evaluation, replace(asked.question, metric=None, best_threshold=None)
+        )
     self_fitted = cache.get(
         ("self-fitted", slot),
         cutoff,
         lambda: replace(
-            result,
+            choosing.learner,
             name=f"{learner}, self-fitted",
-            predicted=predicted_at(result, cutoff.positive, cutoff.threshold),
+            predicted=predicted_at(choosing.learner, cutoff.positive, cutoff.threshold),
             scores=None,
         ),
     )
     main = cutoff.rule.metric
     main = METRICS["f1"] if main.setting == "beta" and asked.question.beta == 1 else main
     keys = dict.fromkeys((main.key, *_TOLD))
-    honest, apparent = ({m: asked.score(each, m) for m in keys} for each in (result, self_fitted))
+    honest = {key: asked.score(result, key) for key in keys}
+    apparent = {key: in_hand.score(self_fitted, key) for key in keys}
     draws = cache.get(("redrawn", slot), cutoff, lambda: redrawn([cutoff])[0])
     found = percentile_interval(draws, asked.question.confidence)
     ends = [own_units(result, cutoff.label, t) for t in (found.low, found.high, cutoff.threshold)]

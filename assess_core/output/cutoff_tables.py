@@ -1,6 +1,6 @@
 """The tables of cut-offs, gains and net benefit, each in words and at full precision."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -63,14 +63,16 @@ GAINS = PointTable(cutoff_tables.gain_points, ("called", "recall", "precision", 
 _BENEFITS = PointTable(cutoff_tables.benefit_points, ("net_benefit", "called"), "Probability")
 
 
-def benefit_table(found: Findings, name: str) -> pd.DataFrame:
+def _treating_all(found: Findings, name: str) -> list[float]:
     probabilities = (point.cutoff.threshold for point in _BENEFITS.points(found, name))
-    all_ = [wording.number(float(cutoff_tables.treat_all(found, p))) for p in probabilities]
+    return [float(cutoff_tables.treat_all(found, name, each)) for each in probabilities]
+
+
+def benefit_table(found: Findings, name: str) -> pd.DataFrame:
+    all_ = list(map(wording.number, _treating_all(found, name)))
     return _BENEFITS.worded(found, name).assign(**{"Treating all": all_})
 
 
-def full_benefit_table(found: Findings, names: Iterable[str]) -> pd.DataFrame:
-    names = list(names)
-    at = [point.cutoff.threshold for name in names for point in _BENEFITS.points(found, name)]
-    all_ = [float(cutoff_tables.treat_all(found, probability)) for probability in at]
+def full_benefit_table(found: Findings, names: Sequence[str]) -> pd.DataFrame:
+    all_ = [each for name in names for each in _treating_all(found, name)]
     return _BENEFITS.full(found, names).assign(**{"Treating all": all_})

@@ -148,7 +148,8 @@ def precision_recall_chart(findings: Findings, names: Sequence[str]) -> go.Figur
             look,
             line=look.line | {"shape": "vh"},
         )
-    add_rule(chart, y=curves.positive_share(findings), label="guessing")
+    for name, whose in curves.one_of_each_sample(findings, names).items():
+        add_rule(chart, y=curves.positive_share(findings, name), label=f"guessing{whose}")
     return chart
 
 

@@ -1,11 +1,12 @@
 """Charts of what acting on a model brings: gains, lift and the decision curve."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import plotly.graph_objects as go
 
 from assess_core.findings import cutoff_tables
-from assess_core.findings.curves import Line, positive_share
+from assess_core.findings.curves import Line, one_of_each_sample, positive_share
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import NEUTRAL, Look, add_rule, literal
 from assess_core.output.charts.curves import add_line, square
@@ -35,10 +36,9 @@ def lift_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
 
 def decision_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
     """`findings` are about net benefit. Each model's score there is a point with its interval."""
-    chart, most = (
-        square("Threshold probability", "Net benefit", len(names) + 2),
-        positive_share(findings),
-    )
+    samples = one_of_each_sample(findings, names)
+    chart = square("Threshold probability", "Net benefit", len(names) + len(samples) + 1)
+    most = max(positive_share(findings, name) for name in samples)
     least = min(0.0, *(findings.score(name).value or 0.0 for name in names))
     chart.update_yaxes(_NUMBER | {"range": [least - 0.15 * most, 1.15 * most]})
     hover = "%{x:.0%}, %{y:.3f}<extra></extra>"
@@ -60,8 +60,9 @@ def decision_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
             legendgroup=literal(name),
             hovertemplate=hover,
         )
-    everyone, grey = cutoff_tables.treat_all_line(findings), Look(NEUTRAL, "circle", "solid")
-    add_line(chart, everyone, "Treating all", grey, hovertemplate=hover)
+    for (name, whose), dash in zip(samples.items(), cycle(("solid", "dash"))):
+        everyone, grey = cutoff_tables.treat_all_line(findings, name), Look(NEUTRAL, "circle", dash)
+        add_line(chart, everyone, f"Treating all{whose}", grey, hovertemplate=hover)
     no_one = Line(everyone.x, 0 * everyone.y)
     add_line(chart, no_one, "Treating none", Look(NEUTRAL, "circle", "dot"), hovertemplate=hover)
     return chart

@@ -1,6 +1,7 @@
 """The methods paragraph: what was done, in the words of a paper."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import PureWindowsPath
 
 from assess_core._version import __version__
 from assess_core.data.phrases import join, listing, quote
@@ -18,6 +19,7 @@ from assess_core.output.study import recipes
 from assess_core.output.study.study import Study
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.multiple import ADJUSTMENTS
+from assess_core.stats.results import Ints
 
 TOPIC = Topic("Methods")
 _MOST_NAMED = 30
@@ -46,17 +48,32 @@ def _learner(name: str, spec: str | None) -> str:
     return name if kind and name.startswith(kind.title) else f"{name} ({spec})"
 
 
-def _data(evaluation: Evaluation) -> str:
-    rows, sizes = wording.counted(len(evaluation.truth), "row"), evaluation.class_sizes
-    if not evaluation.design_info.has_classes:
-        return f"The data were counts of errors in {rows}."
+def _rows(evaluation: Evaluation, sizes: Ints, *more: str) -> str:
     each = (
         f"{quote(label)}: {size:,}" for label, size in zip(evaluation.classes, sizes, strict=True)
     )
     classes = f"{len(sizes)} classes" + (f" ({'; '.join(each)})" if len(sizes) <= 6 else "")
-    inputs = wording.counted(len(evaluation.features), "input column")
-    parts = [rows, *[inputs] * bool(evaluation.features), classes]
-    return f"The data ({evaluation.name}) had {wording.listed(parts)}."
+    return wording.listed([wording.counted(int(sizes.sum()), "row"), *more, classes])
+
+
+def _file_name(origin: recipes.Origin) -> str:
+    if entry := BUNDLED.get(origin.bundled or ""):
+        return entry.title
+    return PureWindowsPath(origin.file).name if origin.file else "a separate table"
+
+
+def _data(evaluation: Evaluation) -> str:
+    sizes, recipe = evaluation.class_sizes, recipes.read_recipe(evaluation.recipe)
+    if not evaluation.design_info.has_classes:
+        return f"The data were counts of errors in {wording.counted(len(evaluation.truth), 'row')}."
+    inputs = [wording.counted(len(evaluation.features), "input column")] * bool(evaluation.features)
+    if not (isinstance(recipe, recipes.Evaluate) and recipe.test_data):
+        return f"The data ({evaluation.name}) had {_rows(evaluation, sizes, *inputs)}."
+    tested = evaluation.validated_sizes.round().astype(int)
+    return (
+        f"The training data ({evaluation.name}) had {_rows(evaluation, sizes - tested, *inputs)}. "
+        f"The test data ({_file_name(recipe.test_data)}) had {_rows(evaluation, tested)}."
+    )
 
 
 def _training(study: Study) -> Iterator[str]:

@@ -9,7 +9,7 @@ from assess_core.output.study.study import Study
 
 # Marks a manifest whose default test can only be named once its arrays are read.
 OLD_DEFAULTS = "old_defaults"
-_LATER_DEFAULTS = ("influence_t", "no_winner")
+_LATER_DEFAULT = "influence_t"
 
 # Version 1 did not record which cells a notice quotes. These kinds of notice quoted some.
 _QUOTING = (
@@ -39,11 +39,14 @@ def _from_version_1(manifest: dict[str, Any]) -> None:
 
 
 def with_old_default(study: Study) -> Study:
-    """The study with the test that judged it in version 1, where the default has changed since."""
+    """The study with the test that judged it in version 1, where a sharper one has come since.
+
+    The old test of leave-one-out raised too many false alarms, so it is not brought back.
+    """
     if study.question.test:
         return study
     keys = [test.key for test in study.findings.offered_tests]
-    if not keys or keys[0] not in _LATER_DEFAULTS:
+    if not keys or keys[0] != _LATER_DEFAULT:
         return study
     return replace(study, question=replace(study.question, test=keys[1]))
 
