@@ -14,6 +14,7 @@ from assess_core.data.model import ModelColumns, PredictionRoles, Roles
 from assess_core.data.reading.files import ReadOptions
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.proposal import describing_rows
+from assess_core.data.roles.score_direction import DIRECTION
 from assess_core.data.roles.scores import make_score_table
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
@@ -344,10 +345,29 @@ def compare_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     return imported.join_samples(a, b)
 
 
-def from_scores(data: Data, *, higher_is_better: bool = True) -> Collection:
+def from_scores(
+    data: Data,
+    *,
+    higher_is_better: bool | None = None,
+    learners_in: str | None = None,
+    rescale: bool | None = None,
+    exclude: Columns = (),
+) -> Collection:
     """Take a table of scores with a row for each data set and a column for each learner.
 
-    The data sets' names may be a column, or a DataFrame's index.
+    The data sets' names may be a column, or a DataFrame's index. What is not stated here is
+    worked out from the table's names and numbers, or asked.
+
+    Parameters
+    ----------
+    data : as for `evaluate`
+    higher_is_better : bool, optional
+        False for errors, losses and costs.
+    learners_in : {"columns", "rows"}, optional
+        In the long form, ``"rows"`` swaps the data sets and the learners.
+    rescale : bool, optional
+        Whether columns that are far larger than those of shares hold percentages.
+    exclude : names of learners
 
     Examples
     --------
@@ -359,9 +379,11 @@ def from_scores(data: Data, *, higher_is_better: bool = True) -> Collection:
     if isinstance(data, pd.DataFrame) and data.index.dtype.kind not in "iu":
         data = data.reset_index(allow_duplicates=True)
     source = as_source(data)
-    recipe = {
-        "function": "from_scores",
-        "data": source.origin,
-        "higher_is_better": higher_is_better,
-    }
-    return Collection((), make_score_table(source.table), higher_is_better, recipe)
+    higher = None if higher_is_better is None else bool(higher_is_better)
+    stated: dict[str, Any] = {"learners_in": learners_in, "rescale": rescale}
+    stated["exclude"] = list(_columns(exclude))
+    table = make_score_table(source.table, higher_is_better=higher, **stated)
+    if higher is None and all(each.kind != DIRECTION for each in table.notices):
+        higher = True
+    recipe = {"function": "from_scores", "data": source.origin, "higher_is_better": higher}
+    return Collection((), table, bool(higher), recipe | stated)

@@ -1,11 +1,12 @@
 """The same learners over many data sets, run here or brought as a table of scores."""
 
+from typing import Any
+
 import streamlit as st
 
 from assess_core import api
 from assess_core.data.model import Roles
 from assess_core.data.reading.bundled import BUNDLED
-from assess_core.data.roles.scores import LOWER_SEEMS_BETTER
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.plan import make_plan
@@ -16,6 +17,12 @@ from assess_core.findings.question import Question
 from assess_core.output import previews
 from pages._shared import design, files, runs, shell, ui, visit, widgets, workspace
 from pages._shared.visit import Upload, Visit
+
+_SCORE_SETTINGS: dict[str, tuple[str, dict[Any, str]]] = {
+    "higher_is_better": ("Better scores are", {True: "Higher", False: "Lower, as with errors"}),
+    "learners_in": ("The learners are", {"columns": "The columns", "rows": "The rows"}),
+    "rescale": ("Far larger columns are", {True: "Percentages", False: "As written"}),
+}
 
 shell.enter()
 owner = visit.own()
@@ -59,7 +66,7 @@ def run_here() -> None:
         elif learner_rows[1:] and (
             few := too_few_data_sets(len(sets), len(learner_rows), Question())
         ):
-            ui.say(few.text, "warning")
+            ui.say(few.text, "note")
         anyway = store.get("long") and widgets.tick("Run it however long it takes", store, "anyway")
         if not st.button(
             "Run",
@@ -107,6 +114,20 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
     ui.go_to("summary")
 
 
+def score_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of `from_scores`, kept with the upload under their own names."""
+    if "lower" in settings:  # as work that release 1.1.0 kept has it
+        settings["higher_is_better"] = not settings.pop("lower")
+    with st.container(horizontal=True):
+        stated = {
+            name: widgets.select(label, {None: "Work it out", **words}, settings, name, width=220)
+            for name, (label, words) in _SCORE_SETTINGS.items()
+        }
+    if excluded := settings.get("exclude", []):
+        excluded = widgets.several("Learners left out", excluded, settings, "exclude")
+    return stated | {"exclude": excluded}
+
+
 def from_table() -> None:
     ui.say("A row for each data set, with its name first, and a column for each learner.")
     # The direction is not inherited, since errors and accuracies come under the same columns.
@@ -114,18 +135,12 @@ def from_table() -> None:
         upload, source = found
         ui.say(previews.shape(source.table))
         ui.table(source.frame.head(previews.MOST_ROWS))
+        stated = score_settings(upload.settings)
         with ui.mendable():
-            collection = api.from_scores(source)
+            collection = api.from_scores(source, **stated)
             assert collection.table is not None
-            hint = next(
-                (n.columns[0] for n in collection.table.notices if n.kind == LOWER_SEEMS_BETTER), ""
-            )
-            lower = widgets.tick(
-                "Lower scores are better, as with errors", upload.settings, "lower", bool(hint)
-            )
-            if hint and lower:
-                ui.say(f"The name “{hint}” suggests that lower is better.", "small")
-            collection = api.from_scores(source, higher_is_better=not lower)
+            for decision in (each for each in collection.table.notices if each.choices):
+                ui.say(decision.text, "note")
             if st.button("Rank the learners", type="primary", icon=":material/play_arrow:"):
                 runs.file_result(owner, collection)
                 ui.go_to("summary")

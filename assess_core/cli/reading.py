@@ -12,6 +12,7 @@ from assess_core.cli.options import read_options, reading_flags
 from assess_core.cli.results import Output, result_flags
 from assess_core.data.model import ModelColumns
 from assess_core.data.roles.proposal import NO_ANSWER_RULES
+from assess_core.data.roles.scores import LEARNERS_IN
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.sources import as_source
@@ -117,14 +118,23 @@ def counts_command(counts: tuple[str, ...], **options: Any) -> None:
 
 @click.command("scores")
 @click.argument("file")
-@click.option("--lower-is-better", is_flag=True, help="The scores are errors, losses or costs.")
+@click.option(
+    "--higher-is-better/--lower-is-better",
+    default=None,
+    help="Lower is better for errors, losses and costs. By default the table shows which.",
+)
+@click.option("--learners-in", type=click.Choice(LEARNERS_IN), help="Which way the table lies.")
+@click.option(
+    "--rescale/--no-rescale",
+    default=None,
+    help="Whether columns far larger than those of shares hold percentages.",
+)
+@click.option("--exclude", metavar="LEARNER", multiple=True, help="Leave this learner out.")
 @result_flags
 @reading_flags
-def scores_command(file: str, lower_is_better: bool, **options: Any) -> None:
+def scores_command(file: str, **options: Any) -> None:
     """Rank learners from a table with a row for each data set and a column for each learner."""
-    output = Output(options)
-    output.deliver(
-        api.from_scores(
-            as_source(file, read_options(options)), higher_is_better=not lower_is_better
-        )
-    )
+    output, source = Output(options), as_source(file, read_options(options))
+    if options["higher_is_better"] is None and output.question.metric:
+        options["higher_is_better"] = True  # which leaves the direction to the metric
+    output.deliver(api.from_scores(source, **options))

@@ -23,9 +23,9 @@ result_flags = together(
     (
         question_flags,
         click.option(
-            "--use-threshold",
-            is_flag=True,
-            help="Make every result at the cut-offs of f_beta or youden, as the other rules do.",
+            "--use-threshold/--report-threshold",
+            default=None,
+            help="Make every result at the rule's cut-offs (the default), or only report them.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
         saving_flags,
@@ -85,20 +85,21 @@ class Output:
         self._use_threshold, self._as_json = options.pop("use_threshold"), options.pop("as_json")
         self._saving = Saving(options)
 
+    @property
+    def only_reports_rule(self) -> bool:
+        return self._use_threshold is False
+
     def deliver(self, result: Result, shuffles: Sequence[Evaluation] = ()) -> None:
         self.show(Study(result, self.question, shuffles=tuple(shuffles)))
 
     def _with_rule(self, study: Study) -> Study:
-        """Some rules only report their cut-offs, unless they are told to apply them."""
-        question, rule = study.question, self.question.rule
-        if self._use_threshold:
-            if study.threshold_rule is None:
-                raise AssessError("Name the rule for the cut-offs.", setting="best_threshold")
-            return replace(study, question=replace(question, best_threshold=study.threshold_rule))
-        if rule is None or rule.binds(with_costs=question.costs is not None):
+        """A rule is in force unless it is only to be reported, as a saved study may have it."""
+        if self._use_threshold is None:
             return study
-        reported = replace(question, best_threshold=None)
-        return replace(study, question=reported, threshold_rule=rule.key)
+        if (rule := study.threshold_rule) is None:
+            raise AssessError("Name the rule for the cut-offs.", setting="best_threshold")
+        in_force = rule if self._use_threshold else None
+        return replace(study, question=replace(study.question, best_threshold=in_force))
 
     def show(self, study: Study, page: str | None = None) -> None:
         """With a `page`, the text is that of its sections alone. New rows follow every rule."""

@@ -1,12 +1,12 @@
 """What a reader must know about the scores, beyond the notices that came with the data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 from math import isnan
 
 import numpy as np
 
-from assess_core.errors import Notice
+from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.schemes import TimeOrder
 from assess_core.findings import wording
@@ -15,9 +15,8 @@ from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
 from assess_core.stats.metric_kinds import CountMetric, Metric
 
-UNBALANCED = 0.35  # the rarest class has less than this share of the commonest one's rows
-REVERSED = 0.45  # an AUC below this hints that the scores run the wrong way
 MANY_LEARNERS = 4
+_REVERSED = 0.45  # an AUC below this hints that the probabilities are of the other class
 
 
 def score_note(estimate: Estimate) -> str:
@@ -51,30 +50,26 @@ def _ignores_inputs(auc: Estimate) -> bool:
 def score_notices(
     evaluation: Evaluation, question: Question, metric: Metric, aucs: Sequence[Estimate]
 ) -> Iterator[Notice]:
-    positive, design = evaluation.classes[question.positive_of(evaluation)], evaluation.design_info
+    design = evaluation.design_info
     for estimate in aucs:
         learner, auc = estimate.sample.learner, wording.number(estimate.value)
         matters = design.pooled or (design.by_split and metric is estimate.metric)
         if matters and _ignores_inputs(estimate):
             yield Notice(
                 f"{learner.name} scores below chance (AUC {auc}) because of the scheme, not the "
-                "data. It only follows the class shares of its training rows, and leaving out a "
-                "row makes that row's class the rarer one. Pooling such predictions drags AUC, "
-                "and with balanced classes accuracy too, towards 0; that is how leave-one-out "
-                "treats constant predictions. Stratified folds with every class in each avoid it.",
+                "data. It only follows the class shares of its training rows, and in leave-one-out "
+                "or small folds a held-out row makes its own class the rarer one.",
                 "pooling",
                 setting="scheme",
             )
-        elif learner.training_error is None and estimate.value < REVERSED:
-            yield Notice(
-                f"The AUC of {learner.name} is {auc}, below the 0.5 of guessing, so its scores may "
-                f"be reversed. They are read as higher meaning “{positive}” and are never flipped. "
-                f"If lower values mean “{positive}”, mark that column as lower in the reading.",
-                "reversed",
-                (learner.name,),
-                "lower",
-                serious=True,
+        elif (
+            learner.probabilities and learner.training_error is None and estimate.value < _REVERSED
+        ):
+            text = (
+                f"The AUC of {learner.name} is {auc}, below the 0.5 of guessing, so its "
+                "probabilities may be reversed. They were scored as they stand."
             )
+            yield Notice(text, "below_chance", (learner.name,))
     for learner in evaluation.working:
         if not question.gives_classes(learner):
             yield Notice(
@@ -86,32 +81,35 @@ def score_notices(
             )
 
 
-def cutoff_notices(cutoffs: Sequence[Cutoff]) -> Iterator[Notice]:
+def cutoff_notices(cutoffs: Iterable[Cutoff], off_rule: Mapping[str, str]) -> Iterator[Notice]:
+    undo = Choice("Rank all by balanced accuracy", {"metric": "balanced_accuracy"})
+    for name, miss in off_rule.items():
+        text = f"{name} {miss}, so it is left out of the ranking."
+        yield Notice(text, "off_rule", (name,), choices=(undo,))
     for cutoff in cutoffs:
-        if shortfall := cutoff.shortfall:
-            name = cutoff.scored.learner.name
+        name, evaluation = cutoff.scored.learner.name, cutoff.scored.evaluation
+        if (shortfall := cutoff.shortfall) and name not in off_rule:
             yield Notice(f"{name}: {shortfall}", "cutoff", (name,), "best_threshold", serious=True)
+        if cutoff.by_row is not None and "test_data" in evaluation.recipe:
+            text = (
+                f"{name} has no held-out scores of the training rows, so each test row is judged "
+                "at a cut-off that the other test rows chose."
+            )
+            yield Notice(text, "cutoff_on_test_rows", (name,))
 
 
-def imbalance(evaluation: Evaluation) -> Notice | None:
-    sizes = evaluation.class_sizes
-    rare, common = int(np.where(sizes > 0, sizes, np.inf).argmin()), int(sizes.argmax())
-    if sizes[rare] >= UNBALANCED * sizes[common] or not evaluation.design_info.has_classes:
-        return None
-    return Notice(
-        f"The classes are unbalanced, so accuracy misleads: always saying "
-        f"“{evaluation.classes[common]}” is right {wording.percent(sizes[common] / sizes.sum())} "
-        f"of the time, and finds none of the {sizes[rare]:,} rows of "
-        f"“{evaluation.classes[rare]}”. Look at recall, F1 or balanced accuracy too.",
-        "imbalance",
-        setting="metric",
+def margin_note(question: Question, metric: Metric) -> Notice:
+    text = (
+        "A margin of 1 or more would take in every gap, so it was read in hundredths: "
+        f"{wording.gap(metric, question.margin)}."
     )
+    return Notice(text, "wide_margin", setting="margin")
 
 
 def reading_caveats(
     evaluation: Evaluation, question: Question, metric: Metric, ranking: Sequence[str]
 ) -> tuple[Notice, ...]:
-    found = [imbalance(evaluation)] if metric.counts_errors else []
+    found = []
     if len(ranking) >= MANY_LEARNERS:
         text = (
             f"{ranking[0]} is the best of {len(ranking)}, and picking the winner flatters it: part "
@@ -127,16 +125,10 @@ def reading_caveats(
     if question.sets_cutoffs and not scored:
         text = "The threshold changes nothing here, since no model gives scores."
         found.append(Notice(text, "threshold_idle", setting="threshold"))
-    if question.margin and metric.percent and question.margin >= 1:
-        text = (
-            f"A margin of {wording.gap(metric, question.margin)} takes in every possible gap, so "
-            "“practically equivalent” says nothing. As a share, one point is 0.01."
-        )
-        found.append(Notice(text, "wide_margin", setting="margin", serious=True))
     if evaluation.recipe.get("scheme", {}).get("key") == TimeOrder.key:
         text = (
             "The intervals take the later rows as independent. If neighbours in time are alike, or "
             "things keep changing, the future is less certain than they say."
         )
         found.append(Notice(text, "time"))
-    return tuple(filter(None, found))
+    return tuple(found)

@@ -176,7 +176,8 @@ def rows_in_cell(findings: Findings, name: str, true: int, predicted: int) -> tu
 
 def across_shuffles(findings: Findings, others: Sequence[Evaluation]) -> list[Findings]:
     """The same question of the same experiment under each seed, this one first."""
-    return [findings, *(replace(findings, evaluation=other) for other in others)]
+    same = replace(findings.question, metric=findings.metric.key)
+    return [findings, *(Findings(other, same) for other in others)]
 
 
 def shuffle_verdicts(

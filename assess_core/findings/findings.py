@@ -1,7 +1,8 @@
 """The answer to one question about one evaluation."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import combinations
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,7 @@ class Findings(Scored):
     question: Question
     # Where these are some of the rows of a larger evaluation: that, and which of its rows.
     part_of: tuple[Evaluation, Bools] | None = None
+    _margin_in_points: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         # Whatever is wrong with the question is said now, not when a part is first read.
@@ -60,6 +62,9 @@ class Findings(Scored):
             raise AssessError(
                 f"{self.metric.title} cannot be had here. {obstacle.text}", setting=obstacle.setting
             )
+        if (margin := self.question.margin) and 1 <= margin < 100 and isfinite(self.metric.span):
+            object.__setattr__(self, "question", replace(self.question, margin=margin / 100))
+            object.__setattr__(self, "_margin_in_points", True)
         if self.question.test and self._defined:
             choose_test(self.estimate(self._defined[0]), self.question.test)
 
@@ -92,11 +97,21 @@ class Findings(Scored):
         return list(filter(self._able, METRICS.values()))
 
     @cached_property
-    def metric(self) -> Metric:
-        """The metric asked for; otherwise the first of accuracy and AUC that most learners have."""
+    def _judged_by(self) -> tuple[Metric, Notice | None]:
         if self.question.metric:
-            return METRICS[self.question.metric]
-        return obstacles.usual_metric(self.evaluation, self.question)
+            return METRICS[self.question.metric], None
+        metric, decision = obstacles.usual_metric([self.evaluation], self.question)
+        if decision and self.question.test:
+            # To name a test of accuracy, such as McNemar's, is to ask for accuracy.
+            offered = tests_for(self.estimate(self._able(metric)[0], metric))
+            if self.question.test not in (test.key for test in offered):
+                return METRICS["accuracy"], None
+        return metric, decision
+
+    @property
+    def metric(self) -> Metric:
+        """The metric asked for, or else the usual one for these rows and learners."""
+        return self._judged_by[0]
 
     @cached_property
     def metrics(self) -> tuple[Metric, ...]:
@@ -211,8 +226,30 @@ class Findings(Scored):
         return overall_test(list(map(self.sample, self._able(METRICS["accuracy"]))))
 
     @cached_property
-    def _defined(self) -> list[LearnerResult]:
+    def _with_value(self) -> list[LearnerResult]:
         return [each for each in self._able(self.metric) if not np.isnan(self.estimate(each).value)]
+
+    @cached_property
+    def _off_rule(self) -> dict[str, str]:
+        """Those that would lead only because they miss the rule's aim, each with how it does."""
+        rule = self.question.rule
+        if self.part_of or not (rule and rule.contest and rule.contest[0] is self.metric):
+            return {}
+        if self.question.cutoff_class(self.evaluation) != self.question.focus_of(
+            self.evaluation, self.metric
+        ):
+            return {}
+        misses, values = {}, {e.name: self.estimate(e).value for e in self._with_value}
+        for name in values:
+            sample = self.sample(name)
+            called = sample.table[:, self.positive_index].sum() / sample.repeats
+            misses[name] = rule.missed(self.score(name, rule.metric.key).high, called, sample.size)
+        best = max((values[name] for name in values if not misses[name]), default=np.inf)
+        return {name: miss for name, miss in misses.items() if miss and values[name] > best}
+
+    @cached_property
+    def _defined(self) -> list[LearnerResult]:
+        return [each for each in self._with_value if each.name not in self._off_rule]
 
     @cached_property
     def ranking(self) -> tuple[str, ...]:
@@ -245,6 +282,8 @@ class Findings(Scored):
                 return Pair(a.name, b.name, obstacle=self.score(each).note)
             if np.isnan(self.estimate(each).value):
                 return Pair(a.name, b.name, obstacle=f"{each.name}: {self.score(each).note}")
+            if miss := self._off_rule.get(each.name):
+                return Pair(a.name, b.name, obstacle=f"{each.name} {miss}.")
         of_a, of_b = self.estimate(a), self.estimate(b)
         test = choose_test(of_a, self.question.test)
         error = cutoffs.choice_error(
@@ -345,12 +384,20 @@ class Findings(Scored):
     def notices(self) -> tuple[Notice, ...]:
         aucs = [self.estimate(each, METRICS["auc"]) for each in self._able(METRICS["auc"])]
         found = caveats.score_notices(self.evaluation, self.question, self.metric, aucs)
-        short = caveats.cutoff_notices(list(self._cutoffs.values()))
-        return (*self.evaluation.notices, *found, *short)
+        cut = caveats.cutoff_notices(self._cutoffs.values(), self._off_rule)
+        return (*self.evaluation.notices, *filter(None, self._judged_by[1:]), *found, *cut)
 
     @cached_property
     def caveats(self) -> tuple[Notice, ...]:
-        return caveats.reading_caveats(self.evaluation, self.question, self.metric, self.ranking)
+        found = caveats.reading_caveats(self.evaluation, self.question, self.metric, self.ranking)
+        if self._margin_in_points:
+            return (*found, caveats.margin_note(self.question, self.metric))
+        return found
+
+    def unranked(self, name: str) -> str:
+        """Internal: why a learner has no place in the ranking."""
+        miss = self._off_rule.get(name)
+        return f"It {miss}." if miss else self.score(name).note
 
     @cached_property
     def breakdown(self) -> Breakdown:

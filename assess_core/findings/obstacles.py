@@ -1,10 +1,16 @@
 """Which metrics a learner's output allows, and which to show when none is asked for."""
 
-from assess_core.errors import Notice
+from collections.abc import Sequence
+
+from assess_core.data.phrases import quote
+from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.findings import wording
 from assess_core.findings.question import Question
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS
+
+_DOMINANT = 0.9
 
 
 def obstacle(
@@ -39,16 +45,45 @@ def obstacle(
     return None
 
 
-def usual_metric(evaluation: Evaluation, question: Question) -> Metric:
+def _dominant(evaluation: Evaluation) -> str:
+    """The class with nine validated rows in ten or more, in words; empty if there is none."""
+    sizes = evaluation.validated_sizes
+    share, label = sizes.max() / sizes.sum(), evaluation.classes[sizes.argmax()]
+    if not (evaluation.design_info.has_classes and _DOMINANT <= round(share, 9) < 1):
+        return ""
+    return f"{wording.percent(share)} of the rows are {quote(label)}"
+
+
+def usual_metric(
+    evaluations: Sequence[Evaluation], question: Question
+) -> tuple[Metric, Notice | None]:
     """The first of cost (if costs are given), accuracy and AUC that most learners have.
 
-    A rule for cut-offs may put first the metric in which the models that meet it differ.
+    A rule for cut-offs may put first the metric in which the models that meet it differ. Where
+    one class dominates, accuracy gives way, and the notice says so.
     """
+    learners = [(each, learner) for each in evaluations for learner in each.working]
 
-    def lacking(metric: Metric) -> int:
-        return sum(bool(obstacle(evaluation, question, e, metric)) for e in evaluation.working)
+    def first_of(*keys: str) -> Metric:
+        return min(
+            (METRICS[key] for key in keys),
+            key=lambda metric: sum(bool(obstacle(e, question, x, metric)) for e, x in learners),
+        )
 
-    contest = question.rule and question.names_a_class(evaluation) and question.rule.contest
+    one_class = all(map(question.names_a_class, evaluations))
+    contest = question.rule and one_class and question.rule.contest
     ruled = (contest[0].key,) if contest else ()
-    keys = ("cost",) * bool(question.costs) + ruled + ("accuracy", "auc")
-    return min((METRICS[key] for key in keys), key=lacking)
+    usual = first_of(*("cost",) * bool(question.costs), *ruled, "accuracy", "auc")
+    skewed = next(filter(_dominant, evaluations), None)
+    if skewed is None or not usual.counts_errors:
+        return usual, None
+    # No cut-off moves the AUC, so it could not show one that was asked for.
+    by_scores = not question.sets_cutoffs and all(e.scores is not None for _, e in learners)
+    metric = first_of("auc") if by_scores else first_of("balanced_accuracy", "auc")
+    where = f"In {skewed.name}, " if evaluations[1:] else ""
+    text = (
+        f"{where}{_dominant(skewed)}, so the {skewed.noun}s are judged by {metric.noun} rather "
+        "than accuracy."
+    )
+    undo = Choice("Judge by accuracy", {"metric": usual.key})
+    return metric, Notice(text, "rare_class", choices=(undo,), applied={"metric": metric.key})

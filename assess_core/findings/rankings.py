@@ -11,7 +11,7 @@ import pandas as pd
 
 from assess_core.cache import cached_property
 from assess_core.data.model import ScoreTable
-from assess_core.data.roles.scores import LOWER_SEEMS_BETTER
+from assess_core.data.roles.score_direction import DIRECTION
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection
 from assess_core.findings import wording
@@ -22,6 +22,7 @@ from assess_core.findings.inference.gap import Gap, named_interval, t_gap
 from assess_core.findings.inference.score_intervals import block_error
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.sample import Blocks
+from assess_core.findings.obstacles import usual_metric
 from assess_core.findings.question import Question
 from assess_core.findings.recommendation import headline
 from assess_core.findings.records import plain
@@ -78,19 +79,29 @@ class Rankings(Answer):
         return self.parts[0].metrics if self.parts else ()
 
     @cached_property
+    def _judged_by(self) -> tuple[Metric, Notice | None]:
+        if self.question.metric or self.collection.table:
+            return METRICS.get(self.question.metric or "", _ANY_SCORE), None
+        return usual_metric(self.collection.evaluations, self.question)
+
+    @cached_property
     def metric(self) -> Metric:
-        if self.collection.table is None:
-            return METRICS[self.question.metric or ("cost" if self.question.costs else "accuracy")]
-        named = METRICS.get(self.question.metric or "", _ANY_SCORE)
+        named, table = self._judged_by[0], self.collection.table
+        if table is None:
+            return named
+        # A metric that the user names comes before a direction that Assess chose.
+        chosen = any(each.kind == DIRECTION and each.applied for each in table.notices)
+        overruled = chosen and named is not _ANY_SCORE
         # The table's scale is unknown: it may hold shares or percentages.
-        higher = named.higher_is_better and self.collection.higher_is_better
         return replace(
             _ANY_SCORE,
             key=named.key,
             title=named.title,
             proper_noun=named.proper_noun,
             beats=named.beats,
-            higher_is_better=higher,
+            higher_is_better=named.higher_is_better
+            and (overruled or self.collection.higher_is_better),
+            best_at=named.best_at,
         )
 
     @cached_property
@@ -138,8 +149,12 @@ class Rankings(Answer):
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        settled = () if self.metric.higher_is_better else (LOWER_SEEMS_BETTER,)
-        return tuple(notice for notice in self._table.notices if notice.kind not in settled)
+        def holds(notice: Notice) -> bool:
+            # An older study has a warning instead of a decision, whichever way it was ranked.
+            stands = bool(notice.applied) or self.metric.higher_is_better
+            return notice.kind != DIRECTION or (stands and not self.question.metric)
+
+        return (*filter(holds, self._table.notices), *filter(None, self._judged_by[1:]))
 
     @cached_property
     def _friedman(self) -> Friedman:

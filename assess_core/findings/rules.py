@@ -20,6 +20,7 @@ from assess_core.stats.roc import Sweep
 
 _WRITTEN = re.compile(r"([a-z_ ]+?)\s*(>=|≥|=)\s*(\d+\.?\d*|\.\d+)\s*(%?)")
 _DUST = 1e-9
+_NEAR_ENOUGH = 0.2  # the share of a top by which a model's calls may differ from it
 _TARGET = Parameter("target", "Target (%)", "The least that will do.", 90, 1e-4, 100, False)
 _TOP_SHARE = Parameter(
     "top_share", "Share (%)", "How many of the rows to call.", 10, 1e-4, 100, False
@@ -67,9 +68,12 @@ class Rule(ABC):
         """
         return None
 
-    def binds(self, *, with_costs: bool) -> bool:
-        """Whether naming it on the command line is enough to put it in force."""
-        return True
+    def missed(self, at_most: float | None, called: float, rows: int) -> str:
+        """How a model's calls clearly miss the aim, if they do. It completes the model's name.
+
+        `at_most` is the upper end of the model's interval on the rule's own metric.
+        """
+        return ""
 
     def threshold(self, points: Sweep, stakes: Stakes) -> float:
         """Half-way down to the next score, where it is least likely to be unlucky."""
@@ -88,9 +92,6 @@ class Optimum(Rule):
 
     def place(self, points: Sweep, stakes: Stakes) -> int:
         return int(np.nan_to_num(self.merit(points, stakes)).round(TIE_DECIMALS).argmax())
-
-    def binds(self, *, with_costs: bool) -> bool:
-        return with_costs and self.metric.setting == "costs"
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,9 @@ class Target(Rule):
     @property
     def contest(self) -> tuple[Metric, bool]:
         return METRICS["specificity" if self._limits_misses else "recall"], self._limits_misses
+
+    def missed(self, at_most: float | None, called: float, rows: int) -> str:
+        return "" if (at_most or 0) >= self.level - _DUST else f"does not reach {self.aim}"
 
     def _values(self, points: Sweep, stakes: Stakes) -> Floats:
         metric = self.metric.at_prevalence(stakes.prevalence)
@@ -165,6 +169,11 @@ class Top(Rule):
 
     def count(self, rows: int) -> int:
         return max(floor(self.size * rows + _DUST), 1) if self.is_share else int(self.size)
+
+    def missed(self, at_most: float | None, called: float, rows: int) -> str:
+        wanted = min(self.count(rows), rows)
+        near = abs(called - wanted) <= max(_NEAR_ENOUGH * wanted, 1)
+        return "" if near else f"calls {wording.counted(round(called), 'row')}, not {wanted:,}"
 
     def _called(self, points: Sweep, stakes: Stakes) -> Floats:
         called = points.tp + points.fp

@@ -224,11 +224,8 @@ def _findings_on(whole: Scored, part: _Part) -> Scored:
 def _notices(whole: Scored, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
     evaluation = whole.evaluation
     if evaluation.seed is None and column in [each.name for each in evaluation.learners]:
-        text = (
-            f"The column {quote(column)} is also read as a model. If it only describes the rows, "
-            "leave it out of the models."
-        )
-        yield Notice(text, "subgroup_is_model", (column,), "exclude", serious=True)
+        text = f"The column {quote(column)} makes the subgroups, and is also read as a model."
+        yield Notice(text, "subgroup_is_model", (column,), "exclude")
     table = np.array([part.class_sizes for part in parts]) / evaluation.groups[0]
     table = table[:, table.any(0)]
     if column != evaluation.target and chi2_contingency(table).pvalue < _MIXED_OTHERWISE:

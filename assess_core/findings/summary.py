@@ -60,8 +60,9 @@ def summarize(  # type: ignore[misc]
     metric : str, optional
         What the verdicts are about: ``accuracy``, ``error``, ``precision``, ``recall``,
         ``specificity``, ``f1``, ``f_beta``, ``balanced_accuracy``, ``mcc``, ``kappa``, ``auc``,
-        ``average_precision``, ``brier``, ``log_loss`` or ``cost``. By default accuracy; AUC for
-        bare scores; cost when `costs` are given.
+        ``average_precision``, ``brier``, ``log_loss`` or ``cost``. By default accuracy; cost when
+        `costs` are given; AUC for bare scores. Where one class has nine rows in ten, AUC, or
+        balanced accuracy if a model has no scores or a cut-off is set.
     positive : label, optional
         The class of interest. For two classes the default is 1, true or yes, else the rarer.
     confidence, beta : float

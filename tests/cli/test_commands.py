@@ -212,10 +212,3 @@ def test_repeats_alone_says_how_many_folds_it_uses():
     assert "--repeats without --folds uses 10 folds" in result.stderr
     assert "Neighbours: 1, 500" in result.stderr and "not try k = 500" in result.stdout
     assert "without --folds" not in call("compare", "iris", *QUICK, "--repeats", 1).stderr
-
-
-@pytest.mark.parametrize("flags", [(), ("--lower-is-better",), ("--metric", "error")])
-def test_errors_that_are_ranked_highest_first_get_a_serious_notice(tmp_path, flags):
-    (tmp_path / "error_rates.csv").write_text("set,a,b\nx,0.1,0.2\ny,0.2,0.4\nz,0.1,0.3\n", "utf-8")
-    notices = record_of("scores", tmp_path / "error_rates.csv", *flags)["notices"]
-    assert [each["serious"] for each in notices] == ([] if flags else [True])

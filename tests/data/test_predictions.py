@@ -270,9 +270,10 @@ def test_the_folds_of_one_data_set_are_averaged_not_counted_as_data_sets():
     assert "mean" in table.notices[0].text
 
 
-def test_a_column_of_means_and_mixed_scales_are_pointed_out():
+def test_a_column_of_means_is_left_out_and_percentages_join_shares():
     table = scores("data,tree,knn,mean\niris,94,0.95,1\nwine,88,0.71,2")
     assert (table.learners, kinds_of(table)) == (("tree", "knn"), ["not_a_learner", "mixed_scales"])
+    assert table.scores.tolist() == [[0.94, 0.95], [0.88, 0.71]]
 
 
 @pytest.mark.parametrize(

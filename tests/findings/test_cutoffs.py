@@ -11,8 +11,10 @@ from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
 from assess_core.cli import assess
+from assess_core.findings.cutoff_tables import gain_points
 from assess_core.findings.rules import find_rule
 from assess_core.lessons.working import score_working, verdict_working
+from assess_core.output.tables import leaderboard
 
 RNG = np.random.default_rng(3)
 ILL = RNG.random(600) < 0.3
@@ -180,12 +182,49 @@ def test_a_cost_verdict_is_given_at_the_chosen_cutoff(tmp_path):
     assert costs["risk"] < (9 * (ILL & (RISK < 0.5)) + (~ILL & (RISK >= 0.5))).mean()
 
 
-def test_youden_only_reports_until_it_is_used(tmp_path):
-    reported = command(tmp_path, "--best-threshold", "youden", "--json")
-    used = command(tmp_path, "--best-threshold", "youden", "--use-threshold", "--json")
+@pytest.mark.parametrize("rule", ["youden", "f_beta", "cost"])
+def test_the_command_applies_every_rule_as_python_does(run, rule, tmp_path):
+    used, told, reported = (
+        command(tmp_path, "--best-threshold", rule, *flag, "--json")
+        for flag in ((), ["--use-threshold"], ["--report-threshold"])
+    )
+    in_python = ac.summarize(run, best_threshold=rule)
+    assert used == told and used["cutoffs"] == in_python.cutoff_text != ""
     tables = [{e["name"]: e["contingency"] for e in each["learners"]} for each in (reported, used)]
-    assert tables[0]["risk"] == sk.confusion_matrix(ILL, RISK >= 0.5).tolist() != tables[1]["risk"]
+    assert tables[0]["risk"] == sk.confusion_matrix(ILL, RISK >= 0.5).tolist()
+    assert tables[1]["risk"] == in_python.contingency("risk")
     assert reported["thresholds"] == used["thresholds"]
+
+
+def test_a_new_rule_replaces_the_threshold_of_a_saved_study(run, tmp_path):
+    ac.save_study(ac.summarize(run, threshold=0.9), path := tmp_path / "s.assess")
+    done = CliRunner().invoke(assess, ["open", str(path), "--best-threshold", "youden", "--json"])
+    assert "Youden" in json.loads(done.stdout)["cutoffs"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"), [("recall>=0.9", "does not reach"), ("top=200", "rows, not 200")]
+)
+def test_a_model_cannot_win_by_missing_the_rule(rule, words):
+    """It names a tenth of the ill and no one else: perfect specificity and precision."""
+    timid = np.where(ILL & (np.arange(600) % 10 == 0), "yes", "no")
+    run = ac.from_predictions(TABLE.assign(timid=timid), "truth", ["timid", "risk"])
+    found = ac.summarize(run, best_threshold=rule)
+    assert found.score("timid").value == 1 > found.score("risk").value
+    assert (found.recommendation.learner, found.verdicts[0].winner) == ("risk", None)
+    (decision,) = (each for each in found.notices if each.kind == "off_rule")
+    assert words in decision.text and words in leaderboard(found).iloc[1, 1]
+    assert len(found.asking(**decision.choices[0].settings).ranking) == 2
+
+
+def test_recall_in_the_top_rows_ends_at_what_they_can_hold(run):
+    found = ac.summarize(run, best_threshold="top=30", metric="recall")
+    hits, score = ILL[np.argsort(-RISK)[:30]].sum(), found.score("risk")
+    low, high = proportion_confint(hits, ILL.sum(), method="wilson")
+    assert high > 30 / ILL.sum()
+    assert (score.low, score.high) == pytest.approx((low, 30 / ILL.sum()))
+    for point in gain_points(ac.summarize(run), "risk"):
+        assert point.scores["recall"].high <= point.called.value / ILL.mean() + 1e-12
 
 
 def test_the_rule_and_prevalence_reach_the_study_report_and_text(tmp_path):

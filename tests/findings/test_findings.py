@@ -272,14 +272,6 @@ def test_a_cell_lists_exactly_its_rows(binary):
     assert rows["Row"].tolist() == (np.flatnonzero((TRUTH == 1) & ~RIGHT["poor"]) + 1).tolist()
 
 
-def test_unbalanced_data_says_why_accuracy_misleads():
-    evaluation = ac.from_predictions(
-        pd.DataFrame({"truth": [1] * 5 + [0] * 95, "m": [0] * 99 + [1]})
-    )
-    assert "is right 95.0% of the time" in ac.summarize(evaluation).caveats[0].text
-    assert ac.summarize(evaluation, metric="recall").caveats == ()
-
-
 def test_the_best_of_many_comes_with_a_caveat(binary):
     table = pd.DataFrame({"truth": TRUTH, **SCORES, "more": SCORES["poor"] ** 2})
     assert [each.kind for each in ac.summarize(ac.from_predictions(table)).caveats] == ["winner"]

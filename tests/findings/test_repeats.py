@@ -133,9 +133,9 @@ def test_leave_one_out_decides_nothing_unless_a_test_is_named():
 
 @pytest.mark.parametrize(
     ("scheme", "old", "new"),
-    [(ac.KFold(5, 5), "cautious_t", "influence_t"), (ac.LeaveOneOut(), "per_row", "no_winner")],
+    [(ac.KFold(5, 5), "cautious_t", "influence_t"), (ac.LeaveOneOut(), "no_winner", "no_winner")],
 )
-def test_a_study_of_version_1_keeps_the_test_that_judged_it(scheme, old, new, tmp_path):
+def test_a_study_of_version_1_keeps_its_test_if_that_was_sound(scheme, old, new, tmp_path):
     evaluation = ac.evaluate("iris", learners=["lda", "stump"], scheme=scheme, workers=1)
     ac.save_study(ac.summarize(evaluation), now := tmp_path / "now.assess")
     with (

@@ -136,3 +136,9 @@ def test_iris_sorted_by_class_gives_the_stump_two_thirds():
     findings = ac.summarize(run)
     assert findings.score("stump").value == pytest.approx(2 / 3)
     assert "wins 10, ties 0 and loses 0" in pair_remarks(findings, findings.verdicts[0])[0]
+
+
+def test_a_margin_typed_in_points_makes_no_rivals_equivalent():
+    found = ac.summarize(ac.from_counts({"a": (10, 200), "b": (90, 200)}), margin=2)
+    assert found.verdicts[0].outcome == "a_better" and "2.0 points" in found.caveats[0].text
+    assert "too small to matter" not in found.verdicts[0].text

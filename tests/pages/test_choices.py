@@ -182,11 +182,12 @@ def test_errors_are_ranked_lowest_first_and_the_next_table_is_not():
     def leader():
         return ac.summarize(visitor.click("Rank the learners").visit.current.result).leader
 
-    assert "“error” suggests that lower" in visitor.upload(long).text and leader() == "a"
-    assert "Take care" not in visitor.open("summary").text and "highest" not in visitor.text
-    visitor.open("many").set("checkbox", "Lower scores", False)
-    assert leader() == "b" and "highest score first" in visitor.open("summary").text
-    visitor.open("many").upload(scores).set("checkbox", "Lower scores", True).upload(scores + 1)
+    assert "lowest scores rank first" in visitor.upload(long).text and leader() == "a"
+    visitor.open("many").choose("Better scores", "Higher")
+    assert leader() == "b" and "lowest scores" not in visitor.open("summary").text
+    assert "lower or a higher" in visitor.open("many").upload(scores).text
+    assert "Rank the learners" not in visitor.buttons
+    visitor.choose("Better scores", "Lower").upload(scores + 60)
     assert leader() == "b"
 
 

@@ -1,7 +1,8 @@
 """From a Table of scores, for several learners on several data sets, to a ScoreTable."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,19 @@ from assess_core.data.checks.inputs import is_id_name
 from assess_core.data.fingerprints import as_arrow
 from assess_core.data.model import ScoreTable
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.reading.columns import notices_about, plainly_called, require_columns, text_of
+from assess_core.data.reading.columns import (
+    lookup,
+    name_words,
+    notices_about,
+    plainly_called,
+    require_columns,
+    text_of,
+)
 from assess_core.data.reading.footers import is_summary
 from assess_core.data.reading.numerals import read_numbers
+from assess_core.data.roles.score_direction import lower_is_better
 from assess_core.data.table import Table
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError, Choice, Notice
 
 # Column names, without their spaces and underscores.
 _DATASET = (
@@ -26,7 +35,7 @@ _LEARNER = (
     *("classifiername", "model", "models", "modelname", "method", "methods", "estimator"),
     "keyscheme",
 )
-_SCORE = ("score", "value", "result", "accuracy", "acc", "percentcorrect", "auc", "error")
+_SCORE = ("score", "value", "result", "accuracy", "acc", "percentcorrect", "auc", "error", "loss")
 _SPLIT = ("fold", "repeat", "run", "seed", "split", "iteration", "keyrun", "keyfold")
 _SUMMARY = (
     *("mean", "average", "avg", "median", "total", "sum", "best", "max", "min", "sd", "std"),
@@ -36,12 +45,18 @@ _SIZE = (
     *("n", "rows", "size", "instances", "examples", "samples", "features", "attributes"),
     "classes",
 )
-_LOWER_IS_BETTER = re.compile(
-    r"(?<![a-z])(err(ors?)?|(log)?loss(es)?|costs?|brier|r?mse|mae|ranks?)(?:rates?|(?![a-z]))"
-    r"|misclassifi|incorrect",
-    re.IGNORECASE,
+# The words by which a learner's name is known.
+_ALGORITHM = re.compile(
+    r"\b(?:sv[mc]|k ?nn|\w*trees?|\w*forests?|rf|\w*boost\w*|xgb|\w*gbm|logistic|logreg|lr|bayes|nb"
+    r"|[lq]da|mlp|perceptron|neural|[cr]nn|lstm|\w*bert\w*|gpt|\w*resnet|stump|bagging|j 48|c 4 5"
+    r"|cart|ridge|lasso|zero ?r|baseline|ours|proposed|model|method|classifier|algorithm|learner)\b"
 )
-LOWER_SEEMS_BETTER = "direction"  # the kind of its notice
+LEARNERS_IN = ("columns", "rows")
+_IN_COLUMNS = Choice("Each column is a learner", {"learners_in": "columns"})
+_IN_ROWS = Choice("Each row is a learner", {"learners_in": "rows"})
+_KEEP_ROW = Choice("Keep it", {"totals_row": "keep"})
+_AS_WRITTEN = Choice("Take the scores as written", {"rescale": False})
+_MANY_LEARNERS = 6
 # What papers print after a score: its standard deviation, or a mark of significance.
 _SUFFIX = r"(?<=[\d%])\s*(?:(?:±|\+/-|\+-)\s*[\d.,]+\s*%?|\(\s*[\d.,]+\s*%?\))?\s*[*†•◦v]*$"
 
@@ -83,13 +98,18 @@ def _is_long(table: Table, words: Sequence[str]) -> bool:
 
 
 def _from_long(
-    table: Table, scores: pd.DataFrame, words: Sequence[str]
+    table: Table, scores: pd.DataFrame, words: Sequence[str], learners_in: str | None
 ) -> tuple[pd.DataFrame, list[Notice]]:
     names = list(table.kinds)
     dataset, learner = plainly_called(names, _DATASET), plainly_called(words, _LEARNER)
     dataset = dataset or next((name for name in words if name != learner), None)
     dataset = dataset or next(name for name in names if name != learner)
     learner = learner or next(name for name in words if name != dataset)
+    named = plainly_called(names, _LEARNER) or plainly_called(names, _DATASET)
+    if not named and _like_learners(table.frame[dataset]) > _like_learners(table.frame[learner]):
+        dataset, learner = learner, dataset
+    if learners_in == "rows":
+        dataset, learner = learner, dataset
     numeric = [n for n in scores if n not in (dataset, learner) and not plainly_called([n], _SPLIT)]
     if not numeric:
         raise AssessError("No column holds scores. Add one beside the data set and the learner.")
@@ -103,9 +123,7 @@ def _from_long(
         f"The data sets were taken from the column {quote(dataset)}, the learners from "
         f"{quote(learner)} and the scores from {quote(score)}."
     )
-    guessed = len(numeric) > 1 or not (
-        plainly_called(names, _LEARNER) or plainly_called(names, _DATASET)
-    )
+    swap = () if named or learners_in else (replace(_IN_ROWS, label="Swap the two"),)
     cells = scores[score].groupby(keys, sort=False)
     if repeated := cells.size().max() > 1:
         for name in words:
@@ -118,11 +136,40 @@ def _from_long(
         text += " Where a learner has several scores on one data set, their mean is used."
     wide = cells.mean().unstack().reindex(index=keys[0].unique(), columns=keys[1].unique())
     wide.columns.name = score
-    return wide, [Notice(text, "long_form")] if guessed or repeated else []
+    return wide, [Notice(text, "long_form", choices=swap)] * bool(swap or numeric[1:] or repeated)
+
+
+def _like_learners(names: Iterable[object]) -> float:
+    return float(np.mean([bool(_ALGORITHM.search(" ".join(name_words(str(n))))) for n in names]))
+
+
+def _sideways(wide: pd.DataFrame, label: str | None) -> tuple[bool, list[Notice]]:
+    """Whether the rows are the learners. A table usually has more data sets than learners."""
+    if label is None or wide.empty or plainly_called([label], _DATASET):
+        return False, []
+    lead = _like_learners(wide.index) - _like_learners(wide.columns)
+    if plainly_called([label], _LEARNER) or lead >= 0.5:
+        text = f"The rows, such as {quote(wide.index[0])}, were taken for the learners."
+        undo = (_IN_COLUMNS,)
+        return True, [Notice(text, "transposed", (label,), choices=undo, applied=_IN_ROWS.settings)]
+    if lead < 0 or (lead == 0 and wide.shape[1] <= len(wide)):
+        return False, []
+    if wide.shape[1] >= max(_MANY_LEARNERS, len(wide) + 1):
+        raise AssessError(
+            f"Are the learners the columns ({listing(wide.columns, most=2)}) or the rows "
+            f"({listing(wide.index, most=2)})?",
+            choices=(_IN_COLUMNS, _IN_ROWS),
+        )
+    text = f"The columns, such as {quote(wide.columns[0])}, were taken for the learners."
+    return False, [Notice(text, "upright", choices=(_IN_ROWS,), applied=_IN_COLUMNS.settings)]
+
+
+def _summary_notice(text: str, names: Iterable[str]) -> Notice:
+    return Notice(text, "totals_row", values=tuple(names), choices=(_KEEP_ROW,))
 
 
 def _from_wide(
-    table: Table, scores: pd.DataFrame, words: Sequence[str]
+    table: Table, scores: pd.DataFrame, words: Sequence[str], learners_in: str | None
 ) -> tuple[pd.DataFrame, list[Notice]]:
     names, notices = list(table.kinds), []
     first = table.frame[names[0]]
@@ -152,23 +199,22 @@ def _from_wide(
         )
         notices.append(Notice(text, "not_a_learner", tuple(spare)))
     wide = scores.drop(columns=[*spare, label], errors="ignore").set_axis(index)
-    if label and plainly_called([label], _LEARNER):
-        text = f"The rows were taken for learners, since their names stand under {quote(label)}."
-        return wide.T, [*notices, Notice(text, "transposed", (label,))]
-    if table.options.totals_row != "keep" and (means := index.map(is_summary).to_numpy(bool)).any():
-        text = f"The summary in the row {listing(index[means])} is no data set, and was left out."
-        notices.append(Notice(text, "totals_row", setting="totals_row", values=(*index[means],)))
-        wide, index = wide[~means], index[~means]
-    if index.duplicated().any():
+    if table.options.totals_row != "keep":
+        if (means := index.map(is_summary).to_numpy(bool)).any():
+            text = f"The summary in the row {listing(index[means])} was left out."
+            wide, notices = wide[~means], [*notices, _summary_notice(text, index[means])]
+        if wide.size and _is_mean_row(wide):
+            text = f"The last row, {quote(wide.index[-1])}, was left out as the mean of the others."
+            wide, notices = wide[:-1], [*notices, _summary_notice(text, wide.index[-1:])]
+    if (again := wide.index[wide.index.duplicated()].unique()).size:
         text = (
-            f"Several rows are about {listing(index[index.duplicated()].unique(), most=3)}. Rows "
-            "of one data set are not independent, so their mean is used."
+            f"Several rows are about {listing(again, most=3)}. They are not independent, so their "
+            "mean is used."
         )
-        wide, notices = (
-            wide.groupby(level=0, sort=False).mean(),
-            [*notices, Notice(text, "repeated_names")],
-        )
-    return wide, notices
+        wide = wide.groupby(level=0, sort=False).mean()
+        notices.append(Notice(text, "repeated_names"))
+    sideways, said = (learners_in == "rows", []) if learners_in else _sideways(wide, label)
+    return (wide.T if sideways else wide).rename_axis(columns=label), [*notices, *said]
 
 
 def _is_mean_row(wide: pd.DataFrame) -> bool:
@@ -186,58 +232,91 @@ def _is_mean_row(wide: pd.DataFrame) -> bool:
     return bool(close.all() and chance < 0.02)
 
 
-def _direction_notices(table: Table, wide: pd.DataFrame) -> list[Notice]:
-    """A name such as "error": that of the file, of the scores, or in that of every learner."""
-    names = [table.name, wide.columns.name or next(iter(table.kinds))]
-    if wide.size and all(map(_LOWER_IS_BETTER.search, map(str, wide.columns))):
-        names.append(wide.columns[0])
-    if name := next(filter(_LOWER_IS_BETTER.search, names), None):
-        text = (
-            f"The name {quote(name)} suggests that lower scores are better, but the learners were "
-            "ranked with the highest score first. If these are errors or losses, say that lower "
-            "is better: tick it under the table, or add --lower-is-better."
+def _without(wide: pd.DataFrame, exclude: Sequence[str]) -> pd.DataFrame:
+    found = {name: lookup(name, list(wide.columns)) for name in exclude}
+    if unknown := [name for name in found if not found[name]]:
+        raise AssessError(
+            f"There is no learner {listing(unknown)}. The learners are {listing(wide.columns)}.",
+            setting="exclude",
         )
-        return [Notice(text, LOWER_SEEMS_BETTER, (name,), "lower_is_better", serious=True)]
-    return []
+    return wide.drop(columns=list(found.values()))
 
 
-def make_score_table(table: Table) -> ScoreTable:
-    """Take a table for the scores of learners (columns) on data sets (rows), or its long form."""
+def _without_gaps(wide: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
+    complete, gappy = wide.notna().all(axis="columns"), list(wide.columns[wide.isna().any()])
+    if not (size := int((~complete).sum())):
+        return wide, []
+    text = (
+        f"{count(size, 'data set')} ({listing(wide.index[~complete], most=5)}) "
+        f"{agree(size, 'was', 'were')} left out for all learners alike, for want of a score "
+        f"from {listing(gappy, most=5)}."
+    )
+    other = Choice("Leave out the learners with gaps", {"exclude": gappy}, listing(gappy, most=5))
+    choices = (other,) if wide.shape[1] - len(gappy) >= 2 else ()
+    return wide[complete], [Notice(text, "gaps", tuple(gappy), choices=choices)]
+
+
+def _on_one_scale(wide: pd.DataFrame, rescale: bool | None) -> tuple[pd.DataFrame, list[Notice]]:
+    """Beside columns of shares, those that are about a hundred times larger are percentages."""
+    sizes = wide.abs()
+    shares = sizes.max() <= 1
+    if rescale is False or not shares.any():
+        return wide, []
+    ratios = sizes.median() / max(sizes.median()[shares].max(), 1e-12)
+    large = list(wide.columns[~shares & (ratios > 10) & (sizes.min() > 1)])
+    if not large:
+        return wide, []
+    percentages = sizes[large].max(axis=None) <= 100
+    divide = Choice("Take them for percentages", {"rescale": True})
+    if not (rescale or (percentages and ratios[large].between(40, 250).all())):
+        drop = [Choice("Leave them out", {"exclude": large})] * (wide.shape[1] - len(large) >= 2)
+        raise AssessError(
+            f"The scores of {listing(large)} are far larger than the others, which lie between 0 "
+            "and 1. What are they?",
+            choices=(*[divide] * bool(percentages), *drop, _AS_WRITTEN),
+        )
+    text = f"The scores of {listing(large)} were taken for percentages, as the others are shares."
+    said = Notice(
+        text, "mixed_scales", tuple(large), choices=(_AS_WRITTEN,), applied=divide.settings
+    )
+    scaled = wide.copy()
+    scaled[large] = (wide[large] / 100).round(14)
+    return scaled, [said] * (not rescale)
+
+
+def make_score_table(
+    table: Table,
+    *,
+    higher_is_better: bool | None = None,
+    learners_in: str | None = None,
+    rescale: bool | None = None,
+    exclude: Sequence[str] = (),
+) -> ScoreTable:
+    """Take a table for the scores of learners on data sets. `from_scores` describes the options."""
+    if learners_in not in (None, *LEARNERS_IN):
+        raise AssessError("The learners are in “columns” or in “rows”.", setting="learners_in")
     require_columns(table, "a column of scores for each learner")
     scores, notices = _read_scores(table, list(table.kinds))
     words = [name for name in table.kinds if name not in scores and table.frame[name].notna().any()]
-    long = _is_long(table, words)
-    wide, said = (_from_long if long else _from_wide)(table, scores, words)
-    notices += [*said, *_direction_notices(table, wide)]
-    if not long and table.options.totals_row != "keep" and wide.size and _is_mean_row(wide):
-        text = (
-            f"The last row, {quote(wide.index[-1])}, is the mean of the others and was left out. "
-            "If it is a data set, choose to keep the last row."
-        )
-        notices.append(Notice(text, "totals_row", setting="totals_row", values=(wide.index[-1],)))
-        wide = wide.iloc[:-1]
-    complete = wide.notna().all(axis="columns")
-    if size := int((~complete).sum()):
-        gappy = wide.columns[wide.isna().any()]
-        text = (
-            f"{count(size, 'data set')} ({listing(wide.index[~complete], most=5)}) "
-            f"{agree(size, 'was', 'were')} left out for all learners alike, for want of a score "
-            f"from {listing(gappy, most=5)}. Fill in the gaps, or remove a learner that has many."
-        )
-        wide, notices = wide[complete], [*notices, Notice(text, "gaps", tuple(gappy))]
+    # A column such as "metric" that has one word all the way down says what the scores are.
+    constant = {n: cells[0] for n in words if len(cells := table.frame[n].dropna().unique()) == 1}
+    if _is_long(table, words):
+        wide, read = _from_long(table, scores, words, learners_in)
+    else:
+        words.sort(key=constant.__contains__)
+        wide, read = _from_wide(table, scores, words, learners_in)
+    headings = [str(each) for each in (*constant.values(), wide.columns.name) if each]
+    wide, gaps = _without_gaps(_without(wide, exclude))
     if min(wide.shape) < 2:
         raise AssessError(
             f"The table has scores for {count(wide.shape[1], 'learner')} on "
             f"{count(wide.shape[0], 'data set')} without gaps, but needs two of each. "
             "Give it a row for each data set and a column for each learner."
         )
-    shares = wide.abs().max() <= 1
-    if shares.any() and (wide.abs().median() > 10).any():
-        text = (
-            f"The scores of {listing(wide.columns[shares])} lie between 0 and 1, while others are "
-            "far larger. If those are percentages, write all scores on one scale."
-        )
-        notices.append(Notice(text, "mixed_scales", tuple(wide.columns[shares]), serious=True))
+    wide, scaled = _on_one_scale(wide, rescale)
+    notices += [*read, *gaps, *scaled]
+    if higher_is_better is None and (decision := lower_is_better(wide, headings, table.name)):
+        notices.append(decision)
     return ScoreTable(
         table.name, tuple(wide.index), tuple(wide.columns), wide.to_numpy(float), tuple(notices)
     )
