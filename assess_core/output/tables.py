@@ -97,7 +97,7 @@ def leaderboard(findings: Findings) -> pd.DataFrame:
     rest = [each.name for each in findings.evaluation.learners if each.name not in findings.ranking]
     rows = [
         *map(row, findings.ranking),
-        *([name, findings.score(name).note, "", ""] for name in rest),
+        *([name, findings.unranked(name), "", ""] for name in rest),
     ]
     table = frame(
         rows,

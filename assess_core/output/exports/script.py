@@ -138,7 +138,8 @@ class _Writer:
                 return _call("ac.from_counts", _mapping((n, tuple(c)) for n, c in recipe.counts))
             case recipes.FromScores():
                 data = self.data(recipe.data, "of scores")
-                return _call("ac.from_scores", data, higher_is_better=recipe.higher_is_better)
+                given = recipe.model_dump(exclude={"function", "data"}, exclude_defaults=True)
+                return _call("ac.from_scores", data, **given)
             case recipes.CompareSamples():
                 sides = zip(recipe.samples, ("first", "second"), strict=True)
                 calls = [self.call(each, f", {side} sample") for each, side in sides]

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from assess_core.findings import caveats, details, wording
+from assess_core.findings import details, wording
 from assess_core.findings.findings import Findings
 from assess_core.lessons.working import score_working
 from assess_core.output import tables
@@ -57,14 +57,18 @@ def _classes(view: View) -> int:
 
 @TOPIC.section(shown=PAGE)
 def before_reading(found: Findings, view: View) -> Iterator[Block]:
-    yield from notices(filter(None, [caveats.imbalance(found.evaluation)]))
     yield from notices(each for each in found.caveats if each.kind == "threshold_set")
 
 
 @TOPIC.section(each=LEARNER, shown=PAGE | REPORT)
 def share_right(found: Findings, view: View) -> Iterator[Block]:
     accuracy = wording.percent(found.score(view.learner, "accuracy").value)
-    text = f"{view.learner} gets {accuracy} of the rows right."
+    sizes = found.sample(view.learner).class_sizes
+    blind = f"always saying “{found.evaluation.classes[sizes.argmax()]}”"
+    text = (
+        f"{view.learner} gets {accuracy} of the rows right, against "
+        f"{wording.percent(sizes.max() / sizes.sum())} for {blind}."
+    )
     if mistake := commonest_mistake(found, view.learner):
         said = f"say “{mistake[1]}”" if mistake[1] in found.evaluation.classes else "give no class"
         text += f" Its commonest mistake is to {said} when it is “{mistake[0]}”."

@@ -71,7 +71,10 @@ class FromCounts(StrictModel):
 class FromScores(StrictModel):
     function: Literal["from_scores"]
     data: Origin
-    higher_is_better: bool
+    higher_is_better: bool | None  # None where Assess chose the lowest first
+    learners_in: str | None = None
+    rescale: bool | None = None
+    exclude: list[str] = []
 
 
 class CompareSamples(StrictModel):
