@@ -115,10 +115,10 @@ def test_scikit_learns_sets_raise_no_false_alarm(load):
 
 # Rows and attributes as WEKA counts them, and the notices that are true of each file.
 EXAMPLES = {
-    "ReutersCorn-test": (604, 2, {"only_text", "class_imbalance"}),
-    "ReutersCorn-train": (1554, 2, {"only_text", "class_imbalance"}),
-    "ReutersGrain-test": (604, 2, {"only_text", "class_imbalance"}),
-    "ReutersGrain-train": (1554, 2, {"only_text", "class_imbalance"}),
+    "ReutersCorn-test": (604, 2, {"only_text"}),
+    "ReutersCorn-train": (1554, 2, {"only_text"}),
+    "ReutersGrain-test": (604, 2, {"only_text"}),
+    "ReutersGrain-train": (1554, 2, {"only_text"}),
     "breast-cancer": (286, 10, set()),
     "contact-lenses": (24, 5, set()),
     "cpu": (209, 7, None),
@@ -134,7 +134,7 @@ EXAMPLES = {
     "segment-test": (810, 20, {"constant", "duplicates"}),
     "soybean": (683, 36, set()),
     "supermarket": (4627, 217, {"empty"}),
-    "unbalanced": (856, 33, {"class_imbalance"}),
+    "unbalanced": (856, 33, set()),
     "vote": (435, 17, set()),
     "weather.nominal": (14, 5, set()),
     "weather.numeric": (14, 5, set()),

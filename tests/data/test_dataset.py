@@ -199,8 +199,7 @@ def test_gaps_that_give_the_class_away_are_a_leak(rng):
 @pytest.mark.parametrize(("rows", "columns", "share"), [(30, 600, 0.5), (2000, 20, 0.005)])
 def test_noise_is_no_leak_in_a_wide_or_unbalanced_table(rows, columns, share, rng):
     frame = pd.DataFrame(rng.normal(size=(rows, columns)).round(3)).add_prefix("x")
-    notices = make(frame.assign(y=np.arange(rows) < share * rows)).notices
-    assert [(n.kind, n.setting) for n in notices] == [("class_imbalance", "metric")] * (share < 0.1)
+    assert make(frame.assign(y=np.arange(rows) < share * rows)).notices == ()
 
 
 def test_copies_share_a_code_even_under_different_ids(clean):

@@ -33,7 +33,6 @@ from assess_core.data.roles import holdout, others
 from assess_core.data.roles.targets import (
     Labels,
     check_classes,
-    imbalance_notice,
     in_terms_of,
     likelier_target_notice,
     read_labels,
@@ -283,7 +282,6 @@ def make_dataset(table: Table, roles: Roles | None = None, *, test: Table | None
             *class_notices,
             *(likelier_target_notice(target, inputs) if guessed else ()),
             *unlabelled_notice(target, int(np.sum(~keep))),
-            *imbalance_notice(target, labels),
             *input_notices,
             *find_leaks(_rows(features, once), kinds, truth[once], target),
             *copy_notices,

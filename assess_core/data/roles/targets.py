@@ -16,7 +16,6 @@ from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 _CLASS_NAMES = frozenset({"class", "label", "target", "outcome", "diagnosis", "survived"})
-_DOMINANT = 0.9  # the share of the commonest class from which the imbalance is strong
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
 
 
@@ -176,18 +175,6 @@ def check_classes(
         )
         return [Notice(text, "measurement", (name,), "target", serious=True)]
     return []
-
-
-def imbalance_notice(name: str, labels: Labels) -> list[Notice]:
-    """Warn before any training that accuracy will say little."""
-    sizes = labels.sizes()
-    share, commonest = sizes.max() / sizes.sum(), labels.names[sizes.argmax()]
-    text = (
-        f"The classes of {quote(name)} are strongly unbalanced: {sizes.max():,} of "
-        f"{count(sizes.sum(), 'row')} are {quote(commonest)}, so a high accuracy says little. "
-        "Choose balanced accuracy, F1 or average precision as the metric."
-    )
-    return [Notice(text, "class_imbalance", (name,), "metric")] if share >= _DOMINANT else []
 
 
 def likelier_target_notice(target: str, inputs: Sequence[str]) -> list[Notice]:
