@@ -27,6 +27,11 @@ COMMANDS = {
     for command, _, corrected in (line.partition("  # corrected: ") for line in LINES)
     if command and not command.startswith("#")
 }
+# The flags that bring back a default of that release.
+AS_THEN = {
+    "--best-threshold f_beta": "--report-threshold",
+    "--best-threshold youden": "--report-threshold",
+}
 # Sentences, and the log loss, which now clips a certain mistake where scikit-learn does.
 FREE = {"text", "headline", "log_loss"}
 # Sentences that no longer hold. The text that has one must still begin as it did.
@@ -43,7 +48,8 @@ def call(*arguments):
 def answer(command, folder):
     """The JSON, the same from the saved study, its members, and the script's calls."""
     study, script = folder / "study.assess", folder / "script.py"
-    printed = call(*shlex.split(command), "--json", "--save", study, "--script", script)
+    restoring = [flag for words, flag in AS_THEN.items() if words in command]
+    printed = call(*shlex.split(command), *restoring, "--json", "--save", study, "--script", script)
     with zipfile.ZipFile(study) as archive:
         members = dict.fromkeys(archive.namelist(), True)
     calls = script.read_text("utf-8").partition("import assess_core as ac")[2].split("record =")[0]
