@@ -174,8 +174,8 @@ def test_the_same_gap_in_every_fold_falls_back_on_the_sign_test():
 def test_repeating_the_same_five_rows_does_not_make_a_sign_test_sure():
     truth = (np.arange(100) < 5).astype(int)
     evaluation = evaluation_of(REPEATED, np.array([truth, 0 * truth], float), truth)
-    assert verdict_of(evaluation).p_value >= stats.binomtest(5, 5).pvalue
-    verdict = verdict_of(evaluation, test="cautious_t")
+    assert verdict_of(evaluation, metric="accuracy").p_value >= stats.binomtest(5, 5).pvalue
+    verdict = verdict_of(evaluation, metric="accuracy", test="cautious_t")
     assert verdict.test == "Sign test"
     assert verdict.p_value >= stats.binomtest(5, 5).pvalue
 

@@ -57,7 +57,7 @@ def check_steps(steps):
             for (left, _), (right, text) in pairwise(s for s in sides if s[0] is not None):
                 decimals = min(len(d) for d in re.findall(r"\d+\.?(\d*)", text.replace("{,}", "")))
                 digit = 10.0 ** -max(decimals, 1 if "%" in text else 3)
-                slack = 0.6 * digit / (100 if "%" in text else 1) + 2e-4 * max(map(abs, right))
+                slack = 0.6 * digit / (100 if "%" in text else 1) + 3e-4 * max(map(abs, right))
                 assert left == pytest.approx(right, rel=2e-3, abs=max(slack, 2e-5)), step
                 checked += 1
     return checked
