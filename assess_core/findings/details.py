@@ -137,11 +137,12 @@ class Proportion:
 
 
 def proportion_of(findings: Findings, name: str) -> Proportion | None:
-    successes, trials = findings.estimate(name).proportion or (0, 0)
+    estimate = findings.estimate(name)
+    successes, trials = estimate.proportion or (0, 0)
     if not trials:
         return None
     found = {
-        key: interval(successes, trials, findings.question.confidence)
+        key: interval(successes, trials, findings.question.confidence).clipped(0, estimate.highest)
         for key, interval in intervals.PROPORTION_INTERVALS.items()
     }
     variance, least = intervals.binomial_variance(successes, trials), intervals.NORMAL_RULE
@@ -175,7 +176,8 @@ def rows_in_cell(findings: Findings, name: str, true: int, predicted: int) -> tu
 
 def across_shuffles(findings: Findings, others: Sequence[Evaluation]) -> list[Findings]:
     """The same question of the same experiment under each seed, this one first."""
-    return [findings, *(replace(findings, evaluation=other) for other in others)]
+    same = replace(findings.question, metric=findings.metric.key)
+    return [findings, *(Findings(other, same) for other in others)]
 
 
 def shuffle_verdicts(
