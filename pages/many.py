@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core import api
-from assess_core.data.model import Roles
+from assess_core.data.model import Dataset
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
@@ -15,7 +15,18 @@ from assess_core.experiment.sources import Source
 from assess_core.findings.advice import too_few_data_sets
 from assess_core.findings.question import Question
 from assess_core.output import previews
-from pages._shared import design, files, runs, shell, ui, visit, widgets, workspace
+from pages._shared import (
+    decisions,
+    design,
+    files,
+    runs,
+    shell,
+    side_table,
+    ui,
+    visit,
+    widgets,
+    workspace,
+)
 from pages._shared.visit import Upload, Visit
 
 _SCORE_SETTINGS: dict[str, tuple[str, dict[Any, str]]] = {
@@ -33,15 +44,12 @@ if st.query_params.pop("own", None):
 learner_rows = store.setdefault("learners", workspace.first_two_learners(owner))
 
 
-def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Roles] | None:
+def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Dataset | None] | None:
     with st.container(border=True):
         files.name_row(owner, "many", uploads, upload)
-        if source := files.source_of(upload):
-            names = list(source.table.kinds)
-            return source, Roles(
-                widgets.select("Class column", names, upload.settings, "target", names[-1])
-            )
-    return None
+        source = files.source_of(upload)
+        data = source and side_table.dataset(upload, source)
+        return (source, data) if source and data else None
 
 
 def run_here() -> None:
@@ -56,9 +64,9 @@ def run_here() -> None:
         uploads = files.uploader(owner, "many", "Your own files", many=True)
         own = [own_file(upload, uploads) for upload in uploads]
         design.tuning(owner, learner_rows)
-        st.caption("Each gets 10-fold cross-validation.")
+        st.caption("Each gets 10-fold cross-validation, unless its rows run in spells.")
         sets = [
-            *((workspace.bundled(by_title[title]), Roles()) for title in titles),
+            *((workspace.bundled(by_title[title]), None) for title in titles),
             *filter(None, own),
         ]
         if len(sets) < 2:
@@ -80,19 +88,19 @@ def run_here() -> None:
             start(sets, bool(anyway))
 
 
-def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
+def start(sets: list[tuple[Source, Dataset | None]], anyway: bool) -> None:
     learners, plans = list(map(workspace.learner_of, learner_rows)), []
     if len(learners) < 2:
         raise AssessError("A ranking takes at least two learners. Add another.")
     files.check_distinct((source for source, _ in sets), "Remove one, or it would count twice.")
-    for source, roles in sets:
+    for source, data in sets:
         try:
             plans.append(
                 make_plan(
                     source,
                     learners,
-                    roles=roles,
-                    scheme=KFold(10),
+                    dataset=data,
+                    scheme=side_table.scheme(data, KFold(10)),
                     seed=workspace.seed(owner),
                     tuning=workspace.tuning(owner, learner_rows),
                 )
@@ -116,16 +124,12 @@ def start(sets: list[tuple[Source, Roles]], anyway: bool) -> None:
 
 def score_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `from_scores`, kept with the upload under their own names."""
-    if "lower" in settings:  # as work that release 1.1.0 kept has it
-        settings["higher_is_better"] = not settings.pop("lower")
-    with st.container(horizontal=True):
+    with st.expander("Change the reading"), st.container(horizontal=True):
         stated = {
             name: widgets.select(label, {None: "Work it out", **words}, settings, name, width=220)
             for name, (label, words) in _SCORE_SETTINGS.items()
         }
-    if excluded := settings.get("exclude", []):
-        excluded = widgets.several("Learners left out", excluded, settings, "exclude")
-    return stated | {"exclude": excluded}
+    return stated | {"exclude": settings.get("exclude", [])}
 
 
 def from_table() -> None:
@@ -136,11 +140,10 @@ def from_table() -> None:
         ui.say(previews.shape(source.table))
         ui.table(source.frame.head(previews.MOST_ROWS))
         stated = score_settings(upload.settings)
-        with ui.mendable():
+        with decisions.settling(upload.settings):
             collection = api.from_scores(source, **stated)
             assert collection.table is not None
-            for decision in (each for each in collection.table.notices if each.choices):
-                ui.say(decision.text, "note")
+            decisions.notices(collection.table.notices, upload.settings)
             if st.button("Rank the learners", type="primary", icon=":material/play_arrow:"):
                 runs.file_result(owner, collection)
                 ui.go_to("summary")

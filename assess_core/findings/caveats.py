@@ -127,8 +127,8 @@ def reading_caveats(
         found.append(Notice(text, "threshold_idle", setting="threshold"))
     if evaluation.recipe.get("scheme", {}).get("key") == TimeOrder.key:
         text = (
-            "The intervals take the later rows as independent. If neighbours in time are alike, or "
-            "things keep changing, the future is less certain than they say."
+            "The scores are those of the latest rows. If things keep changing, the future is less "
+            "certain than the intervals say."
         )
         found.append(Notice(text, "time"))
     return tuple(found)

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.options import ReadOptions
-from assess_core.data.phrases import count
+from assess_core.data.phrases import agree, count
 from assess_core.errors import AssessError, Choice, Notice, merged
 from assess_core.output.sections.notes import foremost
 from pages._shared import freeing, ui
@@ -114,5 +114,8 @@ def asked_first(found: Iterable[Notice]) -> None:
             raise AssessError(
                 f"{text}. If such values are known only once the class is, the scores would be too "
                 "good to be true.",
-                choices=[Choice("Leave out", notice.applied), *notice.choices],
+                choices=[
+                    Choice(f"Leave {agree(len(notice.columns), 'it', 'them')} out", notice.applied),
+                    *notice.choices,
+                ],
             )

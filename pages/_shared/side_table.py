@@ -28,5 +28,5 @@ def dataset(upload: Upload, source: Source) -> Dataset | None:
     return data
 
 
-def scheme(data: Dataset, usual: Scheme) -> Scheme:
-    return usual if data.order is None else TimeOrder()
+def scheme(data: Dataset | None, usual: Scheme) -> Scheme:
+    return TimeOrder() if data and data.order is not None else usual

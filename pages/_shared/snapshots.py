@@ -139,6 +139,17 @@ def snapshot(visit: Visit) -> Snapshot:
     return Snapshot(join(names, most=3) or "Untitled", summary or "settings only", text, parts)
 
 
+def _migrate(settings: dict[str, Any]) -> None:
+    """The settings of a table of scores and of one of two samples, as release 1.1.0 kept them."""
+    if isinstance(settings.get("lower"), bool):
+        settings["higher_is_better"] = not settings.pop("lower")
+    match settings.pop("rule", None):
+        case ("learner", key):
+            settings.update(holds="examples", learner=key)
+        case ("column", name):
+            settings.update(holds="predictions", models=[name], truth=settings.get("target"))
+
+
 def restored(token: str, id: str, text: str, parts: dict[str, bytes]) -> Visit:
     try:
         state = _decoded(json.loads(text), parts)
@@ -148,6 +159,8 @@ def restored(token: str, id: str, text: str, parts: dict[str, bytes]) -> Visit:
         raise AssessError(
             "This work is damaged, or was kept by another version of Assess. It cannot be opened."
         ) from None
+    for upload in (each for held in visit.uploads.values() for each in held):
+        _migrate(upload.settings)
     by_number = {entry.number: entry for entry in visit.results}
     visit.current = by_number.get(current) or next(iter(visit.results), None)
     if lost := results.count(None):

@@ -100,10 +100,10 @@ def test_the_link_to_predictions_speaks_of_one_file():
 
 @pytest.mark.parametrize("page", ["data", "experiment"])
 def test_an_error_about_a_role_is_cleared_by_the_control_that_it_names(page):
-    table = plants().assign(plot=[None, *range(59)])
+    table = plants().assign(plot=7)
     visitor = Visitor("data").upload(table).choose("Class column", "state").open(page)
-    assert "has 1 gap" in visitor.choose("Keep rows together", "plot").text
-    assert "has 1 gap" not in visitor.choose("Keep rows together", "No groups").text
+    assert "same value in every row. Choose" in visitor.choose("Keep rows together", "plot").text
+    assert "every row. Choose" not in visitor.choose("Keep rows together", "No groups").text
 
 
 def test_the_class_column_gives_up_its_other_role():

@@ -75,12 +75,17 @@ def test_every_scheme_reaches_every_page(key):
     visitor = quickly(with_file("repeated_measures.csv")).choose("Scheme", SCHEMES[key].title)
     if key == "test_file":
         assert "needs a test file" in visitor.text
-        visitor.upload("repeated_measures.csv")
-    if key in ("holdout", "loo"):
-        visitor.click("Keep each group")
+        visitor.upload("repeated_measures.csv").click("Score them all the same")
     texts = visitor.click("Run").finish().tour()
-    assert ("grouped by “patient”" in texts["summary"]) == (key in ("holdout", "loo"))
-    assert ("seems to name" in texts["summary"]) == (key not in ("holdout", "loo"))
+    assert "grouped by “patient”" in texts["summary"]
+
+
+def test_rows_in_spells_are_validated_on_later_ones_until_the_user_shuffles_them():
+    table = pd.read_csv(Visitor.INPUTS.parent / "cases" / "reports" / "rows_in_time.csv")
+    visitor = quickly(with_file(table))
+    assert "validating on the last 30%" in visitor.click("Run").finish().text
+    assert "5-fold cross-validation" in visitor.click("Shuffle the rows").finish().text
+    assert "no longer match" not in visitor.text
 
 
 def test_one_tick_tunes_and_the_curves_come_on_request():
@@ -130,8 +135,11 @@ def test_a_measurement_as_class_is_mended_by_choosing_another_column():
     assert "Class balance" in visitor.choose("Class column", "soil").text
 
 
-def test_a_notice_offers_its_remedy_and_a_type_can_be_changed():
-    visitor = with_file("leaking_column.csv").click("Leave it out")
+def test_a_leak_is_asked_about_before_any_run_and_a_type_can_be_changed():
+    visitor = with_file("leaking_column.csv")
+    assert "Compare learners" not in visitor.buttons
+    assert "Run" not in visitor.open("experiment").buttons
+    visitor.open("data").click("Leave it out")
     assert "left out by you" in visitor.text and "Leave it out" not in [
         b.label for b in visitor.app.button
     ]
@@ -171,8 +179,16 @@ def test_typed_counts_reach_every_page(four):
 def test_two_files_reach_every_page():
     visitor = Visitor("samples").set("button_group", "Source", "files")
     visitor.upload("clean.csv", place=0).upload("unseen_category.csv", place=1)
-    texts = visitor.choose("Rule", "Train: LDA").click("Compare").finish().tour()
+    texts = visitor.choose("Learner", "LDA").click("Compare").finish().tour()
     assert "two separate samples" in texts["summary"] and "z-test" in texts["verdicts"]
+
+
+def test_two_files_of_predictions_are_read_and_not_trained_on():
+    table = predictions().rename(columns={"guess": "predicted"})[["truth", "predicted"]]
+    visitor = Visitor("samples").set("button_group", "Source", "files")
+    visitor.upload(table[:100], "a.csv", place=0).upload(table[100:], "b.csv", place=1)
+    right = (table.truth == table.predicted)[:100].mean()
+    assert f"{right:.1%}" in visitor.click("Compare").finish().text
 
 
 def test_many_data_sets_reach_every_page():

@@ -41,9 +41,22 @@ def test_a_stray_answer_is_counted_and_can_be_mapped():
     visitor.open("contingency").choose("and were called", "(no class)")
 
 
-def test_one_click_counts_blanks_as_wrong():
-    visitor = with_table(export("blank_answers.csv")).click("Count no answer as wrong")
+def test_blanks_count_as_wrong_until_one_click_beside_the_answer_undoes_it():
+    table = export("blank_answers.csv")
+    visitor = with_table(table)
     assert "90.0% against 79.3%" in judged(visitor)
+    answered = table.dropna()
+    right = (answered.prompt_b == answered.gold).mean()
+    assert f"{right:.1%} against" in visitor.click("Leave those rows out").text
+    assert "90.0% against 79.3%" in judged(visitor.open("data").click("Undo"))
+
+
+def test_a_question_holds_back_the_verdict_until_it_is_answered():
+    visitor = with_table(export("truth_not_named.csv")).set(
+        "button_group", "This table", "predictions"
+    )
+    assert "Which is it?" in visitor.text and "Judge the predictions" not in visitor.buttons
+    assert "class column “biopsy”" in judged(visitor.click("The truth is in", place=1))
 
 
 @pytest.mark.parametrize("names", [{}, {"yes": "ill", "no": "well"}])
@@ -83,9 +96,9 @@ def test_the_control_that_an_error_names_clears_it():
     stuck(visitor.choose("True class", ".pred_yes"), "Choose another class column")
     assert "80.8%" in judged(visitor.choose("True class", "Churn"))
 
-    table = export("refusals.csv").assign(filter=lambda rows: (rows.truth == "yes") * 1)
-    visitor = stuck(with_table(table), "say which class each answer means")
-    assert "Judge" in str(visitor.choose("The answer", "1").choose("means", "yes").app.button)
+    table = export("refusals.csv").assign(filter=lambda rows: (rows.truth == "yes") * 5)
+    visitor = stuck(with_table(table), "not written as the classes are")
+    assert "Judge" in str(visitor.choose("The answer", "5").choose("means", "yes").app.button)
 
 
 def test_a_number_column_called_actual_does_not_make_predictions():

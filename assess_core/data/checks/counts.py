@@ -14,7 +14,7 @@ from assess_core.errors import AssessError, Choice, Notice
 
 _COUNT_WORDS = frozenset(
     {"freq", "frequency", "frequencies", "count", "counts", "n", "number", "num", "cases", "total"}
-    | {"weight", "weights", "wt", "anzahl", "rows", "size", "tally"}
+    | {"weight", "weights", "wt", "anzahl", "rows", "tally"}
 )
 _FILLERS = frozenset({"of", "no", "case", "row", "cell", "obs", "patients", "samples", "people"})
 # A plain "weight" is more often that of a body.

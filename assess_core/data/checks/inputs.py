@@ -23,7 +23,7 @@ _SUBJECTS = frozenset(
     {"patient", "subject", "subj", "participant", "person", "individual", "respondent", "pid"}
     | {"speaker", "writer", "author", "user", "customer", "client", "student", "pupil", "donor"}
     | {"animal", "mouse", "rat", "volunteer", "employee", "player"}
-    | {"proband", "paziente", "paciente"}
+    | {"child", "infant", "proband", "paziente", "paciente"}
 )
 
 

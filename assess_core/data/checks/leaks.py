@@ -14,6 +14,7 @@ from assess_core.data.table import Kind
 # Balanced accuracy from one column. Petal width in Iris, an honest input, reaches about 0.96.
 _LEAK_ACCURACY = 0.975
 _FAR_APART = 0.95  # that of all the other columns together
+_SEVERAL = 3
 FEWEST_ROWS = 15
 
 
@@ -71,7 +72,8 @@ def find_leaks(
 ) -> list[str]:
     """The inputs from which, alone, the class follows almost without error.
 
-    A measurement is none where the other inputs do as well: those classes just lie far apart.
+    A measurement is none where several do that, or the other inputs together: those classes just
+    lie far apart.
     """
     rows = balanced_sample(truth, 4000)
     if len(rows) < FEWEST_ROWS:
@@ -85,8 +87,10 @@ def find_leaks(
         and _score(sample[name], kind, classes) >= _LEAK_ACCURACY
     ]
     measured = [name for name in suspects if _is_measurement(sample[name], classes)]
-    if measured and (others := {n: kind for n, kind in kinds.items() if n not in suspects}):
-        right = probe_is_right(sample, others, classes, len(classes))
-        if balanced_accuracy(right, classes) >= _FAR_APART:
-            return [name for name in suspects if name not in measured]
-    return suspects
+    others = {name: kind for name, kind in kinds.items() if name not in suspects}
+    far_apart = len(measured) >= _SEVERAL or (
+        measured
+        and balanced_accuracy(probe_is_right(sample, others, classes, len(classes)), classes)
+        >= _FAR_APART
+    )
+    return [name for name in suspects if not (far_apart and name in measured)]

@@ -33,12 +33,16 @@ def balanced_accuracy(right: NDArray[np.bool_], truth: NDArray[np.intp]) -> floa
 def probe_is_right(
     features: pd.DataFrame, kinds: Mapping[str, Kind], truth: NDArray[np.intp], fitted_on: int
 ) -> NDArray[np.bool_]:
-    """Where ridge regression on the first rows is right. Each of those is left out in its turn."""
+    """Where ridge regression on the first rows is right. Each of those is left out in its turn.
+
+    The classes weigh the same, however many rows they have.
+    """
     names = [name for name, kind in kinds.items() if kind != "text"][:_MOST_COLUMNS]
     level = np.full((len(truth), 1), len(truth) ** -0.5)
     x = np.hstack([level, *(rank_basis(features[name], kinds[name]) for name in names)])
     known, y = x[:fitted_on], np.eye(truth.max() + 1)[truth[:fitted_on]]
-    solved = np.linalg.solve(known.T @ known + _RIDGE * np.eye(x.shape[1]), known.T)
+    weighted = known.T * (y @ (y.sum(0).mean() / np.maximum(y.sum(0), 1)))
+    solved = np.linalg.solve(weighted @ known + _RIDGE * np.eye(x.shape[1]), weighted)
     scores = x @ (solved @ y)
     leverage = np.einsum("ij,ji->i", known, solved)[:, None]
     scores[:fitted_on] = (scores[:fitted_on] - leverage * y) / (1 - leverage)

@@ -82,7 +82,8 @@ def identifies_subjects(
     if kind == "number" and not identifier and not (planned and len(sizes) >= 15):
         return False
     classes = len(np.unique(truth))
-    many = np.sum(sizes > 1) >= max(10, 3 * classes) and (kind == "category" or identifier)
+    many = np.sum(sizes > 1) >= max(10, 3 * classes)
+    many &= kind == "category" or identifier or in_blocks(codes)
     if many and _class_agreement(codes, truth[known]) >= 0.9:
         return True
     if not (identifier or person or coded or kind == "number"):

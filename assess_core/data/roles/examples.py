@@ -203,7 +203,9 @@ def _what_runs_in_spells(found: Examples, order: Codes) -> str:
     rows = np.argsort(order, kind="stable")[:: len(order) // _MOST_ROWS + 1]
     features = found.table.frame[list(found.kinds)].take(rows)
     right = probe_is_right(features, found.kinds, truth[rows], len(rows) // 2)[:, None]
-    drifts = run_in_spells(order[rows], right.astype(float), None if related is None else related[rows])
+    drifts = run_in_spells(
+        order[rows], right.astype(float), None if related is None else related[rows]
+    )
     return "The errors of a simple model run" * drifts
 
 

@@ -235,7 +235,7 @@ def _inputs(
         return names.mentions(model.name, target) and names.says(model.name, names.OUTPUT)
 
     def is_named(model: ModelColumns) -> bool:
-        return names.says(model.name, names.OUTPUT | names.LEARNER)
+        return names.says(model.name, names.OUTPUT | names.LEARNER | {"marker", "biomarker"})
 
     single = [m for m in models if len(m.columns) == 1 and not m.scores and not is_named(m)]
     worded = any(each.values for each in found.unused.values())

@@ -26,6 +26,7 @@ _OUTCOME_WORDS = frozenset(
     {"default", "fraud", "died", "death", "dead", "alive", "disease", "result", "response"}
     | {"status", "readmitted", "survival", "spam", "species"}
 )
+_FEW = 30
 _ASIDE = frozenset({"is", "true", "actual", "final", "variable", "var", "the", "yes", "no"})
 _GAP_CODE = r"-?9+|-?9{2,}[78]|-1|-[78]{2,}"
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
@@ -254,7 +255,13 @@ def named_class(table: Table, free: Sequence[str]) -> Iterator[Notice]:
     """Take a column that is named as a class for the class, in place of the last."""
     *others, last = free
     ranks = {n: rank for n in others if (rank := _class_word(n, free)) is not None}
-    name = next((n for n in sorted(ranks, key=ranks.__getitem__) if as_classes(table, n)), None)
+    # A school class, or a measurement called y, has more values.
+    few = (
+        n
+        for n in ranks
+        if _CLASS_WORDS[ranks[n]] not in ("y", "class") or table.frame[n].nunique() <= _FEW
+    )
+    name = next((n for n in sorted(few, key=ranks.__getitem__) if as_classes(table, n)), None)
     if name is None:
         return
     usable, words = as_classes(table, last), {*name_words(last)}

@@ -82,8 +82,8 @@ def _training(study: Study) -> Iterator[str]:
         return
     if any(each.scheme.stratified for each in runs):
         yield "Splits were stratified by class."
-    if any(each.clusters is not None for each in evaluations):
-        grouped = dict.fromkeys(each.roles.group for each in runs if each.roles.group)
+    grouped = dict.fromkeys(each.roles.group for each in runs if each.roles.group)
+    if grouped or any(n.kind == "duplicates" for each in evaluations for n in each.notices):
         related = f"Rows that share a value of {listing(grouped)}" if grouped else "Duplicated rows"
         yield f"{related} were kept on one side of every split, and not counted as independent."
     yield from methods_of_training.preparation(evaluations)
@@ -183,7 +183,8 @@ def methods(found: Findings, view: View) -> Iterator[Block]:
     evaluated = f"We evaluated {join(learners, most=_MOST_NAMED)} using {evaluation.description}"
     if len(learners) > 1 and found.baseline is not None:
         evaluated += f", all on the same {'splits' if _runs(study) else 'rows'}"
-    return _paragraph(view, [_data(evaluation), f"{evaluated}."], _scoring(found))
+    decided = [each.text for each in found.notices if each.choices or each.kind == "time_blocks"]
+    return _paragraph(view, [_data(evaluation), *decided, f"{evaluated}."], _scoring(found))
 
 
 @TOPIC.section(of=Rankings, shown=REPORT)
