@@ -158,7 +158,7 @@ def test_rows_with_gaps_are_left_out_for_all_models_and_counted():
     ("truth", "said", "label"),
     [
         (SICK, ["sick", "unsure", *SICK[2:]], "unsure"),
-        (BITS, [1, -1, -1, 1, -1, 1], "-1"),
+        (BITS * 4, [-1, *(BITS * 4)[1:]], "-1"),
         (BITS * 4, [2, *(BITS * 4)[1:]], "2"),
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from assess_core.data.checks.inputs import is_id_name, is_subject_name
 from assess_core.data.checks.settling import Draft
 from assess_core.data.limits import MAX_CELLS, MAX_ROWS
 from assess_core.data.phrases import count, quote
@@ -12,10 +13,12 @@ from assess_core.data.reading.columns import codes_of, name_words, plainly_calle
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 
-_COUNT_WORDS = frozenset(
-    {"freq", "frequency", "frequencies", "count", "counts", "n", "number", "num", "cases", "total"}
-    | {"weight", "weights", "wt", "anzahl", "rows", "tally"}
+_WEIGHT_WORDS = frozenset({"weight", "weights", "wt"})
+_COUNT_WORDS = _WEIGHT_WORDS.union(
+    ("freq", "frequency", "frequencies", "count", "counts", "n", "number", "num", "cases", "total"),
+    ("anzahl", "rows", "tally"),
 )
+_FEW_LEVELS = 10
 _FILLERS = frozenset({"of", "no", "case", "row", "cell", "obs", "patients", "samples", "people"})
 # A plain "weight" is more often that of a body.
 _WEIGHTS = tuple(
@@ -43,19 +46,26 @@ def _no_counts(name: str) -> AssessError:
 
 
 def _lists_combinations(table: Table, name: str) -> bool:
-    """Whether no two rows are alike apart from this column, although by chance some would be."""
-    others, rows = table.frame.drop(columns=name), len(table.frame)
-    if others.head(1000).duplicated().any():
+    """Whether the other columns list combinations: each once, though by chance some would recur."""
+    rows = len(table.frame)
+    # A saved index or a column of percentages tells every row from the others anyway.
+    factors = [n for n, values in table.frame.items() if n != name and not values.is_unique]
+    if len(factors) < 2 or table.frame[factors].head(1000).duplicated().any():
         return False
-    equal_pairs = rows * (rows - 1) / 2
-    for _, values in others.items():
-        sizes = np.bincount(codes_of(values) + 1)
-        # A saved index or a column of percentages tells every row from the others anyway.
-        equal_pairs *= np.sum((sizes / rows) ** 2) if sizes.max() > 1 else 1
-        if equal_pairs < 0.7:
-            return False
-    telling = [n for n, values in others.items() if not values.is_unique]
-    return len(telling) > 1 and not others[telling].duplicated().any()
+    sizes = [np.bincount(codes_of(table.frame[factor]) + 1) for factor in factors]
+    levels = np.array(list(map(np.count_nonzero, sizes)), dtype=float)
+    most = _FEW_LEVELS if _WEIGHT_WORDS & {*name_words(name)} else max(2, 0.6 * rows)
+    if levels.max() > most or any(map(_names_rows, factors)):
+        return False
+    pairs = rows * (rows - 1)
+    equal_by_chance = pairs / 2 * np.prod([each @ (each - 1) / pairs for each in sizes])
+    crowded = equal_by_chance >= 3 or np.log(levels).sum() <= np.log(2 * rows)
+    return bool(crowded and not table.frame[factors].duplicated().any())
+
+
+def _names_rows(name: str) -> bool:
+    """Beside a patient's name, a count is one of seizures or visits, and not of patients."""
+    return is_id_name(name) or is_subject_name(name)
 
 
 def _count_column(table: Table, free: list[str]) -> str | None:

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from assess_core.data.labels import label_key, natural_order
 from assess_core.data.phrases import join, listing, quote
-from assess_core.data.reading.columns import codes_of, text_of
+from assess_core.data.reading.columns import codes_of, plainly_called, text_of
 from assess_core.data.roles import names
 from assess_core.data.roles.agreement import Codes, kappa
 from assess_core.data.roles.answers import read_answers
@@ -54,6 +54,7 @@ def _recoding(found: Proposal, name: str) -> dict[str, str]:
         not (named or numeric)
         or table.frame[name].head(1000).nunique() > len(classes) + named
         or names.says(name, names.FLAG)
+        or plainly_called([name], tuple(names.MODEL))
         or _restates(found, name)
     ):
         return {}
@@ -80,7 +81,7 @@ def own_codes(found: Proposal) -> Iterator[Notice]:
     doubtful += [name for name, unused in found.unused.items() if unused.values]
     for name in (name for name in doubtful if name not in found.roles.include):
         if match := _recoding(found, name):
-            pairs = join((f"{quote(a)} for {quote(c)}" for a, c in match.items()), most=4)
+            pairs = join((f"{quote(a)} for {quote(c)}" for a, c in match.items() if a != c), most=4)
             mapping = {f"{name}:{answer}": label for answer, label in match.items()}
             written = [Choice("No, take them as written", {"include": [name]})]
             raise AssessError(

@@ -85,6 +85,7 @@ def _related_pairs(found: Outputs) -> Iterator[tuple[ModelColumns, str]]:
 def _score_links(found: Outputs, target: str, truth: Codes | None) -> Iterator[_Link]:
     """Labels that follow from scores, by the highest of them or by a threshold."""
     place = {name: position for position, name in enumerate(found.table.kinds)}
+    scored = names.scored_columns(found.table.kinds)
     for model, label in _related_pairs(found):
         first, answers = model.score_columns[0], found.answers[label]
         codes, values = _known(found, label, model)
@@ -97,8 +98,11 @@ def _score_links(found: Outputs, target: str, truth: Codes | None) -> Iterator[_
         # A short or perfect column can follow another model's scores by chance.
         telling = comb(min(len(codes), 60), min(len(codes) - np.bincount(codes).max(), 30)) > 200
         perfect = truth is not None and np.array_equal(answers.codes, truth)
-        if (always and (len(model.scores) > 1 or (telling and not perfect))) or (
-            nearly and alike and (telling or bool(mine))
+        written_here = label == "predicted" and first not in scored and len(model.scores) > 1
+        if (
+            (scored and written_here)
+            or (always and (len(model.scores) > 1 or (telling and not perfect)))
+            or (nearly and alike and (telling or bool(mine)))
         ):
             rank = not always, not alike, perfect, abs(place[label] - place[first])
             yield rank, label, model, replace(directed, name=label, label=label)
@@ -252,8 +256,10 @@ def _inputs(
 
     if not any(is_export(model) or is_prediction(model) for model in models):
         return
+    scored = names.scored_columns(found.table.kinds)
     for model in single:
-        if is_marker(model) or (has_inputs and _strength(found, model, truth) < 0.4):
+        weak = has_inputs and _strength(found, model, truth) < 0.4
+        if weak or is_marker(model) or model.name in scored:
             yield model.name, AN_INPUT.reason
 
 

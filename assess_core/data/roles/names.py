@@ -54,6 +54,14 @@ def says(name: str, words: Iterable[str]) -> bool:
     return not set(name_words(name)).isdisjoint(words)
 
 
+def scored_columns(columns: Iterable[str]) -> list[str]:
+    """If `assess predict` wrote the table, the columns of the rows that it scored."""
+    names = list(columns)
+    place = names.index("predicted") if "predicted" in names else 0
+    added = [name.startswith(("probability_", "score_")) for name in names[place + 1 : place + 3]]
+    return names[:place] if added == [True, True] else []
+
+
 def mentions(name: str, other: str) -> bool:
     """Whether a name is made from another, as "Prediction (Churn)" is from "Churn"."""
     inner, outer = (" ".join(name_words(each)) for each in (other, name))

@@ -160,7 +160,7 @@ def _unnamed_families(
 def _is_id(table: Table, name: str, *, alone: bool) -> bool:
     """Whether numbers name the rows. Ranks are scores, though they look much the same."""
     values = table.frame[name].dropna()
-    if (values.head(100) % 1).any() or names.says(name, names.SCORE):
+    if (values.head(100) % 1).any() or (names.says(name, names.SCORE) and not is_id_name(name)):
         return False
     if is_id_name(name) or is_subject_name(name) or is_saved_index(name, table.kinds):
         return True

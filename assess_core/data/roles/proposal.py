@@ -14,9 +14,9 @@ from assess_core.data.roles.layout import names_folds, propose_layout, same_for_
 from assess_core.data.roles.outputs import Outputs, Unused, find_outputs
 from assess_core.data.roles.packed import unpacked
 from assess_core.data.roles.targets import Labels, check_classes, read_labels
-from assess_core.data.roles.truth import named_truth, propose_truth
+from assess_core.data.roles.truth import named_truth, propose_truth, truth_choice
 from assess_core.data.table import Table
-from assess_core.errors import AssessError, Choice
+from assess_core.errors import AssessError
 
 NO_ANSWER_RULES = ("leave-out", "wrong")
 _ROLE_WORDS = {
@@ -211,7 +211,7 @@ def which_is_the_truth(columns: Sequence[str]) -> AssessError:
     return AssessError(
         f"Nothing in the file shows which column holds the truth: {listing(columns, most=5)} could "
         "each be it. Which is it?",
-        choices=[Choice("The truth is in", {"target": name}, name) for name in columns[:5]],
+        choices=map(truth_choice, columns[:5]),
     )
 
 

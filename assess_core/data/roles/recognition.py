@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from assess_core.data.model import PredictionRoles
+from assess_core.data.model import ModelColumns, PredictionRoles
 from assess_core.data.roles import names
 from assess_core.data.roles.agreement import RELATED, kappa, separation
 from assess_core.data.roles.layout import is_model_name
-from assess_core.data.roles.outputs import in_unit_range
+from assess_core.data.roles.outputs import AN_INPUT, in_unit_range
 from assess_core.data.roles.packed import unpacked
 from assess_core.data.roles.proposal import Proposal, propose, propose_roles
 from assess_core.data.roles.targets import as_classes
@@ -26,10 +26,21 @@ def _has_shares(table: Table) -> bool:
     return any((np.abs(each - 1) < 0.05).all(axis=0).any() for each in windows)
 
 
+def _is_telling(found: Proposal, model: ModelColumns) -> bool:
+    """Whether it is probabilities, by its name or its sum, that go with the truth."""
+    named = len(model.scores) > 1 or names.says(model.name, names.PROBABILITY | names.LEARNER)
+    return bool(named and model.score_columns) and _goes_with_truth(found, model)
+
+
+def _goes_with_truth(found: Proposal, model: ModelColumns) -> bool:
+    values = found.table.frame[model.score_columns[0]].to_numpy()
+    return abs(separation(found.truth.codes == 0, values)) >= RELATED
+
+
 def _holds_only_outputs(found: Proposal) -> bool:
     """Whether, but for IDs, all that stands beside the truth reads like some model's output."""
-    frame, first = found.table.frame, found.truth.codes == 0
-    if not found.models or any(each.values for each in found.unused.values()):
+    frame = found.table.frame
+    if not found.models or any(u.values or u == AN_INPUT for u in found.unused.values()):
         return False
     unlearnable = as_classes(found.table, frame.columns[-1]) is None
     for model in found.models:
@@ -37,9 +48,8 @@ def _holds_only_outputs(found: Proposal) -> bool:
         if model.label:
             fits = named
         else:
-            values = frame[list(model.columns)].to_numpy()
-            telling = unlearnable and abs(separation(first, values[:, 0])) >= RELATED
-            fits = in_unit_range(values) and (named or telling)
+            telling = unlearnable and _goes_with_truth(found, model)
+            fits = in_unit_range(frame[list(model.columns)].to_numpy()) and (named or telling)
         if not fits:
             return False
     return True
@@ -48,7 +58,7 @@ def _holds_only_outputs(found: Proposal) -> bool:
 def looks_like_predictions(table: Table) -> bool:
     """Whether the columns show a truth beside predictions, as opposed to a class and its inputs."""
     table = sample_of(table, list(table.kinds))
-    if answered_class(table):
+    if answered_class(table) or names.scored_columns(table.kinds):
         return True
     words = names.PREDICTION | names.MODEL | names.PROBABILITY
     hinted = len(table.kinds) <= _NARROW or any(names.says(name, words) for name in table.kinds)
@@ -62,9 +72,14 @@ def looks_like_predictions(table: Table) -> bool:
     frame, truth = found.table.frame, found.truth.codes
     outputs = [m for m in found.models if m.label or in_unit_range(frame[[*m.columns]].to_numpy())]
     stacked = found.roles.model_column and is_model_name(found.roles.model_column)
-    certain = names.PREDICTION | {"prob", "proba", "probability"}
+    # A probability may be an input too, but then it does not come after the class.
+    added = frame.columns[frame.columns.get_loc(found.roles.target) :]
     if _holds_only_outputs(found) or any(
-        stacked or len(model.columns) > 2 or names.says(model.name, certain) for model in outputs
+        stacked
+        or (len(model.columns) > 2 and model not in found.by_position)
+        or names.says(model.name, names.PREDICTION)
+        or (model.columns[0] in added and _is_telling(found, model))
+        for model in outputs
     ):
         return True
     if not named_truth(found.table, [str(found.roles.target)]):

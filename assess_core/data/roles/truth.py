@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assess_core.data.labels import conventional_positive
+from assess_core.data.labels import conventional_positive, label_key
 from assess_core.data.model import PredictionRoles
-from assess_core.data.reading.columns import name_words, plainly_called, with_rows
+from assess_core.data.reading.columns import name_words, plainly_called, text_of, with_rows
 from assess_core.data.roles import names
-from assess_core.data.roles.agreement import RELATED, kappa, separation
+from assess_core.data.roles.agreement import RELATED, Codes, kappa, separation
+from assess_core.data.roles.answers import yes_and_no
 from assess_core.data.roles.grouping import group_outputs
-from assess_core.data.roles.outputs import Outputs, find_outputs, in_unit_range
+from assess_core.data.roles.outputs import Outputs, find_outputs, in_unit_range, total_of
 from assess_core.data.roles.targets import Labels, as_classes
 from assess_core.data.table import Table
+from assess_core.errors import AssessError, Choice
 
 # Names without their spaces and underscores, the plainest first.
 TRUTH_NAMES = (
@@ -24,7 +26,17 @@ TRUTH_NAMES = (
 )
 _TRUTH_WORDS = ("true", "truth", "actual", "gold", "observed", "expected", "reference")
 # A prediction, too, may have one of these.
-_CLASS_NAMES = ("target", "label", "labels", "class", "outcome", "y", "diagnosis")
+_CLASS_NAMES = (
+    "target",
+    "label",
+    "labels",
+    "class",
+    "outcome",
+    "y",
+    "diagnosis",
+    "survived",
+    "churn",
+)
 _EITHER_NAMES = ("answer", "response", "output")  # as often the truth as a prediction
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
 _FEW_CLASSES = 12
@@ -36,6 +48,7 @@ class _Candidate:
     evidence: tuple[int, ...]  # for its being the truth, the weightiest first
     strength: float  # how closely another column predicts it
     hints: tuple[bool, ...]  # too slight to be sure by
+    vouched_for: bool  # by its name, by words that no input would have, or by calibration
 
 
 def sample_of(table: Table, columns: Sequence[str]) -> Table:
@@ -47,6 +60,25 @@ def sample_of(table: Table, columns: Sequence[str]) -> Table:
     kinds = {name: table.kinds[name] for name in columns}
     written = {name: text for name, text in table.written.items() if name in kinds}
     return with_rows(replace(table, frame=table.frame[columns], kinds=kinds, written=written), rows)
+
+
+def _hold_true(found: Outputs, own: Codes) -> bool:
+    """Whether some probabilities are roughly calibrated to these classes.
+
+    A model follows its strongest input more closely than the truth, but not in that way.
+    """
+    for model in (m for m in found.scores if len(m.scores) > 1 and m not in found.by_position):
+        values, events = found.values(model), own[:, None] == np.arange(len(found.classes))
+        known = (own >= 0) & ~np.isnan(values).any(axis=1)
+        if not (known.any() and total_of(values) == 1 and model.scores.keys() == {*found.classes}):
+            continue
+        shares = values[known]
+        events = events[known][:, [found.classes.index(label) for label in model.scores]]
+        centred = shares - shares.mean(axis=0)
+        slope = np.sum(centred * events) / max(np.sum(centred**2), 1e-12)
+        if 0.5 <= slope <= 1.5 and np.abs((events - shares).mean(axis=0)).max() <= 0.15:
+            return True
+    return False
 
 
 def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -> _Candidate:
@@ -69,6 +101,8 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
         for other in peers
         for code in np.flatnonzero(np.bincount(found.answers[other].codes + 1)[1:])
     }
+    calibrated = _hold_true(found, own)
+    distinctive = found.table.kinds[name] == "category" and not yes_and_no(labels.names)
     return _Candidate(
         name,
         (
@@ -77,9 +111,11 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
             named or either or not names.says(name, names.OUTPUT | names.FLAG),
             name not in joined and any(names.mentions(other, name) for other in predictions),
             -_CLASS_NAMES.index("".join(name_words(name))) if named else -len(_CLASS_NAMES),
+            calibrated,
         ),
         strength,
         (name not in joined, not either, bool((own >= 0).all()), len(labels.names) < len(said) + 2),
+        named or calibrated or distinctive,
     )
 
 
@@ -143,6 +179,30 @@ def answered_class(table: Table) -> str | None:
     return name if len({*agreeing} - {name}) >= 2 else None
 
 
+def _among_inputs(table: Table, candidates: list[_Candidate], last: str) -> list[str]:
+    """The truth among rows that were scored here. They need not have one."""
+    said = {*map(label_key, text_of(table, "predicted").dropna().unique())}
+    candidates = [
+        each
+        for each in sorted(candidates, key=lambda each: each.evidence, reverse=True)
+        if said & {*map(label_key, text_of(table, each.name).dropna().unique())}
+    ]
+    if sure := [
+        e.name for e in candidates if e.vouched_for and e.evidence == candidates[0].evidence
+    ]:
+        return [last] if last in sure else sure
+    raise AssessError(
+        "No column is clearly the true class of these predictions. Add the true classes to the "
+        "file, or name their column if it has one.",
+        setting="target",
+        choices=[truth_choice(each.name) for each in candidates[:5]],
+    )
+
+
+def truth_choice(name: str) -> Choice:
+    return Choice("The truth is in", {"target": name}, name)
+
+
 def propose_truth(
     table: Table, columns: Sequence[str], free: Sequence[str], roles: PredictionRoles
 ) -> list[str]:
@@ -150,6 +210,10 @@ def propose_truth(
     if named := named_truth(table, free):
         return [named]
     candidates = _candidates(sample_of(table, columns), free, roles)
+    if (scored := names.scored_columns(table.kinds))[1:]:
+        return _among_inputs(
+            table, [each for each in candidates if each.name in scored], scored[-1]
+        )
     if not candidates:
         return [plainly_called(free, (*TRUTH_NAMES, *_CLASS_NAMES)) or free[-1]]
     best = max(each.evidence for each in candidates)
