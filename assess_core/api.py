@@ -14,10 +14,9 @@ from assess_core.data.model import ModelColumns, PredictionRoles, Roles
 from assess_core.data.reading.files import ReadOptions
 from assess_core.data.roles.predictions import make_predictions
 from assess_core.data.roles.proposal import describing_rows
-from assess_core.data.roles.score_direction import DIRECTION
 from assess_core.data.roles.scores import make_score_table
 from assess_core.data.table import Kind
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, merged
 from assess_core.experiment import imported
 from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
@@ -435,11 +434,15 @@ def from_scores(
     if isinstance(data, pd.DataFrame) and data.index.dtype.kind not in "iu":
         data = data.reset_index(allow_duplicates=True)
     source = as_source(data)
-    higher = None if higher_is_better is None else bool(higher_is_better)
-    stated: dict[str, Any] = {"learners_in": learners_in, "rescale": rescale}
-    stated["exclude"] = list(_columns(exclude))
-    table = make_score_table(source.table, higher_is_better=higher, **stated)
-    if higher is None and all(each.kind != DIRECTION for each in table.notices):
-        higher = True
-    recipe = {"function": "from_scores", "data": source.origin, "higher_is_better": higher}
-    return Collection((), table, bool(higher), recipe | stated)
+    settings: dict[str, Any] = {
+        "higher_is_better": None if higher_is_better is None else bool(higher_is_better),
+        "learners_in": learners_in,
+        "rescale": rescale,
+        "exclude": list(_columns(exclude)),
+    }
+    table = make_score_table(source.table, **settings)
+    for notice in table.notices:
+        settings |= merged(settings, notice.applied)
+    higher = settings["higher_is_better"] = settings["higher_is_better"] is not False
+    recipe = {"function": "from_scores", "data": source.origin, **settings}
+    return Collection((), table, higher, recipe)

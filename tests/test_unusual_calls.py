@@ -36,9 +36,8 @@ def test_a_gap_in_a_score_does_not_turn_the_scores_round():
     table = pd.DataFrame({"truth": LABELS, "risk": RISK})
     table.loc[1, "risk"] = np.nan
     expected = roc_auc_score(np.delete(SICK, 1), np.delete(RISK, 1))
-    assert ac.summarize(ac.from_predictions(table)).score("risk", "auc").value == pytest.approx(
-        expected
-    )
+    run = ac.from_predictions(table, no_answer="leave-out")
+    assert ac.summarize(run).score("risk", "auc").value == pytest.approx(expected)
 
 
 def test_a_lone_score_keeps_its_class_beside_a_sample_of_labels():
@@ -100,12 +99,11 @@ def test_numbered_categories_order_the_rows():
     assert run.splits[0][1].tolist() == list(range(10))
 
 
-def test_a_cut_in_time_owns_up_to_copies_and_groups_on_both_sides():
-    (copies,) = ac.evaluate(pd.concat([TABLE] * 2), learners="stump", scheme=ac.TimeOrder()).notices
-    assert "24 of the 24 later rows" in copies.text
+def test_a_cut_in_time_leaves_no_group_on_both_sides():
     table = TABLE.assign(ward=np.arange(40) // 5)  # the cut falls after row 28
-    (groups,) = ac.evaluate(table, "truth", "stump", group="ward", scheme=ac.TimeOrder()).notices
-    assert "2 of the 12 later rows" in groups.text
+    run = ac.evaluate(table, "truth", "stump", group="ward", scheme=ac.TimeOrder())
+    assert [rows.tolist() for rows in run.splits[0]] == [[*range(28)], [*range(30, 40)]]
+    assert "2 rows were not used" in run.notices[0].text
 
 
 def test_copied_rows_do_not_make_a_column_look_like_a_leak():

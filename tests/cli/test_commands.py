@@ -83,7 +83,7 @@ def test_grouping_takes_away_the_score_for_recognising_patients():
         )
         return record_of(*arguments, *flags)["learners"][0]["metrics"]["accuracy"]["value"]
 
-    assert accuracy() > 0.95 > 0.8 > accuracy("--group", "patient")
+    assert accuracy("--group", "") > 0.95 > 0.8 > accuracy() == accuracy("--group", "patient")
 
 
 def test_the_command_prints_what_the_api_gives():
@@ -113,8 +113,8 @@ def test_the_command_prints_what_the_api_gives():
         (["--scheme", "samples", "--samples", "3"], 3),
         (["--scheme", "time"], 1),
         (["--scheme", "holdout", "--repeats", "4"], 4),
-        (["--scheme", "holdout", "--test-data", "iris"], 1),
-        (["--test-data", "iris"], 1),
+        (["--scheme", "holdout", "--test-data", "iris", "--keep-overlap"], 1),
+        (["--test-data", "iris", "--keep-overlap"], 1),
         (["--other-data", "iris"], 2),
     ],
 )
@@ -181,7 +181,10 @@ def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags, advice):
         (["compare", INPUTS], "is a file"),
         (["compare", "iris", "--target", "colour"], "“petallength”"),
         (["compare", "iris", "--folds", "1"], "from 2 to"),
-        (["compare", "iris", "--scheme", "kfold", "--test-data", "iris"], "Leave out one"),
+        (
+            ["compare", "iris", "--scheme", "kfold", "--test-data", "iris", "--keep-overlap"],
+            "Leave out one",
+        ),
         (["compare", "iris", "--positive", "rose"], "Iris-setosa"),
         (["compare", "iris", "--metric", "speed"], "accuracy"),
         (["compare", "iris", "--type", "sepallength"], "COLUMN=number"),

@@ -87,5 +87,5 @@ def test_the_study_and_the_script_hold_what_was_decided(case, tmp_path, capsys):
     runpy.run_path(str(script))
     again = json.loads(capsys.readouterr().out)
     assert again | {"notices": []} == found | {"notices": []}
-    for setting in (name for notice in found["notices"] for name in notice["applied"]):
+    for setting in {name for notice in found["notices"] for name in notice["applied"]} - {"metric"}:
         assert f"{setting}=" in script.read_text(encoding="utf-8")

@@ -145,9 +145,12 @@ def test_a_class_of_one_row_stays_in_training():
         (lambda: ac.HoldOut(test_share=30), "from 0.01 to 0.95"),
         (lambda: run(scheme=ac.KFold(151)), "150 or fewer"),
         (lambda: run(scheme=ac.IndependentSamples(50)), "Use fewer samples"),
-        (lambda: run(scheme="kfold"), "such as KFold"),
+        (lambda: run(scheme=5), "such as KFold"),
         (lambda: run(seed=-1), "from 0 to"),
-        (lambda: run(scheme=ac.KFold(), test_data="iris"), "Leave out one of the two"),
+        (
+            lambda: run(scheme=ac.KFold(), test_data="iris", keep_overlap=True),
+            "Leave out one of the two",
+        ),
         (lambda: make_scheme("loo", folds=3), "has no folds"),
     ],
 )

@@ -31,6 +31,8 @@ COMMANDS = {
 AS_THEN = {
     "--best-threshold f_beta": "--report-threshold",
     "--best-threshold youden": "--report-threshold",
+    "--test-data": "--keep-overlap",
+    "leaking_column.csv": "--include action_taken",
 }
 # Sentences, and the log loss, which now clips a certain mistake where scikit-learn does.
 FREE = {"text", "headline", "log_loss"}
@@ -48,7 +50,7 @@ def call(*arguments):
 def answer(command, folder):
     """The JSON, the same from the saved study, its members, and the script's calls."""
     study, script = folder / "study.assess", folder / "script.py"
-    restoring = [flag for words, flag in AS_THEN.items() if words in command]
+    restoring = [f for words, flags in AS_THEN.items() if words in command for f in flags.split()]
     printed = call(*shlex.split(command), *restoring, "--json", "--save", study, "--script", script)
     with zipfile.ZipFile(study) as archive:
         members = dict.fromkeys(archive.namelist(), True)

@@ -18,7 +18,8 @@ from assess_core.data.roles.layout import FEWEST_CHANGES, is_model_name
 from assess_core.data.roles.proposal import Proposal
 from assess_core.errors import AssessError, Choice, Notice
 
-_FEWEST_ROWS = 20  # of fewer, a model may well get all right
+_FEWEST_ROWS = 50  # of fewer, a model may well get all right
+_TRUTH_WORDS = ("label", "class", "target", "truth", "true", "actual", "gold", "outcome", "copy")
 _MANY_ERRORS = 30  # where the next best makes so many, no model makes none
 _MOST_MODELS = 50
 
@@ -28,11 +29,12 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
     truth, known = found.truth.codes, found.truth.codes >= 0
     errors = {name: int(np.sum((a.codes != truth)[known])) for name, a in found.answers.items()}
     implausible = min(filter(None, errors.values()), default=0) >= _MANY_ERRORS
-    if found.roles.models or known.sum() < _FEWEST_ROWS:
+    if found.roles.models:
         return
     for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
         named = names.says(name, names.OUTPUT | names.LEARNER)
-        if name in found.roles.include or (named and not implausible):
+        short = known.sum() < _FEWEST_ROWS and not names.says(name, _TRUTH_WORDS)
+        if name in found.roles.include or short or (named and not implausible):
             continue
         text = f"The column {quote(name)} equals the truth in every row"
         undo = Choice("It is a model", {"include": [name]})
