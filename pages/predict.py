@@ -13,7 +13,7 @@ from assess_core.experiment.final import FinalPlan, final_plan
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan
 from assess_core.findings.prediction import Prediction, default_learner, plan_behind
-from assess_core.output.exports.scored_rows import ROW_FORMATS, rows_bytes, rows_export
+from assess_core.output.exports.scored_rows import ROW_FORMATS, check_rows, rows_bytes
 from assess_core.output.files import file_stem
 from assess_core.output.sections.section import View
 from pages._shared import files, results, runs, sections, shell, ui, visit, widgets
@@ -76,7 +76,11 @@ def downloads(view: View) -> None:
     stem = file_stem(PureWindowsPath(prediction.scored.plan.new.name).stem)
     with st.container(horizontal=True):
         for place, each in enumerate(ROW_FORMATS.values()):
-            if each.holds(rows_export(prediction, each)):
+            try:
+                check_rows(prediction.scored.plan, each)
+            except AssessError as error:
+                ui.say(str(error), "note")
+            else:
                 st.download_button(
                     f"Download as {each.title}", partial(rows_bytes, prediction, each),
                     f"{stem}-scored{each.suffix}", on_click="ignore", icon=":material/download:",

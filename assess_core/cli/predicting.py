@@ -9,8 +9,7 @@ from assess_core.cli.results import Output
 from assess_core.cli.training import compare_command, plans_of, run_plans
 from assess_core.errors import AssessError
 from assess_core.experiment.final import final_plan
-from assess_core.output.exports.scored_rows import row_format
-from assess_core.output.exports.table_files import Export
+from assess_core.output.exports.scored_rows import check_rows, row_format
 from assess_core.output.sections import applied
 from assess_core.output.study.study import Study
 
@@ -48,8 +47,6 @@ def predict_command(train: str, new: str, learners: tuple[str, ...], **options: 
     output, reading = Output(options), read_options(options)
     (plan,) = plans_of((train,), learners, options, output.question, reading)
     final = final_plan(plan, plan.learners[0].name, new, reading)
-    rows, columns = final.new.cells.shape
-    width = columns + 1 + len(plan.dataset.classes)
-    chosen.check([Export("scored", "Predictions", final.new.cells.copy, None, rows, width)])
+    check_rows(final, chosen)
     evaluation, scored = run_plans([plan, final], options["workers"], options["scheduler"])
     output.show(Study(evaluation, output.question, scored=scored), applied.TOPIC.page)  # type: ignore[arg-type]

@@ -109,6 +109,20 @@ def as_series(cells: pa.Array) -> pd.Series:
     return pd.Series(cells, dtype="str", copy=False)
 
 
+def as_text(cells: pa.Array) -> pd.Series:
+    """Cells of any type as a pandas column of text."""
+    if is_text(cells):
+        return as_series(cells)
+    codes, values = pd.factorize(cells.to_pandas())
+    texts = values.astype("str") if values.dtype.kind == "M" else map(number_text, values.tolist())
+    return as_series(pa.array(list(texts), pa.string()).take(pa.array(codes, mask=codes < 0)))
+
+
+def unambiguous(cells: pa.Array) -> pa.Array:
+    """A fourth decimal keeps a true 1.234 from being taken for a grouped thousand."""
+    return pc.replace_substring_regex(cells, r"^(-?\d{1,3}\.\d{3})$", r"\10")
+
+
 def sample_cells(cells: pa.Array, size: int = 300) -> pa.Array:
     """Evenly spaced filled cells, by which to judge a column."""
     if len(cells) - cells.null_count <= size:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from assess_core.data.phrases import listing, quote
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Choice
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\x1f"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
             "tab": "Tab",
             "bar": "Vertical bar",
             "space": "Spaces",
+            "none": "None: one column",
         },
         free=True,
     ),
@@ -81,6 +82,12 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
         type=int,
     ),
     ReadSetting("sheet", "Sheet", "The sheet of a workbook, by name or by number.", free=True),
+    ReadSetting(
+        "hidden_rows",
+        "Hidden rows",
+        "Whether the rows that a sheet hides, as a filter does, are part of the table.",
+        {"keep": "Use all the rows", "drop": "Use only the visible rows"},
+    ),
     ReadSetting(
         "repeated_names",
         "Columns of the same name",
@@ -108,10 +115,22 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
         several=True,
     ),
     ReadSetting(
+        "gap_codes",
+        "Codes such as -999",
+        "Whether a usual code, far from the other numbers of its column, means a gap.",
+        {"gaps": "Take them as gaps", "keep": "Keep them as numbers"},
+    ),
+    ReadSetting(
+        "units",
+        "Numbers in another unit",
+        "What to do where a column mixes units or currencies, or has others than in training.",
+        {"ignore": "Take the numbers as they stand", "gaps": "Take them as gaps"},
+    ),
+    ReadSetting(
         "letter_case",
         "Capitals and closing signs",
         "Whether values such as “Yes”, “yes” and “yes.” are the same.",
-        {"merge": "The same value", "keep": "Different values"},
+        {"merge": "Take them as the same", "keep": "Keep them apart"},
     ),
     ReadSetting(
         "date_order",
@@ -125,7 +144,21 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
         "Whether a file of Stata or SPSS gives its labels, such as yes, or its codes, such as 1.",
         {"labels": "Use the labels", "codes": "Use the codes"},
     ),
+    ReadSetting(
+        "unlike_training",
+        "Values unlike those of training",
+        "What to do where a column of new rows or of a test file seems to be on another scale, "
+        "or has mostly unknown categories.",
+        {"ask": "Stop and ask", "accept": "Use them as they are"},
+    ),
 )
+
+
+def choices_of(field: str, *values: str) -> tuple[Choice, ...]:
+    """Some values of a setting, or all, under the labels of its control."""
+    labels = next(each.choices for each in READ_SETTINGS if each.field == field)
+    return tuple(Choice(labels[value], {field: value}) for value in values or labels)
+
 
 _SIGNS = {"decimal": {".": "point", ",": "comma"}, "separator": {"\\t": "tab"}}
 
@@ -156,6 +189,10 @@ class ReadOptions:
     letter_case: str | None = None
     date_order: str | None = None
     value_labels: str | None = None
+    hidden_rows: str | None = None
+    gap_codes: str | None = None
+    units: str | None = None
+    unlike_training: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", _marks_text(self.missing))

@@ -10,6 +10,7 @@ from assess_core.data.options import ReadOptions
 from assess_core.errors import Notice
 
 Kind = Literal["number", "category", "text", "date"]
+ADDED_WEIGHT = "row weight"  # the column for weights that a file writes beside its rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +32,8 @@ class Table:
     declared_labels: frozenset[str] = frozenset()
     # The column in which the file itself gives each row a weight.
     declared_weight: str | None = None
+    # How its columns are written, so that other rows can be read alike: the unit of the numbers,
+    # the numbers that stand for a gap, and the label that the file gives to each code.
+    units: Mapping[str, str] = field(default_factory=dict)
+    gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

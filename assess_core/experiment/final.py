@@ -1,6 +1,7 @@
 """The final model: one learner, trained on all the rows of an experiment, scoring new rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from assess_core.cache import cached_property
+from assess_core.data.cells import lookup, squeeze
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.options import ReadOptions
 from assess_core.data.reading.files import read_cells
 from assess_core.data.reading.frames import read_frame
+from assess_core.data.reading.stages import RawTable
 from assess_core.data.roles.new_rows import NewRows, make_new_rows, options_like
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import LearnerResult
@@ -72,6 +75,16 @@ class FinalPlan(Plan):
         return Scored(self, result)
 
 
+def _read_cells(new: str | Path | bytes, needed: list[str], options: ReadOptions) -> RawTable:
+    """In a file of one column, a comma or a space is part of the cell."""
+    if len(needed) == 1 and not options.separator:
+        with suppress(AssessError):
+            whole = read_cells(new, replace(options, separator="none"))
+            if lookup(needed[0], map(squeeze, whole.names)):
+                return whole
+    return read_cells(new, options)
+
+
 def _new_rows(
     plan: Plan, needed: list[str], new: Data | bytes, name: str, options: ReadOptions
 ) -> NewRows:
@@ -87,13 +100,15 @@ def _new_rows(
     if isinstance(new, pd.DataFrame):
         raw, origin = read_frame(new), {"frame": "new"}
     elif isinstance(new, bytes) or (isinstance(new, str | Path) and not is_bundled(new)):
-        raw = read_cells(new, settled)
+        raw = _read_cells(new, needed, settled)
     else:
         source = as_source(new)
         raw, origin, name = read_frame(source.frame), dict(source.origin), source.table.name
     name = name or (Path(new).name if isinstance(new, str | Path) else "the new table")
     rows = make_new_rows(raw, settled, plan.table, plan.dataset, needed, name=name, origin=origin)
-    return replace(rows, frame=new.copy()) if isinstance(new, pd.DataFrame) else rows
+    if isinstance(new, pd.DataFrame):
+        return replace(rows, frame=new.iloc[: len(rows.cells)].copy())
+    return rows
 
 
 def final_plan(

@@ -53,6 +53,7 @@ class Prediction:
     frame : DataFrame
         The new rows in their order, with all their columns, then ``predicted`` and a
         ``probability_<class>`` for each class. A file's own cells are text, as they were written.
+        A row of totals has no prediction.
     learner : str
     threshold : float or None
         The score from which a row was called positive, if there is a cut-off.
@@ -141,7 +142,8 @@ class Prediction:
         if result.scores is not None:
             word = "probability" if result.probabilities else "score"
             added |= {f"{word}_{name}": result.scores[:, at] for at, name in enumerate(classes)}
-        return pd.DataFrame(added)
+        scored = self.scored.plan.new.scored
+        return pd.DataFrame(added, np.flatnonzero(scored)).reindex(range(len(scored)))
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
@@ -178,7 +180,7 @@ class Prediction:
     def _marks(self) -> str:
         new, counts = self.scored.plan.new, self.counts
         positive = self._cutoff.label if self._cutoff else self.findings.positive
-        rows = f"the {count(len(new.cells), 'row')} of {new.name}"
+        rows = f"the {count(len(new.inputs), 'row')} of {new.name}"
         if positive is not None:
             return f"{self.learner} marks {counts[positive]:,} of {rows} as {quote(positive)}."
         commonest = sorted(filter(counts.get, counts), key=lambda name: -counts[name])

@@ -3,18 +3,98 @@
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
+from scipy.special import bdtrc
 
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.table import Kind
-from assess_core.errors import Notice
+from assess_core.errors import AssessError, Choice, Notice
 
 FAR = 0.5  # beyond the training values, as a share of their range
 _SERIOUS_SHARE = 0.2  # of the new rows
 _MOST_QUOTED = 5
+_TAIL, _BY_CHANCE = 0.025, 1e-6
 
 
 def _written(value: float | pd.Timestamp) -> str:
     return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:.10g}"
+
+
+def _is_far(new: pd.Series, known: pd.Series) -> pd.Series:
+    low, high = known.min(), known.max()
+    return (low - new > FAR * (high - low)) | (new - high > FAR * (high - low))
+
+
+def _other_scale(new: pd.Series, known: pd.Series) -> bool:
+    """Whether the numbers seem to be in another unit. Zero is the same in all, so it is skipped."""
+    if known.is_monotonic_increasing and new.min() >= known.max() and known.nunique() > 2:
+        return False  # the column counts on, as a day's number does
+    if known.between(1900, 2100).all() and new.between(1900, 2100).all():
+        return False  # years
+    if _is_far(new, known).mean() > _SERIOUS_SHARE:
+        return True
+    sizes, usual = new[new != 0].abs(), known[known != 0].abs()
+    if sizes.empty or usual.empty:
+        return False
+    if known.min() > 0 and (sizes < usual.min() / 3).mean() > _SERIOUS_SHARE:
+        return True
+    low, high = usual.quantile([_TAIL, 1 - _TAIL])
+    outside, ratio = max((sizes < low).sum(), (sizes > high).sum()), sizes.median() / usual.median()
+    by_chance = bdtrc(outside - 1, len(sizes), min(_TAIL + 1 / len(usual), 1))
+    return bool(outside > len(sizes) / 2 and by_chance < _BY_CHANCE and not 2 / 3 < ratio < 1.5)
+
+
+def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[str]:
+    """The unknown categories, if they seem to be the known ones written in another way."""
+    sizes, unseen = known.value_counts(), new[~new.isin(known.unique())]
+    words = unseen.value_counts().index[:_MOST_QUOTED].tolist()
+    # As many rows are expected to bring a new category as had one of their own in training.
+    share = len(unseen) / len(new) - (sizes == 1).sum() / len(known)
+    pairs = [(a.casefold(), b.casefold()) for a in words for b in sizes.index[:_MOST_QUOTED]]
+    shortened = any((a.startswith(b) or b.startswith(a)) and (a + b).isalpha() for a, b in pairs)
+    coded = all(a.isdigit() != b.isdigit() for a, b in pairs)
+    if shortened or coded:
+        return words if share > _SERIOUS_SHARE else []
+    return words if share > 0.5 and not new_places else []
+
+
+def _range(values: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(map(_written, (values.min(), values.max()))))
+
+
+def check_likeness(
+    new: pd.DataFrame,
+    training: pd.DataFrame,
+    kinds: Mapping[str, Kind],
+    *,
+    new_places: bool = False,
+) -> None:
+    """Ask before a model gets a column that seems to be written otherwise than in training.
+
+    With `new_places`, a column may have none of the known categories, as a hospital's name has in
+    a test file from elsewhere.
+    """
+    doubts = {}
+    for name in new:
+        values, known = new[name].dropna(), training[name].dropna()
+        if values.empty or known.empty:
+            continue
+        if kinds[name] == "number" and _other_scale(values, known):
+            doubts[name] = (
+                f"seems to be on another scale: it holds {_range(values)}, and held "
+                f"{_range(known)} in training"
+            )
+        elif kinds[name] == "category" and (
+            words := _other_words(values, known, new_places=new_places)
+        ):
+            usual = listing(known.value_counts().index, most=_MOST_QUOTED)
+            doubts[name] = f"holds {listing(words)}, but held {usual} in training"
+    if doubts:
+        first, *rest = doubts
+        also = f" {listing(rest)} {agree(len(rest), 'differs', 'differ')} too." if rest else ""
+        raise AssessError(
+            f"The column {quote(first)} {doubts[first]}.{also}",
+            choices=[Choice("Use the values as they are", {"unlike_training": "accept"})],
+        )
 
 
 def _unseen(name: str, new: pd.Series, known: pd.Series) -> Iterator[Notice]:
@@ -32,14 +112,13 @@ def _unseen(name: str, new: pd.Series, known: pd.Series) -> Iterator[Notice]:
 
 
 def _far(name: str, new: pd.Series, known: pd.Series) -> Iterator[Notice]:
-    low, high = known.min(), known.max()
-    far = new[(low - new > FAR * (high - low)) | (new - high > FAR * (high - low))]
+    low, high, far = known.min(), known.max(), new[_is_far(new, known)]
     if len(far):
         values = tuple(map(_written, (low, high, far.iloc[0])))
         text = (
             f"In {count(len(far), 'row')}, the column {quote(name)} is far outside its range in "
             f"training, {quote(values[0])} to {quote(values[1])}: for example {quote(values[2])}. "
-            "The validated score says nothing about such rows. Check the units."
+            "The validated score says nothing about such rows."
         )
         serious = len(far) > _SERIOUS_SHARE * len(new)
         yield Notice(text, "out_of_range", (name,), None, serious, values)

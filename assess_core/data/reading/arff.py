@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,8 +18,8 @@ from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.dates import ISO_DATE, MONTH_NAME, date_parts
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.table import Kind
-from assess_core.errors import AssessError, Notice
+from assess_core.data.table import ADDED_WEIGHT, Kind
+from assess_core.errors import AssessError
 
 _TOKEN = re.compile(
     r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|%.*|[{}]|[^\s,{}%]+""", re.ASCII
@@ -114,10 +115,17 @@ def _header(lines: Lines) -> list[_Attribute]:
     raise AssessError("The ARFF file has no @data line, so it holds no rows. Is it complete?")
 
 
+def _weight(number: int, token: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (weight := float(token)) < np.inf:
+            return weight
+    raise _problem(number, f"has the weight {quote(token)}, which is no number from 0 up")
+
+
 def _rows(
-    lines: Lines, attributes: list[_Attribute], weighted: list[int]
+    lines: Lines, attributes: list[_Attribute], weights: dict[int, float]
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row of data, after its line number."""
+    """Each row of data, after its line number. A stated weight goes into `weights`."""
     omitted, width = [attribute.omitted for attribute in attributes], len(attributes)
     for number, line in lines:
         if not _NEEDS_CARE.search(line) and len(row := line.split(",")) == width:
@@ -125,7 +133,7 @@ def _rows(
             continue
         tokens = _tokens(line)
         if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
-            weighted.append(number)
+            weights[number] = _weight(number, tokens[-2])
             del tokens[-3:]
         if tokens[:1] == ["{"]:
             row, places = omitted.copy(), tokens[1:-1:2]
@@ -198,25 +206,24 @@ def read_arff(data: bytes, _: ReadOptions) -> RawTable:
     # A sparse row of a few bytes can stand for thousands of cells.
     starts = re.finditer(rb"[\r\n][ \t]*[^\s%@]", data)
     check_shape(sum(1 for _ in islice(starts, MAX_ROWS + 1)), len(attributes))
-    weighted: list[int] = []
+    weights: dict[int, float] = {}
     line_numbers: list[int] = []
-    rows = _rows(lines, attributes, weighted)
+    rows = _rows(lines, attributes, weights)
     chunks = [[pa.array([], pa.string())] for _ in attributes]
     while batch := list(islice(rows, _CELLS_AT_ONCE // len(attributes))):
         numbers, values = zip(*batch, strict=True)
         line_numbers += numbers
         for column, cells in zip(chunks, zip(*values, strict=True), strict=True):
             column.append(pa.array(cells, pa.string()))
-    text = (
-        "The ARFF file gives some rows a weight. Assess counts every row once, so its scores may "
-        "differ from WEKA's."
-    )
-    return RawTable(
-        [attribute.name for attribute in attributes],
-        [
-            _checked(a, tidy(pa.concat_arrays(c)), line_numbers)
-            for a, c in zip(attributes, chunks, strict=True)
-        ],
-        [Notice(text, "weights")] if weighted else [],
-        {place: a.kind for place, a in enumerate(attributes) if a.kind in ("category", "date")},
-    )
+    table = RawTable([], [])
+    if set(weights.values()) - {1}:  # it comes first, since the last column is the class
+        name = ADDED_WEIGHT
+        while name in {attribute.name for attribute in attributes}:
+            name += "_"
+        table.add(name, pa.array([weights.get(number, 1.0) for number in line_numbers]))
+        table.weight, table.unused = 0, [0]
+    for attribute, parts in zip(attributes, chunks, strict=True):
+        if attribute.kind != "number":
+            table.declared[len(table.names)] = attribute.kind
+        table.add(attribute.name, _checked(attribute, tidy(pa.concat_arrays(parts)), line_numbers))
+    return table

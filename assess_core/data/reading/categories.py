@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from assess_core.data.cells import sample_cells, squeeze
+from assess_core.data.options import choices_of
 from assess_core.data.phrases import join, quote
 from assess_core.errors import Notice
 
@@ -22,7 +23,7 @@ def _key(text: str) -> str:
     return (unicodedata.normalize("NFKC", text) if wide else text).casefold()
 
 
-def is_free_text(cells: pa.Array) -> bool:
+def is_free_text(cells: pa.Array, *, least_words: float = 3) -> bool:
     """Whether the cells are sentences or remarks that seldom recur."""
     sample = sample_cells(cells)
     different = sample.unique().to_pylist()
@@ -31,7 +32,7 @@ def is_free_text(cells: pa.Array) -> bool:
     words = np.mean([len(text.split()) for text in different])
     # Chinese, Japanese and Thai put no spaces between words.
     unspaced = np.mean([len(re.findall("[\u0e00-\u0e7f\u3040-\u9fff]", t)) for t in different])
-    return bool(words >= 3 or unspaced >= 8)
+    return bool(words >= least_words or unspaced >= 8)
 
 
 def _case_has_meaning(clashes: list[list[str]], rows: dict[str, int]) -> bool:
@@ -56,10 +57,11 @@ def _without_closing_signs(name: str, texts: list[str]) -> tuple[list[str], list
     pairs = join((f"{quote(text)} = {quote(rest)}" for text, rest in merged.items()), most=5)
     message = (
         f"In the column {quote(name)}, values that differ only in a closing sign were taken as the "
-        f"same: {pairs}. If they are different, choose how capitals and closing signs are treated."
+        f"same: {pairs}."
     )
     quoted = tuple(chain(*list(merged.items())[:5]))
-    notice = Notice(message, "spelling", (name,), "letter_case", values=quoted)
+    undo = choices_of("letter_case", "keep")
+    notice = Notice(message, "spelling", (name,), values=quoted, choices=undo)
     return [merged.get(text, text) for text in texts], [notice]
 
 
@@ -85,16 +87,15 @@ def merge_spellings(
         letter_case = "keep" if _case_has_meaning(clashes, rows) else "merge"
         pairs = join((" = ".join(map(quote, spellings[::-1])) for spellings in clashes), most=5)
         quoted = tuple(chain(*clashes[: 5 if letter_case == "merge" else 1]))
-        done = {
-            "merge": f"were taken as the same: {pairs}. If they are different, choose",
-            "keep": f"were kept apart, such as {join(map(quote, clashes[0]))}. If they are the "
-            "same, choose",
+        done, other = {
+            "merge": (f"taken as the same: {pairs}", "keep"),
+            "keep": (f"kept apart, such as {join(map(quote, clashes[0]))}", "merge"),
         }[letter_case]
         text = (
-            f"In the column {quote(name)}, values that differ only in capital letters {done} "
-            "how capitals are treated."
+            f"In the column {quote(name)}, values that differ only in capital letters were {done}."
         )
-        notices.append(Notice(text, "spelling", (name,), "letter_case", values=quoted))
+        undo = choices_of("letter_case", other)
+        notices.append(Notice(text, "spelling", (name,), values=quoted, choices=undo))
     if letter_case == "merge":
         texts = [alike[_key(text)][0] for text in texts]
     if texts == written:

@@ -7,19 +7,20 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from assess_core.data.cells import SURE_GAPS, lookup, number_text
+from assess_core.data.cells import SURE_GAPS, as_text, lookup
 from assess_core.data.fingerprints import as_arrow, fingerprint
 from assess_core.data.phrases import listing, quote
-from assess_core.data.reading.dates import read_dates, zone_offsets
+from assess_core.data.reading.dates import read_dates, spelled_out, zone_offsets
+from assess_core.data.reading.gap_codes import in_one_line
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.data.reading.stages import TypedColumn
-from assess_core.data.reading.tables import as_numbers
-from assess_core.data.table import Kind, Table
+from assess_core.data.reading.tables import as_measurements
+from assess_core.data.table import ADDED_WEIGHT, Kind, Table
 from assess_core.errors import AssessError, Notice
 
 _ABOUT_TEXT = ("spelling", "error_cells")  # notices that hold whatever kind a column is given
+_QUESTIONS = ("date_order", "mixed_units")  # asked only if the column is used
 
 
 def name_words(name: str) -> list[str]:
@@ -38,6 +39,8 @@ def find_column(table: Table, wanted: object, *, setting: str) -> str:
     names = list(table.kinds)
     if found := lookup(wanted, names):
         return found
+    if table.declared_weight == ADDED_WEIGHT:  # it has no number in the file
+        names.remove(ADDED_WEIGHT)
     if re.fullmatch(r"-?[1-9][0-9]{0,5}", str(wanted)) and abs(place := int(str(wanted))) <= len(
         names
     ):
@@ -63,11 +66,7 @@ def text_of(table: Table, name: str) -> pd.Series:
     if name in table.written:
         return table.written[name].mask(table.written[name].isin(SURE_GAPS))
     values = table.frame[name]
-    if table.kinds[name] != "number":
-        return values.astype("str")
-    codes, numbers = pd.factorize(values)
-    texts = pa.array([number_text(number) for number in numbers.tolist()], pa.string())
-    return pd.Series(texts.take(pa.array(codes, mask=codes < 0)), dtype="str")
+    return as_text(as_arrow(values)) if table.kinds[name] == "number" else values.astype("str")
 
 
 def instants(table: Table, name: str) -> pd.Series:
@@ -77,26 +76,38 @@ def instants(table: Table, name: str) -> pd.Series:
     return table.frame[name] - zone_offsets(as_arrow(table.written[name]))
 
 
+def require_readable(name: str, typed: TypedColumn, text: pd.Series) -> TypedColumn:
+    """Refuse a column of numbers or dates that has cells, but none of that kind."""
+    if typed.values.isna().all() and text.notna().any():
+        raise AssessError(
+            f"The column {quote(name)} can't be read as {typed.kind}s: it holds "
+            f"{listing(text.dropna().unique()[:3])}.",
+            setting="types",
+        )
+    return typed
+
+
+def as_dates(name: str, text: pd.Series, order: str | None) -> TypedColumn:
+    """A column that is known to hold dates, in whatever form."""
+    typed = read_dates(name, as_arrow(spelled_out(text)), order, insist=True)
+    assert typed is not None
+    return typed
+
+
 def _converted(table: Table, name: str, kind: Kind) -> TypedColumn:
-    text = text_of(table, name)
+    text, options = text_of(table, name), table.options
     if kind in ("category", "text"):
         return TypedColumn(kind, text)
-    cells, options = as_arrow(text), table.options
     if kind == "date":
-        cells = as_arrow(text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True))
-        typed = read_dates(name, cells, options.date_order, insist=True)
+        typed = as_dates(name, text, options.date_order)
     else:
         flags = text.str.lower().map({"true": "1", "false": "0"}).astype("str")
         cells = as_arrow(flags.fillna(text))
-        numbers = read_numbers({name: cells}, decimal=options.decimal, insist=True)[name]
-        typed = as_numbers(name, numbers, cells)
-    if typed is None or (typed.values.isna().all() and text.notna().any()):
-        raise AssessError(
-            f"The column {quote(name)} can't be read as {kind}s: it holds "
-            f"{listing(text.dropna().unique()[:3])}. Choose another type for it.",
-            setting="types",
+        numbers = read_numbers(
+            {name: cells}, decimal=options.decimal, missing=options.missing, insist=True
         )
-    return replace(typed, written=text)
+        typed = as_measurements(name, numbers[name], cells, options)
+    return replace(require_readable(name, typed, text), written=text)
 
 
 def with_types(table: Table, types: Mapping[str, Kind]) -> Table:
@@ -125,24 +136,36 @@ def with_types(table: Table, types: Mapping[str, Kind]) -> Table:
         notices += typed.notices
     digest = fingerprint([table.fingerprint, kinds], [])
     return replace(
-        table, frame=frame, kinds=kinds, fingerprint=digest, notices=tuple(notices), written=written
+        table,
+        frame=frame,
+        kinds=kinds,
+        fingerprint=digest,
+        notices=tuple(notices),
+        written=written,
+        units={**table.units, **{name: typed.unit for name, typed in changed.items()}},
+        gap_codes={**table.gap_codes, **{name: typed.codes for name, typed in changed.items()}},
     )
+
+
+def asked(notices: Iterable[Notice]) -> list[Notice]:
+    """Stop at the first notice that is a question. If none is, give them as they are shown."""
+    notices = list(notices)
+    for notice in notices:
+        if notice.kind in _QUESTIONS:
+            raise AssessError(notice.text, choices=notice.choices)
+    return in_one_line(notices)
 
 
 def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = ()) -> list[Notice]:
     """The reader's notices, less those about columns that play no part."""
     used = set(used)
     spelled = used.union(labels)  # labels are taken as written, so only their spelling matters
-    notices = [
+    return asked(
         notice
         for notice in table.notices
         if not notice.columns
         or (spelled if notice.kind in _ABOUT_TEXT else used).intersection(notice.columns)
-    ]
-    for notice in notices:
-        if notice.kind == "date_order":
-            raise AssessError(notice.text, setting=notice.setting)
-    return notices
+    )
 
 
 def codes_of(values: pd.Series | np.ndarray, *, sort: bool = False) -> np.ndarray:

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from assess_core.data.cells import as_series, sample_cells, without_number_gaps
+from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, quote
 from assess_core.data.reading.stages import TypedColumn
-from assess_core.errors import Notice
+from assess_core.errors import Choice, Notice
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH_NAME = rf"(?P<month_name>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -35,6 +36,7 @@ _FORMS = (
     rf"{MONTH_NAME} {_DAY},? {_YEAR}",
 )
 _ANY_FORM = "(?i)^(?:" + re.sub(r"\?P<\w+>", "?:", f"(?:{'|'.join(_FORMS)}){_TIME}") + ")$"
+_SERIALS = 3000, 80_000  # 1908 to 2119, so that a year is not taken for one
 _DEFAULTS = {"year": 1970, "month": 1, "day": 1, "hour": 0, "minute": 0, "second": 0, "ms": 0}
 
 
@@ -94,6 +96,17 @@ def shown_order(columns: Iterable[pa.Array]) -> str | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+def spelled_out(text: pd.Series) -> pd.Series:
+    """Dates that were written as numbers, in ISO's form: 20240131, and Excel's 45322."""
+    text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+    serial = text.str.fullmatch(r"\d{3,5}([.,]\d+)?")
+    days = text[serial].str.replace(",", ".").astype(float)
+    if not _SERIALS[0] <= days.median() <= _SERIALS[1]:
+        return text
+    dates = pd.to_datetime((days * 86_400).round(), unit="s", origin="1899-12-30")
+    return text.mask(serial, dates.dt.strftime("%Y-%m-%d %H:%M:%S"))
+
+
 def read_dates(
     name: str, written: pa.Array, order: str | None, *, insist: bool = False
 ) -> TypedColumn | None:
@@ -116,13 +129,15 @@ def read_dates(
     if ambiguous:
         text = (
             f"The dates in the column {quote(name)}, such as {quote(ambiguous)}, could have "
-            "the day or the month first. Choose the order of dates."
+            "the day or the month first."
         )
-        notices.append(Notice(text, "date_order", (name,), "date_order", values=(ambiguous,)))
+        orders = choices_of("date_order")
+        notices.append(Notice(text, "date_order", (name,), values=(ambiguous,), choices=orders))
     elif size := len(lost := cells.filter(values.is_null()).drop_null()):
         text = (
             f"The column {quote(name)} holds dates, apart from {count(size, 'cell')} such as "
             f"{quote(lost[0].as_py())}, taken as {agree(size, 'a gap', 'gaps')}."
         )
-        notices.append(Notice(text, "stray_text", (name,), "types", values=(lost[0].as_py(),)))
+        undo = (Choice("Take the column as categories", {"types": {name: "category"}}),)
+        notices.append(Notice(text, "stray_text", (name,), values=(lost[0].as_py(),), choices=undo))
     return TypedColumn("date", values.to_pandas(), as_series(written), notices)

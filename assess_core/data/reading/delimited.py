@@ -90,7 +90,7 @@ def _find_separator(data: bytes) -> str:
     if hint := re.match(rb'"?sep=([,;|\t])', data):
         return hint[1].decode()
     top = data[:1_000_000]
-    samples = {sign: _top_rows(top, sign) for sign in SEPARATORS.values()}
+    samples = {sign: _top_rows(top, sign) for sign in "\t;|, "}
     scores = {sign: _usual_width(rows) for sign, rows in samples.items()}
     best = max("\t;|,", key=lambda sign: scores[sign][0])  # a tie goes against the comma
     for sign in "\t;|":  # decimal commas can split rows just as evenly

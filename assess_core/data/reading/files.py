@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from assess_core.data.limits import MAX_FILE_MB, MEGABYTE, check_file_size
-from assess_core.data.options import ReadOptions
+from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import quote
 from assess_core.data.reading.arff import read_arff
 from assess_core.data.reading.delimited import read_delimited
@@ -22,7 +22,7 @@ from assess_core.data.reading.statistical import read_statistical
 from assess_core.data.reading.tables import build_table
 from assess_core.data.reading.workbooks import WORKBOOK, list_sheets, read_workbook
 from assess_core.data.table import Table
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Choice
 
 __all__ = ["KNOWN_FORMATS", "ReadOptions", "read_table", "sheet_names", "table_from_frame"]
 
@@ -80,31 +80,36 @@ def _bytes_of(source: str | Path | bytes) -> bytes:
     return data
 
 
+def _encodings(data: bytes) -> Iterator[Choice]:
+    """The usual encodings in which these bytes are text."""
+    for choice in choices_of("encoding"):
+        with suppress(ValueError):
+            text = data.decode(choice.settings["encoding"])
+            if "\0" not in text and re.search("[\r\n]", text):
+                yield choice
+
+
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     label = quote(encoding) if encoding else "UTF-8"
-    remedy = (
-        "Save it as UTF-8 (in Excel, “CSV UTF-8”), or choose its encoding. The usual ones are "
-        "cp1252 (Windows-1252, Western European), cp1250 (Central European), cp1251 (Cyrillic), "
-        "cp932 (Japanese), gb18030 (Chinese) and utf-16 (Excel's Unicode Text)."
-    )
+
+    def refusal(text: str) -> AssessError:
+        return AssessError(text, setting="encoding", choices=_encodings(data))
+
     try:
         plain = encoding is None and data.isascii()  # already UTF-8, so it needs no copy
         text = data if plain else data.decode(encoding or "utf-8").lstrip("\ufeff").encode()
     except LookupError:
-        raise AssessError(f"There is no encoding {label}. {remedy}", setting="encoding") from None
+        raise refusal(f"There is no encoding {label}.") from None
     except ValueError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise AssessError(
-            f"The file is not {label} text: line {line:,} has a character in another encoding. "
-            f"{remedy}",
-            setting="encoding",
+        raise refusal(
+            f"The file is not {label} text: line {line:,} has a character in another encoding."
         ) from None
     if b"\0" in text:
         line = text.count(b"\n", 0, text.index(b"\0")) + 1
-        raise AssessError(
-            f"The file is not {label} text: line {line:,} has a NUL character. The file may be "
-            f"UTF-16, or no table at all. {remedy} {KNOWN_FORMATS}",
-            setting="encoding",
+        raise refusal(
+            f"The file is not {label} text: line {line:,} has a NUL character. It may be UTF-16, "
+            f"or no table at all. {KNOWN_FORMATS}"
         )
     return text
 

@@ -6,8 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from assess_core.data.cells import NUMBER_GAPS, is_text, looks_numeric, number_text, sample_cells
+from assess_core.data.cells import (
+    NUMBER_GAPS,
+    is_text,
+    looks_numeric,
+    mask,
+    number_text,
+    sample_cells,
+    without_number_gaps,
+)
+from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.errors import AssessError, Notice
@@ -21,6 +31,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
+_SUBTOTAL = r"(?i)^(\S+ ){0,2}((sub-?)?totals?|summe|gesamt):?$"
 _STATISTIC = re.compile(r"(min|max)(imum)?\.?|sd|std\.?|count|n|wins|rank", re.IGNORECASE)
 _MOST_ROWS = 8
 _MOST_COLUMNS = 12  # how many are added up to test the last row
@@ -80,6 +91,19 @@ def _is_footnote(row: list[object], columns: Sequence[pa.Array]) -> bool:
     return alone and len(row) > 1 and (len(first.split()) > longest or not first[0].isalnum())
 
 
+def subtotal_rows(columns: Sequence[pa.Array]) -> NDArray[np.bool_]:
+    """The rows, wherever they stand, whose only words are such as "Total" or "North total"."""
+    texts = list(filter(is_text, columns))
+    found = np.zeros(len(columns[0]), dtype=bool)
+    for cells in texts:
+        found |= mask(pc.match_substring_regex(cells, _SUBTOTAL))
+    rows = np.flatnonzero(found)
+    for cells in (without_number_gaps(each.take(rows)) for each in texts):
+        words = mask(pc.match_substring_regex(cells, r"^\pL"))
+        found[rows[words & ~mask(pc.match_substring_regex(cells, _SUBTOTAL))]] = False
+    return found & (len(columns) > 1)
+
+
 def drop_footer(
     columns: list[pa.Array], totals_row: str | None
 ) -> tuple[list[pa.Array], list[Notice]]:
@@ -121,8 +145,7 @@ def drop_footer(
     text = (
         f"The last {agree(size, 'row', count(size, 'row'))} "
         f"({listing(left_out)}) {agree(size, 'looks', 'look')} like "
-        f"totals, averages or a footnote and {agree(size, 'was', 'were')} left out. "
-        "If that is data, choose to keep the last row."
+        f"totals, averages or a footnote and {agree(size, 'was', 'were')} left out."
     )
-    notice = Notice(text, "totals_row", setting="totals_row", values=left_out)
+    notice = Notice(text, "totals_row", values=left_out, choices=choices_of("totals_row", "keep"))
     return [cells[:end] for cells in columns], [notice]

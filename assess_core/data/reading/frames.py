@@ -19,9 +19,7 @@ def cell_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, float | np.floating):
-        text = number_text(float(str(value)))
-        # A fourth decimal keeps a true 1.234 from being taken for a grouped thousand.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+        return number_text(float(str(value)))
     return str(value).encode(errors="replace").decode()
 
 
@@ -75,7 +73,14 @@ def read_frame(frame: pd.DataFrame) -> RawTable:
         )
     }
     names = [_name(label) for label in frame.columns]
-    return RawTable(names, [tidy(_cells(column)) for column in columns], declared=declared)
+    exact = {
+        position
+        for position, column in enumerate(columns)
+        if column.dtype == object
+        and any(isinstance(c, float | np.floating) for c in column.dropna())
+    }
+    cells = [tidy(_cells(column)) for column in columns]
+    return RawTable(names, cells, declared=declared, exact=exact)
 
 
 def nested_notice(names: list[str]) -> list[Notice]:

@@ -1,36 +1,21 @@
-"""Gaps in disguise: the user's own marks, a spreadsheet's errors, and codes such as -999."""
+"""Gaps in disguise: the user's own marks, and a spreadsheet's errors."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from assess_core.data.cells import (
-    blank_out,
-    is_text,
-    lookup,
-    mask,
-    number_text,
-    text_bytes,
-    without,
-)
+from assess_core.data.cells import blank_out, is_text, lookup, mask, text_bytes, without
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.errors import Notice
+from assess_core.errors import AssessError, Choice, Notice
 
 # The names of errors are translated, but keep their form: #DIV/0!, #¡VALOR!, #NOM?, #ЗНАЧ!.
 _ERROR = (
     r"^(#[¡¿]?\p{Lu}[\p{Lu}/0_. ]+[!?]|#(?i:N/[ABD]|N[AV]|Н/Д|I/T|YOK|DIV/0!|VALUE!|REF!)"
     r"|Err:\d{3}|#{4,})$"
 )
-_DIGITS = [
-    *(int(digit * length) for digit in "789" for length in range(2, 10)),
-    *(10**length - less for length in range(2, 10) for less in (2, 3)),
-    *(9, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
-]
-_USUAL_CODES = frozenset([*_DIGITS, *(-code for code in _DIGITS), -7, -8])
 
 
 def _marks(missing: str | None) -> list[str]:
@@ -48,21 +33,32 @@ def marks_of(missing: str | None, name: str) -> list[str]:
     return [_own_value(mark, name) or mark for mark in _marks(missing)]
 
 
+def marking(label: str, missing: str | None, name: str, values: Sequence[str]) -> Choice:
+    """The choice that makes gaps of some values of a column, beside the marks already stated."""
+    marks = [*_marks(missing), *(f"{name}={value}" for value in values)]
+    return Choice(label, {"missing": ";".join(marks)}, about=name)
+
+
 def unknown_column_notices(
     missing: str | None, names: Sequence[str], columns: Sequence[pa.Array]
 ) -> list[Notice]:
-    """Point out each mark COLUMN=VALUE that names no column and is no cell either."""
+    """Point out each mark COLUMN=VALUE that names no column, and ask if it looks like a slip."""
     notices = []
     for mark in _marks(missing):
-        column = mark.partition("=")[0]
-        if "=" not in mark or any(_own_value(mark, name) for name in names):
+        column, sign, value = (part.strip() for part in mark.partition("="))
+        if not sign or any(_own_value(mark, name) for name in names):
             continue
-        if not any(is_text(cells) and pc.equal(cells, mark).true_count for cells in columns):
-            text = (
-                f"The mark for a missing value {quote(mark)} had no effect, because there is no "
-                f"column {quote(column.strip())}. The columns are {listing(names)}."
-            )
-            notices.append(Notice(text, "unknown_column", setting="missing", serious=True))
+        if any(is_text(cells) and pc.equal(cells, mark).true_count for cells in columns):
+            continue
+        text = (
+            f"There is no column {quote(column)} for the mark {quote(mark)}. "
+            f"The columns are {listing(names)}."
+        )
+        alike = get_close_matches(column, names)
+        if alike and not any(value in marks_of(missing, name) for name in alike):
+            choices = [marking("Mark it in this column", missing, n, [value]) for n in alike]
+            raise AssessError(text, choices=choices)
+        notices.append(Notice(text, "unknown_column", setting="missing"))
     return notices
 
 
@@ -91,29 +87,3 @@ def without_errors(name: str, cells: pa.Array) -> tuple[pa.Array, list[Notice]]:
         "failed by mistake, correct it and save the file again."
     )
     return blank_out(cells, errors), [Notice(text, "error_cells", (name,), values=tuple(found[:3]))]
-
-
-def missing_code_notices(name: str, values: NDArray[np.float64]) -> list[Notice]:
-    """Point out a usual code for a gap, such as -999 or 99, that lies far from the other values."""
-    if _USUAL_CODES.isdisjoint((np.fmin.reduce(values), np.fmax.reduce(values))):
-        return []
-    different, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
-    usual = np.isin(different, list(_USUAL_CODES))
-    if np.sum(~usual) < 2:
-        return []
-    low, high = different[~usual][[0, -1]]
-    far = (different < low - (high - low)) | (different >= high + (high - low))
-    far |= (different < 0) & (low >= 0) & (np.sum(~usual) > 10)  # among amounts, none is negative
-    # A short code could be a true outlier, so it must recur.
-    suspect = usual & far & ((sizes >= 3) | (different > 900) | (different < -90))
-    if not suspect.any():
-        return []
-    codes = [number_text(code) for code in different[suspect][:3].tolist()]
-    marks = ";".join(f"{name}={code}" for code in codes)
-    text = (
-        f"The column {quote(name)} holds {listing(codes)} in {count(sizes[suspect].sum(), 'row')}, "
-        "far from its other values. That looks like a code for a gap, but it was kept as a number "
-        f"and may distort the scores. If it is a code, add {quote(marks)} to the marks for a "
-        "missing value."
-    )
-    return [Notice(text, "missing_code", (name,), "missing", serious=True, values=(*codes, marks))]

@@ -1,7 +1,9 @@
 """Finding the column names in a grid of text, under any title and above any row of units."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import dropwhile
 from statistics import median_low
 from typing import NamedTuple
@@ -19,11 +21,11 @@ from assess_core.data.cells import (
     mask,
     tidy,
 )
-from assess_core.data.options import ReadOptions
+from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing
-from assess_core.data.reading.orange import has_orange_header, orange_table
+from assess_core.data.reading.orange import has_orange_header, orange_table, with_orange_flags
 from assess_core.data.reading.stages import RawTable
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError, Choice, Notice
 
 Row = Sequence[str | None]
 _TOP_ROWS = 200
@@ -128,6 +130,46 @@ def _is_units(row: Row, below: Sequence[Row]) -> bool:
     return words > 0 and not numbers and not recurring and not measured
 
 
+def _are_names(names: Row) -> bool:
+    return all(names) and len(set(names)) == len(names)
+
+
+def _joined(upper: Row, lower: Row) -> list[str]:
+    """One name from two rows. A name that recurs in the lower takes the heading above it."""
+    names, heading, times = [], None, Counter(lower)
+    for above, name in zip(upper, lower, strict=True):
+        heading = above or heading
+        headed = name and times[name] > 1 and heading not in (None, name)
+        names.append(f"{heading} {name}" if headed else name or above or "")
+    return names
+
+
+def _is_two_row_header(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
+    """Whether neither row names every column, and the two together do."""
+    used = [p for p in range(len(upper)) if any(row[p] for row in (upper, lower, *below))]
+    used = used if upper[used[0]] or lower[used[0]] else used[1:]  # an index has no name
+    top, bottom = ([row[place] for place in used] for row in (upper, lower))
+    if _filled(top) < 2 or _are_names(top) or _are_names(bottom):
+        return False
+    words, numbers, new, recurring = _evidence(lower, below)
+    spans_both = any(a == b and a and not _is_value(a) for a, b in zip(top, bottom, strict=True))
+    is_header = words + new > 0 and not recurring and (spans_both or not numbers)
+    return is_header and _are_names(_joined(top, bottom))
+
+
+def _upper_row(rows: Sequence[Row], start: int, options: ReadOptions) -> int | None:
+    """The first of two rows of names, one of which is `start`."""
+    if options.header == "no" or options.repeated_names:
+        return None
+    above = [] if options.header_row or not start else [start - 1]
+    for upper in [*above, *([] if options.units_row else [start])]:
+        if upper + 2 < len(rows) and _is_two_row_header(
+            rows[upper], rows[upper + 1], rows[upper + 2 :]
+        ):
+            return upper
+    return None
+
+
 def _repeats_of(header: int, columns: Sequence[pa.Array]) -> np.ndarray:
     """The later rows that equal the header, as where several files were pasted together."""
     same = np.arange(len(columns[0])) > header
@@ -157,31 +199,42 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
         judged = columns[:_EDGE_COLUMNS] + columns[-_EDGE_COLUMNS:]
     rows = list(zip(*(cells[top : top + _TOP_ROWS].to_pylist() for cells in judged), strict=True))
     if options.header != "no" and options.units_row is None and has_orange_header(rows):
-        return orange_table([cells[top:] for cells in columns], separator)
+        found = orange_table([cells[top:] for cells in columns], separator)
+        return replace(found, first_column=used[0])
     start = 0 if options.header_row or not any(map(_filled, rows)) else _table_start(rows)
+    upper = _upper_row(rows, start, options) if any(map(_filled, rows)) else None
+    start = start if upper is None else upper + 1
     header, first, below = top + start, rows[start], rows[start + 1 :]
     keep[:header] = False
 
-    stated = options.header or ("yes" if options.header_row else None)
+    stated = options.header or ("yes" if options.header_row or upper is not None else None)
     notices: list[Notice] = []
 
     def table() -> RawTable:
         places = np.cumsum(keep)[header:][empty[header:]].tolist()
         body = keep_rows(columns, keep)
-        return RawTable(names, body, notices, separator=separator, empty_rows=places)
+        return RawTable(
+            names, body, notices, separator=separator, first_column=used[0], empty_rows=places
+        )
 
     if stated == "no" or (stated is None and not _is_header(first, below)):
         names = [""] * len(columns)
         if stated is None:
             text = (
                 "The file has no row of column names: its first row looks like data and was kept. "
-                "The columns are called “column 1”, “column 2” and so on. If that row does hold "
-                "the names, choose so."
+                "The columns are called “column 1”, “column 2” and so on."
             )
-            notices.append(Notice(text, "no_header", setting="header"))
+            notices.append(Notice(text, "no_header", choices=choices_of("header", "yes")))
         return table()
 
     names = [cells[header].as_py() or "" for cells in columns]
+    if upper is not None:
+        names = _joined([cells[header - 1].as_py() for cells in columns], names)
+        text = f"The column names were put together from rows {header:,} and {header + 1:,}."
+        alone = Choice(
+            "Use the lower row alone", {"header_row": header + 1, "repeated_names": "number"}
+        )
+        notices.append(Notice(text, "two_header_rows", choices=(alone,)))
     if all(re.fullmatch("'.*'|", name) for name in names):  # the file quotes with apostrophes
         names = [name[1:-1] for name in names]
         columns = [tidy(pc.replace_substring_regex(c, "^'(.*)'$", r"\1")) for c in columns]
@@ -189,9 +242,10 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     if stated is None and any(map(_is_value, first)) and not _evidence(first, below).words:
         text = (
             f"The first row ({listing(names, most=4)}) was taken for the column names, although it "
-            "holds numbers. If it is data, choose so."
+            "holds numbers."
         )
-        notices.append(Notice(text, "numeric_header", setting="header", values=tuple(names[:4])))
+        undo = choices_of("header", "no")
+        notices.append(Notice(text, "numeric_header", values=tuple(names[:4]), choices=undo))
     repeats = _repeats_of(header, columns)
     if size := int(repeats.sum()):
         keep &= ~repeats
@@ -213,8 +267,8 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             cells = tuple(filter(None, rows[position]))
             text = (
                 f"Row {top + position + 1} of the file ({listing(cells, most=4)}) "
-                "looks like units or remarks and was left out. If it is data, choose to keep the "
-                "row under the column names."
+                "looks like units or remarks and was left out."
             )
-            notices.append(Notice(text, "units_row", setting="units_row", values=cells[:4]))
-    return table()
+            undo = choices_of("units_row", "keep")
+            notices.append(Notice(text, "units_row", values=cells[:4], choices=undo))
+    return with_orange_flags(table())

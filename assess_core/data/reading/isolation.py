@@ -19,6 +19,7 @@ from typing import Any
 import psutil
 
 from assess_core.data import limits
+from assess_core.data.options import choices_of
 from assess_core.errors import AssessError
 
 _WORKER = Path(__file__).with_name("worker.py")
@@ -47,7 +48,8 @@ def _messages(lines: Iterator[bytes]) -> Iterator[Any]:
         if kind == "shape":
             limits.check_shape(*content)
         elif kind == "error":
-            raise AssessError(content["text"], setting=content.get("setting"))
+            choices = choices_of(*content["choices"]) if "choices" in content else ()
+            raise AssessError(content["text"], choices=choices)
         else:
             yield content
 

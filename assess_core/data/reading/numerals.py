@@ -6,14 +6,25 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from assess_core.cache import cached_property
-from assess_core.data.cells import blank_out, mask, sample_cells, text_bytes, without_number_gaps
+from assess_core.data.cells import (
+    as_series,
+    blank_out,
+    mask,
+    sample_cells,
+    text_bytes,
+    without_number_gaps,
+)
+from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.errors import AssessError, Notice
+from assess_core.data.reading.gaps import marking
+from assess_core.data.reading.units import CURRENCY, SPACE, signs_of, split_units
+from assess_core.errors import AssessError, Choice, Notice
 
 _POINT, _COMMA = ord("."), ord(",")
 _TO_FLOAT = pc.CastOptions(pa.float64())
@@ -23,20 +34,17 @@ _WITH_POINT = rf"^[+-]?((\d+|{_COMMA_GROUPS})(\.\d*)?|\.\d+){_EXPONENT}$|^[+-]?(
 _WITH_COMMA = (
     rf"^[+-]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}$|^[+-]?(?i:inf|infinity)$"
 )
-_SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
-_CURRENCY = r"(?:(?:US|R|A|C)?\p{Sc}|EUR|USD|GBP|CHF)"
-_UNIT = rf"^[^\pL]*\d{_SPACE}?(?P<unit>[\pL°][\pL/²³]{{0,5}})$"
-_LIMIT = rf"^[<>≤≥]=?{_SPACE}*"  # a censored value, such as <5 under a limit of detection
+_LIMIT = rf"^[<>≤≥]=?{SPACE}*"  # a censored value, such as <5 under a limit of detection
 _REWRITES = (
     (_LIMIT, ""),
     (r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2"),  # a spreadsheet's marks for "keep as text"
     (r"^[−–]", "-"),
     ("∞", "inf"),
     (r"^\((.*\d.*)\)$", r"-\1"),  # an accountant's minus
-    (rf"^([+-]?){_CURRENCY}{_SPACE}*|{_SPACE}*{_CURRENCY}$", r"\1"),
+    (rf"^([+-]?){CURRENCY}{SPACE}*|{SPACE}*{CURRENCY}$", r"\1"),
     (r"^([\d.,]+)-$", r"-\1"),
-    (rf"(?:{_SPACE}|['’])(\d{{3}})\b", r"\1"),
-    (rf"{_SPACE}?%$", "e-2"),
+    (rf"(?:{SPACE}|['’])(\d{{3}})\b", r"\1"),
+    (rf"{SPACE}?%$", "e-2"),
 )
 
 
@@ -47,6 +55,7 @@ class Numbers:
     values: NDArray[np.float64]
     plain: bool
     notices: tuple[Notice, ...] = ()
+    units: pd.Series | None = None  # if any is written: each number's, or "" for a bare one
 
 
 def plain_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
@@ -70,15 +79,15 @@ def _cast_commas(cells: pa.Array) -> NDArray[np.float64] | None:
     return plain_numbers(blank_out(rewritten, mask(cells.is_null())))
 
 
-def _undecorated(cells: pa.Array) -> pa.Array:
+def _undecorated(cells: pa.Array, *, insist: bool) -> tuple[pa.Array, pa.Array]:
+    """The digits of each cell, and its unit or currency."""
     if pc.match_substring_regex(cells, "[０-９]").true_count:
         cells = pc.utf8_normalize(cells, "NFKC")
+    signs = signs_of(cells)
     for pattern, replacement in _REWRITES:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
-    units = pc.extract_regex(cells, _UNIT).drop_null().field("unit")
-    if len(units) > (len(cells) - cells.null_count) / 2 and len(units.unique()) == 1:
-        cells = pc.replace_substring_regex(cells, rf"{_SPACE}?\Q{units[0].as_py()}\E$", "")
-    return cells
+    cells, units = split_units(cells, insist=insist)
+    return cells, pc.coalesce(signs, units)
 
 
 def _fits(digits: pa.Array) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -101,6 +110,7 @@ class _Candidate:
     plain: bool = False
     strays: pa.Array | None = None
     censored: NDArray[np.bool_] | None = None
+    units: pd.Series | None = None
 
     @cached_property
     def fits(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -145,10 +155,14 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     for cast in (plain_numbers, _cast_commas):
         if (values := cast(cells)) is not None:
             return _Candidate(cells, values)
-    if not insist and np.logical_or(*_fits(_undecorated(sample))).sum() < len(sample) / 2:
+    digits, _ = _undecorated(sample, insist=insist)
+    if not insist and np.logical_or(*_fits(digits)).sum() < len(sample) / 2:
         return None
-    candidate = _Candidate(_undecorated(cells))
+    digits, units = _undecorated(cells, insist=insist)
+    candidate = _Candidate(digits)
     numeric = np.logical_or(*candidate.fits)
+    if units.null_count < len(units):
+        candidate.units = as_series(blank_out(units.fill_null(""), ~numeric))
     candidate.strays = cells.filter(~numeric).drop_null()
     candidate.censored = numeric & mask(pc.match_substring_regex(cells, _LIMIT))
     different = len(cells.filter(numeric & ~candidate.censored).unique())
@@ -174,9 +188,8 @@ def _decimal_mark(name: str, example: str, seen: set[str], separator: str | None
     beside = " in a file with decimal commas" if "comma" in seen else ""
     raise AssessError(
         f"The column {quote(name)} holds {quote(example)}{beside}. That could be the whole number "
-        f"{example.replace('.', '').replace(',', '')} or a number with three decimals. "
-        "Choose the decimal mark: point or comma.",
-        setting="decimal",
+        f"{example.replace('.', '').replace(',', '')} or a number with three decimals.",
+        choices=choices_of("decimal"),
     )
 
 
@@ -185,15 +198,17 @@ def _stray_notice(name: str, strays: pa.Array) -> Notice:
     return Notice(
         f"The column {quote(name)} holds numbers, apart from {count(len(strays), 'cell')} with "
         f"{listing(examples, most=3)}, taken as "
-        f"{agree(len(strays), 'a gap', 'gaps')}. Correct the file, or change the column's type.",
+        f"{agree(len(strays), 'a gap', 'gaps')}.",
         "stray_text",
         (name,),
-        "types",
         values=tuple(examples[:3]),
+        choices=(Choice("Take the column as categories", {"types": {name: "category"}}),),
     )
 
 
-def _beyond_limits(name: str, cells: pa.Array, limits: NDArray[np.float64]) -> Numbers:
+def _beyond_limits(
+    name: str, cells: pa.Array, limits: NDArray[np.float64], missing: str | None
+) -> Numbers:
     """Censored values, each half a unit of its limit's last digit beyond that limit."""
     different, places = np.unique(limits, return_inverse=True)
     decimals = [len(np.format_float_positional(limit).partition(".")[2]) for limit in different]
@@ -203,10 +218,10 @@ def _beyond_limits(name: str, cells: pa.Array, limits: NDArray[np.float64]) -> N
     text = (
         f"The column {quote(name)} has {count(len(cells), 'cell')} with only a limit, such as "
         f"{quote(example)}. {agree(len(cells), 'It was', 'Each was')} kept as a number just beyond "
-        f"its limit, here {quote(value)}, so that the order holds. To have gaps instead, add such "
-        "cells to the marks for a missing value."
+        f"its limit, here {quote(value)}, so that the order holds."
     )
-    notice = Notice(text, "censored", (name,), "missing", values=(example, value))
+    undo = marking("Take them as gaps", missing, name, cells.unique().to_pylist())
+    notice = Notice(text, "censored", (name,), values=(example, value), choices=(undo,))
     return Numbers(values, plain=False, notices=(notice,))
 
 
@@ -215,6 +230,7 @@ def read_numbers(
     *,
     decimal: str | None = None,
     separator: str | None = None,
+    missing: str | None = None,
     insist: bool = False,
 ) -> dict[str, Numbers]:
     """Read those columns of text that hold numbers, or all of them if `insist` is true.
@@ -244,20 +260,23 @@ def read_numbers(
                 if not seen and "," in example:
                     text = (
                         f"In the column {quote(name)}, the comma of {quote(example)} was taken to "
-                        "mark thousands. If it is a decimal comma, choose that decimal mark."
+                        "mark thousands."
                     )
-                    notices.append(Notice(text, "thousands", (name,), "decimal", values=(example,)))
+                    undo = choices_of("decimal", "comma")
+                    notices.append(
+                        Notice(text, "thousands", (name,), values=(example,), choices=undo)
+                    )
             if values is None or len(column.ambiguous):
                 values = column.read(mark)
         if column.censored is not None and (rows := column.censored).any():
-            beyond = _beyond_limits(name, columns[name].filter(rows), values[rows])
+            beyond = _beyond_limits(name, columns[name].filter(rows), values[rows], missing)
             values = values.copy()
             values[rows] = beyond.values
             notices += beyond.notices
         if column.strays is not None and len(column.strays):
             notices.append(_stray_notice(name, column.strays))
         plain = column.plain and not _has_codes(column.digits, values)
-        result[name] = Numbers(values, plain, tuple(notices))
+        result[name] = Numbers(values, plain, tuple(notices), column.units)
     return result
 
 

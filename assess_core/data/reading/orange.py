@@ -1,7 +1,7 @@
-"""Orange's header: under the column names, a row of types and a row of roles."""
+"""Orange's types and roles: in rows under the names, or before them, as in cD#class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 
@@ -10,6 +10,7 @@ from assess_core.data.reading.stages import RawTable
 
 _TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|basket", re.IGNORECASE)
 _FLAG = re.compile(r"c|class|m|meta|i|ignore|w|weight", re.IGNORECASE)
+_PREFIX = re.compile(r"([CDTS][cmiw]?|[cmiw][CDTS]?)#([^\s_].*)")
 _GAPS = pa.array([*SURE_GAPS, "~"])
 
 
@@ -30,19 +31,36 @@ def has_orange_header(rows: Sequence[Sequence[str | None]]) -> bool:
     return any(len(word) > 1 for word in types + flags) or (bool(types) and not all(rows[2]))
 
 
+def _declare(table: RawTable, position: int, roles: Collection[str], *, discrete: bool) -> None:
+    """`roles` are the initials of class, meta, ignore and weight."""
+    table.columns[position] = without(table.columns[position], _GAPS)
+    if discrete:
+        table.declared[position] = "category"
+    if "c" in roles and table.target is None:
+        table.target = position
+    elif roles:
+        table.unused.append(position)
+    if "w" in roles and table.weight is None:
+        table.weight = position
+
+
 def orange_table(columns: Sequence[pa.Array], separator: str | None) -> RawTable:
-    """The table under such a header, with its categories and roles."""
+    """The table under a header of three rows, with its categories and roles."""
     table = RawTable([], [], separator=separator, header_rows=3)
     for position, cells in enumerate(columns):
         name, type_, role = (cell or "" for cell in cells[:3].to_pylist())
-        initials = {flag[0] for flag in _flags(role)}
+        table.add(name, cells[3:])
         discrete = type_.lower() in ("d", "discrete") or " " in type_
-        if discrete:
-            table.declared[position] = "category"
-        if "c" in initials and table.target is None:
-            table.target = position
-        elif initials:
-            table.unused.append(position)
-        table.names.append(name)
-        table.columns.append(without(cells[3:], _GAPS))
+        _declare(table, position, {flag[0] for flag in _flags(role)}, discrete=discrete)
+    return table
+
+
+def with_orange_flags(table: RawTable) -> RawTable:
+    """Take the flags off the names and follow them. A lone "C#skill" is just a name."""
+    found = {place: m for place, name in enumerate(table.names) if (m := _PREFIX.fullmatch(name))}
+    has_role = any(not match[1].isupper() for match in found.values())
+    if has_role or len(found) > max(len(table.names) / 2, 1):
+        for place, match in found.items():
+            table.names[place] = match[2]
+            _declare(table, place, set(match[1]) & set("cmiw"), discrete="D" in match[1])
     return table

@@ -13,11 +13,11 @@ JSON = rb'(?:\s|//.*|```.*)*+(\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\})'
 
 def read_records(data: bytes, _: ReadOptions) -> RawTable:
     """Read one row from each record of UTF-8 text."""
-    names, columns, nested = [], [], []
-    for name, cells in run_worker("records", data, ".json"):
-        if cells is None:
+    table, nested = RawTable([], []), []
+    for name, column in run_worker("records", data, ".json"):
+        if column is None:
             nested.append(name)
         else:
-            names.append(name)
-            columns.append(tidy(pa.array(cells, pa.string())))
-    return RawTable(names, columns, nested_notice(nested))
+            table.add(name, tidy(pa.array(column[0], pa.string())), exact=column[1])
+    table.notices += nested_notice(nested)
+    return table

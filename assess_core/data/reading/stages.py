@@ -1,6 +1,6 @@
 """The two stages between a file and a Table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -21,10 +21,20 @@ class RawTable:
     declared: dict[int, Kind] = field(default_factory=dict)
     target: int | None = None
     unused: list[int] = field(default_factory=list)
+    weight: int | None = None
+    value_labels: dict[int, Mapping[str, str]] = field(default_factory=dict)
+    exact: set[int] = field(default_factory=set)  # it stores numbers here, so 1.234 is not 1,234
     separator: str | None = None
+    first_column: int = 0  # how many empty columns stand to the left of the table
     header_rows: int = 1
     # For each row without a filled cell that was left out, how many rows stand before it.
     empty_rows: Sequence[int] = ()
+
+    def add(self, name: str, cells: pa.Array, *, exact: bool = False) -> None:
+        if exact:
+            self.exact.add(len(self.names))
+        self.names.append(name)
+        self.columns.append(cells)
 
 
 @dataclass
@@ -35,3 +45,5 @@ class TypedColumn:
     values: pd.Series
     written: pd.Series | None = None
     notices: Sequence[Notice] = ()
+    unit: str = ""
+    codes: tuple[float, ...] = ()  # the numbers that stand for a gap

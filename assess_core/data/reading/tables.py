@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,24 +18,28 @@ from assess_core.data.cells import (
     is_text,
     keep_rows,
     squeeze,
+    unambiguous,
     without,
+    without_number_gaps,
 )
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.limits import check_shape
-from assess_core.data.options import ReadOptions
+from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.categories import is_free_text, merge_spellings
 from assess_core.data.reading.dates import read_dates
 from assess_core.data.reading.footers import drop_footer
+from assess_core.data.reading.gap_codes import find_codes, labelled_codes, without_codes
 from assess_core.data.reading.gaps import (
     marks_of,
-    missing_code_notices,
     unknown_column_notices,
     without_errors,
     without_marks,
 )
+from assess_core.data.reading.numbered import numbered_category_notice
 from assess_core.data.reading.numerals import Numbers, read_numbers
 from assess_core.data.reading.stages import RawTable, TypedColumn
+from assess_core.data.reading.units import in_one_unit
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
@@ -52,8 +57,8 @@ def _name_columns(raw: RawTable, repeated_names: str | None) -> dict[str, int]:
     if repeated and repeated_names is None:
         raise AssessError(
             f"More than one column is called {listing(repeated)}, so it isn't clear which is "
-            "meant. Rename them in the file, or choose to keep only the first or to number them.",
-            setting="repeated_names",
+            "meant.",
+            choices=choices_of("repeated_names"),
         )
     positions: dict[str, int] = {}
     taken, copies = set(given.values()), Counter(set(given.values()))
@@ -82,9 +87,25 @@ def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> TypedColumn:
             "If a division by zero is the cause, correct the file."
         )
         notices.append(Notice(text, "infinite", (name,)))
-    notices += missing_code_notices(name, values)
     written = None if numbers.plain else as_series(cells)
     return TypedColumn("number", pd.Series(values, copy=False), written, notices)
+
+
+def as_measurements(
+    name: str,
+    numbers: Numbers,
+    cells: pa.Array,
+    options: ReadOptions,
+    labels: Mapping[str, str] | None = None,
+) -> TypedColumn:
+    """A column of numbers in one unit, and without its codes for a gap."""
+    column = as_numbers(name, numbers, cells)
+    if numbers.units is not None:
+        column = in_one_unit(name, column, numbers.units, options.units)
+    if options.gap_codes == "keep":
+        return column
+    codes = {*labelled_codes(labels or {}), *find_codes(column.values.to_numpy())}
+    return without_codes(name, column, cells, sorted(codes))
 
 
 def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) -> pa.Array:
@@ -105,6 +126,41 @@ def _as_words(name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions) 
     merged, notices = merge_spellings(name, known, letter_case=options.letter_case)
     written = as_series(merged).fillna(as_series(cells)) if known is not cells else None
     return TypedColumn("category", as_series(merged), written, notices)
+
+
+def _typed_columns(
+    named: Mapping[str, pa.Array], raw: RawTable, positions: Mapping[str, int], options: ReadOptions
+) -> dict[str, TypedColumn]:
+    undecided, numbered = {}, {}
+    for name, cells in named.items():
+        if is_text(cells) and positions[name] not in raw.declared:
+            if notice := numbered_category_notice(name, cells):
+                numbered[name] = notice
+            else:
+                undecided[name] = unambiguous(cells) if positions[name] in raw.exact else cells
+    numbers = read_numbers(
+        undecided, decimal=options.decimal, separator=raw.separator, missing=options.missing
+    )
+    gaps, typed = _gap_marks(named, numbers), {}
+    for name, cells in named.items():
+        place, declared = positions[name], raw.declared.get(positions[name])
+        if pa.types.is_timestamp(cells.type):
+            typed[name] = TypedColumn("date", cells.to_pandas())
+        elif declared in ("category", "text"):
+            words = declared == "text" and is_free_text(cells, least_words=1.5)
+            typed[name] = TypedColumn("text" if words else "category", as_series(cells))
+        elif name in numbered:
+            codes = as_series(without_number_gaps(cells))
+            typed[name] = TypedColumn("category", codes, as_series(cells), [numbered[name]])
+        elif name in numbers or not is_text(cells):
+            found = numbers.get(name) or Numbers(np.asarray(cells), plain=True)
+            rules = replace(options, gap_codes="keep") if place == raw.weight else options
+            cells = undecided.get(name, cells)
+            typed[name] = as_measurements(name, found, cells, rules, raw.value_labels.get(place))
+        else:
+            dates = read_dates(name, cells, options.date_order, insist=declared == "date")
+            typed[name] = dates or _as_words(name, cells, gaps, options)
+    return typed
 
 
 def build_table(
@@ -129,22 +185,8 @@ def build_table(
         known = without_marks(cells, marks_of(options.missing, column))
         named[column], error_notices = without_errors(column, known)
         notices += error_notices
-    declared = {column: raw.declared.get(position) for column, position in positions.items()}
-    undecided = {c: cells for c, cells in named.items() if is_text(cells) and not declared[c]}
-    numbers = read_numbers(undecided, decimal=options.decimal, separator=raw.separator)
-    gaps, typed = _gap_marks(named, numbers), {}
-    for column, cells in named.items():
-        if column in numbers:
-            typed[column] = as_numbers(column, numbers[column], cells)
-        elif declared[column] == "category":
-            typed[column] = TypedColumn("category", as_series(cells))
-        elif pa.types.is_timestamp(cells.type):
-            typed[column] = TypedColumn("date", cells.to_pandas())
-        elif not is_text(cells):
-            typed[column] = as_numbers(column, Numbers(np.asarray(cells), plain=True), cells)
-        else:
-            dates = read_dates(column, cells, options.date_order, insist=declared[column] == "date")
-            typed[column] = dates or _as_words(column, cells, gaps, options)
+    typed = _typed_columns(named, raw, positions, options)
+    at = {place: column for column, place in positions.items()}
     notices += [notice for each in typed.values() for notice in each.notices]
     written = {column: t.written for column, t in typed.items() if t.written is not None}
     values = {column: t.values for column, t in typed.items()}
@@ -161,7 +203,13 @@ def build_table(
         notices=tuple(notices),
         written=written,
         options=options,
-        declared_target=next((c for c, place in positions.items() if place == raw.target), None),
-        declared_unused=tuple(c for c, place in positions.items() if place in raw.unused),
-        declared_labels=frozenset(c for c, kind in declared.items() if kind == "category"),
+        declared_target=None if raw.target is None else at.get(raw.target),
+        declared_unused=tuple(c for place, c in at.items() if place in raw.unused),
+        declared_labels=frozenset(
+            c for place, c in at.items() if place in raw.declared and typed[c].kind == "category"
+        ),
+        declared_weight=None if raw.weight is None else at.get(raw.weight),
+        units={column: t.unit for column, t in typed.items() if t.unit},
+        gap_codes={column: t.codes for column, t in typed.items() if t.codes},
+        value_labels={at[p]: labels for p, labels in raw.value_labels.items() if p in at},
     )

@@ -9,7 +9,7 @@ import json
 import re
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +29,12 @@ def _text(cell: object) -> str:
         return _text(cell.total_seconds())
     if not isinstance(cell, float):
         return "" if cell is None else str(cell)
-    text = str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)
-    # A fourth decimal keeps a true 1.234 from being taken for a grouped thousand.
-    return text + "0" if text[-4:-3] == "." else text
+    return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)
+
+
+def _column(cells: Sequence[object]) -> tuple[list[str], bool]:
+    """The cells as text, and whether the file stores any fraction among them as a number."""
+    return list(map(_text, cells)), any(isinstance(cell, float) and cell % 1 for cell in cells)
 
 
 def _with_errors_as_text(path: Path) -> Path:
@@ -60,7 +63,7 @@ def _first_table(workbook: Any, names: list[str]) -> str:
 
 
 def sheet(path: Path, wanted: str | None) -> Messages:
-    """The names of the sheets and of the chosen one, and then its columns.
+    """The names of the sheets and of the chosen one, where its columns start, and those columns.
 
     `wanted` is a name or a number, None for the first table, or "" for no sheet.
     """
@@ -75,8 +78,9 @@ def sheet(path: Path, wanted: str | None) -> Messages:
     chosen = _first_table(workbook, visible or names) if wanted is None else spellings.get(wanted)
     yield "result", [names, chosen]
     if chosen is not None and (found := workbook.get_sheet_by_name(chosen)).height:
+        yield "result", found.end and found.end[1] + 1 - found.width
         for column in zip(*found.iter_rows(), strict=True):
-            yield "result", list(map(_text, column))
+            yield "result", _column(column)
 
 
 def statistical(path: Path, encoding: str | None) -> Messages:
@@ -91,17 +95,14 @@ def statistical(path: Path, encoding: str | None) -> Messages:
     except (pyreadstat.ReadstatError, UnicodeError) as error:
         if not re.search("encoding|character set|codec", str(error)):
             raise
-        text = (
-            "The text in the file is not in the encoding that was expected. Choose its encoding. "
-            "For an older file from Western Europe or the Americas, it is usually cp1252."
-        )
-        yield "error", {"text": text, "setting": "encoding"}
+        text = "The text in the file is not in the encoding that was expected."
+        yield "error", {"text": text, "choices": ["encoding", "cp1252", "cp1250", "cp1251"]}
         return
     for name, cells in columns.items():
         stored = about.readstat_variable_types[name]
         labels = about.variable_value_labels.get(name, {})
         texts = {_text(code): label for code, label in labels.items()}
-        yield "result", [name, stored, texts, [_text(c) if c == c else "" for c in cells]]
+        yield "result", [name, stored, texts, *_column([c if c == c else None for c in cells])]
 
 
 def _next_value(text: str, start: int) -> int:
@@ -141,9 +142,23 @@ def _list_columns(name: str, cells: list[Any]) -> Iterator[tuple[str, list[Any] 
         yield f"{name}.{place}" if size > 1 else name, column
 
 
+def _key_order(shapes: Iterable[tuple[str, ...]]) -> list[str]:
+    """All the keys as the records order them, so that one that the first lacks is not put last."""
+    order: list[str] = []
+    for shape in sorted(shapes, key=len, reverse=True):
+        known, before = set(order), None
+        for key in () if known.issuperset(shape) else reversed(shape):
+            if key not in known:
+                order.insert(len(order) if before is None else order.index(before), key)
+                known.add(key)
+            before = key
+    return order
+
+
 def records(path: Path) -> Messages:
     """The name and cells of each column of JSON records. Nested keys are joined by full stops."""
     columns: dict[str, list[Any]] = {}
+    shapes: dict[tuple[str, ...], None] = {}
     rows = 0
     try:
         for rows, record in enumerate(_json_records(path.read_text("utf-8")), start=1):
@@ -153,10 +168,11 @@ def records(path: Path) -> Messages:
                     'on a line of its own or in an array: {"truth": "yes", "model": "no"}.'
                 )
                 yield "error", {"text": text}
-            for name, value in _flattened(record):
+            flat = dict(_flattened(record))
+            shapes[tuple(flat)] = None
+            for name, value in flat.items():
                 cells = columns.setdefault(name, [])
-                if len(cells) != rows - 1:
-                    cells[rows - 1 :] = [None] * (rows - 1 - len(cells))
+                cells += [None] * (rows - 1 - len(cells))
                 cells.append(value)
             if rows % 1000 == 1:
                 yield "shape", [rows, len(columns)]
@@ -166,14 +182,15 @@ def records(path: Path) -> Messages:
     except (RecursionError, ValueError):
         yield "error", {"text": "The JSON file is nested too deeply, or has an endless number."}
     width, parents = 0, {name.rpartition(".")[0] for name in columns}
-    for name, cells in columns.items():
-        cells += [None] * (rows - len(cells))
+    yield "shape", [rows, len(columns)]
+    for name in _key_order(shapes):
+        cells = columns[name] + [None] * (rows - len(columns[name]))
         if name in parents and cells.count(None) == rows:
             continue  # null in place of a nested record
         has_lists = list in set(map(type, cells))
         for part, column in _list_columns(name, cells) if has_lists else [(name, cells)]:
             yield "shape", [rows, width := width + 1]
-            yield "result", [part, column and list(map(_text, column))]
+            yield "result", [part, column and _column(column)]
 
 
 def main(reader: str, path: str, request: str) -> None:

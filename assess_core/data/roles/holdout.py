@@ -1,63 +1,66 @@
 """A separate test file: matching it to the training file, and what can be wrong with it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from assess_core.data.checks.duplicates import equal_by_chance, is_coincidence
+from assess_core.data.checks.novelty import check_likeness
+from assess_core.data.fingerprints import as_arrow
 from assess_core.data.phrases import agree, count, listing
-from assess_core.data.reading.columns import lookup, notices_about, with_types
-from assess_core.data.roles.targets import Labels, in_terms_of
-from assess_core.data.table import Table
+from assess_core.data.reading.columns import notices_about, text_of
+from assess_core.data.roles.matching import decimal_mark, find_names, is_unnamed, read_like, respell
+from assess_core.data.roles.targets import Labels
+from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError, Notice
 
-
-def is_unnamed(table: Table) -> bool:
-    return all(name == f"column {place}" for place, name in enumerate(table.kinds, start=1))
+__all__ = ["match_columns", "overlap_notice", "respell", "unseen_classes_notice"]
 
 
-def match_columns(table: Table, test: Table, needed: Sequence[str]) -> Table:
-    """The test file's columns under the training file's names, and of the same kinds.
+def _cells(test: Table, name: str, kind: Kind) -> pa.Array:
+    """As they were written, unless the test file's own reading has lost nothing."""
+    kept = test.kinds[name] == kind and (kind == "category" or name not in test.written)
+    return as_arrow(test.frame[name] if kept else text_of(test, name))
 
-    The first of the `needed` columns is the class column.
+
+def match_columns(
+    table: Table, test: Table, needed: Sequence[str], *, inputs: Iterable[str] = ()
+) -> Table:
+    """The test file's columns under the training file's names, and read as they are there.
+
+    The first of the `needed` columns is the class column. Those that are `inputs` must also be on
+    the training file's scale.
     """
     if (is_unnamed(table) or is_unnamed(test)) and len(table.kinds) == len(test.kinds):
         by_place = dict(zip(table.kinds, test.kinds, strict=True))
-        found: dict[str, str | None] = {name: by_place[name] for name in needed}
+        theirs = {name: by_place[name] for name in needed}
     else:
-        found = {name: name if name in test.kinds else lookup(name, test.kinds) for name in needed}
-    if absent := [name for name, other in found.items() if other is None]:
-        raise AssessError(
-            f"The test file has no {agree(len(absent), 'column', 'columns')} {listing(absent)}. "
-            f"Its columns are {listing(test.kinds, most=40)}. Give both files the same columns, "
-            "or leave out those that one lacks."
-        )
-    theirs = {name: other for name, other in found.items() if other is not None}
-    unlike = {o: table.kinds[n] for n, o in theirs.items() if table.kinds[n] != test.kinds[o]}
-    unlike.pop(theirs[needed[0]], None)  # labels are matched by their spelling
+        theirs = find_names(list(test.kinds), needed, table, subject="The test file")
+    target, *rest = needed
+    cells = {name: _cells(test, theirs[name], table.kinds[name]) for name in rest}
+    labels = {name: test.value_labels.get(theirs[name], {}) for name in rest}
+    options = replace(test.options, decimal=test.options.decimal or decimal_mark(test))
     try:
-        test = with_types(test, unlike)
-        notices = notices_about(test, list(theirs.values())[1:], labels=[theirs[needed[0]]])
+        read = read_like(table, cells, labels, options)
+        if options.unlike_training != "accept":
+            check_likeness(read.frame[list(inputs)], table.frame, table.kinds, new_places=True)
     except AssessError as error:
         raise error.after("Test file: ") from None
+    notices = [*notices_about(test, (), labels=theirs.values()), *read.notices]
+    classes = theirs[target]  # labels are matched by their spelling, so they stay as they are
+    written = {target: test.written[classes]} if classes in test.written else {}
     return replace(
         test,
-        frame=pd.DataFrame({name: test.frame[other] for name, other in theirs.items()}),
-        kinds={name: test.kinds[other] for name, other in theirs.items()},
-        written={n: test.written[o] for n, o in theirs.items() if o in test.written},
+        frame=pd.concat([test.frame[classes].rename(target), read.frame], axis=1),
+        kinds={target: test.kinds[classes], **read.kinds},
+        written={**written, **read.written},
         declared_labels=frozenset(n for n, o in theirs.items() if o in test.declared_labels),
         notices=tuple(replace(notice, text=f"Test file: {notice.text}") for notice in notices),
     )
-
-
-def respell(values: pd.Series, known: pd.Series) -> pd.Series:
-    """The test file's categories in the spelling of the training file."""
-    codes, names = pd.factorize(values)
-    labels = in_terms_of(Labels(codes, tuple(names)), known.dropna().unique().tolist())
-    return pd.Series(pd.array(labels.names, dtype="str").take(labels.codes, allow_fill=True))
 
 
 def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notice]:

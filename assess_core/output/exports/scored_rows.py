@@ -5,8 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from assess_core.errors import AssessError
+from assess_core.experiment.final import FinalPlan
 from assess_core.findings.prediction import Prediction
-from assess_core.output.exports.table_files import FORMATS, Export, Format
+from assess_core.output.exports.table_files import FORMATS, Export, Format, overlong_cell
 
 ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
 # Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
@@ -21,6 +22,15 @@ def row_format(path: str | Path) -> Format:
         f"The name “{path}” does not say which format you want. End it in .csv or .xlsx.",
         setting="out",
     )
+
+
+def check_rows(final: FinalPlan, chosen: Format) -> None:
+    """Refuse a format that cannot hold the new rows, which is known before any training."""
+    cells = final.new.cells
+    width = cells.shape[1] + 1 + len(final.dataset.classes)
+    chosen.check([Export("scored", "Predictions", cells.copy, None, len(cells), width)])
+    if chosen is FORMATS[".xlsx"] and (problem := overlong_cell(cells)):
+        raise AssessError(problem, setting="out")
 
 
 def _with_numbers(prediction: Prediction) -> pd.DataFrame:

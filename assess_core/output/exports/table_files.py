@@ -13,11 +13,13 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
+from assess_core.data.phrases import quote
 from assess_core.errors import AssessError
 from assess_core.output.exports import latex_text
 
 # What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and is left alone.
 _FORMULA = re.compile(r"(?!-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+_LONGEST_CELL = 32_767
 _MOST_ROWS_ON_A_PAGE, _MOST_COLUMNS_SHRUNK, _COLUMNS_ABREAST = 40, 16, 3
 
 
@@ -31,6 +33,19 @@ class Export:
     worded: Callable[[], pd.DataFrame] | None = None  # as a paper would print it
     rows: int = 0  # with `columns`, roughly; counted only where the table can be huge
     columns: int = 0
+
+
+def overlong_cell(frame: pd.DataFrame) -> str:
+    """Why Excel cannot hold the table's text, or "" if it can."""
+    for name, column in frame.items():
+        cells = () if pd.api.types.is_numeric_dtype(column) else column.unique()
+        longest = max(len(cell) for cell in ("", name, *cells) if isinstance(cell, str))
+        if longest > _LONGEST_CELL:
+            return (
+                f"A cell of the column {quote(name)} has {longest:,} characters, and Excel holds "
+                f"{_LONGEST_CELL:,} at most. Take the table as CSV."
+            )
+    return ""
 
 
 def _inert(cell: Any) -> Any:
@@ -71,6 +86,10 @@ def _excel(exports: Sequence[Export]) -> bytes:
         bold, literal = book.add_format({"bold": True}), book.add_format({"quote_prefix": True})
         for each in exports:
             sheet, frame = book.add_worksheet(each.title), each.frame()
+            if problem := overlong_cell(frame):
+                if len(exports) == 1:
+                    raise AssessError(problem)
+                frame = pd.DataFrame({"Note": [problem]})
             for place, (name, column) in enumerate(frame.items()):
                 cells = [name, *column.tolist()]
                 for row, cell in enumerate(cells):
