@@ -190,7 +190,9 @@ def _with_test_rows(data: Dataset, frame: pd.DataFrame, table: Table, test: Tabl
     roles, start = data.roles, len(data.truth)
     described = others.in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
     shared_group = [g for g in [roles.group] if g and g in test.kinds]
-    test = holdout.match_columns(table, test, [data.target, *data.kinds, *shared_group])
+    test = holdout.match_columns(
+        table, test, [data.target, *data.kinds, *shared_group], inputs=data.kinds
+    )
     labels = in_terms_of(read_labels(test, data.target, classes=data.classes), data.classes)
     keep = labels.codes >= 0
     notices = [
