@@ -10,7 +10,13 @@ from assess_core.data.checks.inputs import is_id_name
 from assess_core.data.fingerprints import as_arrow
 from assess_core.data.model import ScoreTable
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.reading.columns import notices_about, plainly_called, require_columns, text_of
+from assess_core.data.reading.columns import (
+    asked,
+    notices_about,
+    plainly_called,
+    require_columns,
+    text_of,
+)
 from assess_core.data.reading.footers import is_summary
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.data.table import Table
@@ -64,6 +70,7 @@ def _read_scores(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list
         elif np.isfinite(values := numbers[name].values).sum() > texts[name].count() / 2:
             columns[name] = pd.Series(np.where(np.isfinite(values), values, np.nan))
             notices += numbers[name].notices
+    asked(n for n in table.notices if n.kind == "mixed_units" and n.columns[0] in columns)
     signs = {name: texts[name].str.endswith("%", na=False) for name in columns if name in texts}
     if any(signed.any() for signed in signs.values()):
         # Beside 92.3%, a bare 91.0 is a percentage too, and a bare 0.91 is a share.
