@@ -228,7 +228,9 @@ def identifies_subjects(
     if kind == "number" and not identifier and not (planned and len(sizes) >= 15):
         return False
     classes = len(np.unique(truth))
-    many = np.sum(sizes > 1) >= max(10, 3 * classes) and (kind == "category" or identifier)
+    # Postcodes and lists of ticked boxes are judged like numbers: telling the class is not enough.
+    worded = kind == "category" and not values[known].head(50).str.fullmatch(r"[\d,]+").all()
+    many = np.sum(sizes > 1) >= max(10, 3 * classes) and (worded or identifier)
     if many and _class_agreement(codes, truth[known]) >= 0.9:
         return True
     if not (identifier or person or coded or kind == "number"):
