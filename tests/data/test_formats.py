@@ -15,6 +15,7 @@ import pytest
 import xlsxwriter
 
 from assess_core.data import limits
+from assess_core.data.reading.columns import find_column
 from assess_core.data.reading.files import ReadOptions, read_table, sheet_names, table_from_frame
 from assess_core.data.roles.dataset import make_dataset
 from assess_core.errors import AssessError
@@ -151,13 +152,21 @@ ARFF = r"""% a comment
 def test_arff_quoting_comments_dates_and_sparse_rows():
     table = read_table(ARFF.encode())
     np.testing.assert_array_equal(table.frame["leaf size"], [1.7, np.nan, 3, 0, 2])
-    assert table.frame["note"][0] == "one, 'two' 50%"
+    assert table.frame["note"][0] == "one, 'two'\n50%"
     assert table.frame.loc[0, ["seen", "sown"]].tolist() == [
         pd.Timestamp(2024, 2, 1, 9, 30),
         pd.Timestamp(2024, 1, 5, 10),
     ]
     assert table.frame["class"].tolist() == [">50K", "it's, ok", "007", ">50K", "NA"]
-    assert [notice.kind for notice in table.notices] == ["weights"]
+    assert table.frame[table.declared_weight].tolist() == [1, 2, 1, 1, 1]
+    assert [find_column(table, place, setting="") for place in (1, -1)] == ["leaf size", "class"]
+    assert table.notices == ()
+
+
+def test_arff_strings_stay_as_they_are_written():
+    assert arff_column("string", "007", "1.10", "1.1", "8") == ["007", "1.10", "1.1", "8"]
+    assert arff_column("string", "2024-01-05", "2024-01-06") == ["2024-01-05", "2024-01-06"]
+    assert arff_column("string", "NA", "us", "US", "us") == ["NA", "us", "US", "us"]
 
 
 @pytest.mark.parametrize(
@@ -168,6 +177,7 @@ def test_arff_quoting_comments_dates_and_sparse_rows():
         ("note string", "note relational", "relational"),
         ("01.02.2024", "soon", "“seen”"),
         ("@data", "", "Line 10"),
+        ("{2}", "{-2}", "Line 12 .*weight"),
         ("4 007}", "4 7}", "Line 13 .*“class” the value “7”.*declared"),
         ("2024-01-05T10", "5 January, 10", "Line 10"),
     ],

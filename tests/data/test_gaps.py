@@ -8,8 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 from assess_core.cli import assess
+from assess_core.data.model import Roles
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
+from assess_core.data.roles.dataset import make_dataset
+from assess_core.errors import AssessError
 
 
 def read(columns, **options):
@@ -29,29 +32,59 @@ def test_a_mark_can_apply_to_one_column(missing):
 
 def test_a_mark_for_an_unknown_column_is_pointed_out_unless_it_is_a_cell():
     columns = {"age": [20, 99], "note": ["a=b", "c"]}
-    assert "no column “aeg”" in read(columns, missing="aeg=99").notices[0].text
+    assert "no column “pulse”" in read(columns, missing="pulse=99").notices[0].text
+    with pytest.raises(AssessError, match="no column “aeg”") as question:
+        read(columns, missing="aeg=99")
+    assert read(columns, **question.value.choices[0].settings).frame["age"].count() == 1
     table = read(columns, missing="a=b")
     assert (table.frame["note"].count(), table.notices) == (1, ())
 
 
 @pytest.mark.parametrize(
-    ("values", "remedy"),
+    ("values", "codes"),
     [
-        ([*range(150, 300, 5), -999], "x=-999"),
-        ([*range(0, 90_000, 3000), -99], "x=-99"),
-        ([*range(18, 90), 998, 999], "x=998;x=999"),
-        ([1, 2, 3, 4, 9] * 5, "x=9"),
+        (range(150, 300, 5), [-999]),
+        (range(0, 90_000, 3000), [-99]),
+        (range(-30, 30), [-999, 9999]),
+        (range(18, 90), [998, 999]),
+        (range(18, 70), [99] * 8),
+        (range(18, 90), [-1]),
+        (range(40), [-1] * 5),
+        ([1, 2, 3, 4] * 5, [9] * 5),
+        ([0, 1] * 9, [-9] * 2),
     ],
 )
-def test_a_code_far_from_the_other_values_is_serious_and_its_remedy_works(values, remedy):
-    (notice,) = read({"x": values}, totals_row="keep").notices
-    assert notice.serious
-    assert f"“{remedy}”" in notice.text
-    assert not read({"x": values}, missing=remedy).notices
+def test_a_code_apart_from_the_other_values_is_a_gap_until_that_is_undone(values, codes):
+    columns = {"x": [*codes, *values]}
+    for table in (read(columns), table_from_frame(pd.DataFrame(columns))):
+        assert table.frame["x"].dropna().tolist() == list(values)
+        assert table.written["x"].tolist() == list(map(str, columns["x"]))
+    (undo,) = table.notices[0].choices
+    kept = read(columns, **undo.settings)
+    assert (kept.frame["x"].tolist(), kept.notices) == (columns["x"], ())
+
+
+def test_one_line_speaks_for_all_the_columns_that_are_inputs():
+    scale = [1, 2, 3, 4, 9] * 6
+    frame = pd.DataFrame({"a": scale[::-1], "b": sorted(scale), "c": scale[::-1], "y": scale})
+    data = make_dataset(table_from_frame(frame), Roles(exclude=("c",)))
+    assert [n.columns for n in data.notices if n.kind == "missing_code"] == [("a", "b")]
 
 
 @pytest.mark.parametrize(
-    "values", [[*range(60, 100)] * 3, [*range(-999, 999, 7)], [*range(10)] * 3, [88, 99, 999] * 3]
+    "values",
+    [
+        [*range(60, 100)] * 3,
+        [*range(-999, 999, 7)],
+        [*range(10)] * 3,
+        [88, 99, 999] * 3,
+        [-1, 1] * 9,
+        [-1, 0, 1, 2] * 9,
+        [*range(-1, 30)] * 4,
+        [92, 95, 99] * 9,
+        [*range(40), 99],
+        [0] * 20 + [*range(80, 140)],
+    ],
 )
 def test_ordinary_values_are_no_codes(values):
     assert not read({"x": values}).notices

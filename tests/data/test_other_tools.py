@@ -45,6 +45,11 @@ def test_nested_json_is_spread_over_columns():
     assert "“chat”" in table.notices[0].text
 
 
+def test_a_key_that_the_first_record_lacks_keeps_its_place():
+    rows = [{"b": 1, "y": "no"}, {"a": 1, "b": 2, "y": "yes"}, {"b": 3, "c": 4, "y": "no"}]
+    assert list(read_table(JSON_FORMS["lines"](rows).encode()).frame) == ["a", "b", "c", "y"]
+
+
 @pytest.mark.parametrize(
     ("text", "says"),
     [
@@ -103,9 +108,10 @@ def test_spss_labels_and_missing_codes(tmp_path):
     assert table.frame["ill"][:4].fillna("").tolist() == ["no", "yes", "", "yes"]
     assert table.frame[["mood", "seen"]].to_dict() == frame[["mood", "seen"]].to_dict()
     assert [(n.kind, n.columns) for n in table.notices] == [
-        ("missing_code", ("age",)),
         ("value_labels", ()),
+        ("missing_code", ("age",)),
     ]
+    assert table.frame["age"].dropna().tolist() == list(range(30, 49))
     coded = read_table(path, options=ReadOptions(value_labels="codes", missing="age=0"))
     np.testing.assert_array_equal(coded.frame["ill"][:4], [0, 1, np.nan, 1])
     assert (coded.frame["age"].count(), coded.notices) == (19, ())
@@ -139,6 +145,20 @@ def test_oranges_header_gives_types_and_roles(header):
         "ward": list("1212"),
     }
     assert (table.declared_target, table.declared_unused, table.notices) == ("y", ("id",), ())
+
+
+def test_oranges_flags_before_the_names_give_types_and_roles():
+    table = read_table(b"mS#id,cD#y,C#x,D#ward,w#n,age\np,yes,1.5,1,2,30\nq,no,~,2,5,41\n")
+    assert list(table.frame) == ["id", "y", "x", "ward", "n", "age"]
+    assert (table.kinds["x"], table.kinds["ward"]) == ("number", "category")
+    assert (table.declared_target, table.declared_unused) == ("y", ("id", "n"))
+    assert table.declared_weight == "n"
+    assert list(read_table(b"C#skill,ID#,y\n1,2,a\n3,4,b\n").frame) == ["C#skill", "ID#", "y"]
+
+
+def test_oranges_weight_column_is_declared():
+    table = read_table(b"n\tx\ty\nc\tc\td\nweight\t\tclass\n2\t1\ta\n999\t2\tb\n1\t3\ta\n")
+    assert table.frame[table.declared_weight].tolist() == [2, 999, 1]
 
 
 def test_letters_in_an_ordinary_table_are_no_orange_header():

@@ -37,7 +37,7 @@ def lines(inputs):
 
 
 def test_every_option_is_described_once():
-    assert [setting.field for setting in READ_SETTINGS] == list(vars(ReadOptions()))
+    assert sorted(setting.field for setting in READ_SETTINGS) == sorted(vars(ReadOptions()))
 
 
 LAYOUTS = {
@@ -347,9 +347,9 @@ def test_a_timestamp_keeps_its_local_time_and_its_place_among_other_zones():
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp932"])
 def test_another_encoding_is_refused_until_it_is_chosen(encoding):
     data = "x,y\n1,日本語\n2,b\n".encode(encoding)
-    with pytest.raises(AssessError, match=r"UTF-8.*cp1252.*cp932.*utf-16") as caught:
+    with pytest.raises(AssessError, match="not UTF-8") as caught:
         read_table(data)
-    assert caught.value.setting == "encoding"
+    assert {"encoding": encoding.removesuffix("-le")} in [c.settings for c in caught.value.choices]
     assert read_table(data, options=ReadOptions(encoding=encoding)).frame["y"][0] == "日本語"
 
 

@@ -49,7 +49,7 @@ def _is_code(
         return True
     if code >= -2 and low == 0:  # a scale or a difference may run on below 0
         return bool(heaped and len(others) > 10)
-    return bool(len(others) > 2 or code < -2) and bool(recurs or low - code > span / 2)
+    return bool(len(others) > 2 or code < -2) and bool(recurs or low - code > span / 5)
 
 
 def find_codes(values: NDArray[np.float64], new: NDArray[np.float64] | None = None) -> list[float]:
