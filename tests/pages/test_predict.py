@@ -61,3 +61,14 @@ def test_a_links_visitor_cannot_train(tmp_path, monkeypatch):
     visitor.app.run()
     assert "A shared study cannot train" in visitor.open("predict").text
     assert not visitor.app.get("file_uploader")
+
+
+def test_rows_on_another_scale_wait_for_an_answer():
+    visitor = Visitor()
+    runs.file_result(visitor.visit, ac.evaluate("iris", learners="lda", scheme=ac.KFold(2)))
+    visitor.open("predict").upload(FLOWERS.iloc[:20, :4] * 10)
+    assert "another scale" in visitor.text
+    assert "Train and predict" not in [button.label for button in visitor.app.button]
+    control = next(each for each in visitor.app.selectbox if "unlike" in each.label)
+    control.select_index(2).run()
+    assert "Of the 20 rows" in visitor.click("Train and predict").finish("predict").text

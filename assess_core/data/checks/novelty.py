@@ -1,4 +1,4 @@
-"""Values of new rows that training did not prepare a model for."""
+"""Values of new rows or of a test file that training did not prepare a model for."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,6 +13,7 @@ FAR = 0.5  # beyond the training values, as a share of their range
 _SERIOUS_SHARE = 0.2  # of the new rows
 _MOST_QUOTED = 5
 _TAIL, _BY_CHANCE = 0.025, 1e-6
+_FEWEST_KNOWN = 10  # fewer training values show neither a range nor all the categories
 
 
 def _written(value: float | pd.Timestamp) -> str:
@@ -48,7 +49,9 @@ def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[
     sizes, unseen = known.value_counts(), new[~new.isin(known.unique())]
     words = unseen.value_counts().index[:_MOST_QUOTED].tolist()
     # As many rows are expected to bring a new category as had one of their own in training.
-    share = len(unseen) / len(new) - (sizes == 1).sum() / len(known)
+    expected, share = (sizes == 1).sum() / len(known), len(unseen) / len(new)
+    if bdtrc(len(unseen) - 1, len(new), expected) > _BY_CHANCE:
+        return []
     pairs = [(a.casefold(), b.casefold()) for a in words for b in sizes.index[:_MOST_QUOTED]]
     shortened = any((a.startswith(b) or b.startswith(a)) and (a + b).isalpha() for a, b in pairs)
     coded = all(a.isdigit() != b.isdigit() for a, b in pairs)
@@ -76,7 +79,7 @@ def check_likeness(
     doubts = {}
     for name in new:
         values, known = new[name].dropna(), training[name].dropna()
-        if values.empty or known.empty:
+        if values.empty or len(known) < _FEWEST_KNOWN:
             continue
         if kinds[name] == "number" and _other_scale(values, known):
             doubts[name] = (

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -21,6 +20,7 @@ _DIGITS = [
     *(9, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
 ]
 _USUAL = sorted([*_DIGITS, *(-code for code in _DIGITS), -8, -7, -2, -1])
+_ANY_USUAL = frozenset(_USUAL)
 _NO_ANSWER = re.compile(
     r"missing|unknown|refus|declined|skipped|inapplicable|prefer not|(do ?n.?t|not) know"
     r"|no (answer|response|data)|not (applicable|answered|asked|stated|available|recorded|measured)"
@@ -55,7 +55,7 @@ def _is_code(
 def find_codes(values: NDArray[np.float64], new: NDArray[np.float64] | None = None) -> list[float]:
     """The usual codes that stand apart from these values: their own, or those of `new` rows."""
     holder = values if new is None else new
-    if not np.isin([np.fmin.reduce(holder), np.fmax.reduce(holder)], _USUAL).any():
+    if _ANY_USUAL.isdisjoint((np.fmin.reduce(holder), np.fmax.reduce(holder))):
         return []
     numbers, sizes = np.unique(holder[np.isin(holder, _USUAL)], return_counts=True)
     # One new row with a code is read as it would be among many.
@@ -70,8 +70,8 @@ def find_codes(values: NDArray[np.float64], new: NDArray[np.float64] | None = No
 
 def labelled_codes(labels: Mapping[str, str]) -> list[float]:
     """The numbers to which a file gives a label such as "refused"."""
-    codes = [code for code, label in labels.items() if _NO_ANSWER.search(label)]
-    return pd.to_numeric(pd.Series(codes), errors="coerce").dropna().astype(float).tolist()
+    codes = (code for code, label in labels.items() if _NO_ANSWER.search(label))
+    return [float(code) for code in codes if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", code)]
 
 
 def without_codes(
@@ -79,7 +79,7 @@ def without_codes(
 ) -> TypedColumn:
     """Turn the codes into gaps. Their text stays in `written`, so a class called 9 is not lost."""
     if not codes or not (coded := column.values.isin(codes)).any():
-        return replace(column, codes=tuple(codes))
+        return replace(column, codes=tuple(codes)) if codes else column
     shown = tuple(map(number_text, sorted(column.values[coded].unique().tolist())))
     text = (
         f"In the column {quote(name)}, {listing(shown)} {agree(len(shown), 'was', 'were')} taken "

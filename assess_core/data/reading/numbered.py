@@ -1,5 +1,7 @@
 """Digits that name a category and measure nothing: postcodes, and lists of ticked boxes."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -8,6 +10,7 @@ from assess_core.data.phrases import quote
 from assess_core.errors import Choice, Notice
 
 _FEW = 31
+_FRACTION = re.compile(r"-?\d+\.\d")
 
 
 def _padded_code(different: list[str], rows: int) -> str | None:
@@ -32,6 +35,8 @@ def _ticked_boxes(different: list[str]) -> str | None:
 
 def numbered_category_notice(name: str, cells: pa.Array) -> Notice | None:
     """Say why a column that could be read as numbers holds categories, if it does."""
+    if _FRACTION.match(cells[0].as_py() or ""):  # a quick end for most columns of a wide table
+        return None
     if not pc.match_substring_regex(sample_cells(cells), r"^0\d+$|^\d\d?(,\d\d?)+$").true_count:
         return None
     distinct = without_number_gaps(cells.unique()).drop_null()
