@@ -169,6 +169,11 @@ def test_a_gap_or_a_typo_is_a_row_and_a_blank_line_is_not(tmp_path, text, rows):
     assert len(ac.predict(evaluated("lda:only=age"), saved(tmp_path, text)).frame) == rows
 
 
+def test_a_row_of_units_is_not_scored(run, tmp_path):
+    new = saved(tmp_path, "age,spend,region\nyears,EUR,\n40,2,north\n50,3,east\n")
+    assert ac.predict(run, new).frame["age"].tolist() == ["40", "50"]
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers(run, tmp_path):
     text = 'id,=cmd,age,spend,region,sum\n007,=1+1,40,-2.5,@x,"-1,5"\n010,-A1,50,3,north,+B2\n'
     prediction = ac.predict(run, saved(tmp_path, text))

@@ -96,7 +96,7 @@ def _new_rows(
     )
     if isinstance(new, Source) and "file" in new.origin:  # its cells have been cleaned
         return _new_rows(plan, needed, new.origin["file"], name, new.table.options)
-    settled = options_like(plan.table, options)
+    settled = options_like(plan.table, options, needed)
     if isinstance(new, pd.DataFrame):
         raw, origin = read_frame(new), {"frame": "new"}
     elif isinstance(new, bytes) or (isinstance(new, str | Path) and not is_bundled(new)):

@@ -107,7 +107,8 @@ def other_units(units: pd.Series, unit: str) -> list[str]:
 def as_shares(values: pd.Series, units: pd.Series, largest: float) -> pd.Series:
     """Beside percentages up to `largest`, a bare 12 is 12% too, and a bare 0.12 is a share."""
     bare = values[units == ""].abs()
-    points = bare.max() > max(1, 1.5 * largest) or (bare % 1 == 0).all()
+    whole = (bare % 1 == 0).all() and (bare.max() > 1 or len(bare) == values.count())
+    points = whole or bare.max() > max(1, 1.5 * largest)
     return values.mask(units == "", np.round(values / 100, 14)) if points else values
 
 

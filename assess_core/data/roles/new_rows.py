@@ -34,9 +34,11 @@ class NewRows:
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
-def options_like(training: Table, options: ReadOptions) -> ReadOptions:
+def options_like(training: Table, options: ReadOptions, needed: list[str]) -> ReadOptions:
     """A few rows cannot show whether they start with names or units, so training decides."""
     second_row = any(each.kind in ("units_row", "two_header_rows") for each in training.notices)
+    # In a single column of numbers, a word in the first row is as likely to be a slip.
+    second_row |= sum(training.kinds[name] == "number" for name in needed) > 1
     header = "no" if is_unnamed(training) else "yes"
     return replace(
         options,
