@@ -13,10 +13,10 @@ from assess_core.experiment.final import FinalPlan, final_plan
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan
 from assess_core.findings.prediction import Prediction, default_learner, plan_behind
-from assess_core.output.exports.scored_rows import ROW_FORMATS, rows_bytes, rows_export
+from assess_core.output.exports.scored_rows import ROW_FORMATS, check_rows, rows_bytes
 from assess_core.output.files import file_stem
 from assess_core.output.sections.section import View
-from pages._shared import files, results, runs, sections, shell, ui, visit, widgets
+from pages._shared import decisions, files, results, runs, sections, shell, ui, visit, widgets
 from pages._shared.visit import Upload, Visit
 
 shell.enter()
@@ -52,18 +52,19 @@ def read(upload: Upload, plan: Plan, learner: str) -> FinalPlan | None:
     try:
         with st.spinner("Reading the file…"):
             final = upload.cache.get(SLOT, (plan, learner, ReadOptions(**reading)), make)
-        upload.pressing |= {notice.setting or "" for notice in final.new.notices}
+        upload.pressing |= {n.setting or "" for n in final.new.notices if not n.choices}
     except AssessError as error:
-        ui.say(str(error), "error")
-        upload.pressing |= {error.setting or ""}
+        decisions.problem(error, upload.settings)
+        upload.pressing |= set() if error.choices else {error.setting or ""}
+    decisions.chosen(upload.settings)
     return final
 
 
-def offer_run(final: FinalPlan) -> None:
+def offer_run(final: FinalPlan, upload: Upload) -> None:
     def keep(_: Visit, outcomes: list[Any]) -> None:
         entry.settings["scored"] = outcomes[0]
 
-    ui.notices(final.new.notices)
+    decisions.notices(final.new.notices, upload.settings)
     busy, icon = owner.job is not None, ":material/play_arrow:"
     if st.button("Train and predict", type="primary", icon=icon, disabled=busy):
         runs.start([final], keep, replaces=False)
@@ -76,7 +77,11 @@ def downloads(view: View) -> None:
     stem = file_stem(PureWindowsPath(prediction.scored.plan.new.name).stem)
     with st.container(horizontal=True):
         for place, each in enumerate(ROW_FORMATS.values()):
-            if each.holds(rows_export(prediction, each)):
+            try:
+                check_rows(prediction.scored.plan, each)
+            except AssessError as error:
+                ui.say(str(error), "note")
+            else:
                 st.download_button(
                     f"Download as {each.title}", partial(rows_bytes, prediction, each),
                     f"{stem}-scored{each.suffix}", on_click="ignore", icon=":material/download:",
@@ -112,7 +117,7 @@ def use() -> None:
     else:
         entry.settings.pop("scored", None)  # the report must not tell of another learner or file
         if final:
-            offer_run(final)
+            offer_run(final, held[0])
     files.reading_controls(held[0])
 
 

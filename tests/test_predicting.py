@@ -169,6 +169,11 @@ def test_a_gap_or_a_typo_is_a_row_and_a_blank_line_is_not(tmp_path, text, rows):
     assert len(ac.predict(evaluated("lda:only=age"), saved(tmp_path, text)).frame) == rows
 
 
+def test_a_row_of_units_is_not_scored(run, tmp_path):
+    new = saved(tmp_path, "age,spend,region\nyears,EUR,\n40,2,north\n50,3,east\n")
+    assert ac.predict(run, new).frame["age"].tolist() == ["40", "50"]
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers(run, tmp_path):
     text = 'id,=cmd,age,spend,region,sum\n007,=1+1,40,-2.5,@x,"-1,5"\n010,-A1,50,3,north,+B2\n'
     prediction = ac.predict(run, saved(tmp_path, text))
@@ -287,3 +292,12 @@ def test_the_command_refuses_before_it_trains(command, tmp_path, monkeypatch, ne
     result = command(out=out)
     assert result.exit_code == 2 and said in result.stderr
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_final_model_learns_nothing_from_a_test_file():
+    table = ac.read("credit").frame
+    train, test, new = table[:600], table[600:900], table[900:]
+    relabelled = test.assign(**{"class": test["class"].to_numpy()[::-1]})
+    runs = [ac.evaluate(train, learners="lda", test_data=each) for each in (test, relabelled)]
+    one, other = (ac.predict(run, new) for run in runs)
+    assert one.frame.equals(other.frame) and one.to_dict()["training_rows"] == 600

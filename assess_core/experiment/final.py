@@ -1,6 +1,7 @@
 """The final model: one learner, trained on all the rows of an experiment, scoring new rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from assess_core.cache import cached_property
+from assess_core.data.cells import lookup, squeeze
 from assess_core.data.fingerprints import fingerprint
 from assess_core.data.options import ReadOptions
 from assess_core.data.reading.files import read_cells
 from assess_core.data.reading.frames import read_frame
+from assess_core.data.reading.stages import RawTable
 from assess_core.data.roles.new_rows import NewRows, make_new_rows, options_like
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import LearnerResult
@@ -37,7 +40,7 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class FinalPlan(Plan):
-    """One split that trains on every row, so it is tuned, queued and cancelled like any other."""
+    """One split that trains on all but a test file, and is tuned and queued like any other."""
 
     new: NewRows = field(kw_only=True)
 
@@ -45,9 +48,13 @@ class FinalPlan(Plan):
     def split_count(self) -> int:
         return 1
 
+    @property
+    def training_size(self) -> int:
+        return self.dataset.test_start or len(self.dataset.truth)
+
     @cached_property
     def splits(self) -> list[Split]:
-        return [Split.holding_out(np.zeros(0, np.intp), len(self.dataset.truth))]
+        return [Split.holding_out(np.zeros(0, np.intp), self.training_size)]
 
     @cached_property
     def training_data(self) -> TrainingData:
@@ -72,6 +79,16 @@ class FinalPlan(Plan):
         return Scored(self, result)
 
 
+def _read_cells(new: str | Path | bytes, needed: list[str], options: ReadOptions) -> RawTable:
+    """In a file of one column, a comma or a space is part of the cell."""
+    if len(needed) == 1 and not options.separator:
+        with suppress(AssessError):
+            whole = read_cells(new, replace(options, separator="none"))
+            if lookup(needed[0], map(squeeze, whole.names)):
+                return whole
+    return read_cells(new, options)
+
+
 def _new_rows(
     plan: Plan, needed: list[str], new: Data | bytes, name: str, options: ReadOptions
 ) -> NewRows:
@@ -83,17 +100,19 @@ def _new_rows(
     )
     if isinstance(new, Source) and "file" in new.origin:  # its cells have been cleaned
         return _new_rows(plan, needed, new.origin["file"], name, new.table.options)
-    settled = options_like(plan.table, options)
+    settled = options_like(plan.table, options, needed)
     if isinstance(new, pd.DataFrame):
         raw, origin = read_frame(new), {"frame": "new"}
     elif isinstance(new, bytes) or (isinstance(new, str | Path) and not is_bundled(new)):
-        raw = read_cells(new, settled)
+        raw = _read_cells(new, needed, settled)
     else:
         source = as_source(new)
         raw, origin, name = read_frame(source.frame), dict(source.origin), source.table.name
     name = name or (Path(new).name if isinstance(new, str | Path) else "the new table")
     rows = make_new_rows(raw, settled, plan.table, plan.dataset, needed, name=name, origin=origin)
-    return replace(rows, frame=new.copy()) if isinstance(new, pd.DataFrame) else rows
+    if isinstance(new, pd.DataFrame):
+        return replace(rows, frame=new.iloc[: len(rows.cells)].copy())
+    return rows
 
 
 def final_plan(

@@ -53,6 +53,7 @@ class Prediction:
     frame : DataFrame
         The new rows in their order, with all their columns, then ``predicted`` and a
         ``probability_<class>`` for each class. A file's own cells are text, as they were written.
+        A row of totals has no prediction.
     learner : str
     threshold : float or None
         The score from which a row was called positive, if there is a cut-off.
@@ -141,7 +142,8 @@ class Prediction:
         if result.scores is not None:
             word = "probability" if result.probabilities else "score"
             added |= {f"{word}_{name}": result.scores[:, at] for at, name in enumerate(classes)}
-        return pd.DataFrame(added)
+        scored = self.scored.plan.new.scored
+        return pd.DataFrame(added, np.flatnonzero(scored)).reindex(range(len(scored)))
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
@@ -178,7 +180,7 @@ class Prediction:
     def _marks(self) -> str:
         new, counts = self.scored.plan.new, self.counts
         positive = self._cutoff.label if self._cutoff else self.findings.positive
-        rows = f"the {count(len(new.cells), 'row')} of {new.name}"
+        rows = f"the {count(len(new.inputs), 'row')} of {new.name}"
         if positive is not None:
             return f"{self.learner} marks {counts[positive]:,} of {rows} as {quote(positive)}."
         commonest = sorted(filter(counts.get, counts), key=lambda name: -counts[name])
@@ -189,9 +191,8 @@ class Prediction:
     def training_text(self) -> str:
         plan, search = self.scored.plan, self.scored.result.search
         data = plan.dataset
-        tables = f"{data.name} and its test file" if data.test_start else data.name
         tuned = f" Tuning on them chose {search.labels[search.chosen[0]]}." if search else ""
-        return f"It was trained on all {count(len(data.truth), 'row')} of {tables}.{tuned}"
+        return f"It was trained on all {count(plan.training_size, 'row')} of {data.name}.{tuned}"
 
     @property
     def cutoff_text(self) -> str:
@@ -246,7 +247,7 @@ class Prediction:
         return {
             "learner": self.learner,
             "tuned": dict(search.candidates[search.chosen[0]]) if search else {},
-            "training_rows": len(self.scored.plan.dataset.truth),
+            "training_rows": self.scored.plan.training_size,
             "rows": len(self._predicted),
             "predicted": self.counts,
             "positive": self.findings.positive,

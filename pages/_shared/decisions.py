@@ -13,7 +13,7 @@ from assess_core.data.phrases import agree, count
 from assess_core.errors import AssessError, Choice, Notice, merged
 from assess_core.output.sections.notes import foremost
 from pages._shared import freeing, ui
-from pages._shared.choices import CHOSEN
+from pages._shared.choices import CHOSEN, TEST_FILE
 from pages._shared.visit import copied
 
 Settings = dict[str, Any]
@@ -27,10 +27,9 @@ def choose(settings: Settings, choice: Choice) -> None:
     if "target" in changes:
         changes |= {"truth": changes["target"], "positive": None}
     if reading := {name: v for name, v in choice.settings.items() if name in _READING}:
-        before = settings.get("reading", {})
-        marks = [before.get("missing"), reading.get("missing")]
-        reading["missing"] = ReadOptions(missing=marks).missing  # type: ignore[arg-type]
-        changes["reading"] = before | reading
+        changes["reading"] = settings.get("reading", {}) | reading
+        for test_file in settings.get(TEST_FILE, ()):  # as the command's flags hold for both
+            test_file.settings.setdefault("reading", {}).update(reading)
     earlier = {name: copied(settings.get(name)) for name in changes}
     settings.update(changes)
     about = ", ".join(each for v in choice.settings.values() for each in _names(v))
@@ -49,12 +48,19 @@ def _take_back(settings: Settings) -> None:
             del settings[name]
 
 
-def buttons(offered: Sequence[Choice], key: str, then: Callable[[Choice], object]) -> None:
+def buttons(
+    offered: Sequence[Choice], key: str, then: Callable[[Choice], object], icon: str | None = None
+) -> None:
     """A label is Markdown, so the user's own names stand beside the button."""
     for place, choice in enumerate(offered):
         own = f"choice {place} of {key}"
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
-            st.button(choice.label, key=own, on_click=freeing.callback(own, partial(then, choice)))
+            st.button(
+                choice.label,
+                key=own,
+                icon=icon,
+                on_click=freeing.callback(own, partial(then, choice)),
+            )
             if choice.about:
                 st.text(choice.about)
 
@@ -64,7 +70,7 @@ def line(
 ) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ui.say(text, tone)
-        buttons(offered, key, then)
+        buttons(offered, key, then, ":material/undo:")
 
 
 def problem(error: AssessError, settings: Settings, place: str = "") -> None:

@@ -162,11 +162,11 @@ def source_of(upload: Upload) -> Source | None:
     try:
         with st.spinner("Reading the file…"):
             source = _read_with_choices(upload)
-        upload.pressing |= {notice.setting or "" for notice in source.table.notices}
+        upload.pressing |= {n.setting or "" for n in source.table.notices if not n.choices}
         _inheritance(upload)
     except AssessError as error:
         decisions.problem(error.after(f"{upload.name}: "), upload.settings, "reading")
-        upload.pressing |= {error.setting or ""}
+        upload.pressing |= set() if error.choices else {error.setting or ""}
     decisions.chosen(upload.settings)
     reading_controls(upload)
     return source
@@ -187,7 +187,9 @@ def reading_controls(upload: Upload) -> None:
 
 def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:
     """Put in view a reading control that a check further down the page has turned out to need."""
-    needed = {setting.field for setting in READ_SETTINGS} & {each.setting or "" for each in later}
+    needed = {setting.field for setting in READ_SETTINGS} & {
+        e.setting or "" for e in later if not e.choices
+    }
     if not needed <= upload.pressing:
         upload.pressing |= needed
         st.rerun()

@@ -7,6 +7,7 @@ import streamlit as st
 
 from assess_core.errors import AssessError, Choice
 from assess_core.findings.question import Question
+from assess_core.output.sections.blocks import Tone
 from pages._shared import decisions, runs, ui, visit, workspace
 
 _QUESTION = {entry.name for entry in fields(Question)}
@@ -25,10 +26,13 @@ def _undo(choice: Choice) -> None:
         st.session_state[_AGAIN] = True
 
 
-def line(text: str, tone: str, offered: Sequence[Choice]) -> None:
+def line(text: str, tone: Tone, offered: Sequence[Choice]) -> None:
     """A choice about the data needs the table and the settings that gave this result."""
     owner = visit.current()
     entry = owner.current
+    if st.session_state.page == "predict":  # these are about the new file
+        ui.say(text, tone)
+        return
     remade = entry and entry.signature and entry.signature == workspace.signature(owner)
     usable = [each for each in offered if each.settings and (remade or _is_of_question(each))]
     decisions.line(text, tone, usable, text, _undo)

@@ -9,7 +9,7 @@ from assess_core.data.checks.inputs import is_id_name, is_subject_name
 from assess_core.data.checks.settling import Draft
 from assess_core.data.limits import MAX_CELLS, MAX_ROWS
 from assess_core.data.phrases import count, quote
-from assess_core.data.reading.columns import codes_of, name_words, plainly_called
+from assess_core.data.reading.columns import codes_of, name_words, plainly_called, with_codes_kept
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -79,7 +79,7 @@ def _count_column(table: Table, free: list[str]) -> str | None:
 
 def counted_rows(draft: Draft) -> Iterator[Notice]:
     """Let declared weights, or the counts of a table of combinations, count."""
-    table, roles = draft.table, draft.roles
+    table, roles = with_codes_kept(draft.table, draft.table.gap_codes), draft.roles
     if roles.count is not None:
         return
     stated = {roles.target, *roles.exclude, *roles.include}
@@ -103,6 +103,7 @@ def counted_rows(draft: Draft) -> Iterator[Notice]:
 
 def cases_of(table: Table, name: str) -> NDArray[np.intp]:
     """How many cases each row stands for."""
+    table = with_codes_kept(table, [name])
     if not _are_counts(table, name):
         raise _no_counts(name)
     values, most = table.frame[name].to_numpy(), min(MAX_ROWS, MAX_CELLS // len(table.kinds))

@@ -13,6 +13,8 @@ from assess_core.data.reading.columns import codes_of, name_words
 from assess_core.data.table import Kind
 from assess_core.errors import Choice, Notice
 
+_ALIKE, _VERY_ALIKE = 0.5, 0.9  # the measurements' intraclass correlation
+
 
 def _class_agreement(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
     """How far rows with the same code share a class: 0 as by chance, 1 always."""
@@ -74,24 +76,26 @@ def identifies_subjects(
         return False
     if sizes.max() > len(codes) / 3:
         return False
-    coded = kind == "category" and all(re.search(r"\d$", text) for text in values[known].head(50))
+    coded = kind == "category" and all(
+        re.search(r"[^\W\d].*\d$", t) for t in values[known].head(50)
+    )
+    digits = kind == "number" or values[known].head(50).str.isdigit().all()
     # A few plain words under "animal" or "customer" are kinds of subject, not subjects.
-    if (person or name_words(name) == ["id"]) and (kind == "number" or coded or len(sizes) >= 10):
+    if (person or name_words(name) == ["id"]) and (digits or coded or len(sizes) >= 10):
         return True
     planned = sizes.max() <= (3 if in_blocks(codes) else 1) * np.median(sizes)
     if kind == "number" and not identifier and not (planned and len(sizes) >= 15):
         return False
-    classes = len(np.unique(truth))
-    many = np.sum(sizes > 1) >= max(10, 3 * classes)
-    many &= kind == "category" or identifier or in_blocks(codes)
-    if many and _class_agreement(codes, truth[known]) >= 0.9:
-        return True
-    if not (identifier or person or coded or kind == "number"):
-        return False
     others = [column[known] for other, column in measurements.items() if other != name]
-    return len(others) >= 2 and _intraclass_correlation(codes, others) >= (
-        0.9 if kind == "number" and not identifier else 0.5
-    )
+    alike = _intraclass_correlation(codes, others)
+    # To tell the class is not enough, or every strong category would name subjects.
+    many = np.sum(sizes > 1) >= max(10, 3 * len(np.unique(truth)))
+    suspect = many and (identifier or coded or in_blocks(codes) or alike >= _ALIKE)
+    if suspect and _class_agreement(codes, truth[known]) >= 0.9:
+        return True
+    if not (identifier or person or coded or digits) or len(others) < 2:
+        return False
+    return alike >= (_VERY_ALIKE if digits and not identifier else _ALIKE)
 
 
 def grouping_notice(candidates: Mapping[str, pd.Series], so: str) -> Notice:

@@ -20,7 +20,7 @@ from assess_core.data.checks.inputs import (
 from assess_core.data.checks.leaks import FEWEST_ROWS, find_leaks
 from assess_core.data.checks.probe import probe_is_right
 from assess_core.data.checks.spells import run_in_spells
-from assess_core.data.checks.subjects import group_codes, grouping_notice, identifies_subjects
+from assess_core.data.checks.subjects import grouping_notice, identifies_subjects
 from assess_core.data.checks.words import tell_of_class
 from assess_core.data.model import Roles
 from assess_core.data.phrases import agree, join, listing, quote
@@ -87,7 +87,7 @@ class Examples:
 
     @cached_property
     def groups(self) -> Codes | None:
-        return group_codes(self.table.frame[self.roles.group]) if self.roles.group else None
+        return split_codes(self.table, name, "group") if (name := self.roles.group) else None
 
     @property
     def related(self) -> Codes | None:

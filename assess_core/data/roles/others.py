@@ -6,6 +6,7 @@ import pandas as pd
 
 from assess_core.data.reading.columns import text_of
 from assess_core.data.roles import holdout
+from assess_core.data.roles.matching import respell
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
@@ -33,7 +34,7 @@ def in_test_file(known: pd.DataFrame, table: Table, test: Table, target: str) ->
         except AssessError:
             return known[name].iloc[:0].reindex(test.frame.index)
         if table.kinds[name] == "category":
-            return holdout.respell(matched.frame[name], known[name])
+            return respell(matched.frame[name], known[name])
         as_text = table.kinds[name] == "number" and known[name].dtype.kind != "f"
         return text_of(matched, name) if as_text else matched.frame[name]
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data.checks.counts import cases_of, counted_rows
+from assess_core.data.checks.inputs import is_id_name, is_subject_name
 from assess_core.data.checks.keys import keys_in_step, matched
 from assess_core.data.checks.label_sets import reordered_labels, with_label_sets
 from assess_core.data.checks.partitions import training_rows, training_rows_of
@@ -23,7 +24,12 @@ from assess_core.data.model import (
     has_folds,
 )
 from assess_core.data.phrases import quote
-from assess_core.data.reading.columns import notices_about, require_columns, with_rows
+from assess_core.data.reading.columns import (
+    notices_about,
+    require_columns,
+    with_codes_kept,
+    with_rows,
+)
 from assess_core.data.roles import directions
 from assess_core.data.roles import prediction_notices as notices
 from assess_core.data.roles.agreement import Codes
@@ -228,6 +234,8 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     whole = unpacked(table)
     require_columns(whole, "the truth and at least one model's predictions")
     stated = under_own_names(whole, roles or PredictionRoles())
+    naming = (name for name in whole.gap_codes if is_id_name(name) or is_subject_name(name))
+    whole = with_codes_kept(whole, [*naming, *stated.describing.values()])
     stated, _, about_rows = settle(
         stated, partial(Draft, whole), keys_in_step, training_rows, counted_rows
     )

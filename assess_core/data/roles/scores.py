@@ -12,6 +12,7 @@ from assess_core.data.fingerprints import as_arrow
 from assess_core.data.model import ScoreTable
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import (
+    asked,
     lookup,
     name_words,
     notices_about,
@@ -79,6 +80,7 @@ def _read_scores(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list
         elif np.isfinite(values := numbers[name].values).sum() > texts[name].count() / 2:
             columns[name] = pd.Series(np.where(np.isfinite(values), values, np.nan))
             notices += numbers[name].notices
+    asked(n for n in table.notices if n.kind == "mixed_units" and n.columns[0] in columns)
     signs = {name: texts[name].str.endswith("%", na=False) for name in columns if name in texts}
     if any(signed.any() for signed in signs.values()):
         # Beside 92.3%, a bare 91.0 is a percentage too, and a bare 0.91 is a share.

@@ -14,6 +14,7 @@ from assess_core.data.model import Dataset
 from assess_core.data.phrases import agree, count, quote
 from assess_core.data.reading.columns import with_rows
 from assess_core.data.roles import holdout, others
+from assess_core.data.roles.matching import respell
 from assess_core.data.roles.targets import Labels, in_terms_of, read_labels, unlabelled_notice
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
@@ -25,7 +26,7 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     if counts := roles.count and lookup(roles.count, test.kinds):
         test = with_rows(test, lines := np.repeat(lines, cases_of(test, counts)))
     described = others.in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
-    test = holdout.match_columns(table, test, [data.target, *data.kinds])
+    test = holdout.match_columns(table, test, [data.target, *data.kinds], inputs=data.kinds)
     labels = read_labels(test, data.target, classes=data.classes, roles=roles)
     labels = in_terms_of(labels, data.classes)
     known = np.flatnonzero(labels.codes >= 0)
@@ -36,7 +37,7 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     )
     added = test.frame[list(data.kinds)].take(known).reset_index(drop=True)
     for name in (name for name, kind in data.kinds.items() if kind == "category"):
-        added[name] = holdout.respell(added[name], data.features[name])
+        added[name] = respell(added[name], data.features[name])
     both = Labels(np.concatenate([data.truth, labels.codes[known]]), labels.names)
     both = both.renamed(both.names)
     new = pd.concat([added, described.take(known).reset_index(drop=True)], axis=1)
