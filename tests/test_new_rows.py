@@ -40,7 +40,12 @@ def test_each_listed_file_is_scored_like_its_plain_twin_or_stopped(case, tmp_pat
         flags = result.stderr.splitlines()[-1].rpartition(": ")[2].split()
         assert predict(train, FOLDER / case["new"], out, *flags).exit_code == 0
         return
-    assert predict(train, FOLDER / case["plain"], plain).exit_code == result.exit_code == 0
+    flags = []
+    if case.get("or_serious") and result.exit_code == 2:
+        assert case["column"] in result.stderr
+        flags = result.stderr.splitlines()[-1].rpartition(": ")[2].split()
+        result = predict(train, FOLDER / case["new"], out, *flags)
+    assert predict(train, FOLDER / case["plain"], plain, *flags).exit_code == result.exit_code == 0
     expected = pd.read_csv(plain)["probability_yes"]
     np.testing.assert_allclose(pd.read_csv(out)["probability_yes"][: len(expected)], expected)
     assert json.loads(result.stdout)["prediction"]["score"]["value"] > case.get("accuracy_above", 0)

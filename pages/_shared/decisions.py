@@ -8,8 +8,9 @@ from typing import Any
 
 import streamlit as st
 
+from assess_core.data.checks.leaks import leak_question
 from assess_core.data.options import ReadOptions
-from assess_core.data.phrases import agree, count
+from assess_core.data.phrases import count
 from assess_core.errors import AssessError, Choice, Notice, merged
 from assess_core.output.sections.notes import foremost
 from pages._shared import freeing, ui
@@ -116,12 +117,4 @@ def asked_first(found: Iterable[Notice]) -> None:
     """Only the user knows when a column is filled in, and here there is someone to ask."""
     for notice in found:
         if notice.kind == "leak":
-            text = notice.text.rpartition(" and w")[0]
-            raise AssessError(
-                f"{text}. If such values are known only once the class is, the scores would be too "
-                "good to be true.",
-                choices=[
-                    Choice(f"Leave {agree(len(notice.columns), 'it', 'them')} out", notice.applied),
-                    *notice.choices,
-                ],
-            )
+            raise leak_question(notice)

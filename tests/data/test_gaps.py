@@ -67,7 +67,7 @@ def test_a_code_apart_from_the_other_values_is_a_gap_until_that_is_undone(values
 def test_one_line_speaks_for_all_the_columns_that_are_inputs():
     scale = [1, 2, 3, 4, 9] * 6
     frame = pd.DataFrame({"a": scale[::-1], "b": sorted(scale), "c": scale[::-1], "y": scale})
-    data = make_dataset(table_from_frame(frame), Roles(exclude=("c",)))
+    data = make_dataset(table_from_frame(frame), Roles(exclude=("c",), include=("a",)))
     assert [n.columns for n in data.notices if n.kind == "missing_code"] == [("a", "b")]
 
 

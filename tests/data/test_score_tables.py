@@ -177,4 +177,5 @@ def test_the_study_and_the_script_repeat_the_decisions(saved, tmp_path):
     ac.write_script(found, tmp_path / "again.py")
     opened = ac.open_study(tmp_path / "s.assess").findings
     again = runpy.run_path(str(tmp_path / "again.py"))["findings"]
-    assert found.leader == "a_loss" and opened.to_dict() == again.to_dict() == found.to_dict()
+    assert found.leader == "a_loss" and opened.to_dict() == found.to_dict()
+    assert again.to_dict() == found.to_dict() | {"notices": []}

@@ -94,10 +94,10 @@ def test_scores_in_two_units_are_not_ranked():
     [(["01040", "10301", "04101"] * 8, 1040), (["1,3", "1", "2", "3", "2,3", "1,2"] * 4, 1.3)],
 )
 def test_postcodes_and_ticked_boxes_are_categories_unless_that_is_undone(cells, number):
-    data = make_dataset(table := read(cells))
+    data = make_dataset(table := read(cells), Roles(include=("x",)))
     assert data.features["x"].tolist() == cells
     (undo,) = next(each.choices for each in data.notices if each.columns == ("x",))
-    assert make_dataset(table, Roles(**undo.settings)).features["x"][0] == number
+    assert make_dataset(table, Roles(include=("x",), **undo.settings)).features["x"][0] == number
 
 
 @pytest.mark.parametrize(

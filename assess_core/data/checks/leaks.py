@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from assess_core.data.checks.probe import balanced_accuracy, balanced_sample, probe_is_right
 from assess_core.data.checks.words import accuracy_of_marks
+from assess_core.data.phrases import agree, listing
 from assess_core.data.reading.columns import codes_of
 from assess_core.data.table import Kind
+from assess_core.errors import AssessError, Choice, Notice
 
 # Balanced accuracy from one column. Petal width in Iris, an honest input, reaches about 0.96.
 _LEAK_ACCURACY = 0.975
@@ -94,3 +96,16 @@ def find_leaks(
         >= _FAR_APART
     )
     return [name for name in suspects if not (far_apart and name in measured)]
+
+
+def leak_question(decision: Notice) -> AssessError:
+    """The decision to leave leaks out, put to the user instead."""
+    names, size = listing(decision.columns), len(decision.columns)
+    return AssessError(
+        f"{names} {agree(size, 'gives', 'each give')} the class away almost without error. If such "
+        "values are known only once the class is, the scores would be too good to be true.",
+        choices=[
+            Choice(f"Leave {agree(size, 'it', 'them')} out", decision.applied),
+            *decision.choices,
+        ],
+    )

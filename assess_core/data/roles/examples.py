@@ -17,7 +17,7 @@ from assess_core.data.checks.inputs import (
     is_saved_index,
     left_out_notices,
 )
-from assess_core.data.checks.leaks import FEWEST_ROWS, find_leaks
+from assess_core.data.checks.leaks import FEWEST_ROWS, find_leaks, leak_question
 from assess_core.data.checks.probe import probe_is_right
 from assess_core.data.checks.spells import run_in_spells
 from assess_core.data.checks.subjects import grouping_notice, identifies_subjects
@@ -156,7 +156,12 @@ def _leaks(found: Examples) -> Iterator[Notice]:
             "class is, add columns that are known before.",
             choices=notice.choices,
         )
-    yield replace(notice, applied={"exclude": leaks})
+    notice = replace(notice, applied={"exclude": leaks})
+    # A fine category, such as a product, may honestly settle the class. A leak restates it.
+    classes = len(np.unique(truth))
+    if all(kinds[n] == "category" and frame[n].nunique() >= 3 * classes for n in leaks):
+        raise leak_question(notice)
+    yield notice
 
 
 def _words(found: Examples) -> Iterator[Notice]:
