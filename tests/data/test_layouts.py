@@ -306,10 +306,10 @@ def test_names_that_fit_either_role_make_the_truth_a_question(names, tmp_path):
 
 
 def test_a_column_that_equals_the_truth_is_no_model_unless_the_user_says_so(tmp_path):
-    columns = {"truth": Y, "a": A, "b": Y}
+    columns = {"truth": Y, "a": A, "checked": Y}
     run = read(columns, tmp_path)
     assert ([each.name for each in run.learners], kinds(run)) == (["a"], ["copy_of_truth"])
-    assert len(read(columns, tmp_path, include="b").learners) == 2
+    assert len(read(columns, tmp_path, include="checked").learners) == 2
     assert len(read({"truth": Y, "a": A, "forest": Y}, tmp_path).learners) == 2
 
 

@@ -165,7 +165,7 @@ def test_dates_and_words_are_shuffled_whole_and_left_out_columns_not_at_all():
             "ill": ill,
         }
     )
-    run = driven(frame, {"lr": "logistic:without=x"}, text="note", dates="seen")
+    run = driven(frame, {"lr": "logistic:without=x"}, text="note", dates="seen", include="note")
     note, seen = ac.summarize(run).importance("lr")
     assert (note.column, seen.column) == ("note", "seen")
     assert note.value == pytest.approx(0.5, abs=0.12)
@@ -224,7 +224,7 @@ def test_a_category_that_separates_has_no_ratio_and_spoils_no_other():
     assert ratios["twice"].value is None and not ratios["twice"].separates
     peer = smf.logit("ill ~ site + age + income + noise", frame[frame.site != "Xian"]).fit(disp=0)
     assert ratios["age"].low == pytest.approx(np.exp(peer.conf_int()[0]["age"]), rel=1e-5)
-    apart = driven(frame.assign(ill=(frame.age > 60).astype(int)))
+    apart = driven(frame.assign(ill=(frame.age > 60).astype(int)), include="age")
     assert all(r.value is None for r in odds_of(ac.summarize(apart), apart.learners[0]))
 
 

@@ -129,7 +129,7 @@ def test_changing_the_positive_class_leaves_probabilities_as_they_are(classes, r
             )
 
 
-def test_a_marker_of_no_known_class_speaks_for_the_positive_one_until_it_is_tied():
+def test_a_clear_marker_keeps_its_class_whichever_is_asked_about():
     table = pd.DataFrame({"truth": np.where(ILL, "ill", "well"), "level": RISK * 40})
     auc = metrics.roc_auc_score(ILL, RISK)
 
@@ -137,7 +137,7 @@ def test_a_marker_of_no_known_class_speaks_for_the_positive_one_until_it_is_tied
         found = ac.summarize(ac.from_predictions(table, **roles), positive=about)
         return pytest.approx(found.score("level", "auc").value)
 
-    assert [asked("ill"), asked("well"), asked("well", lower="level")] == [auc, 1 - auc, auc]
+    assert [asked("ill"), asked("well"), asked("well", lower="level")] == [auc] * 3
     assert asked("well", positive="ill") == auc
     assert asked("ill", positive="well", lower="level") == auc
 

@@ -12,7 +12,7 @@ from assess_core.data.checks.spells import clustering
 from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks
 from assess_core.data.model import Predictions
 from assess_core.data.phrases import count, listing, quote
-from assess_core.data.reading.columns import codes_of
+from assess_core.data.reading.columns import codes_of, plainly_called
 from assess_core.data.roles import names
 from assess_core.data.roles.layout import FEWEST_CHANGES, is_model_name
 from assess_core.data.roles.proposal import Proposal
@@ -20,6 +20,7 @@ from assess_core.errors import AssessError, Choice, Notice
 
 _FEWEST_ROWS = 50  # of fewer, a model may well get all right
 _TRUTH_WORDS = ("label", "class", "target", "truth", "true", "actual", "gold", "outcome", "copy")
+_STAND_IN = r"(?i)[a-x]\d*|new|old|other|best|perfect|oracle"  # what people call their models
 _MANY_ERRORS = 30  # where the next best makes so many, no model makes none
 _MOST_MODELS = 50
 
@@ -32,7 +33,7 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
     if found.roles.models:
         return
     for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
-        named = names.says(name, names.OUTPUT | names.LEARNER)
+        named = names.says(name, names.OUTPUT | names.LEARNER) or re.fullmatch(_STAND_IN, name)
         short = known.sum() < _FEWEST_ROWS and not names.says(name, _TRUTH_WORDS)
         if name in found.roles.include or short or (named and not implausible):
             continue
@@ -47,7 +48,7 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
 
 def _names_models(name: str, values: pd.Series) -> bool:
     """Whether a column is like a list of models, as opposed to an input such as a car's model."""
-    if not values.head(5000).nunique() + (len(values) > 5000) > 1 or values.dtype.kind == "M":
+    if values.dtype.kind in "fM" and not plainly_called([name], tuple(names.MODEL)):
         return False
     if not is_model_name(name) and not names.says(str(values.iloc[0]), names.LEARNER):
         return False
