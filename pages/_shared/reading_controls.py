@@ -114,8 +114,13 @@ def models(
         if every:
             names = {number: each["name"] for number, each in enumerate(every)}
             place = widgets.select("Columns of the model", names, screen, "model")
-            st.button("Remove it", on_click=remove, disabled=len(every) < 2)
-        st.button("Add a model", on_click=add)
+            st.button(
+                "Remove it",
+                f"remove model {id(settings)}",
+                on_click=remove,
+                disabled=len(every) < 2,
+            )
+        st.button("Add a model", f"add model {id(settings)}", on_click=add)
     if not every:
         return
     model, numbers = every[place], [name for name in others if table.kinds[name] == "number"]

@@ -82,7 +82,9 @@ def test_every_scheme_reaches_every_page(key):
 
 def test_rows_in_spells_are_validated_on_later_ones_until_the_user_shuffles_them():
     table = pd.read_csv(Visitor.INPUTS.parent / "cases" / "reports" / "rows_in_time.csv")
-    visitor = quickly(with_file(table))
+    visitor = with_file(table)
+    visitor.visit.part("experiment")["learners"] = [{"kind": "lda"}]
+    visitor.open("experiment")
     assert "validating on the last 30%" in visitor.click("Run").finish().text
     assert "5-fold cross-validation" in visitor.click("Shuffle the rows").finish().text
     assert "no longer match" not in visitor.text
@@ -149,7 +151,9 @@ def test_a_leak_is_asked_about_before_any_run_and_a_type_can_be_changed():
 
 def test_predictions_reach_every_page_and_a_threshold_carries_over():
     table = predictions()
-    visitor = with_file(table).click("Judge the predictions").open("summary")
+    visitor = (
+        with_file(table).click("Compare it too").click("Judge the predictions").open("summary")
+    )
     assert "choose a threshold" in visitor.tour()["summary"]
     visitor.open("decisions").set("slider", "Call a row positive", 0.2)
     accuracy = ((table.risk >= 0.2) == (table.truth == "ill")).mean()

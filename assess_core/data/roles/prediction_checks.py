@@ -35,7 +35,8 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
     for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
         named = names.says(name, names.OUTPUT | names.LEARNER) or re.fullmatch(_STAND_IN, name)
         short = known.sum() < _FEWEST_ROWS and not names.says(name, _TRUTH_WORDS)
-        if name in found.roles.include or short or (named and not implausible):
+        stated = name in found.roles.include or found.answers[name].mapped
+        if stated or short or (named and not implausible):
             continue
         text = f"The column {quote(name)} equals the truth in every row"
         undo = Choice("It is a model", {"include": [name]})
