@@ -53,13 +53,13 @@ def _findings(table: Table) -> Iterator[tuple[str, str]]:
     ]
     for target in (None, *few[-1:]):
         try:
-            notices = make_dataset(table, Roles(target)).notices
+            data = make_dataset(table, Roles(target))
         except AssessError as error:
             if error.choices:
                 yield "question", str(error)
                 break
             continue
-        yield from ((each.kind, each.text) for each in notices if each.choices)
+        yield from ((n.kind, f"{data.target}: {n.text}") for n in data.notices if n.choices)
         break
     else:
         return

@@ -195,3 +195,9 @@ def test_the_default_learners_depend_on_whose_table_it_is(table):
 
     assert specs(table) == ["logistic", "forest", "boosting"]
     assert specs("iris") == ["adaboost", "stump", "tree"]
+
+
+def test_subjects_keep_codes_that_are_no_plain_numbers(table):
+    codes = [*map(str, range(1, 39)), "7a", "999"]
+    data = make(with_input(table, patient=np.repeat(codes, 10)))
+    assert (np.bincount(data.groups).tolist(), kinds(data)) == ([10] * 40, ["repeated_subjects"])

@@ -148,7 +148,7 @@ def exclusion_reason(
     if different == 1 and filled == len(values):
         return "constant"
     if kind != "category":
-        return kind
+        return "id" if index and kind == "text" else kind
     if different > max(filled / 2, 4) and (index or is_id_name(name) or is_subject_name(name)):
         return "id"
     if different == filled >= 10:

@@ -155,8 +155,8 @@ def make_dataset(
     draft_of = examine(table, labels.codes, roles, "ordered" if test else split)
     _, found, about_inputs = settle(in_force(roles, about_class), draft_of, *EXAMPLE_CHECKS)
     data = _dataset(found, labels, lines)
-    used = [*data.kinds, *filter(None, (getattr(data.roles, s) for s in SPLITTING))]
-    read = notices_about(table, used, labels=[data.target])
+    naming = filter(None, (data.target, data.roles.group, data.roles.sample))
+    read = notices_about(table, [*data.kinds, *filter(None, [data.roles.order])], labels=naming)
     data = replace(data, notices=(*read, *about_table, *about_class, *about_inputs))
     if test is not None:
         data = with_test_rows(data, table, test)

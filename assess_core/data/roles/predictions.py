@@ -67,6 +67,11 @@ _MODEL_CHECKS = (
 )
 
 
+def _naming(table: Table) -> list[str]:
+    """The columns whose numbers are names, and must stay as they were written."""
+    return [name for name in table.written if is_id_name(name) or is_subject_name(name)]
+
+
 def _runs(models: list[ModelColumns], layout: Layout) -> Runs:
     """Each model under a name of its own, with its line for each prediction."""
     uses = Counter(model.name for model in models)
@@ -151,7 +156,9 @@ def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
     if layout.repeats.any():
         _, starts, rows = np.unique(layout.rows[keep], return_index=True, return_inverse=True)
         lines = lines[starts]
-    frame = with_codes_as_text(table, table.kinds)
+    frame = with_codes_as_text(
+        table, table.kinds, table.written.keys() & {*_naming(table), roles.group}
+    )
     if not np.array_equal(lines, np.arange(len(frame))):
         frame = frame.take(lines).reset_index(drop=True)
     made = Predictions(
@@ -234,8 +241,7 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     whole = unpacked(table)
     require_columns(whole, "the truth and at least one model's predictions")
     stated = under_own_names(whole, roles or PredictionRoles())
-    naming = (name for name in whole.gap_codes if is_id_name(name) or is_subject_name(name))
-    whole = with_codes_kept(whole, [*naming, *stated.describing.values()])
+    whole = with_codes_kept(whole, [*_naming(whole), *stated.describing.values()])
     stated, _, about_rows = settle(
         stated, partial(Draft, whole), keys_in_step, training_rows, counted_rows
     )

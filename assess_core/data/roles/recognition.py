@@ -1,6 +1,7 @@
 """Telling a table of predictions from one of examples to learn from."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from assess_core.data.model import ModelColumns, PredictionRoles
 from assess_core.data.roles import names
@@ -26,6 +27,11 @@ def _has_shares(table: Table) -> bool:
     return any((np.abs(each - 1) < 0.05).all(axis=0).any() for each in windows)
 
 
+def _are_shares(values: NDArray[np.float64]) -> bool:
+    """Columns of 0 and 1 alone are dummies, which may well be named after the classes."""
+    return in_unit_range(values) and bool((np.nan_to_num(values) % 1).any())
+
+
 def _is_telling(found: Proposal, model: ModelColumns) -> bool:
     """Whether it is probabilities, by its name or its sum, that go with the truth."""
     named = len(model.scores) > 1 or names.says(model.name, names.PROBABILITY | names.LEARNER)
@@ -49,7 +55,7 @@ def _holds_only_outputs(found: Proposal) -> bool:
             fits = named
         else:
             telling = unlearnable and _goes_with_truth(found, model)
-            fits = in_unit_range(frame[list(model.columns)].to_numpy()) and (named or telling)
+            fits = _are_shares(frame[list(model.columns)].to_numpy()) and (named or telling)
         if not fits:
             return False
     return True
@@ -70,7 +76,7 @@ def looks_like_predictions(table: Table) -> bool:
     except AssessError:
         return False
     frame, truth = found.table.frame, found.truth.codes
-    outputs = [m for m in found.models if m.label or in_unit_range(frame[[*m.columns]].to_numpy())]
+    outputs = [m for m in found.models if m.label or _are_shares(frame[[*m.columns]].to_numpy())]
     stacked = found.roles.model_column and is_model_name(found.roles.model_column)
     # A probability may be an input too, but then it does not come after the class.
     added = frame.columns[frame.columns.get_loc(found.roles.target) :]

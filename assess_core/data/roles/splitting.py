@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from assess_core.data.checks.subjects import group_codes
 from assess_core.data.labels import natural_order
 from assess_core.data.phrases import count, quote
-from assess_core.data.reading.columns import codes_of, instants, text_of, with_codes_kept
+from assess_core.data.reading.columns import codes_of, instants, text_of
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
@@ -18,9 +18,9 @@ _MOST_GAPS = {"group": 1.0, "order": 0.1, "sample": 0.0}
 
 def split_codes(table: Table, name: str, setting: str) -> NDArray[np.intp]:
     """A code for each row. Those of an order rise with time."""
-    values = instants(table if setting == "order" else with_codes_kept(table, [name]), name)
-    if setting != "order" and values.dtype.kind == "f" and values.abs().max() >= 2**53:
-        values = text_of(table, name)  # as numbers, long codes lose their last digits
+    values = instants(table, name)
+    if setting != "order" and values.dtype.kind == "f" and name in table.written:
+        values = text_of(table, name)  # as numbers, 207a, 999 and very long codes would be lost
     if (gaps := int(values.isna().sum())) > _MOST_GAPS[setting] * len(values):
         raise AssessError(
             f"The column {quote(name)} {SPLITTING[setting]}, but has {count(gaps, 'gap')}. "
