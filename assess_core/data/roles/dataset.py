@@ -24,6 +24,7 @@ from assess_core.data.reading.columns import (
 )
 from assess_core.data.roles import others
 from assess_core.data.roles.examples import EXAMPLE_CHECKS, Examples, examine
+from assess_core.data.roles.held_out_rows import with_test_rows
 from assess_core.data.roles.splitting import SPLITTING, split_codes
 from assess_core.data.roles.targets import (
     Labels,
@@ -32,7 +33,6 @@ from assess_core.data.roles.targets import (
     read_labels,
     unlabelled_notice,
 )
-from assess_core.data.roles.test_rows import with_test_rows
 from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError, Notice
 
