@@ -30,7 +30,7 @@ class Choice:
     @property
     def words(self) -> str:
         """The label, and what it is about."""
-        return f"{self.label} “{self.about}”" if self.about else self.label
+        return f"{self.label} ({self.about})" if self.about else self.label
 
 
 def merged(settings: Settings, changes: Settings) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def line(
 def problem(error: AssessError, settings: Settings, place: str = "") -> None:
     """A refusal, or a question with its answers."""
     ui.say(str(error), "question" if error.choices else "error")
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=not any(each.about for each in error.choices)):
         buttons(error.choices, f"question {place} {id(settings)}", partial(choose, settings))
 
 

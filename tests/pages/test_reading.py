@@ -56,7 +56,7 @@ def test_a_question_holds_back_the_verdict_until_it_is_answered():
         "button_group", "This table", "predictions"
     )
     assert "Which is it?" in visitor.text and "Judge the predictions" not in visitor.buttons
-    assert "class column “biopsy”" in judged(visitor.click("The truth is in", place=1))
+    assert "class column “biopsy”" in judged(visitor.click("This is the truth", place=1))
 
 
 @pytest.mark.parametrize("names", [{}, {"yes": "ill", "no": "well"}])

@@ -200,7 +200,7 @@ def _among_inputs(table: Table, candidates: list[_Candidate], last: str) -> list
 
 
 def truth_choice(name: str) -> Choice:
-    return Choice("The truth is in", {"target": name}, name)
+    return Choice("This is the truth", {"target": name}, name)
 
 
 def propose_truth(
