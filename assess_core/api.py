@@ -280,6 +280,7 @@ def from_predictions(
     group: str | None = None,
     count: str | None = None,
     partition: str | None = None,
+    order: str | None = None,
     include: Columns | None = None,
     match_by: Columns | None = None,
     score_classes: Mapping[str, str] | None = None,
@@ -324,6 +325,8 @@ def from_predictions(
     group, count, partition : str, optional
         The column whose rows are related; that says how many cases a row stands for; that marks
         the training rows, which are not scored. ``""`` says there is none.
+    order : str, optional
+        A column of times, where neighbours in time are related; ``""`` for none.
     include : column names, optional
         Models to take as they are written, although a check objects.
     match_by : column names, optional
@@ -356,6 +359,7 @@ def from_predictions(
         group=_name(group),
         count=_name(count),
         partition=_name(partition),
+        order=_name(order),
         include=_columns(include),
         match_by=_columns(match_by),
         score_classes=_texts(score_classes, 'Give a class for each column, as in {"p1": "yes"}.'),

@@ -54,8 +54,7 @@ def read(upload: Upload, plan: Plan, learner: str) -> FinalPlan | None:
             final = upload.cache.get(SLOT, (plan, learner, ReadOptions(**reading)), make)
         upload.pressing |= {n.setting or "" for n in final.new.notices if not n.choices}
     except AssessError as error:
-        decisions.problem(error, upload.settings)
-        upload.pressing |= set() if error.choices else {error.setting or ""}
+        upload.pressing |= decisions.problem(error, upload.settings)
     decisions.chosen(upload.settings)
     return final
 

@@ -65,6 +65,7 @@ _column = partial(click.option, metavar="COL")
 @_column("--exclude", multiple=True, help="Leave this column out.")
 @_column("--include", multiple=True, help="A model as it is written, although a check objects.")
 @case_flags
+@_column("--order", help='Times, where neighbours in time are related; "" for none.')
 @_column("--partition", help='Marks the training rows, which are not scored; "" for none.')
 @_column("--match-by", multiple=True, help="The key of each table, where they stand side by side.")
 @click.option(

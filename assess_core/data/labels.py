@@ -55,6 +55,12 @@ def yes_or_no(label: object) -> bool | None:
     return True if key in _YES else False if key in _NO else None
 
 
+def yes_and_no(classes: Sequence[str]) -> dict[bool | None, int]:
+    """The positions of the two, if the classes are a plain yes and no."""
+    places = {yes_or_no(label): place for place, label in enumerate(classes)}
+    return places if len(classes) == 2 and places.keys() == {True, False} else {}
+
+
 def natural_order(labels: Iterable[str]) -> list[str]:
     """Sort numbers by size, and "dose 2" before "dose 10"."""
 

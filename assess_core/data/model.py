@@ -93,7 +93,7 @@ class ModelColumns:
 
 
 LAYOUT_ROLES = ("fold", "repeat", "row_key", "model_column")
-CASE_ROLES = ("group", "count", "partition")
+CASE_ROLES = ("group", "order", "count", "partition")
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,7 @@ class PredictionRoles:
     group: str | None = None
     count: str | None = None
     partition: str | None = None
+    order: str | None = None
     include: tuple[str, ...] = ()
     match_by: tuple[str, ...] = ()
     score_classes: Mapping[str, str] = field(default_factory=dict)

@@ -236,8 +236,8 @@ class Plan:
         right = [r.predicted == data.truth[rows] for r in named if r.predicted is not None]
         if (blocks := time_blocks(self.structure, rows, right)) is not None:
             text = (
-                "The errors on the later rows run in spells, so the intervals and tests count "
-                f"{len(np.unique(blocks[rows]))} stretches of time, and not each row."
+                "The errors on the later rows come and go with time, so the intervals count "
+                f"{len(np.unique(blocks[rows]))} stretches of time, not rows."
             )
             notices.append(Notice(text, "time_blocks"))
         return Evaluation(

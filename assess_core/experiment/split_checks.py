@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assess_core.data.checks.spells import periods, run_in_spells
+from assess_core.data.checks.spells import STRETCHES, errors_run_in_spells, periods
 from assess_core.data.model import Dataset
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.errors import Notice
@@ -12,7 +12,6 @@ from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.stats.results import Bools, Ints
 
 _SERIOUS_SHARE = 0.02  # of the predictions, that no learner could get right
-_BLOCKS = 6  # few, so that each outlasts a long spell
 _REMEDY = (
     "Check whether the rows are sorted or grouped by class, and choose another scheme or bring "
     "more rows."
@@ -70,9 +69,8 @@ def time_blocks(structure: RowStructure, later: Ints, right: Sequence[Bools]) ->
     if structure.order is None or structure.unit_count < 0.9 * len(structure):
         return None
     order, marks = structure.order[later], np.column_stack(right).astype(float)
-    gaps = marks - marks.mean(axis=1, keepdims=True)
-    if not (run_in_spells(order, marks) or run_in_spells(order, gaps)):
+    if not errors_run_in_spells(order, marks):
         return None
-    blocks = np.full(len(structure), _BLOCKS)
-    blocks[later] = periods(order, _BLOCKS)
+    blocks = np.full(len(structure), STRETCHES)
+    blocks[later] = periods(order, STRETCHES)
     return blocks if np.ptp(blocks[later]) else None

@@ -18,6 +18,7 @@ from pages._shared.choices import CHOSEN, TEST_FILE
 from pages._shared.visit import copied
 
 Settings = dict[str, Any]
+_MOST_BUTTONS = 5
 _READING = {entry.name for entry in fields(ReadOptions)}
 
 
@@ -74,11 +75,14 @@ def line(
         buttons(offered, key, then, ":material/undo:")
 
 
-def problem(error: AssessError, settings: Settings, place: str = "") -> None:
-    """A refusal, or a question with its answers."""
+def problem(error: AssessError, settings: Settings, place: str = "") -> set[str]:
+    """A refusal, or a question with its answers. Gives the setting whose control it needs."""
     ui.say(str(error), "question" if error.choices else "error")
+    if not 0 < len(error.choices) <= _MOST_BUTTONS:
+        return {error.setting or ""}
     with st.container(horizontal=not any(each.about for each in error.choices)):
         buttons(error.choices, f"question {place} {id(settings)}", partial(choose, settings))
+    return set()
 
 
 @contextmanager

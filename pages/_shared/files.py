@@ -165,8 +165,8 @@ def source_of(upload: Upload) -> Source | None:
         upload.pressing |= {n.setting or "" for n in source.table.notices if not n.choices}
         _inheritance(upload)
     except AssessError as error:
-        decisions.problem(error.after(f"{upload.name}: "), upload.settings, "reading")
-        upload.pressing |= set() if error.choices else {error.setting or ""}
+        asked = error.after(f"{upload.name}: ")
+        upload.pressing |= decisions.problem(asked, upload.settings, "reading")
     decisions.chosen(upload.settings)
     reading_controls(upload)
     return source

@@ -248,3 +248,73 @@ def test_a_strong_input_is_taken_neither_for_the_truth_nor_for_a_model(spelling,
     ac.write_predictions(ac.predict(found, table.drop(columns="left")), tmp_path / "out.csv")
     with pytest.raises(ac.AssessError, match="true class"):
         ac.from_predictions(tmp_path / "out.csv")
+
+
+@pytest.mark.parametrize("name", ["m2", "bob"])
+def test_a_weak_model_beside_a_date_or_a_sex_is_still_a_model(name):
+    weak = np.where(np.arange(N) % 5 < 2, 1 - Y, Y)
+    beside = {"on": pd.date_range("2024-01-01", periods=N), "sex": np.array(["F", "M"])[B4 % 2]}
+    run = read({**beside, "truth": WORDS[Y], "m1": WORDS[A], name: WORDS[weak]})
+    assert scores(run) == pytest.approx([BOTH[0], 0.6])
+
+
+def test_a_code_for_no_answer_is_wrong_however_often_it_is_given():
+    shy = np.where(np.arange(N) % 4 == 0, -1, B)
+    assert scores(read({"truth": Y, "a": A, "b": shy})) == pytest.approx(
+        [BOTH[0], np.mean(shy == Y)]
+    )
+
+
+def test_errors_that_come_and_go_with_time_count_stretches_of_it():
+    right = np.random.default_rng(0).random(N) < np.tile(np.repeat([0.95, 0.45], 30), 4)
+    on = pd.date_range("2024-01-01", periods=N)
+    columns = {"on": on, "truth": Y, "pred": np.where(right, Y, 1 - Y)}
+    assert read(columns).groups == (40, 6)
+    assert undone(columns, "spells").clusters is read(columns | {"pred": A}).clusters is None
+
+
+@pytest.mark.parametrize("name", ["images", "0", "Frequency"])
+def test_a_count_needs_no_special_name_and_its_percentages_are_no_model(name):
+    sizes = np.array([98, 12, 11, 119])
+    run = read(
+        {"truth": [0, 0, 1, 1], "m": [0, 1, 0, 1], name: sizes, "Percent": (sizes / 2.4).round(1)}
+    )
+    assert scores(run) == pytest.approx([217 / 240])
+
+
+def test_a_contingency_table_is_not_read_as_probabilities():
+    with pytest.raises(ac.AssessError, match="contingency table"):
+        read({"actual": ["cat", "dog"], "cat": [50, 4], "dog": [5, 60]})
+
+
+@pytest.mark.parametrize("word", ["Unknown", "pending", "not recorded"])
+def test_a_word_for_no_truth_is_a_gap_unless_a_model_gives_it(word):
+    lost = np.arange(N) % 6 == 0
+    truth = np.where(lost, word, WORDS[Y])
+    assert scores(read({"truth": truth, "a": WORDS[A]})) == pytest.approx(
+        [np.mean((A == Y)[~lost])]
+    )
+    assert word in read({"truth": truth, "a": np.where(lost, word, WORDS[A])}).classes
+
+
+def test_a_ratio_is_a_marker_and_a_test_that_was_not_done_is_not_wrong():
+    turned = read({"truth": Y, "ejection_fraction": 1 - P})
+    assert scores(turned, "auc") == pytest.approx([roc_auc_score(Y, P)])
+    skipped = np.arange(N) % 3 == 0
+    tested = read({"truth": WORDS[Y], "pcr": np.where(skipped, "not done", WORDS[A])})
+    assert scores(tested) == pytest.approx([np.mean((A == Y)[~skipped])])
+
+
+@pytest.mark.parametrize(
+    "copy", [np.where(np.arange(N) < 5, np.nan, Y), 1 - Y], ids=["gaps", "codes"]
+)
+def test_a_copy_of_the_truth_may_have_gaps_or_other_codes(copy):
+    assert scores(read({"truth": WORDS[Y], "checked": copy, "a": WORDS[A]})) == pytest.approx(
+        BOTH[:1]
+    )
+
+
+@pytest.mark.parametrize(("column", "values"), [("model", [1, 2]), ("classifier", [0, 1])])
+def test_numbered_models_one_under_another_are_asked_about(column, values):
+    columns = {column: np.repeat(values, N), "truth": [*Y, *Y[::-1]], "pred": [*A, *B[::-1]]}
+    assert scores(answered(columns)) == pytest.approx(BOTH)

@@ -201,3 +201,46 @@ def test_subjects_keep_codes_that_are_no_plain_numbers(table):
     codes = [*map(str, range(1, 39)), "7a", "999"]
     data = make(with_input(table, patient=np.repeat(codes, 10)))
     assert (np.bincount(data.groups).tolist(), kinds(data)) == ([10] * 40, ["repeated_subjects"])
+
+
+def test_subjects_are_found_in_the_first_part_of_a_name(table, rng):
+    who = np.arange(N) // 5
+    names = [f"P{each:03}_v{row % 5}" for row, each in enumerate(who)]
+    frame = with_input(table.assign(state=rng.choice(["no", "yes"], N)[who]), visit=names)
+    assert make(frame).groups.tolist() == who.tolist()
+    assert make(with_input(table, visit=names)).groups is None
+
+
+def test_a_leak_may_cover_one_class_or_be_spelt_out_in_dummies(table, rng):
+    three = table.assign(state=rng.choice(["a", "b", "c"], N))
+    paid = np.where((three.state == "a") & (rng.random(N) < 0.8), rng.random(N), 0)
+    dummies = {f"is_{each}": (three.state == each) * 1 for each in "abc"}
+    assert list(make(with_input(three, paid=paid)).left_out) == ["paid"]
+    assert list(make(with_input(three, **dummies)).left_out) == list(dummies)
+    assert not make(with_input(three, feathers=dummies["is_a"])).left_out
+
+
+def test_a_week_is_a_time_only_where_the_table_is_in_its_order(table, rng):
+    frame = with_input(
+        table.assign(state=np.tile(np.repeat(["no", "yes"], 40), 5)), week=np.arange(N)
+    )
+    assert make(frame).roles.order == "week"
+    assert make(frame.sample(frac=1, random_state=0)).roles.order is None
+
+
+def test_a_hinted_class_takes_over_from_a_plain_input_only(table, rng):
+    frame = table.rename(columns={"state": "is_fraud"})
+    assert make(frame.assign(sex=rng.choice(["f", "m"], N))).target == "is_fraud"
+    assert make(frame.assign(audited=rng.choice(["f", "m"], N))).target == "audited"
+
+
+def test_ones_and_noughts_among_yes_and_no_are_those_classes(table):
+    bits = (table.state == "yes").astype(int).astype(str)
+    mixed = make(table.assign(state=table.state.where(np.arange(N) % 2 == 0, bits)))
+    assert mixed.fingerprint == make(table).fingerprint
+
+
+def test_a_last_column_of_predictions_is_not_learnt_unasked(table):
+    frame = table.rename(columns={"state": "actual"}).assign(predicted=table["size"] > 0.5)
+    with pytest.raises(ac.AssessError, match="assess predictions"):
+        make(frame)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from assess_core.data.checks.inputs import is_id_name, is_subject_name
 from assess_core.data.checks.settling import Draft
 from assess_core.data.limits import MAX_CELLS, MAX_ROWS
+from assess_core.data.model import PredictionRoles
 from assess_core.data.phrases import count, quote
 from assess_core.data.reading.columns import codes_of, name_words, plainly_called, with_codes_kept
 from assess_core.data.table import Table
@@ -16,10 +17,10 @@ from assess_core.errors import AssessError, Choice, Notice
 _WEIGHT_WORDS = frozenset({"weight", "weights", "wt"})
 _COUNT_WORDS = _WEIGHT_WORDS.union(
     ("freq", "frequency", "frequencies", "count", "counts", "n", "number", "num", "cases", "total"),
-    ("anzahl", "rows", "tally"),
+    ("anzahl", "rows", "tally", "obs", "patients", "samples", "people", "subjects", "qty"),
 )
 _FEW_LEVELS = 10
-_FILLERS = frozenset({"of", "no", "case", "row", "cell", "obs", "patients", "samples", "people"})
+_FILLERS = frozenset({"of", "no", "case", "row", "cell"})
 # A plain "weight" is more often that of a body.
 _WEIGHTS = tuple(
     f"{kind}weight{plural}"
@@ -45,21 +46,33 @@ def _no_counts(name: str) -> AssessError:
     )
 
 
-def _lists_combinations(table: Table, name: str) -> bool:
+def _shares_of(table: Table, name: str) -> list[str]:
+    """The columns that restate the counts as percentages, or add them up."""
+    counts, numbers = table.frame[name], table.frame.select_dtypes("number").drop(columns=name)
+    forms = [100 * each / counts.sum() for each in (counts, counts.cumsum())]
+    forms += [counts.cumsum(), *(each / 100 for each in forms)]
+    return [
+        n for n, v in numbers.items() if any(np.allclose(v, f, atol=f.max() / 50) for f in forms)
+    ]
+
+
+def _lists_combinations(table: Table, name: str, *, named: bool) -> bool:
     """Whether the other columns list combinations: each once, though by chance some would recur."""
     rows = len(table.frame)
     # A saved index or a column of percentages tells every row from the others anyway.
     factors = [n for n, values in table.frame.items() if n != name and not values.is_unique]
     if len(factors) < 2 or table.frame[factors].head(1000).duplicated().any():
         return False
+    factors = [n for n in factors if n not in _shares_of(table, name)]
     sizes = [np.bincount(codes_of(table.frame[factor]) + 1) for factor in factors]
     levels = np.array(list(map(np.count_nonzero, sizes)), dtype=float)
-    most = _FEW_LEVELS if _WEIGHT_WORDS & {*name_words(name)} else max(2, 0.6 * rows)
-    if levels.max() > most or any(map(_names_rows, factors)):
+    most = max(2, 0.6 * rows) if named and not _WEIGHT_WORDS & {*name_words(name)} else _FEW_LEVELS
+    if len(factors) < 2 or levels.max() > most or any(map(_names_rows, factors)):
         return False
     pairs = rows * (rows - 1)
     equal_by_chance = pairs / 2 * np.prod([each @ (each - 1) / pairs for each in sizes])
     crowded = equal_by_chance >= 3 or np.log(levels).sum() <= np.log(2 * rows)
+    crowded &= named or np.prod(levels) <= 1.34 * rows
     return bool(crowded and not table.frame[factors].duplicated().any())
 
 
@@ -68,11 +81,18 @@ def _names_rows(name: str) -> bool:
     return is_id_name(name) or is_subject_name(name)
 
 
-def _count_column(table: Table, free: list[str]) -> str | None:
-    for name in free:
+def _count_column(table: Table, free: list[str], *, any_name: bool) -> str | None:
+    """Among examples, a nameless count may as well be what an experiment measured."""
+
+    def is_named(name: str) -> bool:
         words = set(name_words(name))
-        named = words & _COUNT_WORDS and words <= _COUNT_WORDS | _FILLERS
-        if named and _are_counts(table, name) and _lists_combinations(table, name):
+        return bool(words & _COUNT_WORDS) and words <= _COUNT_WORDS | _FILLERS
+
+    for name in sorted(free, key=is_named, reverse=True):
+        values, named = table.frame[name], is_named(name)
+        nameless = any_name and len(values) <= 1000 and values.max() > len(values)
+        possible = named or (nameless and not _names_rows(name) and values.diff().nunique() > 1)
+        if possible and _are_counts(table, name) and _lists_combinations(table, name, named=named):
             return name
     return None
 
@@ -84,7 +104,11 @@ def counted_rows(draft: Draft) -> Iterator[Notice]:
         return
     stated = {roles.target, *roles.exclude, *roles.include}
     free = [name for name, kind in table.kinds.items() if kind == "number" and name not in stated]
-    sure = table.declared_weight if table.declared_weight in free else _count_column(table, free)
+    sure = (
+        table.declared_weight
+        if table.declared_weight in free
+        else _count_column(table, free, any_name=isinstance(roles, PredictionRoles))
+    )
     name = sure or plainly_called(free, _WEIGHTS)
     if name is None or table.frame[name].nunique() < 2 - (name == table.declared_weight):
         return
@@ -98,7 +122,8 @@ def counted_rows(draft: Draft) -> Iterator[Notice]:
             choices=[Choice("Each row stands for that many cases", {"count": name}), _once(name)],
         )
     text = f"Each row counts as many times as {quote(name)} says, which makes {total}."
-    yield Notice(text, "count", (name,), choices=(_once(name),), applied={"count": name})
+    applied = {"count": name} | ({"exclude": shares} if (shares := _shares_of(table, name)) else {})
+    yield Notice(text, "count", (name,), choices=(_once(name),), applied=applied)
 
 
 def cases_of(table: Table, name: str) -> NDArray[np.intp]:

@@ -10,7 +10,7 @@ from assess_core.data.phrases import quote
 from assess_core.data.table import Table
 from assess_core.errors import Choice, Notice
 
-_BETWEEN = r"[;|]|,(?!\d)|(?<!\d),| [+&/] |(?<=[^\W\d])[+/](?=[^\W\d])"
+_BETWEEN = r"[;|]|,(?!\d)|(?<!\d),| [+&/] |(?<=\w)[+/](?=[^\W\d])"
 _MOST_LISTS = 5000
 
 

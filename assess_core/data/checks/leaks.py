@@ -15,6 +15,7 @@ from assess_core.errors import AssessError, Choice, Notice
 
 # Balanced accuracy from one column. Petal width in Iris, an honest input, reaches about 0.96.
 _LEAK_ACCURACY = 0.975
+_MEASURED_LEAK_ACCURACY = 0.985  # two bell curves four deviations apart reach 0.977
 _FAR_APART = 0.95  # that of all the other columns together
 _SEVERAL = 3
 FEWEST_ROWS = 15
@@ -69,6 +70,19 @@ def _is_measurement(values: pd.Series, truth: NDArray[np.intp]) -> bool:
     return values.dtype.kind == "f" and bool(commonest.max() < 0.7)
 
 
+def _of_one_class(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
+    """Amounts that are blank or nil outside one class, and dummies that spell out the class."""
+    values, sizes = np.nan_to_num(numbers.to_numpy(float)), np.bincount(truth)
+    filled = np.eye(len(sizes))[truth].T @ (values != 0)  # classes by columns
+    owner, inside = filled.argmax(axis=0), filled.max(axis=0, initial=0)
+    own = (inside == filled.sum(axis=0)) & (inside >= 0.5 * sizes[owner])
+    own &= np.minimum(inside, len(truth) - sizes[owner]) >= 2 * FEWEST_ROWS
+    amounts = [at for at in np.flatnonzero(own) if len(np.unique(values[:, at])) > FEWEST_ROWS]
+    dummies = np.flatnonzero(own & (inside == sizes[owner]))
+    spelt = len(np.unique(owner[dummies])) >= len(sizes) - 1
+    return list(numbers.columns[[*amounts, *(dummies if spelt else ())]])
+
+
 def find_leaks(
     features: pd.DataFrame, kinds: Mapping[str, Kind], truth: NDArray[np.intp]
 ) -> list[str]:
@@ -82,12 +96,10 @@ def find_leaks(
         return []
     sample, classes = features.take(rows), codes_of(truth[rows])
     numbers = set(_candidate_numbers(sample[[n for n in kinds if kinds[n] == "number"]], classes))
-    suspects = [
-        name
-        for name, kind in kinds.items()
-        if (name in numbers or kind != "number")
-        and _score(sample[name], kind, classes) >= _LEAK_ACCURACY
-    ]
+    scores = {
+        n: _score(sample[n], k, classes) for n, k in kinds.items() if n in numbers or k != "number"
+    }
+    suspects = [name for name, score in scores.items() if score >= _LEAK_ACCURACY]
     measured = [name for name in suspects if _is_measurement(sample[name], classes)]
     others = {name: kind for name, kind in kinds.items() if name not in suspects}
     far_apart = len(measured) >= _SEVERAL or (
@@ -95,7 +107,9 @@ def find_leaks(
         and balanced_accuracy(probe_is_right(sample, others, classes, len(classes)), classes)
         >= _FAR_APART
     )
-    return [name for name in suspects if not (far_apart and name in measured)]
+    honest = {name for name in measured if far_apart or scores[name] < _MEASURED_LEAK_ACCURACY}
+    leaks = {*suspects, *_of_one_class(sample[[n for n in kinds if kinds[n] == "number"]], classes)}
+    return [name for name in kinds if name in leaks - honest]
 
 
 def leak_question(decision: Notice) -> AssessError:

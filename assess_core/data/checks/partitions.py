@@ -15,7 +15,7 @@ from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 
 _TRAINING = {"train", "training", "trained", "trn", "learn", "learning", "fit", "insample"}
-_TRAINING |= {"derivation", "development"}
+_TRAINING |= {"derivation", "development", "partind"}
 _HELD_OUT = {"test", "testing", "tst", "holdout", "heldout", "outofsample"}
 _VALIDATION = {"val", "valid", "validate", "validation", "dev", "eval", "evaluation", "external"}
 _ASIDE = {"set", "data", "split", "row", "rows", "is", "used", "for", "flag", "was", "cohort", "on"}
@@ -38,7 +38,8 @@ def _marks(table: Table, name: str) -> list[object]:
         return [value for value in values if yes_or_no(value) == (called in _TRAINING)]
     words = {value: _plain(value) for value in values[:6] if isinstance(value, str)}
     # A "train" may also be a way to travel.
-    if not set(words.values()) & (_HELD_OUT | _VALIDATION) or len(values) > 5:
+    rest_blank = len(values) == 1 and table.frame[name].hasnans
+    if not (rest_blank or set(words.values()) & (_HELD_OUT | _VALIDATION)) or len(values) > 5:
         return []
     return [value for value, word in words.items() if word in _TRAINING]
 

@@ -11,6 +11,7 @@ Codes = NDArray[np.intp]
 # Strict, since several lengths of spell are tried, and several columns.
 _CHANCE = 1e-4
 _LEAST_CORRELATION = 0.03
+STRETCHES = 6  # that then count as groups; few, so that each outlasts a long spell
 _SHORTEST, _FEWEST_ROWS = 5, 40
 
 
@@ -52,6 +53,12 @@ def run_in_spells(order: Codes, values: NDArray[np.float64], related: Codes | No
         return False
     numbers = [n for n in (4, 16, 64, 256, 1024, 4096) if n * _SHORTEST <= len(order)]
     return any(clustering(periods(order, number), values) for number in numbers)
+
+
+def errors_run_in_spells(order: Codes, marks: NDArray[np.float64]) -> bool:
+    """`marks` say how well each model did on each row. Their gaps may run in spells too."""
+    gaps = marks - marks.mean(axis=1, keepdims=True)
+    return run_in_spells(order, marks) or run_in_spells(order, gaps)
 
 
 def _side_by_side(order: Codes, related: Codes) -> bool:

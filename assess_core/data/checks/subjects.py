@@ -13,6 +13,7 @@ from assess_core.data.reading.columns import codes_of, name_words
 from assess_core.data.table import Kind
 from assess_core.errors import Choice, Notice
 
+_COMPOUND = r"^([^\W\d]+[_-]?\d+)[_ ./-].+$"
 _ALIKE, _VERY_ALIKE = 0.5, 0.9  # the measurements' intraclass correlation
 
 
@@ -109,6 +110,15 @@ def grouping_notice(candidates: Mapping[str, pd.Series], so: str) -> Notice:
         choices=(Choice("The rows are unrelated", {"group": ""}),),
         applied={"group": name},
     )
+
+
+def subject_part(values: pd.Series) -> pd.Series:
+    """Of names such as "P07_visit2" that differ in every row, the part that recurs."""
+    top = values.head(200).dropna()
+    compound = values.dtype == "str" and len(top) and top.is_unique
+    if not (compound and top.str.fullmatch(_COMPOUND).all()):
+        return values
+    return values.str.replace(_COMPOUND, r"\1", regex=True)
 
 
 def group_codes(values: pd.Series) -> NDArray[np.intp]:

@@ -11,14 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
-from assess_core.data.labels import label_key, yes_or_no
+from assess_core.data.labels import label_key, yes_and_no, yes_or_no
 from assess_core.data.reading.columns import text_of
 from assess_core.data.table import Table
 
 BLANK = -1
 _LONGEST_LABEL = 300
-# Tags, a grader's stamp such as [PASS], LaTeX commands, and the mark of a list or a quotation.
-_MARKUP = re.compile(r"</?\w+>|^\[(?:PASS|FAIL)\](?: \([\d.]+\))?|\\[a-z]+(?=\{)|\\n|^[->•] ")
+# Tags, a grader's stamp such as [PASS], LaTeX commands, the mark of a list, and "Answer:".
+_MARKUP = re.compile(
+    r"</?\w+>|^\[(?:PASS|FAIL)\](?: \([\d.]+\))?|\\[a-z]+(?=\{)|\\n|^[->•] "
+    r"|(?i:^\W*(?:final )?(?:answer|label|class|category|prediction)\W*:)"
+)
+_UNMEASURED = re.compile(r"(?i)not (?:done|tested|measured|performed|assessed)")
 _PUNCTUATION = " *_`~#\"'“”„‘’«»「」()[]{}$,;:!?¡¿。！…"
 
 
@@ -30,6 +34,7 @@ class Answers:
     strays: Counter[str]  # the rows of each answer that is no class
     mapped: frozenset[str]  # the keys of the user's mapping that some answer matched
     translated: Mapping[str, str]  # the class that was taken for each other way to say yes or no
+    unmeasured: bool  # whether it says of some rows that the test was not done
 
 
 def _bare(text: str) -> str:
@@ -62,10 +67,15 @@ def _find(text: str, tables: list[dict[str, int]]) -> int | None:
     return None
 
 
-def yes_and_no(classes: Sequence[str]) -> dict[bool | None, int]:
-    """The positions of the two, if the classes are a plain yes and no."""
-    places = {yes_or_no(label): place for place, label in enumerate(classes)}
-    return places if len(classes) == 2 and places.keys() == {True, False} else {}
+def _says_yes_or_no(texts: list[str], sizes: list[int], known: list[dict[str, int]]) -> bool:
+    """The "F" of a column of sexes is no "false", nor is a plus by itself a "yes"."""
+    if len(texts) > _LONGEST_LABEL:
+        return False
+    meanings = [yes_or_no(_bare(text)) for text in texts]
+    share = sum(size for size, each in zip(sizes, meanings, strict=True) if each is not None)
+    ticks = not {"+", "-"}.isdisjoint(texts) and not {"+", "-"} <= {*texts}
+    as_classes = any(_find(text, known) is not None for text in texts)
+    return not ticks and (as_classes or share >= 0.7 * sum(sizes))
 
 
 def read_answers(
@@ -86,9 +96,10 @@ def read_answers(
     keys = list(mapping)
     own = sorted(enumerate(keys), key=lambda pair: pair[1].startswith(f"{name}:"))
     stated = _spellings({answer.removeprefix(f"{name}:"): place for place, answer in own})
-    meanings = yes_and_no(classes)
     blanks = NUMBER_GAPS | {"inf", "-inf"} if numeric else LIKELY_GAPS
     sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
+    blanks |= (skipped := set(filter(_UNMEASURED.fullmatch, texts)))
+    meanings = yes_and_no(classes) if _says_yes_or_no(texts, sizes, known) else {}
     places, mapped = [], set()
     translated: dict[str, str] = {}
     strays: Counter[str] = Counter()
@@ -98,12 +109,11 @@ def read_answers(
             place: int | None = classes.index(mapping[keys[key]])
         elif (place := _find(text, known)) is None and np.isfinite(number):
             place = _find(number_text(number), known)
-        # A plus or a dash by itself is a tick or a gap.
-        if place is None and (_bare(text) not in ("+", "-") or {"+", "-"} <= {*texts}):
+        if place is None and meanings:
             place = meanings.get(yes_or_no(_bare(text)))
             translated |= {} if place is None else {text: classes[place]}
         if place is None and text not in blanks:
             strays[text], place = size, len(classes)
         places.append(BLANK if place is None else place)
     positions = np.array([*places, BLANK], dtype=np.intp)[codes]
-    return Answers(positions, strays, frozenset(mapped), translated)
+    return Answers(positions, strays, frozenset(mapped), translated, bool(skipped))

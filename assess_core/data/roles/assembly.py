@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data.checks.inputs import is_id_name, is_subject_name
-from assess_core.data.checks.subjects import group_codes
+from assess_core.data.checks.spells import STRETCHES, periods
+from assess_core.data.checks.subjects import group_codes, subject_part
 from assess_core.data.labels import natural_order
 from assess_core.data.model import (
     ModelColumns,
@@ -18,6 +19,7 @@ from assess_core.data.model import (
     has_folds,
 )
 from assess_core.data.phrases import quote
+from assess_core.data.reading.columns import codes_of
 from assess_core.data.roles import prediction_notices as notices
 from assess_core.data.roles.agreement import Codes
 from assess_core.data.roles.layout import Layout, arrange
@@ -157,17 +159,20 @@ def assembled(found: Proposal, table_rows: Codes) -> Predictions:
 
 
 def grouped(made: Predictions, roles: PredictionRoles) -> Predictions:
-    if not (name := roles.group):
+    if not (name := roles.group or roles.order):
         return made
     if made.frame[name].nunique() < 2:
         raise AssessError(
-            f"The column {quote(name)} has the same value in every row, so it can't name the "
-            "subjects. Choose another column.",
-            setting="group",
+            f"The column {quote(name)} has the same value in every row, so it can't say which "
+            "rows are related. Choose another column.",
+            setting="group" if roles.group else "order",
         )
     left_out = tuple(each for each in made.reading.left_out if each != name)
     reading = replace(made.reading, layout=roles.describing, left_out=left_out)
-    return replace(made, roles=roles, reading=reading, groups=group_codes(made.frame[name]))
+    values = made.frame[name]
+    in_time = None if roles.group else periods(codes_of(values, sort=True), STRETCHES)
+    groups = group_codes(subject_part(values)) if in_time is None else codes_of(in_time)
+    return replace(made, roles=roles, reading=reading, groups=groups)
 
 
 def counted(made: Predictions, times: Codes) -> Predictions:

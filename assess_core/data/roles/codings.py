@@ -45,11 +45,17 @@ def _restates(found: Proposal, name: str) -> bool:
     return any(np.array_equal(own, codes_of(np.where(c < 0, np.nan, c))) for c in others)
 
 
+def _is_numbered(found: Proposal, name: str) -> bool:
+    """Whether it holds numbers, or codes such as LABEL_0."""
+    top = found.table.frame[name].head(200).dropna().astype("str")
+    return bool(top.str.fullmatch(r"(?i)(?:label|class)?[ _]?-?[\d.]+").all())
+
+
 def _recoding(found: Proposal, name: str) -> dict[str, str]:
     """The class that each of a column's answers seems to mean, if that is not what it says."""
     table, truth, classes = found.table, found.truth.codes, found.truth.names
-    is_model, numeric = name in found.answers, table.kinds[name] == "number"
-    named = names.says(name, names.OUTPUT | names.LEARNER)
+    is_model, numeric = name in found.answers, _is_numbered(found, name)
+    named = names.is_model_like(name)
     if not is_model and (
         not (named or numeric)
         or table.frame[name].head(1000).nunique() > len(classes) + named

@@ -25,6 +25,7 @@ from assess_core.data.reading.columns import (
 from assess_core.data.roles import others
 from assess_core.data.roles.examples import EXAMPLE_CHECKS, Examples, examine
 from assess_core.data.roles.held_out_rows import with_test_rows
+from assess_core.data.roles.names import PREDICTION, says
 from assess_core.data.roles.splitting import SPLITTING, split_codes
 from assess_core.data.roles.targets import (
     Labels,
@@ -33,8 +34,9 @@ from assess_core.data.roles.targets import (
     read_labels,
     unlabelled_notice,
 )
+from assess_core.data.roles.truth import named_truth
 from assess_core.data.table import Kind, Table
-from assess_core.errors import AssessError, Notice
+from assess_core.errors import AssessError, Choice, Notice
 
 _SINGLE, _SEVERAL = ("target", "count", *SPLITTING), ("exclude", "include", "text", "dates")
 
@@ -73,6 +75,22 @@ def _target(table: Table, roles: Roles) -> str:
 def _named_class(draft: Draft[Roles]) -> Iterator[Notice]:
     if not draft.roles.target:
         yield from named_class(draft.table, _could_be_target(draft.table, draft.roles))
+
+
+def _finished_predictions(draft: Draft[Roles]) -> list[Notice]:
+    """Ask before training a learner to predict another's predictions."""
+    table, target = draft.table, _target(draft.table, draft.roles)
+    if (
+        not draft.roles.target
+        and says(target, PREDICTION)
+        and named_truth(table, list(table.kinds))
+    ):
+        raise AssessError(
+            f"The last column, {quote(target)}, seems to hold a model's predictions. To judge "
+            "those, read the table as predictions made elsewhere (`assess predictions`).",
+            choices=[Choice("Learn to predict that column", {"target": target})],
+        )
+    return []
 
 
 def _reordered_labels(draft: Draft[Roles]) -> Iterator[Notice]:
@@ -148,7 +166,12 @@ def make_dataset(
     _check_one_role(replace(roles, target=_target(table, roles)))
     table = with_types(table, {**roles.types, **worded})
     roles, _, about_table = settle(
-        roles, partial(Draft, table), counted_rows, _named_class, _reordered_labels
+        roles,
+        partial(Draft, table),
+        counted_rows,
+        _named_class,
+        _finished_predictions,
+        _reordered_labels,
     )
     roles = replace(roles, target=_target(table, roles))
     table, lines, labels, about_class = _cases(table, roles)

@@ -20,7 +20,7 @@ from assess_core.data.checks.inputs import (
 from assess_core.data.checks.leaks import FEWEST_ROWS, find_leaks, leak_question
 from assess_core.data.checks.probe import probe_is_right
 from assess_core.data.checks.spells import run_in_spells
-from assess_core.data.checks.subjects import grouping_notice, identifies_subjects
+from assess_core.data.checks.subjects import grouping_notice, identifies_subjects, subject_part
 from assess_core.data.checks.words import tell_of_class
 from assess_core.data.model import Roles
 from assess_core.data.phrases import agree, join, listing, quote
@@ -31,8 +31,10 @@ from assess_core.errors import AssessError, Choice, Notice
 
 Codes = NDArray[np.intp]
 _TIME_WORDS = frozenset({"date", "datetime", "timestamp", "datum"})
+# These may be a length of time too, unless the table is in their order.
+_CLOCK_WORDS = frozenset({"time", "year", "quarter", "month", "week", "day", "hour", "period"})
 _BIRTH_WORDS = frozenset({"birth", "born", "dob", "birthday", "birthdate", "geburtsdatum"})
-_MOST_ROWS = 5000
+_MOST_ROWS, _FEWEST_MOMENTS = 5000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +123,7 @@ def examine(
             "declared" if name in declared else exclusion_reason(name, values, kind, index=index)
         )
         free = not index and name not in (roles.count, roles.order, roles.sample)
-        if free and identifies_subjects(name, values, kind, truth, measurements):
+        if free and identifies_subjects(name, subject_part(values), kind, truth, measurements):
             subjects.append(name)
             reason = "id"
         if reason:
@@ -132,7 +134,7 @@ def examine(
 def _subjects(found: Examples) -> Iterator[Notice]:
     """Leaving out the patient's name does not stop a learner recognising the patient."""
     if found.subjects and found.roles.group is None and not found.roles.sample:
-        named = {name: found.table.frame[name] for name in found.subjects}
+        named = {name: subject_part(found.table.frame[name]) for name in found.subjects}
         notice = grouping_notice(named, "no subject is both trained and validated on")
         ordinary = {"group": "", "include": list(notice.columns)}
         yield replace(notice, choices=(*notice.choices, Choice("It is an input", ordinary)))
@@ -195,23 +197,26 @@ def _times(table: Table) -> Iterator[tuple[str, Codes]]:
     """The columns that say when each row came about."""
     for name, kind in table.kinds.items():
         words = set(name_words(name))
-        if (kind == "date" or words & _TIME_WORDS) and not words & _BIRTH_WORDS:
+        dated = kind == "date" or words & _TIME_WORDS
+        if (dated or words & _CLOCK_WORDS) and not words & _BIRTH_WORDS:
             with suppress(AssessError):
-                yield name, split_codes(table, name, "order")
+                order = split_codes(table, name, "order")
+                if dated or (order.max() >= _FEWEST_MOMENTS and (np.diff(order) >= 0).all()):
+                    yield name, order
 
 
 def _what_runs_in_spells(found: Examples, order: Codes) -> str:
     truth, related = found.truth, found.related
     common = np.argsort(-np.bincount(truth))[:10]
     if run_in_spells(order, (truth[:, None] == common).astype(float), related):
-        return "The class runs"
+        return "Rows that are close in time ({}) tend to share their class"
     rows = np.argsort(order, kind="stable")[:: len(order) // _MOST_ROWS + 1]
     features = found.table.frame[list(found.kinds)].take(rows)
     right = probe_is_right(features, found.kinds, truth[rows], len(rows) // 2)[:, None]
     drifts = run_in_spells(
         order[rows], right.astype(float), None if related is None else related[rows]
     )
-    return "The errors of a simple model run" * drifts
+    return "How well the class can be predicted changes with time ({})" * drifts
 
 
 def _spells(found: Examples) -> Iterator[Notice]:
@@ -221,7 +226,7 @@ def _spells(found: Examples) -> Iterator[Notice]:
     for name, order in _times(found.table):
         if name in (roles.target, roles.group) or not (what := _what_runs_in_spells(found, order)):
             continue
-        text = f"{what} in spells along {quote(name)}"
+        text = what.format(quote(name))
         later = Choice("Validate on later rows", {"scheme": "time", "order": name})
         shuffled = Choice("Shuffle the rows", {"order": ""})
         if found.split:

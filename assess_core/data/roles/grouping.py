@@ -227,6 +227,7 @@ def _inputs(
     found: Outputs, models: Sequence[ModelColumns], target: str, truth: Codes
 ) -> Iterator[tuple[str, str]]:
     """Many tools write their predictions beside the inputs, which are no models."""
+    place = {name: position for position, name in enumerate(found.table.kinds)}
 
     def is_marker(model: ModelColumns) -> bool:
         return model.label is None and not in_unit_range(found.values(model))
@@ -239,28 +240,37 @@ def _inputs(
         return names.mentions(model.name, target) and names.says(model.name, names.OUTPUT)
 
     def is_named(model: ModelColumns) -> bool:
-        return names.says(model.name, names.OUTPUT | names.LEARNER | {"marker", "biomarker"})
+        rival = names.says(model.name, {"marker", "biomarker"})
+        # Numbers called x1 or v2 are inputs as often as not.
+        stand_in = names.is_model_like(model.name) and not (
+            is_marker(model) or model.name in scored
+        )
+        return rival or stand_in or names.says(model.name, names.OUTPUT | names.LEARNER)
 
+    exported, scored = any(map(is_export, models)), names.scored_columns(found.table.kinds)
     single = [m for m in models if len(m.columns) == 1 and not m.scores and not is_named(m)]
+    plain = [model for model in single if names.says(model.name, names.INPUT)]
     worded = any(each.values for each in found.unused.values())
-    has_inputs = worded or any(map(is_marker, single))
+    predictions = [m for m in models if names.says(m.name, names.PREDICTION) and not is_marker(m)]
 
     def is_prediction(model: ModelColumns) -> bool:
         if model.label:
-            plain = len(model.columns) == 1 and not names.says(model.name, names.INPUT)
-            return is_named(model) or (plain and _strength(found, model, truth) >= 0.4)
+            telling = len(model.columns) == 1 and _strength(found, model, truth) >= 0.4
+            return is_named(model) or (telling and model not in plain)
         # A probability is often compared with markers, so there must be more to show inputs.
-        shown = worded or any(names.says(each.name, names.INPUT) for each in single)
-        named = names.says(model.name, names.PREDICTION) or (shown and is_named(model))
-        return named and not is_marker(model)
+        return is_named(model) and not is_marker(model) and bool(worded or plain)
 
-    if not any(is_export(model) or is_prediction(model) for model in models):
-        return
-    scored = names.scored_columns(found.table.kinds)
-    for model in single:
-        weak = has_inputs and _strength(found, model, truth) < 0.4
-        if weak or is_marker(model) or model.name in scored:
-            yield model.name, AN_INPUT.reason
+    def is_input(model: ModelColumns) -> bool:
+        if is_marker(model) or model in plain or (predictions and not model.label):
+            return True
+        # Tools add their predictions after the table that they were given.
+        before = any(place[model.name] < place[target] < place[m.columns[0]] for m in predictions)
+        among_inputs = before or (exported and (worded or any(map(is_marker, single))))
+        return among_inputs and _strength(found, model, truth) < 0.4
+
+    if exported or predictions or any(map(is_prediction, models)):
+        inputs = [m for m in models if m in single and (m.name in scored or is_input(m))]
+        yield from ((model.columns[0], AN_INPUT.reason) for model in inputs)
 
 
 def propose_models(

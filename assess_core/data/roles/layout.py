@@ -169,6 +169,13 @@ def _with_stack(table: Table, free: Sequence[str], roles: PredictionRoles) -> Pr
     return roles
 
 
+def _lists_learners(table: Table, name: str) -> bool:
+    """A "run" may be that of another model, and not the same model's again."""
+    return table.kinds[name] == "category" and names.says(
+        str(table.frame[name].iloc[0]), names.LEARNER
+    )
+
+
 def propose_layout(table: Table, free: Sequence[str], roles: PredictionRoles) -> PredictionRoles:
     """Fill in the fold, the repeat, the row key and the model names from the `free` columns."""
     if roles.fold is None:
@@ -177,7 +184,8 @@ def propose_layout(table: Table, free: Sequence[str], roles: PredictionRoles) ->
     free = [name for name in free if name != roles.fold]
     if roles.repeat is None:
         by_values = (name for name in free if _values_match(table, name, _REPEAT_VALUE))
-        roles = replace(roles, repeat=plainly_called(free, _REPEAT_NAMES) or next(by_values, None))
+        called = plainly_called([n for n in free if not _lists_learners(table, n)], _REPEAT_NAMES)
+        roles = replace(roles, repeat=called or next(by_values, None))
     return _with_stack(table, [name for name in free if name != roles.repeat], roles)
 
 

@@ -36,11 +36,14 @@ def numbers_of(found: Proposal, model: ModelColumns) -> tuple[Floats, bool]:
             "from 0 to 100. Choose another, or none.",
             setting="models",
         )
-    return values, in_unit_range(values)
+    measured = names.says(columns[0], names.MEASURE) and not names.is_model_like(columns[0])
+    return values, in_unit_range(values) and not (measured and not model.confidence)
 
 
 def is_marker(found: Proposal, model: ModelColumns) -> bool:
     """Whether it is a measurement, as opposed to what a model said."""
+    if model.label and found.answers[model.label].unmeasured:
+        return True
     said = names.says(model.name, names.PREDICTION | names.MODEL | names.LEARNER | {"logit"})
     return len(model.columns) == 1 and not (model.label or said or numbers_of(found, model)[1])
 

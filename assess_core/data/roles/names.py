@@ -34,11 +34,17 @@ LEARNER = frozenset(
     {"logistic", "logreg", "lr", "glm", "lasso", "ridge", "lda", "svm", "svc", "knn", "nb", "bayes"}
     | {"tree", "cart", "forest", "rf", "boost", "boosting", "adaboost", "gbm", "xgb", "xgboost"}
     | {"lightgbm", "lgbm", "catboost", "mlp", "nn", "cnn", "net", "resnet", "bert", "gpt", "llama"}
-    | {"baseline", "ensemble", "champion", "challenger"}
+    | {"baseline", "ensemble", "champion", "challenger", "vit", "transformer"}
 )
 INPUT = frozenset(
     {"age", "sex", "gender", "income", "salary", "postcode", "zip", "year", "height", "price"}
-    | {"amount", "tenure", "balance", "duration", "charges"}
+    | {"amount", "tenure", "balance", "duration", "charges", "smoker", "smoking", "male", "female"}
+    | {"married", "region", "site", "city", "country", "race", "ethnicity", "education", "bmi"}
+)
+# A number under such a name is measured, even where it lies from 0 to 1.
+MEASURE = frozenset(
+    {"marker", "biomarker", "ratio", "fraction", "level", "index", "volume", "density", "adc"}
+    | {"concentration", "saturation", "fev", "ffr", "od", "thickness", "diameter"}
 )
 OUTPUT = ANSWER | MODEL | SCORE
 FLAG = frozenset(
@@ -60,6 +66,12 @@ def scored_columns(columns: Iterable[str]) -> list[str]:
     place = names.index("predicted") if "predicted" in names else 0
     added = [name.startswith(("probability_", "score_")) for name in names[place + 1 : place + 3]]
     return names[:place] if added == [True, True] else []
+
+
+def is_model_like(name: str) -> bool:
+    """Whether it is the name of a model's output, or what people call their models, as "m2"."""
+    stand_in = re.fullmatch(r"(?i)[a-wz]\d*|new|old|other|best|perfect|oracle|ours", name)
+    return bool(stand_in) or says(name, OUTPUT | LEARNER)
 
 
 def mentions(name: str, other: str) -> bool:

@@ -16,12 +16,12 @@ from assess_core.data.checks.inputs import (
     is_saved_index,
     is_subject_name,
 )
-from assess_core.data.labels import label_key
+from assess_core.data.labels import label_key, yes_and_no
 from assess_core.data.model import ModelColumns, PredictionRoles
 from assess_core.data.phrases import listing
 from assess_core.data.reading.columns import name_words, plainly_called
 from assess_core.data.roles import names
-from assess_core.data.roles.answers import Answers, read_answers, yes_and_no
+from assess_core.data.roles.answers import Answers, read_answers
 from assess_core.data.table import Table
 
 _WEIGHT = ("weight", "weights", "sampleweight")
@@ -90,6 +90,8 @@ def _holds_scores(
     strange = np.unique(values[~known])
     if (strange % 1).any():
         return True
+    if len(strange) == 1 and strange[0] < 0 and known.mean() > 0.5:  # a code for "no answer"
+        return False
     if size > 2:
         return bool(known.mean() < 0.5 and len(strange) > size)
     return len(np.unique(values)) > 2 and bool(known.mean() < 0.85 or len(strange) > 2)

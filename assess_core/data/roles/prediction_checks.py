@@ -8,19 +8,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.checks.inputs import is_id_name, is_saved_index, is_subject_name
-from assess_core.data.checks.spells import clustering
-from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks
+from assess_core.data.checks.spells import STRETCHES, clustering, errors_run_in_spells
+from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks, subject_part
 from assess_core.data.model import Predictions
 from assess_core.data.phrases import count, listing, quote
-from assess_core.data.reading.columns import codes_of, plainly_called
+from assess_core.data.reading.columns import codes_of, name_words, text_of
 from assess_core.data.roles import names
+from assess_core.data.roles.agreement import RELATED, Codes, kappa
 from assess_core.data.roles.layout import FEWEST_CHANGES, is_model_name
 from assess_core.data.roles.proposal import Proposal
 from assess_core.errors import AssessError, Choice, Notice
 
 _FEWEST_ROWS = 50  # of fewer, a model may well get all right
 _TRUTH_WORDS = ("label", "class", "target", "truth", "true", "actual", "gold", "outcome", "copy")
-_STAND_IN = r"(?i)[a-x]\d*|new|old|other|best|perfect|oracle"  # what people call their models
 _MANY_ERRORS = 30  # where the next best makes so many, no model makes none
 _MOST_MODELS = 50
 
@@ -28,17 +28,26 @@ _MOST_MODELS = 50
 def copies_of_truth(found: Proposal) -> Iterator[Notice]:
     """Leave out a column that is never wrong, unless it could well be a flawless model."""
     truth, known = found.truth.codes, found.truth.codes >= 0
-    errors = {name: int(np.sum((a.codes != truth)[known])) for name, a in found.answers.items()}
+
+    def errors_of(codes: Codes) -> int:
+        """Of two classes, the opposite in every row is a copy in other codes."""
+        wrong = (codes != truth)[known & (codes >= 0)]
+        opposite = wrong.all() and codes.max() < len(found.truth.names) == 2
+        return 0 if opposite else int(wrong.sum())
+
+    errors = {name: errors_of(each.codes) for name, each in found.answers.items()}
     implausible = min(filter(None, errors.values()), default=0) >= _MANY_ERRORS
     if found.roles.models:
         return
     for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
-        named = names.says(name, names.OUTPUT | names.LEARNER) or re.fullmatch(_STAND_IN, name)
+        named = names.is_model_like(name)
         short = known.sum() < _FEWEST_ROWS and not names.says(name, _TRUTH_WORDS)
         stated = name in found.roles.include or found.answers[name].mapped
-        if stated or short or (named and not implausible):
+        # A model that answers only where it is right is no copy either.
+        exact = np.array_equal(found.answers[name].codes[known], truth[known])
+        if stated or short or (named and not (implausible and exact)):
             continue
-        text = f"The column {quote(name)} equals the truth in every row"
+        text = f"The column {quote(name)} restates the truth in every row"
         undo = Choice("It is a model", {"include": [name]})
         if all(errors.get(model.name) == 0 for model in found.models):
             message = f"{text}, and no other holds predictions. Is it a model that is never wrong?"
@@ -47,9 +56,25 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
         yield Notice(text, "copy_of_truth", (name,), choices=(undo,), applied={"exclude": [name]})
 
 
+def table_of_counts(found: Proposal) -> list[Notice]:
+    """Refuse a contingency table, whose columns are named after classes like probabilities."""
+    classes = found.truth.names
+    for model in (each for each in found.models if each.scores.keys() == {*classes}):
+        cells = found.table.frame[list(model.score_columns)].to_numpy()
+        if len(cells) <= len(classes) + 1 and cells.max() > 1 and not (cells % 1).any():
+            raise AssessError(
+                "This looks like a contingency table. List each of its cells on a row of its own, "
+                "under the names “truth”, “predicted” and “count”."
+            )
+    return []
+
+
 def _names_models(name: str, values: pd.Series) -> bool:
     """Whether a column is like a list of models, as opposed to an input such as a car's model."""
-    if values.dtype.kind in "fM" and not plainly_called([name], tuple(names.MODEL)):
+    if (
+        values.dtype.kind in "fM"
+        and not {*name_words(name)} - {"id", "no", "number"} <= names.MODEL
+    ):
         return False
     if not is_model_name(name) and not names.says(str(values.iloc[0]), names.LEARNER):
         return False
@@ -66,6 +91,12 @@ def stacked_models(found: Proposal) -> list[Notice]:
     roles, frame = found.roles, found.table.frame
     if roles.model_column is None:
         used = {name for model in found.models for name in model.columns} | roles.assigned
+        # Models that are numbered like the classes look like answers, but tell nothing of them.
+        used -= {
+            n
+            for n, a in found.answers.items()
+            if kappa(a.codes, found.truth.codes) < RELATED / 2 and found.models[1:]
+        }
         name = next((n for n in frame if n not in used and _names_models(n, frame[n])), None)
     elif roles.model_column and not (roles.row_key or found.stated.model_column):
         first = (frame[roles.model_column] == frame[roles.model_column].iloc[0]).to_numpy()
@@ -77,7 +108,7 @@ def stacked_models(found: Proposal) -> list[Notice]:
         return []
     raise AssessError(
         f"The column {quote(name)} seems to name {count(frame[name].nunique(), 'model')}, "
-        f"{listing(frame[name].dropna().unique(), most=3)}, but no key matches their rows. Are "
+        f"{listing(text_of(found.table, name).dropna().unique(), most=3)}, but no key matches their rows. Are "
         "they several models?",
         choices=[
             Choice("Yes, compare them", {"model_column": name}),
@@ -99,9 +130,11 @@ def _marks(made: Predictions) -> NDArray[np.float64]:
     return np.column_stack(marks).astype(float)
 
 
-def _names_subjects(made: Predictions, name: str) -> bool:
+def _names_subjects(made: Predictions, name: str, values: pd.Series) -> bool:
     """By its name, or because the models' errors come together where it has one value."""
-    values, person, identifier = made.frame[name], is_subject_name(name), is_id_name(name)
+    person, identifier = is_subject_name(name), is_id_name(name)
+    if not values.head(20).equals(made.frame[name].head(20)):
+        person = identifier = False  # a part of a name must show what it is by the errors
     if values.dtype.kind == "M" or is_saved_index(name, made.frame.columns):
         return False
     top = values.head(1000).dropna()
@@ -124,10 +157,27 @@ def _names_subjects(made: Predictions, name: str) -> bool:
     return bool(clustering(codes, marks) or clustering(codes, marks - marks.mean(1, keepdims=True)))
 
 
+def _spells(made: Predictions, name: str) -> bool:
+    if made.separate or made.frame[name].dtype.kind != "M" or made.frame[name].isna().mean() > 0.1:
+        return False
+    order = codes_of(made.frame[name], sort=True)[made.rows[made.repeats == made.repeats[0]]]
+    return errors_run_in_spells(order, _marks(made))
+
+
 def related_rows(made: Predictions) -> Iterator[Notice]:
-    """Count subjects, not rows, where each gave several."""
-    if made.roles.group is None:
-        candidates = [name for name in made.reading.left_out if _names_subjects(made, name)]
-        if candidates:
-            named = {name: made.frame[name] for name in candidates}
-            yield grouping_notice(named, "the intervals and tests count subjects, not rows")
+    """Count subjects where each gave several rows, or else stretches of time that differ."""
+    roles, others = made.roles, made.reading.left_out
+    if roles.group or roles.order:
+        return
+    named = {name: subject_part(made.frame[name]) for name in others if roles.group is None}
+    if named := {name: each for name, each in named.items() if _names_subjects(made, name, each)}:
+        yield grouping_notice(named, "the intervals and tests count subjects, not rows")
+    elif roles.order is None and (name := next((n for n in others if _spells(made, n)), None)):
+        yield Notice(
+            f"The errors come and go with time ({quote(name)}), so the intervals and tests count "
+            f"{STRETCHES} stretches of time, not rows.",
+            "spells",
+            (name,),
+            choices=(Choice("The rows are unrelated", {"order": ""}),),
+            applied={"order": name},
+        )

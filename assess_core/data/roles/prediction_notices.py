@@ -1,6 +1,6 @@
 """What the user should know about a table of finished predictions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -34,9 +34,10 @@ def no_models(found: Proposal) -> AssessError:
     )
 
 
-def unused_notices(found: Proposal) -> Iterator[Notice]:
+def unused_notices(found: Proposal, left_out: Collection[str]) -> Iterator[Notice]:
     """Say why some columns were taken for no model's."""
-    if inputs := [name for name, unused in found.unused.items() if unused == AN_INPUT]:
+    unused_columns = {name: why for name, why in found.unused.items() if name in left_out}
+    if inputs := [name for name, unused in unused_columns.items() if unused == AN_INPUT]:
         size = len(inputs)
         text = (
             f"{listing(inputs, most=6)} {agree(size, 'was', 'were')} taken for "
@@ -44,7 +45,7 @@ def unused_notices(found: Proposal) -> Iterator[Notice]:
         )
         undo = Choice(f"Compare {agree(size, 'it', 'them')} too", {"include": inputs})
         yield Notice(text, "inputs_beside", tuple(inputs), choices=(undo,))
-    if rest := {name: unused for name, unused in found.unused.items() if name not in inputs}:
+    if rest := {name: unused for name, unused in unused_columns.items() if name not in inputs}:
         text = f"Not taken for a model's predictions: {_reasons(rest)}."
         values = tuple(value for unused in rest.values() for value in unused.values)
         yield Notice(text, "not_a_model", tuple(rest), "models", values=values)
@@ -180,7 +181,7 @@ def layout_notices(found: Proposal, layout: Layout, made: Predictions) -> Iterat
 
 def spanning_notices(made: Predictions) -> Iterator[Notice]:
     """Subjects in several folds were trained on, which nothing can mend afterwards."""
-    if made.groups is None or made.separate or not made.folds.any():
+    if made.groups is None or not made.roles.group or made.separate or not made.folds.any():
         return
     places = pd.DataFrame({"group": made.groups[made.rows], "repeat": made.repeats})
     if len(places.drop_duplicates()) < len(places.assign(fold=made.folds).drop_duplicates()):

@@ -26,7 +26,12 @@ from assess_core.data.roles.agreement import Codes
 from assess_core.data.roles.assembly import assembled, counted, grouped, naming_columns
 from assess_core.data.roles.codings import own_codes
 from assess_core.data.roles.packed import unpacked
-from assess_core.data.roles.prediction_checks import copies_of_truth, related_rows, stacked_models
+from assess_core.data.roles.prediction_checks import (
+    copies_of_truth,
+    related_rows,
+    stacked_models,
+    table_of_counts,
+)
 from assess_core.data.roles.proposal import (
     propose,
     propose_roles,
@@ -36,13 +41,13 @@ from assess_core.data.roles.proposal import (
 from assess_core.data.table import Table
 
 _MODEL_CHECKS = (
+    table_of_counts,
     stacked_models,
     copies_of_truth,
     own_codes,
     directions.unnamed_probabilities,
     directions.markers,
     directions.lone_scores,
-    notices.unused_notices,
 )
 
 
@@ -87,6 +92,7 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
         *found.truth.notices,
         *about_subjects,
         *about_models,
+        *notices.unused_notices(found, made.reading.left_out),
         *made.notices,
         *notices.spanning_notices(made),
     )

@@ -25,6 +25,7 @@ _ROLE_WORDS = {
     "repeat": "the repeats",
     "row_key": "the row key",
     "model_column": "the models' names",
+    "order": "the times",
     "count": "the counts",
     "partition": "the marks of training rows",
 }

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.checks.subjects import group_codes
+from assess_core.data.checks.subjects import group_codes, subject_part
 from assess_core.data.labels import natural_order
 from assess_core.data.phrases import count, quote
 from assess_core.data.reading.columns import codes_of, instants, text_of
@@ -34,7 +34,7 @@ def split_codes(table: Table, name: str, setting: str) -> NDArray[np.intp]:
             setting=setting,
         )
     if setting != "order":
-        return group_codes(values)
+        return group_codes(subject_part(values) if setting == "group" else values)
     if values.dtype.kind in "fM":
         return codes_of(values, sort=True) + bool(gaps)
     names = natural_order(values.dropna().unique().tolist())
@@ -50,6 +50,8 @@ def split_codes(table: Table, name: str, setting: str) -> NDArray[np.intp]:
 def _sort_in_time(names: pd.Series) -> bool:
     """Week 2 comes before week 10, but the alphabet knows nothing of May and June."""
     if pd.to_numeric(names, errors="coerce").notna().all():
+        return True
+    if names.str.fullmatch(r"\d\d?(:\d\d){1,2}").all():  # times of day
         return True
     one_form = names.str.replace(r"\d+", "0", regex=True).nunique() == 1
     # In "Q1 2024" and "3/24", the later number may matter most.

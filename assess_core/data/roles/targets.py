@@ -3,17 +3,25 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, lookup, number_text
-from assess_core.data.labels import conventional_positive, label_key, natural_order
+from assess_core.data.labels import (
+    conventional_positive,
+    label_key,
+    natural_order,
+    yes_and_no,
+    yes_or_no,
+)
 from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.model import PredictionRoles, Roles
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import name_words, text_of
+from assess_core.data.roles.names import INPUT
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -24,10 +32,13 @@ _CLASS_WORDS = (
 )
 _OUTCOME_WORDS = frozenset(
     {"default", "fraud", "died", "death", "dead", "alive", "disease", "result", "response"}
-    | {"status", "readmitted", "survival", "spam", "species"}
+    | {"status", "readmitted", "survival", "spam", "species", "attrition"}
 )
 _FEW = 30
 _ASIDE = frozenset({"is", "true", "actual", "final", "variable", "var", "the", "yes", "no"})
+_NOT_KNOWN = (
+    r"(?i)unknown|unlabell?ed|pending|tbd|not[ _](?:known|recorded|available|labell?ed|assessed)"
+)
 _GAP_CODE = r"-?9+|-?9{2,}[78]|-1|-[78]{2,}"
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
 
@@ -114,6 +125,9 @@ def read_labels(
         spelling.setdefault(keys[text], keys[text] if decimals else text)
     if {"0", "1"} <= spelling.keys() and spelling["0"].isalpha() != spelling["1"].isalpha():
         spelling |= {"0": "0", "1": "1"}
+    words = [key for key in spelling if key not in ("0", "1") and yes_or_no(key) is not None]
+    if len(words) == 2 and (meanings := yes_and_no(words)) and not literal:
+        spelling |= {k: spelling[words[meanings[k == "1"]]] for k in spelling.keys() & {"0", "1"}}
     names: list[str | None] = [spelling[keys[text]] for text in texts]
     notices = []
     markers = (
@@ -152,16 +166,19 @@ def read_labels(
 
 
 def _codes_for_gaps(labels: Sequence[str]) -> dict[str, bool]:
-    """The labels such as -1 or 999 that stand apart from the rest, and whether they surely do."""
+    """The labels such as -1, 999 or "unknown" that may be gaps, and whether they surely are."""
     keys = {label: label_key(label) for label in labels}
     codes = [label for label, key in keys.items() if re.fullmatch(_GAP_CODE, key)]
     rest = [keys[label] for label in labels if label not in codes]
     numbers = pd.to_numeric(pd.Series(rest, dtype=object), errors="coerce")
-    if len(rest) < 2 or (numbers < 0).any():
+    worded = dict.fromkeys(filter(partial(re.fullmatch, _NOT_KNOWN), labels), False)
+    if len(rest) - len(worded) < 2:
         return {}
+    if (numbers < 0).any():
+        return worded
     top = numbers.max() if numbers.notna().any() else 0  # among words, any of them stands apart
     sizes = {label: float(keys[label]) for label in codes}
-    return {
+    return worded | {
         label: abs(size) >= 10 * top or size == -9
         for label, size in sizes.items()
         if size < 0 or size >= 2 * top
@@ -198,6 +215,10 @@ def in_terms_of(labels: Labels, classes: Sequence[str]) -> Labels:
         else exact.get(label_key(name, fold_case=False)) or loose.get(_loose_key(name), name)
         for name in labels.names
     ]
+    if meanings := yes_and_no(classes):
+        names = [
+            classes[at] if (at := meanings.get(yes_or_no(n))) is not None else n for n in names
+        ]
     return labels.renamed(names, [*classes, *natural_order(set(names) - set(classes))])
 
 
@@ -243,30 +264,34 @@ def as_classes(table: Table, name: str) -> Labels | None:
     return labels
 
 
-def _class_word(name: str, columns: Sequence[str]) -> int | None:
-    """How plainly the whole name says "class": the less, the plainer."""
+def _class_rank(table: Table, name: str) -> int | None:
+    """How plainly a name says "class": the less, the plainer. Past `_CLASS_WORDS` it only hints."""
     words = {word for word in name_words(name) if word not in _ASIDE | {"0", "1"}}
-    coordinate = words == {"y"} and (len(name) > 1 or lookup("x", columns))
-    named = words and words <= {*_CLASS_WORDS} and not coordinate
-    return min(map(_CLASS_WORDS.index, words)) if named else None
+    if words == {"y"} and (len(name) > 1 or lookup("x", table.kinds)):
+        return None  # a coordinate
+    if words and words <= {*_CLASS_WORDS}:
+        rank = min(map(_CLASS_WORDS.index, words))
+        # A school class, or a measurement called y, has more values.
+        many = _CLASS_WORDS[rank] in ("y", "class") and table.frame[name].nunique() > _FEW
+        return None if many else rank
+    hinted = words & (_OUTCOME_WORDS | {*_CLASS_WORDS} - {"y", "class"}) and "marital" not in words
+    return len(_CLASS_WORDS) if hinted and table.frame[name].nunique() <= _FEW else None
 
 
 def named_class(table: Table, free: Sequence[str]) -> Iterator[Notice]:
     """Take a column that is named as a class for the class, in place of the last."""
     *others, last = free
-    ranks = {n: rank for n in others if (rank := _class_word(n, free)) is not None}
-    # A school class, or a measurement called y, has more values.
-    few = (
-        n
-        for n in ranks
-        if _CLASS_WORDS[ranks[n]] not in ("y", "class") or table.frame[n].nunique() <= _FEW
-    )
-    name = next((n for n in sorted(few, key=ranks.__getitem__) if as_classes(table, n)), None)
-    if name is None:
+    ranks = {n: rank for n in others if (rank := _class_rank(table, n)) is not None}
+    named = [name for name in sorted(ranks, key=ranks.__getitem__) if as_classes(table, name)]
+    if not named:
         return
-    usable, words = as_classes(table, last), {*name_words(last)}
-    doubtful = _CLASS_WORDS[ranks[name]] in ("class", "diagnosis")
-    if not (usable and (words & {*_CLASS_WORDS} or (doubtful and words & _OUTCOME_WORDS))):
+    name, usable, words = named[0], as_classes(table, last), {*name_words(last)}
+    if ranks[name] == len(_CLASS_WORDS):
+        takes_over = len(named) == 1 and bool(words) and words <= INPUT
+    else:
+        doubtful = _CLASS_WORDS[ranks[name]] in ("class", "diagnosis") and words & _OUTCOME_WORDS
+        takes_over = not (usable and (words & {*_CLASS_WORDS} or doubtful))
+    if takes_over:
         undo = Choice("Predict the last column", {"target": last}, last)
         text = f"The class is {quote(name)}, going by its name, and not the last column."
         yield Notice(

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assess_core.data.labels import conventional_positive, label_key
+from assess_core.data.labels import conventional_positive, label_key, yes_and_no
 from assess_core.data.model import PredictionRoles
 from assess_core.data.reading.columns import name_words, plainly_called, text_of, with_rows
 from assess_core.data.roles import names
 from assess_core.data.roles.agreement import RELATED, Codes, kappa, separation
-from assess_core.data.roles.answers import yes_and_no
 from assess_core.data.roles.grouping import group_outputs
 from assess_core.data.roles.outputs import Outputs, find_outputs, in_unit_range, total_of
 from assess_core.data.roles.targets import Labels, as_classes

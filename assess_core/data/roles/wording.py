@@ -9,6 +9,7 @@ LAYOUT_TITLES = {
     "row_key": "Row key",
     "model_column": "Model names",
     "group": "Subjects",
+    "order": "Time",
     "count": "Cases in each row",
     "partition": "Marks of training rows",
 }

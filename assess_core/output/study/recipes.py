@@ -63,6 +63,7 @@ class FromPredictions(StrictModel):
     group: str | None = None
     count: str | None = None
     partition: str | None = None
+    order: str | None = None
     include: list[str] = []
     match_by: list[str] = []
     score_classes: dict[str, str] = {}
