@@ -1,6 +1,7 @@
 """New rows and test files that are written otherwise than the training table."""
 
 import csv
+import datetime
 import json
 from pathlib import Path
 
@@ -211,6 +212,26 @@ def test_a_workbooks_cells_come_back_as_they_were_written(train, tmp_path):
     predict(train, new, out := tmp_path / "out.csv")
     assert cells_of(out)[0][:3] == ["61.234", "1.234", "no"]
     assert cells_of(out)[1][:2] == ["70,5", "1.2340"]
+
+
+def test_a_workbooks_cells_keep_their_types(train, tmp_path):
+    own = [1.234, 5, 1e-7, 1234567890123, True, False, "007", "12", "True", "2024-05-06", "=1+1"]
+    own += [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 3, 4), datetime.time(9)]
+    book = openpyxl.Workbook()
+    for row in [[None, "x", "memo"], *([None, 60 + n, cell] for n, cell in enumerate(own))]:
+        book.active.append(row)
+    book.active["C12"].data_type = "s"
+    book.save(new := tmp_path / "new.xlsx")
+    predict(train, new, out := tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(out).active["B"][1:]
+    assert [cell.value for cell in cells] == own
+    assert "".join(cell.data_type for cell in cells) == "nnnnbbsssssddd"
+
+
+def test_signs_alone_are_no_formula(train, tmp_path):
+    (new := tmp_path / "new.csv").write_bytes(file_of([60] * 4, note=["-", "++", "-A1", "--1+1"]))
+    predict(train, new, out := tmp_path / "out.csv")
+    assert [row[1] for row in cells_of(out)] == ["-", "++", "'-A1", "'--1+1"]
 
 
 def test_a_cell_too_long_for_excel_is_refused_and_not_cut(train, tmp_path):

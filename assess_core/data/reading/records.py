@@ -18,6 +18,7 @@ def read_records(data: bytes, _: ReadOptions) -> RawTable:
         if column is None:
             nested.append(name)
         else:
+            table.lookalikes[len(table.names)] = column[2]
             table.add(name, tidy(pa.array(column[0], pa.string())), exact=column[1])
     table.notices += nested_notice(nested)
     return table

@@ -24,6 +24,8 @@ class RawTable:
     weight: int | None = None
     value_labels: dict[int, Mapping[str, str]] = field(default_factory=dict)
     exact: set[int] = field(default_factory=set)  # it stores numbers here, so 1.234 is not 1,234
+    # Where each cell has a type of its own: those that are text, though they look like values.
+    lookalikes: dict[int, Sequence[str]] = field(default_factory=dict)
     separator: str | None = None
     first_column: int = 0  # how many empty columns stand to the left of the table
     header_rows: int = 1

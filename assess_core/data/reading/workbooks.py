@@ -112,8 +112,8 @@ def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
     wanted = None if options.sheet is None else str(options.sheet).strip().casefold()
     lines = run_worker("sheet", data, suffix := _suffix(data), wanted=wanted)
     (names, chosen), left = next(lines), next(lines, 0)
-    found = [(tidy(pa.array(texts, pa.string())), exact) for texts, exact in lines]
-    grid, others = [cells for cells, _ in found], _other_sheets(names, chosen)
+    found = [(tidy(pa.array(texts, pa.string())), *about) for texts, *about in lines]
+    grid, others = [cells for cells, *_ in found], _other_sheets(names, chosen)
     if chosen is None or all(cells.null_count == len(cells) for cells in grid):
         problem = (
             f"The sheet {quote(chosen)} is empty." if chosen
@@ -130,7 +130,9 @@ def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
     dropped = options.hidden_rows == "drop" and hidden.any()
     table = find_table([blank_out(c, hidden) for c in grid] if dropped else grid, options, None)
     table.empty_rows = () if dropped else table.empty_rows
-    table.exact = {place - table.first_column for place, (_, exact) in enumerate(found) if exact}
+    for place, (_, exact, lookalikes) in enumerate(found[table.first_column :]):
+        table.exact |= {place} if exact else set()
+        table.lookalikes[place] = lookalikes
     if wanted is None and others:
         rest = listing(name for name in names if name != chosen)
         text = f"The sheet {quote(chosen)} was read. The workbook also has {rest}."

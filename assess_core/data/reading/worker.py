@@ -20,6 +20,7 @@ _ERROR_MARKS = {
     b't="e"': (rb'(<(?:\w+:)?c\b[^>]* t=)"e"', rb'\1"str"'),
     b'value-type="error"': (rb'(?:office:string-value="" )?calcext:value-type="error"', b""),
 }
+_LIKE_A_VALUE = re.compile(r"[-+\d.:e ]+|True|False")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//.*|```.*)*+")  # also comments and a chat's code fence
 
 
@@ -35,6 +36,12 @@ def _text(cell: object) -> str:
 def _column(cells: Sequence[object]) -> tuple[list[str], bool]:
     """The cells as text, and whether the file stores any fraction among them as a number."""
     return list(map(_text, cells)), any(isinstance(cell, float) and cell % 1 for cell in cells)
+
+
+def _lookalikes(cells: Sequence[object]) -> list[str]:
+    """The cells of text that could be taken for a number, a date or a truth value."""
+    texts = {cell.strip() for cell in cells if isinstance(cell, str)}
+    return list(filter(_LIKE_A_VALUE.fullmatch, texts))
 
 
 def _with_errors_as_text(path: Path) -> Path:
@@ -80,7 +87,7 @@ def sheet(path: Path, wanted: str | None) -> Messages:
     if chosen is not None and (found := workbook.get_sheet_by_name(chosen)).height:
         yield "result", found.end and found.end[1] + 1 - found.width
         for column in zip(*found.iter_rows(), strict=True):
-            yield "result", _column(column)
+            yield "result", [*_column(column), _lookalikes(column)]
 
 
 def statistical(path: Path, encoding: str | None) -> Messages:
@@ -190,7 +197,7 @@ def records(path: Path) -> Messages:
         has_lists = list in set(map(type, cells))
         for part, column in _list_columns(name, cells) if has_lists else [(name, cells)]:
             yield "shape", [rows, width := width + 1]
-            yield "result", [part, column and _column(column)]
+            yield "result", [part, column and [*_column(column), _lookalikes(column)]]
 
 
 def main(reader: str, path: str, request: str) -> None:

@@ -1,7 +1,7 @@
 """Rows to be scored: kept as they were written, and read as the training table was."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,6 +31,7 @@ class NewRows:
     scored: NDArray[np.bool_]  # which of those rows are data, unlike a row of totals
     inputs: pd.DataFrame  # of the scored rows, typed like `Dataset.features`
     notices: tuple[Notice, ...]
+    lookalikes: Mapping[int, Sequence[str]]  # as in `RawTable`, for each column that has types
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
@@ -148,4 +149,7 @@ def make_new_rows(
     if data.target in names:
         text = f"The class column {quote(data.target)} was copied. The model did not see it."
         notices.append(Notice(text, "has_class", (data.target,)))
-    return NewRows(name, origin, cells, ~totals, read.frame, tuple(notices))
+    typed = {place: () for place, each in enumerate(columns) if not is_text(each)}
+    return NewRows(
+        name, origin, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
+    )

@@ -1,5 +1,9 @@
 """New rows with their predictions, as a CSV or Excel file."""
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime, time
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +17,15 @@ ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
 # Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
 _PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?"
 _MOST_DIGITS = 15
+# How the readers write a stored value, for those that Excel can hold.
+_DAY, _TIME = r"(19|[2-9]\d)\d\d-\d\d-\d\d", r"\d\d:\d\d:\d\d(\.\d+)?"
+_STORED: dict[str, Callable[[str], object]] = {
+    r"-?\d{1,15}|-?\d+(\.\d+|(\.\d+)?e[-+]\d+)": float,
+    "True|False": "True".__eq__,
+    _DAY: date.fromisoformat,
+    _TIME: time.fromisoformat,
+    f"{_DAY} {_TIME}": datetime.fromisoformat,
+}
 
 
 def row_format(path: str | Path) -> Format:
@@ -33,11 +46,26 @@ def check_rows(final: FinalPlan, chosen: Format) -> None:
         raise AssessError(problem, setting="out")
 
 
-def _with_numbers(prediction: Prediction) -> pd.DataFrame:
-    """A workbook's cells have types. A column stays text if a number would change any cell."""
-    frame, kinds = prediction.written.copy(), prediction.scored.plan.dataset.kinds
-    for place, (name, cells) in enumerate(prediction.scored.plan.new.cells.items()):
-        filled, measured = cells.dropna(), kinds.get(str(name)) == "number"
+def _stored(text: str) -> object:
+    for pattern, read in _STORED.items():
+        if re.fullmatch(pattern, text):
+            with suppress(ValueError):
+                return read(text)
+    return text
+
+
+def _with_types(prediction: Prediction) -> pd.DataFrame:
+    """A workbook's cells have types: those of the new file, if it has any.
+
+    If not, a column stays text where a number would change any cell.
+    """
+    frame, plan = prediction.written.copy(), prediction.scored.plan
+    for place, (name, cells) in enumerate(plan.new.cells.items()):
+        if place in plan.new.lookalikes:
+            values = {t: _stored(t) for t in {*cells.dropna()} - {*plan.new.lookalikes[place]}}
+            frame.isetitem(place, pd.array([values.get(t, t) for t in cells], dtype=object))
+            continue
+        filled, measured = cells.dropna(), plan.dataset.kinds.get(str(name)) == "number"
         long = filled.str.replace(r"\D", "", regex=True).str.lstrip("0").str.len() > _MOST_DIGITS
         code = long | filled.str.contains(r"\.\d*0$")  # such as version 1.10
         if filled.str.fullmatch(_PLAIN_NUMBER).all() and (measured or not code.any()):
@@ -47,7 +75,7 @@ def _with_numbers(prediction: Prediction) -> pd.DataFrame:
 
 def rows_export(prediction: Prediction, chosen: Format) -> Export:
     def frame() -> pd.DataFrame:
-        return _with_numbers(prediction) if chosen is FORMATS[".xlsx"] else prediction.written
+        return _with_types(prediction) if chosen is FORMATS[".xlsx"] else prediction.written
 
     return Export("scored", "Predictions", frame, None, *prediction.written.shape)
 

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from math import inf, isfinite
 from numbers import Integral, Real
 from pathlib import Path
@@ -17,8 +18,12 @@ from assess_core.data.phrases import quote
 from assess_core.errors import AssessError
 from assess_core.output.exports import latex_text
 
-# What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and is left alone.
-_FORMULA = re.compile(r"(?!-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")
+# What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and signs alone
+# have nothing to work on, so both are left alone.
+_FORMULA = re.compile(
+    r"(?!(-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?|[-+/]+)\Z)(\s*[=+\-@＝＋－＠]|[\t\r])"
+)
+_CALENDAR = {date: "yyyy-mm-dd", time: "hh:mm:ss", datetime: "yyyy-mm-dd hh:mm:ss"}
 _LONGEST_CELL = 32_767
 _MOST_ROWS_ON_A_PAGE, _MOST_COLUMNS_SHRUNK, _COLUMNS_ABREAST = 40, 16, 3
 
@@ -84,6 +89,7 @@ def _excel(exports: Sequence[Export]) -> bytes:
     with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
         # The prefix keeps a cell text even after someone edits it.
         bold, literal = book.add_format({"bold": True}), book.add_format({"quote_prefix": True})
+        calendar = {kind: book.add_format({"num_format": f}) for kind, f in _CALENDAR.items()}
         for each in exports:
             sheet, frame = book.add_worksheet(each.title), each.frame()
             if problem := overlong_cell(frame):
@@ -100,9 +106,13 @@ def _excel(exports: Sequence[Export]) -> bytes:
                             sheet.write_rich_string(row, place, cell[0], cell[1], cell[2:])
                         else:
                             sheet.write_string(row, place, cell, style)
+                    elif isinstance(cell, bool):
+                        sheet.write_boolean(row, place, cell)
+                    elif type(cell) in calendar:
+                        sheet.write_datetime(row, place, cell, calendar[type(cell)])
                     elif isinstance(cell, Real) and isfinite(cell):
                         sheet.write_number(row, place, cell)
-                widest = max(len(cell) for cell in cells[:100] if isinstance(cell, str))
+                widest = max(len(str(cell)) for cell in cells[:100] if isinstance(cell, str | date))
                 sheet.set_column(place, place, min(max(widest + 2, 12), 60))
             sheet.freeze_panes(1, 0)
     return stream.getvalue()
