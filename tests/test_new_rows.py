@@ -242,3 +242,27 @@ def test_a_cell_too_long_for_excel_is_refused_and_not_cut(train, tmp_path):
     with pytest.raises(ac.AssessError, match="32,768"):
         ac.write_predictions(prediction, out)
     assert not out.exists()
+
+
+@pytest.mark.parametrize("read", [as_new_rows, as_test_file])
+def test_a_respelt_category_is_matched_and_a_different_one_is_not(tmp_path, read):
+    known = ["full time", "1;3", "Zürich", "A-", "1-2", "a;b", "b;a", "x", "y", "z"] * 15
+    new = ["Full-time", "3; 1", "Zurich", "A", "12", "a, b", *known]
+    assert read(tmp_path, known, new)[:6] == ["full time", "1;3", "Zürich", "A", "12", "a, b"]
+
+
+CITIES = ["New York", "Boston", "Austin"] * 50
+
+
+@pytest.mark.parametrize(
+    "new", [["NYC", "Boston", "Austin"] * 10, ["NY", "Boston", "Austin"], ["?"] * 5]
+)
+def test_a_vanished_category_or_an_empty_column_asks(tmp_path, new):
+    with pytest.raises(ac.AssessError, match="“x”") as asked:
+        as_new_rows(tmp_path, CITIES, new)
+    assert len(as_new_rows(tmp_path, CITIES, new, **asked.value.choices[0].settings)) == len(new)
+
+
+@pytest.mark.parametrize("new", [CITIES[:24] + ["Reno"] * 8, ["Boston"] * 28 + ["Reno", "Waco"]])
+def test_honestly_new_categories_are_scored(tmp_path, new):
+    assert as_new_rows(tmp_path, CITIES, new) == new

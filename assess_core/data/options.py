@@ -148,7 +148,7 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
         "unlike_training",
         "Values unlike those of training",
         "What to do where a column of new rows or of a test file seems to be on another scale, "
-        "or has mostly unknown categories.",
+        "has other categories, or is empty.",
         {"ask": "Stop and ask", "accept": "Use them as they are"},
     ),
 )

@@ -13,6 +13,8 @@ FAR = 0.5  # beyond the training values, as a share of their range
 _SERIOUS_SHARE = 0.2  # of the new rows
 _MOST_QUOTED = 5
 _TAIL, _BY_CHANCE = 0.025, 1e-6
+_COMMON, _UNLIKELY = 0.05, 0.01  # a category's share of the rows; the chance of an absence
+_SEVERAL_ROWS = 3
 _FEWEST_KNOWN = 10  # fewer training values show neither a range nor all the categories
 
 
@@ -44,6 +46,11 @@ def _other_scale(new: pd.Series, known: pd.Series) -> bool:
     return bool(outside > len(sizes) / 2 and by_chance < _BY_CHANCE and not 2 / 3 < ratio < 1.5)
 
 
+def _is_short_for(short: str, full: str) -> bool:
+    initials = "".join(word[0] for word in full.replace("-", " ").split())
+    return short.replace(".", "") == initials or (full.startswith(short) and full.isalpha())
+
+
 def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[str]:
     """The unknown categories, if they seem to be the known ones written in another way."""
     sizes, unseen = known.value_counts(), new[~new.isin(known.unique())]
@@ -53,11 +60,14 @@ def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[
     if bdtrc(len(unseen) - 1, len(new), expected) > _BY_CHANCE:
         return []
     pairs = [(a.casefold(), b.casefold()) for a in words for b in sizes.index[:_MOST_QUOTED]]
-    shortened = any((a.startswith(b) or b.startswith(a)) and (a + b).isalpha() for a, b in pairs)
+    shortened = any(_is_short_for(a, b) or _is_short_for(b, a) for a, b in pairs)
     coded = all(a.isdigit() != b.isdigit() for a, b in pairs)
-    if shortened or coded:
-        return words if share > _SERIOUS_SHARE else []
-    return words if share > 0.5 and not new_places else []
+    # A common category is gone, and there are enough unknown values to have taken its place.
+    gone = sizes[~sizes.index.isin(new.unique())] / len(known)
+    replaced = (gone.between(_COMMON, 2 * share) & ((1 - gone) ** len(new) < _UNLIKELY)).any()
+    if (shortened or coded) and share > _SERIOUS_SHARE:
+        return words
+    return words if (share > 0.5 or replaced) and not new_places else []
 
 
 def _range(values: pd.Series) -> str:
@@ -79,9 +89,13 @@ def check_likeness(
     doubts = {}
     for name in new:
         values, known = new[name].dropna(), training[name].dropna()
-        if values.empty or len(known) < _FEWEST_KNOWN:
+        if len(known) < _FEWEST_KNOWN:
             continue
-        if kinds[name] == "number" and _other_scale(values, known):
+        if values.empty:
+            filled = len(known) / len(training)
+            if len(new) >= _SEVERAL_ROWS and (1 - filled) ** len(new) < _UNLIKELY:
+                doubts[name] = f"is empty, but was filled in {filled:.0%} of the training rows"
+        elif kinds[name] == "number" and _other_scale(values, known):
             doubts[name] = (
                 f"seems to be on another scale: it holds {_range(values)}, and held "
                 f"{_range(known)} in training"

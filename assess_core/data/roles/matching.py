@@ -1,6 +1,8 @@
 """Reading the columns of a second table, new rows or a test file, as in the training table."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -37,6 +39,8 @@ _FLAGS = {
     **dict.fromkeys(("1", "yes", "y", "t", "ja", "oui", "si", "sí", "sì", "wahr", "vrai"), "1"),
     **dict.fromkeys(("0", "no", "n", "f", "nein", "nee", "nej", "non", "falsch", "faux"), "0"),
 }
+# Between digits, or at an end as in "A-", a sign has a meaning.
+_JOINS = re.compile(r"(?<=[^\W\d])[-–\s_./'’]+(?=\w)|(?<=\d)[-–\s_]+(?=[^\W\d])")
 _ENOUGH_ROWS = 10  # to show that numbers with a unit are on the scale of bare ones
 
 
@@ -65,9 +69,10 @@ def _flag(text: str) -> str | None:
     return _FLAGS.get(label_key(text))
 
 
-def _ticks(text: str) -> frozenset[str]:
-    """The boxes of "1,3", in any order, and also as a spreadsheet leaves them: 1.3."""
-    return frozenset(re.split(r"\s*[,;.]\s*", text))
+def _gist(text: str) -> tuple[str, ...]:
+    """A category without its accents, what joins its words, and the order of what it lists."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+    return tuple(sorted(_JOINS.sub("", part.strip()) for part in re.split("[,;|]", plain)))
 
 
 def respell(values: pd.Series, known: pd.Series) -> pd.Series:
@@ -77,9 +82,13 @@ def respell(values: pd.Series, known: pd.Series) -> pd.Series:
     labels = in_terms_of(Labels(codes, tuple(names)), spelled)
     flags = {_flag(name): name for name in spelled[:2]}
     flags = flags if len(spelled) == 2 and flags.keys() == {"0", "1"} else {}
-    lists = {_ticks(name): name for name in spelled if "," in name}
     unseen = labels.names[len(spelled) :]
-    spelled += [flags.get(_flag(name)) or lists.get(_ticks(name), name) for name in unseen]
+    gists = {name: _gist(name) for name in spelled if unseen}
+    times = Counter(gists.values())
+    alike = {gist: name for name, gist in gists.items() if times[gist] == 1}
+    for name in unseen:
+        listed = _gist(name.replace(".", ","))  # a spreadsheet makes 1.3 of the ticks "1,3"
+        spelled.append(flags.get(_flag(name)) or alike.get(_gist(name)) or alike.get(listed, name))
     return pd.Series(pd.array(spelled, dtype="str").take(labels.codes, allow_fill=True))
 
 
