@@ -7,6 +7,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+import assess_core as ac
 from assess_core.data import limits
 from assess_core.data.model import Roles
 from assess_core.data.reading.files import ReadOptions, read_table
@@ -43,6 +44,14 @@ def test_nested_json_is_spread_over_columns():
     }
     pd.testing.assert_frame_equal(table.frame, pd.DataFrame(expected))
     assert "“chat”" in table.notices[0].text
+
+
+def test_lists_of_labels_are_answers_in_any_order(tmp_path):
+    pairs = [("ab", "ba"), ("a", "a"), ("", ""), ("bc", "b"), ("bc", "bc")] * 10
+    rows = [{"gold": list(gold), "pred": list(pred)} for gold, pred in pairs]
+    (path := tmp_path / "sets.jsonl").write_text(JSON_FORMS["lines"](rows), encoding="utf-8")
+    findings = ac.analyse(ac.from_predictions(path), metric="accuracy")
+    assert findings.score("pred").value == pytest.approx(4 / 5)
 
 
 def test_a_key_that_the_first_record_lacks_keeps_its_place():

@@ -138,8 +138,12 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def _list_columns(name: str, cells: list[Any]) -> Iterator[tuple[str, list[Any] | None]]:
-    """A column for each place in lists of one length. Any other lists give None."""
+    """One column of lists of labels, or one for each place in lists of one length, or None."""
     lists = [cell if isinstance(cell, list) else [cell] for cell in cells if cell is not None]
+    if {type(item) for each in lists for item in each} == {str}:
+        # An empty list is an answer, and no gap.
+        yield name, [("; ".join(c) or "(no labels)") if isinstance(c, list) else c for c in cells]
+        return
     size = len(lists[0])
     if not size or any(len(c) != size or {list, dict} & set(map(type, c)) for c in lists):
         yield name, None
