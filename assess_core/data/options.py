@@ -107,6 +107,14 @@ READ_SETTINGS: tuple[ReadSetting, ...] = (
         {"drop": "Leave it out", "keep": "Keep it as data"},
     ),
     ReadSetting(
+        "fill_down",
+        "Columns to fill down",
+        "Columns in which a value also holds for the empty cells under it, with semicolons "
+        "between them.",
+        {"none": "Leave empty cells as gaps"},
+        free=True,
+    ),
+    ReadSetting(
         "missing",
         "Marks for a missing value",
         "Further values that mean a gap, with semicolons between them, such as -999;unknown. "
@@ -193,6 +201,7 @@ class ReadOptions:
     gap_codes: str | None = None
     units: str | None = None
     unlike_training: str | None = None
+    fill_down: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", _marks_text(self.missing))

@@ -210,3 +210,42 @@ def test_a_reports_accuracies_are_those_computed_apart(name, monkeypatch):
     values = sorted(each["metrics"]["accuracy"]["value"] for each in record["learners"])
     assert values == pytest.approx(CASES[name]["values"], abs=1e-6)
     assert record["rows"] == CASES[name]["rows"]
+
+
+def judged(tmp_path, *flags, **columns):
+    said = ["no"] * 15 + ["yes"] * 25
+    pd.DataFrame({**columns, "predicted": said}).to_csv(path := tmp_path / "p.csv", index=False)
+    return CliRunner().invoke(assess, ["predictions", str(path), "--json", *flags])
+
+
+def once(values):
+    return [cell for value in values for cell in [value, *[None] * (40 // len(values) - 1)]]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"truth": once(["no", "yes"])},
+        {"batch": once("abcdefgh"), "truth": once(["no"] * 4 + ["yes"] * 4)},
+        {"batch": np.repeat([*"abcdefgh"], 5), "truth": once(["no"] * 4 + ["yes"] * 4)},
+    ],
+)
+def test_a_truth_written_once_for_each_block_asks(tmp_path, columns):
+    asked = judged(tmp_path, **columns)
+    assert asked.exit_code == 2 and "“truth”" in asked.stderr and "--fill-down" in asked.stderr
+    filled = json.loads(judged(tmp_path, "--fill-down", "truth", **columns).stdout)
+    assert filled["learners"][0]["value"] == pytest.approx(35 / 40)
+    assert judged(tmp_path, "--fill-down", "none", **columns).exit_code == 0
+    assert judged(tmp_path, "--fill-down", "truht", **columns).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"truth": once(["no", "no", "yes", "no", "yes", "yes", "yes", "no", "yes", "yes"])},
+        {"truth": ["no", "yes"] * 8 + [None] * 24},
+        {"truth": ["no"] * 20 + ["yes"] * 20, "remark": once(["checked", "ask Ann"])},
+    ],
+)
+def test_other_sparse_columns_are_left_alone(tmp_path, columns):
+    assert judged(tmp_path, **columns).exit_code == 0

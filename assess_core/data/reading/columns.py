@@ -11,6 +11,7 @@ import pandas as pd
 from assess_core.data.cells import SURE_GAPS, as_text, lookup
 from assess_core.data.fingerprints import as_arrow, fingerprint
 from assess_core.data.phrases import listing, quote
+from assess_core.data.reading import blocks
 from assess_core.data.reading.dates import read_dates, spelled_out, zone_offsets
 from assess_core.data.reading.gap_codes import in_one_line
 from assess_core.data.reading.numerals import read_numbers
@@ -19,8 +20,8 @@ from assess_core.data.reading.tables import as_measurements
 from assess_core.data.table import ADDED_WEIGHT, Kind, Table
 from assess_core.errors import AssessError, Notice
 
-_ABOUT_TEXT = ("spelling", "error_cells")  # notices that hold whatever kind a column is given
-_QUESTIONS = ("date_order", "mixed_units")  # asked only if the column is used
+_ABOUT_TEXT = ("spelling", "error_cells", blocks.KIND)  # these hold whatever a column's kind
+_QUESTIONS = ("date_order", "mixed_units", blocks.KIND)  # asked only if the column is used
 
 
 def name_words(name: str) -> list[str]:
@@ -174,11 +175,12 @@ def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = 
     """The reader's notices, less those about columns that play no part."""
     used = set(used)
     spelled = used.union(labels)  # labels are taken as written, so only their spelling matters
+    # An input or a marker may well be sparse, but a gap among labels costs its row.
+    concerned = {**dict.fromkeys(_ABOUT_TEXT, spelled), blocks.KIND: spelled - used}
     return asked(
         notice
         for notice in table.notices
-        if not notice.columns
-        or (spelled if notice.kind in _ABOUT_TEXT else used).intersection(notice.columns)
+        if not notice.columns or concerned.get(notice.kind, used).intersection(notice.columns)
     )
 
 

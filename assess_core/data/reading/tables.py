@@ -26,6 +26,7 @@ from assess_core.data.fingerprints import fingerprint
 from assess_core.data.limits import check_shape
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.reading.blocks import block_questions, filled_down
 from assess_core.data.reading.categories import is_free_text, merge_spellings
 from assess_core.data.reading.dates import read_dates
 from assess_core.data.reading.footers import drop_footer
@@ -180,8 +181,10 @@ def build_table(
     check_shape(len(columns[0]), len(columns))
     notices = [*raw.notices, *footer_notices]
     notices += unknown_column_notices(options.missing, list(positions), columns)
-    named = {}
-    for column, cells in zip(positions, columns, strict=True):
+    named = dict(zip(positions, columns, strict=True))
+    filled = filled_down(named, options.fill_down)
+    notices += [] if filled or options.fill_down == "none" else block_questions(named)
+    for column, cells in (named | filled).items():
         known = without_marks(cells, marks_of(options.missing, column))
         named[column], error_notices = without_errors(column, known)
         notices += error_notices

@@ -9,6 +9,7 @@ import pyarrow as pa
 from assess_core.data.checks.novelty import check_likeness
 from assess_core.data.fingerprints import as_arrow
 from assess_core.data.phrases import agree, count, listing
+from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of
 from assess_core.data.roles.matching import decimal_mark, find_names, is_unnamed, read_like
 from assess_core.data.roles.targets import Labels
@@ -45,8 +46,10 @@ def match_columns(
             check_likeness(read.frame[list(inputs)], table.frame, table.kinds, new_places=True)
     except AssessError as error:
         raise error.after("Test file: ") from None
-    notices = [*notices_about(test, (), labels=theirs.values()), *read.notices]
     classes = theirs[target]  # labels are matched by their spelling, so they stay as they are
+    own = tuple(n for n in test.notices if n.kind != blocks.KIND or classes in n.columns)
+    notices = notices_about(replace(test, notices=own), (), labels=theirs.values())
+    notices += read.notices
     written = {target: test.written[classes]} if classes in test.written else {}
     return replace(
         test,

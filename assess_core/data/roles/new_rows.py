@@ -15,6 +15,7 @@ from assess_core.data.checks.novelty import check_likeness, novelty_notices
 from assess_core.data.model import Dataset
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.reading.blocks import filled_down
 from assess_core.data.reading.columns import with_types
 from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
 from assess_core.data.reading.stages import RawTable
@@ -132,6 +133,7 @@ def make_new_rows(
     given = dict(
         zip(places, keep_rows([columns[p] for p in places.values()], ~totals), strict=True)
     )
+    given |= filled_down(given, options.fill_down)
     for column, place in places.items():
         if place in raw.exact and data.kinds[column] == "number" and is_text(given[column]):
             given[column] = unambiguous(given[column])
