@@ -266,3 +266,8 @@ def test_a_vanished_category_or_an_empty_column_asks(tmp_path, new):
 @pytest.mark.parametrize("new", [CITIES[:24] + ["Reno"] * 8, ["Boston"] * 28 + ["Reno", "Waco"]])
 def test_honestly_new_categories_are_scored(tmp_path, new):
     assert as_new_rows(tmp_path, CITIES, new) == new
+
+
+def test_below_detection_is_the_same_value_as_in_training(tmp_path):
+    training = [*(SIZES[:-2] - 70).clip(-20), -25, "BLQ"]
+    assert as_new_rows(tmp_path, training, ["BLQ", 4]) == [-25, 4]

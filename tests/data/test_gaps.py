@@ -139,3 +139,18 @@ def test_a_columns_mark_reaches_the_command_its_study_and_its_script(tmp_path):
         )
         assert json.loads(result.stdout)["rows"] == 28
         assert "a=-999;b=77;b=99" in script.read_text("utf-8")
+
+
+@pytest.mark.parametrize("word", ["<LOD", "< LLOQ", "BLQ", "undetectable", "Not detected"])
+@pytest.mark.parametrize(("name", "first", "end"), [("crp", 3, 0), ("log", -3, -3), ("Ct", 3, 9)])
+def test_words_for_below_detection_are_the_least(word, name, first, end):
+    columns = {name: [first, 5, 6, 7, 8, 9, *[word] * 8]}
+    table = read(columns)
+    assert table.frame[name].tolist() == [first, 5, 6, 7, 8, 9, *[end] * 8]
+    (notice,) = table.notices
+    assert read(columns, **notice.choices[0].settings).frame[name].count() == 6
+
+
+def test_detected_or_not_stays_a_category():
+    table = read({"a": ["detected", "not detected"] * 5, "b": ["not detected"] * 10})
+    assert set(table.kinds.values()) == {"category"}

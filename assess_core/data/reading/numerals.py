@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, grouped thousands, currencies and units."""
 
+import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -35,6 +36,11 @@ _WITH_COMMA = (
     rf"^[+-]?((\d+|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d+)?|,\d+){_EXPONENT}$|^[+-]?(?i:inf|infinity)$"
 )
 _LIMIT = rf"^[<>≤≥]=?{SPACE}*"  # a censored value, such as <5 under a limit of detection
+_UNDETECTED = (
+    r"(?i)^((<=?|≤|below|under|less than) ?(the )?(l?lo[dq]|lld|[mr]?dl|ql|(lower )?limit.*"
+    r"|(detect|quanti).*)|bl[dq]|blo[dq]|bll?oq|b[dq]l|(un|no[nt][- ]?)detect(ed|able)?)\.?$"
+)
+_CYCLES = re.compile(r"(?i)(?<![a-z])c[tq](?![a-z])")  # of a PCR, where less takes more
 _REWRITES = (
     (_LIMIT, ""),
     (r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2"),  # a spreadsheet's marks for "keep as text"
@@ -110,6 +116,7 @@ class _Candidate:
     plain: bool = False
     strays: pa.Array | None = None
     censored: NDArray[np.bool_] | None = None
+    undetected: NDArray[np.bool_] | None = None
     units: pd.Series | None = None
 
     @cached_property
@@ -147,6 +154,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     if (values := plain_numbers(cells)) is not None:
         return _Candidate(cells, values, plain=True)
     sample = without_number_gaps(sample_cells(cells)).drop_null()
+    sample = sample.filter(~mask(pc.match_substring_regex(sample, _UNDETECTED)))
     if not insist and pc.match_substring_regex(sample, r"\p{Nd}").true_count < len(sample) / 2:
         return None
     cells = without_number_gaps(cells)
@@ -158,8 +166,10 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     digits, _ = _undecorated(sample, insist=insist)
     if not insist and np.logical_or(*_fits(digits)).sum() < len(sample) / 2:
         return None
+    undetected = mask(pc.match_substring_regex(cells, _UNDETECTED))
+    cells = blank_out(cells, undetected)
     digits, units = _undecorated(cells, insist=insist)
-    candidate = _Candidate(digits)
+    candidate = _Candidate(digits, undetected=undetected)
     numeric = np.logical_or(*candidate.fits)
     if units.null_count < len(units):
         candidate.units = as_series(blank_out(units.fill_null(""), ~numeric))
@@ -167,7 +177,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     candidate.censored = numeric & mask(pc.match_substring_regex(cells, _LIMIT))
     different = len(cells.filter(numeric & ~candidate.censored).unique())
     # "0, 1, 2, >2" and "0, 1, 2, 3+" are categories; a word among many measurements is a typo.
-    if candidate.censored.any() and different <= 4 and not insist:
+    if (candidate.censored | undetected).any() and different <= 4 and not insist:
         return None
     if insist or not len(candidate.strays):
         return candidate
@@ -225,6 +235,16 @@ def _beyond_limits(
     return Numbers(values, plain=False, notices=(notice,))
 
 
+def _undetected_notice(name: str, cells: pa.Array, value: float, missing: str | None) -> Notice:
+    words, shown = cells.unique().to_pylist(), f"{value:.12g}"
+    text = (
+        f"The column {quote(name)} has {count(len(cells), 'cell')} below detection "
+        f"({listing(words, most=3)}), taken as {quote(shown)} so that the order holds."
+    )
+    undo = marking("Take them as gaps", missing, name, words)
+    return Notice(text, "censored", (name,), values=(*words[:3], shown), choices=(undo,))
+
+
 def read_numbers(
     columns: Mapping[str, pa.Array],
     *,
@@ -232,10 +252,12 @@ def read_numbers(
     separator: str | None = None,
     missing: str | None = None,
     insist: bool = False,
+    known: Iterable[float] = (),
 ) -> dict[str, Numbers]:
     """Read those columns of text that hold numbers, or all of them if `insist` is true.
 
-    They are taken together, because one column can show the decimal mark of another.
+    They are taken together, because one column can show the decimal mark of another. `known` are
+    the numbers of training, which then settle where a word for "below detection" lies.
     """
     look = partial(_candidate, insist=insist)
     long = any(len(cells) > 50_000 for cells in columns.values())
@@ -273,6 +295,12 @@ def read_numbers(
             values = values.copy()
             values[rows] = beyond.values
             notices += beyond.notices
+        if column.undetected is not None and (rows := column.undetected).any():
+            usual = np.fromiter(known, float)
+            end = np.nanmax if _CYCLES.search(name) else np.nanmin
+            value = float(end(np.append(usual if len(usual) else values, 0)))
+            values = np.where(rows, value, values)
+            notices.append(_undetected_notice(name, columns[name].filter(rows), value, missing))
         if column.strays is not None and len(column.strays):
             notices.append(_stray_notice(name, column.strays))
         plain = column.plain and not _has_codes(column.digits, values)

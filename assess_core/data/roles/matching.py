@@ -175,7 +175,11 @@ def _numbers(
             text = _recoded(text, {word: _flag(word) for word in text.dropna().unique()})
         cells = without_number_gaps(as_arrow(text))
         numbers = read_numbers(
-            {name: cells}, decimal=options.decimal, missing=options.missing, insist=True
+            {name: cells},
+            decimal=options.decimal,
+            missing=options.missing,
+            insist=True,
+            known=known,
         )[name]
         column = require_readable(name, as_numbers(name, numbers, cells), as_text(cells))
     column = _in_unit(name, column, numbers.units, training, options.units)
