@@ -37,3 +37,4 @@ class Table:
     units: Mapping[str, str] = field(default_factory=dict)
     gap_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    titles: tuple[str, ...] = ()  # the lines above the column names, and the name of the sheet

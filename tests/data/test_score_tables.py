@@ -179,3 +179,31 @@ def test_the_study_and_the_script_repeat_the_decisions(saved, tmp_path):
     again = runpy.run_path(str(tmp_path / "again.py"))["findings"]
     assert found.leader == "a_loss" and opened.to_dict() == found.to_dict()
     assert again.to_dict() == found.to_dict() | {"notices": []}
+
+
+def first_ranked(path):
+    result = CliRunner().invoke(assess, ["scores", str(path), "--json"])
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)["learners"][0]["name"]
+
+
+@pytest.mark.parametrize(
+    ("names", "best"),
+    [
+        (["rf 1-AUC", "svm 1-AUC"], 0),
+        (["rf_one_minus_acc", "svm_one_minus_acc"], 0),
+        (["rf (1 - error)", "svm (1 - error)"], 1),
+        (["model 1 - AUC", "model 2 - AUC"], 1),
+        (["rf F1-score", "svm F1-score"], 1),
+        (["rf top-1-accuracy", "svm top-1-accuracy"], 1),
+    ],
+)
+def test_one_minus_a_score_runs_the_other_way(saved, names, best):
+    assert first_ranked(saved(frame(LOW, names))) == names[best]
+
+
+@pytest.mark.parametrize(("title", "best"), [("Test error (%)", "a"), ("Table 1 - Recall", "b")])
+def test_a_title_or_a_sheets_name_says_what_the_scores_are(tmp_path, title, best):
+    (text := tmp_path / "t.csv").write_text(f"{title}\n\n{frame(LOW).to_csv(index=False)}", "utf-8")
+    frame(LOW).to_excel(book := tmp_path / "t.xlsx", sheet_name=title, index=False)
+    assert first_ranked(text) == first_ranked(book) == best

@@ -271,4 +271,5 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             )
             undo = choices_of("units_row", "keep")
             notices.append(Notice(text, "units_row", values=cells[:4], choices=undo))
-    return with_orange_flags(table())
+    above = (" ".join(filter(None, row)) for row in rows[: start if upper is None else upper])
+    return with_orange_flags(replace(table(), titles=list(filter(None, above))))

@@ -29,6 +29,7 @@ class RawTable:
     separator: str | None = None
     first_column: int = 0  # how many empty columns stand to the left of the table
     header_rows: int = 1
+    titles: Sequence[str] = ()  # as in `Table`
     # For each row without a filled cell that was left out, how many rows stand before it.
     empty_rows: Sequence[int] = ()
 

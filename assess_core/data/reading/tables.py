@@ -215,4 +215,5 @@ def build_table(
         units={column: t.unit for column, t in typed.items() if t.unit},
         gap_codes={column: t.codes for column, t in typed.items() if t.codes},
         value_labels={at[p]: labels for p, labels in raw.value_labels.items() if p in at},
+        titles=tuple(raw.titles),
     )

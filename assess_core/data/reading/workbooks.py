@@ -137,5 +137,5 @@ def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
         rest = listing(name for name in names if name != chosen)
         text = f"The sheet {quote(chosen)} was read. The workbook also has {rest}."
         notices.insert(0, Notice(text, "sheet", choices=tuple(others)))
-    table.notices[:0] = notices
+    table.notices[:0], table.titles = notices, [*table.titles, chosen]
     return table

@@ -24,11 +24,15 @@ _LOWER = re.compile(
 _HIGHER = re.compile(
     r"\b(?:acc|accurac(?:y|ies)|correct|au(?:ro|pr)?c|f (?:1|score|measure)|precision|recall"
     r"|sensitivity|specificity|kappa|mcc|skill|reduction|improvement|savings?|higher is better)\b"
-    r"|^1 (?:minus )?(?=err)"
+)
+# "1-AUC" runs the other way. The first branch takes up a 1 that only numbers something.
+_COMPLEMENT = re.compile(
+    r"(?i)(?:table|fig(?:ure)?|sheet|model|method|run|fold|exp(?:eriment)?|top|rank)[-\s_.]*1"
+    r"|(?<![^\W_])(?<![.@-])(1|100|one)[\s_%]*(?:[-−–]|minus)"
 )
 # What a model is trained to lower may be in its name, whatever it is then scored by.
 _TRAINED_ON = re.compile(r"\b(?:hinge|focal|huber|dice|triplet|contrastive) loss")
-# In the name of a file, these may as well be what was predicted or studied.
+# In a title or the name of a file, these may as well be what was predicted or studied.
 _EVERYDAY = re.compile(r"err(?:ors?)?|loss(?:es)?|costs?|ranks?|wrong|mistakes|entropy|seconds")
 _BLIND = re.compile(r"\b(?:zero ?r|majority|dummy|chance|featureless)\b")
 _ENOUGH_SETS = 4  # for their size to say something of the scores
@@ -37,6 +41,10 @@ _LIKE_ERRORS = 0.3  # a typical share below this is more often an error rate tha
 
 def _words(name: object) -> str:
     return " ".join(name_words(str(name)))
+
+
+def _is_complement(name: str) -> bool:
+    return any(_COMPLEMENT.findall(str(name)))
 
 
 def _says(name: object, scores: np.ndarray) -> set[bool]:
@@ -56,6 +64,8 @@ def _said_by_most(names: Sequence[str], scores: np.ndarray) -> tuple[set[bool], 
     said = {name: found for name in names if (found := _says(name, scores))}
     if len(said) <= len(names) / 2:
         return set(), []
+    if any(turned := list(map(_is_complement, said))):
+        said = {n: {not up for up in s} if all(turned) else {True, False} for n, s in said.items()}
     if {False} in said.values() and {True} in said.values():
         raise AssessError(
             f"Among {listing(said, most=4)}, higher is better for some and lower for others, so "
@@ -100,20 +110,25 @@ def _by_numbers(wide: pd.DataFrame) -> Notice | None:
     return None
 
 
-def lower_is_better(wide: pd.DataFrame, headings: Sequence[str], file: str) -> Notice | None:
+def lower_is_better(
+    wide: pd.DataFrame, headings: Sequence[str], titles: Sequence[str]
+) -> Notice | None:
     """The decision to rank the lowest first, if the table calls for it.
 
-    `headings` are names that stand for all the scores. The nearer a name is to them, the sooner
-    it counts.
+    `headings` are names that stand for all the scores, and `titles` those of the table, its sheet
+    and its file. The nearer a name is to the scores, the sooner it counts.
     """
     scores = wide.to_numpy(float)
-    for names in (*([each] for each in headings), list(wide.columns), list(wide.index), [file]):
+    near = [*([each] for each in headings), list(wide.columns), list(wide.index)]
+    for place, names in enumerate([*near, *([each] for each in titles)]):
         said, telling = _said_by_most(names, scores)
+        if said and place >= len(near) and _is_complement(names[0]):
+            said = {True, False}  # "1-accuracy.csv" may be the first of several files
         if said == {True}:
             return None
         if said:
             word = _LOWER.search(_words(telling[0]))
-            loose = names == [file] and word and _EVERYDAY.fullmatch(word[0])
+            loose = place >= len(near) and word and _EVERYDAY.fullmatch(word[0])
             if True in said or (loose and _typical_share(scores) > 0.5):
                 raise _question(f"The name {quote(telling[0])} leaves it open.")
             return _lowest_first(f"the name {quote(telling[0])} says that less is better", telling)

@@ -317,7 +317,8 @@ def make_score_table(
         )
     wide, scaled = _on_one_scale(wide, rescale)
     notices += [*read, *gaps, *scaled]
-    if higher_is_better is None and (decision := lower_is_better(wide, headings, table.name)):
+    titles = [*table.titles, table.name]
+    if higher_is_better is None and (decision := lower_is_better(wide, headings, titles)):
         notices.append(decision)
     return ScoreTable(
         table.name, tuple(wide.index), tuple(wide.columns), wide.to_numpy(float), tuple(notices)
