@@ -183,3 +183,9 @@ def test_oranges_roles_are_the_default_and_can_be_overruled(clean):
     assert "“soil”" in data.notices[0].text
     assert list(make_dataset(table, Roles(include=("soil",))).features) == ["soil", "moisture"]
     assert make_dataset(table, Roles(target="soil")).target == "soil"
+
+
+def test_oranges_roles_may_be_spelled_out():
+    table = read_table(b"class#kind,a,weight#n,meta#who\nno,1.5,1,Al\nyes,2.5,3,Bo\n")
+    assert (table.declared_target, table.declared_weight) == ("kind", "n")
+    assert table.declared_unused == ("n", "who")

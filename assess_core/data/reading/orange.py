@@ -10,7 +10,8 @@ from assess_core.data.reading.stages import RawTable
 
 _TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|basket", re.IGNORECASE)
 _FLAG = re.compile(r"c|class|m|meta|i|ignore|w|weight", re.IGNORECASE)
-_PREFIX = re.compile(r"([CDTS][cmiw]?|[cmiw][CDTS]?)#([^\s_].*)")
+_ROLE = "(?:class|meta|ignore|weight|[cmiw])"
+_PREFIX = re.compile(rf"([CDTS]{_ROLE}?|{_ROLE}[CDTS]?)#([^\s_].*)")
 _GAPS = pa.array([*SURE_GAPS, "~"])
 
 
@@ -62,5 +63,5 @@ def with_orange_flags(table: RawTable) -> RawTable:
     if has_role or len(found) > max(len(table.names) / 2, 1):
         for place, match in found.items():
             table.names[place] = match[2]
-            _declare(table, place, set(match[1]) & set("cmiw"), discrete="D" in match[1])
+            _declare(table, place, set(match[1].strip("CDTS")[:1]), discrete="D" in match[1])
     return table
