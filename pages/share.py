@@ -9,7 +9,7 @@ import streamlit as st
 from assess_core.data.limits import MEGABYTE
 from assess_core.output.charts.base import IMAGE_FORMATS, on_paper, saving_config
 from assess_core.output.exports.script import script_text
-from assess_core.output.exports.table_files import FORMATS
+from assess_core.output.exports.table_files import FORMATS, overlong_cell
 from assess_core.output.report.html import report_bytes
 from assess_core.output.sections import charts_of, exports_of
 from assess_core.output.sections.methods import methods_text
@@ -136,10 +136,14 @@ def table_panel() -> None:
         key = widgets.select("Table", titles, store, "table", width=260)
         chosen = exports_of(study, [key] if key else [], with_data=with_data)
         formats = [FORMATS[suffix] for suffix in (".xlsx", ".csv" if key else ".zip", ".tex")]
+        excel = formats[0]
+        overlong = overlong_cell(chosen[0].frame()) if key and excel.holds(chosen[0]) else ""
         for each in formats:
-            refused = bool(key) and not each.holds(chosen[0])
+            refused = bool(key and not each.holds(chosen[0])) or bool(overlong and each is excel)
             make, ending = partial(each.content, chosen), f"-{key or 'tables'}{each.suffix}"
             download(each.title, make, ending, disabled=refused, mime="application/octet-stream")
+    if overlong:
+        ui.say(overlong, "small")
     for table in chosen:
         if small := [each.title for each in formats if not each.holds(table)]:
             st.caption(f"“{table.title}” is too large for {' or '.join(small)}. CSV holds it all.")
