@@ -1,6 +1,7 @@
 """New rows and test files that are written otherwise than the training table."""
 
 import csv
+import datetime
 import json
 from pathlib import Path
 
@@ -213,6 +214,26 @@ def test_a_workbooks_cells_come_back_as_they_were_written(train, tmp_path):
     assert cells_of(out)[1][:2] == ["70,5", "1.2340"]
 
 
+def test_a_workbooks_cells_keep_their_types(train, tmp_path):
+    own = [1.234, 5, 1e-7, 1234567890123, True, False, "007", "12", "True", "2024-05-06", "=1+1"]
+    own += [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 3, 4), datetime.time(9)]
+    book = openpyxl.Workbook()
+    for row in [[None, "x", "memo"], *([None, 60 + n, cell] for n, cell in enumerate(own))]:
+        book.active.append(row)
+    book.active["C12"].data_type = "s"
+    book.save(new := tmp_path / "new.xlsx")
+    predict(train, new, out := tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(out).active["B"][1:]
+    assert [cell.value for cell in cells] == own
+    assert "".join(cell.data_type for cell in cells) == "nnnnbbsssssddd"
+
+
+def test_signs_alone_are_no_formula(train, tmp_path):
+    (new := tmp_path / "new.csv").write_bytes(file_of([60] * 4, note=["-", "++", "-A1", "--1+1"]))
+    predict(train, new, out := tmp_path / "out.csv")
+    assert [row[1] for row in cells_of(out)] == ["-", "++", "'-A1", "'--1+1"]
+
+
 def test_a_cell_too_long_for_excel_is_refused_and_not_cut(train, tmp_path):
     (new := tmp_path / "new.csv").write_bytes(file_of([60, 70], note=["a" * 32_768, "b"]))
     result = predict(train, new, out := tmp_path / "out.xlsx")
@@ -221,3 +242,32 @@ def test_a_cell_too_long_for_excel_is_refused_and_not_cut(train, tmp_path):
     with pytest.raises(ac.AssessError, match="32,768"):
         ac.write_predictions(prediction, out)
     assert not out.exists()
+
+
+@pytest.mark.parametrize("read", [as_new_rows, as_test_file])
+def test_a_respelt_category_is_matched_and_a_different_one_is_not(tmp_path, read):
+    known = ["full time", "1;3", "Zürich", "A-", "1-2", "a;b", "b;a", "x", "y", "z"] * 15
+    new = ["Full-time", "3; 1", "Zurich", "A", "12", "a, b", *known]
+    assert read(tmp_path, known, new)[:6] == ["full time", "1;3", "Zürich", "A", "12", "a, b"]
+
+
+CITIES = ["New York", "Boston", "Austin"] * 50
+
+
+@pytest.mark.parametrize(
+    "new", [["NYC", "Boston", "Austin"] * 10, ["NY", "Boston", "Austin"], ["?"] * 5]
+)
+def test_a_vanished_category_or_an_empty_column_asks(tmp_path, new):
+    with pytest.raises(ac.AssessError, match="“x”") as asked:
+        as_new_rows(tmp_path, CITIES, new)
+    assert len(as_new_rows(tmp_path, CITIES, new, **asked.value.choices[0].settings)) == len(new)
+
+
+@pytest.mark.parametrize("new", [CITIES[:24] + ["Reno"] * 8, ["Boston"] * 28 + ["Reno", "Waco"]])
+def test_honestly_new_categories_are_scored(tmp_path, new):
+    assert as_new_rows(tmp_path, CITIES, new) == new
+
+
+def test_below_detection_is_the_same_value_as_in_training(tmp_path):
+    training = [*(SIZES[:-2] - 70).clip(-20), -25, "BLQ"]
+    assert as_new_rows(tmp_path, training, ["BLQ", 4]) == [-25, 4]

@@ -1,7 +1,7 @@
 """Rows to be scored: kept as they were written, and read as the training table was."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from assess_core.data.checks.novelty import check_likeness, novelty_notices
 from assess_core.data.model import Dataset
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.reading.blocks import filled_down
 from assess_core.data.reading.columns import with_types
 from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
 from assess_core.data.reading.stages import RawTable
@@ -31,6 +32,7 @@ class NewRows:
     scored: NDArray[np.bool_]  # which of those rows are data, unlike a row of totals
     inputs: pd.DataFrame  # of the scored rows, typed like `Dataset.features`
     notices: tuple[Notice, ...]
+    lookalikes: Mapping[int, Sequence[str]]  # as in `RawTable`, for each column that has types
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
@@ -131,6 +133,7 @@ def make_new_rows(
     given = dict(
         zip(places, keep_rows([columns[p] for p in places.values()], ~totals), strict=True)
     )
+    given |= filled_down(given, options.fill_down)
     for column, place in places.items():
         if place in raw.exact and data.kinds[column] == "number" and is_text(given[column]):
             given[column] = unambiguous(given[column])
@@ -148,4 +151,7 @@ def make_new_rows(
     if data.target in names:
         text = f"The class column {quote(data.target)} was copied. The model did not see it."
         notices.append(Notice(text, "has_class", (data.target,)))
-    return NewRows(name, origin, cells, ~totals, read.frame, tuple(notices))
+    typed = {place: () for place, each in enumerate(columns) if not is_text(each)}
+    return NewRows(
+        name, origin, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
+    )
