@@ -99,6 +99,7 @@ class Explanation(_ReadOnly):
     errors: Floats | None = None  # NaN if the term repeats others, infinite if it separates
     obstacle: str = ""  # why a logistic regression has no odds ratios
     withheld: bool = False  # categories or cut points were left out with the data
+    training_only: bool = False  # the rows of a test file were left out
 
 
 @dataclass(frozen=True)

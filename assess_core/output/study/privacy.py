@@ -53,7 +53,8 @@ def _without_values(known: Explanation | None) -> Explanation | None:
     kept = [place for place, term in enumerate(known.terms) if term.level is None]
     if not kept or known.log_odds is None or known.errors is None:
         return Explanation(withheld=True)
-    return Explanation(
+    return replace(
+        known,
         terms=tuple(known.terms[place] for place in kept),
         log_odds=known.log_odds[:, kept],
         errors=known.errors[:, kept],

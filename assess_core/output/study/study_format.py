@@ -177,6 +177,7 @@ class ExplanationRecord(Record):
     errors: Matrix | None
     obstacle: str
     withheld: bool
+    training_only: bool = False
 
     def fits(self, classes: int) -> bool:
         if self.log_odds is None or self.errors is None:
