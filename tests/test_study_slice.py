@@ -5,7 +5,6 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
-from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -63,7 +62,6 @@ def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_
     ("name", "model"),
     [
         ("logistic", make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8))),
-        ("naive Bayes", GaussianNB()),
         ("LDA", LinearDiscriminantAnalysis(solver="lsqr")),
         ("5-NN", make_pipeline(StandardScaler(), KNeighborsClassifier())),
     ],

@@ -1,6 +1,7 @@
-"""What can be read off a model that has seen all the rows: odds ratios, or a tree's rules."""
+"""What can be read off a model of all the rows but a test file's: odds ratios, or rules."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
     A date's seasons are adjusted for, but have no step that a reader could picture.
     """
     columns, kinds = fold.preprocessor, fold.data.encoded.kinds
-    names, start = columns.names, len(columns.scale)
+    names, start, x = columns.names, len(columns.scale), fold.prepared("scaled")
     for at, source in enumerate(columns.sources[:start]):
         steps = {
             f"{source} ({DAYS})": ("year", _DAYS_A_YEAR),
@@ -32,8 +33,8 @@ def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
         unit, step = ("unit", 1) if kinds[source] == "number" else steps.get(names[at], ("", 1))
         yield at, Term(source, unit) if unit else None, step / columns.scale[at]
     for source, levels in columns.levels.items():
-        words = ["missing" if level is None else level for level in levels]
-        commonest = int(fold.x[:, start : start + len(levels)].sum(0).argmax())
+        words = columns.labels(source)
+        commonest = int(x[:, start : start + len(levels)].sum(0).argmax())
         for at, word in enumerate(words):
             if at != commonest:
                 yield start + at, Term(source, level=word, reference=words[commonest]), 1.0
@@ -54,7 +55,8 @@ def _odds(fold: Fold) -> Explanation:
     found = list(_terms(fold))
     if not found:
         return Explanation(obstacle="No input column varies.")
-    x, clusters = fold.x[:, [at for at, _, _ in found]], data.structure.clusters
+    x = fold.prepared("scaled")[:, [at for at, _, _ in found]]
+    clusters = data.structure.subset(fold.training_rows).clusters
     fits = np.array([log_odds_ratios(x, fold.y == c, clusters) for c in range(len(data.classes))])
     fits *= [step for _, _, step in found]
     terms = {place: term for place, (_, term, _) in enumerate(found) if term}
@@ -64,12 +66,17 @@ def _odds(fold: Fold) -> Explanation:
 
 def explain(learner: Learner, data: TrainingData) -> Explanation | None:
     """None for a learner whose models cannot be read. `data` has the learner's columns."""
-    kind, rows = learner.kind, np.arange(len(data.structure))
+    kind, test_start = learner.kind, data.structure.test_start
+    if not (kind and (kind.as_rules or kind.has_odds)):
+        return None
+    rows = np.arange(len(data.structure))[:test_start]
     fold = Fold(data, rows, rows[:0])
-    if kind and kind.as_rules:
+    if kind.as_rules:
         model = models.tuned(learner, fold)
-        seen = model.fold
-        return Explanation(
-            kind.as_rules(model.estimator, seen.preprocessor, data.classes, seen.x, seen.y)
+        seen, x = model.fold, model.fold.inputs(learner)
+        found = Explanation(
+            kind.as_rules(model.estimator, seen.preprocessor, data.classes, x, seen.y)
         )
-    return _odds(fold) if kind and kind.has_odds else None
+    else:
+        found = _odds(fold)
+    return replace(found, training_only=test_start is not None)

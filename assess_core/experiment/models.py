@@ -19,7 +19,7 @@ from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of
-from assess_core.experiment.learners.preprocessing import Encoded, Preprocessor
+from assess_core.experiment.learners.preprocessing import Encoded, Encoding, Preprocessor
 from assess_core.experiment.splitting import RowStructure
 from assess_core.stats.metric_kinds import Focus
 from assess_core.stats.results import Floats, Ints
@@ -62,24 +62,27 @@ class Fold:
     def __post_init__(self) -> None:
         truth = self.data.structure.truth
         self.y, self.y_validation = truth[self.training_rows], truth[self.validation_rows]
+        self._prepared: dict[tuple[Encoding, bool], Floats] = {}
 
     @cached_property
     def preprocessor(self) -> Preprocessor:
         return Preprocessor(self.data.encoded, self.training_rows)
 
-    @cached_property
-    def x(self) -> Floats:
-        return self.preprocessor.transform(self.data.encoded, self.training_rows)
-
-    @cached_property
-    def x_validation(self) -> Floats:
-        return self.preprocessor.transform(self.data.encoded, self.validation_rows)
+    def prepared(self, encoding: Encoding, *, validation: bool = False) -> Floats:
+        """Encodings that come to the same numbers share one matrix."""
+        if encoding != "ordered" or not self.preprocessor.ranked:
+            encoding = "scaled"
+        if (encoding, validation) not in self._prepared:
+            rows = self.validation_rows if validation else self.training_rows
+            x = self.preprocessor.transform(self.data.encoded, rows, encoding)
+            self._prepared[encoding, validation] = x
+        return self._prepared[encoding, validation]
 
     def inputs(self, learner: Learner, *, validation: bool = False) -> Any:
         """The training or validation rows, in the form that the learner takes."""
         if self.data.table is not None and learner.picks_own_columns:
             return self.data.table.iloc[self.validation_rows if validation else self.training_rows]
-        x = self.x_validation if validation else self.x
+        x = self.prepared(learner.encoding, validation=validation)
         return x if learner.kind else x.copy()  # the user's classifier may write to it
 
     @cached_property
@@ -136,10 +139,11 @@ class Model:
         size, parts = max(1, _CELLS_AT_ONCE // max(1, self.fold.data.encoded.width)), []
         for start in range(0, len(table), size):
             rows = table.iloc[start : start + size]
-            own = self.learner.picks_own_columns
-            parts.append(
-                self.output_of(rows[self.columns] if own else self.preprocessor.transform(rows))
-            )
+            if self.learner.picks_own_columns:
+                parts.append(self.output_of(rows[self.columns]))
+            else:
+                x = self.preprocessor.transform(rows, encoding=self.learner.encoding)
+                parts.append(self.output_of(x))
         scores = [part.scores for part in parts if part.scores is not None]
         predicted = np.concatenate([part.predicted for part in parts])
         return Output(predicted, np.concatenate(scores) if scores else None, parts[0].probabilities)
@@ -156,7 +160,7 @@ def fitted(learner: Learner, settings: Settings, fold: Fold) -> Model:
         wanted = kind.counts_rows.label.lower()
         raise AssessError(f"it asks for more {wanted} than the {len(fold.y):,} training rows")
     labels = None if kind else _own_labels(fold.data.classes)
-    estimator = learner.build(settings, fold.data.seed)
+    estimator = learner.build(settings, fold.data.seed, fold.preprocessor.variables if kind else ())
     estimator.fit(fold.inputs(learner), fold.y if labels is None else labels[fold.y])
     return Model(learner, settings, estimator, fold, labels)
 
@@ -167,8 +171,9 @@ def tuned(learner: Learner, fold: Fold) -> Model:
         return fitted(learner, learner.candidates[0], fold)
     data, classes, by_split = fold.data, len(fold.data.classes), []
     for inner in fold.inner:
+        x, x_validation = inner.inputs(learner), inner.inputs(learner, validation=True)
         outputs = tuning.candidate_outputs(
-            learner, inner.x, inner.y, inner.x_validation, classes, data.seed
+            learner, x, inner.y, x_validation, classes, data.seed, inner.preprocessor.variables
         )
         by_split.append(
             tuning.inner_scores(

@@ -69,7 +69,7 @@ def _prepared(model: Model, rows: Ints) -> Any:
     data = model.fold.data
     if data.table is not None and model.learner.picks_own_columns:
         return data.table.iloc[rows].reset_index(drop=True)
-    return model.preprocessor.transform(data.encoded, rows)
+    return model.preprocessor.transform(data.encoded, rows, model.learner.encoding)
 
 
 def _swapped(own: Any, other: Any, column: str, sources: Any) -> tuple[Any, Ints]:

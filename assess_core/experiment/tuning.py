@@ -69,7 +69,13 @@ class Tuning:
 
 
 def candidate_outputs(
-    learner: Learner, x: Floats, y: Ints, x_validation: Floats, classes: int, seed: int
+    learner: Learner,
+    x: Floats,
+    y: Ints,
+    x_validation: Floats,
+    classes: int,
+    seed: int,
+    variables: tuple[int, ...] = (),
 ) -> list[Output | None]:
     """Each candidate's output on the inner validation rows; None where it cannot be fitted."""
     assert learner.kind is not None
@@ -96,7 +102,7 @@ def candidate_outputs(
     for place, settings in enumerate(learner.candidates):
         if place not in found:
             try:
-                model = learner.build(settings, seed).fit(x, y)
+                model = learner.build(settings, seed, variables).fit(x, y)
                 found[place] = output_of(learner, model, x_validation, classes)
             except ValueError:
                 found[place] = None

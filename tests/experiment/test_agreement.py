@@ -9,7 +9,6 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
-from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -55,7 +54,6 @@ def test_boosting_beats_the_stump_as_it_does_in_weka(data):
     ("spec", "model"),
     [
         ("logistic", LogisticRegression(max_iter=1000, solver="lbfgs")),
-        ("naive_bayes:var_smoothing=1", GaussianNB(var_smoothing=1)),
         ("knn", KNeighborsClassifier()),
         ("svm", SVC()),
         ("tree", DecisionTreeClassifier(random_state=3)),

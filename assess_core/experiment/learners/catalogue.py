@@ -12,7 +12,7 @@ from typing import Any
 from assess_core.experiment.learners import settings as setting
 from assess_core.experiment.learners import shortcuts
 from assess_core.experiment.learners.parameters import Parameter
-from assess_core.experiment.learners.preprocessing import Preprocessor
+from assess_core.experiment.learners.preprocessing import Encoding, Preprocessor
 from assess_core.stats.results import Floats, Ints
 
 Settings = dict[str, Any]
@@ -27,6 +27,7 @@ class LearnerKind:
     # Rough seconds to fit and score, given rows, columns and settings; only to warn of long runs.
     fit_seconds: Callable[[float, float, Settings], float]
     parameters: tuple[Parameter, ...] = ()
+    encoding: Encoding = "scaled"
     method: str = ""  # for a paper; it completes "It used"
     size: Callable[[Any], float] | None = None
     size_unit: str = ""
@@ -126,6 +127,7 @@ LEARNERS = {
             size=_nodes,
             size_unit="nodes",
             as_rules=_tree_rules,
+            encoding="ordered",
             method="a CART tree of depth 1 with the Gini criterion",
         ),
         LearnerKind(
@@ -138,6 +140,7 @@ LEARNERS = {
             size=_nodes,
             size_unit="nodes",
             as_rules=_tree_rules,
+            encoding="ordered",
             method="a CART tree with the Gini criterion",
         ),
         LearnerKind(
@@ -150,6 +153,7 @@ LEARNERS = {
             size=lambda model: model.size_,
             size_unit="nodes",
             as_rules=_tree_rules,
+            encoding="ordered",
             method="a CART tree that ends where a split fails a chi-squared test",
         ),
         LearnerKind(
@@ -162,6 +166,7 @@ LEARNERS = {
             size=lambda model: model.size_,
             size_unit="nodes",
             as_rules=_tree_rules,
+            encoding="ordered",
             method="a CART tree with reduced-error pruning",
         ),
         LearnerKind(
@@ -175,6 +180,7 @@ LEARNERS = {
             size_unit="tests",
             describe=lambda *fitted: _own("rules:describe")(*fitted),
             as_rules=lambda *fitted: _own("rules:describe")(*fitted[:3]),
+            encoding="ordered",
             method="the paths of a CART tree as rules, pruned by their pessimistic error",
         ),
         LearnerKind(
@@ -188,6 +194,7 @@ LEARNERS = {
             size_unit="stumps",
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
+            encoding="ordered",
             method="SAMME boosting of stumps",
         ),
         LearnerKind(
@@ -199,6 +206,7 @@ LEARNERS = {
             (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10)), setting.CLASS_WEIGHT),
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
+            encoding="ordered",
             method="bagged CART trees, each split trying the square root of the columns",
         ),
         LearnerKind(
@@ -219,6 +227,7 @@ LEARNERS = {
             model_per_class=True,
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
+            encoding="ordered",
             method="histogram-based gradient boosting of the log loss, without early stopping",
         ),
         LearnerKind(
@@ -234,11 +243,13 @@ LEARNERS = {
         LearnerKind(
             "naive_bayes",
             "Naive Bayes",
-            "Treats each column as separate evidence, bell-shaped within each class.",
-            lambda s, _: _sklearn("naive_bayes:GaussianNB", **s),
+            "Treats each column as separate evidence: a bell for numbers, and counts for the rest.",
+            lambda s, _: _own("naive_bayes:NaiveBayes")(**s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
             (setting.SMOOTHING,),
-            method="Gaussian likelihoods",
+            encoding="counted",
+            method="Gaussian likelihoods with WEKA's floor on the variance, and Laplace-smoothed "
+            "counts for categories and words",
         ),
         LearnerKind(
             "lda",

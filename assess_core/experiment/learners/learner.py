@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -12,10 +13,12 @@ from assess_core.errors import AssessError
 from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
 from assess_core.experiment.learners.columns import ColumnChoice, take_columns
 from assess_core.experiment.learners.parameters import Value
+from assess_core.experiment.learners.preprocessing import Encoding
 
 MOST_LEARNERS = 30
 MOST_CANDIDATES = 1000
 DEFAULT_LEARNERS = ("adaboost", "stump", "tree")
+_TREE_LIBRARIES = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm", "catboost")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +78,24 @@ class Learner:
         words = ", ".join(p.phrase.format(p.spell(settings[p.key])) for p in parameters)
         return re.sub(r"\b1 (round|tree|unit)s", r"1 \1", words)
 
-    def build(self, settings: Settings, seed: int) -> Any:
+    @cached_property
+    def _parts(self) -> list[Any]:
+        """The user's classifier, and whatever it holds."""
+        held = self.estimator.get_params() if hasattr(self.estimator, "get_params") else {}
+        return [self.estimator, *held.values()]
+
+    @cached_property
+    def encoding(self) -> Encoding:
         if self.kind:
-            return self.kind.build(settings, seed)
+            return self.kind.encoding
+        has_trees = any(type(part).__module__.startswith(_TREE_LIBRARIES) for part in self._parts)
+        return "ordered" if has_trees else "scaled"
+
+    def build(self, settings: Settings, seed: int, variables: tuple[int, ...] = ()) -> Any:
+        """`variables` are those of the `Preprocessor`."""
+        if self.kind:
+            told = {"variables": variables} if self.encoding == "counted" else {}
+            return self.kind.build(settings | told, seed)
         from sklearn.base import clone
 
         model = clone(self.estimator, safe=False)
@@ -92,11 +110,11 @@ class Learner:
     @cached_property
     def picks_own_columns(self) -> bool:
         """A pipeline that names columns gets the table itself, not the prepared numbers."""
-        if not hasattr(self.estimator, "get_params"):
+        if self.kind:
             return False
         from sklearn.compose import ColumnTransformer
 
-        return any(isinstance(v, ColumnTransformer) for v in self.estimator.get_params().values())
+        return any(isinstance(part, ColumnTransformer) for part in self._parts)
 
 
 def make_learner(
@@ -161,6 +179,11 @@ def _as_learner(wanted: Any) -> Learner:
             f"{wanted!r} is not a learner. Give a name such as “tree”, or an instance of a "
             "scikit-learn classifier."
         )
+    from sklearn.base import clone
+
+    # The caller may go on to change it. One that cannot be copied fails in its fits, and says why.
+    with suppress(Exception):
+        wanted = clone(wanted, safe=False)
     return Learner(type(wanted).__name__, None, estimator=wanted)
 
 

@@ -7,11 +7,13 @@ It equals a pipeline of median imputation, scaling, one-hot coding and a bag of 
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from math import sqrt
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from assess_core.cache import cached_property
 from assess_core.data.phrases import agree, listing
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
@@ -21,6 +23,16 @@ MOST_CATEGORIES = 200  # of a column, the commonest in the training rows
 MOST_WORDS = 2000  # likewise
 _MOST_WORD_CELLS = 100_000_000
 DAYS, WEEKDAY = "days since 1970", "weekday"  # parts of a date
+# scikit-learn's trees compare in single precision, and never cut between values within 1e-7.
+_LEAST_STEP, _LARGEST = 2e-7, 1e30
+_MOST_STEPS_LOST = 0.01  # in a long column a few neighbours always fall together
+_DUST = 1e-14  # a step of this share of a value is rounding, as between 0.1 + 0.2 and 0.3
+
+# What a learner asks for. All have the same columns.
+#   scaled   standardised numbers, and a 0 or 1 for each level
+#   ordered  the same, but with ranks where scaling would merge values, as one huge value makes it
+#   counted  as scaled, and the learner is told which columns are the levels of one category
+Encoding = Literal["scaled", "ordered", "counted"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,23 +155,67 @@ class Preprocessor:
         """Each output column in words."""
         phrases = {name: each.phrase for name, each in self._encoded.indicators.items()}
         return self._encoded.number_names + [
-            f"{name} {phrases[name].format('missing' if level is None else level)}"
-            for name, levels in self.levels.items()
-            for level in levels
+            f"{name} {phrases[name].format(label)}"
+            for name in self.levels
+            for label in self.labels(name)
         ]
+
+    def labels(self, column: str) -> list[str]:
+        """Its levels in words. That of the gaps differs from every real one."""
+        levels, gap = self.levels[column], "(missing)"
+        while gap in levels:
+            gap = f"({gap})"
+        return [gap if level is None else level for level in levels]
+
+    @property
+    def variables(self) -> tuple[int, ...]:
+        """A number for each column of 0 and 1. A category's levels share one, and words do not."""
+        found: list[int] = []
+        for name, levels in self.levels.items():
+            apart = self._encoded.kinds[name] == "text"
+            found += [len(found) + at * apart for at in range(len(levels))]
+        return tuple(found)
+
+    @cached_property
+    def ranked(self) -> dict[int, tuple[Floats, Floats]]:
+        """The columns that `ordered` ranks: their training values, and what each becomes."""
+        found = {}
+        for at, column in enumerate(self._filled(self._encoded, self._rows).T):
+            values = np.sort(column)
+            values = values[np.diff(values, prepend=-np.inf) > _DUST * np.abs(values)]
+            scaled = (values - self.mean[at]) / self.scale[at]
+            kept = np.diff(scaled) > _LEAST_STEP * np.maximum(np.abs(scaled[1:]), 1)
+            if np.count_nonzero(~kept) > _MOST_STEPS_LOST * len(kept):
+                found[at] = values, np.linspace(-sqrt(3), sqrt(3), len(values))
+        return found
+
+    def in_own_units(self, at: int, cut: float) -> tuple[float, float]:
+        """A cut in an `ordered` column, and how many of the column's units make one there."""
+        if at not in self.ranked:
+            return cut * self.scale[at] + self.mean[at], self.scale[at]
+        values, ranks = self.ranked[at]
+        slope = np.diff(values) / np.diff(ranks)
+        return float(np.interp(cut, ranks, values)), slope[np.searchsorted(ranks[1:-1], cut)]
 
     @property
     def sources(self) -> list[str]:
         """The table's column behind each output column, which depends on no other."""
         return self._encoded.number_sources + [n for n, each in self.levels.items() for _ in each]
 
-    def transform(self, table: pd.DataFrame | Encoded, rows: Ints | None = None) -> Floats:
+    def transform(
+        self, table: pd.DataFrame | Encoded, rows: Ints | None = None, encoding: Encoding = "scaled"
+    ) -> Floats:
         """All the table's rows, or those at the given positions. Columns are matched by name."""
         encoded = table if isinstance(table, Encoded) else encode(table, self._encoded.kinds)
         rows = np.arange(len(encoded.numbers)) if rows is None else rows
         numbers = self._filled(encoded, rows)
+        ranked = self.ranked if encoding == "ordered" else {}
+        ranks = {at: np.interp(numbers[:, at], *ranked[at]) for at in ranked}
         numbers -= self.mean
         numbers /= self.scale
+        np.clip(numbers, -_LARGEST, _LARGEST, out=numbers)
+        for at, column_ranks in ranks.items():
+            numbers[:, at] = column_ranks
         blocks: list[Any] = [numbers]
         for name, levels in self.levels.items():
             column = encoded.indicators[name]

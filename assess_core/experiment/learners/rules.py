@@ -145,14 +145,14 @@ def _in_words(condition: Condition, columns: Preprocessor) -> str:
     at = condition.column
     if at >= len(columns.mean):  # a category or a word
         return columns.names[at] if condition.above else _denied(columns.names[at])
-    name, shift, scale = columns.names[at], columns.mean[at], columns.scale[at]
+    name, (cut, scale) = columns.names[at], columns.in_own_units(at, condition.threshold)
     if name == f"{columns.sources[at]} ({DAYS})":
-        day = np.datetime64(floor((condition.threshold * scale + shift) * 1440), "m")
+        day = np.datetime64(floor(cut * 1440), "m")
         when = str(day).replace("T", " ")
         return f"{columns.sources[at]} is {'after' if condition.above else 'up to'} {when}"
     # Five digits of the standard deviation hide the rounding by scaling and single precision.
     decimals = max(5 - floor(log10(scale)) - 1, 1)
-    value = round(condition.threshold * scale + shift, decimals) + 0.0
+    value = round(cut, decimals) + 0.0
     digits = f"{value:,.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
     return f"{name} {'>' if condition.above else '≤'} {digits}"
 

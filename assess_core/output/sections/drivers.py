@@ -15,6 +15,7 @@ from assess_core.findings.importance import Importance, OddsRatio, odds_ratios
 from assess_core.output.charts.drivers import importance_forest
 from assess_core.output.sections import summary
 from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.methods_of_training import fitted_rows
 from assess_core.output.sections.section import FullTable, Topic, View, each_learner
 from assess_core.output.tables import frame
 
@@ -209,9 +210,10 @@ def odds(found: Findings, view: View) -> Iterator[Block]:
         )
     related = " and allow for related rows" * (evaluation.clusters is not None)
     yield Text(
-        "These come from a logistic regression on all rows without a penalty or class weights, as "
-        "a statistics program fits it. The validated model has a penalty, which pulls its own "
-        f"ratios towards 1. The intervals are Wald's{related}, each for its own line.",
+        f"These come from a logistic regression on {fitted_rows(_explanation(view))} without a "
+        "penalty or class weights, as a statistics program fits it. The validated model has a "
+        "penalty, which pulls its own ratios towards 1. The intervals are "
+        f"Wald's{related}, each for its own line.",
         "detail",
     )
 
@@ -220,8 +222,9 @@ def odds(found: Findings, view: View) -> Iterator[Block]:
 def rules(found: Findings, view: View) -> Iterator[Block]:
     yield Text(_explanation(view).rules, "code")
     yield Text(
-        "This tree was grown on all rows, so its counts flatter it, and other rows could give "
-        "other cut points. A gap in a column of numbers counts as its median.",
+        f"This tree was grown on {fitted_rows(_explanation(view))}, so its counts flatter it, and "
+        "other rows could give other cut points. A gap in a column of numbers counts as its "
+        "median.",
         "small",
     )
 

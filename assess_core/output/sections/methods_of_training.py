@@ -6,7 +6,7 @@ from contextlib import suppress
 from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
+from assess_core.experiment.evaluation import Evaluation, Explanation, Input, LearnerResult
 from assess_core.experiment.learners.learner import Learner, parse_learner
 from assess_core.experiment.learners.preprocessing import MOST_CATEGORIES, MOST_WORDS
 from assess_core.experiment.learners.settings import CLASS_WEIGHT
@@ -67,7 +67,10 @@ def preparation(evaluations: Sequence[Evaluation]) -> Iterator[str]:
         yield ("Where needed, gaps were filled with the median, or formed a category of their own.")
     steps = join(_KINDS[kind][2] for kind in kinds or ("number", "category"))
     yield f"{steps[0].upper()}{steps[1:]}. All preprocessing was fitted on each training set alone."
-    if any(each.spec is None for evaluation in evaluations for each in evaluation.learners):
+    results = [each for evaluation in evaluations for each in evaluation.learners]
+    if any(learner.encoding == "ordered" for learner in filter(None, map(_parsed, results))):
+        yield "Trees received the ranks of any column whose values standardising would merge."
+    if any(each.spec is None for each in results):
         yield "A classifier that selects its own columns received them unchanged."
 
 
@@ -110,14 +113,18 @@ def learners(results: Sequence[LearnerResult]) -> Iterator[str]:
             yield f"For {result.name}, the candidates were {tried}."
 
 
+def fitted_rows(explanation: Explanation) -> str:
+    return "the training rows" if explanation.training_only else "all rows"
+
+
 def drivers(results: Sequence[LearnerResult]) -> Iterator[str]:
     if any(each.shuffled for each in results):
         yield (
             "A column's importance was the loss in score when it was permuted among held-out "
             "rows, with Bonferroni intervals over each model's columns."
         )
-    if any(each.explanation and each.explanation.terms for each in results):
+    if odds := [e.explanation for e in results if e.explanation and e.explanation.terms]:
         yield (
             "Odds ratios, with Wald intervals, come from an unpenalised logistic regression on "
-            "all rows."
+            f"{fitted_rows(odds[0])}."
         )
