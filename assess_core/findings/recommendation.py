@@ -41,10 +41,13 @@ class Recommendation:
     advice: str = ""
 
     def below_baseline(self, baseline: str, *, surely: bool) -> "Recommendation":
-        """With a warning that the learner's interval does not lie above the baseline."""
+        """Where the learner's interval does not lie above the baseline, that is the answer."""
         how = "does worse than" if surely else "is not clearly better than"
-        text = f"{self.text} Take care: {self.learner} {how} {baseline}."
-        return replace(self, text=text, advice="" if surely else self.advice)
+        answer = f"{self.learner} {how} {baseline}."
+        if self.text.startswith(use := f"Use {self.learner}."):
+            rest = self.text.removeprefix(use)
+            answer = f"Even the best, {self.learner}, {how} {baseline}. If you must, use it.{rest}"
+        return replace(self, text=answer, advice="" if surely else self.advice)
 
 
 def _loser(verdict: Verdict, pair: Pair, level: float, family: Family) -> str | None:
@@ -87,11 +90,14 @@ def recommend(
     losses = (_most_lost(chosen, pair, level, family) for pair, _ in against)
     regret = min(max(losses, default=0.0), family.metric.span) + 0.0
 
+    doubts = [pair.gap.gate for pair, _ in against if pair.gap and not pair.gap.trusted]
     sentences = [f"Use {chosen}." if ranking[1:] else f"{chosen} is the only one to choose from."]
     if rivals:
-        worst = f"; at worst you lose {wording.gap(family.metric, regret)}" * (regret > 0)
-        unit = f" of {family.subject}" * (regret > 0 and not family.metric.percent)
-        sentences.append(f"{_named(rivals)} may be as good{worst}{unit}.")
+        worst = ""
+        if regret > 0 and not doubts:  # an interval that cannot be trusted bounds no loss
+            worst = f"; at worst you lose {wording.gap(family.metric, regret)}"
+            worst += "" if family.metric.percent else f" of {family.subject}"
+        sentences.append(f"{_named(rivals)} may be as good{worst}.")
     if ruled_out:
         sentences.append(f"{_named(ruled_out)} {agree(len(ruled_out), 'is', 'are')} ruled out.")
     names = dict.fromkeys(name for pair in pairs for name in (pair.a, pair.b))
@@ -99,7 +105,7 @@ def recommend(
         sentences.append(f"{_named(unscored)} could not be judged by {family.subject}.")
 
     advice, margin = "", family.question.margin
-    if doubts := [pair.gap.gate for pair, _ in against if pair.gap and not pair.gap.trusted]:
+    if doubts:
         advice = doubts[0]
     elif rivals and margin and regret < margin:
         advice = "That is within your margin, so nothing more is needed."
@@ -142,8 +148,7 @@ def headline(
     alike = [name for name, v in mine.items() if v.outcome == "equivalent"]
     undecided = [name for name, v in mine.items() if v.outcome == "undecided"]
     tied = [name for name in undecided if mine[name].difference == 0]
-    behind = [name for name in undecided if name in ruled_out and name not in tied]
-    still_open = [name for name in undecided if name not in tied + behind]
+    still_open = [name for name in undecided if name not in (*tied, *ruled_out)]
     sure = f"with {wording.level(family.question.confidence)} confidence"
     if beaten:
         beats = wording.beats(family.metric, family.subject)
@@ -157,10 +162,6 @@ def headline(
     remarks = (
         (tied, "It ties with {}."),
         (alike, f"It is practically equivalent to {{}}, {sure}."),
-        (
-            behind,
-            "It leads {} by enough to choose it, which takes less than deciding every pair.",
-        ),
         (still_open, "Its lead over {} is undecided: it could be chance."),
     )
     return " ".join([*sentences, *(text.format(named(names)) for names, text in remarks if names)])

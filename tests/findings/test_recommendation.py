@@ -42,7 +42,7 @@ def test_comparing_with_the_best_rules_out_what_all_pairs_leave_open():
     findings = ac.summarize(ac.from_counts({"a": (80, 1000), "b": (108, 1000), "c": (90, 1000)}))
     assert findings.verdicts[0].outcome == "undecided"
     assert findings.recommendation.ruled_out == ("b",)
-    assert "It leads b by enough to choose it" in findings.headline
+    assert "Its lead over c is undecided" in findings.headline
 
 
 def test_with_two_learners_it_follows_their_verdict():
@@ -59,11 +59,11 @@ def test_an_exact_tie_is_no_lead():
     assert "92.0% against 92.0%, a tie" in findings.verdicts[0].statement
 
 
-def test_the_best_of_useless_models_comes_with_a_warning():
+def test_the_best_of_useless_models_is_not_first_recommended():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.random((300, 3)) < [0.2, 0.5, 0.5], columns=["truth", "a", "b"])
     made = ac.summarize(ac.from_predictions(table.astype(int), "truth")).recommendation
-    assert "does worse than always saying “0”" in made.text
+    assert made.text.startswith(f"Even the best, {made.learner}, does worse than always saying “0”")
 
 
 def test_it_leads_the_command_and_the_report_and_is_in_the_json():
