@@ -57,7 +57,7 @@ _OVER_SPLITS = ("cautious_t", "corrected_t", "paired_t", "sign")
 _REPEATED_KFOLD = Design(
     key="repeated_kfold",
     about=_ALGORITHMS,
-    tests=("influence_t", *_OVER_SPLITS),
+    tests=("no_winner", "influence_t", *_OVER_SPLITS),
     allows=lambda splits: splits.min() >= 2,
     split_noun="Fold",
     overlapping=True,
@@ -88,12 +88,16 @@ DESIGNS = {
     "unpaired": _UNPAIRED,
     "counts": replace(_UNPAIRED, has_classes=False),
     "kfold": replace(
-        _REPEATED_KFOLD, key="kfold", tests=_OVER_SPLITS, single_pass=True, repeated=_REPEATED_KFOLD
+        _REPEATED_KFOLD,
+        key="kfold",
+        tests=("no_winner", *_OVER_SPLITS),
+        single_pass=True,
+        repeated=_REPEATED_KFOLD,
     ),
     "resampled": Design(
         key="resampled",
         about=_ALGORITHMS,
-        tests=_REPEATED_KFOLD.tests,
+        tests=("influence_t", *_OVER_SPLITS),
         allows=lambda splits: len(splits) == splits.sum() >= 2,
         overlapping=True,
         by_split=True,

@@ -19,7 +19,6 @@ from assess_core.stats.metrics import METRICS
 STORED = Path(__file__).with_suffix(".json")
 LEVEL = 0.05
 LEAST_COVERAGE = 0.93
-_NEARLY_LEAVE_ONE_OUT = 20  # folds, past which the models hardly differ
 
 
 def most_false_alarms(datasets: int) -> float:
@@ -106,15 +105,13 @@ def coverage_record(design: str, metric: Metric, *, by_influence: bool = False) 
 
 def caution_for(estimate: Estimate, test_key: str | None) -> tuple[str, float | None]:
     """What a verdict must say of its test's false alarms, and their worst measured rate."""
-    test, evaluation = choose_test(estimate, test_key), estimate.sample.evaluation
-    design = evaluation.design_info
+    test, sample, design = choose_test(estimate, test_key), estimate.sample, estimate.sample.design
     record = track_record(design.key, test.key, estimate.metric)
     if record is None:
         return "", None
     if estimate.minority_rows >= test.reliable_from:
         return "", record.worst
-    folds = evaluation.split_count // evaluation.repeat_count
-    if not record.broke and design.partition and folds > _NEARLY_LEAVE_ONE_OUT:
+    if not record.broke and sample.validation.models_alike and not sample.groups:
         alike = track_record("loo", "per_row", estimate.metric)
         if alike and alike.broke:
             lead = "So many splits behave like leave-one-out." * design.by_split

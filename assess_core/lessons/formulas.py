@@ -162,7 +162,7 @@ def t_interval_step(
 
 
 def standard_error_step(
-    values: Floats, counted: int, test_to_train: float, what: str, unit: str, allowance: float = 1
+    values: Floats, counted: int, test_to_train: float, what: str, unit: str
 ) -> Step:
     """The standard error of a mean of `values`, of which only `counted` bring new rows."""
     variance = score_tests.sample_variance(values)
@@ -179,11 +179,8 @@ def standard_error_step(
         )
     if counted < len(values):
         text += f" Repeats bring no new rows, so only {counted:,} are counted."
-    if allowance != 1:
-        factor = rf"{num(allowance)} \times {factor}"
-        text += f" The rows come in related groups, for which a factor of {allowance:.3g} allows."
     inside = rf"{factor} \times {term(sqrt(variance))}^2"
-    error = sqrt((1 / counted + test_to_train) * allowance * variance)
+    error = sqrt((1 / counted + test_to_train) * variance)
     return Step(text, f"s = {num(sqrt(variance))}{AND}SE = {root(inside)} = {num(error)}")
 
 

@@ -75,11 +75,21 @@ def _independent_rows(size: int, rows: float) -> Step:
     )
 
 
-def _variance_parts(parts: VarianceParts, what: str) -> Iterator[Step]:
+def _group_error(error: float, groups: int, df: float) -> Step:
+    return Step(
+        f"Leave out each of the {groups:,} groups in turn, and add up the squares of how far the "
+        f"score moves. That gives the standard error. Going by their sizes, the groups give "
+        f"{df:,.1f} degrees of freedom.",
+        f"SE = {num(error)}",
+    )
+
+
+def _variance_parts(parts: VarianceParts, what: str, related: bool) -> Iterator[Step]:
+    unit = "group" if related else "row"
     yield Step(
-        f"Find how far each row moves the {what}, on average over the splits that validate it. "
+        f"Find how far each {unit} moves the {what}, on average over the splits that validate it. "
         "Where classes are predicted, add how far it moves it by making its own class commoner. "
-        "The spread of that over the rows gives a variance R.",
+        f"The spread of that over the {unit}s gives a variance R.",
         f"R = {num(parts.rows)}",
     )
     yield Step(
@@ -204,6 +214,7 @@ WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = {
     "recalibration": _recalibration,
     "independent rows": _independent_rows,
     "variance parts": _variance_parts,
+    "group error": _group_error,
     "worth": _worth,
     **formulas.PROPORTION_STEPS,
     "f by wilson": _f_by_wilson,

@@ -11,16 +11,17 @@ import numpy as np
 
 from assess_core.stats.results import Floats, Ints
 
-# docs/methods.md says how these were chosen. The larger factor is for more than five folds and
-# for hold-outs, with which the smaller one raised 6% false alarms.
+# docs/methods.md says how these were chosen. The larger factor is for more than five folds,
+# hold-outs and groups, with which the smaller one raised 6% false alarms.
 ROW_FACTOR, LARGER_ROW_FACTOR = 1.5, 1.75
 NOISY_WEIGHT = 0.5
+# With few splits more of the models' variance is put down to chance, so the rest counts more.
+_FEW_SPLITS, _WEIGHT_WITH_FEW = 50, 1.5
 
 
 @dataclass(frozen=True)
 class VarianceParts:
-    single: float  # the variance if one prediction for each row were an independent trial
-    rows: float  # that of the rows' usual influences
+    rows: float  # the variance of the rows' usual influences
     training: float  # twice their covariance with what the same rows do for others in training
     models: float  # of the models' true scores from split to split, beyond what chance explains
     row_factor: float
@@ -34,7 +35,7 @@ class VarianceParts:
 def variance_parts(
     influence: Floats, of_class: Floats, rows: Ints, split_of: Ints, row_factor: float = ROW_FACTOR
 ) -> VarianceParts:
-    """Every array has an entry for each prediction, and rows must recur.
+    """Every array has an entry for each prediction, and rows must recur. A group counts as a row.
 
     `of_class` is the further influence that a row has through the size of its class.
     """
@@ -53,9 +54,9 @@ def variance_parts(
     by_chance = 2 * unsteady / held_out / sqrt(splits)
     # It is negative where models are chosen against their validation rows, as a stump's cut is.
     models = max(common - by_chance, -NOISY_WEIGHT * common, 0)
+    models *= _WEIGHT_WITH_FEW if splits < _FEW_SPLITS else 1
     whole = usual + of_class
     return VarianceParts(
-        float(own @ own * repeats),
         float(whole.var() * len(rows) ** 2 / (size - 1)),
         float(training),
         float(models),

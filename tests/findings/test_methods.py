@@ -83,10 +83,21 @@ def test_repeats_are_never_surer_than_the_rows_allow(folds, dependence):
     right = (scores > 0.5) == TRUTH
     only_a, only_b = np.sum(right[0] & ~right[1]), np.sum(~right[0] & right[1])
     error = np.sqrt(dependence * (only_a + only_b + 1 - (only_a - only_b) ** 2 / 200)) / 200
-    verdict = verdict_of(evaluation_of(ac.KFold(folds, 20), scores), test="cautious_t")
+    # Probabilities of 0.1 and 0.9, which no change in the class sizes would move across one half.
+    evaluation = evaluation_of(ac.KFold(folds, 20), 0.1 + 0.8 * (scores > 0.5))
+    verdict = verdict_of(evaluation, test="cautious_t")
     df = min(20 * folds - 1, 199)
     assert verdict.test == "Cautious corrected t-test"
     assert verdict.p_value == pytest.approx(2 * stats.t.sf((only_a - only_b) / 200 / error, df))
+
+
+def test_one_pass_is_never_surer_than_independent_rows():
+    evaluation = evaluation_of(ac.KFold(10), np.array([TRUTH, TRUTH], float))
+    a, b = evaluation.learners
+    wrong = np.arange(200) % 20 < 4 + (np.arange(200) < 20)  # nearly the same in every fold
+    both = replace(a, scores=None), replace(b, predicted=b.predicted ^ wrong, scores=None)
+    verdict = verdict_of(replace(evaluation, learners=both))
+    assert verdict.result.standard_error > stats.sem(wrong) * 0.99
 
 
 def test_unstable_learners_keep_the_corrected_variance_of_their_splits():
@@ -183,11 +194,12 @@ def test_repeating_the_same_five_rows_does_not_make_a_sign_test_sure():
 def test_related_rows_widen_the_test_and_a_stray_copy_does_not():
     scores, stray = noisy(2, 1), np.maximum(np.arange(200), 2) - 2 * (np.arange(200) == 1)
     assert verdict_of(evaluation_of(REPEATED, scores, clusters=stray)).test_key == "influence_t"
-    evaluation = evaluation_of(ac.KFold(10), scores, clusters=np.arange(200) // 4)
-    gaps, verdict = fold_gaps(evaluation, scores), verdict_of(evaluation)
-    error = np.sqrt(1.5 * (1 / 10 + 1 / 9) * gaps.var(ddof=1))
-    assert verdict.p_value == pytest.approx(2 * stats.t.sf(gaps.mean() / error, 9))
-    assert "widened for related rows" in verdict.test
+    copied = scores[:, np.arange(200) // 8 * 2 + TRUTH]  # 50 rows, four times each
+    evaluation = evaluation_of(ac.KFold(10), copied, clusters=np.arange(200) // 8 * 2 + TRUTH)
+    right = (scores[:, :50] > 0.5) == TRUTH[:50]
+    least = np.sqrt(1.8) * stats.sem(right[0] * 1.0 - right[1]) * stats.t.ppf(0.975, 49)
+    verdict = verdict_of(evaluation)
+    assert verdict.high - verdict.difference > least
 
 
 @pytest.mark.parametrize("scheme", SCHEMES, ids=lambda scheme: scheme.describe())

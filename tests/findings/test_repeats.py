@@ -30,7 +30,6 @@ def parts_for(values):
 def test_noise_that_the_repeats_average_away_is_not_counted():
     rng = np.random.default_rng(0)
     parts = parts_for(rng.normal(size=200) + 2 * rng.normal(size=(100, 200)))
-    assert parts.single == pytest.approx(5 / 200, rel=0.1)
     assert parts.rows == pytest.approx((1 + 4 / 20) / 200, rel=0.2)
 
 
@@ -78,6 +77,16 @@ def test_a_class_size_moves_f1_as_shifting_the_odds_does(threshold):
     assert findings.estimate("a").class_influence * 20 == pytest.approx([-slope / 100, slope / 100])
 
 
+@pytest.mark.parametrize("scheme", [ac.KFold(10), ac.KFold(5, 3), ac.KFold(5, 5)])
+def test_a_gap_in_f1_allows_for_a_learner_that_follows_the_class_sizes(scheme):
+    """Its probabilities all lie near one half, so a few more positives would make it say yes."""
+    scores = np.array([noisy(3)[0], 0.4 + 0.2 * noisy(0, seed=1)[0]])
+    decided = np.array([scores[0], 0.1 + 0.8 * (scores[1] > 0.5)])
+    swaying, steady = (verdict_of(evaluation_of(scheme, s), metric="f1") for s in (scores, decided))
+    assert swaying.difference == steady.difference
+    assert swaying.high - swaying.low > 1.3 * (steady.high - steady.low)
+
+
 def test_the_baseline_does_not_follow_the_class_sizes():
     truth = (np.arange(200) < 90).astype(int)
     findings = ac.summarize(evaluation_of(REPEATED, noisy(2, 1, truth=truth), truth), metric="f1")
@@ -100,7 +109,7 @@ def test_identical_predictions_are_no_evidence_on_any_metric():
         (ac.KFold(5, 4), None, "cautious_t"),
         (ac.KFold(20, 5), None, "cautious_t"),
         (ac.FiveByTwo(), None, "cautious_t"),
-        (REPEATED, np.arange(200) // 4, "cautious_t"),
+        (REPEATED, np.arange(200) // 4, "influence_t"),
     ],
 )
 def test_it_is_the_default_only_where_it_was_measured(scheme, clusters, key):

@@ -15,7 +15,7 @@ from benchmarks.verdicts import tallies
 
 VARIANTS = [each for d in DESIGNS.values() for each in (d, d.repeated, d.grouped) if each]
 OFFERS = sorted({(design.key, key) for design in VARIANTS for key in design.tests})
-OFFERS.remove(("loo", "no_winner"))  # it can raise no alarm
+OFFERS = [offer for offer in OFFERS if offer[1] != "no_winner"]  # it can raise no alarm
 
 
 def folded(folds, repeats=1):
@@ -73,7 +73,8 @@ def test_leave_one_out_warns_and_so_do_very_many_folds():
         workers=1,
     )
     assert "false alarms up to" in ac.summarize(left_out, test="per_row").verdicts[0].text
-    assert "like leave-one-out" in ac.summarize(folded(30)).verdicts[0].text
+    assert "like leave-one-out" in ac.summarize(folded(30), test="cautious_t").verdicts[0].text
+    assert "names no winner" in ac.summarize(folded(30)).verdicts[0].statement
     assert "false alarms" not in ac.summarize(folded(10)).verdicts[0].text
 
 

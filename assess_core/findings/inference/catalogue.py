@@ -67,8 +67,9 @@ TESTS = {
         Test(
             "grouped_t",
             "t-test over groups",
-            "Compares the gap with its spread over groups of related rows.",
-            split_tests.cautious_t,
+            "Compares the gap with how far it moves when each group of related rows is left out. "
+            "Few groups, or a few large ones, make it stricter.",
+            split_tests.grouped_t,
         ),
         Test(
             "jackknife_t",
@@ -120,6 +121,7 @@ TESTS = {
             "Shows the per-row test's figures and decides nothing, since leave-one-out can raise "
             "many false alarms with trees.",
             row_tests.no_winner,
+            lambda estimate: estimate.sample.validation.models_alike and not estimate.sample.groups,
         ),
         Test(
             "per_row",

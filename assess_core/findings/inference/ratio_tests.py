@@ -3,25 +3,16 @@
 from dataclasses import replace
 from math import nan
 
-import numpy as np
-
 from assess_core.findings.inference.gap import Gap, Run, difference, named_interval
-from assess_core.findings.inference.score_intervals import score_interval
+from assess_core.findings.inference.score_intervals import skewed_interval
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate
-from assess_core.stats.intervals import gap_interval
 
 
 def on_log_scale(run: Run, a: Estimate, b: Estimate, confidence: float) -> Gap:
     assert a.logged and b.logged
     logged, gap = run(a.logged, b.logged, confidence), difference(a, b)
-    # The two intervals are joined with the correlation that gives the logarithms' gap its width.
-    of_a, of_b = (score_interval(each, confidence).interval.width for each in (a.logged, b.logged))
-    correlation = (of_a**2 + of_b**2 - logged.result.interval.width**2) / (2 * of_a * of_b)
-    around_a, around_b = (score_interval(each, confidence).interval for each in (a, b))
-    found = gap_interval(
-        a.value, around_a, b.value, around_b, float(np.clip(correlation, -1, 0.99))
-    )
+    found = skewed_interval(a, b, logged.result.interval.width, confidence)
     result = replace(logged.result, estimate=gap, standard_error=nan).within(found)
     done = (Calculation("log gap", a=a.logged.value, b=b.logged.value), *logged.p_calculations)
     if gap * logged.result.estimate <= 0 and result.p_value < 1:

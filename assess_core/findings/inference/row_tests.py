@@ -5,6 +5,7 @@ from math import hypot, inf, isnan, nan, sqrt
 
 from assess_core.findings.inference.gap import Gap, Run, difference, gap_t, named_interval, t_gap
 from assess_core.findings.inference.score_intervals import score_interval
+from assess_core.findings.inference.spread import spread_of
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate, small_sample_error
 from assess_core.findings.metrics.ranks import RankEstimate
@@ -40,11 +41,24 @@ def row_df(estimate: Estimate) -> float:
     return max((rows if estimate.metric.row_mean else minority) - 1, 1)
 
 
+def unit_df(a: Estimate, b: Estimate) -> float:
+    """The degrees of freedom that the rows and their groups allow."""
+    return min(row_df(a), max(spread_of(a, b).group_df, 1))
+
+
 def row_error(a: Estimate, b: Estimate, dependence: float) -> tuple[float, str]:
-    """The standard error of the gap over the rows, and its source in words."""
-    error, source = a.gap_error(b)
+    """The standard error of the gap over the rows or their groups, and its source in words."""
+    (error, source), spread = a.gap_error(b), spread_of(a, b)
+    variance = error**2
+    if a.sample.groups and spread.over_groups + spread.unseen_group > variance:
+        variance = spread.over_groups + spread.unseen_group
+        source = "how far the gap moves when each group of related rows is left out"
+    variance *= dependence
+    if a.sample.design.overlapping and spread.of_class_sizes:
+        variance += spread.of_class_sizes * a.sample.dependence
+        source += ", and from the luck of the classes' sizes"
     allowing = ", allowing for shared training rows" * (dependence > 1)
-    return error * sqrt(dependence), source + allowing
+    return sqrt(variance), source + allowing
 
 
 def row_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -52,13 +66,15 @@ def row_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     if not error > 1e-12:
         return from_own_intervals(a, b, confidence)
     done = Calculation("row error", error=error, source=source)
-    return gap_t(a, b, error, row_df(a), confidence, done)
+    return gap_t(a, b, error, unit_df(a, b), confidence, done)
 
 
 def no_winner(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    scheme = "Leave-one-out" if a.sample.design.pooled else "A run with so many folds"
     gate = (
-        "Leave-one-out names no winner: its models are so alike that their luck cannot be "
-        "measured, and the intervals can be far too narrow. Use repeated k-fold."
+        f"{scheme} names no winner: its models are so alike that their luck cannot be "
+        "measured, and the intervals can be far too narrow. Use repeated k-fold"
+        f"{'' if a.sample.design.pooled else ' with 5 or 10 folds'}."
     )
     return replace(row_t(a, b, confidence), gate=gate, trusted=False)
 

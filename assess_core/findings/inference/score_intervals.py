@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from math import isnan, sqrt
 
+from assess_core.findings.inference.spread import spread_of
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval
 from assess_core.findings.metrics.sample import LEAST_DEPENDENCE, Blocks
-from assess_core.stats.intervals import t_value, wilson_interval
-from assess_core.stats.repeats import LARGER_ROW_FACTOR, ROW_FACTOR, VarianceParts, variance_parts
+from assess_core.stats.intervals import gap_interval, t_value, wilson_interval, z_value
 from assess_core.stats.results import Floats, Interval
 from assess_core.stats.score_tests import sample_variance
 
 # A learner follows the class shares of its data, and stratified folds all have the same shares.
 # So a count-based score of one class varies more between data sets than any fold shows.
 ONE_CLASS_DISCOUNT = 2.0
-_MOST_GROUP_DISCOUNT = _MOST_DEPENDENCE = 2.0
+_MOST_DEPENDENCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Score:
 
 def block_error(values: Floats, blocks: Blocks, what: str) -> tuple[float, Calculation]:
     """The corrected standard error of the mean over the blocks. `what` names the values."""
-    factor = (1 / blocks.count + blocks.test_to_train) * blocks.allowance
+    factor = 1 / blocks.count + blocks.test_to_train
     return sqrt(factor * sample_variance(values)), Calculation(
         "block error",
         values=values,
@@ -54,47 +54,56 @@ def block_error(values: Floats, blocks: Blocks, what: str) -> tuple[float, Calcu
         test_to_train=blocks.test_to_train,
         what=what,
         unit=blocks.unit,
-        allowance=blocks.allowance,
     )
 
 
-def parts_of(a: Estimate, b: Estimate | None = None) -> VarianceParts:
-    """Of a score, or of the gap between two, where the rows recur."""
-    sample = a.sample
-
-    def make() -> VarianceParts:
-        influence, of_class = a.influence, a.class_influence
-        if b is not None:
-            influence, of_class = influence - b.influence, of_class - b.class_influence
-        few_folds = sample.design.partition and sample.evaluation.split_count <= 5 * sample.repeats
-        factor = ROW_FACTOR if few_folds else LARGER_ROW_FACTOR
-        return variance_parts(
-            influence, of_class[sample.truth], sample.rows, sample.split_of, factor
-        )
-
-    return sample.cache.get((a.metric.key, a.focus, b and b.sample.learner.name), (a, b), make)
+def _few_groups(estimate: Estimate, confidence: float) -> float:
+    """The further discount that turns a normal interval into a t (Korn and Graubard, 1998)."""
+    df = max(spread_of(estimate).group_df, 1)
+    return (t_value(confidence, df) / z_value(confidence)) ** 2
 
 
-def _measured_rows(estimate: Estimate) -> tuple[float, list[Calculation]]:
+def _measured_rows(estimate: Estimate, confidence: float) -> tuple[float, list[Calculation]]:
     """How many independent rows would give the variance that the repeats show."""
-    size, unseen = estimate.sample.size, estimate.unseen_error**2
-    parts = parts_of(estimate)
-    # Where hardly a row varies, the discount is the most that shared training rows can cause.
-    single = parts.single + unseen
-    discount = max((parts.total + _MOST_DEPENDENCE * unseen) / single if single else 1, 1)
-    done = Calculation("variance parts", parts=parts, what="score")
-    return size / discount, [done, Calculation("worth", size=size, discount=discount)]
+    sample, spread = estimate.sample, spread_of(estimate)
+    # Where hardly a row varies, the discount is the most that groups and training can cause.
+    single, size = spread.over_rows + spread.unseen, sample.evaluation.groups[0]
+    total = spread.parts.total + _MOST_DEPENDENCE * size * spread.unseen
+    discount = max(total / single if single > 1e-24 else size, 1)
+    discount *= _few_groups(estimate, confidence)
+    done = Calculation("variance parts", parts=spread.parts, what="score", related=size > 1)
+    return sample.size / discount, [done, Calculation("worth", size=sample.size, discount=discount)]
 
 
-def independent_rows(estimate: Estimate) -> float:
-    """How many independent rows the validation sample is worth, going by the design alone."""
+def independent_rows(estimate: Estimate, confidence: float = 0.95) -> float:
+    """How many independent rows the validation sample is worth, by its design and its groups."""
     sample, discount = estimate.sample, estimate.sample.dependence
     one_class = estimate.metric.per_class and estimate.focus != "micro"
     if sample.design.independent_splits:  # cut from one table, they share its class shares
         discount = LEAST_DEPENDENCE
     elif sample.design.overlapping and one_class and isinstance(estimate, CountEstimate):
         discount *= ONE_CLASS_DISCOUNT
-    return sample.size / discount / min(sample.evaluation.groups[0], _MOST_GROUP_DISCOUNT)
+    if sample.groups:
+        spread = spread_of(estimate)
+        related = spread.design_effect if spread.group_df else sample.evaluation.groups[0]
+        discount *= related * _few_groups(estimate, confidence)
+    return sample.size / discount
+
+
+def _over_blocks(estimate: Estimate) -> tuple[float, float, Calculation, str] | None:
+    """The standard error over the splits or groups, its degrees of freedom, and its name."""
+    sample = estimate.sample
+    if splits := sample.splits:
+        own = estimate.metric.row_mean or estimate.fold_mean
+        what = "the score" if own else "the part that each plays in the score"
+        error, how = block_error(estimate.pseudo_values, splits, what)
+        name = "corrected t" if splits.test_to_train else "t"
+        return error, max(splits.count - 1, 1), how, f"{name} over the splits"
+    if not (sample.groups and (spread := spread_of(estimate)).group_df):
+        return None
+    error = sqrt(spread.over_groups * sample.dependence)
+    how = Calculation("group error", error=error, groups=sample.groups.count, df=spread.group_df)
+    return error, spread.group_df, how, "jackknife t over the groups of related rows"
 
 
 def _from_logarithm(estimate: Estimate, logged: Estimate, confidence: float) -> NamedInterval:
@@ -109,10 +118,11 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
     if estimate.logged:
         return _from_logarithm(estimate, estimate.logged, confidence)
     sample, metric, value = estimate.sample, estimate.metric, estimate.value
-    rows, blocks = independent_rows(estimate), sample.blocks
-    done = [Calculation("independent rows", size=sample.size, rows=rows)] * (rows < sample.size)
     if estimate.by_influence:
-        (rows, done), blocks = _measured_rows(estimate), None
+        (rows, done), blocks = _measured_rows(estimate, confidence), None
+    else:
+        rows, blocks = independent_rows(estimate, confidence), _over_blocks(estimate)
+        done = [Calculation("independent rows", size=sample.size, rows=rows)] * (rows < sample.size)
     by_rows = estimate.row_interval(confidence, rows)
     found, method = by_rows.interval, by_rows.method
     done += by_rows.calculations
@@ -121,19 +131,12 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
         found, method = Interval(share.low + min(value, 0), share.high + min(value, 0)), "Wilson"
         done.append(Calculation("widened", metric=metric, to=method, found=found))
     if blocks is not None:
-        own = sample.design.by_split and (metric.row_mean or estimate.fold_mean)
-        what = "the score" if own else "the part that each plays in the score"
-        (error, how), df = (
-            block_error(estimate.pseudo_values, blocks, what),
-            max(blocks.count - 1, 1),
-        )
+        error, df, how, name = blocks
         half = t_value(confidence, df) * error
         found = found.joined(Interval(value - half, value + half))
         inputs = {"centre": value, "error": error, "df": df, "confidence": confidence}
         done += [how, Calculation("t interval", **inputs, percent=metric.percent)] * (error > 0)
-        over = "splits" if sample.design.by_split else "groups of related rows"
-        name = "corrected t" if blocks.test_to_train else "t"
-        method = f"{name} over the {over}, no narrower than {method}"
+        method = f"{name}, no narrower than {method}"
     if estimate.by_influence:
         method = f"{method}, on as many rows as the repeats show them to be worth"
     if sample.design.pooled:
@@ -147,6 +150,17 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
     if found != by_rows.interval or blocks:
         done.append(Calculation("outer ends", metric=metric, below_chance=below, found=found))
     return NamedInterval(found, method[0].upper() + method[1:], tuple(done))
+
+
+def skewed_interval(a: Estimate, b: Estimate, width: float, confidence: float) -> Interval:
+    """The gap's interval from the two scores' own, which lean away from the ends of their range.
+
+    They are joined with the correlation that gives the gap this width on the scale of its test.
+    """
+    of_a, of_b = (score_interval(each.logged or each, confidence).interval.width for each in (a, b))
+    correlation = min(max((of_a**2 + of_b**2 - width**2) / (2 * of_a * of_b), -1), 0.99)
+    around_a, around_b = (score_interval(each, confidence).interval for each in (a, b))
+    return gap_interval(a.value, around_a, b.value, around_b, correlation)
 
 
 def score_of(estimate: Estimate, confidence: float, note: str = "") -> Score:

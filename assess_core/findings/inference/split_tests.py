@@ -6,12 +6,15 @@ from math import isnan, nan, sqrt
 import numpy as np
 
 from assess_core.findings.inference.gap import Gap, Run, difference, gap_t, t_gap
-from assess_core.findings.inference.row_tests import row_df, row_error, row_t
-from assess_core.findings.inference.score_intervals import block_error, parts_of
+from assess_core.findings.inference.group_tests import allowing_for_groups
+from assess_core.findings.inference.row_tests import row_error, row_t, unit_df
+from assess_core.findings.inference.score_intervals import block_error
+from assess_core.findings.inference.spread import spread_of
 from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate
-from assess_core.findings.metrics.sample import Blocks
+from assess_core.findings.metrics.sample import MOST_FOLDS, Blocks
 from assess_core.stats import score_tests
+from assess_core.stats.intervals import t_value
 from assess_core.stats.results import TIE_DECIMALS, Floats, Interval
 from assess_core.stats.row_tests import sign_p_value
 
@@ -25,8 +28,9 @@ def fold_gaps(a: Estimate, b: Estimate) -> Floats:
 
 
 def _blocks(estimate: Estimate) -> Blocks:
-    assert estimate.sample.blocks is not None
-    return estimate.sample.blocks
+    blocks = estimate.sample.splits or estimate.sample.groups
+    assert blocks is not None
+    return blocks
 
 
 def _constant_gap(a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -50,19 +54,36 @@ def _constant_gap(a: Estimate, b: Estimate, confidence: float) -> Gap:
     return replace(gap, title="Sign test", note=note, ranked=(blocks.count, blocks.unit))
 
 
+@allowing_for_groups
+def grouped_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
+    """The jackknife over groups. It is never surer than independent rows would be."""
+    varies = spread_of(a, b).over_groups > 1e-24
+    return (row_t if varies else _constant_gap)(a, b, confidence)
+
+
+def _split_error(a: Estimate, b: Estimate) -> tuple[float, Calculation]:
+    return block_error(a.pseudo_values - b.pseudo_values, _blocks(a), "the gap")
+
+
+@allowing_for_groups
 def influence_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    """The t-test whose variance comes from following each row through the repeats."""
-    parts, unseen = parts_of(a, b), (a.unseen_error**2 + b.unseen_error**2) / 2
-    error = sqrt(parts.total + unseen)
-    if not error > 1e-12:
+    """The t-test whose variance comes from following each row, or group, through the repeats."""
+    spread = spread_of(a, b)
+    parts, unseen = spread.parts, spread.unseen_group
+    variance, related = parts.total, bool(a.sample.groups)
+    done = [Calculation("variance parts", parts=parts, what="gap", related=related)]
+    # A huge loss comes in one repeat and not in the next, so the rows' usual losses miss it.
+    if a.heavy_tailed and (over_splits := _split_error(a, b))[0] ** 2 > variance:
+        variance, done = over_splits[0] ** 2, [over_splits[1]]
+    if not (error := sqrt(variance + unseen)) > 1e-12:
         return _constant_gap(a, b, confidence)
-    done = Calculation("variance parts", parts=parts, what="gap")
-    summed = Calculation("summed error", variance=parts.total, unseen=unseen)
-    return gap_t(a, b, error, row_df(a), confidence, done, summed)
+    summed = Calculation("summed error", variance=variance, unseen=unseen)
+    return gap_t(a, b, error, unit_df(a, b), confidence, *done, summed)
 
 
+@allowing_for_groups
 def cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    """The corrected t-test. Repeats cannot make it surer than the rows themselves allow."""
+    """The corrected t-test. The splits cannot make it surer than the rows themselves allow."""
     # Kept, because other tests borrow its interval.
     return a.sample.cache.get(
         "cautious_t", (a, b, confidence), lambda: _cautious_t(a, b, confidence)
@@ -70,29 +91,24 @@ def cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
 
 
 def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    blocks, design, df = _blocks(a), a.sample.design, float(_blocks(a).count - 1)
-    if blocks.count < 2:
-        note = "All validation rows are of one group, so nothing can be told of other groups."
-        done = Calculation("no test", reason=note)
-        return replace(
-            row_t(a, b, confidence).with_p_value(done, statistic=nan, p_value=1.0), note=note
-        )
-    error, how = block_error(a.pseudo_values - b.pseudo_values, blocks, "the gap")
+    sample, blocks, design = a.sample, _blocks(a), a.sample.design
+    (error, how), df = _split_error(a, b), float(blocks.count - 1)
     if not error > 0:
         return _constant_gap(a, b, confidence)
-    if design.single_pass:
-        widened = ", widened for related rows" * (blocks.allowance > 1)
-        title = NADEAU_BENGIO if a.metric.row_mean or a.fold_mean else "Corrected jackknife t-test"
-        return replace(gap_t(a, b, error, df, confidence, how), title=title + widened)
-    # With halves, the correction and its few degrees of freedom cover the dependence already.
-    shared = blocks.test_to_train and not design.halves
-    least, source = row_error(a, b, a.sample.dependence if shared else 1.0)
+    # With halves, or one pass over unrelated rows, the correction covers the dependence already.
+    covered = design.halves or (
+        design.single_pass and not sample.groups and blocks.count <= MOST_FOLDS
+    )
+    least, source = row_error(a, b, 1.0 if covered else sample.dependence)
     if blocks.test_to_train:
-        df = min(df, row_df(a), max(a.sample.evaluation.groups[1] - 1, 1))
-    if not least > error:
-        return gap_t(a, b, error, df, confidence, how)
-    floor = Calculation("row floor", error=least, source=source, unit=blocks.unit)
-    return gap_t(a, b, least, df, confidence, how, floor)
+        df = min(df, unit_df(a, b))
+    # The few folds of one pass say nothing of how well the rows know their own variance.
+    least_df = unit_df(a, b) if design.single_pass else df
+    if least * t_value(0.95, least_df) > error * t_value(0.95, df):
+        floor = Calculation("row floor", error=least, source=source, unit=blocks.unit)
+        return gap_t(a, b, least, least_df, confidence, how, floor)
+    title = NADEAU_BENGIO if a.metric.row_mean or a.fold_mean else "Corrected jackknife t-test"
+    return replace(gap_t(a, b, error, df, confidence, how), title=title * design.single_pass)
 
 
 def _textbook_gaps(a: Estimate, b: Estimate) -> tuple[Floats, str]:
@@ -108,7 +124,7 @@ def fold_t(*, corrected: bool) -> Run:
 
     def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
         blocks, (gaps, note) = _blocks(a), _textbook_gaps(a, b)
-        blocks = replace(blocks, test_to_train=blocks.test_to_train * corrected, allowance=1.0)
+        blocks = replace(blocks, test_to_train=blocks.test_to_train * corrected)
         result = score_tests.corrected_t(
             gaps, test_to_train=blocks.test_to_train, confidence=confidence
         )

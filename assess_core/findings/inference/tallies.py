@@ -42,7 +42,7 @@ def tally_of(a: Estimate, b: Estimate) -> Tally | None:
         leads = a.metric.merit(a.by_split) - a.metric.merit(b.by_split)
         found = score_tests.sign_test(leads[~np.isnan(leads)])
         return Tally("splits", found.wins, found.ties, found.losses, found.p_value)
-    if sample.design.separate or sample.blocks or (rows := a.disagreements(b)) is None:
+    if sample.design.separate or sample.groups or (rows := a.disagreements(b)) is None:
         return None
     wins, losses = (round(count) for count in rows[:2][::sign])
     return Tally("rows", wins, round(rows[2]) - wins - losses, losses, sign_p_value(wins, losses))
@@ -50,7 +50,7 @@ def tally_of(a: Estimate, b: Estimate) -> Tally | None:
 
 def posterior_of(a: Estimate, b: Estimate, margin: float | None) -> Posterior | None:
     """None unless the splits share training rows, and their gaps vary on the margin's scale."""
-    blocks, rope = a.sample.blocks, margin or DEFAULT_ROPE
+    blocks, rope = a.sample.splits, margin or DEFAULT_ROPE
     if blocks is None or not blocks.test_to_train or a.logged or a.metric.best_at is not None:
         return None
     gaps = (a.fold_scores - b.fold_scores) * a.metric.sign
@@ -62,7 +62,7 @@ def posterior_of(a: Estimate, b: Estimate, margin: float | None) -> Posterior | 
 
 def overall_test(models: list[ValidationSample]) -> TestResult | None:
     """Cochran's Q; None unless three or more models share one sample of independent rows."""
-    if len(models) < 3 or models[0].evaluation.split_count > 1 or models[0].blocks:
+    if len(models) < 3 or models[0].evaluation.split_count > 1 or models[0].groups:
         return None
 
     def make() -> TestResult:

@@ -10,7 +10,7 @@ from math import inf, log, sqrt
 
 import numpy as np
 
-from assess_core.findings.metrics.sample import ValidationSample
+from assess_core.findings.metrics.sample import MOST_CLASSES, ValidationSample
 from assess_core.stats.results import Bools, Floats
 
 _STEP = 2.0  # the factor on a class's size that is tried
@@ -94,7 +94,8 @@ def class_influence(
     The slopes towards more and fewer rows are averaged, or the `steeper` is taken.
     """
     # A cut-off that a rule chose would move along with the odds.
-    if _is_constant(sample) or (sample.cut and sample.cut.by_row is not None):
+    chosen = sample.cut and sample.cut.by_row is not None
+    if chosen or sample.classes > MOST_CLASSES or _is_constant(sample):
         return np.zeros(sample.classes)
     crossings, table = _crossings(sample, positive), sample.table.astype(float)
     each = np.arange(sample.classes)

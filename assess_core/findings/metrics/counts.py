@@ -14,7 +14,7 @@ from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
 from assess_core.stats.contingency import Counts, in_cell
 from assess_core.stats.metric_kinds import CountMetric
-from assess_core.stats.results import Floats, Interval
+from assess_core.stats.results import Floats, Interval, Ints
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
 _SLIVER = 1e-3  # of a prediction, by which a score is nudged
@@ -53,13 +53,28 @@ class CountEstimate(Estimate):
     def by_split(self) -> Floats:
         return self.score(self.sample.split_counts)
 
+    def _without(self, blocks: Counts) -> Floats:
+        # A block without which the metric is undefined holds all that there is of it.
+        return np.nan_to_num(self.score(self.sample.counts - blocks), nan=0.0)
+
     @cached_property
     def pseudo_values(self) -> Floats:
-        """The jackknife's: what changes when a block is left out."""
-        rest = self.sample.counts - self.sample.block_counts
-        # A block without which the metric is undefined holds all that there is of it.
-        without = np.nan_to_num(self.score(rest), nan=0.0)
+        """The jackknife's: what changes when a split is left out."""
+        without = self._without(self.sample.split_counts)
         return self.value + (len(without) - 1) * (without.mean() - without)
+
+    @cached_property
+    def moves(self) -> Floats:
+        return self.value - self._without(self.sample.group_counts)
+
+    @property
+    def strata(self) -> Ints:
+        share, sample = self.metric.share, self.sample
+        if share is None or self.proportion is None:
+            return super().strata
+        assert sample.predicted is not None
+        rows = sample.truth, sample.predicted, self.focus, sample.classes
+        return np.where(in_cell(share.counted, *rows) | in_cell(share.rest, *rows), 0, -1)
 
     @cached_property
     def _cell_influence(self) -> Floats:
@@ -68,11 +83,17 @@ class CountEstimate(Estimate):
         # One row is spread over the table, since a score can jump when a margin stops being zero.
         table = sample.table.astype(float)
         table[np.ix_(present, present)] += sample.repeats / len(present) ** 2
-        truth, said = np.indices(table.shape).reshape(2, -1)
-        one = Counts.of_groups(truth, said, sample.classes, np.arange(table.size))
-        whole, less = Counts.of_table(table), Counts(*(-_SLIVER * n for n in vars(one).values()))
-        moves = (self.score(whole - less) - self.score(whole)).reshape(table.shape) / _SLIVER
-        return np.nan_to_num(moves) * np.outer(table.any(1), table.any(0))
+        whole, one = Counts.of_table(table), np.eye(sample.classes)
+
+        def slope(field: str) -> Floats:
+            nudged = {k: n + _SLIVER * one * (k == field) for k, n in vars(whole).items()}
+            return np.nan_to_num((self.score(Counts(**nudged)) - self.score(whole)) / _SLIVER)
+
+        # A prediction adds to its true class and to its answer, and if they agree to the hits.
+        hits, actual, predicted, no_class = map(slope, vars(whole))
+        moves = actual[:, None] + np.column_stack([np.diag(hits) + predicted, no_class])
+        used = np.outer(table.any(1), table.any(0))
+        return moves[:, : table.shape[1]] * used
 
     @property
     def influence(self) -> Floats:
@@ -156,7 +177,7 @@ class CountEstimate(Estimate):
             # Half an imaginary row on each side, as in Agresti and Min's interval.
             only_a, only_b, rows = found
             return sqrt(max(only_a + only_b + 1 - (only_a - only_b) ** 2 / rows, 1)) / rows, source
-        if sample.design.overlapping or sample.blocks:
+        if sample.design.overlapping or not sample.independent:
             cells = sample.cells_with(other.sample)
             return bootstrap.delta_gap_error(
                 *cells, sample.classes, sample.size, self.score

@@ -13,8 +13,9 @@ import numpy as np
 from assess_core.cache import cached_property
 from assess_core.findings.metrics.calculation import Calculations
 from assess_core.findings.metrics.sample import ValidationSample
+from assess_core.stats.clusters import Grouping
 from assess_core.stats.metric_kinds import Focus, Metric
-from assess_core.stats.results import Floats, Interval
+from assess_core.stats.results import Floats, Interval, Ints
 
 # Below this many rows in a class, DeLong's variance is too unsteady to stand alone.
 FEW_ROWS = 20
@@ -49,6 +50,7 @@ class Estimate(ABC):
     value: float  # NaN if undefined
     combined: str  # how the splits were combined, in words
     fold_mean = False  # whether the value is the mean of the splits' own scores
+    heavy_tailed = False  # whether one row can outweigh many others
 
     def __init__(self, metric: Metric, sample: ValidationSample, scoring: Scoring) -> None:
         self.metric, self.sample, self.scoring = metric, sample, scoring
@@ -67,7 +69,7 @@ class Estimate(ABC):
     @property
     @abstractmethod
     def pseudo_values(self) -> Floats:
-        """Each block's part in the value, on the scale of that block's own score.
+        """Each split's part in the value, on the scale of that split's own score.
 
         For accuracy on equal folds these are the fold scores. Unlike those, they exist also
         when a fold is too small for the metric.
@@ -149,10 +151,31 @@ class Estimate(ABC):
         own = self.metric.row_mean or self.fold_mean
         return self.by_split if own and self.has_fold_scores else self.pseudo_values
 
-    def _summed_by_block(self, influence: Floats) -> Floats:
-        blocks = self.sample.blocks
-        assert blocks is not None
-        return np.asarray(blocks.count * np.bincount(blocks.of, influence), dtype=float)
+    @property
+    def strata(self) -> Ints:
+        """For each prediction, which of the score's means it is part of; -1 for none."""
+        truth = self.sample.truth
+        if self.metric.row_mean:
+            return np.zeros_like(truth)
+        one = self.metric.per_class and isinstance(self.focus, int)
+        return (truth == self.focus).astype(np.intp) if one else truth
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        assert self.sample.groups is not None
+        return Grouping(self.sample.groups.of, self.strata)
+
+    @cached_property
+    def moves(self) -> Floats:
+        """How far the value falls when each group of related rows is left out."""
+        return np.asarray(
+            np.bincount(self.grouping.groups, self.grouping.adjusted(self.influence)), float
+        )
+
+    def _summed_by_split(self, influence: Floats) -> Floats:
+        splits = self.sample.splits
+        assert splits is not None
+        return np.asarray(splits.count * np.bincount(splits.of, influence), dtype=float)
 
     def _error_of(self, influence: Floats) -> float:
         return sqrt(influence @ influence * len(influence) / self.sample.size)

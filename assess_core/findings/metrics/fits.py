@@ -61,7 +61,7 @@ class FitEstimate(Estimate):
 
     @cached_property
     def pseudo_values(self) -> Floats:
-        return self.value + self._summed_by_block(self.influence)
+        return self.value + self._summed_by_split(self.influence)
 
     @property
     def unseen_error(self) -> float:

@@ -1,6 +1,6 @@
 """Estimates of the metrics that are the mean of a loss on each row."""
 
-from math import hypot, log, sqrt
+from math import isinf, log, sqrt
 from typing import Self
 
 import numpy as np
@@ -32,9 +32,9 @@ class LossEstimate(Estimate):
             assert scores is not None
             if scores.ndim == 1:
                 scores = np.column_stack([scores, 1 - scores][:: -1 if scoring.positive else 1])
-            self.losses = metric.of_rows(
-                sample.truth, scores[:, :2] if sample.evaluation.two_class else scores
-            )
+            self._scores = scores[:, :2] if sample.evaluation.two_class else scores
+            self.losses = metric.of_rows(sample.truth, self._scores)
+            self.heavy_tailed = isinf(metric.highest)
             self.worst = max(float(self.losses.max()), min(log(sample.classes), 1))
         self.value = float(self.losses.mean())
 
@@ -62,13 +62,20 @@ class LossEstimate(Estimate):
 
         return class_influence(self.sample, self.scoring.positive, cost, steeper=False)
 
-    @property
+    @cached_property
     def unseen_error(self) -> float:
-        return 0.0 if self.metric.of_rows else self.worst / self.sample.size
+        if self.metric.of_rows is None:
+            return self.worst / self.sample.size
+        if not self.heavy_tailed:
+            return 0.0
+        # What a row would lose, were its class the one that the model thought least likely.
+        ends = self._scores.argmin(1), self._scores.argmax(1)
+        swings = np.subtract(*(self.metric.of_rows(each, self._scores) for each in ends))
+        return sqrt(np.mean(swings**2)) / self.sample.size
 
     @cached_property
     def pseudo_values(self) -> Floats:
-        return self.value + self._summed_by_block(self.influence)
+        return self.value + self._summed_by_split(self.influence)
 
     @cached_property
     def variance(self) -> float:
@@ -86,5 +93,6 @@ class LossEstimate(Estimate):
         return NamedInterval(found, "adjusted normal", (done,))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
-        error = hypot(self._error_of(self.influence - other.influence), self.unseen_error)
+        unseen = (self.unseen_error**2 + other.unseen_error**2) / 2
+        error = sqrt(self._error_of(self.influence - other.influence) ** 2 + unseen)
         return error, "how much each row moves the gap"

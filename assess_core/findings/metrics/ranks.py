@@ -91,7 +91,7 @@ class RankEstimate(Estimate):
         def of(position: int) -> Floats:
             if position in self._averaged:
                 return self._splits[position]
-            return self._pooled(position) + self._summed_by_block(self._influence_on(position))
+            return self._pooled(position) + self._summed_by_split(self._influence_on(position))
 
         return np.mean([of(position) for position in self.ranked], axis=0)
 
@@ -130,7 +130,7 @@ class RankEstimate(Estimate):
 
     @cached_property
     def variance(self) -> float:
-        if self.sample.blocks is None and len(self.ranked) == 1:
+        if self.sample.independent and len(self.ranked) == 1:
             return self.metric.variance(self.sample.ranking(self.ranked[0]))
         return self._error_of(self.influence) ** 2
 
@@ -149,7 +149,7 @@ class RankEstimate(Estimate):
         if not metric.pairwise:
             first, second = "logit", "Wilson"
             other = intervals.wilson_interval(value * positives, positives, confidence)
-        elif done and min(positives, negatives) >= FEW_ROWS * apart:
+        elif done and not sample.groups and min(positives, negatives) >= FEW_ROWS * apart:
             return NamedInterval(found, "logit DeLong", done)
         else:
             first, second = "logit DeLong", "Hanley-McNeil score"

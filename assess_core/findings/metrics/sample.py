@@ -15,22 +15,35 @@ from assess_core.stats.results import Floats, Ints
 from assess_core.stats.roc import Ranking
 
 LEAST_DEPENDENCE = 1.6
-_MOST_GROUP_ALLOWANCE = 1.5
+# Past so many folds the models hardly differ, and their luck does not show.
+_NEARLY_LEAVE_ONE_OUT, _HIDDEN_LUCK_OF_GROUPS = 20, 1.5
 _MOST_BLOCK_COUNTS = 10_000_000  # blocks times classes; past it, groups share a block
 _MOST_RANKINGS_KEPT = 10
 # Outside these the variance over rows and repeats is too noisy, or too slow, to be the default.
-_FEWEST_REPEATS, _MOST_FOLDS, _MOST_CLASSES = 5, 10, 50
+_FEWEST_REPEATS, MOST_FOLDS, MOST_CLASSES = 5, 10, 50
 
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """Sets of predictions whose scores show the variance: the splits, or groups of related rows."""
+    """Sets of predictions whose scores show the variance: splits, or groups of related rows."""
 
     of: Ints  # for each prediction
     count: int
     unit: str  # what one is called
     test_to_train: float = 0.0  # 0 if the blocks are independent
-    allowance: float = 1.0  # a factor on the variance, where the rows come in related groups
+
+
+@dataclass(frozen=True, eq=False)
+class Visits:
+    """Each time that a split validates an independent unit: a row, or a group of related rows."""
+
+    of: Ints | None  # for each prediction; None if each is a visit of its own
+    unit_of: Ints  # for each visit, as is the next
+    split_of: Ints
+    whole: bool  # a visit holds all the rows of its unit
+
+    def summed(self, values: Floats) -> Floats:
+        return values if self.of is None else np.asarray(np.bincount(self.of, values), float)
 
 
 @dataclass(frozen=True)
@@ -59,37 +72,57 @@ class Validation:
         """
         if not self.design.overlapping:
             return 1.0
-        return max(2 / (1 + self.evaluation.test_to_train), LEAST_DEPENDENCE)
+        shared = max(2 / (1 + self.evaluation.test_to_train), LEAST_DEPENDENCE)
+        return shared * (_HIDDEN_LUCK_OF_GROUPS if self.groups and self.models_alike else 1)
+
+    @property
+    def models_alike(self) -> bool:
+        """Whether it is leave-one-out, or has so many folds that it behaves like that."""
+        folds = self.evaluation.split_count / self.evaluation.repeat_count
+        return self.design.pooled or (self.design.partition and folds > _NEARLY_LEAVE_ONE_OUT)
 
     @cached_property
     def rows_recur(self) -> bool:
-        """Whether unrelated rows can be followed through enough splits to tell their usual luck."""
+        """Whether each row, or group, is validated often enough to estimate its variance."""
         evaluation = self.evaluation
-        if not self.design.overlapping or self.design.halves or evaluation.groups[0] > 1:
+        if not self.design.overlapping or self.design.halves:
             return False
         repeats = len(evaluation.rows) / int(np.count_nonzero(np.bincount(evaluation.rows)))
-        enough = max(_FEWEST_REPEATS, evaluation.split_count / _MOST_FOLDS)
-        return repeats >= enough and len(evaluation.classes) <= _MOST_CLASSES
+        enough = max(_FEWEST_REPEATS, evaluation.split_count / MOST_FOLDS)
+        if repeats < enough or len(evaluation.classes) > MOST_CLASSES:
+            return False
+        # Folds that were made elsewhere may cut through the groups.
+        return self.groups is None or self.visits.whole
 
     @cached_property
-    def blocks(self) -> Blocks | None:
-        """None where the rows themselves are independent trials."""
+    def splits(self) -> Blocks | None:
+        """None unless the variation over the splits gives a standard error."""
         evaluation, design = self.evaluation, self.design
         splits = evaluation.split_of, evaluation.split_count
         if design.independent_splits:
             return Blocks(*splits, "sample")
-        (size, groups), allowance = evaluation.groups, 1.0
-        if size > 1 and design.overlapping:
-            # One pass of k-fold has the dependence in its corrected variance already.
-            shared = 1.0 if design.single_pass else self.dependence
-            allowance = shared * min(size, _MOST_GROUP_ALLOWANCE)
-        if design.by_split:
-            return Blocks(*splits, "split", evaluation.test_to_train, allowance)
+        return Blocks(*splits, "split", evaluation.test_to_train) if design.by_split else None
+
+    @cached_property
+    def groups(self) -> Blocks | None:
+        """None where the rows are unrelated."""
+        evaluation, (size, groups) = self.evaluation, self.evaluation.groups
         if evaluation.clusters is None or size == 1:
             return None
         codes = pd.factorize(evaluation.clusters[evaluation.rows])[0]
         count = min(groups, _MOST_BLOCK_COUNTS // len(evaluation.classes))
-        return Blocks(codes % count, count, "group", allowance=allowance)
+        return Blocks(codes % count, count, "group")
+
+    @cached_property
+    def visits(self) -> Visits:
+        evaluation = self.evaluation
+        if self.groups is None:
+            return Visits(None, evaluation.rows, evaluation.split_of, True)
+        splits, groups = evaluation.split_count, self.groups.of
+        codes, visit_of = np.unique(groups * splits + evaluation.split_of, return_inverse=True)
+        times = np.bincount(codes // splits)[groups]
+        whole = np.array_equal(times, np.bincount(evaluation.rows)[evaluation.rows])
+        return Visits(visit_of, *np.divmod(codes, splits), whole)
 
     def sample(self, learner: LearnerResult, cut: Cut | None = None) -> "ValidationSample":
         """With a cut, the learner's scores decide its predictions."""
@@ -127,13 +160,19 @@ class ValidationSample:
     ) -> None:
         evaluation, span = validation.evaluation, validation.evaluation.span(learner)
         self.evaluation, self.learner, self.predicted = evaluation, learner, predicted
-        self.design, self.blocks = validation.design, validation.blocks
+        self.design, self.validation = validation.design, validation
+        self.splits, self.groups = validation.splits, validation.groups
         self.dependence, self.classes = validation.dependence, len(evaluation.classes)
         self.truth = validation.truth[span]
         self.rows, self.split_of = evaluation.rows[span], evaluation.split_of[span]
         # Repeats predict the same rows again, which makes the sample no larger.
         self.size = len(self.truth) if self.design.separate else evaluation.validated_rows
         self.cut, self.rows_recur, self.cache = cut, validation.rows_recur, Cache()
+
+    @property
+    def independent(self) -> bool:
+        """Whether each prediction is a trial of its own, with no splits or groups to compare."""
+        return not (self.splits or self.groups)
 
     @property
     def repeats(self) -> float:
@@ -174,11 +213,9 @@ class ValidationSample:
         return Counts.of_groups(self.truth, self.predicted, self.classes, self.split_of)
 
     @cached_property
-    def block_counts(self) -> Counts:
-        assert self.predicted is not None and self.blocks is not None
-        if self.design.by_split:
-            return self.split_counts
-        return Counts.of_groups(self.truth, self.predicted, self.classes, self.blocks.of)
+    def group_counts(self) -> Counts:
+        assert self.predicted is not None and self.groups is not None
+        return Counts.of_groups(self.truth, self.predicted, self.classes, self.groups.of)
 
     def draws(self, rows: float) -> Counts:
         """Bootstrap draws of the counts, for a sample of this many rows."""
