@@ -60,7 +60,8 @@ class LossEstimate(Estimate):
         def cost(tables: Floats) -> Floats:
             return (tables * self._costs[:, : tables.shape[-1]]).sum((-2, -1)) / len(self.losses)
 
-        return class_influence(self.sample, self.scoring.positive, cost, steeper=False)
+        # Unlike accuracy, a cost is not near its best at the learner's own threshold.
+        return class_influence(self.sample, self.scoring.positive, cost, steeper=True)
 
     @cached_property
     def unseen_error(self) -> float:
