@@ -13,7 +13,8 @@ from assess_core.stats.results import Floats, Interval
 from assess_core.stats.score_tests import sample_variance
 
 # A learner follows the class shares of its data, and stratified folds all have the same shares.
-# So a count-based score of one class varies more between data sets than any fold shows.
+# So a count-based score of one class varies more between data sets than any fold shows:
+# this many times at least, and more where its probabilities say so.
 ONE_CLASS_DISCOUNT = 2.0
 _MOST_DEPENDENCE = 2.0
 
@@ -78,13 +79,13 @@ def _measured_rows(estimate: Estimate, confidence: float) -> tuple[float, list[C
 def independent_rows(estimate: Estimate, confidence: float = 0.95) -> float:
     """How many independent rows the validation sample is worth, by its design and its groups."""
     sample, discount = estimate.sample, estimate.sample.dependence
-    one_class = estimate.metric.per_class and estimate.focus != "micro"
+    one_class, spread = estimate.metric.per_class and estimate.focus != "micro", spread_of(estimate)
     if sample.design.independent_splits:  # cut from one table, they share its class shares
         discount = LEAST_DEPENDENCE
     elif sample.design.overlapping and one_class and isinstance(estimate, CountEstimate):
-        discount *= ONE_CLASS_DISCOUNT
+        single = (spread.over_rows + spread.unseen) * spread.design_effect
+        discount *= max(ONE_CLASS_DISCOUNT, 1 + spread.of_class_sizes / single if single else 0)
     if sample.groups:
-        spread = spread_of(estimate)
         related = spread.design_effect if spread.group_df else sample.evaluation.groups[0]
         discount *= related * _few_groups(estimate, confidence)
     return sample.size / discount
