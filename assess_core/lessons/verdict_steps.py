@@ -91,7 +91,7 @@ def _summed_error(variance: float, unseen: float) -> Step:
 def _row_floor(error: float, source: str, unit: str) -> Step:
     return Step(
         f"The {unit}s cannot make the result surer than the rows allow. A second standard error "
-        f"comes from {source}. It gives the wider interval, so it is used.",
+        f"comes from {source}. It is the larger, so it is used.",
         f"SE = {num(error)}",
     )
 

@@ -24,7 +24,8 @@ class Grouping:
         """Groups by strata. The last column holds the rows that are not counted."""
         width = self.strata.max() + 2
         cells = self.groups * width + self.strata % width
-        return np.bincount(cells, None, (self.groups.max() + 1) * width).reshape(-1, width) * 1.0
+        sizes = np.bincount(cells, None, (self.groups.max() + 1) * width)
+        return sizes.reshape(-1, width).astype(float)
 
     @cached_property
     def _shares(self) -> Floats:

@@ -97,7 +97,7 @@ def test_one_pass_is_never_surer_than_independent_rows():
     wrong = np.arange(200) % 20 < 4 + (np.arange(200) < 20)  # nearly the same in every fold
     both = replace(a, scores=None), replace(b, predicted=b.predicted ^ wrong, scores=None)
     verdict = verdict_of(replace(evaluation, learners=both))
-    assert verdict.result.standard_error > stats.sem(wrong) * 0.99
+    assert verdict.high - verdict.difference > 1.96 * stats.sem(wrong)
 
 
 def test_unstable_learners_keep_the_corrected_variance_of_their_splits():

@@ -102,13 +102,19 @@ def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     least, source = row_error(a, b, 1.0 if covered else sample.dependence)
     if blocks.test_to_train:
         df = min(df, unit_df(a, b))
+    title = NADEAU_BENGIO if a.metric.row_mean or a.fold_mean else "Corrected jackknife t-test"
+    by_splits = replace(gap_t(a, b, error, df, confidence, how), title=title * design.single_pass)
     # The few folds of one pass say nothing of how well the rows know their own variance.
     least_df = unit_df(a, b) if design.single_pass else df
-    if least * t_value(0.95, least_df) > error * t_value(0.95, df):
-        floor = Calculation("row floor", error=least, source=source, unit=blocks.unit)
-        return gap_t(a, b, least, least_df, confidence, how, floor)
-    title = NADEAU_BENGIO if a.metric.row_mean or a.fold_mean else "Corrected jackknife t-test"
-    return replace(gap_t(a, b, error, df, confidence, how), title=title * design.single_pass)
+    if not least * t_value(0.95, least_df) > error * t_value(0.95, df):
+        return by_splits
+    floor = Calculation("row floor", error=least, source=source, unit=blocks.unit)
+    both = gap_t(a, b, least, least_df, confidence, how, floor), by_splits
+    # Far out in the tail, the test with fewer degrees of freedom can still be the stricter.
+    weaker = max(both, key=lambda each: each.result.p_value)
+    wider = max(both, key=lambda each: each.result.interval.width)
+    result = weaker.result.within(wider.result.interval)
+    return replace(weaker, result=result, interval_calculations=wider.interval_calculations)
 
 
 def _textbook_gaps(a: Estimate, b: Estimate) -> tuple[Floats, str]:

@@ -80,8 +80,8 @@ class Spread:
         sample, (own, of_class) = self.estimates[0].sample, self._influences()
         of_class, times = of_class - of_class.mean(), sample.repeats
         if sample.groups:
-            own, of_class = (np.bincount(sample.groups.of, each) * 1.0 for each in (own, of_class))
-            times = 1
+            sums = (np.bincount(sample.groups.of, each).astype(float) for each in (own, of_class))
+            (own, of_class), times = sums, 1
         return max(float(of_class @ (of_class + 2 * own) * times), 0.0)
 
     @cached_property
