@@ -12,12 +12,15 @@ import shlex
 import tempfile
 import zipfile
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from sklearn.naive_bayes import GaussianNB
 
 from assess_core.cli import assess
+from assess_core.experiment.learners.catalogue import LEARNERS
 
 HERE = Path(__file__).parent
 STORED = HERE / "answers-1.0.0.json.xz"
@@ -72,6 +75,13 @@ def differences(released, now, path=()):
 @pytest.fixture(scope="module")
 def released():
     return json.loads(lzma.decompress(STORED.read_bytes()))
+
+
+@pytest.fixture(autouse=True)
+def released_naive_bayes(monkeypatch):
+    """That release had scikit-learn's. Today's is tested against WEKA's."""
+    kind = replace(LEARNERS["naive_bayes"], build=lambda s, _: GaussianNB(**s), encoding="scaled")
+    monkeypatch.setitem(LEARNERS, "naive_bayes", kind)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
