@@ -9,11 +9,19 @@ from math import sqrt
 from zlib import crc32
 
 import numpy as np
+from scipy.special import ndtri
 
 from assess_core.stats.results import Floats, Ints
 
 FEATURES = 5
 FEWEST_POSITIVES = 3
+
+
+def group_codes(rows: int, groups: int, unequal: bool) -> Ints:
+    """Each row's group. Unequal sizes are log-normal: of 20, the largest holds a fifth."""
+    weights = np.exp(unequal * ndtri((np.arange(groups) + 0.5) / groups))
+    ends = np.round(weights.cumsum() / weights.sum() * (rows - groups)).astype(int)
+    return np.repeat(np.arange(groups), 1 + np.diff(ends, prepend=0))
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,7 @@ class Cell:
     group_size: int = 1  # rows of a group share their class and half of their variance
     alike: bool = False  # the blocks are correlated, and have heavy tails
     unseen: bool = False  # it played no part in choosing the defaults
-    brief: bool = False  # it runs the default scheme and 10-fold alone
+    brief: bool = False  # it runs the default schemes and 10-fold alone
 
     @property
     def null(self) -> bool:
@@ -90,6 +98,8 @@ CELLS = (
     Cell(400, 0.1, TREE, NOISE, unseen=True, brief=True),
     Cell(120, 0.3, NEIGHBOUR, SIGNAL, alike=True, unseen=True),
     Cell(120, 0.3, MEAN, SIGNAL, group_size=3, unseen=True, brief=True),
+    Cell(120, 0.5, NEIGHBOUR, SIGNAL, group_size=10, unseen=True, brief=True),
+    Cell(200, 0.5, TREE, NOISE, group_size=10, unseen=True, brief=True),
     Cell(60, 0.5, NEIGHBOUR, (1.1, 0.5)),
     Cell(200, 0.5, MEAN, (0.9, 0.6)),
     Cell(200, 0.5, NEIGHBOUR, (0.9, 0.6)),
@@ -100,4 +110,5 @@ CELLS = (
     Cell(1000, 0.5, MEAN, (0.82, 0.68), unseen=True, brief=True),
     Cell(200, 0.1, TREE, (1.3, 0.5), unseen=True, brief=True),
     Cell(200, 0.5, (MEAN[0], NEIGHBOUR[0]), SIGNAL, alike=True, unseen=True),
+    Cell(200, 0.5, MEAN, (1.2, 0.4), group_size=5, unseen=True, brief=True),
 )

@@ -30,18 +30,22 @@ _LEADING_SHIFT, _LEAD, _TABLE_NOISE = 0.85, 0.01, 0.02
 def choice_of(answer: Answer, names: Sequence[str]) -> list[float]:
     """The learner to use, the regret, whether any pair has a winner, and who is a contender."""
     found, winner = answer.recommendation, any(verdict.winner for verdict in answer.verdicts)
-    assert found is not None
+    if found is None:  # the metric is undefined for every learner
+        return [np.nan] * (3 + len(names))
     contends = (name in found.contenders for name in names)
     return [names.index(found.learner), found.regret, winner, *contends]
 
 
 def choice_rates(choices: Floats, true: Floats) -> dict[str, float]:
     """`true` is higher for the better learner. Of equally good ones, each counts as the best."""
+    choices = choices[~np.isnan(choices[:, 0])]
     chosen, regret, winner, contends = *choices.T[:3], choices[:, 3:]
     return {
         "datasets": len(choices),
-        "best_contends": float(contends[:, true == true.max()].mean()),
-        "within_regret": float(np.mean(true.max() - true[chosen.astype(int)] <= regret + 1e-12)),
+        "best_contends": float(contends[:, true == np.nanmax(true)].mean()),
+        "within_regret": float(
+            np.mean(np.nanmax(true) - true[chosen.astype(int)] <= regret + 1e-12)
+        ),
         "contenders": float(contends.sum(1).mean()),
         "winners": float(winner.mean()),
     }

@@ -23,7 +23,7 @@ _DESIGNS = {
     "loo": "Leave-one-out",
     "samples": "Independent samples",
     "single": "One sample",
-    "grouped": "Groups, one pass",
+    "grouped": "Leave-one-out of groups",
     "unpaired": "Two samples",
 }
 
@@ -47,8 +47,12 @@ def worst_alarms(rows: pd.DataFrame) -> str:
     return marked(rows.rate.max(), over_limit(rows).any())
 
 
+def coverage(rate: float) -> str:
+    return marked(rate, rate < LEAST_COVERAGE)
+
+
 def worst_coverage(rows: pd.DataFrame) -> str:
-    return marked(rows.rate.min(), rows.rate.min() < LEAST_COVERAGE)
+    return coverage(rows.rate.min())
 
 
 def mean_of(column: str, decimals: int, scale: int = 100) -> Callable[[pd.DataFrame], str]:
@@ -81,7 +85,8 @@ def _schemes(table: pd.DataFrame) -> str:
 
     head = ["Scheme", "Null cells", "Worst false alarms", "Power, times 10-fold's"]
     head += ["Worst coverage of a score", "of a gap", "Mean width of a score", "of a gap"]
-    lines = map(line, [*ABOUT_ALGORITHMS, *ABOUT_MODELS, TWO_SAMPLES])
+    run = set(table.scheme)
+    lines = (line(name) for name in (*ABOUT_ALGORITHMS, *ABOUT_MODELS, TWO_SAMPLES) if name in run)
     return markdown("Each scheme", head, lines)
 
 

@@ -14,7 +14,7 @@ import assess_core
 from assess_core.stats.results import Floats
 from benchmarks.verdicts import tallies, truths
 from benchmarks.verdicts.cells import Cell
-from benchmarks.verdicts.trials import REPEATS, Trials, run_trials
+from benchmarks.verdicts.trials import Trials, run_trials
 
 NULL_DATASETS, POWER_DATASETS, PIECE = 1000, 400, 100
 SECOND_LOOK = 3000
@@ -85,7 +85,7 @@ def run_study(
     tables = []
     for family in families:
         for cell in cells:
-            if (family == "models" and cell.brief) or (family == REPEATS and cell.group_size > 1):
+            if family == "models" and (cell.brief or cell.group_size > 1):
                 continue
             datasets = round(share * (NULL_DATASETS if cell.null else POWER_DATASETS))
             print(f"{family}: {cell.name}", file=sys.stderr, flush=True)

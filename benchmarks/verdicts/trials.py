@@ -22,7 +22,7 @@ from benchmarks.verdicts import experiments
 from benchmarks.verdicts.cells import NEIGHBOUR, Cell
 
 MEASURED = ("accuracy", "f1", "auc")
-DEFAULT, BASELINE, TWO_SAMPLES = "20×5-fold", "10-fold", "two samples"
+DEFAULT, SHORTER, BASELINE, TWO_SAMPLES = "20×5-fold", "5×5-fold", "10-fold", "two samples"
 
 ABOUT_ALGORITHMS: dict[str, schemes.Scheme] = {
     DEFAULT: schemes.DEFAULT_SCHEME,
@@ -39,7 +39,7 @@ ABOUT_MODELS: dict[str, schemes.Scheme] = {
 }
 # The schemes whose default follows the rows through the repeats. The last has the fewest that do.
 REPEATED = {name: ABOUT_ALGORITHMS[name] for name in (DEFAULT, "10×10-fold", "repeated hold-out")}
-REPEATED["5×5-fold"] = schemes.KFold(5, 5)
+REPEATED[SHORTER] = schemes.KFold(5, 5)
 # The family "repeats" reads that default alone, and the others read every other test.
 REPEATS, FAMILIES = "repeats", ("algorithms", "models")
 READ_APART = ("influence_t", "no_winner")
@@ -57,7 +57,7 @@ def schemes_for(cell: Cell, family: str) -> dict[str, schemes.Scheme]:
         # The other schemes run only with the learner that is hardest to judge.
         every = cell.null and cell.learners == NEIGHBOUR and not cell.brief
         every = every and cell.rows <= _MOST_LEFT_OUT
-        return REPEATED if every else {DEFAULT: REPEATED[DEFAULT]}
+        return REPEATED if every else {name: REPEATED[name] for name in (DEFAULT, SHORTER)}
     if cell.brief:
         return {name: ABOUT_ALGORITHMS[name] for name in (DEFAULT, BASELINE)}
     unfit = {

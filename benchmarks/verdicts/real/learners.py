@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 from scipy import special
 
+from assess_core.experiment.learners.naive_bayes import NaiveBayes
 from assess_core.stats.results import Bools, Floats, Ints
 
 Learner = Callable[[Floats, Ints, Bools], Floats]
@@ -56,14 +57,10 @@ def logistic(x: Floats, y: Ints, train: Bools) -> Floats:
 
 
 def naive_bayes(x: Floats, y: Ints, train: Bools) -> Floats:
-    smoothing, found = 1e-9 * _moments(x, train)[2].max(1, keepdims=True), []
-    for label in range(y.max() + 1):
-        size, mean, variance = _moments(x, train & (y == label))
-        precision = 1 / (variance + smoothing)
-        distance = precision @ (x**2).T - 2 * (mean * precision) @ x.T
-        distance += (mean**2 * precision - np.log(precision)).sum(1, keepdims=True)
-        found.append((np.log(size) - distance / 2)[~train])
-    return special.softmax(np.column_stack(found), axis=1)
+    """Assess's own, which is quick enough as it is. Columns of 0 and 1 are categories."""
+    counted = np.isin(x, (0, 1)).all(0)
+    x, model = x[:, np.argsort(counted)], NaiveBayes(variables=tuple(range(counted.sum())))
+    return np.vstack([model.fit(x[known], y[known]).predict_proba(x[~known]) for known in train])
 
 
 def lda(x: Floats, y: Ints, train: Bools) -> Floats:

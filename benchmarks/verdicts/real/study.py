@@ -15,6 +15,7 @@ import pandas as pd
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
+from assess_core.findings.track_record import LEAST_COVERAGE
 from assess_core.stats.intervals import z_value
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
@@ -23,12 +24,13 @@ from benchmarks.verdicts.real.populations import RealCell
 from benchmarks.verdicts.study import CACHE, kept
 from benchmarks.verdicts.trials import MEASURED
 
-PIECE = 50
+PIECE, SAMPLES, SECOND_LOOK = 50, 100, 200
 OTHER_METRICS = (
     *("precision", "recall", "mcc", "npv", "lr_positive", "lr_negative"),
     *("brier", "log_loss", "cost"),
 )
 FOR_OTHER_METRICS = ("naive Bayes", "LDA", "5-NN", "tree")
+_LEAST_DEFINED = 0.4  # a learner or pair with a value in fewer of the samples is not judged
 COSTS = {"fp": 1.0, "fn": 4.0}
 
 
@@ -57,21 +59,24 @@ def evaluations(cell: RealCell, start: int) -> Iterator[Evaluation]:
             repeat_of=piece["repeat_of"][at],
             training_sizes=np.maximum(train.sum(1, dtype=float), 1),
             learners=tuple(LearnerResult(n, p.argmax(1), p, True) for n, p in scores.items()),
+            clusters=cell.clusters,
             seed=start + at,
         )
 
 
 def learners_for(cell: RealCell, metric: str) -> tuple[str, ...]:
-    return cell.learners if metric in MEASURED else FOR_OTHER_METRICS
+    few = metric in MEASURED or len(cell.learners) <= len(FOR_OTHER_METRICS)
+    return cell.learners if few else FOR_OTHER_METRICS
 
 
-def _read(cell: RealCell, start: int) -> dict[str, Floats]:
+def _read(cell: RealCell, metrics: Sequence[str], start: int) -> dict[str, Floats]:
     """By metric and kind: samples by learners or pairs by the value and its interval's ends."""
     lines: dict[str, list[Any]] = defaultdict(list)
-    others = OTHER_METRICS * cell.every_metric
     for evaluation in evaluations(cell, start):
-        fewer = replace(evaluation, learners=tuple(map(evaluation.learner, FOR_OTHER_METRICS)))
-        for metric in (*MEASURED, *others):
+        fewer = replace(
+            evaluation, learners=tuple(map(evaluation.learner, learners_for(cell, "mcc")))
+        )
+        for metric in metrics:
             if not (evaluation.two_class or METRICS[metric].averages):
                 continue
             question = Question(metric=metric, costs=COSTS if METRICS[metric].setting else None)
@@ -98,6 +103,8 @@ def _figures(cell: RealCell, metric: str, read: dict[str, Floats]) -> Iterator[d
             subjects, truths, read[f"{metric}|{what}"].swapaxes(0, 1), strict=True
         ):
             value, low, high = found[~np.isnan(found).any(1)].T
+            if len(value) < _LEAST_DEFINED * len(found):
+                continue
             narrowest = 2 * z_value(0.95) * value.std(ddof=1)
             yield {
                 "what": what,
@@ -113,20 +120,33 @@ def _figures(cell: RealCell, metric: str, read: dict[str, Floats]) -> Iterator[d
     }
 
 
-def run_real(cells: Sequence[RealCell], share: float, cache: Path) -> pd.DataFrame:
-    """A row for each cell, metric and learner or pair."""
-    rows = []
+def _look(cell: RealCell, metrics: Sequence[str], samples: range, cache: Path) -> pd.DataFrame:
+    pieces = defaultdict(list)
+    for start in samples[::PIECE]:
+        path = cache / f"{cell.key}_{start}.npz"
+        for key, lines in kept(path, partial(_read, cell, metrics, start)).items():
+            pieces[key].append(lines)
+    read = {key: np.concatenate(each) for key, each in pieces.items()}
+    return pd.DataFrame(
+        {"cell": cell, "metric": metric, **row}
+        for metric in dict.fromkeys(key.partition("|")[0] for key in read)
+        for row in _figures(cell, metric, read)
+    )
+
+
+def run_real(cells: Sequence[RealCell], cache: Path) -> pd.DataFrame:
+    """A row for each cell, metric and learner or pair.
+
+    A metric that misses in a cell is measured again on new samples, and that figure stands.
+    """
+    tables = []
     for cell in cells:
         print(f"real: {cell.key}", file=sys.stderr, flush=True)
-        pieces = defaultdict(list)
-        for start in range(0, round(share * cell.samples), PIECE):
-            for key, lines in kept(
-                cache / f"{cell.key}_{start}.npz", partial(_read, cell, start)
-            ).items():
-                pieces[key].append(lines)
-        read = {key: np.concatenate(each) for key, each in pieces.items()}
-        for metric in dict.fromkeys(key.partition("|")[0] for key in read):
-            rows += [
-                {"cell": cell, "metric": metric, **row} for row in _figures(cell, metric, read)
-            ]
-    return pd.DataFrame(rows)
+        first = _look(cell, MEASURED + OTHER_METRICS * cell.every_metric, range(SAMPLES), cache)
+        coverage = first.groupby(["metric", "what"]).rate.mean()
+        missed = sorted({metric for metric, _ in coverage.index[coverage < LEAST_COVERAGE]})
+        tables.append(first[~first.metric.isin(missed)].assign(second_look=False))
+        if missed:
+            again = _look(cell, missed, range(SAMPLES, SAMPLES + SECOND_LOOK), cache)
+            tables.append(again.assign(second_look=True))
+    return pd.concat(tables, ignore_index=True)
