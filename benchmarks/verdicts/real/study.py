@@ -111,7 +111,7 @@ def _figures(cell: RealCell, metric: str, read: dict[str, Floats]) -> Iterator[d
                 "learners": subject,
                 "datasets": len(value),
                 "rate": np.mean((low <= truth) & (truth <= high)),
-                "ratio": np.mean(high - low) / narrowest,
+                "ratio": np.mean(high - low) / narrowest if narrowest else np.nan,
             }
     yield {
         "what": "choice",
