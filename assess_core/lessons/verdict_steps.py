@@ -79,7 +79,7 @@ def _row_error(error: float, source: str) -> Step:
 
 
 def _summed_error(variance: float, unseen: float) -> Step:
-    text = "The standard error is the root of that."
+    text = "The standard error is the root of the variance."
     if unseen:
         text += (
             " One row is added on which the two differ, since such rows can be too rare to show."
