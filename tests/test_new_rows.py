@@ -38,8 +38,9 @@ def test_each_listed_file_is_scored_like_its_plain_twin_or_stopped(case, tmp_pat
     result = predict(train, FOLDER / case["new"], out)
     if case["outcome"] == "stopped":
         assert result.exit_code == 2 and case["column"] in result.stderr and not out.exists()
-        flags = result.stderr.splitlines()[-1].rpartition(": ")[2].split()
-        assert predict(train, FOLDER / case["new"], out, *flags).exit_code == 0
+        _, first, *others = result.stderr.splitlines()
+        for flags in (line.rpartition(": ")[2].split() for line in (first, *others)):
+            assert predict(train, FOLDER / case["new"], out, *flags).exit_code == 0
         return
     flags = []
     if case.get("or_serious") and result.exit_code == 2:
@@ -215,7 +216,7 @@ def test_a_workbooks_cells_come_back_as_they_were_written(train, tmp_path):
 
 
 def test_a_workbooks_cells_keep_their_types(train, tmp_path):
-    own = [1.234, 5, 1e-7, 1234567890123, True, False, "007", "12", "True", "2024-05-06", "=1+1"]
+    own = [1.234, 5, 1e-7, 1234567890123, True, True, "007", "12", "False", "2024-05-06", "=1+1"]
     own += [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 3, 4), datetime.time(9)]
     book = openpyxl.Workbook()
     for row in [[None, "x", "memo"], *([None, 60 + n, cell] for n, cell in enumerate(own))]:
@@ -257,7 +258,7 @@ CITIES = ["New York", "Boston", "Austin"] * 50
 @pytest.mark.parametrize(
     "new", [["NYC", "Boston", "Austin"] * 10, ["NY", "Boston", "Austin"], ["?"] * 5]
 )
-def test_a_vanished_category_or_an_empty_column_asks(tmp_path, new):
+def test_an_abbreviated_category_or_an_empty_column_asks(tmp_path, new):
     with pytest.raises(ac.AssessError, match="“x”") as asked:
         as_new_rows(tmp_path, CITIES, new)
     assert len(as_new_rows(tmp_path, CITIES, new, **asked.value.choices[0].settings)) == len(new)

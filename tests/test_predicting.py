@@ -5,10 +5,10 @@ import json
 import runpy
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from python_calamine import CalamineWorkbook
 from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -184,7 +184,8 @@ def test_formulas_stay_text_and_numbers_stay_numbers(run, tmp_path):
         ["007", "'=1+1", "40", "-2.5", "'@x", "-1,5"],
         ["010", "'-A1", "50", "3", "north", "'+B2"],
     ]
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    sheet = [*map(list, openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)]
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B2"].data_type == "s"
     assert sheet[0][1] == "=cmd" and sheet[1][:6] == ["007", "=1+1", 40, -2.5, "@x", "-1,5"]
 
 

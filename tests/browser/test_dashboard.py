@@ -70,7 +70,7 @@ def test_a_refused_upload_is_mended_without_losing_results(server, page):
     expect(page.get_by_text("model_a is more accurate than model_b").first).to_be_visible()
     go(page, "Data")
     upload(page, INPUTS / "windows_1252.csv")
-    expect(page.locator(".assess-error")).to_contain_text("not UTF-8")
+    expect(page.locator(".assess-question")).to_contain_text("not UTF-8")
     go(page, "Contingency")
     expect(answer(page)).to_contain_text("model_a gets 86.0%")
     cell = page.locator(".barlayer .point").first.bounding_box()

@@ -84,7 +84,7 @@ def test_two_prompts_from_upload_to_report(server, page, tmp_path):
     page.get_by_text("Name the subgroups").click()
     page.get_by_text("Tables", exact=True).wait_for()
     workbook = downloaded(page, page.get_by_role("button", name="Excel"))
-    found = pd.read_excel(workbook, "Verdicts by subgroup", engine="calamine").dropna(subset="p")
+    found = pd.read_excel(workbook, "Verdicts by subgroup", engine="openpyxl").dropna(subset="p")
     p_values = [
         mcnemar(pd.crosstab(r.short_prompt == r.label, r.with_examples == r.label)).pvalue
         for _, r in table[table.topic != "legal"].groupby("topic")

@@ -50,7 +50,7 @@ def test_lists_of_labels_are_answers_in_any_order(tmp_path):
     pairs = [("ab", "ba"), ("a", "a"), ("", ""), ("bc", "b"), ("bc", "bc")] * 10
     rows = [{"gold": list(gold), "pred": list(pred)} for gold, pred in pairs]
     (path := tmp_path / "sets.jsonl").write_text(JSON_FORMS["lines"](rows), encoding="utf-8")
-    findings = ac.analyse(ac.from_predictions(path), metric="accuracy")
+    findings = ac.summarize(ac.from_predictions(path), metric="accuracy")
     assert findings.score("pred").value == pytest.approx(4 / 5)
 
 

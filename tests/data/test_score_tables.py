@@ -182,9 +182,7 @@ def test_the_study_and_the_script_repeat_the_decisions(saved, tmp_path):
 
 
 def first_ranked(path):
-    result = CliRunner().invoke(assess, ["scores", str(path), "--json"])
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)["learners"][0]["name"]
+    return ac.summarize(ac.from_scores(path)).leader
 
 
 @pytest.mark.parametrize(

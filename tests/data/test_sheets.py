@@ -234,7 +234,7 @@ def test_a_truth_written_once_for_each_block_asks(tmp_path, columns):
     asked = judged(tmp_path, **columns)
     assert asked.exit_code == 2 and "“truth”" in asked.stderr and "--fill-down" in asked.stderr
     filled = json.loads(judged(tmp_path, "--fill-down", "truth", **columns).stdout)
-    assert filled["learners"][0]["value"] == pytest.approx(35 / 40)
+    assert filled["learners"][0]["metrics"]["accuracy"]["value"] == pytest.approx(35 / 40)
     assert judged(tmp_path, "--fill-down", "none", **columns).exit_code == 0
     assert judged(tmp_path, "--fill-down", "truht", **columns).exit_code == 2
 

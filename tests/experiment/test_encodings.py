@@ -17,7 +17,7 @@ AMOUNT = np.random.default_rng(0).uniform(-1, 1, 120)
 SPOILT = {
     "one huge value": np.where(AMOUNT.max() == AMOUNT, 1e8, AMOUNT),
     "past single precision": np.where(AMOUNT.min() == AMOUNT, -1e60, AMOUNT),
-    "a common huge code": np.where(AMOUNT > 0.5, 99_999_999, AMOUNT),
+    "a common huge code": np.where(AMOUNT > 0.5, 123_456_789, AMOUNT),
     "many orders of magnitude": 10 ** (30 * AMOUNT),
     "far from zero": 1.7e9 + AMOUNT,
     "tiny units": 1e-12 * AMOUNT,
@@ -30,17 +30,21 @@ def table(amount):
     return pd.DataFrame({"amount": amount, "y": np.where(AMOUNT > 0, "yes", "no")})
 
 
+def evaluated(amount, learners, **settings):
+    return ac.evaluate(
+        table(amount), "y", learners, include="amount", scheme=ac.KFold(2), **settings
+    )
+
+
 @pytest.mark.parametrize("case", SPOILT)
 def test_trees_keep_the_order_of_a_column_whatever_its_values(case):
     learners = TREES | {"own": RandomForestClassifier(5)}
-    found = ac.summarize(ac.evaluate(table(SPOILT[case]), "y", learners, scheme=ac.KFold(2)))
+    found = ac.summarize(evaluated(SPOILT[case], learners))
     assert min(found.score(name, "accuracy").value for name in learners) > 0.94
 
 
 def test_a_rule_on_a_ranked_column_is_in_its_own_units():
-    run = ac.evaluate(
-        table(SPOILT["one huge value"]), "y", "stump", scheme=ac.KFold(2), importance=True
-    )
+    run = evaluated(SPOILT["one huge value"], "stump", importance=True)
     cut = re.search(r"amount ≤ (\S+),", run.learners[0].explanation.rules)[1].replace("−", "-")
     middle = (AMOUNT[AMOUNT < 0].max() + AMOUNT[AMOUNT > 0].min()) / 2
     assert float(cut) == pytest.approx(middle, abs=1e-4)
@@ -54,7 +58,7 @@ def test_gaps_are_not_named_like_a_real_category(word):
 
 def test_the_users_classifier_predicts_as_it_was_validated():
     mine = DummyClassifier(strategy="constant", constant="yes")
-    run = ac.evaluate(table(AMOUNT), "y", {"mine": mine}, scheme=ac.KFold(2))
+    run = evaluated(AMOUNT, {"mine": mine})
     mine.set_params(constant="no")
     assert run.plan.learners[0].build({}, 0).constant == "yes"
 

@@ -94,7 +94,7 @@ def test_the_tables_have_the_subgroups_and_list_rows_only_on_request(file):
         ("predictions", file, "--by", "site", "--model", "a", "--model", "b"),
     )
     call(*asked, "--tables", "a.xlsx")
-    sheets = pd.read_excel("a.xlsx", None, engine="calamine")
+    sheets = pd.read_excel("a.xlsx", None, engine="openpyxl")
     scores = sheets["Subgroups"].query("Learner == 'b' and Metric == 'Accuracy'")
     expected = (table.b == table.truth).groupby(table.site).mean().to_dict()
     assert dict(zip(scores.Subgroup, scores.Score, strict=True)) == pytest.approx(expected)

@@ -13,7 +13,7 @@ FAR = 0.5  # beyond the training values, as a share of their range
 _SERIOUS_SHARE = 0.2  # of the new rows
 _MOST_QUOTED = 5
 _TAIL, _BY_CHANCE = 0.025, 1e-6
-_COMMON, _UNLIKELY = 0.05, 0.01  # a category's share of the rows; the chance of an absence
+_UNLIKELY = 0.01  # the chance that so many rows all have a gap
 _SEVERAL_ROWS = 3
 _FEWEST_KNOWN = 10  # fewer training values show neither a range nor all the categories
 
@@ -48,7 +48,10 @@ def _other_scale(new: pd.Series, known: pd.Series) -> bool:
 
 def _is_short_for(short: str, full: str) -> bool:
     initials = "".join(word[0] for word in full.replace("-", " ").split())
-    return short.replace(".", "") == initials or (full.startswith(short) and full.isalpha())
+    spelled = short.replace(".", "")
+    if len(initials) > 1:  # NY, and NYC too
+        return spelled in (initials, initials + spelled[-1:])
+    return full.startswith(spelled) and full.isalpha()
 
 
 def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[str]:
@@ -62,12 +65,9 @@ def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[
     pairs = [(a.casefold(), b.casefold()) for a in words for b in sizes.index[:_MOST_QUOTED]]
     shortened = any(_is_short_for(a, b) or _is_short_for(b, a) for a, b in pairs)
     coded = all(a.isdigit() != b.isdigit() for a, b in pairs)
-    # A common category is gone, and there are enough unknown values to have taken its place.
-    gone = sizes[~sizes.index.isin(new.unique())] / len(known)
-    replaced = (gone.between(_COMMON, 2 * share) & ((1 - gone) ** len(new) < _UNLIKELY)).any()
     if (shortened or coded) and share > _SERIOUS_SHARE:
         return words
-    return words if (share > 0.5 or replaced) and not new_places else []
+    return words if share > 0.5 and not new_places else []
 
 
 def _range(values: pd.Series) -> str:

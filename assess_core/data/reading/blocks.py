@@ -15,7 +15,7 @@ from assess_core.data.phrases import listing, quote
 from assess_core.errors import Choice, Notice
 
 KIND = "blocks"
-_LEAST_BLANK = 0.4
+_LEAST_BLANK, _FEWEST_BLANK = 0.4, 5
 _MOST_COLUMNS = 20  # that are looked at, of each sort
 
 
@@ -37,7 +37,8 @@ def block_questions(columns: Mapping[str, pa.Array]) -> list[Notice]:
     sparse = (
         name
         for name, cells in columns.items()
-        if cells[0].is_valid and _LEAST_BLANK * len(cells) <= cells.null_count < len(cells) - 1
+        if cells[0].is_valid
+        and max(_LEAST_BLANK * len(cells), _FEWEST_BLANK) <= cells.null_count < len(cells) - 1
     )
     blocks = {}
     for name in islice(sparse, _MOST_COLUMNS):

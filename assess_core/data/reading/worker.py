@@ -62,7 +62,7 @@ def _first_table(workbook: Any, names: list[str]) -> str:
     """The first sheet with over ten rows and two columns, or else the closest to that."""
     scores = {}
     for name in names if len(names) > 1 else ():
-        found = workbook.get_sheet_by_name(name)
+        found = workbook.get_sheet_by_name(name, load_merged_cells=False)
         scores[name] = (found.height > 0) + (found.width > 1) * (1 + (found.height > 10))
         if scores[name] == 3:
             break
@@ -84,7 +84,8 @@ def sheet(path: Path, wanted: str | None) -> Messages:
     visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
     chosen = _first_table(workbook, visible or names) if wanted is None else spellings.get(wanted)
     yield "result", [names, chosen]
-    if chosen is not None and (found := workbook.get_sheet_by_name(chosen)).height:
+    found = chosen and workbook.get_sheet_by_name(chosen, load_merged_cells=False)
+    if found and found.height:
         yield "result", found.end and found.end[1] + 1 - found.width
         for column in zip(*found.iter_rows(), strict=True):
             yield "result", [*_column(column), _lookalikes(column)]

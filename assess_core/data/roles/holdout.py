@@ -11,7 +11,13 @@ from assess_core.data.fingerprints import as_arrow
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of
-from assess_core.data.roles.matching import decimal_mark, find_names, is_unnamed, read_like
+from assess_core.data.roles.matching import (
+    decimal_mark,
+    find_names,
+    is_unnamed,
+    read_like,
+    unsettled,
+)
 from assess_core.data.roles.targets import Labels
 from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError, Notice
@@ -42,8 +48,8 @@ def match_columns(
     options = replace(test.options, decimal=test.options.decimal or decimal_mark(test))
     try:
         read = read_like(table, cells, labels, options)
-        if options.unlike_training != "accept":
-            check_likeness(read.frame[list(inputs)], table.frame, table.kinds, new_places=True)
+        doubted = [name for name in unsettled(read, options) if name in inputs]
+        check_likeness(read.frame[doubted], table.frame, table.kinds, new_places=True)
     except AssessError as error:
         raise error.after("Test file: ") from None
     classes = theirs[target]  # labels are matched by their spelling, so they stay as they are

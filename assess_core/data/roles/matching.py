@@ -204,6 +204,13 @@ def _column(
     )
 
 
+def unsettled(read: Table, options: ReadOptions) -> list[str]:
+    """The columns that may still be asked about, since the user has not said how to take them."""
+    settled = {name for each in read.notices if each.setting == "units" for name in each.columns}
+    asking = options.unlike_training != "accept"
+    return [name for name in read.frame if asking and name not in settled]
+
+
 def read_like(
     training: Table,
     cells: Mapping[str, pa.Array],

@@ -19,7 +19,7 @@ from assess_core.data.reading.blocks import filled_down
 from assess_core.data.reading.columns import with_types
 from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.roles.matching import find_names, is_unnamed, read_like
+from assess_core.data.roles.matching import find_names, is_unnamed, read_like, unsettled
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -144,8 +144,7 @@ def make_new_rows(
     }
     labels = {column: raw.value_labels.get(place, {}) for column, place in places.items()}
     read = read_like(with_types(training, retyped), given, labels, options)
-    if options.unlike_training != "accept":
-        check_likeness(read.frame, data.features, data.kinds)
+    check_likeness(read.frame[unsettled(read, options)], data.features, data.kinds)
     notices = [*raw.notices, *_totals_notices(cells[totals]), *read.notices]
     notices += novelty_notices(read.frame, data.features, data.kinds)
     if data.target in names:

@@ -106,10 +106,10 @@ def stacked_models(found: Proposal) -> list[Notice]:
         name = None
     if name is None:
         return []
+    models = text_of(found.table, name).dropna().unique()
     raise AssessError(
-        f"The column {quote(name)} seems to name {count(frame[name].nunique(), 'model')}, "
-        f"{listing(text_of(found.table, name).dropna().unique(), most=3)}, but no key matches their rows. Are "
-        "they several models?",
+        f"The column {quote(name)} seems to name {count(len(models), 'model')}, "
+        f"{listing(models, most=3)}, but no key matches their rows. Are they several models?",
         choices=[
             Choice("Yes, compare them", {"model_column": name}),
             Choice("No, all rows are one model's", {"model_column": ""}),

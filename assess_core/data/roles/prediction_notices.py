@@ -28,8 +28,8 @@ def no_models(found: Proposal) -> AssessError:
     why = _reasons(found.unused)
     return AssessError(
         f"No column holds predictions of {quote(found.roles.target)}{': ' if why else ''}{why}. "
-        "Check that this is the column with the truth. If the predictions are written otherwise "
-        "than the truth, say which class each answer means.",
+        "Check that this is the column with the truth. If the predictions are not written as "
+        "the classes are, say which class each answer means.",
         setting="exclude" if found.roles.exclude and not why else "target",
     )
 
