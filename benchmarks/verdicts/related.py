@@ -28,7 +28,7 @@ from benchmarks.verdicts.real.study import COSTS, OTHER_METRICS
 from benchmarks.verdicts.study import kept
 from benchmarks.verdicts.trials import MEASURED
 
-DATASETS, OF_OTHER_METRICS, POPULATION = 1000, 300, 1_000_000
+DATASETS, POPULATION = 1000, 1_000_000
 FOLDS, SPELL = 5, 0.9  # the second is the correlation of neighbours in time
 
 
@@ -135,9 +135,9 @@ def _findings(evaluation: Evaluation, metric: str) -> Findings:
 def _read(cell: RelatedCell, seed: int, share: float) -> dict[str, Floats]:
     """By metric: a's score and the gap, each with its interval, and the outcome."""
     rng, lines = np.random.default_rng([seed, crc32(cell.name.encode())]), defaultdict(list)
-    for number in range(round(share * DATASETS)):
+    for _ in range(round(share * DATASETS)):
         evaluation = cell.evaluation(rng)
-        for metric in MEASURED + OTHER_METRICS * (number < share * OF_OTHER_METRICS):
+        for metric in MEASURED + OTHER_METRICS:
             found = _findings(evaluation, metric)
             score, (gap,) = found.score("a"), found.verdicts
             decided = {"a_better": 1, "b_better": -1}.get(gap.outcome, 0)

@@ -16,6 +16,7 @@ from assess_core.output.exports.script import script_text
 from assess_core.output.report.html import report_bytes
 
 VERSION_2 = Path(__file__).with_name("version-2.assess")
+VERSION_3 = VERSION_2.with_name("version-3.assess")
 
 
 def test_a_version_1_study_still_opens():
@@ -69,10 +70,20 @@ def test_a_version_2_study_still_opens():
     assert "ac.from_predictions" in script_text(study)
 
 
-if __name__ == "__main__":
-    table = {
-        "truth": ["no"] * 4 + ["yes"] * 4,
-        "said": ["no", "no", "no", "yes", "no", "no", "yes", "yes"],
-        "town": ["Zennor", "Yarm"] * 4,
+def test_a_version_3_study_keeps_its_decisions():
+    study = ac.open_study(VERSION_3)
+    assert study.findings.contingency("said") == [[15, 5], [10, 10]]
+    (decision,) = (notice for notice in study.result.notices if notice.applied)
+    assert decision.applied == {"group": "patient"} and decision.choices[0].settings == {
+        "group": ""
     }
-    ac.save_study(ac.from_predictions(pd.DataFrame(table)), VERSION_2, title="Invented answers")
+    assert "group='patient'" in script_text(study)
+
+
+if __name__ == "__main__":  # until version 3 is released
+    table = {
+        "patient": [f"P{row % 10}" for row in range(40)],
+        "truth": ["no"] * 20 + ["yes"] * 20,
+        "said": ["no"] * 15 + ["yes"] * 5 + ["no"] * 10 + ["yes"] * 10,
+    }
+    ac.save_study(ac.from_predictions(pd.DataFrame(table)), VERSION_3, title="Invented answers")

@@ -109,7 +109,8 @@ def check_likeness(
         first, *rest = doubts
         also = f" {listing(rest)} {agree(len(rest), 'differs', 'differ')} too." if rest else ""
         raise AssessError(
-            f"The column {quote(first)} {doubts[first]}.{also}",
+            f"The column {quote(first)} {doubts[first]}.{also} Write the file as the training "
+            "file was written, unless these values are right.",
             choices=[Choice("Use the values as they are", {"unlike_training": "accept"})],
         )
 

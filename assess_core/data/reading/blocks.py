@@ -49,7 +49,8 @@ def block_questions(columns: Mapping[str, pa.Array]) -> list[Notice]:
     questions = []
     for name in sorted(blocks, key=lambda name: -blocks[name].sum()):
         together = [other for other in blocks if (blocks[other] <= blocks[name]).all()]
-        fill = Choice("Fill them down", {"fill_down": ";".join(together)}, listing(together))
+        about = listing(together) * (len(together) > 1)
+        fill = Choice("Fill them down", {"fill_down": ";".join(together)}, about)
         text = (
             f"The column {quote(name)} is filled in only {blocks[name].sum():,} of "
             f"{len(blocks[name]):,} rows, as when merged cells are saved as CSV. Does each value "

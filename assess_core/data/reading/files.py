@@ -93,7 +93,8 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     label = quote(encoding) if encoding else "UTF-8"
 
     def refusal(text: str) -> AssessError:
-        return AssessError(text, setting="encoding", choices=_encodings(data))
+        question = f"{text} Which encoding is it in?"
+        return AssessError(question, setting="encoding", choices=_encodings(data))
 
     try:
         plain = encoding is None and data.isascii()  # already UTF-8, so it needs no copy

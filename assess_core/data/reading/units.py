@@ -120,7 +120,8 @@ def without_other_units(
         return column
     quoted, values = (column.unit, *others), column.values
     if rule is None:
-        notice = Notice(said, KIND, (name,), values=quoted, choices=CHOICES)
+        text = f"{said} Convert them in the file, or say how to take them."
+        notice = Notice(text, KIND, (name,), values=quoted, choices=CHOICES)
     else:
         size = (rows := units.isin(others)).sum()
         values = values.mask(rows) if rule == "gaps" else values
@@ -142,7 +143,7 @@ def in_one_unit(name: str, column: TypedColumn, units: pd.Series, rule: str | No
     usual = f"in {quote(unit)}" if unit else "without a unit"
     said = (
         f"The column {quote(name)} mixes units: most numbers are {usual}, and some in "
-        f"{listing(others)}. They can't be compared as they stand."
+        f"{listing(others)}."
     )
     column = replace(column, values=values, unit=unit)
     return without_other_units(name, column, units, others, rule, said)
