@@ -14,7 +14,7 @@ import assess_core as ac
 from assess_core.findings.track_record import coverage_record, most_false_alarms, track_record
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts import choices, experiments, learners, study, tallies, trials, truths
-from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, SIGNAL, TREE, Cell
+from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, NOISE, SIGNAL, TREE, Cell
 from benchmarks.verdicts.real.learners import LEARNERS as REAL_LEARNERS
 
 NULL = Cell(60, 0.5, NEIGHBOUR, SIGNAL)
@@ -41,6 +41,13 @@ def test_the_default_keeps_its_word_and_the_stored_record_says_as_much():
     coverage = coverage_record("repeated_kfold", accuracy, by_influence=True)
     assert agrees(rates["verdict"], 300, alarms.worst, alarms.worst)
     assert agrees(rates["score"], 300, coverage.worst, coverage.worst)
+
+
+def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
+    cell, only = Cell(200, 0.5, TREE, NOISE), (trials.SHORTER, "f1")
+    found = trials.run_trials(cell, trials.REPEATS, 7, range(400), only)
+    decided = found[trials.SHORTER, "repeated_kfold", "f1", "verdict"][:, -1]
+    assert np.mean(decided != 0) <= most_false_alarms(400)
 
 
 def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():

@@ -15,8 +15,8 @@ from assess_core.stats.results import Floats, Ints
 # hold-outs and groups, with which the smaller one raised 6% false alarms.
 ROW_FACTOR, LARGER_ROW_FACTOR = 1.5, 1.75
 NOISY_WEIGHT = 0.5
-# With few splits more of the models' variance is put down to chance, so the rest counts more.
-_FEW_SPLITS, _WEIGHT_WITH_FEW = 50, 1.5
+# Few splits cannot tell the models' variance from chance, so all of it counts, and a little more.
+_FEW_SPLITS, _WEIGHT_WITH_FEW = 50, 1.25
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,11 @@ def variance_parts(
     training = -2 * (usual_sums @ rest_sums) * repeats * splits / (repeats - 1)
     # What the rows of one split have in common is their model.
     common = (rest_sums @ rest_sums - rest @ rest) * splits
-    by_chance = 2 * unsteady / held_out / sqrt(splits)
+    few = splits < _FEW_SPLITS
+    by_chance = 0 if few else 2 * unsteady / held_out / sqrt(splits)
     # It is negative where models are chosen against their validation rows, as a stump's cut is.
     models = max(common - by_chance, -NOISY_WEIGHT * common, 0)
-    models *= _WEIGHT_WITH_FEW if splits < _FEW_SPLITS else 1
+    models *= _WEIGHT_WITH_FEW if few else 1
     whole = usual + of_class
     return VarianceParts(
         float(whole.var() * len(rows) ** 2 / (size - 1)),

@@ -35,7 +35,7 @@ class LossEstimate(Estimate):
             self._scores = scores[:, :2] if sample.evaluation.two_class else scores
             self.losses = metric.of_rows(sample.truth, self._scores)
             self.heavy_tailed = isinf(metric.highest)
-            self.worst = max(float(self.losses.max()), min(log(sample.classes), 1))
+            self.worst = max(float(self.losses.max()), min(log(sample.classes), 1), self._surprise)
         self.value = float(self.losses.mean())
 
     @property
@@ -67,12 +67,17 @@ class LossEstimate(Estimate):
     def unseen_error(self) -> float:
         if self.metric.of_rows is None:
             return self.worst / self.sample.size
-        if not self.heavy_tailed:
+        # Two such rows, as the score's interval adds.
+        return sqrt(2) * self._surprise / self.sample.size
+
+    @cached_property
+    def _surprise(self) -> float:
+        """What a row would lose, were its class the one that the model thought least likely."""
+        if not (self.metric.of_rows and self.heavy_tailed):
             return 0.0
-        # What a row would lose, were its class the one that the model thought least likely.
         ends = self._scores.argmin(1), self._scores.argmax(1)
         swings = np.subtract(*(self.metric.of_rows(each, self._scores) for each in ends))
-        return sqrt(np.mean(swings**2)) / self.sample.size
+        return sqrt(np.mean(swings**2))
 
     @cached_property
     def pseudo_values(self) -> Floats:
