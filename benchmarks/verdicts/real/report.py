@@ -58,6 +58,8 @@ def _other_metrics(table: pd.DataFrame) -> str:
 
 def _second_looks(table: pd.DataFrame) -> str:
     again = table[table.second_look & (table.what != "choice")]
+    if again.empty:
+        return f"No cell was under {LEAST_COVERAGE:.0%}, so none was measured again.\n"
     lines = (
         [_name(cell), _scheme(cell), METRICS[metric].title]
         + [coverage(rows[rows.what == what].rate.mean()) for what in ("gap", "score")]
