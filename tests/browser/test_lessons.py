@@ -23,7 +23,8 @@ def test_the_sentence_and_the_picture_follow_a_slider_before_its_release(server,
         page.mouse.down()
         page.mouse.move(0, start[1], steps=4)
         expect(answer).to_contain_text("finds 100.0% of the positives and flags 100.0%")
-        assert page.evaluate(THRESHOLD) == -5 and "threshold" not in page.url
+        page.wait_for_function(f"() => {THRESHOLD} == -5")  # the sentence is the same from -4 on
+        assert "threshold" not in page.url
 
     drag_to_the_end()
     page.mouse.move(*start, steps=4)
