@@ -136,8 +136,10 @@ def table_panel() -> None:
         key = widgets.select("Table", titles, store, "table", width=260)
         chosen = exports_of(study, [key] if key else [], with_data=with_data)
         formats = [FORMATS[suffix] for suffix in (".xlsx", ".csv" if key else ".zip", ".tex")]
-        excel = formats[0]
-        overlong = overlong_cell(chosen[0].frame()) if key and excel.holds(chosen[0]) else ""
+        excel, overlong = formats[0], ""
+        if key and excel.holds(chosen[0]):
+            shown = study.result, study.question, study.scored, key, with_data
+            overlong = owner.cache.get("overlong", shown, lambda: overlong_cell(chosen[0].frame()))
         for each in formats:
             refused = bool(key and not each.holds(chosen[0])) or bool(overlong and each is excel)
             make, ending = partial(each.content, chosen), f"-{key or 'tables'}{each.suffix}"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -116,6 +116,11 @@ def as_text(cells: pa.Array) -> pd.Series:
     codes, values = pd.factorize(cells.to_pandas())
     texts = values.astype("str") if values.dtype.kind == "M" else map(number_text, values.tolist())
     return as_series(pa.array(list(texts), pa.string()).take(pa.array(codes, mask=codes < 0)))
+
+
+def recoded(text: pd.Series, changes: Mapping[str, str | None]) -> pd.Series:
+    """With some cells written otherwise. One that is mapped to None stays as it is."""
+    return text.map(changes).astype("str").fillna(text) if changes else text
 
 
 def unambiguous(cells: pa.Array) -> pa.Array:

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assess_core.data.checks.subjects import UNGROUPED
 from assess_core.data.labels import match_label
 from assess_core.data.model import Predictions
 from assess_core.data.phrases import quote
-from assess_core.errors import AssessError, Choice, Notice
+from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.learners.outputs import with_all_classes
@@ -67,7 +68,7 @@ def _related_samples(name: str, group: str | None) -> AssessError:
         f"Comparing separate samples needs independent rows, and in {quote(name)} some are "
         f"{f'related by {quote(group)}' if group else 'copies or run in spells'}. Keep one row of "
         "each subject, or compare the models on the same rows.",
-        choices=[Choice("The rows are unrelated", {"group": ""})] * bool(group),
+        choices=[UNGROUPED] * bool(group),
     )
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.random import RandomState
 
 from assess_core.cache import cached_property
-from assess_core.errors import AssessError, Choice
+from assess_core.data.checks.subjects import UNGROUPED
+from assess_core.errors import AssessError
 from assess_core.stats.results import Ints
 
 # StratifiedGroupKFold tries every group in every fold, which is too slow past this many.
@@ -168,7 +169,7 @@ def apart_in_time(later: Ints, clusters: Ints) -> Split:
     if (validated | is_later).all():
         raise AssessError(
             "One group of rows spans nearly all the time, so no other is left to learn from.",
-            choices=[Choice("The rows are unrelated", {"group": ""})],
+            choices=[UNGROUPED],
         )
     return Split.of(np.flatnonzero(~validated & ~is_later), np.flatnonzero(validated & is_later))
 

@@ -29,9 +29,8 @@ from pages._shared import columns, decisions, ui, widgets
 from pages._shared import reading_controls as controls
 
 Settings = dict[str, Any]
-_SINGLE = [
-    role for role in (*LAYOUT_ROLES, *CASE_ROLES) if role != "group"
-]  # it may be the key too
+# The group is read apart, since it may be the row key too.
+_SINGLE = [role for role in (*LAYOUT_ROLES, *CASE_ROLES) if role != "group"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,9 +170,8 @@ def view(
         decisions.notices(made.notices, settings)
     elif problem:
         decisions.problem(problem, settings)
-    screen: Settings = cache.get(
-        "reading controls", None, dict
-    )  # what the controls show, which is no choice
+    # What the controls show, which is no choice.
+    screen: Settings = cache.get("reading controls", None, dict)
     strays = made.strays if made else previews.unknown_answers(table, others, attempt.classes)
     controls.answers(strays, attempt.classes, settings, screen, expanded=bool(made and made.strays))
     stuck = bool(problem and not problem.choices and problem.setting != "target")

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import pandas as pd
-
+from assess_core.data.cells import recoded
 from assess_core.data.phrases import quote
 from assess_core.data.table import Table
 from assess_core.errors import Choice, Notice
@@ -53,10 +52,8 @@ def reordered_labels(table: Table, names: Sequence[str], stated: bool | None) ->
 def with_label_sets(table: Table, names: Sequence[str]) -> Table:
     """The table with one spelling for each set of labels in these columns."""
     respelled, columns = _respellings(table, names)
-
-    def alike(cells: pd.Series) -> pd.Series:
-        return cells.map(respelled).astype("str").fillna(cells)
-
-    frame = table.frame.assign(**{name: alike(table.frame[name]) for name in columns})
-    written = {n: alike(cells) if n in columns else cells for n, cells in table.written.items()}
+    frame = table.frame.assign(**{name: recoded(table.frame[name], respelled) for name in columns})
+    written = {**table.written} | {
+        n: recoded(table.written[n], respelled) for n in columns if n in table.written
+    }
     return replace(table, frame=frame, written=written)

@@ -95,7 +95,8 @@ def find_leaks(
     if len(rows) < FEWEST_ROWS:
         return []
     sample, classes = features.take(rows), codes_of(truth[rows])
-    numbers = set(_candidate_numbers(sample[[n for n in kinds if kinds[n] == "number"]], classes))
+    numeric = sample[[n for n in kinds if kinds[n] == "number"]]
+    numbers = set(_candidate_numbers(numeric, classes))
     scores = {
         n: _score(sample[n], k, classes) for n, k in kinds.items() if n in numbers or k != "number"
     }
@@ -108,7 +109,7 @@ def find_leaks(
         >= _FAR_APART
     )
     honest = {name for name in measured if far_apart or scores[name] < _MEASURED_LEAK_ACCURACY}
-    leaks = {*suspects, *_of_one_class(sample[[n for n in kinds if kinds[n] == "number"]], classes)}
+    leaks = {*suspects, *_of_one_class(numeric, classes)}
     return [name for name in kinds if name in leaks - honest]
 
 

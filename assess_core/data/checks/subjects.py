@@ -13,6 +13,7 @@ from assess_core.data.reading.columns import codes_of, name_words
 from assess_core.data.table import Kind
 from assess_core.errors import Choice, Notice
 
+UNGROUPED = Choice("The rows are unrelated", {"group": ""})
 _COMPOUND = r"^([^\W\d]+[_-]?\d+)[_ ./-].+$"
 _ALIKE, _VERY_ALIKE = 0.5, 0.9  # the measurements' intraclass correlation
 
@@ -107,7 +108,7 @@ def grouping_notice(candidates: Mapping[str, pd.Series], so: str) -> Notice:
         f"{so}.",
         "repeated_subjects",
         (name,),
-        choices=(Choice("The rows are unrelated", {"group": ""}),),
+        choices=(UNGROUPED,),
         applied={"group": name},
     )
 

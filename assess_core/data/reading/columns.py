@@ -152,8 +152,7 @@ def with_codes_kept(table: Table, names: Iterable[str | None]) -> Table:
     """The table with 999 and the like as numbers again, in columns that name or count things."""
     coded = [name for name in names if name in table.gap_codes and name in table.written]
     again = {n: pd.to_numeric(table.written[n], errors="coerce") for n in map(str, coded)}
-    frame = table.frame.fillna(again) if again else table.frame
-    return replace(table, frame=frame) if again else table
+    return replace(table, frame=table.frame.fillna(again)) if again else table
 
 
 def with_rows(table: Table, rows: np.ndarray) -> Table:

@@ -9,9 +9,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from assess_core.data.cells import as_text, number_text
+from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.stages import TypedColumn
-from assess_core.errors import Choice, Notice
+from assess_core.errors import Notice
 
 KIND = "missing_code"
 _DIGITS = [
@@ -28,7 +29,7 @@ _NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 _RECURS = 3
-_KEEP = Choice("Keep them as numbers", {"gap_codes": "keep"})
+_KEEP = choices_of("gap_codes", "keep")
 
 
 def _is_code(
@@ -85,7 +86,7 @@ def without_codes(
         f"In the column {quote(name)}, {listing(shown)} {agree(len(shown), 'was', 'were')} taken "
         f"as {agree(len(shown), 'a code', 'codes')} for a gap, in {count(coded.sum(), 'row')}."
     )
-    notice = Notice(text, KIND, (name,), values=shown, choices=(_KEEP,))
+    notice = Notice(text, KIND, (name,), values=shown, choices=_KEEP)
     return replace(
         column,
         values=column.values.mask(coded),
@@ -106,5 +107,5 @@ def in_one_line(notices: list[Notice]) -> list[Notice]:
         f"Codes for a gap ({listing(shown, most=5)}) were taken as gaps in the columns "
         f"{listing(names, most=8)}."
     )
-    joint = Notice(text, KIND, names, values=shown, choices=(_KEEP,))
+    joint = Notice(text, KIND, names, values=shown, choices=_KEEP)
     return [joint, *(each for each in notices if each.kind != KIND)]

@@ -1,6 +1,6 @@
 """A separate test file: matching it to the training file, and what can be wrong with it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -30,7 +30,7 @@ def _cells(test: Table, name: str, kind: Kind) -> pa.Array:
 
 
 def match_columns(
-    table: Table, test: Table, needed: Sequence[str], *, inputs: Iterable[str] = ()
+    table: Table, test: Table, needed: Sequence[str], *, inputs: Collection[str] = ()
 ) -> Table:
     """The test file's columns under the training file's names, and read as they are there.
 

@@ -16,6 +16,7 @@ from assess_core.data.cells import (
     as_text,
     is_text,
     lookup,
+    recoded,
     without_number_gaps,
 )
 from assess_core.data.fingerprints import as_arrow
@@ -117,10 +118,6 @@ def _settled(options: ReadOptions, cells: Mapping[str, pa.Array], training: Tabl
     )
 
 
-def _recoded(text: pd.Series, changes: Mapping[str, str | None]) -> pd.Series:
-    return text.map(changes).astype("str").fillna(text) if changes else text
-
-
 def _categories(name: str, text: pd.Series, training: Table, labels: ValueLabels) -> TypedColumn:
     """In the training file's spelling, labels or codes, and with its marks for a gap."""
     known, gaps = training.frame[name], set(SURE_GAPS | LIKELY_GAPS)
@@ -130,7 +127,7 @@ def _categories(name: str, text: pd.Series, training: Table, labels: ValueLabels
     values = respell(text.mask(text.isin(gaps - seen)), known)
     both_ways = {**{label: code for code, label in labels.items()}, **labels}
     if other := {old: new for old, new in both_ways.items() if old not in seen}:
-        relabelled = respell(_recoded(values, other), known)
+        relabelled = respell(recoded(values, other), known)
         values = values.mask(relabelled.isin(seen), relabelled)
     return TypedColumn("category", values)
 
@@ -170,9 +167,9 @@ def _numbers(
         numbers = Numbers(np.asarray(cells), plain=True)
         column = as_numbers(name, numbers, cells)
     else:
-        text = _recoded(as_text(cells), {label: code for code, label in labels.items()})
+        text = recoded(as_text(cells), {label: code for code, label in labels.items()})
         if known.dropna().isin((0, 1)).all():
-            text = _recoded(text, {word: _flag(word) for word in text.dropna().unique()})
+            text = recoded(text, {word: _flag(word) for word in text.dropna().unique()})
         cells = without_number_gaps(as_arrow(text))
         numbers = read_numbers(
             {name: cells},

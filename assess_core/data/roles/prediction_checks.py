@@ -27,6 +27,8 @@ _MOST_MODELS = 50
 
 def copies_of_truth(found: Proposal) -> Iterator[Notice]:
     """Leave out a column that is never wrong, unless it could well be a flawless model."""
+    if found.roles.models:
+        return
     truth, known = found.truth.codes, found.truth.codes >= 0
 
     def errors_of(codes: Codes) -> int:
@@ -37,8 +39,6 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
 
     errors = {name: errors_of(each.codes) for name, each in found.answers.items()}
     implausible = min(filter(None, errors.values()), default=0) >= _MANY_ERRORS
-    if found.roles.models:
-        return
     for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
         named = names.is_model_like(name)
         short = known.sum() < _FEWEST_ROWS and not names.says(name, _TRUTH_WORDS)

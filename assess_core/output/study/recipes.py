@@ -81,7 +81,7 @@ class FromCounts(StrictModel):
 class FromScores(StrictModel):
     function: Literal["from_scores"]
     data: Origin
-    higher_is_better: bool | None  # None where Assess chose the lowest first
+    higher_is_better: bool
     learners_in: str | None = None
     rescale: bool | None = None
     exclude: list[str] = []
