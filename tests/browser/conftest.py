@@ -19,6 +19,17 @@ PATIENCE = 120_000  # milliseconds; only a failing test waits this long
 expect.set_options(timeout=PATIENCE)
 
 
+def box(locator):
+    """Where it is, once it stays there. Plotly replaces a chart's parts whenever it draws."""
+    earlier = None
+    for _ in range(PATIENCE // 200):
+        if (found := locator.bounding_box()) and found == earlier:
+            return found
+        earlier = found
+        locator.page.wait_for_timeout(200)
+    pytest.fail(f"{locator} does not settle")
+
+
 class Server:
     def __init__(self, folder, *flags):
         with socket.socket() as probe:

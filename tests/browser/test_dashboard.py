@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.conftest import box
+
 INPUTS = Path(__file__).parents[1] / "inputs"
 NAMES = [">50K", "<b>x</b>", "![a](b)", "=1+1", "$5", "1. low", "日本語"]
 CLASSES = ["<i>ill</i>", "![c](d)"]
@@ -73,7 +75,7 @@ def test_a_refused_upload_is_mended_without_losing_results(server, page):
     expect(page.locator(".assess-question")).to_contain_text("not UTF-8")
     go(page, "Contingency")
     expect(answer(page)).to_contain_text("model_a gets 86.0%")
-    cell = page.locator(".barlayer .point").first.bounding_box()
+    cell = box(page.locator(".barlayer .point").first)
     corner = cell["x"] + 8, cell["y"] + 8  # far from the number in the middle
     page.mouse.move(*corner)
     expect(page.locator(".hovertext")).to_be_visible()
@@ -81,7 +83,7 @@ def test_a_refused_upload_is_mended_without_losing_results(server, page):
     table = pd.read_csv(INPUTS / "predictions_clean.csv")
     right = ((table.actual == 0) & (table.model_a == 0)).sum()
     expect(page.get_by_text(f"{right} different rows in this cell")).to_be_visible()
-    outline = page.locator(".shapelayer path").first.bounding_box()
+    outline = box(page.locator(".shapelayer path").first)
     assert abs(outline["x"] - cell["x"]) < 12 and abs(outline["y"] - cell["y"]) < 12
     go(page, "Data")
     choose(page, "Encoding", "Western European (Windows")

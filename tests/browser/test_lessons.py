@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.conftest import box
+
 LESSON = "learn_roc"
 THRESHOLD = "document.querySelector('.js-plotly-plot').layout.shapes[0].x0"
 
@@ -15,7 +17,7 @@ def opened(server, page):
 
 def test_the_sentence_and_the_picture_follow_a_slider_before_its_release(server, page):
     answer, slider = opened(server, page)
-    before, thumb = answer.text_content(), slider.locator("input").bounding_box()
+    before, thumb = answer.text_content(), box(slider.locator("input"))
     start = thumb["x"] + 0.5, thumb["y"]  # the hidden input starts at the thumb's centre
 
     def drag_to_the_end():
@@ -30,12 +32,12 @@ def test_the_sentence_and_the_picture_follow_a_slider_before_its_release(server,
     page.mouse.move(*start, steps=4)
     page.mouse.up()
     expect(answer).to_have_text(before)
-    assert page.evaluate(THRESHOLD) == 0.5
+    page.wait_for_function(f"() => {THRESHOLD} == 0.5")
     drag_to_the_end()
     page.mouse.up()
     expect(page.get_by_text("1,000 score at least the threshold")).to_be_visible()
     expect(answer).to_contain_text("flags 100.0%")
-    assert "threshold=-5" in page.url
+    page.wait_for_url(lambda url: "threshold=-5" in url)
 
 
 def test_on_a_phone_a_slider_is_on_screen_with_each_picture_and_no_toolbar_is(server, page):
@@ -44,13 +46,13 @@ def test_on_a_phone_a_slider_is_on_screen_with_each_picture_and_no_toolbar_is(se
     for chart in page.locator(".js-plotly-plot").all():
         chart.evaluate("chart => chart.scrollIntoView({block: 'start'})")
         expect(slider).to_be_in_viewport(ratio=1)
-        box = chart.bounding_box()
-        assert box["y"] + box["height"] <= slider.bounding_box()["y"]
+        picture = box(chart)
+        assert picture["y"] + picture["height"] <= box(slider)["y"]
         expect(chart.locator(".modebar")).to_be_hidden()
-    assert slider.bounding_box()["width"] > 300
+    assert box(slider)["width"] > 300
 
 
 def test_the_toolbar_stands_clear_of_the_legend(server, page):
     opened(server, page)
-    toolbar, legend = (page.locator(part).first.bounding_box() for part in (".modebar", ".legend"))
+    toolbar, legend = (box(page.locator(part).first) for part in (".modebar", ".legend"))
     assert toolbar["y"] + toolbar["height"] <= legend["y"] + 1

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assess_core as ac
-from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, Server
+from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, Server, box
 
 MARKUP = '</script><img src="x" onerror="document.title=1"><a href="y">z</a>'
 
@@ -47,7 +47,7 @@ def test_the_report_draws_offline_keeps_markup_as_text_and_fits_phone_and_paper(
     assert image.read_bytes().startswith(b"\x89PNG") and complaints == []
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
-    assert 600 < page.locator(".main-svg").first.bounding_box()["width"] <= 673  # A4 less margins
+    assert 600 < box(page.locator(".main-svg").first)["width"] <= 673  # A4 less margins
 
 
 def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp_path):
