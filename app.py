@@ -1,5 +1,13 @@
-"""Starts the dashboard: streamlit run app.py"""
+"""Starts the dashboard: streamlit run app.py
 
-from pages._shared import shell
+Streamlit imports this file once to get the server, and then runs it for every page that it draws.
+"""
 
-shell.run()
+import streamlit as st
+
+from pages._shared import serving, shell
+
+if __name__ == "__main__":
+    shell.run()
+else:
+    app = st.App(__file__, middleware=serving.middleware(), lifespan=serving.lifespan)

@@ -10,7 +10,11 @@ _PACKAGE = Path(__file__).parent
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app" / "pages").is_dir() else _PACKAGE.parent
 
 
+def user_folder() -> Path:
+    """The account's own, whatever the settings say."""
+    return platformdirs.user_data_path("assess", appauthor=False)
+
+
 def data_folder() -> Path:
     """Of the saved links and the kept work."""
-    usual = platformdirs.user_data_path("assess", appauthor=False) / "studies"
-    return Path(os.environ.get("ASSESS_STORE") or usual).expanduser()
+    return Path(os.environ.get("ASSESS_STORE") or user_folder() / "studies").expanduser()

@@ -30,9 +30,9 @@ CORE_TESTS = [
     "tests/data/test_text_files.py",
     "tests/experiment/test_runner.py",
     "tests/output/test_files.py",
-    "tests/output/test_store.py",
     "tests/output/test_study_versions.py",
-    "tests/output/test_work_store.py",
+    "tests/server/test_access.py",
+    "tests/storage",
     "tests/test_reference.py",
 ]
 # Wine opens an address with this program, which notes it in place of a browser.
@@ -173,8 +173,9 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
 
     server = wine.start(*click(FOLDER))
     (address,) = opened(wine, server, 1)
-    assert f"already running at {address.rstrip('/')}" in wine.run(*click(FOLDER))
-    assert opened(wine, server, 2) == [address, address]
+    bare = address.partition("?key=")[0]
+    assert f"already running at {bare}?key=" in wine.run(*click(FOLDER))
+    assert opened(wine, server, 2)[1].startswith(f"{bare}?key=")
 
     page.goto(address)
     press(page, "Run the example")
@@ -196,9 +197,16 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
     assert ac.open_study(study).findings.verdicts == found.verdicts
     with page.context.browser.new_context() as another:
         visitor = another.new_page()
-        visitor.goto(address)
+        visitor.goto(bare)
+        expect(visitor.get_by_text("You are a visitor")).to_be_visible()
+        expect(visitor.get_by_text("Recent work")).to_have_count(0)
         visitor.locator("input[type=file]").set_input_files(study, timeout=PATIENCE * 1000)
         expect(answer(visitor)).to_have_text(found.recommendation.text)
+
+    with page.context.browser.new_context() as another:  # the owner, by a later double click
+        wine.run(*click(FOLDER))
+        (owner := another.new_page()).goto(opened(wine, server, 3)[2])
+        expect(owner.get_by_text(workbook.name).first).to_be_visible()
 
     wine.run("taskkill", "/f", "/im", "python.exe")  # those of this prefix alone
     server.wait(PATIENCE)

@@ -55,7 +55,7 @@ def pick_source() -> Source | None:
 def positive_control(classes: tuple[str, ...], default: str, pair: bool) -> None:
     def pass_on(label: str | None) -> None:
         if owner.current and owner.current.signature == workspace.signature(owner):
-            owner.current.settings["question"]["positive"] = label
+            owner.current.settings.setdefault("question", {})["positive"] = label
 
     offered: dict[str | None, str] = {} if pair else {None: "All, averaged"}
     offered |= {label: label for label in classes}

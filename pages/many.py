@@ -38,6 +38,7 @@ _SCORE_SETTINGS: dict[str, tuple[str, dict[Any, str]]] = {
 shell.enter()
 owner = visit.own()
 store = owner.part("many")
+shown = widgets.scratch(store)
 if st.query_params.pop("own", None):
     store["mode"] = "table"
 # Two to begin with, since the bundled data sets are too few to decide the pairs of three.
@@ -59,14 +60,16 @@ def run_here() -> None:
         design.learners(learner_rows)
     with right:
         st.subheader("Data sets")
-        by_title = {entry.title: key for key, entry in BUNDLED.items()}
-        titles = widgets.several("Bundled", list(by_title), store, "bundled", list(by_title))
+        titles = {key: entry.title for key, entry in BUNDLED.items()}
+        keys = widgets.several(
+            "Bundled", list(titles), store, "bundled", list(titles), format_func=titles.get
+        )
         uploads = files.uploader(owner, "many", "Your own files", many=True)
         own = [own_file(upload, uploads) for upload in uploads]
         design.tuning(owner, learner_rows)
         st.caption("Each gets 10-fold cross-validation, unless its rows run in spells.")
         sets = [
-            *((workspace.bundled(by_title[title]), None) for title in titles),
+            *((workspace.bundled(key), None) for key in keys),
             *filter(None, own),
         ]
         if len(sets) < 2:
@@ -75,7 +78,7 @@ def run_here() -> None:
             few := too_few_data_sets(len(sets), len(learner_rows), Question())
         ):
             ui.say(few.text, "note")
-        anyway = store.get("long") and widgets.tick("Run it however long it takes", store, "anyway")
+        anyway = shown.get("long") and widgets.tick("Run it however long it takes", shown, "anyway")
         if not st.button(
             "Run",
             type="primary",
@@ -111,9 +114,9 @@ def start(sets: list[tuple[Source, Dataset | None]], anyway: bool) -> None:
         except AssessError as error:
             raise AssessError(f"{source.table.name}: {error}") from None
         if notice:
-            store["long"] = f"{source.table.name}: {notice.text}"
+            shown["long"] = f"{source.table.name}: {notice.text}"
             st.rerun()
-    store.update(long="", anyway=False)
+    shown.update(long="", anyway=False)
 
     def finish(visitor: Visit, evaluations: list[Evaluation]) -> None:
         runs.file_result(visitor, api.collect(evaluations))
@@ -160,8 +163,8 @@ if (
     )
     == "run"
 ):
-    if store.get("long"):
-        ui.say(store["long"], "warning")
+    if shown.get("long"):
+        ui.say(shown["long"], "warning")
     run_here()
 else:
     from_table()

@@ -20,7 +20,7 @@ from pages._shared import decisions, files, results, runs, sections, shell, ui, 
 from pages._shared.visit import Upload, Visit
 
 shell.enter()
-SLOT, ROWS_SHOWN, COLUMNS_SHOWN = "new rows", 100, 50
+SLOT, ROWS_SHOWN, COLUMNS_SHOWN = "new_rows", 100, 50
 
 
 def cutoff_label(learner: str) -> str:
@@ -36,7 +36,7 @@ def pick_learner() -> str:
         names[recommended] += " (recommended)"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         name = widgets.select(
-            "Learner", names, sections.choices(), "final learner", recommended, width=360
+            "Learner", names, sections.choices(), "final_learner", recommended, width=360
         )
         ui.link("decisions", cutoff_label(name))
     return name
@@ -61,7 +61,7 @@ def read(upload: Upload, plan: Plan, learner: str) -> FinalPlan | None:
 
 def offer_run(final: FinalPlan, upload: Upload) -> None:
     def keep(_: Visit, outcomes: list[Any]) -> None:
-        entry.settings["scored"] = outcomes[0]
+        entry.unkept["scored"] = outcomes[0]
 
     decisions.notices(final.new.notices, upload.settings)
     busy, icon = owner.job is not None, ":material/play_arrow:"
@@ -105,16 +105,16 @@ def use() -> None:
             "is trained on all your rows, and you get the file back with its predictions."
         )
         files.uploader(owner, SLOT, "New rows", inherit=False)
-        entry.settings.pop("scored", None)
+        entry.unkept.pop("scored", None)
         return
     files.name_row(owner, SLOT, held, held[0])
-    final, scored = read(held[0], plan, learner), entry.settings.get("scored")
+    final, scored = read(held[0], plan, learner), entry.unkept.get("scored")
     if scored and scored.plan is final:
         view = replace(page, study=replace(page.study, scored=scored))
         sections.draw("predict", view, below={"applied": downloads})
         preview(Prediction(found, scored))
     else:
-        entry.settings.pop("scored", None)  # the report must not tell of another learner or file
+        entry.unkept.pop("scored", None)  # the report must not tell of another learner or file
         if final:
             offer_run(final, held[0])
     files.reading_controls(held[0])

@@ -31,12 +31,12 @@ CELLS = {
 def typed_counts() -> None:
     boxes = (
         CELLS
-        if widgets.tick("I have all four cells of each contingency table", store, "four")
+        if widgets.tick("I have all four cells of each contingency table", store, "four_cells")
         else TOTALS
     )
     names, counts = [], []
     for place, column in enumerate(st.columns(2, border=True)):
-        side = owner.part(f"counts {place}")
+        side = store.setdefault(SIDES[place], {})
         with column:
             names.append(
                 widgets.text("Name", side, "name", f"Rule {place + 1}").strip()
@@ -88,7 +88,7 @@ def examples(upload: Upload, source: Source) -> Plan | None:
 
 
 def one_side(side: str) -> Plan | Evaluation | None:
-    if (found := files.one_file(owner, f"{side} sample", f"The {side} file")) is None:
+    if (found := files.one_file(owner, f"{side}_sample", f"The {side} file")) is None:
         return None
     upload, source = found
     guess = upload.cache.get("holds", source, lambda: looks_like_predictions(source.table))
@@ -111,7 +111,7 @@ def two_files() -> None:
     if None not in sides:
         with ui.mendable():
             files.check_distinct(
-                (files.read(owner.uploads[f"{side} sample"][0]) for side in SIDES),
+                (files.read(owner.uploads[f"{side}_sample"][0]) for side in SIDES),
                 "They are one sample, not two. To compare two rules on the same rows, upload the "
                 "file on the Data page.",
             )

@@ -15,9 +15,9 @@ from assess_core.output.sections import charts_of, exports_of
 from assess_core.output.sections.methods import methods_text
 from assess_core.output.study import compact
 from assess_core.output.study.privacy import without_data
-from assess_core.output.study.store import Link, Store
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
 from assess_core.output.study.study_file import SUFFIX, check_size, study_bytes
+from assess_core.storage.links import Link, LinkStore
 from pages._shared import network, results, shared_study, shell, ui, visit, widgets
 from pages._shared.shared_study import download
 
@@ -84,7 +84,7 @@ def study_file() -> None:
         download("Download the study", make, SUFFIX, mime="application/zip")
 
 
-def one_link(links: Store, link: Link) -> None:
+def one_link(links: LinkStore, link: Link) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         data = "with the data" if link.has_data else "without the data"
         ui.say(f"{link.title} · {link.made.day} {link.made:%b %Y, %H:%M} · {data}", "small")
@@ -92,14 +92,14 @@ def one_link(links: Store, link: Link) -> None:
             ui.say("The link will stop working for everyone.")
             if st.button("Delete the link", key=f"delete {link.token}"):
                 with ui.mendable():
-                    links.delete(link.token, owner.token)
+                    links.delete(link.token, owner.browser)
                     st.rerun()
     st.code(shared_study.address(link.token), language=None, wrap_lines=True)
 
 
 def link_panel() -> None:
     st.subheader("A link")
-    links, maker = Store.from_settings(), owner.token
+    links, maker = LinkStore.from_settings(), owner.browser
     ui.say(
         f"Opens these results, read-only and with no password. {network.reach()} For anyone "
         "else, send the report or the study file."
@@ -118,9 +118,8 @@ def link_panel() -> None:
     for link in links.links_of(maker):
         one_link(links, link)
     st.caption(
-        "A link works whenever Assess is running, until you delete it from this browser. All "
-        "links together use "
-        f"{links.used / MEGABYTE:,.1f} of {links.cap_mb:,g} MB."
+        "A link works whenever Assess is running, until you delete it here. Your links use "
+        f"{links.used(maker) / MEGABYTE:,.1f} of {links.room_mb(maker):,g} MB."
     )
 
 
@@ -184,8 +183,8 @@ def script_panel() -> None:
 
 def only_links() -> None:
     """Links outlive the results that they came from, and must still be there to delete."""
-    links = Store.from_settings()
-    if mine := links.links_of(owner.token):
+    links = LinkStore.from_settings()
+    if mine := links.links_of(owner.browser):
         st.title("Share")
         ui.say("There are no results open to share. These are the links that you made earlier.")
         for link in mine:

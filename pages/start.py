@@ -12,6 +12,7 @@ ui.say(
     "the statistical test that suits your design, and gives its verdict in plain words."
 )
 
+recent.whose()
 with ui.mendable():
     recent.listing()
 
@@ -47,8 +48,4 @@ with learn:
 with st.expander("Open a saved study"):
     shared_study.open_study_control()
 
-ui.say(
-    "Your data stays on the computer that runs Assess. Nothing is sent anywhere else. "
-    + recent.terms(),
-    "small",
-)
+ui.say(recent.terms(), "small")

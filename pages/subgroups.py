@@ -70,5 +70,5 @@ def rows_tab() -> None:
 
 tabs = {"subgroups": "By subgroup", "rows": "Row by row"}
 {"subgroups": subgroups_tab, "rows": rows_tab}[
-    widgets.switch("View", tabs, sections.choices(), "closer look")
+    widgets.switch("View", tabs, sections.choices(), "closer_look")
 ]()

@@ -10,6 +10,7 @@ import pytest
 def private_store(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASSESS_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("account")))  # for the key
         yield
 
 

@@ -20,7 +20,8 @@ from assess_core.findings.question import Question
 from assess_core.output.sections import parts_of
 from assess_core.output.sections.blocks import Table, Text
 from assess_core.output.sections.section import COMMAND, PAGE, REPORT
-from assess_core.output.study.store import Store
+from assess_core.storage.links import LinkStore
+from assess_core.storage.settings import Browser
 from pages._shared.visit import Entry
 from tests.output.test_report import Page
 from tests.pages.test_share import following
@@ -146,7 +147,10 @@ def test_every_copy_says_the_same(case, tmp_path, monkeypatch, capsys):
     assert (again.text, again.charts) == (report.text, report.charts)
     written = squeezed(report.text)
     command = squeezed(CliRunner().invoke(assess, ["open", "a.assess"]).stdout)
-    author, reader = Visitor(), following(Store(tmp_path / "store").add(study, "someone"))
+    author, reader = (
+        Visitor(),
+        following(LinkStore(tmp_path / "store", 500).add(study, Browser("someone"))),
+    )
     author.visit.add(Entry(study.result, "Mine", settings={"question": asdict(study.question)}))
     parts, screens = list(parts_of(study, REPORT)), {}
     # A page's first tab comes before its others, since the chosen tab is remembered.

@@ -55,7 +55,10 @@ class _Commands(click.Group):
     type=click.IntRange(1, 65535),
     help="The dashboard's port. By default 8501, or the next free one.",
 )
-@click.option("--classroom", is_flag=True, help="Let everyone on the local network use it.")
+@click.option(
+    "--classroom", is_flag=True, help="Let in anyone on the network who has the class code."
+)
+@click.option("--class-code", metavar="CODE", help="A class code of your own, or a new one.")
 @click.option(
     "--workers",
     type=click.IntRange(1, 256),

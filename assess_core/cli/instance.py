@@ -10,6 +10,10 @@ from pathlib import Path
 import platformdirs
 
 from assess_core._version import __version__
+from assess_core.errors import AssessError
+from assess_core.output.files import write_file
+from assess_core.server.access import Access, owner_key
+from assess_core.server.addresses import Addresses
 
 
 def _file(suffix: str) -> Path:
@@ -29,17 +33,18 @@ def _takes(lock: sqlite3.Connection) -> bool:
     return True
 
 
-def _answering() -> str | None:
+def _answering() -> Addresses | None:
     with suppress(OSError, ValueError):
-        host, port = _file(".address").read_text(encoding="utf-8").split()
-        socket.create_connection((host, int(port)), timeout=1).close()
-        return f"http://{host}:{port}"
+        host, port, class_code = _file(".address").read_text(encoding="utf-8").split(" ")
+        found = Addresses(host, int(port), Access(owner_key(), class_code))
+        socket.create_connection((found.own_host, found.port), timeout=1).close()
+        return found
     return None
 
 
 @contextmanager
-def running_dashboard() -> Iterator[str | None]:
-    """Its address, once it answers. With None, the caller is that dashboard until it leaves."""
+def running_dashboard() -> Iterator[Addresses | None]:
+    """Its addresses, once it answers. With None, the caller is that dashboard until it leaves."""
     with ExitStack() as held:
         address = None
         # Without a folder to write in, a second dashboard is better than none.
@@ -52,6 +57,6 @@ def running_dashboard() -> Iterator[str | None]:
         yield address
 
 
-def announce(host: str, port: int) -> None:
-    with suppress(OSError):
-        _file(".address").write_text(f"{host} {port}", encoding="utf-8")
+def announce(host: str, port: int, class_code: str) -> None:
+    with suppress(OSError, AssessError):
+        write_file(_file(".address"), f"{host} {port} {class_code}".encode(), private=True)

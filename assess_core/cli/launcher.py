@@ -1,6 +1,7 @@
-"""Starts Streamlit on the dashboard. The only part of the package that knows Streamlit."""
+"""Starts Streamlit on the dashboard."""
 
 import os
+import re
 import runpy
 import socket
 import sys
@@ -11,14 +12,16 @@ from ipaddress import IPv4Address
 from typing import Any
 
 import click
-import psutil
 
 from assess_core.cli.instance import announce, running_dashboard
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.output.files import clear_drafts
-from assess_core.output.work_store import CAP_MB, PERSONAL, WorkStore
-from assess_core.paths import APP_FOLDER, data_folder
+from assess_core.paths import APP_FOLDER
+from assess_core.server.access import plain_code, usual_class_code
+from assess_core.storage.links import LinkStore
+from assess_core.storage.settings import CLASS_CODE, WORK_MB, Browser
+from assess_core.storage.work_store import WorkStore
 
 CLASSROOM_TIME_LIMIT = 300.0
 _USUAL_PORTS = range(8501, 8601)
@@ -48,22 +51,6 @@ def _free_port(address: IPv4Address, ports: Iterable[int]) -> int:
     )
 
 
-def classroom_notice(address: IPv4Address, port: int) -> str:
-    """Who can reach a classroom that listens at this address, and where."""
-    if address.is_loopback:
-        return "Classroom mode: only this machine can reach it, and any proxy that runs on it."
-    hosts = [str(address)]
-    if address.is_unspecified:
-        cards = (card for cards in psutil.net_if_addrs().values() for card in cards)
-        own = (IPv4Address(card.address) for card in cards if card.family == socket.AF_INET)
-        hosts = [socket.gethostname(), *(str(each) for each in own if not each.is_loopback)]
-    where = " or ".join(f"http://{host}:{port}" for host in hosts)
-    return (
-        f"Classroom mode: anyone who can reach this machine can use it, at {where}. "
-        "There is no password and no encryption."
-    )
-
-
 def _hand_over(workers: int | None, time_limit: float | None, scheduler: str | None) -> None:
     """The dashboard reads its settings from the environment, where a flag overrides the host's."""
     for setting, flag in ((_WORKERS, workers), (_TIME_LIMIT, time_limit)):
@@ -76,34 +63,34 @@ def _hand_over(workers: int | None, time_limit: float | None, scheduler: str | N
         os.environ["ASSESS_SCHEDULER"] = scheduler
 
 
-def _settle_keeping(classroom: bool, keep_nothing: bool) -> None:
-    os.environ[PERSONAL] = "" if classroom else "yes"
+def _settle_class_code(classroom: bool, chosen: str | None) -> None:
+    if chosen is not None and not classroom:
+        raise AssessError("A class code is for a classroom. Add --classroom.")
+    code = plain_code(chosen or os.environ.get(CLASS_CODE) or usual_class_code())
+    if classroom and not re.fullmatch(r"[A-Z0-9]{6,20}", code):
+        raise AssessError(
+            f"The class code (--class-code or {CLASS_CODE}) must be 6 to 20 letters and digits."
+        )
+    os.environ[CLASS_CODE] = code if classroom else ""
+
+
+def _settle_keeping(keep_nothing: bool) -> None:
     if keep_nothing:
-        os.environ[CAP_MB.label] = "0"
-    clear_drafts(data_folder())
-    if store := WorkStore.from_settings(""):
+        os.environ[WORK_MB.label] = "0"
+    clear_drafts(LinkStore.from_settings().folder)
+    if store := WorkStore.from_settings(Browser("")):
         with suppress(AssessError):  # the pages say so
-            store.recent()  # which deletes what is too old
-
-
-def _stop_address_lookups() -> None:
-    """Before it refuses another site's page, Streamlit asks outside for this machine's address.
-
-    It has no setting against that. A test of the real server fails if the lookup comes back.
-    """
-    from streamlit import net_util
-
-    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+            store.recent()  # which deletes a classroom's expired work
 
 
 def launch(*, reuse: bool, **options: Any) -> None:
-    with running_dashboard() if reuse else nullcontext() as address:
-        if address is None:
+    with running_dashboard() if reuse else nullcontext() as running:
+        if running is None:
             _serve(announced=reuse, **options)
         else:
-            click.echo(f"Assess is already running at {address}")
+            click.echo(running.greeting("Assess is already running at"))
             if not options["no_browser"]:
-                webbrowser.open(address)
+                webbrowser.open(running.to_open())
 
 
 def _serve(
@@ -111,6 +98,7 @@ def _serve(
     announced: bool,
     port: int | None,
     classroom: bool,
+    class_code: str | None,
     workers: int | None,
     time_limit: float | None,
     scheduler: str | None,
@@ -120,7 +108,8 @@ def _serve(
     address = _classroom_address() if classroom else _LOOPBACK
     port = _free_port(address, [port] if port else _USUAL_PORTS)
     _hand_over(workers, time_limit, scheduler)
-    _settle_keeping(classroom, keep_nothing)
+    _settle_class_code(classroom, class_code)
+    _settle_keeping(keep_nothing)
     here = _LOOPBACK if address.is_unspecified else address
     options = {
         "server.address": address,
@@ -132,18 +121,15 @@ def _serve(
         # A flag outranks the user's own Streamlit settings, which must not let other sites in.
         "server.enableCORS": True,
         "server.enableXsrfProtection": True,
+        "server.enableAgentApi": False,
+        "server.headless": no_browser,
     }
-    if no_browser:
-        options["server.headless"] = True
     if announced:
-        announce(str(here), port)
-    click.echo(f"Assess is at http://{here}:{port} (Ctrl+C stops it).")
+        announce(str(address), port, os.environ[CLASS_CODE])
     if classroom:
         os.environ.setdefault(_TIME_LIMIT.label, str(CLASSROOM_TIME_LIMIT))
         # Students may know the machine by any name. Other sites' pages are still refused.
         options |= {"server.allowedHosts": "*", "client.showErrorDetails": "none"}
-        click.echo(classroom_notice(address, port))
-    _stop_address_lookups()
     flags = [f"--{name}={value}" for name, value in options.items()]
     sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *flags]
     runpy.run_module("streamlit", run_name="__main__")

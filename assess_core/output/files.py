@@ -84,11 +84,15 @@ def check_not_read(path: str | Path, inputs: Iterable[str | Path]) -> None:
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[BinaryIO]:
-    """What is written takes the file's place only once all of it is on the disk."""
+def replacing(path: str | Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """What is written takes the file's place only once all of it is on the disk.
+
+    A `private` file is for this account alone, from its first byte.
+    """
     with _draft(path) as (draft, target):
-        with draft.open("xb") as stream:
-            if target.exists():
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        with draft.open("wb") as stream:
+            if target.exists() and not private:
                 shutil.copymode(target, draft)
             yield stream
             stream.flush()
@@ -96,6 +100,6 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
         draft.replace(target)
 
 
-def write_file(path: str | Path, content: bytes) -> None:
-    with replacing(path) as stream:
+def write_file(path: str | Path, content: bytes, *, private: bool = False) -> None:
+    with replacing(path, private=private) as stream:
         stream.write(content)

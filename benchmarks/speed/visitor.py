@@ -3,7 +3,6 @@
 import html
 import os
 import re
-import secrets
 import socket
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import ClientConnection, connect
 
 PATIENCE = 900  # seconds, for any one wait
+CLASS_CODE = "TIMING"
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ def classroom_server(checkout: Path | None = None) -> Iterator[Server]:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "assess_core", "--classroom", "--no-browser", f"--port={port}"]
     settings = os.environ | {"ASSESS_ADDRESS": "127.0.0.1", "ASSESS_WORKERS": "2"}
+    settings |= {"ASSESS_CLASS_CODE": CLASS_CODE}
     settings |= {"PYTHONPATH": str(checkout)} if checkout else {}
     with (
         TemporaryDirectory() as store,
@@ -61,8 +62,8 @@ def classroom_server(checkout: Path | None = None) -> Iterator[Server]:
 
 
 class Visitor:
-    def __init__(self, line: ClientConnection, host: str) -> None:
-        self._line, self._host = line, host
+    def __init__(self, line: ClientConnection, host: str, web: requests.Session) -> None:
+        self._line, self._host, self._web = line, host, web
         self._page = self._session = ""
         self._elements: list[Any] = []
         self._timer: Any = None  # the fragment that the page wants run again, and how often
@@ -93,21 +94,20 @@ class Visitor:
         (urls,) = self._until(
             lambda m: m.HasField("file_urls_response")
         ).file_urls_response.file_urls
-        with requests.Session() as web:
-            web.trust_env = False  # a proxy in the environment has no business with loopback
-            token = web.get(f"http://{self._host}/_stcore/health").cookies["_streamlit_xsrf"]
-            web.put(
-                f"http://{self._host}{urls.upload_url}",
-                files={"file": (name, content)},
-                headers={"X-Xsrftoken": str(token)},
-            ).raise_for_status()
+        token = self._web.get(f"http://{self._host}/_stcore/health").cookies["_streamlit_xsrf"]
+        self._web.put(
+            f"http://{self._host}{urls.upload_url}",
+            files={"file": (name, content)},
+            headers={"X-Xsrftoken": str(token)},
+        ).raise_for_status()
         sent = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
         self.set(label, file_uploader_state_value={"uploaded_file_info": [sent]})
 
     def answer(self) -> str:
         """The page's first answer, once the run is over. It polls as a browser would."""
         deadline = time.monotonic() + PATIENCE
-        while self._timer is not None and time.monotonic() < deadline:
+        # The timer of a page with no run is set for a day.
+        while self._timer is not None and time.monotonic() + self._timer.interval < deadline:
             time.sleep(self._timer.interval)
             self._rerun(fragment_id=self._timer.fragment_id, is_auto_rerun=True)
         return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', self.text)[0])
@@ -142,10 +142,13 @@ class Visitor:
 
 @contextmanager
 def visiting(host: str, page: str = "") -> Iterator[Visitor]:
-    cookie = {"Cookie": f"assess_visit={secrets.token_urlsafe(32)}"}
+    web = requests.Session()
+    web.trust_env = False  # a proxy in the environment has no business with loopback
+    web.get(f"http://{host}/?code={CLASS_CODE}")
+    cookie = {"Cookie": "; ".join(f"{each.name}={each.value}" for each in web.cookies)}
     options: dict[str, Any] = {"proxy": None, "max_size": None, "ping_interval": None}
     options |= {"additional_headers": cookie, "origin": f"http://{host}", "open_timeout": 60}
-    with connect(f"ws://{host}/_stcore/stream", **options) as line:
-        visitor = Visitor(line, host)
+    with web, connect(f"ws://{host}/_stcore/stream", **options) as line:
+        visitor = Visitor(line, host, web)
         visitor.open(page)
         yield visitor

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 _lock = threading.Lock()
 _HEAD_START = 5  # seconds in which an open tab takes in its own run, between two drawings
+# A browser redraws after a lost connection only if the page has a timer. Without that, its controls
+# would belong to a server that is gone, and the first upload or choice would be dropped.
+_IDLE = 24 * 3600
 
 
 def time_limit() -> float | None:
@@ -103,7 +106,7 @@ def cancel(visit: Visit) -> None:
             visit.job, visit.news = None, "The run was cancelled."
 
 
-def every(seconds: float | None, stem: str, draw: Callable[[], None]) -> None:
+def every(seconds: float, stem: str, draw: Callable[[], None]) -> None:
     """Draw part of this page again and again, without running the rest."""
     address, query = st.context.url, st.query_params.to_dict()
 
@@ -135,4 +138,4 @@ def progress(visit: Visit, stem: str) -> None:
                 st.rerun()
 
     # A whole class that asked twice a second would take half a core from the fits.
-    every(None if job is None else 2 if job.run.progress().ahead > 2 else 0.5, stem, draw)
+    every(_IDLE if job is None else 2 if job.run.progress().ahead > 2 else 0.5, stem, draw)

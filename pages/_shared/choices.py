@@ -7,14 +7,14 @@ whose column is gone is pointed out.
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from assess_core.data.options import READ_SETTINGS
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.errors import Notice
 from assess_core.experiment.schemes import SCHEMES
 from pages._shared.visit import Choices, copied
 
-TEST_FILE = "test file"
+TEST_FILE = "test_file"
 CHOSEN = "chosen"  # the record of the answers to questions, and of the decisions undone
-_VIEW = ("retyping", "retyped")  # what the page shows, and nothing that it runs
 _ROLES = {
     "target": "the class column",
     "truth": "the true class",
@@ -32,7 +32,10 @@ _ROLES = {
 
 def any_made(settings: dict[str, Any]) -> bool:
     """Whether the settings hold a choice, and not only what drawing the controls leaves there."""
-    return any(v not in (None, [], {}) for key, v in settings.items() if key not in _VIEW)
+    return any(
+        any_made(value) if isinstance(value, dict) else value not in (None, [])
+        for value in settings.values()
+    )
 
 
 def alike(earlier: Choices, columns: Collection[str]) -> bool:
@@ -40,22 +43,34 @@ def alike(earlier: Choices, columns: Collection[str]) -> bool:
     return 2 * len(set(columns) & set(earlier.columns)) > max(len(columns), len(earlier.columns))
 
 
-def inherited(earlier: Choices, columns: Collection[str]) -> tuple[dict[str, Any], str]:
-    """The choices that pass to the new table, and what to say of them."""
-    stay_behind = {"reading", TEST_FILE, *_VIEW}
+def inherited(
+    earlier: Choices, columns: Collection[str], reading: dict[str, Any]
+) -> tuple[dict[str, Any], str]:
+    """The choices that pass to a new table that has this reading, and what to say of them."""
+    stay_behind = {"reading", TEST_FILE}
     if set(columns) != set(earlier.columns):  # other columns may make it another kind of table
         stay_behind.add("holds")
     scheme = SCHEMES.get(earlier.settings.get("scheme", ""))
     if tested := scheme is not None and scheme.needs_test_file:
         stay_behind.add("scheme")
     kept = {key: copied(value) for key, value in earlier.settings.items() if key not in stay_behind}
-    said = [
-        f"What you chose for {quote(earlier.name)} was kept."
-        * (any_made(kept) or bool(earlier.reading)),
-        f"The test file went with {quote(earlier.name)}; add it again on the Experiment page if it "
-        "belongs to this table too." * tested,
-    ]
-    return kept, " ".join(filter(None, said))
+    dropped = [key for key, value in earlier.reading.items() if reading.get(key) != value]
+    if dropped:
+        kept.pop(CHOSEN, None)  # it could tell of an answer that no longer holds
+    said = []
+    if any_made(kept) or len(dropped) < len(earlier.reading):
+        said.append(f"What you chose for {quote(earlier.name)} was kept.")
+    if labels := [each.label for each in READ_SETTINGS if each.field in dropped]:
+        said.append(
+            f"Your choice of {listing(labels)} for {quote(earlier.name)} does not suit this file, "
+            "and was dropped."
+        )
+    if tested:
+        said.append(
+            f"The test file went with {quote(earlier.name)}; add it again on the Experiment page "
+            "if it belongs to this table too."
+        )
+    return kept, " ".join(said)
 
 
 def _names(choice: Any) -> Iterator[str]:
@@ -79,7 +94,7 @@ def lapsed(settings: dict[str, Any], gone: Collection[str]) -> list[Notice]:
         for key, role in _ROLES.items()
         if settings.get(key) in gone
     ]
-    others = [v for key, v in settings.items() if key not in (*_ROLES, *_VIEW, "reading", CHOSEN)]
+    others = [v for key, v in settings.items() if key not in (*_ROLES, "reading", "sizes", CHOSEN)]
     if names := [name for name in dict.fromkeys(_names(others)) if name in gone]:
         text = (
             f"This table has no {agree(len(names), 'column', 'columns')} {listing(names)}, so what "

@@ -15,22 +15,20 @@ Settings = dict[str, Any]
 
 
 def type_control(table: Table, settings: Settings, default: str | None = None) -> None:
-    types = settings.setdefault("types", {})
+    types, shown = settings.setdefault("types", {}), widgets.scratch(settings)
     with st.container(horizontal=True):
-        column = widgets.select(
-            "Change the type of", list(table.kinds), settings, "retyping", default
-        )
+        column = widgets.select("Change the type of", list(table.kinds), shown, "retyping", default)
 
         def retype(kind: str) -> None:
             types[column] = kind
             if kind == table.kinds[column] and column != default:
                 del types[column]
 
-        settings["retyped"] = types.get(column, table.kinds[column])
+        shown["retyped"] = types.get(column, table.kinds[column])
         widgets.select(
             "to",
             previews.KINDS,
-            settings,
+            shown,
             "retyped",
             then=retype,
             help="A category is one of a few names. Text is used as a bag of words.",

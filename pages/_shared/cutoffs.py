@@ -30,14 +30,19 @@ def rule_shown(study: Study) -> Rule:
 
 def _change(found: Findings, **changes: Any) -> None:
     results.question().update(changes)
-    results.entry().settings.pop("threshold rule", None)
+    results.entry().settings.pop("threshold_rule", None)
     if not replace(found.question, **changes).sets_cutoffs:
         results.question().pop("threshold_for", None)
 
 
+def _last_rules() -> dict[str, str]:
+    """Each kind of rule that was used, with the number that it last had."""
+    return {rules.find_rule(key).title: key for key in sections.choices().get("rules", ())}
+
+
 def _use(found: Findings, rule: Rule) -> None:
     _change(found, best_threshold=rule.key, threshold=None)
-    sections.choices()[f"rule {rule.title}"] = rule.key
+    sections.choices()["rules"] = list((_last_rules() | {rule.title: rule.key}).values())
 
 
 def share_box(parameter: Parameter, found: Findings, placeholder: str, *, width: int) -> None:
@@ -53,7 +58,7 @@ def share_box(parameter: Parameter, found: Findings, placeholder: str, *, width:
     widgets.kept(
         partial(st.number_input, min_value=0.0, max_value=100.0, value=None, format="%g"),
         f"{parameter.label} (%)",
-        sections.choices(),
+        widgets.scratch(asked),
         key,
         asked.get(key) and round(100 * asked[key], 10),
         then=keep,
@@ -65,12 +70,11 @@ def share_box(parameter: Parameter, found: Findings, placeholder: str, *, width:
 
 
 def rule_controls(rule: Rule, view: View) -> None:
-    found, choices = view.found, sections.choices()
+    found, choices = view.found, widgets.scratch(sections.choices())
     kinds = {each.title: each for each in rules.EXAMPLES}
 
     def pick(title: str) -> None:
-        """A kind of rule comes back with the number that it last had."""
-        _use(found, rules.find_rule(choices.get(f"rule {title}", kinds[title].key)))
+        _use(found, rules.find_rule(_last_rules().get(title, kinds[title].key)))
 
     choices["rule"] = rule.title
     widgets.select("Best by", list(kinds), choices, "rule", then=pick, width=220, help=_RULE_HELP)
@@ -123,7 +127,7 @@ def slider(view: View) -> None:
     shown = scale.usual if cutoff is None else cutoff.value
     widgets.kept(
         st.slider, f"Call a row positive {'up to' if scale.lower else 'from'} a score of",
-        sections.choices(), f"threshold {name}", shown,
+        widgets.scratch(sections.choices()), f"threshold {name}", shown,
         min_value=min(scale.low, shown), max_value=max(scale.high, shown),
         step=scale.step, format="%.5g", then=move,
     )  # fmt: skip
@@ -131,9 +135,9 @@ def slider(view: View) -> None:
 
 def cost_boxes(findings: Findings) -> None:
     """Two boxes where there are two kinds of error, and otherwise the whole table."""
-    evaluation, question, choices = findings.evaluation, results.question(), sections.choices()
+    evaluation, question = findings.evaluation, results.question()
     table = findings.question.costs_of(evaluation)
-    store = choices.setdefault(f"costs {evaluation.name}", {})
+    store = widgets.scratch(question).setdefault(f"costs {evaluation.name}", {})
     if len(evaluation.classes) > 2:
         start = pd.DataFrame(table, evaluation.classes, evaluation.classes)
         key = f"cost table {id(question)}"

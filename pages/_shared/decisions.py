@@ -54,14 +54,14 @@ def buttons(
     offered: Sequence[Choice], key: str, then: Callable[[Choice], object], icon: str | None = None
 ) -> None:
     """A label is Markdown, so the user's own names stand beside the button."""
-    for place, choice in enumerate(offered):
-        own = f"choice {place} of {key}"
+    for choice in offered:
+        own = f"choice {choice} of {key}"  # a late click must not reach the next in its place
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             st.button(
                 choice.label,
                 key=own,
                 icon=icon,
-                on_click=freeing.callback(own, partial(then, choice)),
+                on_click=freeing.callback(own, partial(then, choice), once=True),
             )
             if choice.about:
                 st.text(choice.about)
@@ -108,11 +108,11 @@ def notices(found: Iterable[Notice], settings: Settings, place: str = "") -> Non
 def chosen(settings: Settings) -> None:
     """What the user chose with those buttons. The latest can be taken back."""
     if made := settings.get(CHOSEN):
-        key = f"take back {id(settings)}"
+        key = f"take back {len(made)} {id(settings)}"
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("You chose:", width="content")
             st.text("; ".join(each["words"] for each in made))
-            action = freeing.callback(key, partial(_take_back, settings))
+            action = freeing.callback(key, partial(_take_back, settings), once=True)
             label = "Undo" if len(made) == 1 else "Undo the last"
             st.button(label, key=key, on_click=action, type="tertiary", icon=":material/undo:")
 

@@ -34,8 +34,9 @@ def _parameters(row: Row) -> None:
         help_text = f"{each.help} Give {each.allowed}."
         widgets.text(each.label, row, each.key, each.spell(each.default), help=help_text)
     if grids:
-        row["tune"] = all(row.get(key) == values for key, values in grids.items())
-        widgets.tick("Tune it over a sensible range", row, "tune", then=fill)
+        shown = widgets.scratch(row)
+        shown["tune"] = all(row.get(key) == values for key, values in grids.items())
+        widgets.tick("Tune it over a sensible range", shown, "tune", then=fill)
     st.caption(
         "Give several values, such as 1, 3, 5, and the best is chosen inside each training set."
     )
@@ -121,7 +122,7 @@ def _asked_learner(owner: Visit, rows: list[Row], asked: Row) -> None:
     if len(rows) > 1:
         titles = dict(enumerate(distinct_names(LEARNERS[row["kind"]].title for row in rows)))
         place = [row is asked for row in rows].index(True)
-        store = owner.part("asked learner")
+        store = widgets.scratch(rows)
         store["place"] = place
         widgets.select("Ask it of", titles, store, "place", then=ask)
 

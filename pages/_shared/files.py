@@ -1,6 +1,6 @@
 """Uploads, and the settings that settle how one is read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,12 +14,13 @@ from assess_core.data.phrases import listing
 from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
+from assess_core.server.uploads import release
 from pages._shared import choices, decisions, freeing, ui, widgets
 from pages._shared.visit import Choices, Upload, Visit
 
 FORMATS = KNOWN_FORMATS
 
-_MOST_EARLIER = 5
+_MOST_EARLIER = 20
 
 
 def _let_go(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
@@ -29,8 +30,13 @@ def _let_go(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None
     if upload.columns:
         # The test file's bytes go; only the choices stay, for a corrected file to take over.
         settings = {k: v for k, v in upload.settings.items() if k != choices.TEST_FILE}
-        earlier = Choices(upload.name, upload.columns, settings), *visit.earlier.get(slot, ())
-        visit.earlier[slot] = earlier[:_MOST_EARLIER]
+        gone = Choices(upload.name, upload.columns, settings)
+        others = [
+            e
+            for e in visit.earlier.get(slot, ())
+            if (e.name, e.columns) != (gone.name, gone.columns)
+        ]
+        visit.earlier[slot] = (gone, *others)[:_MOST_EARLIER]
 
 
 def uploader(
@@ -59,8 +65,9 @@ def uploader(
             if uploads and not many:
                 _let_go(visit, slot, uploads, uploads[0])
             earlier = visit.earlier.get(slot, ()) if inherit else ()
-            uploads.append(Upload(file.name, file.getvalue(), earlier=earlier))
-            freeing.release(file)
+            namesakes_first = sorted(earlier, key=lambda each: each.name != file.name)
+            uploads.append(Upload(file.name, file.getvalue(), earlier=tuple(namesakes_first)))
+            release(file.file_id)
             if then:
                 then(uploads[-1])
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
@@ -111,24 +118,33 @@ def _control(setting: ReadSetting, upload: Upload) -> None:
         widgets.text(setting.label, reading, setting.field, help=setting.help)
 
 
-def _read_as_before(upload: Upload, earlier: Choices) -> None:
-    """Try the earlier file's reading. An encoding comes last, since it would garble UTF-8."""
-    for reading in (earlier.reading | {"encoding": None}, earlier.reading):
-        upload.settings["reading"] = reading
-        with suppress(AssessError):
-            if choices.alike(earlier, read(upload).table.kinds):
-                upload.pressing |= {key for key, value in reading.items() if value}
+def _read_as_before(upload: Upload) -> None:
+    """Find the first earlier file that this one is like, when it is read in the same way."""
+    columns_under: dict[str, Collection[str]] = {}
+    for earlier in upload.earlier:
+        # An encoding comes last, since it would garble UTF-8.
+        plain = {key: value for key, value in earlier.reading.items() if key != "encoding"}
+        for reading in (plain, earlier.reading):
+            upload.settings["reading"] = reading
+            if repr(reading) not in columns_under:
+                columns_under[repr(reading)] = ()
+                with suppress(AssessError):
+                    columns_under[repr(reading)] = read(upload).table.kinds
+            if choices.alike(earlier, columns_under[repr(reading)]):
+                upload.earlier, upload.pressing = (earlier,), upload.pressing.union(reading)
                 return
     upload.settings["reading"] = {}
 
 
 def _read_with_choices(upload: Upload) -> Source:
-    if upload.earlier and upload.earlier[0].reading and "reading" not in upload.settings:
-        _read_as_before(upload, upload.earlier[0])
+    if "reading" not in upload.settings:
+        _read_as_before(upload)
     source = read(upload)
     upload.columns = tuple(source.table.kinds)
     if earlier := next((e for e in upload.earlier if choices.alike(e, upload.columns)), None):
-        kept, upload.inherited = choices.inherited(earlier, upload.columns)
+        kept, upload.inherited = choices.inherited(
+            earlier, upload.columns, upload.settings["reading"]
+        )
         upload.settings.update(kept | upload.settings)
         upload.known_columns |= set(earlier.columns)
     upload.earlier = ()

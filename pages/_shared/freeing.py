@@ -3,33 +3,25 @@
 import gc
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.typing import UploadedFile
 
 from assess_core.data.limits import MEGABYTE
 
 
-def release(file: UploadedFile) -> None:
-    """Take it out of Streamlit's store of uploads, for which there is no public call."""
-    context: Any = get_script_run_ctx()
-    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-
-
-def _call(key: str) -> None:
-    if action := st.session_state.get("callbacks", {}).get(key):
+def _call(key: str, once: bool) -> None:
+    actions = st.session_state.get("callbacks", {})
+    if action := actions.pop(key, None) if once else actions.get(key):
         action()
 
 
-def callback(key: str, action: Callable[[], object]) -> Callable[[], None]:
-    """For a widget whose key changes with the file.
+def callback(key: str, action: Callable[[], object], *, once: bool = False) -> Callable[[], None]:
+    """For a widget whose key changes with the file. With `once`, a double click acts once.
 
     Streamlit keeps the callback of every key that it has seen, and with it the page's tables.
     """
     st.session_state.setdefault("callbacks", {})[key] = action
-    return partial(_call, key)
+    return partial(_call, key, once)
 
 
 def file_gone(size: int) -> None:

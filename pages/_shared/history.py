@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+import streamlit as st
+
 from assess_core.data.phrases import join
 from pages._shared import ui, widgets
-from pages._shared.visit import MOST_RESULTS, Entry, Visit
+from pages._shared.visit import Entry, Visit
 
 _UNDER_WAY = "The run under way"
 
@@ -49,16 +51,16 @@ def chooser(owner: Visit) -> None:
         if job:
             job.set_aside = entry is not None
 
-    store = owner.part("history")
+    store = widgets.scratch(owner)
     store["entry"] = None if owner.waiting else owner.current
-    help_text = f"Your latest {MOST_RESULTS} results are kept."
-    widgets.select("Result", offered, store, "entry", then=reopen, width=260, help=help_text)
-
-
-def limit_notice(owner: Visit) -> None:
-    if len(owner.results) >= MOST_RESULTS:
-        ui.say(
-            f"Only {MOST_RESULTS} results are kept, so the next one will push out Run "
-            f"{owner.results[-1].number}. To keep that, download its study on the Share page.",
-            "note",
-        )
+    widgets.select("Result", offered, store, "entry", then=reopen, width=260)
+    if shown := store["entry"]:
+        key = f"icon-only result {shown.number}"  # the next result gets a closed box
+        with st.popover("Delete", icon=":material/delete:", type="tertiary", key=key):
+            ui.say(f"Run {shown.number} goes for good. Your files and other results stay.")
+            st.button(
+                "Delete this result",
+                f"delete result {shown.number}",
+                on_click=owner.remove,
+                args=(shown,),
+            )

@@ -24,11 +24,13 @@ class Entry:
 
 BEST, FAILS, WHY, USE, MORE = "Which is best?", "Where does it fail?", "Why?", "Use it", "More"
 LEARN = "Learn"  # listed on the Lessons page instead of the menu
+HIDDEN = "Hidden"  # in no list
 
 PAGES = {
     entry.stem: entry
     for entry in (
         Entry("start", "Start", "home", "", "to put a whole table of your own to the test"),
+        Entry("classroom", "Class code", "qr_code_2", HIDDEN),
         Entry("data", "Data", "table"),
         Entry("experiment", "Experiment", "science"),
         Entry("summary", "Summary", "leaderboard", BEST),

@@ -36,9 +36,9 @@ def _answerable(entry: Entry, question: Store) -> bool:
 def of_all(entry: Entry) -> Store:
     """The question of the whole result, with what was last changed on a page about one set."""
     shared = entry.settings.setdefault("question", {})
-    if "on one set" not in entry.settings:
+    if "on one set" not in entry.unkept:
         return shared
-    evaluation, before, after = entry.settings.pop("on one set")
+    evaluation, before, after = entry.unkept.pop("on one set")
     changes = {key: after.get(key) for key in before | after if after.get(key) != before.get(key)}
     own = exceptions(entry, evaluation)
     if "positive" in changes:
@@ -65,8 +65,8 @@ def of_one(entry: Entry, evaluation: Evaluation) -> Store:
     """The question on one of the sets, for the page's controls to change."""
     fields = of_all(entry) | exceptions(entry, evaluation) | _OF_THE_RANKING
     # Always the same dict, since the controls are known by it.
-    question = entry.settings.setdefault(f"question on {evaluation.name}", {})
+    question = entry.unkept.setdefault(f"question on {evaluation.name}", {})
     question.clear()
     question.update(copied(fields))
-    entry.settings["on one set"] = [evaluation, copied(question), question]
+    entry.unkept["on one set"] = [evaluation, copied(question), question]
     return question

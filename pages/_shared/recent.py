@@ -1,12 +1,16 @@
-"""The list of recent work on the Start page. Light to import."""
+"""The Start page's list of recent work, and what it says of where data goes. Light to import."""
 
+import os
 from datetime import datetime
 
 import streamlit as st
 
+from assess_core.data.limits import MEGABYTE
 from assess_core.data.phrases import count
-from assess_core.output.work_store import LONGEST_NAME, Work, WorkStore
-from pages._shared import background, keeping, snapshots, tabs, ui, visit
+from assess_core.errors import AssessError
+from assess_core.storage.settings import FullError, in_classroom
+from assess_core.storage.work_store import LONGEST_NAME, Work, WorkStore
+from pages._shared import background, keeping, tabs, ui, visit
 from pages._shared.visit import Visit
 
 _IN_VIEW = 3
@@ -20,12 +24,24 @@ def _open(store: WorkStore, work: Work) -> None:
     ui.go_to("summary" if opened.results or opened.job else "data")
 
 
+def _details(work: Work) -> str:
+    used = datetime.fromtimestamp(work.used)
+    details = [work.summary, f"{used.day} {used:%b, %H:%M}"]
+    if work.size >= MEGABYTE / 10:
+        details.append(f"{work.size / MEGABYTE:,.1f} MB")
+    if work.expires:
+        expires = datetime.fromtimestamp(work.expires)
+        details.append(f"deleted on {expires.day} {expires:%b %Y} unless you use it")
+    if work.id == visit.own().saved.id:
+        details.append("open here")
+    return " · ".join(details)
+
+
 def _line(store: WorkStore, work: Work) -> None:
-    used, here = datetime.fromtimestamp(work.used), " · open here" * (work.id == visit.own().id)
     with ui.mendable(), st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             ui.say(work.name)
-            ui.say(f"{work.summary} · {used.day} {used:%b, %H:%M}{here}", "small")
+            ui.say(_details(work), "small")
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             if st.button("Open", key=f"open {work.id}"):
                 _open(store, work)
@@ -43,33 +59,76 @@ def _line(store: WorkStore, work: Work) -> None:
                     st.rerun()
 
 
+def _damage(store: WorkStore) -> None:
+    for file in store.file.damaged() if store.browser.is_owner else ():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(
+                f"The file of kept work was damaged. Assess saved what it could read, and set the "
+                f"file aside as {file}.",
+                "note",
+            )
+            with st.popover("Delete", type="tertiary", key=f"ask {file.name}"):
+                ui.say("Any work that an expert could still recover from it goes for good.")
+                if st.button("Delete the damaged file", key=f"delete {file.name}"):
+                    try:
+                        file.unlink(missing_ok=True)
+                    except OSError:
+                        raise AssessError("It is read-only, or open in another program.") from None
+                    st.rerun()
+
+
 def listing() -> None:
     owner = visit.own()
-    store = WorkStore.from_settings(owner.token)
-    if store is None or not (works := store.recent()):
+    if (store := WorkStore.from_settings(owner.browser)) is None:
+        return
+    works = store.recent()
+    _damage(store)
+    if not works:
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Recent work", width="stretch")
-            at_hand = not (snapshots.is_empty(owner) or owner.unsaved)
+            at_hand = not (owner.is_empty or owner.unsaved)
             if at_hand and st.button("Start new work", help="What is open now stays in this list."):
-                tabs.switch_to(Visit())
+                tabs.switch_to(Visit(owner.browser))
                 ui.go_to("data")
-        for work in works[:_IN_VIEW]:
+        in_view = len(works) if isinstance(owner.unsaved, FullError) else _IN_VIEW
+        for work in works[:in_view]:
             _line(store, work)
-        if older := works[_IN_VIEW:]:
+        if older := works[in_view:]:
             fold = st.expander(f"{len(older):,} more", key="older work", on_change="rerun")
             with fold:
                 for work in older if fold.open else ():
                     _line(store, work)
 
 
+def whose() -> None:
+    """Someone who lost the key would otherwise think that their work is gone."""
+    is_owner = visit.own().browser.is_owner
+    if is_owner and in_classroom():
+        ui.link("classroom", "Show the class code on the projector")
+    elif not (is_owner or in_classroom()):
+        ui.say(
+            "You are a visitor, and see only what this browser did. If you started Assess, open "
+            "the address with the key that it printed to see all your work.",
+            "small",
+        )
+
+
 def terms() -> str:
-    """What is kept, for how long, and who can open it."""
-    if (store := WorkStore.from_settings(visit.own().token)) is None:
-        return "Your work is not kept: it ends when Assess stops."
-    who = "" if store.personal else ", for this browser alone"
+    """Where the data goes, what is kept, for how long, and who can open it."""
+    browser = visit.own().browser
+    where = "Your data stays on the computer that runs Assess. Nothing is sent anywhere else."
+    if scheduler := os.environ.get("ASSESS_SCHEDULER"):
+        cluster = f"the cluster at {scheduler}" if browser.is_owner else "a cluster of computers"
+        where = f"A table that you run learners on is sent to {cluster}, which does the fitting."
+    if (store := WorkStore.from_settings(browser)) is None:
+        return f"{where} Your work is not kept: it ends when Assess stops."
+    who = "in any browser that has your key" if browser.is_owner else "in this browser alone"
+    until = "until you delete them"
+    if store.days and not browser.is_owner:
+        until = f"until {count(store.days, 'day')} after their last use"
     return (
-        f"Files, settings and results are kept there{who} until {count(store.days, 'day')} after "
-        f"their last use, up to {store.cap_mb:,g} MB in all. Then your oldest work goes first."
+        f"{where} Your files, settings and results are kept on the computer that runs Assess "
+        f"{until}, up to {store.room_mb:,g} MB. They open {who}."
     )

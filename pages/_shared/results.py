@@ -161,9 +161,7 @@ def begin(
         history.chooser(visit.current())
         if one_data_set and len(study.evaluations) > 1:
             names = {each: each.name for each in study.evaluations}
-            evaluation = widgets.select(
-                "Data set", names, sections.choices(), "data set", width=190
-            )
+            evaluation = widgets.select("Data set", names, opened.unkept, "data set", width=190)
             study = replace(study, result=evaluation)
             asked = questions.of_one(opened, evaluation)
             excepted = bool(questions.exceptions(opened, evaluation))
@@ -185,7 +183,6 @@ def begin(
         shown = View(replace(study, question=about_one), PAGE)
     sections.draw("top", shown.choosing(cutoffs=cutoffs))  # without them, the page states its own
     _staleness(opened)
-    history.limit_notice(visit.current())
     if excepted:
         ui.say(
             "The other data sets cannot take what you chose here, such as the positive class. It "
@@ -210,7 +207,7 @@ def margin_box(in_points: bool) -> None:
     widgets.kept(
         partial(st.number_input, min_value=0.0, max_value=1e6, value=None, format="%g"),
         "Gap too small to matter" + " (points)" * in_points,
-        sections.choices(),
+        widgets.scratch(asked),
         "margin",
         asked.get("margin") and round(asked["margin"] * unit, 9),
         then=lambda typed: asked.update(margin=max(typed / unit, MARGIN.lowest) if typed else None),

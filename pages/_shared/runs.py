@@ -134,7 +134,7 @@ def add_learner(entry: Entry, spec: str) -> None:
 def _at_stake(owner: Visit, dataset: str) -> list[str]:
     """What of the user's own the example would end or replace."""
     experiment = {key: value for key, value in owner.part("experiment").items() if value}
-    tables = workspace.table_settings(owner), owner.part(f"bundled {dataset}")
+    tables = workspace.table_settings(owner), owner.part("bundled").get(dataset, {})
     at_stake = {
         "cancel the run that is under way": owner.job,
         "replace the learners that you chose": workspace.chose_learners(owner),
@@ -153,7 +153,8 @@ def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT
 
     def run() -> None:
         owner.part("data").update(origin="bundled", bundled=dataset)
-        owner.settings |= {f"bundled {dataset}": {}, "tuning": {}, "experiment": {}}
+        owner.part("bundled").pop(dataset, None)
+        owner.settings |= {"tuning": {}, "experiment": {}}
         workspace.propose_learners(owner, learners)
         with ui.mendable():
             start_experiment()

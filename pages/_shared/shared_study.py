@@ -9,17 +9,17 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from assess_core.errors import AssessError
-from pages._shared import background, freeing, ui, visit
-from pages._shared.menu import PAGES
+from assess_core.server import uploads
+from assess_core.storage.links import LinkStore
+from pages._shared import background, ui, visit
+from pages._shared.menu import LEARN, PAGES
 from pages._shared.visit import Entry, Visit
 
 if TYPE_CHECKING:
-    from assess_core.output.study.store import Store
     from assess_core.output.study.study import Study
 
 PARAMETER = "study"
 _STATE = "shared_study"  # where `visit.current` looks
-_KEPT = "shared study"
 _EDITING = ("start", "data", "experiment", "many", "samples")
 _WATCH_SECONDS = 5
 
@@ -32,8 +32,7 @@ def _entry(study: "Study", label: str) -> Entry:
     settings = {
         "question": asdict(study.question),
         "share": {"title": study.title, "notes": study.notes},
-        "threshold rule": study.threshold_rule,
-        "view": {"rule": study.threshold_rule},
+        "threshold_rule": study.threshold_rule,
     }
     return Entry(study.result, label, settings=settings, shuffles=list(study.shuffles))
 
@@ -50,22 +49,24 @@ def study_of(entry: Entry) -> "Study":
         words.get("title", ""),
         words.get("notes", ""),
         tuple(entry.shuffles),
-        entry.settings.get("threshold rule"),
-        scored=entry.settings.get("scored"),
+        entry.settings.get("threshold_rule"),
+        scored=entry.unkept.get("scored"),
     )
 
 
 @lru_cache(maxsize=4)  # a class that follows one link shares one copy
-def _stored(store: "Store", token: str) -> "Study":
+def _stored(store: LinkStore, token: str) -> "Study":
     return store.open(token)
+
+
+def _kept() -> dict[str, Any]:
+    """With the visitor's own things, so that a refresh brings back what they asked of the study."""
+    return visit.own().unkept.setdefault("shared study", {})
 
 
 def _linked(token: str) -> Visit:
     background.wait_for_warm_up()
-    from assess_core.output.study.store import Store
-
-    # Kept with the visitor's own things, so that a refresh brings back what they asked of it.
-    store, kept = Store.from_settings(), visit.own().part(_KEPT)
+    store, kept = LinkStore.from_settings(), _kept()
     try:
         store.check(token)
     except AssessError:
@@ -76,16 +77,14 @@ def _linked(token: str) -> Visit:
             _stored.cache_clear()
         raise
     if kept.get("token") != token:
-        study, shared = _stored(store, token), Visit(token, read_only=True)
+        study, shared = _stored(store, token), Visit(link=token)
         shared.add(_entry(study, study.heading))
         kept.update(token=token, visit=shared, asked=(study.question, study.threshold_rule))
     return kept["visit"]
 
 
 def _check(token: str) -> None:
-    from assess_core.output.study.store import Store
-
-    Store.from_settings().check(token)
+    LinkStore.from_settings().check(token)
 
 
 def _watch(token: str) -> None:
@@ -106,7 +105,7 @@ def download(label: str, make: Callable[[], bytes | str], ending: str, **options
 
     def content() -> bytes | str:
         if owner.read_only:  # a download does not rerun the page
-            _check(owner.token)
+            _check(owner.link)
         return make()
 
     name = file_stem(study.title.strip() or study.result.name) + ending
@@ -121,7 +120,7 @@ def _asks_anew(entry: Entry) -> bool:
 
     questions.of_all(entry)
     study, exceptions = study_of(entry), entry.settings.get("exceptions", {})
-    asked = visit.own().part(_KEPT)["asked"]
+    asked = _kept()["asked"]
     return any(exceptions.values()) or (study.question, study.threshold_rule) != asked
 
 
@@ -131,20 +130,25 @@ def leave() -> None:
     st.query_params.pop(PARAMETER, None)
 
 
-def _token() -> str | None:
+def linked_token() -> str | None:
     """A change of page drops the parameter from the address, but not the study."""
     held = st.session_state.get(_STATE)
-    return st.query_params.get(PARAMETER) or (held.token if held else None)
+    return st.query_params.get(PARAMETER) or (held.link if held else None)
 
 
 def hides(stem: str) -> bool:
     """Whether a page stays out of the menu, since a shared study cannot be changed."""
-    return stem in _EDITING and _token() is not None
+    return stem in _EDITING and linked_token() is not None
+
+
+def opens(stem: str) -> bool:
+    """Whether a link's token is enough for this page. The lessons compute, so they need more."""
+    return linked_token() is not None and stem != "lessons" and PAGES[stem].section != LEARN
 
 
 def follow_link(stem: str) -> None:
     """Open the study that the address names, and say so at the top of the page."""
-    if (token := _token()) is None:
+    if (token := linked_token()) is None:
         return
     try:
         shared = st.session_state[_STATE] = _linked(token)
@@ -165,7 +169,7 @@ def follow_link(stem: str) -> None:
         own = " You have changed the question, so these results are not the author's." * changed
         ui.say(f"“{entry.label}” is a shared study. It is read-only.{own}", "note")
         if changed:
-            forget = visit.own().part(_KEPT).clear
+            forget = _kept().clear
             st.button("Back to the author's question", icon=":material/undo:", on_click=forget)
         if st.button("Leave it", icon=":material/logout:"):
             leave()
@@ -188,5 +192,5 @@ def open_study_control() -> None:
     with ui.mendable():
         study, owner = read_study(upload.getvalue(), upload.name), visit.own()
         owner.add(_entry(study, study.title or upload.name))
-        freeing.release(upload)
+        uploads.release(upload.file_id)
         ui.go_to("summary")

@@ -5,37 +5,52 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages._shared import background, freeing, keeping, shared_study, status, tabs, ui, visit
-from pages._shared.menu import LEARN, PAGES, Entry, after
+from pages._shared import (
+    admission,
+    background,
+    freeing,
+    keeping,
+    shared_study,
+    status,
+    tabs,
+    ui,
+    visit,
+)
+from pages._shared.menu import HIDDEN, LEARN, PAGES, Entry, after
 
 _HERE = Path(__file__).parent
 
 
 def run() -> None:
     st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=240)
-    sections = defaultdict(list)
+    sections, admitted = defaultdict(list), admission.admitted()
     for entry in PAGES.values():
         first = entry.stem == "start"
         icon = f":material/{entry.icon}:"
-        hidden = entry.section == LEARN or shared_study.hides(entry.stem)
+        hidden = entry.section in (LEARN, HIDDEN) or shared_study.hides(entry.stem)
         page = st.Page(
             entry.path, title=entry.title, icon=icon, url_path=entry.stem, default=first,
             visibility="hidden" if hidden else "visible",
         )  # fmt: skip
         sections[entry.section].append(page)
-    page = st.navigation(sections, expanded=True)
+    menu_shown = admitted or shared_study.linked_token() is not None
+    page = st.navigation(sections, position="sidebar" if menu_shown else "hidden", expanded=True)
+    stem = page.url_path or "start"
     st.set_page_config(page_title=f"{page.title} · Assess")
     st.html(_HERE / "style.css")
     st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
+    if not (admitted or shared_study.opens(stem)):
+        admission.ask_for_code()
     tabs.attach()
-    own, stem = visit.own(), page.url_path or "start"
+    own = visit.own()
     st.session_state.page = stem
     freeing.sweep()
     background.collect(own)
     keeping.save(own)  # what a click has changed is on the disk before it is shown
+    tabs.remember(own)
     shared_study.follow_link(stem)
     status.show(visit.current(), stem)
-    if page.url_path:  # every page but Start needs the heavy libraries
+    if stem not in ("start", "classroom"):  # the others need the heavy libraries
         background.wait_for_warm_up()
     ui.pending_confirmation()
     st.session_state.inside_shell = True
@@ -60,7 +75,11 @@ def _worth_a_visit(entry: Entry) -> bool:
 def _foot(stem: str) -> None:
     """Lead to the next page of the menu that has something to show."""
     following = next(filter(_worth_a_visit, after(stem)))
-    if following.purpose and not shared_study.hides(following.stem):
+    if (
+        PAGES[stem].section != HIDDEN
+        and following.purpose
+        and not shared_study.hides(following.stem)
+    ):
         st.divider()
         with st.container(horizontal=True, gap="large"):
             ui.link(following.stem, f"Next: **{following.title}**, {following.purpose}")

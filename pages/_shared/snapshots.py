@@ -1,34 +1,26 @@
-"""A visit as JSON with its uploads and study files beside it, and back. Light to import."""
+"""A visit as the state of kept work, with its uploads and study files beside it, and back.
+
+The settings of a visit have the names that `work_format` gives them. Light to import.
+"""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError
-from assess_core.output.work_store import Snapshot
-from pages._shared.visit import Choices, Entry, Upload, Visit, new_id
+from assess_core.storage.settings import Browser
+from assess_core.storage.work_store import Saved, Snapshot, new_id
+from pages._shared.visit import Choices, Entry, Upload, Visit
 
-# What is kept of each class, beside an upload's bytes and an entry's result.
-_FIELDS: dict[type, tuple[str, ...]] = {
-    Choices: ("name", "columns", "settings"),
-    Upload: (
-        *("id", "name", "settings", "earlier", "inherited"),
-        *("columns", "known_columns", "pressing"),
-    ),
-    Entry: ("label", "signature", "settings", "number", "made"),
-}
-_KINDS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict, *_FIELDS)}
+if TYPE_CHECKING:
+    from assess_core.storage import work_format
+
+Parts = dict[str, Callable[[], bytes]]
 _ids: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # of results, which never change
-
-
-class _UnkeptError(Exception):
-    """A setting that holds a live object, such as a trained model. It returns to its default."""
 
 
 def same_result(result: Any, **unsaved: Any) -> Any:
@@ -46,123 +38,135 @@ def _study_bytes(result: Any, *shuffles: Any) -> bytes:
     return study_bytes(Study(result, Question(), shuffles=shuffles), answered=False)
 
 
-def _encoded(value: Any, parts: dict[str, Callable[[], bytes]]) -> Any:
-    """A plain value as it is, and any other as its kind and its contents."""
-    if value is None or isinstance(value, bool | str):
-        return value
-    if isinstance(value, Real):
-        return int(value) if isinstance(value, Integral) else float(value)
-    kind = type(value)
-    if kind in _FIELDS:
-        fields = {name: getattr(value, name) for name in _FIELDS[kind]}
-        if isinstance(value, Upload):
+def _made(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without the empty stores that drawing a page leaves."""
+    return {name: value for name, value in list(settings.items()) if value != {}}
+
+
+def _record(parts: Parts, value: Any) -> Any:
+    """What stands in the state for anything that is not plain JSON."""
+    match value:
+        case Choices():
+            return {"name": value.name, "columns": value.columns, "choices": _made(value.settings)}
+        case Upload():
             parts[value.id] = partial(bytes, value.content)
-        if isinstance(value, Entry):
+            return {
+                "part": value.id,
+                "name": value.name,
+                "choices": _made(value.settings),
+                "columns": value.columns,
+                "known_columns": sorted(value.known_columns),
+                "reading_in_view": sorted(value.pressing),
+                "inherited": value.inherited,
+                "earlier": value.earlier,
+            }
+        case Entry():
             results = value.result, *value.shuffles
-            fields["part"] = " ".join(_ids.setdefault(each, new_id()) for each in results)
-            parts[fields["part"]] = partial(_study_bytes, *results)
-        return [kind.__name__, _encoded(fields, parts)]
-    if isinstance(value, Mapping):
-        pairs = []
-        for pair in list(value.items()):
-            with suppress(_UnkeptError):
-                pairs.append([_encoded(each, parts) for each in pair])
-        return ["dict", pairs]
-    if kind in _KINDS.values():
-        ordered = sorted(value) if isinstance(value, set | frozenset) else list(value)
-        return [kind.__name__, [_encoded(each, parts) for each in ordered]]
-    raise _UnkeptError
+            part = " ".join(_ids.setdefault(each, new_id()) for each in results)
+            parts[part] = partial(_study_bytes, *results)
+            return {
+                "part": part,
+                "number": value.number,
+                "label": value.label,
+                "made": value.made,
+                "signature": value.signature,
+                "choices": _made(value.settings),
+            }
+    return value.item()  # a number of NumPy's
 
 
-def _entry(fields: dict[str, Any], parts: dict[str, bytes]) -> Entry | None:
-    """None if it cannot be read, which must not cost the rest of the work."""
-    from assess_core.output.study.study_file import read_study
-
-    part = fields.pop("part")
-    try:
-        study = read_study(parts[part], answered=False)
-    except AssessError:
-        return None
-    _ids.update(zip((study.result, *study.shuffles), part.split(), strict=True))
-    return Entry(study.result, shuffles=list(study.shuffles), **fields)
-
-
-def _decoded(value: Any, parts: dict[str, bytes]) -> Any:
-    if not isinstance(value, list):
-        return value
-    kind, contents = _KINDS[value[0]], value[1]
-    if kind is dict:
-        return {_decoded(key, parts): _decoded(each, parts) for key, each in contents}
-    if kind not in _FIELDS:
-        return kind(_decoded(each, parts) for each in contents)
-    fields = _decoded(contents, parts)
-    if kind is Upload:
-        fields["content"] = parts[fields["id"]]
-    return _entry(fields, parts) if kind is Entry else kind(**fields)
-
-
-def _own_settings(visit: Visit) -> dict[str, Any]:
-    """Without those that only point at a result or at a shared study."""
-    return {
-        name: part
-        for name, part in list(visit.settings.items())
-        if part and not any(isinstance(each, Entry | Visit) for each in list(part.values()))
+def state_of(visit: Visit, parts: Parts) -> dict[str, Any]:
+    """As plain JSON, before the format has checked it. It adds the parts that it names."""
+    parts |= {record["part"]: partial(bytes, content) for record, content in visit.unread}
+    state = {
+        "setup": _made(visit.settings),
+        "files": {slot: held for slot, held in list(visit.uploads.items()) if held},
+        "earlier": visit.earlier,
+        "results": [*visit.results, *(record for record, _ in visit.unread)],
+        "current": visit.current and visit.current.number,
+        "runs": visit.runs,
+        "interrupted": visit.job.origin if visit.job else visit.interrupted,
     }
-
-
-def is_empty(visit: Visit) -> bool:
-    return not (visit.results or visit.job or any(visit.uploads.values()) or _own_settings(visit))
+    return json.loads(json.dumps(state, default=partial(_record, parts)))
 
 
 def snapshot(visit: Visit) -> Snapshot:
-    parts: dict[str, Callable[[], bytes]] = {}
-    uploads = {slot: held for slot, held in list(visit.uploads.items()) if held}
-    unfinished = visit.job.origin if visit.job else visit.interrupted
-    state = {
-        "settings": _own_settings(visit),
-        "uploads": uploads,
-        "earlier": visit.earlier,
-        "results": visit.results,
-        "current": visit.current and visit.current.number,
-        "runs": visit.runs,
-        "interrupted": unfinished,
-    }
-    text = json.dumps(_encoded(state, parts))
-    files = [upload.name for held in uploads.values() for upload in held]
-    names = dict.fromkeys([*(entry.label for entry in visit.results), *files])
+    from assess_core.storage.work_format import VERSION, WorkState
+
+    parts: Parts = {}
+    state = WorkState.model_validate({"version": VERSION, **state_of(visit, parts)})
+    files = [file.name for held in state.files.values() for file in held]
+    names = dict.fromkeys([*(result.label for result in state.results), *files])
     holds = {
-        count(len(visit.results), "result"): visit.results,
+        count(len(state.results), "result"): state.results,
         count(len(files), "file"): files,
-        "an unfinished run": unfinished,
+        "an unfinished run": state.interrupted,
     }
-    summary = ", ".join(words for words, held in holds.items() if held)
-    return Snapshot(join(names, most=3) or "Untitled", summary or "settings only", text, parts)
+    summary = ", ".join(words for words, held in holds.items() if held) or "settings only"
+    text = state.model_dump_json(exclude_unset=True)
+    return Snapshot(join(names, most=3) or "Untitled", summary, text, parts)
 
 
-def _migrate(settings: dict[str, Any]) -> None:
-    """The settings of a table of scores and of one of two samples, as release 1.1.0 kept them."""
-    if isinstance(settings.get("lower"), bool):
-        settings["higher_is_better"] = not settings.pop("lower")
-    match settings.pop("rule", None):
-        case ("learner", key):
-            settings.update(holds="examples", learner=key)
-        case ("column", name):
-            settings.update(holds="predictions", models=[name], truth=settings.get("target"))
+def _table_settings(choices: "work_format.TableChoices", parts: dict[str, bytes]) -> dict[str, Any]:
+    settings = choices.model_dump(exclude_unset=True)
+    if choices.test_file:
+        settings["test_file"] = [_upload(file, parts) for file in choices.test_file]
+    return settings
 
 
-def restored(token: str, id: str, text: str, parts: dict[str, bytes]) -> Visit:
-    try:
-        state = _decoded(json.loads(text), parts)
-        current, results = state.pop("current"), state.pop("results")
-        visit = Visit(token, id, results=list(filter(None, results)), **state)
-    except (ValueError, LookupError, TypeError):
-        raise AssessError(
-            "This work is damaged, or was kept by another version of Assess. It cannot be opened."
-        ) from None
-    for upload in (each for held in visit.uploads.values() for each in held):
-        _migrate(upload.settings)
-    by_number = {entry.number: entry for entry in visit.results}
-    visit.current = by_number.get(current) or next(iter(visit.results), None)
-    if lost := results.count(None):
+def _earlier(files: "list[work_format.EarlierFile]") -> tuple[Choices, ...]:
+    return tuple(
+        Choices(each.name, each.columns, _table_settings(each.choices, {})) for each in files
+    )
+
+
+def _upload(file: "work_format.File", parts: dict[str, bytes]) -> Upload:
+    return Upload(
+        file.name,
+        parts[file.part],
+        _table_settings(file.choices, parts),
+        _earlier(file.earlier),
+        file.inherited,
+        file.columns,
+        frozenset(file.known_columns),
+        frozenset(file.reading_in_view),
+        id=file.part,
+    )
+
+
+def _entry(result: "work_format.Result", content: bytes) -> Entry:
+    from assess_core.output.study.study_file import read_study
+
+    study = read_study(content, answered=False)
+    _ids.update(zip((study.result, *study.shuffles), result.part.split(), strict=True))
+    return Entry(
+        study.result,
+        result.label,
+        result.signature,
+        result.choices.model_dump(exclude_unset=True),
+        list(study.shuffles),
+        number=result.number,
+        made=result.made,
+    )
+
+
+def restored(browser: Browser, saved: Saved, parts: dict[str, bytes]) -> Visit:
+    from assess_core.storage.work_migrations import read_state
+
+    state = read_state(saved.state)
+    visit = Visit(browser, saved, runs=state.runs, interrupted=state.interrupted)
+    visit.settings = state.setup.model_dump(exclude_unset=True)
+    for key, choices in (state.setup.bundled or {}).items():
+        visit.settings["bundled"][key] = _table_settings(choices, parts)
+    visit.uploads = {slot: [_upload(f, parts) for f in held] for slot, held in state.files.items()}
+    visit.earlier = {slot: _earlier(files) for slot, files in state.earlier.items()}
+    for result in state.results:
+        try:
+            visit.results.append(_entry(result, parts[result.part]))
+        except AssessError:  # it must not cost the rest, and a later release may read it
+            visit.unread.append((result.model_dump(exclude_unset=True), parts[result.part]))
+    by_number: dict[int | None, Entry] = {entry.number: entry for entry in visit.results}
+    visit.current = by_number.get(state.current) or next(iter(visit.results), None)
+    if lost := len(visit.unread):
         visit.message = f"{count(lost, 'result')} of this work could not be read. Run again."
     return visit

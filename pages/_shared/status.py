@@ -1,7 +1,8 @@
-"""What the top of every page says of the visit: its run, and anything that befell it."""
+"""What the top of every page says of the visit: its run, and any trouble."""
 
 import streamlit as st
 
+from assess_core.storage.settings import FullError
 from pages._shared import background, keeping, ui
 from pages._shared.menu import PAGES
 from pages._shared.visit import Visit
@@ -27,16 +28,32 @@ def _interruption(owner: Visit, stem: str, signature: object) -> None:
     )
 
 
-def _unsaved(owner: Visit) -> None:
-    ui.say(
-        f"{owner.unsaved} You can go on, but what you do now is lost when Assess stops. Download a "
-        "study from the Share page to keep a result.",
-        "warning",
-    )
-    st.button("Try again", on_click=keeping.try_again, args=(owner,))
+def _unsaved(owner: Visit, stem: str) -> None:
+    if isinstance(owner.unsaved, FullError):
+        ui.say(
+            f"{owner.unsaved} What you have just done is not kept, and ends when Assess stops. "
+            "Nothing was deleted. To make room, delete older work, a result or a file.",
+            "warning",
+        )
+        if stem != "start":
+            ui.link("start", "Choose work to delete")
+        if owner.browser.is_owner:
+            st.button(
+                "Keep it anyway",
+                on_click=keeping.try_again,
+                args=(owner,),
+                kwargs={"past_cap": True},
+            )
+    else:
+        ui.say(
+            f"{owner.unsaved} You can go on, but what you do now is lost when Assess stops. "
+            "Download a study from the Share page to keep a result.",
+            "warning",
+        )
+        st.button("Try again", on_click=keeping.try_again, args=(owner,))
     st.button(
         "Dismiss", "dismiss unsaved", on_click=st.session_state.update,
-        kwargs={"told_unsaved": owner.unsaved},
+        kwargs={"told_unsaved": str(owner.unsaved)},
     )  # fmt: skip
 
 
@@ -50,14 +67,18 @@ def show(owner: Visit, stem: str) -> None:
             with row():
                 ui.say(owner.message, "error")
                 st.button("Dismiss", on_click=setattr, args=(owner, "message", ""))
+        if owner.notice:
+            with row():
+                ui.say(owner.notice, "note")
+                st.button("Dismiss", "dismiss notice", on_click=setattr, args=(owner, "notice", ""))
         if owner.interrupted:
             with row():
                 _interruption(owner, *owner.interrupted)
         if not owner.unsaved:
             st.session_state.pop("told_unsaved", None)
-        elif owner.unsaved != st.session_state.get("told_unsaved"):
+        elif str(owner.unsaved) != st.session_state.get("told_unsaved"):
             with row():
-                _unsaved(owner)
+                _unsaved(owner, stem)
     if owner.news:
         st.toast(owner.news)
         owner.news = ""

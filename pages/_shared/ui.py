@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
     from assess_core.output.sections.blocks import Tone
 
+PageTone = Literal["error", "question", "projected", "projected-code"]
 _STACKED_COLUMNS = range(4, 41)  # fewer fit a phone, and more are a grid to scroll in
 
 
-def say(text: str, tone: "Tone | Literal['error', 'question']" = "plain") -> None:
+def say(text: str, tone: "Tone | PageTone" = "plain") -> None:
     """A paragraph of literal text."""
     role = ' role="alert"' if tone in ("error", "question") else ""
     st.html(f'<p class="assess-text assess-{tone}"{role}>{escape(text)}</p>')

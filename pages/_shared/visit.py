@@ -1,10 +1,10 @@
 """What the server keeps for one tab: its settings, its data, its run and its results.
 
 A visit outlives Streamlit's session, so a refresh loses nothing. `tabs` finds it again, and
-`keeping` saves it.
+`keeping` saves it. Each key in `settings` has a field in `work_format`; anything else that a page
+needs goes in `unkept`.
 """
 
-import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -15,6 +15,9 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from assess_core.cache import Cache
+from assess_core.errors import AssessError
+from assess_core.storage.settings import Browser
+from assess_core.storage.work_store import Saved, new_id
 
 if TYPE_CHECKING:
     from assess_core.experiment.evaluation import Evaluation, Result
@@ -23,15 +26,10 @@ if TYPE_CHECKING:
 
 MOST_VISITS = 200
 IDLE_SECONDS = 12 * 3600
-MOST_RESULTS = 20  # of one visit
 
 
 # The page that a run was started from and, for an experiment, the signature of its settings.
 Origin = tuple[str, Hashable]
-
-
-def new_id() -> str:
-    return secrets.token_hex(8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +72,7 @@ class Entry:
     plan: "Plan | None" = None  # to run it again with other seeds or with curves
     number: int = 0  # among the results that the visit has ever had
     made: float = field(default_factory=time)
+    unkept: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -89,27 +88,47 @@ class Job:
 
 @dataclass(eq=False)
 class Visit:
-    token: str = ""  # of the browser
-    id: str = field(default_factory=new_id)
+    browser: Browser = field(default_factory=lambda: Browser(""))
+    saved: Saved = field(default_factory=Saved)  # as kept work
+    id: str = field(default_factory=new_id)  # in this server's memory
     settings: dict[str, Any] = field(default_factory=dict)
+    unkept: dict[str, Any] = field(default_factory=dict)
     uploads: dict[str, list[Upload]] = field(default_factory=dict)
     earlier: dict[str, tuple[Choices, ...]] = field(default_factory=dict)  # the newest first
     job: Job | None = None
     message: str = ""  # why the last run gave nothing
+    notice: str = ""  # shown until it is dismissed
     news: str = ""  # in our own words, to be shown once and briefly
     results: list[Entry] = field(default_factory=list)  # the newest first
+    unread: list[tuple[dict[str, Any], bytes]] = field(default_factory=list)  # kept, but damaged
     current: Entry | None = None
     runs: int = 0  # how many results it has ever had
     interrupted: Origin | None = None  # a run that was under way when the server stopped
-    read_only: bool = False
-    saved: str = ""  # its state as last written to the disk
-    unsaved: str = ""  # why the last attempt to write it failed
+    link: str = ""  # the token of the shared study that it shows
+    unsaved: AssessError | None = None  # why the last attempt to save it failed
     refused: frozenset[str] | None = None  # the parts that it had then
+    past_cap: bool = False  # the owner chose to keep it in a full store
     deleted: bool = False
     seen: float = field(default_factory=monotonic)
     cache: Cache = field(default_factory=Cache)
     # A click starts a new script while the last one may still be at work on the visit.
     lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self.link)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (
+            self.results or self.job or any([*self.uploads.values(), *self.settings.values()])
+        )
+
+    @property
+    def can_leave_memory(self) -> bool:
+        """Never in mid-run, and the owner's work only once it is on the disk."""
+        only_here = bool(self.unsaved or not (self.saved.state or self.is_empty))
+        return self.job is None and not (self.browser.is_owner and only_here)
 
     @property
     def waiting(self) -> bool:
@@ -124,22 +143,29 @@ class Visit:
     def add(self, entry: Entry) -> None:
         self.runs += 1
         entry.number = self.runs
-        self.results = [entry, *self.results[: MOST_RESULTS - 1]]
+        self.results = [entry, *self.results]
         self.current = entry
+
+    def remove(self, entry: Entry) -> None:
+        self.results = [each for each in self.results if each is not entry]
+        if self.current is entry:
+            self.current = next(iter(self.results), None)
 
     def copy(self) -> "Visit":
         """The same work, to be changed independently. Tables and results are shared."""
         results = copied(self.results)
         return Visit(
-            self.token,
+            self.browser,
             settings=copied(self.settings),
+            unkept=copied(self.unkept),
             uploads=copied(self.uploads),
             earlier=dict(self.earlier),
             results=results,
+            unread=list(self.unread),
             current=results[self.results.index(self.current)] if self.current else None,
             runs=self.runs,
             interrupted=self.interrupted,
-            read_only=self.read_only,
+            link=self.link,
         )
 
 
@@ -149,7 +175,9 @@ def copied(value: Any) -> Any:
         return {key: copied(each) for key, each in list(value.items())}
     if isinstance(value, list):
         return list(map(copied, value))
-    if isinstance(value, Upload | Entry):
+    if isinstance(value, Entry):
+        return replace(value, settings=copied(value.settings), unkept=copied(value.unkept))
+    if isinstance(value, Upload):
         return replace(value, settings=copied(value.settings))
     return value.copy() if isinstance(value, Visit) else value
 
@@ -158,10 +186,14 @@ _visits: OrderedDict[str, Visit] = OrderedDict()  # the least recently used firs
 _lock = threading.Lock()
 
 
-def of_browser(token: str) -> list[Visit]:
+def in_memory() -> list[Visit]:
     """The most recently used first."""
     with _lock:
-        return [each for each in reversed(_visits.values()) if each.token == token]
+        return list(reversed(_visits.values()))
+
+
+def with_work(id: str) -> Visit | None:
+    return next((each for each in in_memory() if each.saved.id == id), None)
 
 
 def by_id(id: str) -> Visit | None:
@@ -183,15 +215,14 @@ def keep(visit: Visit) -> Visit:
         for old in list(_visits.values()):
             if len(_visits) <= MOST_VISITS and visit.seen - old.seen < IDLE_SECONDS:
                 break
-            if job := _visits.pop(old.id).job:
-                job.run.cancel()
+            if old is not visit and old.can_leave_memory:
+                del _visits[old.id]
     return visit
 
 
 def own() -> Visit:
     """This tab's visit, even while it looks at a shared study."""
     state = st.session_state
-    # Under its old id, an empty visit would be saved over the work that has left memory.
     found = keep(by_id(state.tab) or Visit(state.browser))
     state.tab = found.id
     return found

@@ -11,6 +11,11 @@ from pages._shared import freeing
 Store = dict[str, Any]
 
 
+def scratch(beside: object) -> Store:
+    """A store for what a control only shows. It is no choice, so it is not kept."""
+    return st.session_state.setdefault(f"scratch {id(beside)}", {})
+
+
 def kept(
     widget: Callable[..., Any],
     label: str,

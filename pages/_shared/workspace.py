@@ -39,7 +39,7 @@ def table_settings(visit: Visit) -> Settings:
     """Each table keeps its own class column, roles, scheme and test file."""
     choice, uploads = visit.part("data"), visit.uploads.get("data")
     if choice.get("origin") == "bundled":
-        return visit.part(f"bundled {choice.get('bundled', next(iter(BUNDLED)))}")
+        return visit.part("bundled").setdefault(choice.get("bundled", next(iter(BUNDLED))), {})
     return uploads[0].settings if uploads else {}
 
 
@@ -185,7 +185,7 @@ def scheme_key(visit: Visit) -> str:
 
 
 def scheme_sizes(visit: Visit) -> Settings:
-    return table_settings(visit).setdefault(f"sizes of {scheme_key(visit)}", {})
+    return table_settings(visit).setdefault("sizes", {}).setdefault(scheme_key(visit), {})
 
 
 def usual_scheme(visit: Visit, data: Dataset) -> Scheme:

@@ -1,6 +1,7 @@
 """A real server on loopback, and real Chromium."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -31,12 +32,13 @@ def box(locator):
 
 
 class Server:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, **settings):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url, self.folder = f"http://127.0.0.1:{self.port}", folder
-        self.flags = flags
+        self.flags, self.settings = flags, settings
+        self.log_file = folder / f"server-{self.port}.log"
         self.start()
 
     def start(self):
@@ -44,15 +46,18 @@ class Server:
         environment = os.environ | {
             "ASSESS_STORE": str(self.folder / "store"),
             "ASSESS_ADDRESS": "127.0.0.1",
+            **self.settings,
         }
-        with (self.folder / "server.log").open("ab") as log:
+        with self.log_file.open("ab") as log:
+            earlier = len(self.log)
             self.process = subprocess.Popen(
                 [*command, *self.flags], cwd=self.folder, env=environment, stdout=log, stderr=log
             )
         while self.process.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return
+            if "Ctrl+C" in (printed := self.log[earlier:]):
+                self.owner_url = re.search(r"http\S+key=\S+", printed)[0]
+                self.class_code = "".join(re.findall(r"class code is (\w+)", printed))
+                return
             time.sleep(0.1)
         raise RuntimeError(self.log)
 
@@ -68,7 +73,7 @@ class Server:
 
     @property
     def log(self):
-        return (self.folder / "server.log").read_text(encoding="utf-8")
+        return self.log_file.read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="session")

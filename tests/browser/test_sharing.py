@@ -121,9 +121,9 @@ def test_in_a_classroom_a_link_opens_under_another_name_and_fits_a_phone(classro
     maker, phone = students.new_page(), students.new_page(viewport={"width": 390, "height": 844})
     for each in (maker, phone):
         each.set_default_timeout(PATIENCE)
-    maker.goto(server.url + "/calculator")
+    maker.goto(f"{server.url}/calculator?code={server.class_code}")
     expect(maker.get_by_text("so it opens on this computer alone")).to_be_visible()
-    maker.goto(named)
+    maker.goto(f"{named}/?code={server.class_code}")
     maker.locator("input[type=file]").set_input_files(tmp_path / "a.assess")
     expect(maker.locator(".assess-answer")).to_be_visible()
     maker.get_by_test_id("stSidebarNav").get_by_text("Share", exact=True).click()

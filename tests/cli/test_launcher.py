@@ -6,19 +6,20 @@ import socket
 import subprocess
 import sys
 import time
-from ipaddress import IPv4Address
 from types import SimpleNamespace
 
 import psutil
 import pytest
 import requests
 from click.testing import CliRunner
-from streamlit import net_util
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from assess_core.cli import assess, launcher
-from assess_core.output.work_store import WorkStore
+from assess_core.server.access import Access
+from assess_core.server.addresses import Addresses
+from assess_core.storage.settings import Browser
+from assess_core.storage.work_store import WorkStore
 
 
 def free_port():
@@ -29,8 +30,6 @@ def free_port():
 @pytest.fixture
 def launch(monkeypatch, tmp_path):
     """Runs the command up to where Streamlit would take over."""
-    for name in ("get_external_ip", "get_internal_ip"):  # so that they are put back afterwards
-        monkeypatch.setattr(net_util, name, getattr(net_util, name))
 
     def run(*arguments, **settings):
         flags = []
@@ -45,10 +44,9 @@ def launch(monkeypatch, tmp_path):
 
 
 def test_without_classroom_it_stays_on_this_machine_and_has_no_time_limit(launch):
-    result, flags = launch(ASSESS_ADDRESS="127.0.0.2")
+    _, flags = launch(ASSESS_ADDRESS="127.0.0.2")
     assert "--server.address=127.0.0.1" in flags
     assert not any("allowedHosts" in flag for flag in flags)
-    assert "Assess is at http://127.0.0.1:" in result.output
     assert "ASSESS_TIME_LIMIT" not in os.environ
 
 
@@ -72,15 +70,26 @@ def test_a_classroom_says_who_can_reach_it_and_where(launch, monkeypatch):
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"card": cards})
     monkeypatch.setattr(socket, "gethostname", lambda: "lectern")
     monkeypatch.setattr(launcher, "_free_port", lambda *_: 8501)  # nothing is opened
-    result, flags = launch("--classroom")
+    _, flags = launch("--classroom", "--class-code", "stats-101")
     assert {"--server.address=0.0.0.0", "--client.showErrorDetails=none"} <= set(flags)
-    assert "anyone who can reach this machine" in result.output
-    assert "at http://lectern:8501 or http://192.0.2.7:8501. There is no password" in result.output
-    assert "only this machine" in launcher.classroom_notice(IPv4Address("127.0.0.1"), 8501)
+    access = Access.from_settings()
+    printed = Addresses("0.0.0.0", 8501, access).greeting()
+    assert f"Assess is at http://127.0.0.1:8501/classroom?key={access.key}\n" in printed
+    students = "http://192.0.2.7:8501/?code=STATS101\n  http://lectern:8501/?code=STATS101"
+    assert "The class code is STATS101." in printed and students in printed
+    assert "Only this machine" in Addresses("127.0.0.1", 8501, access).greeting()
 
 
 @pytest.mark.parametrize(
-    "name", ["ASSESS_ADDRESS", "ASSESS_WORKERS", "ASSESS_TIME_LIMIT", "ASSESS_WORK_DAYS"]
+    "name",
+    [
+        "ASSESS_ADDRESS",
+        "ASSESS_WORKERS",
+        "ASSESS_TIME_LIMIT",
+        "ASSESS_WORK_DAYS",
+        "ASSESS_CLASS_CODE",
+        "ASSESS_VISITOR_PERCENT",
+    ],
 )
 def test_a_bad_setting_is_named_before_anything_starts(launch, name):
     result, flags = launch("--classroom", **{"ASSESS_ADDRESS": "127.0.0.1", name: "many"})
@@ -88,15 +97,18 @@ def test_a_bad_setting_is_named_before_anything_starts(launch, name):
     assert name in result.output
 
 
-def test_work_is_open_to_every_browser_only_outside_a_classroom(launch, tmp_path):
+def test_work_expires_only_in_a_classroom_and_only_that_has_a_code(launch, tmp_path):
     (draft := tmp_path / ".assess-0123456789ab.part").touch()
     os.utime(draft, (0, 0))
-    launch()
-    assert WorkStore.from_settings("").personal and not list(tmp_path.iterdir())
-    launch("--classroom", ASSESS_ADDRESS="127.0.0.1", ASSESS_PERSONAL="yes")
-    assert not WorkStore.from_settings("").personal
+    launch(ASSESS_CLASS_CODE="ABCDEF")
+    assert WorkStore.from_settings(Browser("")).days is None and not list(tmp_path.iterdir())
+    assert Access.from_settings().admits({})
+    launch("--classroom", ASSESS_ADDRESS="127.0.0.1")
+    assert WorkStore.from_settings(Browser("")).days == 30
+    assert len(Access.from_settings().class_code) == 6 and not Access.from_settings().admits({})
+    assert "Add --classroom" in launch("--class-code", "ABCDEF")[0].output
     launch("--keep-nothing")
-    assert WorkStore.from_settings("") is None
+    assert WorkStore.from_settings(Browser("")) is None
 
 
 def test_a_port_in_use_is_refused_if_asked_for_and_otherwise_passed_over(launch, monkeypatch):
@@ -149,6 +161,7 @@ def test_a_classroom_admits_any_name_for_itself_and_no_other_site_and_contacts_n
                 with socket.socket() as probe:
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
+            assert not admitted(port, f"127.0.0.1:{port}", origin="127.0.0.1:9")
             for name in (f"lectern:{port}", f"192.0.2.7:{port}", "assess.example.org"):
                 assert admitted(port, name, origin=name)
             assert not admitted(port, f"lectern:{port}", origin="elsewhere.example.org")

@@ -15,7 +15,8 @@ from assess_core.output.charts.base import figure
 from assess_core.output.sections import SECTIONS, charts_of
 from assess_core.output.sections.blocks import Chart, Table, Text
 from assess_core.output.sections.section import PAGE, FullTable, Section, each_learner
-from assess_core.output.study.store import Store
+from assess_core.storage.links import LinkStore
+from assess_core.storage.settings import Browser
 from pages._shared.visit import Entry
 from tests.output.test_report import Page
 from tests.pages.test_share import following
@@ -56,7 +57,7 @@ def test_a_new_entry_reaches_every_reader(name_lengths, flowers, tmp_path, monke
     visitor, report = with_result(flowers), Page(flowers)
     for text in (
         visitor.open("roc").text,
-        following(Store(tmp_path).add(study, "someone")).open("roc").text,
+        following(LinkStore(tmp_path, 500).add(study, Browser("someone"))).open("roc").text,
         report.text,
         CliRunner().invoke(assess, ["open", str(saved)]).stdout,
     ):

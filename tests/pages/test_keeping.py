@@ -1,25 +1,32 @@
 """Work comes back after the server has forgotten everything."""
 
-import shutil
+import sqlite3
 import threading
+from collections import OrderedDict
+from contextlib import closing
+from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from pages._shared import background, keeping, snapshots, visit
-from pages._shared.visit import Choices, Job, Upload, Visit
+from assess_core.storage.settings import Browser
+from pages._shared import admission, background, keeping, visit
+from pages._shared.visit import Job, Visit
 from tests.pages.visitor import Visitor
+
+Owner = partial(Visitor, owner=True)
 
 
 @pytest.fixture(autouse=True)
 def own_computer(tmp_path, monkeypatch):
+    monkeypatch.setattr(visit, "_visits", OrderedDict())
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
-    monkeypatch.setenv("ASSESS_PERSONAL", "yes")
 
 
 def ready():
-    visitor = Visitor("data").upload("clean.csv")
+    visitor = Owner("data").upload("clean.csv")
     visitor.visit.part("experiment")["learners"] = [{"kind": "lda"}, {"kind": "stump"}]
     return visitor.open("experiment").set("number_input", "Repeats", 1)
 
@@ -28,7 +35,7 @@ def restarted(visitor):
     """A browser with another cookie, at a server that remembers nothing."""
     visitor.visit.deleted = True  # so that no thread of the old server saves it again
     visit.forget(visitor.visit.id)
-    return Visitor()
+    return Owner()
 
 
 def test_files_settings_questions_and_results_come_back_and_can_train_again():
@@ -46,7 +53,7 @@ def test_files_settings_questions_and_results_come_back_and_can_train_again():
 
 def test_results_that_were_not_trained_here_come_back():
     scores = pd.DataFrame({"set": list("xyz"), "a": [0.9, 0.8, 0.7], "b": [0.8, 0.7, 0.75]})
-    before = Visitor("samples").click("Compare").open("data").upload("predictions_clean.csv")
+    before = Owner("samples").click("Compare").open("data").upload("predictions_clean.csv")
     before.click("Judge").open("many").set("button_group", "Source", "table").upload(scores)
     before.click("Rank").open("summary")
     texts = [before.choose("Result", f"Run {n}").text for n in (1, 2, 3)]
@@ -66,18 +73,20 @@ def test_an_interrupted_run_says_so_and_starts_again(monkeypatch):
 
 
 def test_a_run_that_ends_with_its_tab_closed_is_saved(monkeypatch):
-    owner, saved, save = Visit("token"), threading.Event(), keeping.save
+    owner, saved, save = Visit(Browser("token")), threading.Event(), keeping.save
     monkeypatch.setattr(background, "_HEAD_START", 0)
     monkeypatch.setattr(keeping, "save", lambda v: (save(v), v is owner and saved.set()))
     run = background.runner().submit([])
-    background.follow(owner, Job(run, lambda v, _: v.part("a").update(done=True), ("many", None)))
+    background.follow(
+        owner, Job(run, lambda v, _: v.part("experiment").update(seed=3), ("many", None))
+    )
     assert saved.wait(60)
-    assert keeping.find("token", owner.id).settings == {"a": {"done": True}}
+    assert keeping.find(owner.browser, owner.saved.id).settings == {"experiment": {"seed": 3}}
 
 
 def test_work_is_renamed_set_aside_and_deleted():
-    visitor = Visitor("data").upload("clean.csv").open("start")
-    assert "30 days" in visitor.text and "2,000 MB" in visitor.text
+    visitor = Owner("data").upload("clean.csv").open("start")
+    assert "until you delete them" in visitor.text and "2,000 MB" in visitor.text
     visitor.control("text_input", "Name").set_value("<b>Thesis</b>")
     assert "<b>Thesis</b>" in visitor.click("Save the name").text
     visitor.click("Start new work").open("data").upload("unseen_category.csv").open("start")
@@ -87,55 +96,125 @@ def test_work_is_renamed_set_aside_and_deleted():
     assert restarted(visitor).buttons.count("Open") == 1
 
 
-def test_a_classroom_lists_nobody_elses_work(monkeypatch):
-    monkeypatch.setenv("ASSESS_PERSONAL", "")
-    assert "clean.csv" in Visitor("data").upload("clean.csv").open("start").text
-    assert "clean.csv" not in Visitor().text
+def test_a_visitor_sees_nobody_elses_work():
+    Owner("data").upload("clean.csv")
+    assert "unseen_category" in Visitor("data").upload("unseen_category.csv").open("start").text
+    text = Visitor().text
+    assert "You are a visitor" in text and ".csv" not in text
+
+
+def test_a_classroom_tells_its_visitors_their_share_and_when_their_work_goes(monkeypatch):
+    monkeypatch.setenv("ASSESS_CLASS_CODE", "ABCDEF")
+    monkeypatch.setattr(admission, "admitted", lambda: True)
+    day = date.today() + timedelta(30)
+    text = Visitor("samples").click("Compare").open("start").text
+    assert "until 30 days after their last use, up to 200 MB" in text
+    assert f"{day:%b %Y} unless you use it" in text
+    text = Owner("samples").click("Compare").open("start").text
+    assert "until you delete them" in text and "unless you use it" not in text
+
+
+def test_start_says_that_tables_go_to_a_cluster(monkeypatch):
+    assert "Nothing is sent anywhere else" in Owner().text
+    monkeypatch.setattr(background, "warm_up", lambda: None)  # so nothing connects to it
+    monkeypatch.setenv("ASSESS_SCHEDULER", "tcp://127.0.0.1:8786")
+    assert "is sent to the cluster at tcp://127.0.0.1:8786" in (text := Owner().text)
+    assert "Nothing is sent" not in text and "stays on" not in text
+    assert "is sent to a cluster" in (text := Visitor().text) and "8786" not in text
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("Keep it anyway", 2), ("Delete this work", 1)])
+def test_a_full_store_asks(monkeypatch, answer, kept):
+    rows = pd.DataFrame({"x": range(9000), "y": list("ab") * 4500})
+    monkeypatch.setenv("ASSESS_WORK_MB", "0.1")
+    visitor = Owner("data").upload(rows, "old.csv").open("start").click("Start new work")
+    text = visitor.open("data").upload(rows, "new.csv").open("start").text
+    assert "are full" in text and "Nothing was deleted" in text and "old.csv" in text
+    assert "are full" not in visitor.click(answer).text
+    after = restarted(visitor)
+    assert "new.csv" in after.text and after.buttons.count("Open") == kept
+
+
+def test_a_visitor_cannot_go_past_their_share(monkeypatch):
+    monkeypatch.setenv("ASSESS_WORK_MB", "0.01")
+    visitor = Visitor("data").upload("clean.csv")
+    assert "Your share" in visitor.text and "Keep it anyway" not in visitor.buttons
+
+
+def test_visitors_push_nothing_of_the_owners_out_of_memory(monkeypatch):
+    monkeypatch.setenv("ASSESS_WORK_MB", "0")
+    monkeypatch.setattr(visit, "MOST_VISITS", 2)
+    owner = Owner("data").upload("clean.csv")
+    for _ in range(5):
+        visit.keep(Visit())
+    assert len(visit.in_memory()) == 2 and "clean.csv: 120 rows" in owner.open("data").text
+
+
+def test_work_that_another_server_changed_opens_as_it_now_stands():
+    visitor = Owner("data").upload("clean.csv")
+    elsewhere = visitor.visit.copy()
+    elsewhere.saved, elsewhere.uploads["data"][0].name = visitor.visit.saved, "renamed.csv"
+    keeping.save(elsewhere)
+    assert "renamed.csv: 120" in visitor.open("start").click("Open").open("data").text
+    assert visitor.open("start").buttons.count("Open") == 1
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_bytes(b"junk" * 999)])
+@pytest.mark.parametrize("clicks", [True, False])
+def test_open_work_is_saved_again_when_its_file_is_deleted_or_damaged(tmp_path, harm, clicks):
+    visitor = Owner("samples").click("Compare").open("data").upload("clean.csv")
+    harm(tmp_path / "work.sqlite3")
+    visitor.open("data") if clicks else keeping.catch_up()
+    after = restarted(visitor)
+    assert "1 result, 1 file" in after.text
+    assert ("set the file aside" in after.text) == (harm is not Path.unlink)
+    assert "set the file aside" not in Visitor().text
+    if harm is not Path.unlink:
+        assert "set the file aside" not in after.click("Delete the damaged file").text
+    assert "89.0%" in after.click("Open").open("summary").text
+
+
+def test_work_is_saved_once_another_program_lets_go_of_the_file(tmp_path):
+    visitor = Owner("samples").click("Compare").open("data")
+    with closing(sqlite3.connect(tmp_path / "work.sqlite3")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "another program" in visitor.upload("clean.csv").text
+        assert "Run the example" in Owner().buttons
+    keeping.catch_up()
+    assert "1 result, 1 file" in restarted(visitor).text
+
+
+def test_a_result_that_cannot_be_read_stays_in_the_file(tmp_path):
+    def parts():
+        with closing(sqlite3.connect(tmp_path / "work.sqlite3")) as base:
+            return [content for (content,) in base.execute("SELECT content FROM part")]
+
+    after = restarted(Owner("samples").click("Compare"))
+    with closing(sqlite3.connect(tmp_path / "work.sqlite3")) as base, base:
+        base.execute("UPDATE part SET content = ?", [b"from a later release"])
+    text = after.click("Open").open("data").upload("clean.csv").text
+    assert "1 result of this work could not be read" in text
+    assert len(parts()) == 2 and b"from a later release" in parts()
 
 
 def test_a_visit_that_left_memory_returns_to_its_open_tab():
-    visitor = Visitor("data").upload("clean.csv")
+    visitor = Owner("data").upload("clean.csv")
     visit.forget(visitor.visit.id)
     assert "clean.csv: 120 rows" in visitor.open("data").text
 
 
 def test_keeping_can_be_turned_off(monkeypatch, tmp_path):
     monkeypatch.setenv("ASSESS_WORK_MB", "0")
-    assert "not kept" in Visitor("samples").click("Compare").open("start").text
+    assert "not kept" in Owner("samples").click("Compare").open("start").text
     assert not list(tmp_path.iterdir())
 
 
 def test_without_a_disk_the_work_goes_on_and_is_saved_once_there_is_one(monkeypatch, tmp_path):
     (obstacle := tmp_path / "folder").touch()
     monkeypatch.setenv("ASSESS_STORE", str(obstacle))
-    visitor = Visitor("samples").click("Compare").open("summary")
+    visitor = Owner("samples").click("Compare").open("summary")
     assert "cannot keep work" in visitor.text and "89.0%" in visitor.text
     assert str(tmp_path) not in visitor.text
     obstacle.unlink()
     assert "cannot keep work" not in visitor.click("Try again").text
     assert "1 result" in restarted(visitor).text
-
-
-def test_settings_keep_their_types_and_live_objects_are_left_out():
-    plain = {"pair": ("a", 1), "costs": {("a", "b"): 0.5}, "rows": [{"kind": None}], "x": ["dict"]}
-    test_file = Upload("test.csv", b"1,2", earlier=(Choices("old.csv", ("a",), {}),))
-    settings = {**plain, "model": object(), "test file": [test_file]}
-    made = snapshots.snapshot(Visit(settings={"part": settings}))
-    parts = {name: make() for name, make in made.parts.items()}
-    back = snapshots.restored("", "id", made.state, parts).settings["part"]
-    (upload,) = back.pop("test file")
-    assert back == plain
-    assert (upload.content, upload.earlier[0].columns) == (b"1,2", ("a",))
-
-
-def test_work_kept_by_release_1_1_0_opens(tmp_path, monkeypatch):
-    """The file was written by that release, and is never made again."""
-    shutil.copy(Path(__file__).with_name("work-version-1.sqlite3"), tmp_path / "work.sqlite3")
-    monkeypatch.setenv("ASSESS_WORK_DAYS", "36500")
-    imported = Visitor().click("Open").open("summary")
-    assert "86.0% against 67.0%" in imported.choose("Result", "Run 1").text
-    assert "lower is better" in imported.choose("Result", "Run 2").text
-    assert imported.open("data").control("selectbox", "A missing answer").value == 1
-    trained = Visitor().click("Open", 1).open("summary")
-    assert "38.0% against 40.0%" in trained.text and "grouped by “patient”" in trained.text
-    assert "LDA and k-NN (k = 3) · 5-fold cross-validation, grouped" in trained.open("data").text

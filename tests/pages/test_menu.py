@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pages._shared.menu import LEARN, PAGES
+from pages._shared.menu import HIDDEN, LEARN, PAGES
 from tests.pages.visitor import Visitor
 
 
@@ -17,7 +17,7 @@ def way_from(visitor, stem):
 
 
 def test_the_menu_is_short_and_every_page_has_an_entry():
-    assert sum(entry.section != LEARN for entry in PAGES.values()) <= 17
+    assert sum(entry.section not in (LEARN, HIDDEN) for entry in PAGES.values()) <= 17
     assert {path.stem for path in PAGES["start"].path.parent.glob("*.py")} == set(PAGES)
 
 

@@ -1,7 +1,8 @@
 """The Predict page."""
 
 import assess_core as ac
-from assess_core.output.study.store import Store
+from assess_core.storage.links import LinkStore
+from assess_core.storage.settings import Browser
 from pages._shared import runs
 from tests.pages.visitor import Visitor
 
@@ -57,7 +58,7 @@ def test_a_links_visitor_cannot_train(tmp_path, monkeypatch):
     findings = ac.summarize(ac.evaluate("iris", learners="lda", scheme=ac.HoldOut()))
     visitor = Visitor()
     study = ac.Study(findings.result, findings.question)
-    visitor.app.query_params["study"] = Store(tmp_path).add(study, "someone")
+    visitor.app.query_params["study"] = LinkStore(tmp_path, 500).add(study, Browser("someone"))
     visitor.app.run()
     assert "A shared study cannot train" in visitor.open("predict").text
     assert not visitor.app.get("file_uploader")

@@ -1,7 +1,9 @@
 """The list of results, and what a run does to it."""
 
 import gc
+import re
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 
 import assess_core as ac
 from assess_core.experiment.running import forecast
-from pages._shared import history, visit, workspace
+from pages._shared import workspace
 from tests.pages.visitor import Visitor
 
 
@@ -31,12 +33,21 @@ def test_results_are_labelled_by_what_sets_them_apart(ran):
     assert new.startswith("Run 2: seed 7 · ") and old.startswith("Run 1: seed 0 · ")
 
 
-def test_the_oldest_result_is_named_before_it_is_pushed_out(monkeypatch):
-    for module in (visit, history):
-        monkeypatch.setattr(module, "MOST_RESULTS", 2)
+def test_no_result_goes_until_it_is_deleted():
+    def numbers():
+        return [
+            int(re.match(r"Run (\d+)", each)[1])
+            for each in visitor.control("selectbox", "Result").options
+        ]
+
     visitor = Visitor("samples").click("Compare")
-    assert "push out" not in visitor.open("summary").text
-    assert "push out Run 1." in visitor.open("samples").click("Compare").open("summary").text
+    for _ in range(24):
+        visitor.visit.add(replace(visitor.visit.current))
+    visitor.open("summary")
+    assert numbers() == list(range(25, 0, -1))
+    visitor.choose("Result", "Run 2:").click("Delete this result")
+    assert numbers() == [*range(25, 2, -1), 1]
+    assert "24 results" in visitor.open("start").text
 
 
 def test_an_earlier_result_opens_during_a_run_and_stays_open(ran, monkeypatch):

@@ -10,8 +10,9 @@ import streamlit as st
 import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.sections import charts_of
-from assess_core.output.study.store import Store
 from assess_core.output.study.study_file import study_bytes
+from assess_core.storage.links import LinkStore
+from assess_core.storage.settings import Browser
 from pages._shared.shared_study import study_of
 from pages._shared.visit import Entry
 from tests.pages.visitor import Visitor
@@ -22,7 +23,7 @@ BACK = "Back to the author's question"
 @pytest.fixture(autouse=True)
 def store(tmp_path, monkeypatch):
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
-    return Store(tmp_path)
+    return LinkStore(tmp_path, 500)
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +91,7 @@ def test_a_link_carries_the_question_and_the_words_but_no_data_unless_asked(flow
 
 
 def test_a_reader_sees_every_result_page_and_changes_nothing_for_others(flowers, store):
-    token = store.add(ac.Study(flowers, Question()), "someone")
+    token = store.add(ac.Study(flowers, Question()), Browser("someone"))
     reader = following(token)
     assert all(
         "read-only." in text and "changed the" not in text for text in reader.tour().values()
@@ -112,7 +113,7 @@ def test_a_link_can_be_deleted_once_its_result_is_gone_and_then_closes(flowers, 
     assert not tokens(sharing(flowers))
     maker.visit.current = None
     assert "links that you made earlier" in maker.open("share").text
-    assert not tokens(maker.click("Delete the link")) and store.used == 0
+    assert not tokens(maker.click("Delete the link")) and not store.used(maker.visit.browser)
     text = reader.open("roc").text
     assert "leads to no study" in text and "AUC" not in text
 
@@ -124,10 +125,10 @@ def test_a_download_that_was_offered_gives_nothing_once_the_link_is_deleted(
     monkeypatch.setattr(
         st, "download_button", lambda _, make, name, **__: offered.update({name: make})
     )
-    token = store.add(ac.Study(flowers, Question(), "Which flower?"), "someone")
+    token = store.add(ac.Study(flowers, Question(), "Which flower?"), Browser("someone"))
     following(token).open("share")
     assert offered["which-flower-tables.tex"]().startswith(b"% Needs")
-    store.delete(token, "someone")
+    store.delete(token, Browser("someone"))
     for make in offered.values():
         with pytest.raises(ac.AssessError, match="leads to no study"):
             make()

@@ -1,12 +1,15 @@
 """Drives the dashboard through AppTest, by the words on the screen."""
 
 import html
+import json
 import re
+import secrets
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from pages._shared import visit
+from assess_core.storage.settings import Browser
+from pages._shared import snapshots, visit
 
 ROOT = Path(__file__).parents[2]
 RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")
@@ -16,8 +19,10 @@ RESULT_PAGES += ("subgroups",)
 class Visitor:
     INPUTS = ROOT / "tests" / "inputs"
 
-    def __init__(self, page="start"):
-        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120).run()
+    def __init__(self, page="start", *, owner=False):
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        self.app.session_state["browser"] = Browser(secrets.token_urlsafe(32), owner)
+        self.app.run()
         self.open(page)
 
     @property
@@ -38,7 +43,14 @@ class Visitor:
 
     def _ran(self, app):
         assert not app.exception, app.exception[0].stack_trace
+        if "tab" in app.session_state:
+            self._check_that_every_setting_is_in_the_format()
         return self
+
+    def _check_that_every_setting_is_in_the_format(self):
+        with self.visit.lock:
+            kept = json.loads(snapshots.snapshot(self.visit).state)
+            assert kept == {"version": 2, **snapshots.state_of(self.visit, {})}
 
     def open(self, page):
         return self._ran(self.app.switch_page(f"pages/{page}.py").run())

@@ -1,0 +1,1 @@
+"""Who may use the dashboard, and at which address. Light to import."""

@@ -1,0 +1,1 @@
+"""What the dashboard keeps on the disk: work and links. Each belongs to someone."""
