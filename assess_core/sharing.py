@@ -15,7 +15,8 @@ from assess_core.output.files import replacing, write_file
 from assess_core.output.report.html import report_bytes
 from assess_core.output.sections import exports_of
 from assess_core.output.study import study_file
-from assess_core.output.study.privacy import without_data
+from assess_core.output.study.contents import Keep
+from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import Study
 
 Shareable = Study | Answer | Result | Prediction
@@ -49,6 +50,7 @@ def save_study(
     title: str | None = None,
     notes: str | None = None,
     with_data: bool = True,
+    keep_columns: Keep = (),
 ) -> None:
     """Save a result as a study file, from which new questions can be asked without refitting.
 
@@ -60,7 +62,11 @@ def save_study(
         By custom it ends in ``.assess``. A file already there is replaced whole, or not at all.
     title, notes : str, optional
     with_data : bool
-        False leaves out the input columns and whatever quotes them. No number changes.
+        True keeps the columns that the result uses: the learners' inputs, the models' columns and
+        those of `by`. False keeps none, and replaces a marker's values by their ranks. No score or
+        verdict changes.
+    keep_columns : column names or True, optional
+        Keep these too, such as an ID or a column for later subgroups. True keeps every column.
 
     Examples
     --------
@@ -71,9 +77,9 @@ def save_study(
     >>> ac.open_study(path).findings.to_dict()["metric"]
     'f1'
     """
-    study = _study(results, title, notes)
+    study = outgoing(_study(results, title, notes), with_data=with_data, keep=keep_columns)
     with replacing(path) as stream:
-        study_file.write_study(study if with_data else without_data(study), stream)
+        study_file.write_study(study, stream)
 
 
 def open_study(path: str | Path) -> Study:
@@ -98,6 +104,7 @@ def write_report(
     title: str | None = None,
     notes: str | None = None,
     with_data: bool = False,
+    keep_columns: Keep = (),
 ) -> None:
     """Write one HTML file that opens offline: a summary, the evidence and the methods.
 
@@ -111,7 +118,8 @@ def write_report(
     >>> "<h1>Rules</h1>" in path.read_text(encoding="utf-8")
     True
     """
-    write_file(path, report_bytes(_study(results, title, notes), with_data=with_data))
+    study = _study(results, title, notes)
+    write_file(path, report_bytes(study, with_data=with_data, keep=keep_columns))
 
 
 def write_script(results: Shareable, path: str | Path) -> None:
@@ -133,7 +141,12 @@ def write_script(results: Shareable, path: str | Path) -> None:
 
 
 def write_tables(
-    results: Shareable, path: str | Path, *, only: str | Sequence[str] = (), with_data: bool = False
+    results: Shareable,
+    path: str | Path,
+    *,
+    only: str | Sequence[str] = (),
+    with_data: bool = False,
+    keep_columns: Keep = (),
 ) -> None:
     """Write tables as Excel (``.xlsx``), LaTeX (``.tex``) or CSV (``.csv``; several, ``.zip``).
 
@@ -149,7 +162,9 @@ def write_tables(
     with_data : bool
         Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),
         ``differences``, ``all_wrong`` and ``odds_ratios``. Naming one does too. Without it, the
-        cells that a note quotes are hidden.
+        other tables hide the cells that a note quotes, and give ranks for a marker's values.
+    keep_columns : column names or True, optional
+        As for `save_study`: those tables hold only the columns that the result uses, and these.
 
     Examples
     --------
@@ -162,4 +177,5 @@ def write_tables(
     """
     keys = [only] if isinstance(only, str) else list(dict.fromkeys(only))
     chosen = format_for(path, len(keys))
-    write_file(path, chosen.content(exports_of(_study(results), keys, with_data=with_data)))
+    tables = exports_of(_study(results), keys, with_data=with_data, keep=keep_columns)
+    write_file(path, chosen.content(tables))

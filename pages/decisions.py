@@ -20,10 +20,11 @@ findings, choices = curves.for_one_class(page.found), sections.choices()
 
 
 def download(key: str, view: View) -> None:
+    """As it is on the screen, so a marker's cut-offs are in its own units."""
     name = f"{file_stem(view.study.heading)}-{key}.csv"
     st.download_button(
         "Download this table",
-        lambda: format_for(name, 1).content(exports_of(view.study, [key])),
+        lambda: format_for(name, 1).content(exports_of(view.study, [key], with_data=True)),
         name,
         on_click="ignore",
         icon=":material/download:",

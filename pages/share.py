@@ -11,10 +11,11 @@ from assess_core.output.charts.base import IMAGE_FORMATS, on_paper, saving_confi
 from assess_core.output.exports.script import script_text
 from assess_core.output.exports.table_files import FORMATS, overlong_cell
 from assess_core.output.report.html import report_bytes
-from assess_core.output.sections import charts_of, exports_of
+from assess_core.output.sections import charts_of, data_table_keys, exports_of
 from assess_core.output.sections.methods import methods_text
 from assess_core.output.study import compact
-from assess_core.output.study.privacy import without_data
+from assess_core.output.study.contents import Contents, has_values
+from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.store import Link, Store
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
 from assess_core.output.study.study_file import SUFFIX, check_size, study_bytes
@@ -46,17 +47,55 @@ def as_it_stands() -> Study:
     return shared_study.study_of(entry)
 
 
-def data_tick(label: str, name: str, default: bool = False) -> bool:
+def choice_for(name: str) -> dict[str, Any]:
+    """What the report, the file or the link is to hold. Only the file starts with the data."""
+    with_data = store.get(f"{name} data", name == "file")
+    return {"with_data": with_data, "keep": store.get(f"{name} columns", []) if with_data else []}
+
+
+def data_tick(label: str, name: str) -> bool:
     help_text = (
-        "Without it, nothing of your table goes out but the names of its columns and classes, and "
-        "each row's class and predictions. Subgroups count as data; no other result changes."
+        "The data are the columns that the result uses, and any that you add. Without them there "
+        "are no named subgroups, and a measurement that serves as a score goes out as ranks. No "
+        "verdict changes."
     )
-    return study.has_data and widgets.tick(label, store, name, default, help=help_text)
+    ticked = choice_for(name)["with_data"]
+    return has_values(study) and widgets.tick(label, store, f"{name} data", ticked, help=help_text)
+
+
+def more_columns(name: str) -> list[str]:
+    """Of those that the result does not use, the ones that the user adds."""
+    if not (unused := Contents.of(study, with_data=True).left_out):
+        return []
+    return widgets.several(
+        "Add columns that are left out", unused, store, f"{name} columns", placeholder="None",
+        help="Such as an ID to find a row by, or a column for subgroups later on.",
+    )  # fmt: skip
+
+
+def rows_choice(name: str) -> list[str]:
+    """For a report or a table that lists rows."""
+    keep = more_columns(name)
+    ui.say(Contents.of(study, with_data=True, keep=keep).of_columns, "small")
+    return keep
+
+
+def contents_choice(label: str, name: str) -> None:
+    """What a study file or a link will hold: in a line, and in full behind it."""
+    with_data, line = data_tick(label, name), st.container()
+    with st.expander(f"What the {name} holds"):
+        if with_data:
+            more_columns(name)
+        contents = Contents.of(study, **choice_for(name))
+        for each in contents.details:
+            ui.say(each, "small")
+    with line:
+        ui.say(contents.summary, "detail")
 
 
 def report() -> None:
     def make() -> bytes:
-        return report_bytes(as_it_stands(), with_data=store.get("report data", False))
+        return report_bytes(as_it_stands(), **choice_for("report"))
 
     st.subheader("A report")
     ui.say(
@@ -64,21 +103,21 @@ def report() -> None:
         "browser, offline."
     )
     label = "Name the subgroups, and show" if study.question.by else "Show"
-    data_tick(f"{label} the first rows of the data", "report data")
+    if data_tick(f"{label} the first rows of the data", "report"):
+        rows_choice("report")
     download("Download the report", make, "-report.html", type="primary")
 
 
 def study_file() -> None:
     def make() -> bytes:
-        latest = as_it_stands()
-        return study_bytes(latest if store.get("file data", True) else without_data(latest))
+        return study_bytes(outgoing(as_it_stands(), **choice_for("file")))
 
     st.subheader("A study file")
     ui.say(
         "Keep the result. Open it from the Start page later, and ask new questions without "
         "running again."
     )
-    data_tick("Keep the data in the file", "file data", True)
+    contents_choice("Keep the data in the file", "file")
     with ui.mendable():
         check_size(study)
         download("Download the study", make, SUFFIX, mime="application/zip")
@@ -104,7 +143,7 @@ def link_panel() -> None:
         f"Opens these results, read-only and with no password. {network.reach()} For anyone "
         "else, send the report or the study file."
     )
-    with_data = data_tick("Let visitors see and download the data", "link data")
+    contents_choice("Let visitors see and download the data", "link")
     linked = study
     if (small := compact.without_scores(study)) and not widgets.tick(
         f"Include every class's scores (up to {compact.scores_mb(study):,.0f} MB)", store,
@@ -114,7 +153,7 @@ def link_panel() -> None:
         linked = small
     if st.button("Make a link", icon=":material/link:"):
         with ui.mendable():
-            links.add(linked if with_data else without_data(linked), maker)
+            links.add(outgoing(linked, **choice_for("link")), maker)
     for link in links.links_of(maker):
         one_link(links, link)
     st.caption(
@@ -125,20 +164,30 @@ def link_panel() -> None:
 
 
 def table_panel() -> None:
-    every = exports_of(study, with_data=True)
-    with_data = study.has_data and widgets.tick(
+    every = exports_of(study, with_data=True, keep=True)
+    with_data = has_values(study) and widgets.tick(
         "Let the tables hold cells of the data", store, "table data",
-        help="Without it, notes quote no cell, and a table of rows or categories goes out only if "
-        "you choose it by name. Subgroups keep their names.",
+        help="Without it, notes quote no cell, a measurement that serves as a score goes out as "
+        "ranks, and a table of rows or categories goes out only if you choose it by name. "
+        "Subgroups keep their names.",
     )  # fmt: skip
     titles = {"": "All tables", **{each.key: each.title for each in every}}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
         key = widgets.select("Table", titles, store, "table", width=260)
-        chosen = exports_of(study, [key] if key else [], with_data=with_data)
+    keep = rows_choice("table") if (key in data_table_keys() if key else with_data) else []
+    if (
+        not with_data
+        and (ranks := Contents.of(study, with_data=False).of_ranks)
+        and key not in data_table_keys()
+    ):
+        ui.say(ranks, "small")
+    with row:
+        chosen = exports_of(study, [key] if key else [], with_data=with_data, keep=keep)
         formats = [FORMATS[suffix] for suffix in (".xlsx", ".csv" if key else ".zip", ".tex")]
         excel, overlong = formats[0], ""
         if key and excel.holds(chosen[0]):
-            shown = study.result, study.question, study.scored, key, with_data
+            shown = study.result, study.question, study.scored, key, with_data, tuple(keep)
             overlong = owner.cache.get("overlong", shown, lambda: overlong_cell(chosen[0].frame()))
         for each in formats:
             refused = bool(key and not each.holds(chosen[0])) or bool(overlong and each is excel)

@@ -46,6 +46,7 @@ def predict_command(train: str, new: str, learners: tuple[str, ...], **options: 
     options |= _FIXED
     output, reading = Output(options), read_options(options)
     (plan,) = plans_of((train,), learners, options, output.question, reading)
+    output.check_plans([plan])
     final = final_plan(plan, plan.learners[0].name, new, reading)
     check_rows(final, chosen)
     evaluation, scored = run_plans([plan, final], options["workers"], options["scheduler"])

@@ -13,6 +13,7 @@ from assess_core.cli.options import question_changes, question_flags, together
 from assess_core.cli.saving import Saving, saving_flags
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
+from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
 from assess_core.findings.summary import check_subgroups
 from assess_core.output.sections import Part, parts_of
@@ -90,6 +91,11 @@ class Output:
     def only_reports_rule(self) -> bool:
         return self._use_threshold is False
 
+    def check_plans(self, plans: Sequence[Plan]) -> None:
+        """Refuse a column to keep that no table has, so that a slip costs no run."""
+        tables = (each.dataset for each in plans)
+        self._saving.check_columns([n for each in tables for n in (*each.frame, each.target)])
+
     def deliver(self, result: Result, shuffles: Sequence[Evaluation] = ()) -> None:
         self.show(Study(result, self.question, shuffles=tuple(shuffles)))
 
@@ -111,6 +117,5 @@ class Output:
         try:
             self._saving.write(study)
         finally:  # a full disk must not cost the result
-            # What is saved is printed, and subgroups too, which a file without the data lacks.
-            shown = study if study.question.by else self._saving.as_saved(study)
+            shown = self._saving.as_printed(study)
             click.echo(_json(shown) if self._as_json else _text(shown, page))

@@ -1,5 +1,6 @@
 """The flags that write files: the report, the study, the script and the tables."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 import click
 
 from assess_core import predicting, sharing
+from assess_core.cli import choices
 from assess_core.cli.options import together
 from assess_core.errors import AssessError
 from assess_core.output.exports.table_files import format_for
 from assess_core.output.files import check_not_read, check_writable, same_file
-from assess_core.output.sections import table_keys
+from assess_core.output.sections import data_table_keys, table_keys
+from assess_core.output.study.contents import Contents, Keep, named_columns, wanted_columns
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study, check_words
 
@@ -42,8 +45,17 @@ saving_flags = together(
         click.option(
             "--with-data/--without-data",
             default=None,
-            help="Whether the files hold the data. By default only the study does.",
+            help="Whether the files hold the columns that the result uses, and a marker's values "
+            "rather than their ranks. By default only the study does.",
         ),
+        click.option(
+            "--keep-column",
+            "keep_columns",
+            metavar="COL",
+            multiple=True,
+            help="A column that the result does not use, to keep in the files that hold data.",
+        ),
+        click.option("--keep-all-columns", is_flag=True, help="Keep every column in those files."),
     )
 )
 
@@ -63,6 +75,13 @@ class Saving:
         words = {name: options.pop(name) for name in ("title", "notes")}
         self._words = {name: text for name, text in words.items() if text is not None}
         self._with_data, self._only = options.pop("with_data"), options.pop("only_tables")
+        named = options.pop("keep_columns")
+        self._keep: Keep = options.pop("keep_all_columns") or named
+        if self._keep and not any(map(self._holds_data, self._paths)):
+            raise AssessError(
+                "None of these files holds data, so no column can be kept. Use --save, or "
+                "--with-data with --report or --tables."
+            )
         check_words(words["title"] or "", words["notes"] or "")
         if "tables" in self._paths:
             format_for(self._paths["tables"], len(set(self._only)))
@@ -79,24 +98,53 @@ class Saving:
             if same_file(places[a], places[b]):
                 raise AssessError(f"--{a} and --{b} name the same file. Give each its own.")
 
+    def _holds_data(self, flag: str) -> bool:
+        if self._with_data is None:
+            return flag == "save" or (flag == "tables" and bool(data_table_keys() & {*self._only}))
+        return self._with_data and flag in ("save", "report", "tables")
+
+    def check_columns(self, columns: Sequence[str]) -> None:
+        named_columns(self._keep, columns)
+
     def prepare(self, study: Study) -> Study:
         return replace(study, **self._words)
 
-    def as_saved(self, study: Study) -> Study:
-        return without_data(study) if self._with_data is False else study
+    def as_printed(self, study: Study) -> Study:
+        """Without the data, the subgroups that were asked for are printed all the same."""
+        if self._with_data is False:
+            return without_data(study, but=list(wanted_columns(study)))
+        return study
+
+    def _contents(self, study: Study, flag: str) -> str:
+        """What a file holds of the table. Of a report or tables, only if there is any to tell."""
+        with_data = self._holds_data(flag)
+        contents = Contents.of(study, with_data=with_data, keep=self._keep)
+        said = contents.summary if flag == "save" else contents.of_columns
+        if with_data and contents.left_out:
+            return f"{said} (See --keep-column.)"
+        if flag == "tables" and contents.ranked and self._with_data is None and not with_data:
+            return f"{contents.of_ranks} (See --with-data.)"
+        return said if flag == "save" or (with_data and contents.columns) else ""
 
     def write(self, study: Study) -> None:
-        saved = self.as_saved(study)
+        saved = without_data(study) if self._with_data is False and self._paths else study
         for flag, path in self._paths.items():
+            keep, contents = (
+                self._keep if self._holds_data(flag) else (),
+                self._contents(study, flag),
+            )
+            chosen: dict[str, Any] = {"with_data": bool(self._with_data), "keep_columns": keep}
             if flag == "out":
                 assert study.prediction is not None
                 predicting.write_predictions(study.prediction, path)
             elif flag == "save":
-                sharing.save_study(saved, path)
+                sharing.save_study(saved, path, keep_columns=keep)
             elif flag == "script":
                 sharing.write_script(saved, path)
             elif flag == "report":
-                sharing.write_report(study, path, with_data=bool(self._with_data))
+                sharing.write_report(study, path, **chosen)
             else:
-                sharing.write_tables(saved, path, only=self._only, with_data=bool(self._with_data))
+                sharing.write_tables(saved, path, only=self._only, **chosen)
             click.echo(f"Wrote {click.format_filename(path)}", err=True)
+            if contents:
+                click.echo(f"  {choices.printable(contents)}", err=True)

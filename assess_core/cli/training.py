@@ -255,6 +255,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
     """Train and validate learners on a file or a bundled data set; on several, rank them."""
     output, reading = Output(options), read_options(options)
     plans = plans_of(data, learners, options, output.question, reading)
+    output.check_plans(plans)
     count = len(plans[0].learners)
     if len(data) > 1 < count and (few := too_few_data_sets(len(data), count, output.question)):
         click.echo(few.text, err=True)

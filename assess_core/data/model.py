@@ -166,6 +166,7 @@ class ModelOutput:
     probabilities: bool
     lone_score: bool = False  # the table gave one column of scores, and no class for it
     lower_for: tuple[str, ...] = ()  # the classes that low values of a marker point to
+    columns: tuple[str, ...] = ()  # those that it was read from
 
 
 @dataclass(frozen=True, eq=False)

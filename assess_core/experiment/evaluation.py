@@ -112,6 +112,15 @@ class Input:
     alike: tuple[str, ...] = ()  # the inputs that say much the same; sought with importance only
 
 
+@dataclass(frozen=True)
+class Landmark:
+    """A cut-off that is still known in a marker's own units, once its values are ranks."""
+
+    label: str  # the class that it calls
+    score: float  # on the scale of that class's ranks
+    value: float
+
+
 @dataclass(frozen=True, eq=False)
 class LearnerResult(_ReadOnly):
     """One learner's held-out output, in the order of `Evaluation.rows`."""
@@ -140,6 +149,20 @@ class LearnerResult(_ReadOnly):
     explanation: Explanation | None = None
     # With a test file: each training row's scores from a model that was fitted without it.
     training_scores: Floats | None = None
+    columns: tuple[str, ...] = ()  # those of the table that it learnt from, or was read from
+    ranked: bool = False  # its scores were replaced by their ranks
+    landmarks: tuple[Landmark, ...] = ()
+
+    @property
+    def is_marker(self) -> bool:
+        """Whether its scores may be a column of the table, or a multiple of one."""
+        bare = self.scores is not None and not self.probabilities
+        return bare and (self.spec is None or len(self.columns) == 1)
+
+    @property
+    def holds_values(self) -> bool:
+        """Whether its scores count as data."""
+        return self.is_marker and not self.ranked
 
     @property
     def nbytes(self) -> int:
@@ -181,6 +204,7 @@ class Evaluation(_ReadOnly):
     inputs: tuple[Input, ...] = ()  # of the features, where they were trained on here
     plan: Any = None  # the Plan that made it, to train a final model; a study file lacks it
     many_classes: bool = False  # it is a subset of rows that have more than two classes
+    unsaved_columns: tuple[str, ...] = ()  # those that `data` lost on saving, as they were unused
 
     def __repr__(self) -> str:
         names = ", ".join(learner.name for learner in self.learners)

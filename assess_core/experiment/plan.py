@@ -215,7 +215,11 @@ class Plan:
     def evaluation(self, results: Sequence[LearnerResult]) -> Evaluation:
         """With one result for each learner, in their order."""
         data, splits = self.dataset, self.splits
-        named = [replace(r, name=each.name) for r, each in zip(results, self.learners, strict=True)]
+        inputs = data.features.columns
+        named = [
+            replace(r, name=e.name, columns=tuple(e.columns.among(inputs) if e.columns else inputs))
+            for r, e in zip(results, self.learners, strict=True)
+        ]
         failures = {r: f"{r.name} failed: {r.failure}." for r in named if r.failure}
         if len(failures) == len(named):
             raise AssessError(

@@ -12,9 +12,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from assess_core.data.phrases import quote
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
+from assess_core.findings.ladder import Scale, ladder_of
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.kinds import estimate_of
 from assess_core.findings.metrics.sample import Cut, ValidationSample, predicted_at, validation_of
@@ -39,6 +41,7 @@ class Cutoff(Cut):
     rule: Rule | None = field(default=None, kw_only=True)
     stakes: Stakes | None = field(default=None, kw_only=True)
     asked: bool = field(default=True, kw_only=True)  # False for the 0.5 of a bare probability
+    typed: float | None = field(default=None, kw_only=True)
 
     @property
     def label(self) -> str:
@@ -50,25 +53,54 @@ class Cutoff(Cut):
         return self.label in self.scored.learner.lower_for
 
     @property
+    def _stated(self) -> float | None:
+        """A marker's value as it was typed, or as it was noted before ranks took its place."""
+        learner = self.scored.learner
+        if self.typed is not None and learner.is_marker:
+            return self.typed
+        noted = {(each.label, each.score): each.value for each in learner.landmarks}
+        return noted.get((self.label, self.threshold))
+
+    @property
+    def is_rank(self) -> bool:
+        """Whether `value` is a rank, since the marker's own units were left out with the data."""
+        return self.scored.learner.ranked and self._stated is None
+
+    @property
     def value(self) -> float:
+        if self._stated is not None:
+            return self._stated
         return float(own_units(self.scored.learner, self.label, self.threshold))
+
+    @property
+    def scale(self) -> Scale:
+        return scale_of(self.scored, self.positive)
 
     @property
     def chosen_on(self) -> ValidationSample:
         return self.training or self.scored
 
     @property
-    def shown(self) -> str:
-        """The value, with digits enough to call the same rows."""
+    def rounded(self) -> float:
+        """The value, with digits enough to call the same rows. A marker's avoids the rows' own."""
+        if self._stated is not None:
+            return float(f"{self._stated:.15g}")
         points, learner = self.scored.ranking(self.positive).sweep, self.scored.learner
         place, exact = points.at(self.threshold), Decimal(repr(self.value))
         for digits, rounding in product(
             range(4, 18), (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)
         ):
             short = float(Context(digits, rounding).plus(exact))
-            if points.at(own_units(learner, self.label, short)) == place:
-                return wording.threshold(short, digits)
-        return wording.threshold(self.value)
+            score = own_units(learner, self.label, short)
+            of_a_row = learner.is_marker and score == points.thresholds[place] != self.threshold
+            if points.at(score) == place and not of_a_row:
+                return short
+        return self.value
+
+    @property
+    def shown(self) -> str:
+        number = wording.in_full(self.rounded)
+        return f"rank {number}" if self.is_rank else number
 
     @property
     def side(self) -> str:
@@ -105,6 +137,13 @@ def own_units(learner: LearnerResult, label: str, score: float) -> float:
     return int(learner.probabilities) - score + 0.0 if label in learner.lower_for else score
 
 
+def scale_of(sample: ValidationSample, positive: int) -> Scale:
+    """The one on which a rule chooses. For a marker, only the order of the values counts."""
+    if not sample.learner.is_marker:
+        return Scale()
+    return sample.cache.get("ladder", positive, lambda: ladder_of(sample.learner, positive))
+
+
 def dealt_parts(sample: ValidationSample, positive: int) -> Ints:
     """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
     evaluation = sample.evaluation
@@ -122,7 +161,8 @@ def dealt_parts(sample: ValidationSample, positive: int) -> Ints:
 
 
 def _cross_fitted(sample: ValidationSample, positive: int, rule: Rule, stakes: Stakes) -> Floats:
-    is_positive, scores = sample.truth == positive, sample.scores_for(positive)
+    scale = scale_of(sample, positive)
+    is_positive, scores = sample.truth == positive, scale.steps(sample.scores_for(positive))
     parts, by_row = dealt_parts(sample, positive), np.empty(len(scores))
     repeat = sample.evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
     for part in np.unique(parts):
@@ -133,7 +173,7 @@ def _cross_fitted(sample: ValidationSample, positive: int, rule: Rule, stakes: S
                 "Choosing a threshold needs rows from two or more groups.", setting="best_threshold"
             )
         by_row[judged] = rule.threshold(roc.sweep(is_positive[choosing], scores[choosing]), stakes)
-    return by_row
+    return scale.threshold(by_row)
 
 
 def _training_sample(sample: ValidationSample) -> ValidationSample | None:
@@ -183,11 +223,12 @@ def _chosen(sample: ValidationSample, question: Question, positive: int, rule: R
     )
 
     def search() -> Cutoff:
-        best = rule.threshold(choosing.ranking(positive).sweep, stakes)
+        scale, points = scale_of(sample, positive), choosing.ranking(positive).sweep
+        step = rule.threshold(replace(points, thresholds=scale.steps(points.thresholds)), stakes)
         crossed = rule.sees_truth and not training
         return Cutoff(
             positive,
-            best,
+            float(scale.threshold(step)),
             _cross_fitted(sample, positive, rule, stakes) if crossed else None,
             budget=rule.count(sample.size) is not None,
             scored=sample,
@@ -199,6 +240,20 @@ def _chosen(sample: ValidationSample, question: Question, positive: int, rule: R
     return sample.cache.get(("cut-off", rule.title), (positive, rule, stakes), search)
 
 
+def _typed_score(learner: LearnerResult, label: str, typed: float) -> float:
+    if not learner.ranked:
+        return own_units(learner, label, typed)
+    for each in learner.landmarks:
+        if (each.label, each.value) == (label, typed):
+            return each.score
+    raise AssessError(
+        f"The values of {quote(learner.name)} were left out with the data, and only their ranks "
+        f"are here, so a threshold of {wording.in_full(typed)} cannot be applied. Choose the "
+        "cut-off by a rule, or use a study that was saved with its data.",
+        setting="threshold",
+    )
+
+
 def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult) -> Cutoff | None:
     """None leaves the model's own predictions as they are.
 
@@ -208,8 +263,8 @@ def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult
         return None
     positive, sample = question.cutoff_class(evaluation), validation_of(evaluation).sample(learner)
     if (typed := question.asked_threshold(learner.name)) is not None:
-        threshold = own_units(learner, evaluation.classes[positive], typed)
-        return Cutoff(positive, threshold, scored=sample)
+        threshold = _typed_score(learner, evaluation.classes[positive], typed)
+        return Cutoff(positive, threshold, scored=sample, typed=typed)
     if question.rule:
         return _chosen(sample, question, positive, question.rule)
     if learner.probabilities and question.threshold_probability:
@@ -220,7 +275,7 @@ def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult
 
 
 def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
-    """The thresholds that each rule would choose on other samples like this one.
+    """The steps on its scale that each rule would choose on other samples like this one.
 
     It is the Poisson bootstrap, on blocks of rows. Models on the same rows share the draws.
     """
@@ -229,7 +284,8 @@ def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
     units = sample.rows if clusters is None else clusters[sample.rows]
     units = np.unique(units, return_inverse=True)[1]
     # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
-    totals = np.bincount(units, sum(each.chosen_on.scores_for(positive) for each in cutoffs))
+    steps = (each.scale.steps(each.chosen_on.scores_for(positive)) for each in cutoffs)
+    totals = np.bincount(units, sum(steps))
     order = np.lexsort((totals, np.bincount(units, sample.truth == positive)))
     blocks = (rng.permutation(len(order))[np.argsort(order)] % _BLOCKS)[units]
     listed = max(len(order) / sample.size, 1)  # uploaded repeats may list each row many times
@@ -244,14 +300,15 @@ def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
         cells = (blocks * 2 + (sample.truth != positive)) * len(candidates) + places
         table = np.bincount(cells, minlength=_BLOCKS * 2 * len(candidates)).reshape(_BLOCKS, -1)
         drawn = (weights @ table).reshape(_DRAWS, 2, -1).cumsum(-1)
-        sweeps = (roc.Sweep(candidates, *counts) for counts in drawn)
+        steps = cutoff.scale.steps(candidates)
+        sweeps = (roc.Sweep(steps, *counts) for counts in drawn)
         return np.array([cutoff.rule.threshold(each, cutoff.stakes) for each in sweeps])
 
     return list(map(of, cutoffs))
 
 
-def _values_at(estimate: Estimate, cutoff: Cutoff, thresholds: Floats) -> Floats:
-    """The estimate's metric at each threshold, interpolated between a few of them."""
+def _values_at(estimate: Estimate, cutoff: Cutoff, steps: Floats) -> Floats:
+    """The estimate's metric at each step, interpolated between a few of them."""
     validation, learner = validation_of(estimate.sample.evaluation), estimate.sample.learner
 
     def at(threshold: float) -> float:
@@ -260,10 +317,10 @@ def _values_at(estimate: Estimate, cutoff: Cutoff, thresholds: Floats) -> Floats
         )
         return estimate_of(METRICS[estimate.metric.key], sample, estimate.scoring).value
 
-    knots = np.unique(np.quantile(thresholds, _KNOTS, method="nearest"))
-    values = np.array([at(knot) for knot in knots])
+    knots = np.unique(np.quantile(steps, _KNOTS, method="nearest"))
+    values = np.array([at(knot) for knot in cutoff.scale.threshold(knots)])
     known = ~np.isnan(values)
-    return np.interp(thresholds, knots[known], values[known]) if known.any() else 0 * thresholds
+    return np.interp(steps, knots[known], values[known]) if known.any() else 0 * steps
 
 
 def choice_error(pair: Sequence[tuple[Estimate, Cutoff | None]]) -> float:

@@ -175,6 +175,13 @@ def _column(evaluation: Evaluation, wanted: str) -> str:
             "a study that includes its data, to see this.",
             setting="by",
         )
+    if not lookup(wanted, columns_of(evaluation)) and lookup(wanted, evaluation.unsaved_columns):
+        raise AssessError(
+            f"The column {quote(wanted)} was left out of this study, since the saved result did "
+            "not use it. Run again on the table. To keep the column in a study, add it on the "
+            "Share page or with --keep-column.",
+            setting="by",
+        )
     # Before version 2 of the study file, a trained result kept its inputs alone.
     inputs_alone = tuple(evaluation.data.columns) == evaluation.features
     remedy = " If an older study left it out, run again to see this."

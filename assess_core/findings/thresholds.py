@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from assess_core.errors import AssessError
 from assess_core.findings import wording
 from assess_core.findings.cutoffs import Cutoff, own_units, redrawn
@@ -31,11 +29,14 @@ class BestThreshold:
         With each row judged by a threshold chosen without it; and on the rows that chose it.
     text : str
     low, high : float
-        The range in which the threshold would fall on other samples like this one.
+        The range in which the threshold would fall on other samples like this one. None where a
+        study without the data knows the threshold's units, but not those of this range.
     lower : bool
         Whether rows are positive at or below the threshold, rather than at or above it.
     shortfall : str
         Why the rule's aim cannot be met, if it cannot.
+    is_rank : bool
+        Whether the threshold and its range are ranks, as a marker's values were left out.
     """
 
     learner: str
@@ -49,6 +50,7 @@ class BestThreshold:
     high: float | None = None
     lower: bool = False
     shortfall: str = ""
+    is_rank: bool = False
 
 
 def about_cutoff(findings: Findings) -> Findings:
@@ -88,6 +90,23 @@ def _text(
             f"like {wording.score(main, apparent[main.key].value)}."
         )
     return " ".join(filter(None, [cutoff.text, cutoff.shortfall, scores]))
+
+
+def _range(cutoff: Cutoff, confidence: float) -> tuple[float | None, float | None]:
+    assert cutoff.rule is not None
+    draws = cutoff.chosen_on.cache.get(
+        ("redrawn", cutoff.rule.title), cutoff, lambda: redrawn([cutoff])[0]
+    )
+    found = percentile_interval(draws, confidence)
+    scores = [*cutoff.scale.threshold([found.low, found.high]).tolist(), cutoff.threshold]
+    ends = [replace(cutoff, threshold=score) for score in (min(scores), max(scores))]
+    if cutoff.is_rank:
+        values = [own_units(cutoff.scored.learner, cutoff.label, end.threshold) for end in ends]
+    elif any(end.is_rank for end in ends):
+        return None, None
+    else:
+        values = [end.value for end in ends]
+    return min(values), max(values)
 
 
 def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> BestThreshold:
@@ -140,9 +159,6 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     keys = dict.fromkeys((main.key, *_TOLD))
     honest = {key: asked.score(result, key) for key in keys}
     apparent = {key: in_hand.score(self_fitted, key) for key in keys}
-    draws = cache.get(("redrawn", slot), cutoff, lambda: redrawn([cutoff])[0])
-    found = percentile_interval(draws, asked.question.confidence)
-    ends = [own_units(result, cutoff.label, t) for t in (found.low, found.high, cutoff.threshold)]
     return BestThreshold(
         learner,
         cutoff.rule.key,
@@ -151,8 +167,8 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
         honest,
         apparent,
         _text(asked, cutoff, [METRICS[key] for key in keys], apparent),
-        float(np.min(ends)),
-        float(np.max(ends)),
+        *_range(cutoff, asked.question.confidence),
         cutoff.lower,
         cutoff.shortfall,
+        cutoff.is_rank,
     )

@@ -1,6 +1,7 @@
 """Numbers as people read them. Pages, reports and the command all print through these."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from math import floor, isnan, log10
 
 from assess_core.data import phrases
@@ -48,6 +49,11 @@ def level(confidence: float) -> str:
 
 def threshold(score: float, digits: int = 4) -> str:
     return f"{float(f'{score:.{digits}g}'):,.{max(digits, 10)}g}".replace("-", "−")
+
+
+def in_full(score: float) -> str:
+    """With all the digits that it has."""
+    return threshold(score, len(Decimal(repr(score)).normalize().as_tuple().digits))
 
 
 def significance(confidence: float) -> str:

@@ -48,11 +48,12 @@ class PointTable:
 
     def full(self, found: Findings, names: Iterable[str]) -> pd.DataFrame:
         rows = (
-            [name, cutoff.label, cutoff.side, cutoff.value]
+            [name, cutoff.label, side, cutoff.value]
             + [number for s in self._scores(point) for number in (s.value, s.low, s.high)]
             for name in names
             for point in self.points(found, name)
             for cutoff in [point.cutoff]
+            for side in [f"{cutoff.side} rank" if cutoff.is_rank else cutoff.side]
         )
         titles = (title + end for title in self._titles(found) for end in ("", ": low", ": high"))
         return frame(rows, "Learner", "Positive class", "Called", self.first, *titles)

@@ -181,4 +181,4 @@ def model_output(
     # A marker keeps its own units for either class, where a probability has one for each.
     marker = is_lower or (len(model.scores) == 1 and not probabilities)
     lower_for = tuple(label for label in classes if marker and label not in model.scores)
-    return ModelOutput(model.name, predicted, scores, probabilities, lone, lower_for)
+    return ModelOutput(model.name, predicted, scores, probabilities, lone, lower_for, model.columns)

@@ -140,7 +140,10 @@ def thresholds(found: Sequence[BestThreshold]) -> pd.DataFrame:
         for key, s in best.honest.items()
     ]
     names = ["Learner", "Positive class", "Threshold", "Metric", "To expect", "Low", "High"]
-    return pd.DataFrame(rows, columns=[*names, "On the rows that chose it"])
+    table = pd.DataFrame(rows, columns=[*names, "On the rows that chose it"])
+    if ranked := [best.learner for best in found if best.is_rank]:
+        table["Threshold is a rank"] = np.where(table["Learner"].isin(ranked), "yes", "no")
+    return table
 
 
 def predictions(found: Findings) -> pd.DataFrame:
@@ -167,7 +170,8 @@ def predictions(found: Findings) -> pd.DataFrame:
                 (f"{learner.name}: predicted", pd.Categorical.from_codes(codes, answers))
             )
         if learner.scores is not None:
-            word_of = "probability of" if learner.probabilities else "score for"
+            word_of = "rank for" if learner.ranked else "score for"
+            word_of = "probability of" if learner.probabilities else word_of
             lone = learner.lone_score or learner.scores.ndim == 1
             labels = [classes[positive]] if lone else classes
             scores = np.full((size, len(labels)), np.nan)

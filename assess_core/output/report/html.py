@@ -16,7 +16,8 @@ from assess_core.output.charts.base import on_paper, saving_config
 from assess_core.output.sections import Part, context, methods, notes, parts_of, summary
 from assess_core.output.sections.blocks import Chart, Table, Text
 from assess_core.output.sections.section import REPORT
-from assess_core.output.study.privacy import without_data
+from assess_core.output.study.contents import Keep
+from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import LONGEST_NOTES, Study
 
 MOST_BYTES = 6_000_000
@@ -109,12 +110,9 @@ def _fill(chapter: Iterable[Part], room: float, macros: Any) -> str:
     return "\n".join(parts)
 
 
-def report_bytes(study: Study, *, with_data: bool = False) -> bytes:
-    chosen = {}
-    if not with_data:
-        if study.breakdown:
-            chosen["breakdown"] = study.breakdown.unnamed()
-        study = without_data(study)
+def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> bytes:
+    chosen = {"breakdown": study.breakdown.unnamed()} if study.breakdown and not with_data else {}
+    study = outgoing(study, with_data=with_data, keep=keep)
     macros = _templates.get_template("blocks.html").module
     chapters: dict[str, list[Part]] = {}
     for part in parts_of(study, REPORT, **chosen):

@@ -31,7 +31,8 @@ from assess_core.output.sections import (
 )
 from assess_core.output.sections.blocks import Block, Chart, Table, Text
 from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Section, View
-from assess_core.output.study.privacy import without_data
+from assess_core.output.study.contents import Keep
+from assess_core.output.study.privacy import without_data, without_unused
 from assess_core.output.study.study import Study
 
 SECTIONS = [
@@ -125,20 +126,24 @@ def table_keys() -> list[str]:
     return list(dict.fromkeys([*_FIRST_TABLES, *declared]))
 
 
+def data_table_keys() -> set[str]:
+    """Those of the tables that list cells of the data."""
+    return {each.export.key for each in SECTIONS if each.export and each.export.lists_data}
+
+
 def _without_cells(study: Study) -> View:
     """Subgroups that were asked for keep their names, since a table of them needs those."""
     chosen = {"breakdown": study.breakdown} if study.breakdown else {}
     return View(without_data(study), DOWNLOADS, chosen)
 
 
-def _export(part: Part, without_cells: Callable[[], View] | None) -> Export:
+def _export(part: Part, shared: Callable[[], View]) -> Export:
+    """`shared` makes the view of what may go out, which can be slow."""
     full = part.section.export
     assert full is not None
 
     def view() -> View:
-        if without_cells is None or full.lists_data:
-            return part.view
-        return without_cells().choosing(**part.view.chosen)
+        return shared().choosing(**part.view.chosen)
 
     def worded() -> pd.DataFrame:
         """The section's own table, if that holds the whole of it."""
@@ -147,13 +152,17 @@ def _export(part: Part, without_cells: Callable[[], View] | None) -> Export:
         table = next(whole, None)
         return full.make(view()) if table is None else table
 
-    return Export(full.key, full.title, lambda: full.make(view()), worded, *full.size(part.view))
+    size = full.size(view() if full.lists_data else part.view)
+    return Export(full.key, full.title, lambda: full.make(view()), worded, *size)
 
 
-def exports_of(study: Study, keys: Sequence[str] = (), *, with_data: bool = False) -> list[Export]:
+def exports_of(
+    study: Study, keys: Sequence[str] = (), *, with_data: bool = False, keep: Keep = ()
+) -> list[Export]:
     """The tables that are named, or else all; those that list the data only if they are wanted.
 
-    Without the data, no other table quotes a cell.
+    Those hold the columns that the result uses, and those to `keep`. Without the data, no other
+    table quotes a cell or gives a marker's values.
     """
     parts = {p.section.export.key: p for p in parts_of(study, DOWNLOADS) if p.section.export}
     offered = [key for key in table_keys() if key in parts]
@@ -163,7 +172,11 @@ def exports_of(study: Study, keys: Sequence[str] = (), *, with_data: bool = Fals
                 f"This result has no table “{key}”. Choose from: {', '.join(offered)}.",
                 setting="only_tables",
             )
-    private = {s.export.key for s in SECTIONS if s.export and s.export.lists_data and not with_data}
-    usual = [key for key in offered if key not in private]
-    without_cells = None if with_data else cache(partial(_without_cells, study))
-    return [_export(parts[key], without_cells) for key in dict.fromkeys(keys) or usual]
+    private = data_table_keys()
+    usual = [key for key in offered if with_data or key not in private]
+    with_cells = cache(lambda: View(without_unused(study, keep), DOWNLOADS))
+    without_cells = cache(partial(_without_cells, study))
+    return [
+        _export(parts[key], with_cells if with_data or key in private else without_cells)
+        for key in dict.fromkeys(keys) or usual
+    ]

@@ -42,6 +42,10 @@ def _has_rule(view: View) -> object:
     return view.study.threshold_rule
 
 
+def _ranked(view: View) -> bool:
+    return view.found.evaluation.learner(view.learner).ranked
+
+
 def scored(view: View) -> list[str]:
     return curves.with_curves(view.found)
 
@@ -49,10 +53,13 @@ def scored(view: View) -> list[str]:
 def _expectation(found: Findings, view: View) -> Iterator[Block]:
     best, level = _best(found, view), wording.level(found.question.confidence)
     yield Table(partial(tables.threshold_table, best, about_cutoff(found)))
-    assert best.low is not None and best.high is not None
+    if best.low is None or best.high is None:
+        return
+    # Fewer digits of a noted cut-off could be a row's own value.
+    low, high = map(wording.in_full if _ranked(view) else wording.threshold, (best.low, best.high))
+    ends = f"the ranks {low} and {high}" if best.is_rank else f"{low} and {high}"
     yield Text(
-        f"On other rows like these, the cut-off would fall between {wording.threshold(best.low)} "
-        f"and {wording.threshold(best.high)} ({level} interval).",
+        f"On other rows like these, the cut-off would fall between {ends} ({level} interval).",
         "detail",
     )
 
@@ -114,15 +121,31 @@ def cutoffs(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-TOPIC.add("by_hand", heading="Or set it by hand", each=LEARNER, shown=PAGE)
+TOPIC.add(
+    "by_hand",
+    heading="Or set it by hand",
+    each=LEARNER,
+    when=lambda view: not _ranked(view),
+    shown=PAGE,
+)
+
+
+@TOPIC.section(each=LEARNER, when=_ranked, shown=PAGE)
+def only_ranks(found: Findings, view: View) -> Iterator[Block]:
+    yield Text(
+        f"The values of {view.learner} were left out with the data, and ranks stand in for them, 1 "
+        "for the lowest. A rule can choose a cut-off. Setting one by hand needs the data.",
+        "note",
+    )
 
 
 @TOPIC.section(each=LEARNER, shown=PAGE, half_width=True)
 def at_threshold(found: Findings, view: View) -> Iterator[Block]:
     if found.contingency(view.learner) is None:
+        how = "Use" if _ranked(view) else "Move the slider, or use"
         yield Text(
-            "These scores are not probabilities, so no threshold is assumed. Move the slider, or "
-            "use the one suggested above.",
+            f"These scores are not probabilities, so no threshold is assumed. {how} the one "
+            "suggested above.",
             "note",
         )
         return

@@ -1,15 +1,21 @@
-"""Removing what should not travel with a study: the data's cells, and folder names."""
+"""Removing what should not travel with a study: unused columns, the data's cells, and folders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any
 
+import pandas as pd
+
 from assess_core.data.phrases import quote
-from assess_core.errors import Choice, Notice
-from assess_core.experiment.evaluation import Evaluation, Explanation
+from assess_core.errors import AssessError, Choice, Notice
+from assess_core.experiment.evaluation import Collection, Evaluation, Explanation
 from assess_core.experiment.final import Scored
+from assess_core.output.study.contents import Keep, kept_columns, read_by, wanted_columns
+from assess_core.output.study.ranking import with_ranks
 from assess_core.output.study.study import Study
+from assess_core.stats.results import Bools
 
 _WITHHELD = "its message was left out with the data"
 
@@ -62,7 +68,7 @@ def _without_values(known: Explanation | None) -> Explanation | None:
     )
 
 
-def _without_cells(evaluation: Evaluation) -> Evaluation:
+def _without_cells(evaluation: Evaluation, but: Sequence[str]) -> Evaluation:
     private = {value for notice in evaluation.notices for value in notice.values}
     learners = [
         replace(
@@ -76,7 +82,7 @@ def _without_cells(evaluation: Evaluation) -> Evaluation:
     notices = [_redacted(each, evaluation.classes) for each in evaluation.notices]
     return replace(
         evaluation,
-        data=None,
+        data=evaluation.data.filter(but) if but and evaluation.data is not None else None,
         plan=None,
         learners=tuple(learners),
         notices=tuple(notices),
@@ -84,21 +90,96 @@ def _without_cells(evaluation: Evaluation) -> Evaluation:
     )
 
 
-def _without_quotations(scored: Scored) -> Scored:
-    new = replace(scored.plan.new, notices=tuple(map(_redacted, scored.plan.new.notices)))
+def _with_notices(scored: Scored, change: Callable[[Notice], Notice]) -> Scored:
+    new = replace(scored.plan.new, notices=tuple(map(change, scored.plan.new.notices)))
     return replace(scored, plan=replace(scored.plan, new=new))
 
 
-def without_data(study: Study) -> Study:
-    """No input column and no quotation of one. Every score and verdict stays as it is."""
+def _with_each(study: Study, change: Callable[[Evaluation], Evaluation]) -> Study:
     result = study.result
-    if study.scored:
-        study = replace(study, scored=_without_quotations(study.scored))
     if isinstance(result, Evaluation):
-        shuffles = tuple(map(_without_cells, study.shuffles))
-        return replace(study, result=_without_cells(result), shuffles=shuffles)
-    table = result.table and replace(
-        result.table, notices=tuple(map(_redacted, result.table.notices))
+        return replace(study, result=change(result), shuffles=tuple(map(change, study.shuffles)))
+    return replace(
+        study, result=replace(result, evaluations=tuple(map(change, result.evaluations)))
     )
-    evaluations = tuple(map(_without_cells, result.evaluations))
-    return replace(study, result=replace(result, evaluations=evaluations, table=table))
+
+
+def without_data(study: Study, *, but: Sequence[str] = ()) -> Study:
+    """No column but those named, no quotation of one, and ranks for markers. No verdict changes."""
+
+    def bare(run: Evaluation) -> Evaluation:
+        ruled = run is study.result and any(each.holds_values for each in run.learners)
+        return _without_cells(
+            with_ranks(run, study.question, study.thresholds if ruled else ()), but
+        )
+
+    hidden = _with_each(study, bare)
+    if study.scored:
+        # The new rows' scores are no ranks, so they keep the cut-off that they were given.
+        scored_by = study.scored_by or study.single
+        hidden = replace(hidden, scored=_with_notices(study.scored, _redacted), scored_by=scored_by)
+    if isinstance(result := hidden.result, Collection) and result.table:
+        table = replace(result.table, notices=tuple(map(_redacted, result.table.notices)))
+        hidden = replace(hidden, result=replace(result, table=table))
+    return hidden
+
+
+def _unread(evaluation: Evaluation, wanted: set[str]) -> dict[str, Bools]:
+    """Of two samples, one may have left out a column that the other uses: its rows, by column."""
+    data, samples, found = evaluation.data, evaluation.sample_of, dict[str, Bools]()
+    if data is None or samples is None:
+        return found
+    for each in (each for each in evaluation.learners if each.only_split is not None):
+        own, used = samples == each.only_split, {*wanted, *read_by(evaluation, each)}
+        for name in set(kept_columns(evaluation, wanted)) - used - {evaluation.target}:
+            found[name] = found.get(name, False) | own
+    return found
+
+
+def _quoting_only(kept: set[str], evaluation: Evaluation, notice: Notice) -> Notice:
+    """One that names no column may quote any, unless it is a failure, which saw only inputs."""
+    of_kept = kept.issuperset(notice.columns) if notice.columns else notice.kind == "failure"
+    return notice if of_kept else _redacted(notice, evaluation.classes)
+
+
+def without_unused(study: Study, keep: Keep = ()) -> Study:
+    """Only the columns that the result uses or `keep` names, and no quotation of another."""
+    if keep is True:
+        return study
+    wanted, tables = wanted_columns(study, keep), dict[int, pd.DataFrame]()
+
+    def narrowed(run: Evaluation) -> Evaluation:
+        if run.data is None:
+            return run
+        kept, unread = kept_columns(run, wanted), _unread(run, wanted)
+        if not (lost := tuple(run.data.columns.drop(kept))) and not unread:
+            return run
+        if id(run.data) not in tables:  # shuffles share their data
+            table = tables[id(run.data)] = run.data[kept]
+            for name, rows in unread.items():
+                table[name] = table[name].mask(rows)
+        whole = {run.target, *kept} - unread.keys()
+        return replace(
+            run,
+            data=tables[id(run.data)] if kept else None,
+            notices=tuple(_quoting_only(whole, run, each) for each in run.notices),
+            unsaved_columns=(*run.unsaved_columns, *lost),
+        )
+
+    narrow = _with_each(study, narrowed)
+    if study.scored and (run := narrow.evaluations[0]).data is not None:
+        quoting = partial(_quoting_only, set(run.data.columns), run)
+        return replace(narrow, scored=_with_notices(study.scored, quoting))
+    return narrow if tables else study  # which keeps the findings that it has worked out
+
+
+def outgoing(study: Study, *, with_data: bool, keep: Keep = ()) -> Study:
+    """The study as a file, a link or a report holds it."""
+    if with_data:
+        return without_unused(study, keep)
+    if keep:
+        raise AssessError(
+            "Columns cannot be kept without the data. Include the data, or keep no column.",
+            setting="keep_columns",
+        )
+    return without_data(study)

@@ -51,6 +51,7 @@ class Study:
     shuffles: tuple[Evaluation, ...] = ()
     threshold_rule: str | None = None
     scored: Scored | None = None  # new rows, for the report and the script; never saved
+    scored_by: Findings | None = None  # those that cut the new rows' scores, if not its own
 
     def __post_init__(self) -> None:
         check_words(self.title, self.notes)
@@ -78,7 +79,8 @@ class Study:
     @cached_property
     def prediction(self) -> Prediction | None:
         """Internal: the new rows at the question's cut-off, if any were scored."""
-        return Prediction(self.single, self.scored) if self.scored and self.single else None
+        found = self.scored_by or self.single
+        return Prediction(found, self.scored) if self.scored and found else None
 
     @property
     def heading(self) -> str:

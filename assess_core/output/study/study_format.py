@@ -28,6 +28,7 @@ from assess_core.experiment.evaluation import (
     Evaluation,
     Explanation,
     Input,
+    Landmark,
     LearnerResult,
     Search,
     Shuffled,
@@ -212,6 +213,9 @@ class LearnerRecord(Record):
     shuffled: ShuffledRecord | None = None
     explanation: ExplanationRecord | None = None
     training_scores: Matrix | None = None
+    columns: tuple[str, ...] = ()
+    ranked: bool = False
+    landmarks: tuple[Landmark, ...] = ()
 
     @property
     def score_limits(self) -> np.ndarray:
@@ -230,6 +234,9 @@ class LearnerRecord(Record):
         need(flat or _shaped([self.scores], predictions, classes), "scores")
         need(_within(self.scores, *self.score_limits), "scores")
         need(_within(self.training_scores, *self.score_limits), "training scores")
+        cuts = np.array([(each.score, each.value) for each in self.landmarks])
+        need(np.isfinite(cuts).all() and (self.ranked or not self.landmarks), "cut-offs")
+        need(not (self.ranked and self.probabilities), "ranks")
         need(not self.explanation or self.explanation.fits(classes), "odds ratios")
         need(self.scores is not None or not self.probabilities, "scores")
         chosen = self.search.chosen if self.search else None
@@ -267,6 +274,7 @@ class EvaluationRecord(Record):
     versions: dict[str, str]
     inputs: tuple[Input, ...] = ()
     many_classes: bool = False
+    unsaved_columns: tuple[str, ...] = ()
 
     def _check_rows(self) -> None:
         size, codes = len(self.truth), (self.clusters, self.sample_of)
