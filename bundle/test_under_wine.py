@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 import assess_core as ac
 from bundle import build
-from tests.browser.conftest import browser, page  # noqa: F401
+from tests.browser.conftest import browser, page, visitor  # noqa: F401
 from tests.browser.test_dashboard import INPUTS, answer, go, press, upload
 from tests.browser.test_sharing import downloaded
 
@@ -196,12 +196,12 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
     study = shutil.copy(downloaded(page, button("Download the study")), tmp_path / "été.assess")
     assert ac.open_study(study).findings.verdicts == found.verdicts
     with page.context.browser.new_context() as another:
-        visitor = another.new_page()
-        visitor.goto(bare)
-        expect(visitor.get_by_text("You are a visitor")).to_be_visible()
-        expect(visitor.get_by_text("Recent work")).to_have_count(0)
-        visitor.locator("input[type=file]").set_input_files(study, timeout=PATIENCE * 1000)
-        expect(answer(visitor)).to_have_text(found.recommendation.text)
+        guest = another.new_page()
+        guest.goto(bare)
+        expect(guest.get_by_text("You are a visitor")).to_be_visible()
+        expect(guest.get_by_text("Recent work")).to_have_count(0)
+        guest.locator("input[type=file]").set_input_files(study, timeout=PATIENCE * 1000)
+        expect(answer(guest)).to_have_text(found.recommendation.text)
 
     with page.context.browser.new_context() as another:  # the owner, by a later double click
         wine.run(*click(FOLDER))

@@ -28,7 +28,7 @@ address = widgets.chosen(choice, "address", offered)
 picture, words = st.columns([2, 3], gap="large", vertical_alignment="center")
 code = segno.make_qr(here.for_class(address))
 picture.image(
-    code.svg_inline(light="white", omitsize=True, svgns=True),
+    code.svg_inline(light="white", omitsize=True),
     width="stretch",
     alt="QR code that joins the class",
 )

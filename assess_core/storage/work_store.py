@@ -49,9 +49,9 @@ class Work:
     name: str
     summary: str
     used: float
-    from_here: bool  # whether this browser was the last to have it
-    size: float  # in bytes
-    expires: float | None
+    from_here: bool = True  # whether this browser was the last to have it
+    size: float = 0  # in bytes
+    expires: float | None = None
 
 
 @dataclass(frozen=True)

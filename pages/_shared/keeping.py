@@ -4,11 +4,12 @@ import logging
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from time import time
 
 from assess_core.errors import AssessError
 from assess_core.storage.settings import Browser
 from assess_core.storage.work_file import BusyError
-from assess_core.storage.work_store import WorkStore
+from assess_core.storage.work_store import Work, WorkStore
 from pages._shared import snapshots, visit
 from pages._shared.visit import Visit
 
@@ -79,6 +80,17 @@ def ids_of(browser: Browser) -> list[str]:
         store = WorkStore.from_settings(browser)
         ids += [each.id for each in (store.recent() if store else ()) if each.from_here]
     return list(dict.fromkeys(ids))
+
+
+def recent(store: WorkStore) -> list[Work]:
+    """Work that could not be saved comes first, so that opening other work does not lose it."""
+    kept = store.recent()
+    ids, waiting = {each.id for each in kept}, []
+    for each in visit.in_memory():
+        if each.unsaved and each.browser == store.browser and each.saved.id not in ids:
+            made = snapshots.snapshot(each)
+            waiting.append(Work(each.saved.id, made.title, f"{made.summary} · not kept", time()))
+    return waiting + kept
 
 
 def _is_outdated(store: WorkStore, held: Visit) -> bool:

@@ -67,7 +67,7 @@ def _damage(store: WorkStore) -> None:
                 f"file aside as {file}.",
                 "note",
             )
-            with st.popover("Delete", type="tertiary", key=f"ask {file.name}"):
+            with st.popover("Delete that file", type="tertiary", key=f"ask {file.name}"):
                 ui.say("Any work that an expert could still recover from it goes for good.")
                 if st.button("Delete the damaged file", key=f"delete {file.name}"):
                     try:
@@ -81,15 +81,15 @@ def listing() -> None:
     owner = visit.own()
     if (store := WorkStore.from_settings(owner.browser)) is None:
         return
-    works = store.recent()
+    works = keeping.recent(store)
     _damage(store)
     if not works:
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Recent work", width="stretch")
-            at_hand = not (owner.is_empty or owner.unsaved)
-            if at_hand and st.button("Start new work", help="What is open now stays in this list."):
+            help_text = "What is open now stays in this list."
+            if not owner.is_empty and st.button("Start new work", help=help_text):
                 tabs.switch_to(Visit(owner.browser))
                 ui.go_to("data")
         in_view = len(works) if isinstance(owner.unsaved, FullError) else _IN_VIEW

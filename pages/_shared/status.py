@@ -50,7 +50,7 @@ def _unsaved(owner: Visit, stem: str) -> None:
             "Download a study from the Share page to keep a result.",
             "warning",
         )
-        st.button("Try again", on_click=keeping.try_again, args=(owner,))
+    st.button("Try again", on_click=keeping.try_again, args=(owner,))
     st.button(
         "Dismiss", "dismiss unsaved", on_click=st.session_state.update,
         kwargs={"told_unsaved": str(owner.unsaved)},

@@ -32,17 +32,24 @@ def box(locator):
 
 
 class Server:
-    def __init__(self, folder, *flags, **settings):
+    def __init__(
+        self, folder, *flags, command=("assess_core", "--port={}", "--no-browser"), **settings
+    ):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url, self.folder = f"http://127.0.0.1:{self.port}", folder
-        self.flags, self.settings = flags, settings
+        self.settings = settings
+        self.command = [
+            sys.executable,
+            "-m",
+            *(str(each).format(self.port) for each in command),
+            *flags,
+        ]
         self.log_file = folder / f"server-{self.port}.log"
         self.start()
 
     def start(self):
-        command = [sys.executable, "-m", "assess_core", "--port", str(self.port), "--no-browser"]
         environment = os.environ | {
             "ASSESS_STORE": str(self.folder / "store"),
             "ASSESS_ADDRESS": "127.0.0.1",
@@ -51,7 +58,7 @@ class Server:
         with self.log_file.open("ab") as log:
             earlier = len(self.log)
             self.process = subprocess.Popen(
-                [*command, *self.flags], cwd=self.folder, env=environment, stdout=log, stderr=log
+                self.command, cwd=self.folder, env=environment, stdout=log, stderr=log
             )
         while self.process.poll() is None:
             if "Ctrl+C" in (printed := self.log[earlier:]):
@@ -93,16 +100,41 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser):
-    """A new visitor, whose browser must never be sent to another host."""
-    context, outside = browser.new_context(viewport={"width": 1280, "height": 900}), []
-    context.set_default_timeout(PATIENCE)
+def serve(browser, tmp_path):
+    """Starts servers of the test's own, which share one store."""
+    started = []
+
+    def start(*flags, **settings):
+        started.append(Server(tmp_path, *flags, **settings))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
+    assert not [each.log for each in started if "Traceback" in each.log]
+
+
+@pytest.fixture
+def visitor(browser):
+    """Opens new browsers, which must never be sent to another host."""
+    contexts, outside = [], []
 
     def note(request):
         if request.url.startswith("http") and not request.url.startswith("http://127.0.0.1:"):
             outside.append(request.url)
 
-    context.on("request", note)
-    yield context.new_page()
-    context.close()
+    def new():
+        contexts.append(context := browser.new_context(viewport={"width": 1280, "height": 900}))
+        context.set_default_timeout(PATIENCE)
+        context.on("request", note)
+        return context.new_page()
+
+    yield new
+    for context in contexts:
+        context.close()
     assert outside == []
+
+
+@pytest.fixture
+def page(visitor):
+    return visitor()

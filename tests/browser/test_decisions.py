@@ -1,11 +1,14 @@
 """A question, and the undoing of a decision, as a visitor meets them."""
 
+import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_dashboard import press, upload
+from tests.browser.test_dashboard import go, press, upload
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -29,3 +32,29 @@ def test_a_decision_is_undone_beside_the_answer(server, page):
     expect(page.get_by_text("Undecided between a and b").first).to_be_visible()
     press(page, "The rows are unrelated")
     expect(page.get_by_text("a is more accurate than b").first).to_be_visible()
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_a_double_click_undoes_one_decision_and_not_the_next(server, page, tmp_path, slow):
+    rng, size = np.random.default_rng(0), 120
+    columns = {"Unnamed: 0": range(size), "id": [f"P{n:04}" for n in range(size)]}
+    columns |= {"x": rng.normal(size=size).round(2), "class": rng.choice(list("ab"), size)}
+    columns["x"][::6] = -999
+    pd.DataFrame(columns).to_csv(tmp_path / "a.csv", index=False)
+    page.goto(f"{server.url}/data")
+    upload(page, tmp_path / "a.csv")
+    expect(page.get_by_role("button", name="Compare learners")).to_be_visible()
+    remedies = page.locator("[class*=st-key-choice] button")
+    expect(remedies).to_have_count(2)
+    if slow:  # the page is redrawn between the two clicks
+        remedies.first.click()
+        expect(remedies).to_have_count(1)
+        remedies.first.hover()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+    else:
+        remedies.first.dblclick(delay=20)
+    go(page, "Experiment")
+    expect(page.locator("[class*=st-key-take-back] button")).to_have_text(re.compile(r"Undo$"))
+    go(page, "Data")
+    expect(remedies).to_have_count(1)

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assess_core as ac
-from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, Server, box
+from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, box
 
 MARKUP = '</script><img src="x" onerror="document.title=1"><a href="y">z</a>'
 
@@ -103,15 +103,13 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
 
 
 @pytest.fixture
-def classroom(browser, tmp_path):
+def classroom(browser, serve):
     """A classroom on loopback, and a browser to which it is also known as teacher.test."""
-    running = Server(tmp_path, "--classroom")
+    running = serve("--classroom")
     flags = [*QUIET, "--no-proxy-server", "--host-resolver-rules=MAP teacher.test 127.0.0.1"]
     students = browser.browser_type.launch(executable_path=CHROMIUM, args=flags)
     yield running, students
     students.close()
-    running.stop()
-    assert "Traceback" not in running.log, running.log
 
 
 def test_in_a_classroom_a_link_opens_under_another_name_and_fits_a_phone(classroom, tmp_path):

@@ -1,5 +1,7 @@
 """What the user chose stays chosen, and nothing runs that they did not choose."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -218,3 +220,35 @@ def test_a_class_that_other_data_sets_lack_stays_with_its_own_and_says_so():
     assert "Recall for “well”" in visitor.text and "for this data set alone" in visitor.text
     assert "Recall for “x”" in visitor.choose("Data set", "set 1").text
     assert ac.summarize(result, metric="recall").headline in visitor.open("summary").text
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(content := io.BytesIO(), engine="xlsxwriter") as book:
+        for name, rows in sheets.items():
+            rows.to_excel(book, sheet_name=name, index=False)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("between", ["predictions_clean.csv", "clean.csv"])
+@pytest.mark.parametrize("same_columns", [False, True])
+@pytest.mark.parametrize("name", ["book.xlsx", "book (1).xlsx"])
+def test_the_sheet_and_the_marks_for_gaps_come_back_after_another_file(between, same_columns, name):
+    rows = pd.read_csv(Visitor.INPUTS / "clean.csv")
+    first = rows[:30] if same_columns else pd.DataFrame({"a": range(30), "b": list("xy") * 15})
+    content = workbook(First=first, Second=rows[:90])
+    visitor = Visitor("data").upload(content, "book.xlsx").choose("Sheet", "Second")
+    visitor.set("text_input", "Marks for a missing value", "clay").set(
+        "multiselect", "Leave out", ["moisture"]
+    )
+    visitor.upload(between).upload(content, name)
+    assert f"{name}: 90 rows" in visitor.text and "was kept" in visitor.text
+    assert visitor.control("text_input", "Marks for a missing value").value == "clay"
+    assert visitor.control("multiselect", "Leave out").value == ["moisture"]
+
+
+def test_a_reading_that_does_not_suit_the_next_file_is_not_said_to_be_kept():
+    rows = pd.read_csv(Visitor.INPUTS / "clean.csv")
+    visitor = Visitor("data").upload(workbook(First=rows[:30], Second=rows), "book.xlsx")
+    text = visitor.choose("Sheet", "Second").upload(workbook(Only=rows[:50]), "book.xlsx").text
+    assert "50 rows" in text and "“Sheet” for “book.xlsx” does not suit" in text
+    assert "was kept" not in text

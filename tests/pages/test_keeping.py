@@ -130,7 +130,10 @@ def test_a_full_store_asks(monkeypatch, answer, kept):
     visitor = Owner("data").upload(rows, "old.csv").open("start").click("Start new work")
     text = visitor.open("data").upload(rows, "new.csv").open("start").text
     assert "are full" in text and "Nothing was deleted" in text and "old.csv" in text
-    assert "are full" not in visitor.click(answer).text
+    assert "old.csv: 9,000 rows" in visitor.click("Open", 1).text  # a look before deleting it
+    assert "1 file · not kept" in visitor.open("start").text
+    visitor.click("Open", 0).open("start")
+    assert "are full" not in visitor.click(answer, -1).text
     after = restarted(visitor)
     assert "new.csv" in after.text and after.buttons.count("Open") == kept
 

@@ -1,8 +1,10 @@
 """Work that each release kept opens, whole. Those releases wrote the files."""
 
+import os
 import re
 import shutil
 import sqlite3
+import tempfile
 import time
 from collections import OrderedDict
 from contextlib import closing
@@ -17,7 +19,7 @@ from assess_core.storage import work_format, work_store
 from assess_core.storage.settings import Browser
 from assess_core.storage.work_migrations import read_state
 from assess_core.storage.work_store import WorkStore
-from pages._shared import visit
+from pages._shared import keeping, visit
 from tests.pages.visitor import ROOT, Visitor
 
 
@@ -123,6 +125,17 @@ def test_the_format_has_every_role_and_the_manual_has_every_key():
     roles = {each.name for kind in (Roles, PredictionRoles) for each in fields(kind)}
     assert roles <= work_format.TableChoices.model_fields.keys()
     schema = work_format.WorkState.model_json_schema()
-    keys = {key for kind in (schema, *schema["$defs"].values()) for key in kind.get("properties", ())}
+    keys = {
+        key for kind in (schema, *schema["$defs"].values()) for key in kind.get("properties", ())
+    }
     manual = (ROOT / "docs" / "work-format.md").read_text(encoding="utf-8")
     assert keys - set(re.findall(r"`(\w+)`", manual)) == set()
+
+
+if __name__ == "__main__":  # writes the file of the version that is not yet released
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["ASSESS_STORE"], here = folder, Path(__file__).parent
+        file = shutil.copy(here / "work-version-1-choices.sqlite3", Path(folder, "work.sqlite3"))
+        owner = Browser("", is_owner=True)
+        keeping.save(keeping.find(owner, WorkStore.from_settings(owner).recent()[0].id))
+        shutil.copy(file, here / f"work-version-{work_format.VERSION}.sqlite3")

@@ -73,9 +73,11 @@ class Visitor:
         return self._ran(self.control(kind, label, place).set_value(value).run())
 
     def upload(self, content, name="table.csv", place=0):
-        """`content` is a DataFrame or the name of a file in tests/inputs."""
+        """`content` is a DataFrame, bytes, or the name of a file in tests/inputs."""
         if isinstance(content, str):
             name, data = content, (self.INPUTS / content).read_bytes()
+        elif isinstance(content, bytes):
+            data = content
         else:
             data = content.to_csv(index=False).encode()
         return self._ran(self.app.get("file_uploader")[place].upload(name, data).run())
