@@ -83,7 +83,7 @@ def rows_choice(name: str) -> list[str]:
 def contents_choice(label: str, name: str) -> None:
     """What a study file or a link will hold: in a line, and in full behind it."""
     with_data, line = data_tick(label, name), st.container()
-    with st.expander(f"What the {name} holds"):
+    with st.expander(f"See or change what the {name} holds"):
         if with_data:
             more_columns(name)
         contents = Contents.of(study, **choice_for(name))

@@ -17,7 +17,7 @@ TABLE = pd.DataFrame({"truth": ILL, "risk": RISK, "grade": GRADE})
 
 def exported(tmp_path, key, **question):
     found = ac.summarize(ac.from_predictions(TABLE, "truth", lower="grade"), **question)
-    ac.write_tables(found, tmp_path / "t.csv", only=[key])
+    ac.write_tables(found, tmp_path / "t.csv", only=[key], with_data=True)
     return pd.read_csv(tmp_path / "t.csv")
 
 

@@ -1,4 +1,4 @@
-"""Without the data, a study holds no cell that a notice or a failure quoted."""
+"""A study holds only the columns that it uses, and without the data no cell that was quoted."""
 
 import zipfile
 from dataclasses import replace
@@ -8,6 +8,10 @@ from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
 from assess_core.errors import Notice
+from assess_core.findings.question import Question
+from assess_core.output.study.study_file import read_study, study_bytes
+from tests.cli.test_commands import call
+from tests.output.test_study import people
 
 ROWS = [f"{50 + row * 7 % 23},{'ab'[row % 3 == 0]},{'yn'[row % 2]}" for row in range(30)]
 QUOTING = {
@@ -78,3 +82,52 @@ def test_exported_tables_quote_a_cell_only_with_the_data(suffix, tmp_path):
 
     assert b"zennor" not in written() + written(only="notices")
     assert b"zennor" in written(only="notices", with_data=True)
+
+
+def clinic():
+    return people().assign(name=[f"Quentin {row}" for row in range(48)], height=range(96, 0, -2))
+
+
+def columns_saved(results, folder, **options):
+    ac.save_study(results, folder / "a.assess", **options)
+    return list(ac.open_study(folder / "a.assess").result.data)
+
+
+def test_a_study_holds_the_columns_that_some_learner_reads_and_those_asked_for(tmp_path):
+    learners = ["stump:only=age", "lda:only=town"]
+    run = ac.evaluate(clinic(), "ill", learners, group="ward", scheme=ac.HoldOut())
+    assert columns_saved(run, tmp_path) == ["age", "town"]
+    assert columns_saved(ac.summarize(run, by="Ward"), tmp_path) == ["age", "ward", "town"]
+    assert columns_saved(run, tmp_path, keep_columns="NAME") == ["age", "town", "name"]
+    assert len(columns_saved(run, tmp_path, keep_columns=True)) == 5
+    # The dashboard keeps a choice of subgroups that it had to refuse.
+    assert columns_saved(ac.Study(run, Question(by="name")), tmp_path) == ["age", "town"]
+    assert "name" in ac.rows_all_get_wrong(ac.summarize(run))
+    assert read_study(study_bytes(ac.Study(run, Question()))).result.data.equals(run.data)
+
+
+def test_a_column_that_one_sample_excluded_is_empty_in_its_rows(tmp_path):
+    options = {"target": "ill", "learners": "stump", "scheme": ac.HoldOut(), "group": ""}
+    a, b = ac.evaluate(people(), exclude="town", **options), ac.evaluate(people(1), **options)
+    ac.save_study(ac.compare_samples(a, b), tmp_path / "a.assess")
+    town = ac.open_study(tmp_path / "a.assess").result.data.town
+    assert town[:48].isna().all() and town[48:].tolist() == people(1).town.tolist()
+
+
+def test_the_command_says_what_a_study_holds_and_how_to_keep_more(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    clinic().to_csv("a.csv", index=False)
+    line = ["compare", "a.csv", "--target", "ill", "--learner", "lda:only=age", "--folds", "2"]
+    said = call(*line, "--save", "a.assess").stderr
+    assert "values of “age”. Left out, as unused: “ward”, “town”, “name” and “height”" in said
+    refused = call("open", "a.assess", "--by", "town")
+    assert refused.exit_code == 2 and "--keep-column" in refused.stderr
+    call(*line, "--save", "a.assess", "--keep-column", "town")
+    assert "Zennor" in call("open", "a.assess", "--by", "town").stdout
+    monkeypatch.setattr("assess_core.cli.training.run_plans", pytest.fail)
+    for flags, message in (
+        ("--save b.assess --keep-column twon", "no column “twon” to keep"),
+        ("--save b.assess --keep-column town --without-data", "None of these files holds data"),
+        ("--report b.html --keep-all-columns", "None of these files holds data"),
+    ):
+        assert message in call(*line, *flags.split()).stderr

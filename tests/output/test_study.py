@@ -136,7 +136,9 @@ def test_title_notes_and_columns_come_back(tmp_path):
     table = people().assign(seen=pd.date_range("2024-01-01", periods=48).to_series().to_numpy())
     table.loc[3, ["age", "town"]] = None
     result = replace(ac.evaluate(people(), learners="rule_tree", scheme=ac.HoldOut()), data=table)
-    ac.save_study(result, tmp_path / "a.assess", title="Étude <1>", notes="One\nTwo")
+    ac.save_study(
+        result, tmp_path / "a.assess", title="Étude <1>", notes="One\nTwo", keep_columns=True
+    )
     study = ac.open_study(tmp_path / "a.assess")
     assert (study.title, study.notes) == ("Étude <1>", "One\nTwo")
     pd.testing.assert_frame_equal(study.result.data, result.data)

@@ -47,7 +47,9 @@ def test_a_column_of_subgroups_is_no_model_and_the_study_and_script_keep_it(file
     record = record_of("predictions", file, *asked)
     assert [each["name"] for each in record["learners"]] == ["a", "b"]
     assert [each["value"] for each in record["subgroups"][:2]] == ["0", "1"]
-    assert record_of("open", "a.assess") == record
+    opened = record_of("open", "a.assess")
+    assert "“remark” holds “…”" in opened["notices"][0]["text"]
+    assert opened | {"notices": record["notices"]} == record
     runpy.run_path("a.py")
     assert json.loads(capsys.readouterr().out) == record
     assert "The accuracy of b really differs by “site”" in call("open", "a.assess").stdout
@@ -81,7 +83,7 @@ def test_without_the_data_no_file_names_a_subgroup_or_lists_a_row(file):
 def test_the_report_names_subgroups_only_with_the_data(file):
     found = ac.summarize(ac.from_predictions(file, "truth", ["a", "b"]), by="site")
     named, numbered = Page(found, with_data=True), Page(found)
-    assert "Zennor" in named.text and "Zennor" in str(named.charts) and "=1+1" in named.text
+    assert "Zennor" in named.text and "Zennor" in str(named.charts) and "=1+1" not in named.text
     assert "subgroup 1" in numbered.text and b"Zennor" not in numbered.content
     assert "within the subgroups of “site”" in numbered.text
     score = f"{found.subgroups[-1].score('b').value:.1%}"
@@ -100,7 +102,7 @@ def test_the_tables_have_the_subgroups_and_list_rows_only_on_request(file):
     assert dict(zip(scores.Subgroup, scores.Score, strict=True)) == pytest.approx(expected)
     assert len(sheets["Verdicts by subgroup"]) == len(sheets["Whether subgroups differ"]) == 3
     assert "Rows that differ" not in sheets
-    call(*asked, "--tables", "a.zip", "--with-data")
+    call(*asked, "--tables", "a.zip", "--with-data", "--keep-column", "remark")
     with zipfile.ZipFile("a.zip") as archive:
         rows = pd.read_csv(archive.open("differences.csv"))
     assert rows.Row.tolist() == (np.flatnonzero(table.a != table.b) + 1).tolist()

@@ -11,7 +11,7 @@ import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.sections import charts_of
 from assess_core.output.study.store import Store
-from assess_core.output.study.study_file import study_bytes
+from assess_core.output.study.study_file import read_study, study_bytes
 from pages._shared.shared_study import study_of
 from pages._shared.visit import Entry
 from tests.pages.visitor import Visitor
@@ -153,3 +153,23 @@ def test_a_study_file_opens_from_the_start_page_and_a_damaged_one_is_refused(flo
     again = study_of(visitor.visit.current)
     assert (again.question, again.title, again.notes) == (study.question, "Flowers", "Notes")
     assert (len(again.shuffles), again.threshold_rule) == (1, "youden")
+
+
+def test_the_page_says_what_a_file_and_a_link_will_hold_and_they_hold_that(store, monkeypatch):
+    offered = {}
+    monkeypatch.setattr(
+        st, "download_button", lambda label, make, *_, **__: offered.update({label: make})
+    )
+    table = pd.DataFrame({"crp": [2.5, 80, 7, 41] * 5, "iron": 9, "truth": ["no", "yes"] * 10})
+    table = table.assign(name=[f"Quentin {row}" for row in range(20)], site="Zennor")
+    maker = sharing(ac.from_predictions(table, "truth", ["crp"]))
+    assert "values of “crp”. Left out, as unused: “iron”, “name” and “site”." in maker.text
+    assert "other columns. Of “crp”, only the order goes out" in maker.text
+    assert list(read_study(offered["Download the study"]()).result.data) == ["crp", "truth"]
+    (bare,) = tokens(maker.click("Make a link"))
+    assert sorted(store.open(bare).result.learners[0].scores[:, 1]) == sorted(table.crp.rank())
+    maker.set("checkbox", "Let visitors", True).set("multiselect", "Add columns", ["site"], 1)
+    assert "values of “crp” and “site”. Left out, as unused: “iron” and “name”." in maker.text
+    (other,) = set(tokens(maker.click("Make a link"))) - {bare}
+    assert list(store.open(other).result.data) == ["crp", "truth", "site"]
+    assert list(read_study(offered["Download the study"]()).result.data) == ["crp", "truth"]

@@ -95,12 +95,12 @@ class Contents:
     @property
     def of_ranks(self) -> str:
         names = listing(self.ranked, most=_MOST_NAMED)
-        return f"Ranks replace the values of {names}." if names else ""
+        return f"Of {names}, only the order goes out (as ranks), not the values." if names else ""
 
     @property
     def of_columns(self) -> str:
         """What goes out beside the classes and predictions, in a sentence or two."""
-        said = ["No column of your table goes with it."]
+        said = ["It holds no value from your table's other columns."]
         if self.columns:
             said = [f"It holds the values of {listing(self.columns, most=_MOST_NAMED)}."]
             if self.left_out:
@@ -132,5 +132,5 @@ class Contents:
             )
         if self.left_out:
             names = listing(self.left_out, most=_MOST_LISTED)
-            said.append(f"Left out: {names}. A reader cannot see these or make subgroups by them.")
+            said.append(f"Left out: the values of {names}. A reader cannot make subgroups by them.")
         return said

@@ -24,7 +24,7 @@ MOST_MB = 2000  # of the file, and of what it unpacks to
 MOST_MANIFEST_MB = 50  # and of a table's own description
 _SLACK = MEGABYTE  # for headers, and for what an archiver adds
 _SMALL = 64 * MEGABYTE  # so much may pack to any size, and be text of any length
-_MOST_PACKED = 64  # times, of the list of predicted rows: no row recurs within a repeat
+_MOST_PACKED = 64  # times, of a long text, or of the predicted rows, which differ within a repeat
 _MEAN_CELL = 32_768  # bytes
 _MOST_STEPS = 10_000  # of a learning curve
 
@@ -46,6 +46,11 @@ def _need(holds: Any, name: str) -> None:
         raise AssessError(f"the size of its part “{name[:80]}” does not fit the rest")
 
 
+def _most_text(cells: int, stored: int) -> int:
+    """In bytes, for a table of so many cells that is stored in so many bytes."""
+    return _SMALL + cells * _MEAN_CELL + stored
+
+
 class Packer:
     """Gives each array and table a name in the archive."""
 
@@ -64,7 +69,10 @@ class Packer:
             plain = value.astype({n: "str" for n, k in value.dtypes.items() if k == np.object_})
             name = self._tables[id(value)] = f"data/{len(self._tables)}.parquet"
             content = self.members[name] = plain.to_parquet(index=False, compression=None)
-            self.size += max(len(content), int(plain.memory_usage(index=False).sum()))
+            size = int(plain.memory_usage(index=False).sum())
+            if size > _most_text(plain.size, len(content)):
+                raise RefusedError("The table repeats very long texts. Save it without the data.")
+            self.size += max(len(content), size)
         return self._tables[id(value)]
 
 
@@ -159,7 +167,8 @@ class Unpacker:
         listed = sum(each.num_values for each in chunks)
         _need(listed == cells <= 2 * MAX_CELLS, name)
         filled = footer + sum(each.total_compressed_size for each in chunks)
-        _need(size <= min(filled + _SLACK, _SMALL + cells * _MEAN_CELL), name)
+        most = _most_text(cells, _MOST_PACKED * self._about(name).compress_size)
+        _need(size <= min(filled + _SLACK, most), name)
         if name not in self._checked:
             self._reserve(8 * cells)
         self._checked.add(name)
@@ -229,7 +238,7 @@ class Unpacker:
         if str(name) not in self._tables:
             content = pa.py_buffer(self._content(name))
             file, text = pq.ParquetFile(pa.BufferReader(content)), self._text_bytes(content)
-            _need(text <= _SMALL + file.metadata.num_rows * len(file.schema) * _MEAN_CELL, name)
+            _need(text <= _most_text(file.metadata.num_rows * len(file.schema), content.size), name)
             self._reserve(text)
             self._tables[name] = file.read().to_pandas(ignore_metadata=True)
         return self._tables[name]
