@@ -148,7 +148,7 @@ def test_every_copy_says_the_same(case, tmp_path, monkeypatch, capsys):
     command = squeezed(CliRunner().invoke(assess, ["open", "a.assess"]).stdout)
     author, reader = Visitor(), following(Store(tmp_path / "store").add(study, "someone"))
     author.visit.add(Entry(study.result, "Mine", settings={"question": asdict(study.question)}))
-    parts, screens = list(parts_of(study, REPORT)), {}
+    parts, screens = list(parts_of(reopened, REPORT)), {}
     # A page's first tab comes before its others, since the chosen tab is remembered.
     for page in sorted({part.section.page for part in parts if opens_on(part)}):
         screens[page], linked = on_screen(author, page), on_screen(reader, page)

@@ -74,7 +74,8 @@ def test_the_text_names_the_file_the_classes_and_the_reading():
 )
 def test_the_study_and_the_script_keep_the_stated_roles(line, names, tmp_path, capsys):
     study, script = tmp_path / "a.assess", tmp_path / "a.py"
-    found = json.loads(predictions(line, "--json", "--save", study, "--script", script).stdout)
+    files = "--save", study, "--keep-all-columns", "--script", script
+    found = json.loads(predictions(line, "--json", *files).stdout)
     assert [each["name"] for each in found["learners"]] == names
     assert json.loads(CliRunner().invoke(assess, ["open", str(study), "--json"]).stdout) == found
     runpy.run_path(str(script))

@@ -57,6 +57,7 @@ class Packer:
     def __init__(self) -> None:
         self.members: dict[str, np.ndarray | bytes] = {}
         self.size = 0  # as `Unpacker` will count it
+        self.too_wordy = False  # `Unpacker` would refuse a table for its text
         self._tables: dict[int, str] = {}
 
     def store(self, value: np.ndarray | pd.DataFrame) -> str:
@@ -70,8 +71,7 @@ class Packer:
             name = self._tables[id(value)] = f"data/{len(self._tables)}.parquet"
             content = self.members[name] = plain.to_parquet(index=False, compression=None)
             size = int(plain.memory_usage(index=False).sum())
-            if size > _most_text(plain.size, len(content)):
-                raise RefusedError("The table repeats very long texts. Save it without the data.")
+            self.too_wordy |= size > _most_text(plain.size, len(content))
             self.size += max(len(content), size)
         return self._tables[id(value)]
 

@@ -59,6 +59,8 @@ def write_study(study: Study, stream: BinaryIO, *, answered: bool = True) -> Non
     packer = Packer()
     try:
         record = Manifest.of(study).model_dump(mode="json", context=packer)
+        if packer.too_wordy:
+            raise RefusedError("The table repeats very long texts. Save it without the data.")
         manifest = json.dumps(record, indent=1, ensure_ascii=False).encode()
         check_bytes(len(manifest), MOST_MANIFEST_MB)
         check_bytes(len(manifest) + packer.size + MEGABYTE // 4)  # with room for the headers
