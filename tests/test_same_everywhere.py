@@ -152,7 +152,7 @@ def test_every_copy_says_the_same(case, tmp_path, monkeypatch, capsys):
         following(LinkStore(tmp_path / "store", 500).add(study, Browser("someone"))),
     )
     author.visit.add(Entry(study.result, "Mine", settings={"question": asdict(study.question)}))
-    parts, screens = list(parts_of(study, REPORT)), {}
+    parts, screens = list(parts_of(reopened, REPORT)), {}
     # A page's first tab comes before its others, since the chosen tab is remembered.
     for page in sorted({part.section.page for part in parts if opens_on(part)}):
         screens[page], linked = on_screen(author, page), on_screen(reader, page)
