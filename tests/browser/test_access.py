@@ -31,8 +31,9 @@ def test_the_key_opens_the_owners_work_and_the_bare_address_only_a_visitors_own(
     expect(guest.get_by_text("You are a visitor")).to_be_visible()
     expect(guest.get_by_role("button", name="Open", exact=True)).to_have_count(1)
     expect(guest.get_by_text("repeated_measures.csv")).to_have_count(0)
-    # Assess has the upload now, and Streamlit has let go of its copy.
-    assert "UploadedFileManager" not in guest.request.get(f"{server.url}/_stcore/metrics").text()
+    # Assess has the upload now. Streamlit counts the files that it holds, and has let go of it.
+    metrics = guest.request.get(f"{server.url}/_stcore/metrics").text()
+    assert "st_session_state" in metrics and "UploadedFileManager" not in metrics
 
     server.restart()
     owner.goto(server.url)  # a bookmark

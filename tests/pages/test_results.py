@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 import assess_core as ac
 from assess_core.experiment.running import forecast
@@ -110,15 +109,11 @@ def test_a_run_that_the_time_limit_would_stop_is_not_started(ran, monkeypatch):
     assert not any(label.startswith("Run") for label in ran.buttons)
 
 
-def test_a_replaced_upload_is_freed(monkeypatch):
-    dropped = []
-    monkeypatch.setattr(
-        MemoryUploadedFileManager, "remove_file", lambda *given: dropped.append(given)
-    )
+def test_a_replaced_upload_is_freed():
     visitor = quick()
     (upload,) = visitor.visit.uploads["data"]
     held = [weakref.ref(each) for each in (upload, workspace.source(visitor.visit).table)]
     del upload
     visitor.open("data").upload("predictions_clean.csv").open("data")
     gc.collect()
-    assert [each() for each in held] == [None, None] and len(dropped) == 2
+    assert [each() for each in held] == [None, None]
