@@ -42,7 +42,7 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_IOERR: "the disk is full, or failing",
-    sqlite3.SQLITE_BUSY: "another program is holding its file",
+    sqlite3.SQLITE_BUSY: "another program is holding its file. Wait a moment, or close that program",
     sqlite3.SQLITE_TOOBIG: "a result is too large",
 }
 

@@ -118,17 +118,19 @@ def whose() -> None:
 def terms() -> str:
     """Where the data goes, what is kept, for how long, and who can open it."""
     browser = visit.own().browser
-    where = "Your data stays on the computer that runs Assess. Nothing is sent anywhere else."
+    where = "Nothing is sent anywhere else."
     if scheduler := os.environ.get("ASSESS_SCHEDULER"):
         cluster = f"the cluster at {scheduler}" if browser.is_owner else "a cluster of computers"
         where = f"A table that you run learners on is sent to {cluster}, which does the fitting."
     if (store := WorkStore.from_settings(browser)) is None:
-        return f"{where} Your work is not kept: it ends when Assess stops."
+        return (
+            f"Your work is not kept: the computer that runs Assess forgets it on stopping. {where}"
+        )
     who = "in any browser that has your key" if browser.is_owner else "in this browser alone"
     until = "until you delete them"
     if store.days and not browser.is_owner:
         until = f"until {count(store.days, 'day')} after their last use"
     return (
-        f"{where} Your files, settings and results are kept on the computer that runs Assess "
-        f"{until}, up to {store.room_mb:,g} MB. They open {who}."
+        "Your files, settings and results are kept on the computer that runs Assess "
+        f"{until}, up to {store.room_mb:,g} MB. They open {who}. {where}"
     )

@@ -119,7 +119,7 @@ def test_start_says_that_tables_go_to_a_cluster(monkeypatch):
     monkeypatch.setattr(background, "warm_up", lambda: None)  # so nothing connects to it
     monkeypatch.setenv("ASSESS_SCHEDULER", "tcp://127.0.0.1:8786")
     assert "is sent to the cluster at tcp://127.0.0.1:8786" in (text := Owner().text)
-    assert "Nothing is sent" not in text and "stays on" not in text
+    assert "Nothing is sent" not in text
     assert "is sent to a cluster" in (text := Visitor().text) and "8786" not in text
 
 
