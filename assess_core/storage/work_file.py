@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,11 +39,14 @@ _STEPS = (
         "CREATE TABLE file AS SELECT lower(hex(randomblob(8))) AS id",
     ),
 )
+_RESCUE = """
+    INSERT INTO work (id, browser, personal, last_used, expires, name, title, summary, state)
+    VALUES (:id, :browser, :personal, :last_used, :expires, :name, :title, :summary, :state)"""
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_IOERR: "the disk is full, or failing",
-    sqlite3.SQLITE_BUSY: "another program is holding its file. Wait a moment, or close that program",
+    sqlite3.SQLITE_BUSY: "another program is holding its file. Wait, or close that program",
     sqlite3.SQLITE_TOOBIG: "a result is too large",
 }
 
@@ -53,6 +57,21 @@ class BusyError(AssessError):
 
 def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    base = sqlite3.connect(path, _PATIENCE, isolation_level=None)
+    base.text_factory = partial(str, errors="replace")  # one bad byte must not hide all the work
+    return base
+
+
+def _legible(base: sqlite3.Connection, columns: str, table: str) -> list[sqlite3.Row]:
+    """The rows of a damaged table, up to the damage. Its index may be what is damaged."""
+    rows = []
+    with suppress(sqlite3.DatabaseError):
+        for row in base.execute(f"SELECT {columns} FROM {table} NOT INDEXED"):
+            rows.append(row)
+    return rows
 
 
 def _version(base: sqlite3.Connection) -> int:
@@ -83,7 +102,7 @@ class WorkFile:
         if not self.path.exists():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
-        with closing(sqlite3.connect(self.path, _PATIENCE, isolation_level=None)) as base:
+        with closing(_connect(self.path)) as base:
             if (version := _version(base)) > VERSION:
                 raise AssessError(
                     "The work on this computer was kept by a newer version of Assess. Update "
@@ -118,17 +137,25 @@ class WorkFile:
         """Go on in a new file, with each piece of work that can still be read."""
         name = f"work-damaged-{datetime.now():%Y-%m-%d}-{secrets.token_hex(2)}.sqlite3"
         damaged = self.path.rename(self.path.with_name(name))
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(damaged)) as old:
-            for (id,) in old.execute("SELECT id FROM work").fetchall():
-                with suppress(sqlite3.DatabaseError), self._transaction(True) as base:
-                    for table, query in (
-                        ("work", "work WHERE id = ?"),
-                        ("part", "part WHERE id IN (SELECT part FROM holds WHERE work = ?)"),
-                        ("holds", "holds WHERE work = ?"),
-                    ):
-                        for row in old.execute(f"SELECT * FROM {query}", [id]):
-                            places = ", ".join("?" * len(row))
-                            base.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", row)
+        with closing(_connect(damaged)) as old:
+            old.row_factory = sqlite3.Row
+            places = {
+                row["id"]: row["place"] for row in _legible(old, "rowid AS place, id", "part")
+            }
+            holds = list(map(tuple, _legible(old, "work, part", "holds")))
+            for work in map(dict, _legible(old, "*", "work")):
+                # The file may be of version 1.
+                work = {
+                    "last_used": work.get("used"),
+                    "expires": None if work["personal"] else 0,
+                } | work
+                with suppress(sqlite3.DatabaseError, KeyError), self._transaction(True) as base:
+                    base.execute(_RESCUE, work)
+                    for part in (part for holder, part in holds if holder == work["id"]):
+                        query = "SELECT id, content FROM part WHERE rowid = ?"
+                        rows = map(tuple, old.execute(query, [places[part]]))
+                        base.executemany("INSERT OR IGNORE INTO part VALUES (?, ?)", rows)
+                        base.execute("INSERT INTO holds VALUES (?, ?)", [work["id"], part])
 
     def damaged(self) -> list[Path]:
         """The files that were set aside."""

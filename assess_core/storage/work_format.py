@@ -147,6 +147,7 @@ class View(Record):
 
     learner: str | None = None
     pair: int | None = None
+    data_set: str | None = None
     final_learner: str | None = None
     shares: str | None = None
     true: str | None = None

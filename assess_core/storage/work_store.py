@@ -7,7 +7,7 @@ their parts. Each change is one transaction, so a process that is killed leaves 
 import os
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 from time import time
 from typing import Any
@@ -22,7 +22,7 @@ from assess_core.storage.work_file import WorkFile, file_id
 LONGEST_NAME = 80
 _DAY = 86400
 
-_VISIBLE = "(browser = :browser OR (personal AND :owner))"
+_VISIBLE = "(CASE WHEN personal THEN :owner ELSE browser = :browser END)"
 # The later of the day that was promised and the day that today's setting gives. Null is never.
 _LAST_DAY = "max(expires, last_used + :lifetime)"
 _SIZE = """(SELECT total(length(content)) FROM part WHERE id IN (
@@ -35,6 +35,10 @@ INSERT INTO work (id, browser, personal, last_used, expires, name, title, summar
 VALUES (:id, :browser, :owner, :now, :expires, :name, :title, :summary, :state)
 ON CONFLICT (id) DO UPDATE SET {_USE}, title = :title, summary = :summary, state = :state
 """
+
+
+class GoneError(AssessError):
+    """It was deleted, or was never this browser's."""
 
 
 def new_id() -> str:
@@ -71,11 +75,18 @@ class Saved:
     id: str = field(default_factory=new_id)
     state: str = ""
     file_id: str = ""
+    copy_of: str = ""  # while it equals that work, it is not stored itself
+
+    def copy(self) -> "Saved":
+        return replace(self, id=new_id(), copy_of=self.copy_of or self.id)
+
+    def is_stored_in(self, file_id: str) -> bool:
+        return self.file_id == file_id and not self.copy_of
 
 
 @dataclass(frozen=True)
 class WorkStore:
-    """The store as one browser sees it. `personal` work is open to all of the owner's browsers."""
+    """The store as one browser sees it. `personal` work is for the owner's browsers alone."""
 
     file: WorkFile
     browser: Browser
@@ -136,7 +147,7 @@ class WorkStore:
     def save(self, last: Saved, snapshot: Snapshot, *, past_cap: bool = False) -> Saved:
         """All of it is on the disk when this returns; or nothing has changed.
 
-        If another server has changed the work since `last`, that stays, and this gets a new id.
+        If another server has changed or deleted the work since `last`, this gets a new id.
         """
         made: dict[str, bytes] = {}
 
@@ -151,6 +162,8 @@ class WorkStore:
             stored = base.execute(query, [id]).fetchone()
             if stored and stored[0] not in (last.state, snapshot.state):
                 id, name = new_id(), f"Copy of {stored[1]}"[:LONGEST_NAME]
+            elif not stored and last.is_stored_in(file_id(base)):
+                id = new_id()
             texts = {"title": snapshot.title, "summary": snapshot.summary, "state": snapshot.state}
             self._ask(base, _WRITE, id=id, name=name, **texts)
             base.executemany("INSERT INTO part VALUES (?, ?)", new)
@@ -184,7 +197,7 @@ class WorkStore:
     def _find(self, base: Connection, id: str) -> Saved:
         rows = self._ask(base, f"SELECT state FROM work WHERE id = :id AND {_VISIBLE}", id=id)
         if not rows:
-            raise AssessError("That work is no longer kept.")
+            raise GoneError("That work is no longer kept.")
         return Saved(id, rows[0][0], file_id(base))
 
     def find(self, id: str) -> Saved:

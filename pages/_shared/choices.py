@@ -11,7 +11,7 @@ from assess_core.data.options import READ_SETTINGS
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.errors import Notice
 from assess_core.experiment.schemes import SCHEMES
-from pages._shared.visit import Choices, copied
+from pages._shared.visit import Choices, copied, made
 
 TEST_FILE = "test_file"
 CHOSEN = "chosen"  # the record of the answers to questions, and of the decisions undone
@@ -32,10 +32,7 @@ _ROLES = {
 
 def any_made(settings: dict[str, Any]) -> bool:
     """Whether the settings hold a choice, and not only what drawing the controls leaves there."""
-    return any(
-        any_made(value) if isinstance(value, dict) else value not in (None, [])
-        for value in settings.values()
-    )
+    return any(value not in (None, []) for value in made(settings).values())
 
 
 def alike(earlier: Choices, columns: Collection[str]) -> bool:

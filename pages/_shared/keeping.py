@@ -9,11 +9,16 @@ from time import time
 from assess_core.errors import AssessError
 from assess_core.storage.settings import Browser
 from assess_core.storage.work_file import BusyError
-from assess_core.storage.work_store import Work, WorkStore
+from assess_core.storage.work_store import GoneError, Work, WorkStore
 from pages._shared import snapshots, visit
 from pages._shared.visit import Visit
 
 _loading = threading.Lock()  # two tabs that return together must find one and the same visit
+
+
+def _has_lost_its_file(store: WorkStore, owner: Visit) -> bool:
+    last = owner.saved
+    return bool(last.state) and not last.copy_of and not store.file.is_still(last.file_id)
 
 
 def _write(store: WorkStore, owner: Visit) -> None:
@@ -21,14 +26,14 @@ def _write(store: WorkStore, owner: Visit) -> None:
     # Packing a large result again at every click, only to fail again, would stall the pages.
     if snapshot.parts.keys() == owner.refused:
         return
-    if snapshot.state != last.state or not store.file.is_still(last.file_id):
+    if snapshot.state != last.state or _has_lost_its_file(store, owner):
         owner.refused = frozenset(snapshot.parts)
         owner.saved = store.save(last, snapshot, past_cap=owner.past_cap)
     owner.refused, owner.unsaved = None, None
     if owner.saved.id != last.id:
         owner.notice = (
-            "This work was also changed in another Assess that is running. Both versions are kept "
-            "on the Start page, this one as a copy."
+            "This work was changed or deleted in another Assess that is running. Your version is "
+            "kept as a copy, on the Start page."
         )
 
 
@@ -60,7 +65,7 @@ def catch_up() -> None:
         if isinstance(each.unsaved, BusyError):
             try_again(each)
             save(each)
-        elif each.saved.state and not store.file.is_still(each.saved.file_id):
+        elif _has_lost_its_file(store, each):
             save(each)
 
 
@@ -69,64 +74,72 @@ def copy_of(original: Visit) -> Visit:
     save(original)
     copy = original.copy()
     if not original.unsaved:
-        copy.saved = replace(original.saved, id=copy.saved.id)
+        copy.saved = original.saved.copy()
     return copy
 
 
-def ids_of(browser: Browser) -> list[str]:
-    """Of a browser's work, in memory or on the disk. The most recently used first."""
-    ids = [each.saved.id for each in visit.in_memory() if each.browser.token == browser.token]
-    with suppress(AssessError):  # the Start page and the first save report it
-        store = WorkStore.from_settings(browser)
-        ids += [each.id for each in (store.recent() if store else ()) if each.from_here]
-    return list(dict.fromkeys(ids))
+def latest(browser: Browser) -> str | None:
+    """The id of the work that this browser last had, in memory or on the disk."""
+    held = (each for each in visit.in_memory() if each.browser.token == browser.token)
+    if found := next((each for each in held if each.opens_for(browser)), None):
+        return found.saved.id
+    store = WorkStore.from_settings(browser)
+    return next((each.id for each in (store.recent() if store else ()) if each.from_here), None)
 
 
 def recent(store: WorkStore) -> list[Work]:
     """Work that could not be saved comes first, so that opening other work does not lose it."""
-    kept = store.recent()
-    ids, waiting = {each.id for each in kept}, []
+    kept, waiting = {each.id: each for each in store.recent()}, []
     for each in visit.in_memory():
-        if each.unsaved and each.browser == store.browser and each.saved.id not in ids:
-            made = snapshots.snapshot(each)
-            waiting.append(Work(each.saved.id, made.title, f"{made.summary} · not kept", time()))
-    return waiting + kept
+        if each.unsaved and each.opens_for(store.browser):
+            now = snapshots.snapshot(each)
+            work = kept.pop(each.saved.id, None) or Work(each.saved.id, now.title, "", time())
+            waiting.append(replace(work, summary=f"{now.summary} · latest changes not kept"))
+    return [*waiting, *kept.values()]
 
 
-def _is_outdated(store: WorkStore, held: Visit) -> bool:
-    """Whether another server has changed the work, and this one has nothing of its own to add."""
+def _follow_other_servers(store: WorkStore, held: Visit) -> None:
+    """Unless this server has something of its own to add, take over their change or deletion."""
     with held.lock, suppress(AssessError):
-        return (
-            not (held.job or held.unsaved) and store.find(held.saved.id).state != held.saved.state
-        )
-    return False
+        last = held.saved
+        if held.job or held.unsaved or last.copy_of or not store.file.is_still(last.file_id):
+            return
+        try:
+            if store.find(last.id).state != last.state:
+                held.saved = last.copy()  # for any tab that still shows it
+        except GoneError:
+            _forget(last.id)
 
 
 def find(browser: Browser, id: str) -> Visit:
-    """One of `ids_of`, or of the recent work that this browser may see. That counts as a use."""
+    """From memory, or else from the disk. That counts as a use."""
     with _loading:
         store, found = WorkStore.from_settings(browser), visit.with_work(id)
-        if store and found and _is_outdated(store, found):
-            visit.forget(found.id)
-            found = None
+        if store and found and found.opens_for(browser) and found.saved.state:
+            _follow_other_servers(store, found)
+            found = visit.with_work(id)
         if store and found is None:
             found = snapshots.restored(browser, *store.load(id))
-        if found is None:
-            raise AssessError("That work is no longer kept.")
+        if found is None or not found.opens_for(browser):
+            raise GoneError("That work is no longer kept.")
         found.browser = browser
         visit.keep(found)
-    if store:
+    if store and found.saved.state:
         with suppress(AssessError):  # work opens from a read-only store too
             store.mark_used(id)
     return found
 
 
+def _forget(id: str) -> None:
+    for each in visit.in_memory():
+        if id in (each.saved.id, each.saved.copy_of):
+            visit.delete(each)
+
+
 def delete(store: WorkStore, id: str) -> None:
     """From the disk, and from any tab that has it open. Work that found no room tries again."""
-    held = visit.with_work(id) or Visit()
-    with held.lock:
+    with (visit.with_work(id) or Visit()).lock:  # or a run that is just ending would save it again
         store.delete(id)
-        held.deleted = True
-    visit.forget(held.id)
+        _forget(id)
     for each in visit.in_memory():
         try_again(each)

@@ -31,9 +31,9 @@ def _details(work: Work) -> str:
         details.append(f"{work.size / MEGABYTE:,.1f} MB")
     if work.expires:
         expires = datetime.fromtimestamp(work.expires)
-        details.append(f"deleted on {expires.day} {expires:%b %Y} unless you use it")
+        details.append(f"will be deleted on {expires.day} {expires:%b %Y} unless you use it")
     if work.id == visit.own().saved.id:
-        details.append("open here")
+        details.append("open in this tab")
     return " · ".join(details)
 
 
@@ -53,9 +53,13 @@ def _line(store: WorkStore, work: Work) -> None:
                     store.rename(work.id, name)
                     st.rerun()
             with st.popover("Delete", type="tertiary", key=f"ask {work.id}"):
+                if is_open := work.id == visit.own().saved.id:
+                    ui.say("This is the work that is open in this tab.")
                 ui.say("Its files, settings and results go for good. Links to it stay.")
                 if st.button("Delete this work", key=f"delete {work.id}"):
                     keeping.delete(store, work.id)
+                    if is_open:
+                        tabs.switch_to(Visit(store.browser))
                     st.rerun()
 
 
@@ -132,5 +136,5 @@ def terms() -> str:
         until = f"until {count(store.days, 'day')} after their last use"
     return (
         "Your files, settings and results are kept on the computer that runs Assess "
-        f"{until}, up to {store.room_mb:,g} MB. They open {who}. {where}"
+        f"{until}. They open {who}, and have {store.room_mb:,g} MB of room. {where}"
     )

@@ -160,8 +160,9 @@ def begin(
     with heading:
         history.chooser(visit.current())
         if one_data_set and len(study.evaluations) > 1:
-            names = {each: each.name for each in study.evaluations}
-            evaluation = widgets.select("Data set", names, opened.unkept, "data set", width=190)
+            sets = {each.name: each for each in study.evaluations}
+            name = widgets.select("Data set", list(sets), sections.choices(), "data_set", width=190)
+            evaluation = sets[name]
             study = replace(study, result=evaluation)
             asked = questions.of_one(opened, evaluation)
             excepted = bool(questions.exceptions(opened, evaluation))

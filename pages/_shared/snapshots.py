@@ -14,7 +14,7 @@ from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError
 from assess_core.storage.settings import Browser
 from assess_core.storage.work_store import Saved, Snapshot, new_id
-from pages._shared.visit import Choices, Entry, Upload, Visit
+from pages._shared.visit import Choices, Entry, Upload, Visit, made
 
 if TYPE_CHECKING:
     from assess_core.storage import work_format
@@ -38,22 +38,17 @@ def _study_bytes(result: Any, *shuffles: Any) -> bytes:
     return study_bytes(Study(result, Question(), shuffles=shuffles), answered=False)
 
 
-def _made(settings: dict[str, Any]) -> dict[str, Any]:
-    """Without the empty stores that drawing a page leaves."""
-    return {name: value for name, value in list(settings.items()) if value != {}}
-
-
 def _record(parts: Parts, value: Any) -> Any:
     """What stands in the state for anything that is not plain JSON."""
     match value:
         case Choices():
-            return {"name": value.name, "columns": value.columns, "choices": _made(value.settings)}
+            return {"name": value.name, "columns": value.columns, "choices": made(value.settings)}
         case Upload():
             parts[value.id] = partial(bytes, value.content)
             return {
                 "part": value.id,
                 "name": value.name,
-                "choices": _made(value.settings),
+                "choices": made(value.settings),
                 "columns": value.columns,
                 "known_columns": sorted(value.known_columns),
                 "reading_in_view": sorted(value.pressing),
@@ -70,7 +65,7 @@ def _record(parts: Parts, value: Any) -> Any:
                 "label": value.label,
                 "made": value.made,
                 "signature": value.signature,
-                "choices": _made(value.settings),
+                "choices": made(value.settings),
             }
     return value.item()  # a number of NumPy's
 
@@ -79,7 +74,7 @@ def state_of(visit: Visit, parts: Parts) -> dict[str, Any]:
     """As plain JSON, before the format has checked it. It adds the parts that it names."""
     parts |= {record["part"]: partial(bytes, content) for record, content in visit.unread}
     state = {
-        "setup": _made(visit.settings),
+        "setup": made(visit.settings),
         "files": {slot: held for slot, held in list(visit.uploads.items()) if held},
         "earlier": visit.earlier,
         "results": [*visit.results, *(record for record, _ in visit.unread)],

@@ -2,8 +2,11 @@
 const LONGEST_REDRAW = 15000; // milliseconds
 
 // By the second click of a double click, another button may stand in the first one's place.
+let firstTarget;
 function ignoreSecondClick(event) {
-  if (event.detail > 1 && event.target.closest(".stButton")) event.stopPropagation();
+  const button = event.target.closest(".stButton button");
+  if (event.detail <= 1) firstTarget = button;
+  else if (button && button !== firstTarget) event.stopPropagation();
 }
 
 // After a restart, the controls on screen belong to the old server until the page is redrawn.

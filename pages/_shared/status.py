@@ -28,6 +28,11 @@ def _interruption(owner: Visit, stem: str, signature: object) -> None:
     )
 
 
+def _trouble(owner: Visit) -> object:
+    """A warning that was dismissed comes back with the next file or result that is not kept."""
+    return str(owner.unsaved), owner.refused
+
+
 def _unsaved(owner: Visit, stem: str) -> None:
     if isinstance(owner.unsaved, FullError):
         ui.say(
@@ -53,7 +58,7 @@ def _unsaved(owner: Visit, stem: str) -> None:
     st.button("Try again", on_click=keeping.try_again, args=(owner,))
     st.button(
         "Dismiss", "dismiss unsaved", on_click=st.session_state.update,
-        kwargs={"told_unsaved": str(owner.unsaved)},
+        kwargs={"told_unsaved": _trouble(owner)},
     )  # fmt: skip
 
 
@@ -76,7 +81,7 @@ def show(owner: Visit, stem: str) -> None:
                 _interruption(owner, *owner.interrupted)
         if not owner.unsaved:
             st.session_state.pop("told_unsaved", None)
-        elif str(owner.unsaved) != st.session_state.get("told_unsaved"):
+        elif _trouble(owner) != st.session_state.get("told_unsaved"):
             with row():
                 _unsaved(owner, stem)
     if owner.news:

@@ -7,10 +7,14 @@ const MOST_RELEASED = 20;
 const released = () => (localStorage.getItem(RELEASED) ?? "").split(" ");
 const save = (ids) => localStorage.setItem(RELEASED, ids.slice(-MOST_RELEASED).join(" "));
 
-function hold(id) {
+// After the work's own id may come that of the work which it is an unchanged copy of.
+const first = (ids) => ids?.split(" ")[0];
+
+function hold(ids) {
+  const id = first(ids);
   const claim = () => save(released().filter((each) => each !== id));
-  window.assessTab = id;
-  sessionStorage.setItem(OWN, id);
+  window.assessTab = ids;
+  sessionStorage.setItem(OWN, ids);
   claim();
   window.onpageshow = claim;
   window.onpagehide = () => save([...released(), id]);
@@ -18,7 +22,7 @@ function hold(id) {
 
 export default function ({ data, setStateValue }) {
   // A page that has only lost its connection still holds its own work.
-  const report = { asked: data.asking, own: window.assessTab, free: [window.assessTab] };
+  const report = { asked: data.asking, own: window.assessTab, free: [first(window.assessTab)] };
   try {
     if (data.tab) hold(data.tab);
     report.own ??= sessionStorage.getItem(OWN);

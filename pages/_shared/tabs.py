@@ -5,6 +5,7 @@ so a copied address gives nobody's data away.
 """
 
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from typing import Any
 import streamlit as st
 
 from assess_core.errors import AssessError
-from assess_core.server.access import Access
-from assess_core.storage.settings import Browser
+from assess_core.server.access import VISIT_COOKIE, Access
+from assess_core.storage.settings import Browser, in_classroom
+from assess_core.storage.work_store import GoneError
 from pages._shared import background, keeping, visit
 from pages._shared.visit import Visit
 
@@ -24,32 +26,28 @@ _SCRIPT, _GUARD = (
 _KEY = "tab-report"
 
 
-def _brought_back(browser: Browser, id: str) -> Visit:
-    """From memory, or else from the disk."""
-    try:
+def _continued(browser: Browser, ids: list[str], free: list[str]) -> Visit:
+    """The first that is still there. A copy, unless the page that had it is gone."""
+    for id in ids:
         if visit.with_work(id) is None:
             background.wait_for_warm_up()
-        return keeping.find(browser, id)
-    except AssessError as error:
-        return Visit(browser, message=str(error))
-
-
-def _continued(browser: Browser, report: dict[str, Any], earlier: list[str]) -> Visit:
-    """The tab's own visit, or else the browser's latest. A copy if that may still be open."""
-    if not earlier:
-        return Visit(browser)
-    found = _brought_back(browser, report["own"] if report.get("own") in earlier else earlier[0])
-    if found.saved.id in report.get("free", ()) or found.saved.id not in earlier:
-        return found
-    copy = keeping.copy_of(found)
-    if (job := found.job) and job.replaces:  # the fits are shared, and each tab may cancel its own
-        background.follow(copy, replace(job, run=background.runner().submit(job.run.plans)))
-    return copy
+        try:
+            found = keeping.find(browser, id)
+        except GoneError:
+            continue
+        if id in free:
+            return found
+        copy = keeping.copy_of(found)
+        if (job := found.job) and job.replaces:  # the fits are shared; each tab may cancel its own
+            background.follow(copy, replace(job, run=background.runner().submit(job.run.plans)))
+        return copy
+    return Visit(browser)
 
 
 def switch_to(other: Visit) -> None:
     """Go on with other work in this tab."""
-    st.session_state.tab = visit.keep(other).id
+    st.session_state.visit = visit.keep(other)
+    st.session_state.pop("unopened", None)
 
 
 def _tell_tab(**data: str) -> None:
@@ -59,24 +57,53 @@ def _tell_tab(**data: str) -> None:
         st.components.v2.component("assess_stale_clicks", js=_GUARD)(key="stale-clicks")
 
 
+def _report() -> dict[str, Any]:
+    """What the tab says of its work. The page waits for that."""
+    # It tells this session's answer from an earlier one's.
+    asking = st.session_state.setdefault("asking", secrets.token_hex(8))
+    report = st.session_state.get(_KEY, {}).get("report") or {}
+    if report.get("asked") != asking:
+        _tell_tab(asking=asking)
+        st.stop()
+    return report
+
+
+def _may_have_work(browser: Browser) -> bool:
+    if st.context.cookies.get(VISIT_COOKIE) != browser.token:  # it keeps no cookies
+        return False
+    try:
+        return browser.is_owner or keeping.latest(browser) is not None
+    except AssessError:
+        return True
+
+
 def attach() -> None:
-    """Settle which visit this session shows. The page waits while the tab is being asked."""
+    """Settle which visit this session shows: the tab's own, or for a new tab the latest."""
     state = st.session_state
     if "browser" not in state:
         state.browser = Access.from_settings().browser(st.context.cookies)
-    if "tab" not in state:
-        # It tells this session's answer from an earlier one's.
-        asking = state.setdefault("asking", secrets.token_hex(8))
-        earlier, report = keeping.ids_of(state.browser), state.get(_KEY, {}).get("report") or {}
-        if earlier and report.get("asked") != asking:
-            _tell_tab(asking=asking)
-            st.stop()
-        switch_to(_continued(state.browser, report, earlier))
-    elif visit.by_id(state.tab) is None and state.get("work") in keeping.ids_of(state.browser):
-        switch_to(_brought_back(state.browser, state.work))  # it had been idle
+    if "visit" in state:
+        return
+    browser = state.browser
+    if not _may_have_work(browser):
+        return switch_to(Visit(browser))
+    report = _report()
+    ids = str(report.get("own") or "").split()
+    # A teacher's new tab may be on the projector, so it opens none of their own tables.
+    if not ids and not (browser.is_owner and in_classroom()):
+        with suppress(AssessError):  # the Start page and the first save report it
+            ids = list(filter(None, [keeping.latest(browser)]))
+    try:
+        switch_to(_continued(browser, ids, report.get("free", [])))
+    except AssessError as error:
+        switch_to(Visit(browser, message=f"This tab's work did not open. {error}"))
+        state.unopened = ids
 
 
 def remember(owner: Visit) -> None:
-    """After saving, which gives the work a new id if another server has changed it."""
-    st.session_state.work = owner.saved.id
-    _tell_tab(tab=owner.saved.id)
+    """After saving, which gives the work a new id if another server has changed it.
+
+    A copy is not on the disk until it differs, so its original stands in for it after a restart.
+    """
+    unopened = st.session_state.get("unopened") if owner.is_empty else None  # a refresh tries again
+    _tell_tab(tab=" ".join(unopened or [owner.saved.id, owner.saved.copy_of]).strip())

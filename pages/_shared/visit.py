@@ -6,11 +6,11 @@ needs goes in `unkept`.
 """
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from time import monotonic, time
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 import streamlit as st
 
@@ -90,7 +90,6 @@ class Job:
 class Visit:
     browser: Browser = field(default_factory=lambda: Browser(""))
     saved: Saved = field(default_factory=Saved)  # as kept work
-    id: str = field(default_factory=new_id)  # in this server's memory
     settings: dict[str, Any] = field(default_factory=dict)
     unkept: dict[str, Any] = field(default_factory=dict)
     uploads: dict[str, list[Upload]] = field(default_factory=dict)
@@ -120,9 +119,10 @@ class Visit:
 
     @property
     def is_empty(self) -> bool:
-        return not (
-            self.results or self.job or any([*self.uploads.values(), *self.settings.values()])
-        )
+        return not (self.results or self.job or any(self.uploads.values()) or made(self.settings))
+
+    def opens_for(self, browser: Browser) -> bool:
+        return browser.is_owner if self.browser.is_owner else browser.token == self.browser.token
 
     @property
     def can_leave_memory(self) -> bool:
@@ -169,6 +169,12 @@ class Visit:
         )
 
 
+def made(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without the empty stores that drawing a page leaves."""
+    inner = {key: made(v) if isinstance(v, dict) else v for key, v in list(settings.items())}
+    return {key: value for key, value in inner.items() if value != {}}
+
+
 def copied(value: Any) -> Any:
     """A copy of everything that a control can change."""
     if isinstance(value, dict):
@@ -182,50 +188,52 @@ def copied(value: Any) -> Any:
     return value.copy() if isinstance(value, Visit) else value
 
 
-_visits: OrderedDict[str, Visit] = OrderedDict()  # the least recently used first
+_recent: dict[Visit, None] = {}  # the least recently used first
+_visits: WeakSet[Visit] = WeakSet()  # also the older ones that an open tab still holds
 _lock = threading.Lock()
 
 
 def in_memory() -> list[Visit]:
     """The most recently used first."""
     with _lock:
-        return list(reversed(_visits.values()))
+        return sorted(_visits, key=lambda each: each.seen, reverse=True)
 
 
 def with_work(id: str) -> Visit | None:
     return next((each for each in in_memory() if each.saved.id == id), None)
 
 
-def by_id(id: str) -> Visit | None:
-    return _visits.get(id)
-
-
-def forget(id: str) -> None:
+def delete(visit: Visit) -> None:
+    """From memory. It is never saved again, and a tab that has it open starts anew."""
     with _lock:
-        old = _visits.pop(id, None)
-    if old and old.job:
-        old.job.run.cancel()
+        visit.deleted = True
+        _recent.pop(visit, None)
+        _visits.discard(visit)
+    if visit.job:
+        visit.job.run.cancel()
 
 
 def keep(visit: Visit) -> Visit:
     """Mark it as used, and let go of visits that are old or too many."""
     with _lock:
-        _visits[visit.id], visit.seen = visit, monotonic()
-        _visits.move_to_end(visit.id)
-        for old in list(_visits.values()):
-            if len(_visits) <= MOST_VISITS and visit.seen - old.seen < IDLE_SECONDS:
+        visit.seen = monotonic()
+        _recent[visit] = _recent.pop(visit, None)
+        _visits.add(visit)
+        for old in list(_recent)[:-1]:
+            if len(_recent) <= MOST_VISITS and visit.seen - old.seen < IDLE_SECONDS:
                 break
-            if old is not visit and old.can_leave_memory:
-                del _visits[old.id]
+            if old.can_leave_memory:
+                del _recent[old]
     return visit
 
 
 def own() -> Visit:
     """This tab's visit, even while it looks at a shared study."""
     state = st.session_state
-    found = keep(by_id(state.tab) or Visit(state.browser))
-    state.tab = found.id
-    return found
+    if state.visit.deleted:
+        notice = "The work that was open here has been deleted, so this tab starts anew."
+        state.visit = Visit(state.browser, notice=notice)
+    return keep(state.visit)
 
 
 def current() -> Visit:

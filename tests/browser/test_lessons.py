@@ -56,3 +56,13 @@ def test_the_toolbar_stands_clear_of_the_legend(server, page):
     opened(server, page)
     toolbar, legend = (box(page.locator(part).first) for part in (".modebar", ".legend"))
     assert toolbar["y"] + toolbar["height"] <= legend["y"] + 1
+
+
+def test_quick_clicks_on_one_button_all_count(server, page):
+    page.goto(f"{server.url}/learn_true_error")
+    for clicks in (1, 2, 3):
+        expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+        page.get_by_role("button", name="Draw again").hover()
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+        page.wait_for_url(f"**seed={clicks}")

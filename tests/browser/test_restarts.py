@@ -44,7 +44,7 @@ def test_the_same_work_in_two_servers_is_kept_twice(serve, visitor):
     for page, name in zip(pages, ("clean.csv", "unseen_category.csv"), strict=True):
         go(page, "Data")
         upload(page, INPUTS / name)
-    expect(pages[1].get_by_text("Both versions are kept")).to_be_visible()
+    expect(pages[1].get_by_text("Your version is kept as a copy")).to_be_visible()
     for server, page, name in zip(
         servers, pages, ("clean.csv", "unseen_category.csv"), strict=True
     ):
@@ -74,3 +74,35 @@ def test_open_work_is_saved_with_no_click_after_its_file_is_deleted(serve, visit
     server.restart()
     page.reload()
     expect(answer(page)).to_contain_text("Rule")
+
+
+def test_each_tab_returns_to_its_own_work_or_says_why_not(serve, visitor, tmp_path):
+    def shows(tab, name):
+        expect(tab.get_by_test_id("stText")).to_have_text(name)
+
+    server, first = serve(), visitor()
+    first.goto(server.owner_url.replace("/?", "/data?"))
+    upload(first, INPUTS / "clean.csv")
+    second = first.context.new_page()  # an unchanged copy, which is not on the disk
+    second.goto(f"{server.url}/data")
+    shows(second, "clean.csv")
+    go(first, "Start", "How good")
+    press(first, "Start new work")
+    expect(first.get_by_text("Upload a table")).to_be_visible()
+    expect(first.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    upload(first, INPUTS / "unseen_category.csv")
+    elsewhere = visitor()  # the owner's other browser opens the first tab's work
+    elsewhere.goto(server.owner_url)
+    elsewhere.get_by_role("button", name="Open", exact=True).first.click()
+    shows(elsewhere, "unseen_category.csv")
+    for tab in (first, second, elsewhere):
+        tab.goto("about:blank")
+
+    server.restart()
+    with closing(sqlite3.connect(tmp_path / "store" / "work.sqlite3")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        first.goto(f"{server.url}/data")
+        expect(first.get_by_role("alert")).to_contain_text("work did not open")
+    for tab, name in ((first, "unseen_category.csv"), (second, "clean.csv")):
+        tab.goto(f"{server.url}/data")
+        shows(tab, name)

@@ -1,8 +1,8 @@
 """Work comes back after the server has forgotten everything."""
 
+import gc
 import sqlite3
 import threading
-from collections import OrderedDict
 from contextlib import closing
 from datetime import date, timedelta
 from functools import partial
@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from assess_core.storage.settings import Browser
+from assess_core.storage.work_store import GoneError, WorkStore
 from pages._shared import admission, background, keeping, visit
 from pages._shared.visit import Job, Visit
 from tests.pages.visitor import Visitor
@@ -21,7 +22,8 @@ Owner = partial(Visitor, owner=True)
 
 @pytest.fixture(autouse=True)
 def own_computer(tmp_path, monkeypatch):
-    monkeypatch.setattr(visit, "_visits", OrderedDict())
+    for each in visit.in_memory():
+        visit.delete(each)
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
 
 
@@ -31,10 +33,10 @@ def ready():
     return visitor.open("experiment").set("number_input", "Repeats", 1)
 
 
-def restarted(visitor):
+def restarted(_):
     """A browser with another cookie, at a server that remembers nothing."""
-    visitor.visit.deleted = True  # so that no thread of the old server saves it again
-    visit.forget(visitor.visit.id)
+    for each in visit.in_memory():
+        visit.delete(each)
     return Owner()
 
 
@@ -108,7 +110,7 @@ def test_a_classroom_tells_its_visitors_their_share_and_when_their_work_goes(mon
     monkeypatch.setattr(admission, "admitted", lambda: True)
     day = date.today() + timedelta(30)
     text = Visitor("samples").click("Compare").open("start").text
-    assert "until 30 days after their last use, up to 200 MB" in text
+    assert "until 30 days after their last use" in text and "200 MB" in text
     assert f"{day:%b %Y} unless you use it" in text
     text = Owner("samples").click("Compare").open("start").text
     assert "until you delete them" in text and "unless you use it" not in text
@@ -131,7 +133,7 @@ def test_a_full_store_asks(monkeypatch, answer, kept):
     text = visitor.open("data").upload(rows, "new.csv").open("start").text
     assert "are full" in text and "Nothing was deleted" in text and "old.csv" in text
     assert "old.csv: 9,000 rows" in visitor.click("Open", 1).text  # a look before deleting it
-    assert "1 file · not kept" in visitor.open("start").text
+    assert "1 file · latest changes not kept" in visitor.open("start").text
     visitor.click("Open", 0).open("start")
     assert "are full" not in visitor.click(answer, -1).text
     after = restarted(visitor)
@@ -142,6 +144,8 @@ def test_a_visitor_cannot_go_past_their_share(monkeypatch):
     monkeypatch.setenv("ASSESS_WORK_MB", "0.01")
     visitor = Visitor("data").upload("clean.csv")
     assert "Your share" in visitor.text and "Keep it anyway" not in visitor.buttons
+    assert "Your share" not in visitor.click("Dismiss").text
+    assert "Your share" in visitor.upload("predictions_clean.csv").text
 
 
 def test_visitors_push_nothing_of_the_owners_out_of_memory(monkeypatch):
@@ -150,7 +154,10 @@ def test_visitors_push_nothing_of_the_owners_out_of_memory(monkeypatch):
     owner = Owner("data").upload("clean.csv")
     for _ in range(5):
         visit.keep(Visit())
-    assert len(visit.in_memory()) == 2 and "clean.csv: 120 rows" in owner.open("data").text
+    work, browser = owner.visit.saved.id, owner.visit.browser
+    del owner  # its tab is closed
+    gc.collect()
+    assert len(visit.in_memory()) == 2 and keeping.find(browser, work).uploads["data"]
 
 
 def test_work_that_another_server_changed_opens_as_it_now_stands():
@@ -200,10 +207,58 @@ def test_a_result_that_cannot_be_read_stays_in_the_file(tmp_path):
     assert len(parts()) == 2 and b"from a later release" in parts()
 
 
-def test_a_visit_that_left_memory_returns_to_its_open_tab():
+def test_the_first_upload_in_a_tab_that_was_long_idle_counts():
     visitor = Owner("data").upload("clean.csv")
-    visit.forget(visitor.visit.id)
-    assert "clean.csv: 120 rows" in visitor.open("data").text
+    visitor.visit.seen -= 2 * visit.IDLE_SECONDS
+    Owner()
+    assert "unseen_category.csv: " in visitor.upload("unseen_category.csv").text
+    assert "unseen_category.csv" in restarted(visitor).text
+
+
+def second_tab(visitor):
+    other = Owner()
+    other.app.session_state["visit"] = visit.keep(keeping.copy_of(visitor.visit))
+    return other
+
+
+def test_looking_at_pages_is_no_work_and_makes_no_copy():
+    first = Owner("samples").open("data").open("start")
+    assert "Recent work" not in first.text
+    second = second_tab(first.open("data").upload("clean.csv"))
+    assert second.open("samples").open("data").open("start").buttons.count("Open") == 1
+
+
+def test_deleted_work_does_not_come_back_from_another_tab(tmp_path):
+    first = Owner("data").upload("clean.csv")
+    second = second_tab(first)
+    third = second_tab(second)
+    (tmp_path / "work.sqlite3").unlink()
+    keeping.catch_up()
+    assert first.open("start").buttons.count("Open") == 1
+    assert "has been deleted" not in first.click("Delete this work").text
+    for tab in (second, third):
+        assert "has been deleted" in tab.open("data").text and "clean.csv" not in tab.text
+    assert "Recent work" not in restarted(first).text
+
+
+def test_work_that_another_server_deleted_is_kept_again_only_if_it_is_changed():
+    reloaded, changed = (Owner("data").upload("clean.csv") for _ in range(2))
+    for each in (reloaded, changed):
+        WorkStore.from_settings(each.visit.browser).delete(each.visit.saved.id)
+    with pytest.raises(GoneError):
+        keeping.find(reloaded.visit.browser, reloaded.visit.saved.id)
+    assert "kept as a copy" in changed.set("multiselect", "Leave out", ["soil"]).text
+    assert restarted(changed).buttons.count("Open") == 1
+
+
+def test_the_owners_work_needs_the_key_even_in_the_browser_that_made_it():
+    made = Owner("data").upload("clean.csv").visit
+    for _ in ("in memory", "on the disk"):
+        for browser in (Browser(made.browser.token), Browser("another")):
+            assert keeping.latest(browser) is None
+            with pytest.raises(GoneError):
+                keeping.find(browser, made.saved.id)
+        visit.delete(made)
 
 
 def test_keeping_can_be_turned_off(monkeypatch, tmp_path):

@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections import OrderedDict
 from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
@@ -27,7 +26,8 @@ from tests.pages.visitor import ROOT, Visitor
 def kept(tmp_path, monkeypatch):
     """Ten years after the file was written."""
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
-    monkeypatch.setattr(visit, "_visits", OrderedDict())
+    for each in visit.in_memory():
+        visit.delete(each)
     monkeypatch.setattr(work_store, "time", lambda: time.time() + 3650 * 86400)
     return lambda name: shutil.copy(Path(__file__).with_name(name), tmp_path / "work.sqlite3")
 

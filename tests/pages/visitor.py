@@ -9,7 +9,7 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from assess_core.storage.settings import Browser
-from pages._shared import snapshots, visit
+from pages._shared import snapshots
 
 ROOT = Path(__file__).parents[2]
 RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")
@@ -27,7 +27,7 @@ class Visitor:
 
     @property
     def visit(self):
-        return visit._visits[self.app.session_state["tab"]]
+        return self.app.session_state["visit"]
 
     @property
     def buttons(self):
@@ -43,7 +43,7 @@ class Visitor:
 
     def _ran(self, app):
         assert not app.exception, app.exception[0].stack_trace
-        if "tab" in app.session_state:
+        if "visit" in app.session_state:
             self._check_that_every_setting_is_in_the_format()
         return self
 

@@ -2,12 +2,14 @@
 
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -200,6 +202,33 @@ def test_the_work_that_a_damaged_file_still_holds_is_saved(owner):
         owner.load("b")
     assert ids(owner) == ["c", "a"] and contents(owner, "c") == ("c", {"c": b"c" * 100_000})
     assert len(owner.file.damaged()) == 1
+
+
+@pytest.mark.parametrize("table", ["work", "part", "holds"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_damaged_index_costs_no_work(owner, table, version):
+    owner.file.path.parent.mkdir()
+    shutil.copy(Path(__file__).parents[1] / "pages/work-version-1.sqlite3", owner.file.path)
+    if version == 2:
+        owner.recent()
+    with closing(sqlite3.connect(owner.file.path)) as base:
+        before = {id: (state, {}) for id, state in base.execute("SELECT id, state FROM work")}
+        for id, part, content in base.execute(
+            "SELECT work, id, content FROM holds JOIN part ON part = id"
+        ):
+            before[id][1][part] = content
+        query = "SELECT rootpage FROM sqlite_master WHERE type = 'index' AND tbl_name = ?"
+        (page,) = base.execute(query, [table]).fetchone()
+    with owner.file.path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    assert {id: contents(owner, id) for id in before} == before and owner.file.damaged()
+
+
+def test_a_bad_byte_in_a_title_hides_no_work(owner):
+    owner.save(Saved("a"), work())
+    owner.file.path.write_bytes(owner.file.path.read_bytes().replace(b"a.csv", b"\xff.csv"))
+    assert [each.name for each in owner.recent()] == ["\ufffd.csv"]
 
 
 def test_a_newer_releases_file_is_left_as_it_is(owner):
