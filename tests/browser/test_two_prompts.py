@@ -82,7 +82,12 @@ def test_two_prompts_from_upload_to_report(server, page, tmp_path):
 
     go(page, "Share")
     page.get_by_text("Name the subgroups").click()
-    page.get_by_text("Tables", exact=True).wait_for()
+    expect(page.get_by_text("Left out, as unused: “ticket” and “text”")).to_have_count(2)
+    page.get_by_test_id("stMultiSelect").locator("input").first.click()
+    page.get_by_role("option", name="text", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("Left out, as unused: “ticket”.")).to_be_visible()
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
     workbook = downloaded(page, page.get_by_role("button", name="Excel"))
     found = pd.read_excel(workbook, "Verdicts by subgroup", engine="openpyxl").dropna(subset="p")
     p_values = [
@@ -98,3 +103,4 @@ def test_two_prompts_from_upload_to_report(server, page, tmp_path):
         for prompt in ("short_prompt", "with_examples"):
             expect(line).to_contain_text(with_interval(own, prompt))
     expect(page.get_by_text(differ.text.iloc[0]).first).to_be_visible()
+    expect(page.get_by_text(differ.ticket.iloc[0], exact=True)).to_have_count(0)
