@@ -28,6 +28,7 @@ _LAST_DAY = "max(expires, last_used + :lifetime)"
 _SIZE = """(SELECT total(length(content)) FROM part WHERE id IN (
         SELECT part FROM holds WHERE work IN (SELECT id FROM work WHERE {0})
     )) + (SELECT total(length(CAST(state AS BLOB))) FROM work WHERE {0})"""
+_DROP_UNHELD_PARTS = "DELETE FROM part WHERE id NOT IN (SELECT part FROM holds)"
 _USE = """browser = :browser, personal = personal OR :owner, last_used = :now,
     expires = max(expires, :expires)"""
 _WRITE = f"""
@@ -100,12 +101,10 @@ class WorkStore:
         cap, percent, days = map(
             settings.setting, (settings.WORK_MB, settings.VISITOR_PERCENT, settings.DAYS)
         )
+        if not cap:
+            return None
         file = WorkFile(data_folder() / "work.sqlite3")
-        return (
-            cls(file, browser, cap, percent, days if settings.in_classroom() else None)
-            if cap
-            else None
-        )
+        return cls(file, browser, cap, percent, days if settings.in_classroom() else None)
 
     @property
     def room_mb(self) -> float:
@@ -121,14 +120,13 @@ class WorkStore:
 
     def _remove(self, base: Connection, condition: str, **terms: str) -> None:
         self._ask(base, f"DELETE FROM work WHERE {condition}", **terms)
-        base.execute("DELETE FROM part WHERE id NOT IN (SELECT part FROM holds)")
+        base.execute(_DROP_UNHELD_PARTS)
 
     def _expire(self, base: Connection) -> None:
         """Only in a classroom. Release 1.1.0 did not note what it promised, so that starts anew."""
-        self._ask(
-            base, "UPDATE work SET expires = :now + :lifetime WHERE expires = 0 AND :lifetime"
-        )
-        self._remove(base, f"{_LAST_DAY} < :now")
+        if self.days:
+            self._ask(base, "UPDATE work SET expires = :now + :lifetime WHERE expires = 0")
+            self._remove(base, f"{_LAST_DAY} < :now")
 
     def _check_room(self, base: Connection, id: str) -> None:
         def over(limit: float, condition: str) -> bool:
@@ -169,6 +167,7 @@ class WorkStore:
             base.executemany("INSERT INTO part VALUES (?, ?)", new)
             base.execute("DELETE FROM holds WHERE work = ?", [id])
             base.executemany("INSERT INTO holds VALUES (?, ?)", [(id, p) for p in snapshot.parts])
+            base.execute(_DROP_UNHELD_PARTS)
             self._expire(base)
             if (new or not stored) and not past_cap:  # a full store still takes a changed setting
                 self._check_room(base, id)
@@ -188,8 +187,7 @@ class WorkStore:
             FROM work AS listed WHERE {_VISIBLE} ORDER BY last_used DESC"""
 
         def listed(base: Connection) -> list[Work]:
-            if self.days:
-                self._expire(base)
+            self._expire(base)
             return [Work(*row) for row in self._ask(base, query)]
 
         return self.file.run(listed, writing=bool(self.days))
