@@ -5,9 +5,9 @@ Streamlit imports this file once to get the server, and then runs it for every p
 
 import streamlit as st
 
-from pages._shared import serving, shell
+from pages._shared.shell import frame, serving
 
 if __name__ == "__main__":
-    shell.run()
+    frame.run()
 else:
     app = st.App(__file__, middleware=serving.middleware(), lifespan=serving.lifespan)

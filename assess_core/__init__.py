@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from assess_core._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from assess_core._public import *  # noqa: F403
+    from assess_core.api.public import *  # noqa: F403
 
 # fmt: off
 __all__ = [  # noqa: F405, RUF022
@@ -34,7 +34,7 @@ __all__ = [  # noqa: F405, RUF022
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that the dashboard draws before the heavy libraries load."""
     if name in __all__:
-        return getattr(import_module("assess_core._public"), name)
+        return getattr(import_module("assess_core.api.public"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

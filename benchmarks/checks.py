@@ -12,13 +12,13 @@ from contextlib import redirect_stdout, suppress
 from importlib.resources import files
 from pathlib import Path
 
-from assess_core.data.model import Roles
+from assess_core.data.predictions.recognition import looks_like_predictions
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.data.roles.dataset import make_dataset
-from assess_core.data.roles.recognition import looks_like_predictions
-from assess_core.data.roles.targets import as_classes
+from assess_core.data.roles import Roles
 from assess_core.data.table import Table
+from assess_core.data.targets import as_classes
+from assess_core.data.training.dataset import make_dataset
 from assess_core.errors import AssessError
 
 _ROWS, _MOST_COLUMNS, _MOST_CLASSES = (50, 20_000), 100, 5

@@ -16,7 +16,7 @@ import pandas as pd
 import psutil
 
 from assess_core.data.reading.files import read_table
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.training.dataset import make_dataset
 
 SIZE = 100 * 2**20
 MOST_TIMES = 5

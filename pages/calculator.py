@@ -1,9 +1,11 @@
 from assess_core.experiment.design import DESIGNS
 from assess_core.lessons import calculator
 from assess_core.lessons.accuracy import Cells
-from pages._shared import lesson, shell, ui
-from pages._shared import lesson_controls as ask
-from pages._shared.working import lesson_link, show_steps, show_working
+from pages._shared import ui
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.results.working import lesson_link, show_steps, show_working
+from pages._shared.shell import frame
 
 MOST = 1_000_000
 TOOLS = {
@@ -29,13 +31,13 @@ def confidence() -> float:
     return percentage("confidence", "Confidence", 50.0, 99.9, 95.0)
 
 
-def interval() -> calculator.Calculation:
+def interval() -> calculator.CalculatorAnswer:
     stage.setting("How sure is an error rate? Give the errors and the size of the test set.")
     errors, rows = count("errors", "Errors", 66), count("rows", "Test rows", 600, 1)
     return calculator.error_interval(errors, rows, confidence())
 
 
-def counts() -> calculator.Calculation:
+def counts() -> calculator.CalculatorAnswer:
     stage.setting("Every metric of a contingency table, with its interval.")
     cells = Cells(
         count("tp", "True positives (tp)", 30),
@@ -49,14 +51,14 @@ def counts() -> calculator.Calculation:
     return calculator.four_counts(cells, beta, confidence())
 
 
-def mcnemar() -> calculator.Calculation:
+def mcnemar() -> calculator.CalculatorAnswer:
     stage.setting("McNemar's test, for two rules h1 and h2 that were tested on the same rows.")
     first = count("only_h1", "Rows that only h1 gets wrong", 6)
     second = count("only_h2", "Rows that only h2 gets wrong", 18)
     return calculator.same_sample(first, second, count("rows", "Test rows", 600, 1), confidence())
 
 
-def rates() -> calculator.Calculation:
+def rates() -> calculator.CalculatorAnswer:
     stage.setting("Two error rates, where rules h1 and h2 were tested on different rows.")
     first, second = (
         (
@@ -68,7 +70,7 @@ def rates() -> calculator.Calculation:
     return calculator.two_error_rates(first, second, confidence())
 
 
-def folds() -> calculator.Calculation:
+def folds() -> calculator.CalculatorAnswer:
     stage.setting("Paste the scores of algorithms A1 and A2, split by split in the same order.")
     first = ask.text("a1", "Scores of A1", "91 94 89 92 95 90 93 92 88 94", height=68)
     second = ask.text("a2", "Scores of A2", "88 90 89 87 93 91 88 90 86 89", height=68)
@@ -83,16 +85,16 @@ def folds() -> calculator.Calculation:
     )
 
 
-def size() -> calculator.Calculation:
+def size() -> calculator.CalculatorAnswer:
     stage.setting("How many test rows does it take to know an error rate closely enough?")
     error = percentage("error", "The error that you expect", 0.0, 100.0, 10.0)
     margin = percentage("margin", "Margin to each side", 0.01, 50.0, 2.0)
     return calculator.rows_needed(error, margin, confidence())
 
 
-shell.enter()
+frame.enter()
 tool, controls, stage = lesson.begin("Calculator", TOOLS, "tool")
-with stage.pictures, ui.mendable():
+with stage.pictures, ui.showing_errors():
     with controls:
         found = {each.__name__: each for each in (interval, counts, mcnemar, rates, folds, size)}[
             tool

@@ -6,9 +6,12 @@ import segno
 import streamlit as st
 
 from assess_core.server.addresses import is_loopback
-from pages._shared import serving, shell, ui, visit, widgets
+from pages._shared import ui
+from pages._shared.controls import widgets
+from pages._shared.session import visit
+from pages._shared.shell import frame, serving
 
-shell.enter()
+frame.enter()
 here, owner = serving.addresses(), visit.own()
 st.title("Join the class")
 if not (here.access.class_code and owner.browser.is_owner):

@@ -2,19 +2,22 @@
 
 import streamlit as st
 
-from assess_core.output import tables
 from assess_core.output.charts.scores import SHARES
 from assess_core.output.sections import mistakes
 from assess_core.output.sections.section import View
-from pages._shared import results, sections, shell, ui, widgets
+from assess_core.output.tables import worded
+from pages._shared import ui
+from pages._shared.controls import widgets
+from pages._shared.results import header, sections
+from pages._shared.shell import frame
 
-shell.enter()
-page = results.begin("Contingency table", metric=False, one_data_set=True)
+frame.enter()
+page = header.begin("Contingency table", metric=False, one_data_set=True)
 findings, choices = page.found, sections.choices()
 evaluation = findings.evaluation
 classes, answers = evaluation.classes, evaluation.answers
 
-if not tables.with_contingency(findings):
+if not worded.with_contingency(findings):
     ui.say(findings.score(evaluation.working[0], "recall").note, "note")
     if evaluation.design_info.has_classes:
         ui.link("decisions", "Choose a threshold")
@@ -49,7 +52,7 @@ def beta_slider(_: View) -> None:
     widgets.steps(
         "β of the F measure",
         (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0),
-        results.question(),
+        header.question(),
         "beta",
         1.0,
         format_func="{:g}".format,

@@ -2,29 +2,20 @@
 
 import streamlit as st
 
-from assess_core.data.model import Roles
 from assess_core.data.phrases import join
 from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.roles import Roles
 from assess_core.errors import AssessError
 from assess_core.experiment.sources import Source
-from assess_core.output import previews
 from assess_core.output.charts.scores import class_balance
-from pages._shared import (
-    choices,
-    columns,
-    decisions,
-    files,
-    reading,
-    runs,
-    shell,
-    ui,
-    visit,
-    widgets,
-    workspace,
-)
-from pages._shared.visit import Upload
+from assess_core.output.tables import previews
+from pages._shared import ui
+from pages._shared.controls import columns, decisions, files, reading, runs, widgets, workspace
+from pages._shared.session import choices, visit
+from pages._shared.session.visit import Upload
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 owner = visit.own()
 
 
@@ -87,7 +78,7 @@ def what_will_run() -> None:
         ui.link("experiment", "or choose the learners and the scheme first")
     ui.say(f"{join([each.name for each in plan.learners])} · {plan.description}", "small")
     if compare:
-        with ui.mendable():
+        with ui.showing_errors():
             if runs.long_run_notice(plan):
                 ui.go_to("experiment")
             runs.start_experiment()

@@ -5,17 +5,20 @@ from functools import partial
 
 import streamlit as st
 
-from assess_core.findings import curves
+from assess_core.findings.details import curves
 from assess_core.findings.question import THRESHOLD_PROBABILITY
-from assess_core.output.exports.table_files import format_for
 from assess_core.output.files import file_stem
 from assess_core.output.sections import exports_of
 from assess_core.output.sections.decisions import calibrated
 from assess_core.output.sections.section import View
-from pages._shared import cutoffs, results, sections, shell, ui, widgets
+from assess_core.output.writers.table_files import format_for
+from pages._shared import ui
+from pages._shared.controls import widgets
+from pages._shared.results import cutoffs, header, sections
+from pages._shared.shell import frame
 
-shell.enter()
-page = results.begin("Decisions", metric=False, one_data_set=True, one_class=True)
+frame.enter()
+page = header.begin("Decisions", metric=False, one_data_set=True, one_class=True)
 findings, choices = curves.for_one_class(page.found), sections.choices()
 
 

@@ -3,14 +3,18 @@
 import streamlit as st
 
 from assess_core.experiment.learners.learner import parse_learner
-from assess_core.findings import training
-from pages._shared import results, runs, sections, shell, ui, visit
+from assess_core.findings.details import training
+from pages._shared import ui
+from pages._shared.controls import runs
+from pages._shared.results import header, sections
+from pages._shared.session import visit
+from pages._shared.shell import frame
 
 SMALL_TREE = "tree:max_depth=3"
 
-shell.enter()
-page = results.begin("What drives it", one_data_set=True)
-owner, entry, learners = visit.current(), results.entry(), training.trained(page.found.evaluation)
+frame.enter()
+page = header.begin("What drives it", one_data_set=True)
+owner, entry, learners = visit.current(), header.entry(), training.trained(page.found.evaluation)
 sections.draw("drivers", page)
 plan, busy = entry.plan, owner.job is not None
 

@@ -5,21 +5,12 @@ import streamlit as st
 from assess_core.errors import AssessError
 from assess_core.experiment.running import forecast
 from assess_core.findings import wording
-from pages._shared import (
-    choices,
-    columns,
-    decisions,
-    design,
-    files,
-    runs,
-    shell,
-    ui,
-    visit,
-    widgets,
-    workspace,
-)
+from pages._shared import ui
+from pages._shared.controls import columns, decisions, design, files, runs, widgets, workspace
+from pages._shared.session import choices, visit
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 owner = visit.own()
 st.title("Experiment")
 

@@ -1,14 +1,16 @@
 import streamlit as st
 
 from assess_core.lessons import accuracy
-from assess_core.output.charts.lessons import measures
-from pages._shared import lesson, shell, ui
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import measures
+from pages._shared import ui
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
 BETAS = (0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10)
 BETA_HELP = "How many times as much recall counts as precision."
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "Why not just use accuracy?",
     {"rate": "A rare class", "table": "The contingency table", "beta": "F and its β"},
@@ -64,7 +66,7 @@ elif view == "table":
         picture = measures.table_scores(cells.findings(beta))
         return cells.answer(words), {"The table's scores, with intervals": picture}
 
-    with stage.pictures, ui.mendable():
+    with stage.pictures, ui.showing_errors():
         stage.show(scores, beta=beta)
     lesson.explain(
         "Every prediction falls in one of four cells. A search engine has the same table under "

@@ -2,11 +2,13 @@ import streamlit as st
 
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.lessons import boosting
-from assess_core.output.charts.lessons import boosting as pictures
-from pages._shared import lesson, runs, shell
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import boosting as pictures
+from pages._shared.controls import runs
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 key, controls, stage = lesson.begin(
     "How do weak rules add up to a strong one?",
     {key: BUNDLED[key].title for key in boosting.PLANES},

@@ -4,11 +4,13 @@ import pandas as pd
 
 from assess_core.findings import wording
 from assess_core.lessons import binomial
-from assess_core.output.charts.lessons import estimates
-from pages._shared import lesson, shell, ui
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import estimates
+from pages._shared import ui
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "How far can a measured error stray?",
     {"counts": "The distribution", "intervals": "A hundred intervals", "coverage": "Promises kept"},

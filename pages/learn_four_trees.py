@@ -3,14 +3,16 @@ from itertools import combinations
 import streamlit as st
 
 from assess_core.lessons import binomial, four_trees
+from assess_core.lessons.charts import estimates
 from assess_core.lessons.four_trees import TEST_ROWS, TREES
-from assess_core.lessons.working import score_working, verdict_working
-from assess_core.output import tables
-from assess_core.output.charts.lessons import estimates
-from pages._shared import lesson, shell, ui
-from pages._shared import lesson_controls as ask
+from assess_core.output.tables import worded
+from assess_core.working.writing import score_working, verdict_working
+from pages._shared import ui
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "Which of the four trees is best?",
     {
@@ -101,7 +103,7 @@ else:
         ],
     )
     st.subheader("Every pair")
-    ui.text_table(tables.verdict_table(findings))
+    ui.text_table(worded.verdict_table(findings))
     with st.expander("The rules that rule post-pruning found", icon=":material/rule:"):
         st.text(findings.evaluation.learner(TREES["rules"].name).model_text)
 lesson.end()

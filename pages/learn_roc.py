@@ -1,9 +1,11 @@
 import streamlit as st
 
 from assess_core.lessons import ranking
-from assess_core.output.charts.lessons import measures
-from pages._shared import lesson, shell, ui
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import measures
+from pages._shared import ui
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
 
 def ask_separation() -> float:
@@ -16,7 +18,7 @@ def ask_separation() -> float:
     )
 
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "How good is a rule at every threshold?",
     {"threshold": "Move the threshold", "pairs": "AUC, pair by pair"},

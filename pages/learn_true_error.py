@@ -1,9 +1,10 @@
 from assess_core.lessons import true_error
-from assess_core.output.charts.lessons import estimates
-from pages._shared import lesson, shell
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import estimates
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "How wrong is a rule, really?", {"one": "One sample", "many": "Many samples"}
 )

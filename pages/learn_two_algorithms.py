@@ -3,11 +3,12 @@ from dataclasses import replace
 import streamlit as st
 
 from assess_core.lessons import two_algorithms
-from assess_core.output.charts.lessons import comparisons
-from pages._shared import lesson, shell
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import comparisons
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "Is algorithm A1 really better than A2?",
     {"once": "One experiment", "alarms": "Count the false alarms"},

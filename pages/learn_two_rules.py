@@ -1,14 +1,15 @@
 from typing import Any
 
 from assess_core.lessons import two_rules
-from assess_core.lessons.steps import whole_rows
-from assess_core.output.charts.lessons import comparisons
-from pages._shared import lesson, shell
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import comparisons
+from assess_core.working.steps import whole_rows
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
 SIZES = (50, 100, 200, 300, 600, 1000, 2000, 5000, 10_000)
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "Is rule h1 really better than rule h2?",
     {"same": "On the same sample", "different": "On different samples"},

@@ -4,9 +4,10 @@ import streamlit as st
 
 from assess_core.experiment.schemes import SCHEMES
 from assess_core.lessons import validation
-from assess_core.output.charts.lessons import comparisons
-from pages._shared import lesson, shell
-from pages._shared import lesson_controls as ask
+from assess_core.lessons.charts import comparisons
+from pages._shared.lessons import controls as ask
+from pages._shared.lessons import lesson
+from pages._shared.shell import frame
 
 
 def ask_rows() -> int:
@@ -21,7 +22,7 @@ def ask_share() -> float:
     return ask.share("held", "Share held out", range(10, 51, 10), 30)
 
 
-shell.enter()
+frame.enter()
 view, controls, stage = lesson.begin(
     "Which rows should train, and which should test?",
     {

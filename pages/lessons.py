@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from pages._shared import shell, ui
+from pages._shared import ui
 from pages._shared.menu import LEARN, PAGES
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 
 st.title("Lessons")
 ui.say("Short lessons with sliders, and a calculator for your own numbers. None needs an upload.")

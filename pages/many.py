@@ -4,30 +4,22 @@ from typing import Any
 
 import streamlit as st
 
-from assess_core import api
-from assess_core.data.model import Dataset
+from assess_core.api import evaluating
 from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.roles import Dataset
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.schemes import KFold
 from assess_core.experiment.sources import Source
-from assess_core.findings.advice import too_few_data_sets
 from assess_core.findings.question import Question
-from assess_core.output import previews
-from pages._shared import (
-    decisions,
-    design,
-    files,
-    runs,
-    shell,
-    side_table,
-    ui,
-    visit,
-    widgets,
-    workspace,
-)
-from pages._shared.visit import Upload, Visit
+from assess_core.findings.verdicts.advice import too_few_data_sets
+from assess_core.output.tables import previews
+from pages._shared import ui
+from pages._shared.controls import decisions, design, files, runs, side_table, widgets, workspace
+from pages._shared.session import visit
+from pages._shared.session.visit import Upload, Visit
+from pages._shared.shell import frame
 
 _SCORE_SETTINGS: dict[str, tuple[str, dict[Any, str]]] = {
     "higher_is_better": ("Better scores are", {True: "Higher", False: "Lower, as with errors"}),
@@ -35,7 +27,7 @@ _SCORE_SETTINGS: dict[str, tuple[str, dict[Any, str]]] = {
     "rescale": ("Far larger columns are", {True: "Percentages", False: "As written"}),
 }
 
-shell.enter()
+frame.enter()
 owner = visit.own()
 store = owner.part("many")
 shown = widgets.scratch(store)
@@ -87,7 +79,7 @@ def run_here() -> None:
             disabled=len(sets) < 2 or None in own,
         ):
             return
-        with ui.mendable():
+        with ui.showing_errors():
             start(sets, bool(anyway))
 
 
@@ -119,7 +111,7 @@ def start(sets: list[tuple[Source, Dataset | None]], anyway: bool) -> None:
     shown.update(long="", anyway=False)
 
     def finish(visitor: Visit, evaluations: list[Evaluation]) -> None:
-        runs.file_result(visitor, api.collect(evaluations))
+        runs.file_result(visitor, evaluating.collect(evaluations))
 
     runs.start(plans, finish)
     ui.go_to("summary")
@@ -144,7 +136,7 @@ def from_table() -> None:
         ui.table(source.frame.head(previews.MOST_ROWS))
         stated = score_settings(upload.settings)
         with decisions.settling(upload.settings):
-            collection = api.from_scores(source, **stated)
+            collection = evaluating.from_scores(source, **stated)
             assert collection.table is not None
             decisions.notices(collection.table.notices, upload.settings)
             if st.button("Rank the learners", type="primary", icon=":material/play_arrow:"):

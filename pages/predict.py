@@ -9,17 +9,21 @@ import streamlit as st
 
 from assess_core.data.options import ReadOptions
 from assess_core.errors import AssessError
-from assess_core.experiment.final import FinalPlan, final_plan
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan
-from assess_core.findings.prediction import Prediction, default_learner, plan_behind
-from assess_core.output.exports.scored_rows import ROW_FORMATS, check_rows, rows_bytes
+from assess_core.model.final import FinalPlan, final_plan
+from assess_core.model.prediction import Prediction, default_learner, plan_behind
 from assess_core.output.files import file_stem
 from assess_core.output.sections.section import View
-from pages._shared import decisions, files, results, runs, sections, shell, ui, visit, widgets
-from pages._shared.visit import Upload, Visit
+from assess_core.output.writers.scored_rows import ROW_FORMATS, check_rows, rows_bytes
+from pages._shared import ui
+from pages._shared.controls import decisions, files, runs, widgets
+from pages._shared.results import header, sections
+from pages._shared.session import visit
+from pages._shared.session.visit import Upload, Visit
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 SLOT, ROWS_SHOWN, COLUMNS_SHOWN = "new_rows", 100, 50
 
 
@@ -52,9 +56,9 @@ def read(upload: Upload, plan: Plan, learner: str) -> FinalPlan | None:
     try:
         with st.spinner("Reading the file…"):
             final = upload.cache.get(SLOT, (plan, learner, ReadOptions(**reading)), make)
-        upload.pressing |= {n.setting or "" for n in final.new.notices if not n.choices}
+        upload.reading_in_view |= {n.setting or "" for n in final.new.notices if not n.choices}
     except AssessError as error:
-        upload.pressing |= decisions.problem(error, upload.settings)
+        upload.reading_in_view |= decisions.problem(error, upload.settings)
     decisions.chosen(upload.settings)
     return final
 
@@ -120,10 +124,10 @@ def use() -> None:
     files.reading_controls(held[0])
 
 
-page = results.begin("Predict", one_data_set=True, cutoffs=False)
-found, owner, entry = page.found, visit.current(), results.entry()
+page = header.begin("Predict", one_data_set=True, cutoffs=False)
+found, owner, entry = page.found, visit.current(), header.entry()
 if owner.read_only:
     ui.say("A shared study cannot train a model. Run again on your own data to see this.", "note")
 else:
-    with ui.mendable():
+    with ui.showing_errors():
         use()

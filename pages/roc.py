@@ -2,13 +2,16 @@
 
 import streamlit as st
 
-from assess_core.findings import curves
+from assess_core.findings.details import curves
 from assess_core.output.sections.curves import by_auc
 from assess_core.output.sections.section import View
-from pages._shared import results, sections, shell, ui, widgets
+from pages._shared import ui
+from pages._shared.controls import widgets
+from pages._shared.results import header, sections
+from pages._shared.shell import frame
 
-shell.enter()
-page = results.begin("ROC and AUC", metric=False, one_data_set=True, one_class=True)
+frame.enter()
+page = header.begin("ROC and AUC", metric=False, one_data_set=True, one_class=True)
 findings, choices = curves.for_one_class(page.found), sections.choices()
 names = curves.with_curves(findings)
 

@@ -4,18 +4,21 @@ from functools import partial
 
 import streamlit as st
 
-from assess_core import api
-from assess_core.data.roles.recognition import looks_like_predictions
+from assess_core.api import evaluating
+from assess_core.data.predictions.recognition import looks_like_predictions
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan, make_plan
 from assess_core.experiment.schemes import HoldOut
 from assess_core.experiment.sources import Source
-from pages._shared import files, reading, runs, shell, side_table, ui, visit, widgets
-from pages._shared.visit import Upload, Visit
+from pages._shared import ui
+from pages._shared.controls import files, reading, runs, side_table, widgets
+from pages._shared.session import visit
+from pages._shared.session.visit import Upload, Visit
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 owner = visit.own()
 store = owner.part("samples")
 SIDES = ("first", "second")
@@ -52,9 +55,9 @@ def typed_counts() -> None:
                 ]
             )
     if st.button("Compare", type="primary", icon=":material/play_arrow:"):
-        with ui.mendable():
+        with ui.showing_errors():
             runs.file_result(
-                owner, api.from_counts(dict(zip(distinct_names(names), counts, strict=True)))
+                owner, evaluating.from_counts(dict(zip(distinct_names(names), counts, strict=True)))
             )
             ui.go_to("summary")
 
@@ -67,7 +70,7 @@ def predictions(upload: Upload, source: Source) -> Evaluation | None:
     if len(names) == 1:
         return whole
     name = widgets.select("Model to compare", names, upload.settings, "model")
-    with ui.mendable():
+    with ui.showing_errors():
         return reading.one_model(upload.cache, source, upload.settings, name)
     return None
 
@@ -79,7 +82,7 @@ def examples(upload: Upload, source: Source) -> Plan | None:
     help_text = "It is trained on 70% of the file and validated on the rest."
     key = widgets.select("Learner", titles, upload.settings, "learner", "tree", help=help_text)
     scheme = side_table.scheme(data, HoldOut())
-    with ui.mendable():
+    with ui.showing_errors():
         make = partial(make_plan, source, key, dataset=data, scheme=scheme)
         plan = upload.cache.get("side", (data, key), make)
         ui.notices(filter(None, [runs.long_run_notice(plan)]))
@@ -105,11 +108,11 @@ def two_files() -> None:
 
     def finish(visitor: Visit, trained: list[Evaluation]) -> None:
         both = [each if isinstance(each, Evaluation) else trained.pop(0) for each in sides]
-        runs.file_result(visitor, api.compare_samples(*both))
+        runs.file_result(visitor, evaluating.compare_samples(*both))
 
     ready = False
     if None not in sides:
-        with ui.mendable():
+        with ui.showing_errors():
             files.check_distinct(
                 (files.read(owner.uploads[f"{side}_sample"][0]) for side in SIDES),
                 "They are one sample, not two. To compare two rules on the same rows, upload the "
@@ -117,7 +120,7 @@ def two_files() -> None:
             )
             ready = True
     if st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=not ready):
-        with ui.mendable():
+        with ui.showing_errors():
             runs.start([each for each in sides if isinstance(each, Plan)], finish)
             ui.go_to("summary")
 

@@ -8,21 +8,25 @@ import streamlit as st
 
 from assess_core.data.limits import MEGABYTE
 from assess_core.output.charts.base import IMAGE_FORMATS, on_paper, saving_config
-from assess_core.output.exports.script import script_text
-from assess_core.output.exports.table_files import FORMATS, overlong_cell
-from assess_core.output.report.html import report_bytes
 from assess_core.output.sections import charts_of, data_table_keys, exports_of
 from assess_core.output.sections.methods import methods_text
-from assess_core.output.study import compact
 from assess_core.output.study.contents import Contents, has_values
 from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
-from assess_core.output.study.study_file import SUFFIX, check_size, study_bytes
+from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.script import script_text
+from assess_core.output.writers.table_files import FORMATS, overlong_cell
 from assess_core.storage.links import Link, LinkStore
-from pages._shared import network, results, shared_study, shell, ui, visit, widgets
-from pages._shared.shared_study import download
+from assess_core.storage.studies import compact
+from assess_core.storage.studies.file import SUFFIX, check_size, study_bytes
+from pages._shared import ui
+from pages._shared.controls import widgets
+from pages._shared.results import header
+from pages._shared.session import shared_study, visit
+from pages._shared.session.shared_study import download
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 CATCH_UP_SECONDS = 0.5
 
 # Plotly makes the image in the browser, so this button presses the chart's own.
@@ -118,7 +122,7 @@ def study_file() -> None:
         "running again."
     )
     contents_choice("Keep the data in the file", "file")
-    with ui.mendable():
+    with ui.showing_errors():
         check_size(study)
         download("Download the study", make, SUFFIX, mime="application/zip")
 
@@ -130,7 +134,7 @@ def one_link(links: LinkStore, link: Link) -> None:
         with st.popover("Delete", type="tertiary", key=f"ask {link.token}"):
             ui.say("The link will stop working for everyone.")
             if st.button("Delete the link", key=f"delete {link.token}"):
-                with ui.mendable():
+                with ui.showing_errors():
                     links.delete(link.token, owner.browser)
                     st.rerun()
     st.code(shared_study.address(link.token), language=None, wrap_lines=True)
@@ -140,7 +144,7 @@ def link_panel() -> None:
     st.subheader("A link")
     links, maker = LinkStore.from_settings(), owner.browser
     ui.say(
-        f"Opens these results, read-only and with no password. {network.reach()} For anyone "
+        f"Opens these results, read-only and with no password. {ui.reach()} For anyone "
         "else, send the report or the study file."
     )
     contents_choice("Let visitors see and download the data", "link")
@@ -152,7 +156,7 @@ def link_panel() -> None:
     ):  # fmt: skip
         linked = small
     if st.button("Make a link", icon=":material/link:"):
-        with ui.mendable():
+        with ui.showing_errors():
             links.add(outgoing(linked, **choice_for("link")), maker)
     for link in links.links_of(maker):
         one_link(links, link)
@@ -244,9 +248,9 @@ def only_links() -> None:
 
 owner = visit.current()
 if owner.current is None and owner.job is None:
-    with ui.mendable():
+    with ui.showing_errors():
         only_links()
-results.begin("Share")
+header.begin("Share")
 assert owner.current is not None
 entry = owner.current
 store = entry.settings.setdefault("share", {})
@@ -269,7 +273,7 @@ for column, panel in zip(st.columns(2, border=True), (report, study_file), stric
     with column:
         panel()
 if not owner.read_only:
-    with st.container(border=True), ui.mendable():
+    with st.container(border=True), ui.showing_errors():
         link_panel()
 
 st.subheader("For a paper or a slide")
@@ -279,5 +283,5 @@ PANELS = {
     "Methods": lambda: st.code(methods_text(study), language=None, wrap_lines=True),
     "Script": script_panel,
 }
-with ui.mendable():
+with ui.showing_errors():
     PANELS[widgets.switch("Take", {name: name for name in PANELS}, store, "panel")]()

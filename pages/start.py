@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from pages._shared import background, recent, shared_study, shell, ui
+from pages._shared import ui
+from pages._shared.session import background, shared_study
+from pages._shared.shell import frame, recent
 
-shell.enter()
+frame.enter()
 
 st.title("How good is this classifier, and is that one really better?")
 ui.say(
@@ -13,7 +15,7 @@ ui.say(
 )
 
 recent.whose()
-with ui.mendable():
+with ui.showing_errors():
     recent.listing()
 
 with st.container(border=True):
@@ -25,7 +27,7 @@ with st.container(border=True):
     if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Getting ready…"):
             background.wait_for_warm_up()
-            from pages._shared import runs
+            from pages._shared.controls import runs
         runs.start_example()
 
 own, made, learn = st.columns(3, border=True)

@@ -5,14 +5,18 @@ from collections.abc import Callable
 import pandas as pd
 
 from assess_core.data.reading.columns import lookup
-from assess_core.findings import listed_rows
-from assess_core.findings.subgroups import columns_of
-from assess_core.output.exports.table_files import FORMATS, Export
+from assess_core.findings.details import listed_rows
+from assess_core.findings.subgroups.subgroup import columns_of
 from assess_core.output.sections.section import View
-from pages._shared import results, sections, shared_study, shell, ui, widgets
+from assess_core.output.writers.table_files import FORMATS, Export
+from pages._shared import ui
+from pages._shared.controls import widgets
+from pages._shared.results import header, sections
+from pages._shared.session import shared_study
+from pages._shared.shell import frame
 
-shell.enter()
-page = results.begin("Subgroups and rows", one_data_set=True)
+frame.enter()
+page = header.begin("Subgroups and rows", one_data_set=True)
 findings = page.found
 
 
@@ -25,7 +29,7 @@ def subgroups_tab() -> None:
         )
         return
     # A saved question may spell a column otherwise, or name one that this result lacks.
-    asked = results.question()
+    asked = header.question()
     asked["by"] = [lookup(name, columns) or name for name in findings.question.by]
     chosen = widgets.several(
         "Subgroups by",

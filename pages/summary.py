@@ -1,6 +1,7 @@
 """The answer in words, then the leaderboard."""
 
-from pages._shared import results, sections, shell
+from pages._shared.results import header, sections
+from pages._shared.shell import frame
 
-shell.enter()
-sections.draw("summary", results.begin("Summary"))
+frame.enter()
+sections.draw("summary", header.begin("Summary"))

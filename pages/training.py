@@ -2,12 +2,16 @@
 
 import streamlit as st
 
-from assess_core.findings import training
-from pages._shared import results, runs, sections, shell, ui, visit
+from assess_core.findings.details import training
+from pages._shared import ui
+from pages._shared.controls import runs
+from pages._shared.results import header, sections
+from pages._shared.session import visit
+from pages._shared.shell import frame
 
-shell.enter()
-page = results.begin("Tuning and curves", metric=False, one_data_set=True)
-owner, entry, learners = visit.current(), results.entry(), training.trained(page.found.evaluation)
+frame.enter()
+page = header.begin("Tuning and curves", metric=False, one_data_set=True)
+owner, entry, learners = visit.current(), header.entry(), training.trained(page.found.evaluation)
 sections.draw("training", page)
 
 if entry.plan is not None and learners and not any(each.size_curve for each in learners):

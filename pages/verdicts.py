@@ -6,18 +6,22 @@ from assess_core.experiment.evaluation import Evaluation
 from assess_core.output.sections.section import View
 from assess_core.output.sections.verdicts import MOST_PAIRS_DRAWN
 from assess_core.stats.multiple import ADJUSTMENTS
-from pages._shared import results, runs, sections, shell, ui, visit, widgets
-from pages._shared.visit import Visit
+from pages._shared import ui
+from pages._shared.controls import runs, widgets
+from pages._shared.results import header, sections
+from pages._shared.session import visit
+from pages._shared.session.visit import Visit
+from pages._shared.shell import frame
 
-shell.enter()
+frame.enter()
 SHUFFLES = 4
 
 
 def rules() -> None:
-    question, percent = results.question(), found.metric.percent
+    question, percent = header.question(), found.metric.percent
     with st.container(horizontal=True, gap="medium"):
-        results.confidence_slider()
-        results.margin_box(percent)
+        header.confidence_slider()
+        header.margin_box(percent)
         names = {key: name for key, (name, _) in ADJUSTMENTS.items()}
         help_text = (
             "With many pairs, one may pass by luck. The adjustment makes each test stricter."
@@ -45,7 +49,7 @@ def pick_learner(view: View) -> View | None:
 
 
 def offer_shuffles() -> None:
-    entry = results.entry()
+    entry = header.entry()
     if entry.shuffles or entry.plan is None or not entry.plan.scheme.shuffled:
         return
 
@@ -55,16 +59,16 @@ def offer_shuffles() -> None:
     st.subheader("Would another shuffle change this?")
     st.caption(f"Runs the experiment {SHUFFLES} more times, with the rows shuffled differently.")
     if st.button("Try other shuffles", disabled=visit.current().job is not None):
-        with ui.mendable():
+        with ui.showing_errors():
             runs.start(entry.plan.reshuffled(SHUFFLES), keep, replaces=False)
             st.rerun()
 
 
-page = results.begin("Verdicts")
+page = header.begin("Verdicts")
 found = page.found
 if not found.verdicts:
     ui.say(f"A verdict takes two {found.result.noun}s, and there is only one here.")
-    if results.entry().plan and not visit.current().read_only:
+    if header.entry().plan and not visit.current().read_only:
         ui.link("experiment", "Add another on the Experiment page")
 else:
     ui.say(found.headline, "answer")

@@ -14,9 +14,9 @@ from click.testing import CliRunner
 
 import assess_core as ac
 from assess_core.cli import assess
-from assess_core.data.model import Roles
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset
 
 FOLDER = Path(__file__).parent / "cases" / "new_rows"
 CASES = json.loads((FOLDER / "cases.json").read_bytes())

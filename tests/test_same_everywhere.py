@@ -18,11 +18,11 @@ import assess_core as ac
 from assess_core.cli import assess
 from assess_core.findings.question import Question
 from assess_core.output.sections import parts_of
-from assess_core.output.sections.blocks import Table, Text
+from assess_core.output.sections.blocks import TableBlock, Text
 from assess_core.output.sections.section import COMMAND, PAGE, REPORT
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
-from pages._shared.visit import Entry
+from pages._shared.session.visit import Entry
 from tests.output.test_report import Page
 from tests.pages.test_share import following
 from tests.pages.visitor import Visitor
@@ -95,7 +95,7 @@ def squeezed(text):
 
 def words_of(part, hidden=("label", "code")):
     for block in part.blocks:
-        if isinstance(block, Table) and not block.long:
+        if isinstance(block, TableBlock) and not block.long:
             yield from (squeezed("".join(map(str, row))) for row in block.make().to_numpy())
         elif isinstance(block, Text) and block.tone not in hidden:
             yield squeezed(block.text)
@@ -120,7 +120,7 @@ def opens_on(part):
         return False
     # A page scrolls through a long list of rows, which the report cuts short.
     blocks = section.blocks_for(replace(part.view, medium=PAGE))
-    return not any(isinstance(block, Table) and block.long for block in blocks)
+    return not any(isinstance(block, TableBlock) and block.long for block in blocks)
 
 
 def printed(value, percent):

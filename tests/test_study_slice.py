@@ -11,7 +11,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import assess_core as ac
-from assess_core.findings.track_record import coverage_record, most_false_alarms, track_record
+from assess_core.findings.inference.track_record import (
+    coverage_record,
+    most_false_alarms,
+    track_record,
+)
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts import choices, experiments, learners, study, tallies, trials, truths
 from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, NOISE, SIGNAL, TREE, Cell

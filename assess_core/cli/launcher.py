@@ -21,7 +21,7 @@ from assess_core.paths import APP_FOLDER
 from assess_core.server.access import plain_code, usual_class_code
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import CLASS_CODE, WORK_MB, Browser
-from assess_core.storage.work_store import WorkStore
+from assess_core.storage.work.store import WorkStore
 
 CLASSROOM_TIME_LIMIT = 300.0
 _USUAL_PORTS = range(8501, 8601)

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from assess_core.cli.results import Output, result_flags
-from assess_core.output.study.study_file import read_study
+from assess_core.cli.results import Printer, result_flags
+from assess_core.storage.studies.file import read_study
 
 # A saved choice that belonged to the old value of a flag goes back to its default.
 _OUTDATED_BY = {"metric": ("test", "margin"), "positive": ("average",)}
@@ -17,7 +17,7 @@ _OUTDATED_BY = {"metric": ("test", "margin"), "positive": ("average",)}
 @result_flags
 def open_command(file: str, **options: Any) -> None:
     """Print the results of a saved study. Flags ask it a new question."""
-    output, study = Output(options), read_study(file)
+    output, study = Printer(options), read_study(file)
     saved = {"metric": study.findings.metric.key, "positive": study.question.positive}
     outdated: dict[str, Any] = {
         name: None

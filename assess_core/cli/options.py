@@ -9,6 +9,7 @@ import click
 
 from assess_core.data.options import READ_SETTINGS, ReadOptions
 from assess_core.errors import AssessError
+from assess_core.findings.cutoff_rules import RULES
 from assess_core.findings.question import (
     AVERAGES,
     BETA,
@@ -19,7 +20,6 @@ from assess_core.findings.question import (
     THRESHOLD_PROBABILITY,
     Question,
 )
-from assess_core.findings.rules import RULES
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.multiple import ADJUSTMENTS

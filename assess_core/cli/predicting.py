@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from assess_core.cli.options import read_options
-from assess_core.cli.results import Output
+from assess_core.cli.results import Printer
 from assess_core.cli.training import compare_command, plans_of, run_plans
 from assess_core.errors import AssessError
-from assess_core.experiment.final import final_plan
-from assess_core.output.exports.scored_rows import check_rows, row_format
+from assess_core.model.final import final_plan
 from assess_core.output.sections import applied
 from assess_core.output.study.study import Study
+from assess_core.output.writers.scored_rows import check_rows, row_format
 
 # The flags are those of `compare`, apart from these, which have no meaning for one final model.
 _FIXED = {"other_data": None, "shuffles": 1, "retrain": True, "use_threshold": False}
@@ -44,7 +44,7 @@ def predict_command(train: str, new: str, learners: tuple[str, ...], **options: 
         )
     chosen = row_format(options["out"])
     options |= _FIXED
-    output, reading = Output(options), read_options(options)
+    output, reading = Printer(options), read_options(options)
     (plan,) = plans_of((train,), learners, options, output.question, reading)
     output.check_plans([plan])
     final = final_plan(plan, plan.learners[0].name, new, reading)

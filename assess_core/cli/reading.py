@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from assess_core import api
+from assess_core.api import evaluating
 from assess_core.cli.options import case_flags, read_options, reading_flags
-from assess_core.cli.results import Output, result_flags
-from assess_core.data.model import ModelColumns
-from assess_core.data.roles.proposal import NO_ANSWER_RULES
-from assess_core.data.roles.scores import LEARNERS_IN
+from assess_core.cli.results import Printer, result_flags
+from assess_core.data.predictions.proposal import NO_ANSWER_RULES
+from assess_core.data.roles import ModelColumns
+from assess_core.data.scores.reading import LEARNERS_IN
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.sources import as_source
@@ -96,7 +96,7 @@ _column = partial(click.option, metavar="COL")
 @reading_flags
 def predictions_command(file: str, other_data: str | None, **options: Any) -> None:
     """Judge predictions made elsewhere: a table with the truth and each model's output."""
-    output, reading = Output(options), read_options(options)
+    output, reading = Printer(options), read_options(options)
     models = [*options.pop("models"), *_stated_models(options.pop("parts"))]
     for setting, form in (
         ("answers", "ANSWER=CLASS, such as mixed=neutral"),
@@ -105,15 +105,19 @@ def predictions_command(file: str, other_data: str | None, **options: Any) -> No
         options[setting] = _mapping(options[setting], form, setting)
     options |= {"positive": output.question.positive, "by": output.question.by}
     if other_data is None:
-        output.deliver(api.from_predictions(as_source(file, reading), models=models, **options))
+        output.deliver(
+            evaluating.from_predictions(as_source(file, reading), models=models, **options)
+        )
         return
     if len(models) > 2:
         raise AssessError(
             "With two files, name one model for both or one for each.", setting="models"
         )
     sides = zip((file, other_data), (models[:1], models[-1:]), strict=True)
-    samples = [api.from_predictions(as_source(f, reading), models=m, **options) for f, m in sides]
-    output.deliver(api.compare_samples(*samples))
+    samples = [
+        evaluating.from_predictions(as_source(f, reading), models=m, **options) for f, m in sides
+    ]
+    output.deliver(evaluating.compare_samples(*samples))
 
 
 @click.command("counts")
@@ -124,10 +128,10 @@ def counts_command(counts: tuple[str, ...], **options: Any) -> None:
 
     Each is ERRORS/ROWS or TP,FP,FN,TN, with NAME= before it if wanted: old=66/600 new=41/500
     """
-    output, parts = Output(options), [each.rpartition("=") for each in counts]
+    output, parts = Printer(options), [each.rpartition("=") for each in counts]
     names = distinct_names(name or f"Rule {place}" for place, (name, _, _) in enumerate(parts, 1))
     output.deliver(
-        api.from_counts({name: part[2] for name, part in zip(names, parts, strict=True)})
+        evaluating.from_counts({name: part[2] for name, part in zip(names, parts, strict=True)})
     )
 
 
@@ -149,7 +153,7 @@ def counts_command(counts: tuple[str, ...], **options: Any) -> None:
 @reading_flags
 def scores_command(file: str, **options: Any) -> None:
     """Rank learners from a table with a row for each data set and a column for each learner."""
-    output, source = Output(options), as_source(file, read_options(options))
+    output, source = Printer(options), as_source(file, read_options(options))
     if options["higher_is_better"] is None and output.question.metric:
         options["higher_is_better"] = True  # which leaves the direction to the metric
-    output.deliver(api.from_scores(source, **options))
+    output.deliver(evaluating.from_scores(source, **options))

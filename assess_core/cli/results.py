@@ -17,7 +17,7 @@ from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
 from assess_core.findings.summary import check_subgroups
 from assess_core.output.sections import Part, parts_of
-from assess_core.output.sections.blocks import Table, Text
+from assess_core.output.sections.blocks import TableBlock, Text
 from assess_core.output.sections.section import COMMAND
 from assess_core.output.study.study import Study
 
@@ -50,7 +50,7 @@ def _paragraphs(part: Part) -> Iterator[str]:
                 yield "\n".join([f"Note: {text}", *choices.lines(offered, command)])
             case Text(text, tone) if tone not in ("small", "label"):
                 yield text
-            case Table(make):
+            case TableBlock(make):
                 yield _table(make())
 
 
@@ -78,7 +78,7 @@ def _json(study: Study) -> str:
     return json.dumps(record, indent=2, allow_nan=False)
 
 
-class Output:
+class Printer:
     """What the flags ask for. Made before the work starts, so that a slip costs no run."""
 
     def __init__(self, options: dict[str, Any]) -> None:

@@ -8,16 +8,16 @@ from typing import Any
 
 import click
 
-from assess_core import predicting, sharing
+from assess_core.api import predicting, sharing
 from assess_core.cli import choices
 from assess_core.cli.options import together
 from assess_core.errors import AssessError
-from assess_core.output.exports.table_files import format_for
 from assess_core.output.files import check_not_read, check_writable, same_file
 from assess_core.output.sections import data_table_keys, table_keys
 from assess_core.output.study.contents import Contents, Keep, named_columns, wanted_columns
 from assess_core.output.study.privacy import without_data
 from assess_core.output.study.study import Study, check_words
+from assess_core.output.writers.table_files import format_for
 
 # The scored rows and the study come first: the rest can be made again.
 _OUTPUTS = ("out", "save", "script", "report", "tables")

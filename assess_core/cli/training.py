@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from assess_core import api
+from assess_core.api import evaluating
 from assess_core.cli.options import case_flags, read_options, reading_flags, take
-from assess_core.cli.results import Output, result_flags
+from assess_core.cli.results import Printer, result_flags
 from assess_core.data.labels import match_label
-from assess_core.data.model import Roles
 from assess_core.data.options import ReadOptions
+from assess_core.data.roles import Roles
 from assess_core.errors import AssessError, Choice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation
@@ -24,9 +24,9 @@ from assess_core.experiment.running.runner import Runner, run_here
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning
-from assess_core.findings import subgroups
-from assess_core.findings.advice import too_few_data_sets
 from assess_core.findings.question import Question
+from assess_core.findings.subgroups import subgroup
+from assess_core.findings.verdicts.advice import too_few_data_sets
 
 _WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
 _SIZES = ("folds", "repeats", "test_share", "samples")
@@ -116,7 +116,7 @@ def plans_of(
             "A test file, a second sample and more shuffles go with one data set only."
         )
     if len(data) > 1 and question.by:
-        raise AssessError(subgroups.ONE_DATA_SET, setting="by")
+        raise AssessError(subgroup.ONE_DATA_SET, setting="by")
     sources = [as_source(each, reading) for each in data]
     jobs = [(each, learners or default_learners(*sources)) for each in sources]
     if other := options["other_data"]:
@@ -165,7 +165,7 @@ def plans_of(
             _ask_about_time(plan)
         plan.check()
         if not other:  # two samples need not both have the column, or vary in it
-            subgroups.check_before_run(plan.dataset, question.by)
+            subgroup.check_before_run(plan.dataset, question.by)
         if not options["allow_long"] and (notice := forecast.long_run_notice(plan)):
             raise AssessError(f"{notice.text} Or add --allow-long to run it as it is.")
     return plans
@@ -253,7 +253,7 @@ def plans_of(
 @reading_flags
 def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options: Any) -> None:
     """Train and validate learners on a file or a bundled data set; on several, rank them."""
-    output, reading = Output(options), read_options(options)
+    output, reading = Printer(options), read_options(options)
     plans = plans_of(data, learners, options, output.question, reading)
     output.check_plans(plans)
     count = len(plans[0].learners)
@@ -262,8 +262,8 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
     plans += plans[0].reshuffled(options["shuffles"] - 1)
     first, *rest = run_plans(plans, options["workers"], options["scheduler"])
     if len(data) > 1:
-        output.deliver(api.collect([first, *rest]))
+        output.deliver(evaluating.collect([first, *rest]))
     elif options["other_data"]:
-        output.deliver(api.compare_samples(first, *rest))
+        output.deliver(evaluating.compare_samples(first, *rest))
     else:
         output.deliver(first, rest)

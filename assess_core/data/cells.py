@@ -1,5 +1,6 @@
 """Columns of cells, held as Arrow arrays so that millions are handled at once."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -176,3 +177,23 @@ def lookup(wanted: object, names: Iterable[str]) -> str | None:
         return text
     alike = [name for name in names if _loose(name) == _loose(text)]
     return alike[0] if len(alike) == 1 else None
+
+
+def as_arrow(column: pd.Series) -> pa.Array:
+    """A column as one Arrow array."""
+    cells = pa.array(column, from_pandas=True)
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def fingerprint(description: object, columns: Iterable[pd.Series | np.ndarray]) -> str:
+    """Digest some plain values, by their `repr`, and some columns."""
+    digest = hashlib.sha256(ascii(description).encode())
+    for column in columns:
+        if column.dtype.kind in "fiuM":
+            digest.update(np.ascontiguousarray(column).view(np.uint8).data)
+        elif len(column):
+            cells = as_arrow(column).cast(pa.large_string())
+            bounds, data = text_bytes(cells.fill_null("") if cells.null_count else cells)
+            digest.update(np.diff(bounds).astype(np.int32).data)
+            digest.update(data.data)
+    return digest.hexdigest()[:16]

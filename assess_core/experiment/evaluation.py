@@ -12,7 +12,7 @@ import pandas as pd
 
 from assess_core._version import __version__
 from assess_core.cache import cached_property
-from assess_core.data.model import ScoreTable
+from assess_core.data.roles import ScoreTable
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.design import DESIGNS, Design
@@ -66,7 +66,7 @@ class Curve(_ReadOnly):
 
 
 @dataclass(frozen=True, eq=False)
-class Shuffled(_ReadOnly):
+class PermutedOutputs(_ReadOnly):
     """A learner's output with each column shuffled in turn, for some rows in the first repeats."""
 
     columns: tuple[str, ...]
@@ -145,7 +145,7 @@ class LearnerResult(_ReadOnly):
     size_curve: Curve | None = None
     lone_score: bool = False  # it came with one column of scores, from which the other follows
     lower_for: tuple[str, ...] = ()  # the classes that low values of that column point to
-    shuffled: Shuffled | None = None  # only if importance was asked for, as is the next
+    shuffled: PermutedOutputs | None = None  # only if importance was asked for, as is the next
     explanation: Explanation | None = None
     # With a test file: each training row's scores from a model that was fitted without it.
     training_scores: Floats | None = None

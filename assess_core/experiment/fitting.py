@@ -13,7 +13,7 @@ from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, positions
 from assess_core.experiment.models import Fold, Model, TrainingData
-from assess_core.experiment.shuffling import Shuffling, shuffled_outputs
+from assess_core.experiment.permutation import Permutation, permuted_outputs
 from assess_core.experiment.splitting import Split, folds_of
 from assess_core.stats.results import Floats, Ints
 
@@ -26,7 +26,7 @@ class Task:
     data: TrainingData
     splits: tuple[tuple[int, Split], ...]  # each with its number
     learners: tuple[Learner, ...]
-    shuffling: Shuffling | None = None  # if importance is wanted
+    shuffling: Permutation | None = None  # if importance is wanted
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) ->
         fit = replace(fit, by_size=np.array(points).T)
     if task.shuffling and split.repeat < task.shuffling.repeats:
         assert fit.output is not None
-        shuffled = shuffled_outputs(model, fold, fit.output, task.shuffling, number)
+        shuffled = permuted_outputs(model, fold, fit.output, task.shuffling, number)
         explanation = explain(learner, fold.data) if number == 0 else None
         fit = replace(fit, shuffled=shuffled, explanation=explanation)
     return fit

@@ -11,8 +11,8 @@ import pandas as pd
 
 from assess_core.data.checks.subjects import UNGROUPED
 from assess_core.data.labels import match_label
-from assess_core.data.model import Predictions
 from assess_core.data.phrases import quote
+from assess_core.data.roles import Predictions
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.cache import cached_property
-from assess_core.data.checks.association import alike_columns
+from assess_core.data.checks.probe import alike_columns
 from assess_core.data.labels import match_label
-from assess_core.data.model import Dataset, Roles
-from assess_core.data.roles.dataset import make_dataset, small_class_notice
+from assess_core.data.roles import Dataset, Roles
 from assess_core.data.table import Table
+from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
 from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
@@ -25,8 +25,8 @@ from assess_core.experiment.learners.learner import (
 )
 from assess_core.experiment.learners.preprocessing import Encoded, encode
 from assess_core.experiment.models import TrainingData
+from assess_core.experiment.permutation import Permutation, check_width, plan_permutation
 from assess_core.experiment.schemes import Scheme
-from assess_core.experiment.shuffling import Shuffling, check_width, plan_shuffling
 from assess_core.experiment.sources import Source, stated
 from assess_core.experiment.split_checks import (
     class_coverage_notices,
@@ -137,9 +137,9 @@ class Plan:
         return self.scheme.split(self.structure, RandomState(self.seed))
 
     @cached_property
-    def shuffling(self) -> Shuffling | None:
+    def shuffling(self) -> Permutation | None:
         sizes = len(self.dataset.kinds), len(self.dataset.classes)
-        return plan_shuffling(self.splits, *sizes, self.seed) if self.importance else None
+        return plan_permutation(self.splits, *sizes, self.seed) if self.importance else None
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:

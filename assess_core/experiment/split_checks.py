@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from assess_core.data.checks.spells import STRETCHES, errors_run_in_spells, periods
-from assess_core.data.model import Dataset
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.roles import Dataset
 from assess_core.errors import Notice
 from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.stats.results import Bools, Ints

@@ -9,12 +9,14 @@ import pandas as pd
 
 from assess_core.cache import cached_property
 from assess_core.errors import Notice
-from assess_core.experiment.evaluation import Result
+from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result
 from assess_core.findings import records
 from assess_core.findings.inference.catalogue import Test
+from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
-from assess_core.findings.recommendation import Recommendation, recommend
-from assess_core.findings.verdicts import Family, Pair, Verdict, judge
+from assess_core.findings.verdicts.recommendation import Recommendation, recommend
+from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
 from assess_core.stats.metric_kinds import Metric
 
 
@@ -143,3 +145,24 @@ class Answer(ABC):
             f"<p><strong>{escape(self.headline)}</strong></p>"
             f"{self._leaderboard().to_html(index=False, border=0)}<ul>{items}</ul></div>"
         )
+
+
+class Scoring(Answer):
+    """An answer about the predictions of one evaluation."""
+
+    evaluation: Evaluation
+
+    @abstractmethod
+    def subject(self, metric: Metric | None = None) -> str: ...
+
+    @abstractmethod
+    def estimate(self, learner: str | LearnerResult, metric: Metric | None = None) -> Estimate: ...
+
+    @abstractmethod
+    def score(self, learner: str | LearnerResult, metric: str | None = None) -> Score: ...
+
+    @abstractmethod
+    def learner_records(self) -> list[dict[str, Any]]: ...
+
+    @abstractmethod
+    def verdict_record(self, verdict: Verdict) -> dict[str, Any]: ...

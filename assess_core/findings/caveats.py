@@ -10,7 +10,7 @@ from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.schemes import TimeOrder
 from assess_core.findings import wording
-from assess_core.findings.cutoffs import Cutoff
+from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
 from assess_core.stats.metric_kinds import CountMetric, Metric

@@ -11,26 +11,26 @@ import pandas as pd
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.findings import caveats, cutoffs, obstacles, records, wording
-from assess_core.findings.advice import sharper_design
-from assess_core.findings.baseline import baseline_class
-from assess_core.findings.cutoffs import Cutoff
-from assess_core.findings.importance import Importance, importances
+from assess_core.findings import caveats, metric_choice, records, wording
+from assess_core.findings.answer import Scoring
+from assess_core.findings.cutoffs import in_force
+from assess_core.findings.cutoffs.in_force import Cutoff
+from assess_core.findings.drivers.importance import Importance, importances
+from assess_core.findings.inference.adjustments import with_choice_error
 from assess_core.findings.inference.catalogue import Test, choose_test, tests_for
-from assess_core.findings.inference.cutoff_tests import with_choice_error
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.inference.score_intervals import Score, score_of
 from assess_core.findings.inference.tallies import overall_test, posterior_of, tally_of
+from assess_core.findings.inference.track_record import caution_for
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.kinds import estimate_of
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
-from assess_core.findings.question import Question
-from assess_core.findings.recommendation import Recommendation, headline, recommend
-from assess_core.findings.scored import Scored
-from assess_core.findings.subgroup_differences import Difference
-from assess_core.findings.subgroups import Breakdown, Subgroup
-from assess_core.findings.track_record import caution_for
-from assess_core.findings.verdicts import Family, Pair, Verdict, judge
+from assess_core.findings.question import Question, baseline_class
+from assess_core.findings.subgroups.differences import Difference
+from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
+from assess_core.findings.verdicts.advice import sharper_design
+from assess_core.findings.verdicts.recommendation import Recommendation, headline, recommend
+from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
 from assess_core.stats.metric_kinds import Metric, RankMetric
 from assess_core.stats.metrics import METRICS, find_metric
 from assess_core.stats.results import Bools, TestResult
@@ -39,7 +39,7 @@ Named = str | LearnerResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings(Scored):
+class Findings(Scoring):
     """Scores with intervals, and verdicts in words. Made by `summarize`.
 
     Read `headline`, `score`, `verdicts`, `notices` and `caveats`, or take it all with `to_dict`,
@@ -87,7 +87,9 @@ class Findings(Scored):
         return self.evaluation.learner(learner) if isinstance(learner, str) else learner
 
     def _obstacle(self, learner: Named, metric: Metric) -> Notice | None:
-        return obstacles.obstacle(self.evaluation, self.question, self._learner(learner), metric)
+        return metric_choice.obstacle(
+            self.evaluation, self.question, self._learner(learner), metric
+        )
 
     def _able(self, metric: Metric) -> list[LearnerResult]:
         return [each for each in self.evaluation.working if not self._obstacle(each, metric)]
@@ -100,7 +102,7 @@ class Findings(Scored):
     def _judged_by(self) -> tuple[Metric, Notice | None]:
         if self.question.metric:
             return METRICS[self.question.metric], None
-        metric, decision = obstacles.usual_metric([self.evaluation], self.question)
+        metric, decision = metric_choice.usual_metric([self.evaluation], self.question)
         if decision and self.question.test:
             # To name a test of accuracy, such as McNemar's, is to ask for accuracy.
             offered = tests_for(self.estimate(self._able(metric)[0], metric))
@@ -141,7 +143,7 @@ class Findings(Scored):
     def _cutoffs(self) -> dict[str, Cutoff]:
         """A part of the rows keeps the cut-offs that were chosen on all of them."""
         whole, keep = self.part_of or (self.evaluation, None)
-        found = {e.name: cutoffs.cutoff_of(whole, self.question, e) for e in whole.working}
+        found = {e.name: in_force.cutoff_of(whole, self.question, e) for e in whole.working}
         return {name: c if keep is None else c.within(keep) for name, c in found.items() if c}
 
     def cutoff(self, name: str) -> Cutoff | None:
@@ -151,7 +153,7 @@ class Findings(Scored):
     @property
     def cutoff_text(self) -> str:
         """The cut-offs that were asked for, in words; empty if there are none."""
-        return cutoffs.statement(list(self._cutoffs.values()))
+        return in_force.statement(list(self._cutoffs.values()))
 
     def subset(self, keep: Bools) -> "Findings":
         """Internal: the same question of the marked rows alone."""
@@ -286,7 +288,7 @@ class Findings(Scored):
                 return Pair(a.name, b.name, obstacle=f"{each.name} {miss}.")
         of_a, of_b = self.estimate(a), self.estimate(b)
         test = choose_test(of_a, self.question.test)
-        error = cutoffs.choice_error(
+        error = in_force.choice_error(
             [(each, self.cutoff(each.sample.learner.name)) for each in (of_a, of_b)]
         )
 
@@ -338,8 +340,10 @@ class Findings(Scored):
         for place, pair in enumerate(pairs):
             # A chart draws the baseline as a line, which a better learner's interval must clear.
             if pair.gap and self.score(pair.a).holds(pair.value_b):
-                gate = "The baseline's score lies within the other's interval."
-                pairs[place] = replace(pair, gap=replace(pair.gap, gate=gate))
+                no_winner_because = "The baseline's score lies within the other's interval."
+                pairs[place] = replace(
+                    pair, gap=replace(pair.gap, no_winner_because=no_winner_because)
+                )
         return {verdict.a: verdict for verdict in judge(pairs, self.family)}
 
     @cached_property

@@ -11,8 +11,8 @@ from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.findings import wording
+from assess_core.findings.cutoff_rules import CutoffRule, find_rule
 from assess_core.findings.metrics.estimate import Scoring
-from assess_core.findings.rules import Rule, find_rule
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metric_kinds import Focus, Metric, RankMetric
 from assess_core.stats.metrics import find_metric
@@ -154,7 +154,7 @@ class Question:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
 
     @property
-    def rule(self) -> Rule | None:
+    def rule(self) -> CutoffRule | None:
         return None if self.best_threshold is None else find_rule(self.best_threshold)
 
     @property
@@ -311,3 +311,22 @@ class Question:
                 )
             table = np.array(rows, dtype=float)
         return table
+
+
+def baseline_class(evaluation: Evaluation, question: Question, metric: Metric) -> int:
+    """The commonest class, unless costs, a threshold probability or a rule favour another."""
+    sizes, positive = evaluation.validated_sizes, question.positive_of(evaluation)
+    if metric.setting == "costs":
+        return int((sizes @ question.costs_of(evaluation)).argmin())
+    contest = question.rule and question.rule.contest
+    if metric.setting == THRESHOLD_PROBABILITY.key:
+        everyone = sizes[positive] > question.probability_of(evaluation) * sizes.sum()
+    elif contest and contest[0] is metric:
+        everyone = contest[1]
+    else:
+        return int(sizes.argmax())
+    return (
+        positive
+        if everyone
+        else int(np.where(np.arange(len(sizes)) == positive, -1, sizes).argmax())
+    )

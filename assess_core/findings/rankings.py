@@ -10,29 +10,28 @@ import numpy as np
 import pandas as pd
 
 from assess_core.cache import cached_property
-from assess_core.data.model import ScoreTable
-from assess_core.data.roles.score_direction import DIRECTION
+from assess_core.data.roles import ScoreTable
+from assess_core.data.scores.direction import DIRECTION
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection
 from assess_core.findings import wording
-from assess_core.findings.advice import too_few_data_sets
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.gap import Gap, named_interval, t_gap
 from assess_core.findings.inference.score_intervals import block_error
-from assess_core.findings.metrics.calculation import Calculation
+from assess_core.findings.metric_choice import usual_metric
 from assess_core.findings.metrics.sample import Blocks
-from assess_core.findings.obstacles import usual_metric
 from assess_core.findings.question import Question
-from assess_core.findings.recommendation import headline
 from assess_core.findings.records import plain
-from assess_core.findings.subgroups import ONE_DATA_SET
-from assess_core.findings.verdicts import Family, Pair
+from assess_core.findings.subgroups.subgroup import ONE_DATA_SET
+from assess_core.findings.verdicts.advice import too_few_data_sets
+from assess_core.findings.verdicts.recommendation import headline
+from assess_core.findings.verdicts.verdict import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS
-from assess_core.stats.results import Floats, Interval
+from assess_core.stats.results import Calculation, Floats, Interval
 
 _ANY_SCORE = Metric("score", "Score", "As in the table.", lowest=-inf, highest=inf, percent=False)
 
@@ -222,12 +221,16 @@ class Rankings(Answer):
         compared = self.metric.compared(self._table.scores)
         gaps = compared[:, a] - compared[:, b]
         ranked, tally = score_tests.wilcoxon(gaps), score_tests.sign_test(gaps * self.metric.sign)
-        t, gate = score_tests.paired_t(gaps, confidence=confidence), ""
+        t, no_winner_because = score_tests.paired_t(gaps, confidence=confidence), ""
         if len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence:
-            gate = "Friedman's test cannot tell the learners apart, so no pair is decided."
+            no_winner_because = (
+                "Friedman's test cannot tell the learners apart, so no pair is decided."
+            )
         elif (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
             # The test would vouch for one learner and the sentence name the other.
-            gate = "The ranks and the means point opposite ways, so neither is declared better."
+            no_winner_because = (
+                "The ranks and the means point opposite ways, so neither is declared better."
+            )
         result = replace(t, statistic=ranked.w_plus, p_value=ranked.p_value)
         how = named_interval("is Student's t interval over the data sets", result)
         if t.standard_error > 0:
@@ -241,7 +244,13 @@ class Rankings(Answer):
         )
         done = (Calculation("wilcoxon", gaps=gaps),)
         return Gap(
-            result, done, how, "Wilcoxon signed-rank test", note, gate, (len(gaps), "data set")
+            result,
+            done,
+            how,
+            "Wilcoxon signed-rank test",
+            note,
+            no_winner_because,
+            (len(gaps), "data set"),
         )
 
     @cached_property

@@ -7,8 +7,8 @@ import numpy as np
 
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Curve, Evaluation, LearnerResult
-from assess_core.findings.recommendation import Recommendation
-from assess_core.findings.verdicts import Verdict
+from assess_core.findings.verdicts.recommendation import Recommendation
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.stats.contingency import defined_mean
 
 VERDICT_KEYS = (

@@ -6,14 +6,14 @@ from math import isnan
 
 import numpy as np
 
-from assess_core.api import from_counts
+from assess_core.api.evaluating import from_counts
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.lessons.count_formulas import count_steps, harmonic_step
-from assess_core.lessons.steps import AND, Step, frac, num, pct, whole_rows
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import COUNT_METRICS
+from assess_core.working.count_formulas import count_steps, harmonic_step
+from assess_core.working.steps import AND, Step, frac, num, pct, whole_rows
 
 CROWD = 1000
 RATES = (0.5, 1, 2, 3, 5, 10, 15, 20, 30, 40, 50)  # in percent

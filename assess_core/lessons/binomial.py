@@ -12,10 +12,10 @@ from scipy import special
 from assess_core.cache import cached_property
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
-from assess_core.lessons import formulas
-from assess_core.lessons.steps import AND, Step, num, pct, root, span
 from assess_core.stats.intervals import PROPORTION_INTERVALS, z_value
 from assess_core.stats.results import Bools, Floats, Interval, Ints
+from assess_core.working import formulas
+from assess_core.working.steps import AND, Step, num, pct, root, span
 
 LEVELS = (50, 68, 80, 90, 95, 98, 99)
 METHODS = {"normal": "Normal", "wilson": "Wilson", "exact": "Exact"}

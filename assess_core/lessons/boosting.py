@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from assess_core.data.model import Dataset
 from assess_core.data.reading.bundled import load_bundled
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Dataset
+from assess_core.data.training.dataset import make_dataset
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.experiment.splitting import RowStructure
 from assess_core.findings import wording
-from assess_core.lessons import formulas
-from assess_core.lessons.steps import Step, frac, num
 from assess_core.stats.results import Floats, Ints
+from assess_core.working import formulas
+from assess_core.working.steps import Step, frac, num
 
 MOST_ROUNDS, _SIDE = 100, 70
 # The pair of columns that each data set opens with.

@@ -13,15 +13,16 @@ from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording
-from assess_core.lessons import formulas, textbook
+from assess_core.lessons import textbook
 from assess_core.lessons.accuracy import NAME, WORDS, Cells
 from assess_core.lessons.binomial import METHODS
-from assess_core.lessons.count_formulas import count_steps
-from assess_core.lessons.steps import Step, Working, frac, num
 from assess_core.lessons.two_rules import SameSample, SeparateSamples
 from assess_core.stats import intervals
 from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Floats
+from assess_core.working import formulas
+from assess_core.working.count_formulas import count_steps
+from assess_core.working.steps import Step, Working, frac, num
 
 MOST_SCORES = 1000
 DESIGN_NAMES = {
@@ -32,7 +33,7 @@ DESIGN_NAMES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Calculation:
+class CalculatorAnswer:
     answer: str
     working: Working
     table: pd.DataFrame
@@ -41,11 +42,11 @@ class Calculation:
 
 def _tested(
     answer: str, methods: Sequence[textbook.Method], lesson: str, *steps: Step
-) -> Calculation:
-    return Calculation(answer, Working(steps, lesson), textbook.table(methods), methods)
+) -> CalculatorAnswer:
+    return CalculatorAnswer(answer, Working(steps, lesson), textbook.table(methods), methods)
 
 
-def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculation:
+def error_interval(errors: int, rows: int, confidence: float = 0.95) -> CalculatorAnswer:
     if errors > rows:
         raise AssessError(
             f"There cannot be {errors:,} errors in {wording.counted(rows, 'row')}. Check both "
@@ -64,7 +65,7 @@ def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculat
         formulas.normal_rule_step(errors, rows),
         *(formulas.PROPORTION_STEPS[key](errors, rows, confidence) for key in METHODS),
     ]
-    return Calculation(
+    return CalculatorAnswer(
         f"The sample error is {wording.percent(errors / rows)}. With {wording.level(confidence)} "
         f"confidence, the true error lies from {ranges['wilson']}.",
         Working.of(steps, "learn_binomial"),
@@ -72,7 +73,7 @@ def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculat
     )
 
 
-def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> Calculation:
+def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> CalculatorAnswer:
     findings = cells.findings(beta, confidence)
     scores = {metric: findings.score(NAME, metric.key) for metric in findings.metrics}
     table = pd.DataFrame(
@@ -88,19 +89,21 @@ def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> Ca
         for metric in scores
         for step in count_steps(COUNT_METRICS[metric.key], cells.counts, 0, beta)
     ]
-    return Calculation(cells.answer(WORDS["classes"]), Working.of(steps, "learn_accuracy"), table)
+    return CalculatorAnswer(
+        cells.answer(WORDS["classes"]), Working.of(steps, "learn_accuracy"), table
+    )
 
 
 def same_sample(
     only_first: int, only_second: int, rows: int, confidence: float = 0.95
-) -> Calculation:
+) -> CalculatorAnswer:
     sample = SameSample(only_first, only_second, 0, rows, confidence)
     return _tested(f"{sample.answer} {sample.gap}", sample.methods, "learn_two_rules")
 
 
 def two_error_rates(
     first: tuple[int, int], second: tuple[int, int], confidence: float = 0.95
-) -> Calculation:
+) -> CalculatorAnswer:
     samples = SeparateSamples(first, second, confidence)
     answer = samples.verdict.statement + samples.z_sentence
     return _tested(answer, samples.methods, "learn_two_rules")
@@ -168,7 +171,7 @@ def fold_scores(
     repeats: int = 1,
     test_share: float = 0.3,
     confidence: float = 0.95,
-) -> Calculation:
+) -> CalculatorAnswer:
     a, b = _paired(first, second)
     gaps, (counted, overlap) = a - b, _sharing(len(a), DESIGNS[design], repeats, test_share)
     gap, unit = float(gaps.mean()), "split" if overlap else "sample"
@@ -191,7 +194,7 @@ def _plain(value: float) -> str:
     return digits.replace("-", "−")
 
 
-def rows_needed(error: float, margin: float, confidence: float = 0.95) -> Calculation:
+def rows_needed(error: float, margin: float, confidence: float = 0.95) -> CalculatorAnswer:
     """The test size at which the interval reaches no further than `margin` to each side."""
     z = intervals.z_value(confidence)
     # The true rate that is hardest to rule out lies one margin away, on the side of one half.
@@ -216,7 +219,7 @@ def rows_needed(error: float, margin: float, confidence: float = 0.95) -> Calcul
         "Whatever the error turns out to be": size(0.5, "An error of 50% needs the most rows."),
     }
     counts = [count for count, _ in sizes.values()]
-    return Calculation(
+    return CalculatorAnswer(
         f"To pin an error near {wording.percent(error)} to within "
         f"{wording.gap(METRICS['error'], margin)} with {wording.level(confidence)} confidence, "
         f"test on {wording.counted(counts[1], 'row')}. The textbook formula asks for "

@@ -25,14 +25,14 @@ def draw(sets: int, rows: int, shift: Floats, rng: np.random.Generator) -> Float
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Folds:
     """A scheme's splits. Rows are drawn at random, so one design serves every data set."""
 
     size: int
     splits: Sequence[Split]
 
     @classmethod
-    def of(cls, scheme: Scheme, rows: int, seed: int = 0) -> "Design":
+    def of(cls, scheme: Scheme, rows: int, seed: int = 0) -> "Folds":
         return cls(rows, scheme.split(RowStructure(classes(rows)), np.random.RandomState(seed)))
 
     @cached_property
@@ -78,7 +78,7 @@ def class_means(x: Floats, trains: Bools) -> tuple[Floats, Floats]:
     return second - first, (first + second) / 2
 
 
-def nearest_mean(x: Floats, design: Design) -> Bools:
+def nearest_mean(x: Floats, design: Folds) -> Bools:
     """The held-out predictions of the rule that picks the class whose mean is nearer."""
     way, middle = class_means(x, design.trains)
     said = [
@@ -89,7 +89,7 @@ def nearest_mean(x: Floats, design: Design) -> Bools:
     return np.concatenate(said, axis=1)
 
 
-def nearest_neighbour(x: Floats, design: Design) -> Bools:
+def nearest_neighbour(x: Floats, design: Folds) -> Bools:
     """The held-out predictions of the rule that copies the nearest training row."""
     x, said = x.astype(np.float32), []
     for split, trains in zip(design.splits, design.trains, strict=True):

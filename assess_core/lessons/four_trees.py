@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from assess_core.api import evaluate, from_counts
+from assess_core.api.evaluating import evaluate, from_counts
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.lessons import formulas
-from assess_core.lessons.steps import AND, Step
 from assess_core.stats.row_tests import mcnemar
+from assess_core.working import formulas
+from assess_core.working.steps import AND, Step
 
 TEST_ROWS = 600
 

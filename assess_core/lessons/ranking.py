@@ -10,10 +10,10 @@ from scipy import special
 from assess_core.cache import cached_property
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
-from assess_core.lessons.steps import Step, frac, num, pct
 from assess_core.stats import roc
 from assess_core.stats.results import Floats
 from assess_core.stats.score_tests import mid_ranks
+from assess_core.working.steps import Step, frac, num, pct
 
 EACH = 1000
 _EVEN_BELL = special.ndtri((np.arange(EACH) + 0.5) / EACH)

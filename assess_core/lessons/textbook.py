@@ -7,11 +7,11 @@ from math import isnan, sqrt
 import pandas as pd
 
 from assess_core.findings import wording
-from assess_core.lessons import formulas
-from assess_core.lessons.steps import Step, mean_of, num
 from assess_core.stats import score_tests
 from assess_core.stats.intervals import studentized
 from assess_core.stats.results import Floats, TestResult
+from assess_core.working import formulas
+from assess_core.working.steps import Step, mean_of, num
 
 DECIDES, TEXTBOOK, BOTH = "decides", "as in textbooks", "decides, as in textbooks"
 TOO_BOLD = "too bold where splits share rows"

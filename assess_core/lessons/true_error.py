@@ -12,10 +12,10 @@ import numpy as np
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.findings import wording
-from assess_core.lessons import formulas
-from assess_core.lessons.steps import Step, frac, num, pct
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.results import Bools, Floats, Interval
+from assess_core.working import formulas
+from assess_core.working.steps import Step, frac, num, pct
 
 SIDE, RADIUS, DEEPEST, SAMPLES = 60, 0.36, 14, 60
 AXIS = (np.arange(SIDE) + 0.5) / SIDE
@@ -41,7 +41,7 @@ class Sample:
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Hypothesis:
     sample: Sample
     says: Bools  # for each cell
 
@@ -102,13 +102,13 @@ def draw(rows: int, noise: float, rng: np.random.Generator) -> Sample:
     return Sample(cells, INSIDE[cells] ^ (rng.random(rows) < noise), noise)
 
 
-def learn(sample: Sample, depth: int) -> Rule:
+def learn(sample: Sample, depth: int) -> Hypothesis:
     learner, cut = parse_learner(f"tree:max_depth={depth}"), sample.training_rows
     tree = learner.build(learner.candidates[0], 0).fit(CELLS[sample.cells[:cut]], sample.y[:cut])
-    return Rule(sample, tree.predict(CELLS))
+    return Hypothesis(sample, tree.predict(CELLS))
 
 
-def by_depth(rows: int, noise: float, seed: int) -> list[Rule]:
+def by_depth(rows: int, noise: float, seed: int) -> list[Hypothesis]:
     """Trees of depth 1, 2 and so on, from one sample."""
     sample = draw(rows, noise, np.random.default_rng(seed))
     return [learn(sample, depth) for depth in range(1, DEEPEST + 1)]

@@ -16,11 +16,11 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.question import Question
 from assess_core.lessons import clouds, textbook
-from assess_core.lessons.clouds import Design
-from assess_core.lessons.steps import Step, frac, num, pct
+from assess_core.lessons.clouds import Folds
 from assess_core.stats import score_tests
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.results import Bools, Floats, Interval
+from assess_core.working.steps import Step, frac, num, pct
 
 ROWS, REPEATS, EXPERIMENTS, LEVEL = 100, 10, 300, 0.05
 LEARNERS = {"neighbour": "Nearest neighbour", "mean": "Nearest mean"}
@@ -41,12 +41,12 @@ class Contest:
 
     def on_samples(self, experiments: int) -> Floats:
         """Errors, as learners by experiments by samples; each sample has its own hold-out."""
-        design, predict = Design.of(HoldOut(), ROWS), _PREDICT[self.learner]
+        design, predict = Folds.of(HoldOut(), ROWS), _PREDICT[self.learner]
         errors = [design.errors(predict(x, design)) for x in self._data(experiments * self.k)]
         return np.reshape(errors, (2, experiments, self.k))
 
-    def on_folds(self, experiments: int, repeats: int) -> tuple[Design, list[Bools]]:
-        design = Design.of(KFold(self.k, repeats), ROWS)
+    def on_folds(self, experiments: int, repeats: int) -> tuple[Folds, list[Bools]]:
+        design = Folds.of(KFold(self.k, repeats), ROWS)
         return design, [_PREDICT[self.learner](x, design) for x in self._data(experiments)]
 
 
@@ -123,7 +123,7 @@ class Alarms:
         return wilson_interval(self.count, EXPERIMENTS)
 
 
-def _default_p_values(design: Design, said: list[Bools]) -> Iterator[float]:
+def _default_p_values(design: Folds, said: list[Bools]) -> Iterator[float]:
     """Through the very path that a real result takes."""
     for a, b in zip(*(each.astype(np.intp) for each in said), strict=True):
         evaluation = Evaluation(

@@ -5,21 +5,21 @@ from math import isnan
 
 import numpy as np
 
-from assess_core.api import from_counts
+from assess_core.api.evaluating import from_counts
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.findings.verdicts import Verdict
-from assess_core.lessons import formulas
-from assess_core.lessons.steps import AND, Step, frac, num, p_is, pct, span
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.lessons.textbook import BOTH, DECIDES, TEXTBOOK, Method, statistic
-from assess_core.lessons.working import verdict_working
 from assess_core.stats.intervals import tango_interval
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Bools, TestResult
 from assess_core.stats.row_tests import fisher_p_value, mcnemar, pooled_z
+from assess_core.working import formulas
+from assess_core.working.steps import AND, Step, frac, num, p_is, pct, span
+from assess_core.working.writing import verdict_working
 
 
 def _outcome(gap: float, p: float, confidence: float, test: str = "") -> str:

@@ -8,10 +8,10 @@ import numpy as np
 from assess_core.experiment.schemes import HoldOut, KFold, LeaveOneOut, Scheme
 from assess_core.findings import wording
 from assess_core.lessons import clouds
-from assess_core.lessons.clouds import Design
-from assess_core.lessons.steps import Step, frac, mean_of, num, pct
+from assess_core.lessons.clouds import Folds
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
+from assess_core.working.steps import Step, frac, mean_of, num, pct
 
 SCHEME_NAMES = {"holdout": "Hold-out", "kfold": "k-fold", "loo": "Leave-one-out"}
 SETS, TUNING_SETS, MOST_SETTINGS = 800, 600, 100
@@ -31,7 +31,7 @@ def _points(share: float) -> str:
 class Walkthrough:
     """One scheme on one small data set."""
 
-    design: Design
+    design: Folds
     errors: Floats  # of each split
 
     @property
@@ -66,14 +66,14 @@ class Walkthrough:
 
 def walk_through(scheme: Scheme, rows: int, seed: int) -> Walkthrough:
     design, x = (
-        Design.of(scheme, rows, seed),
+        Folds.of(scheme, rows, seed),
         clouds.draw(1, rows, _SHIFT, np.random.default_rng(seed)),
     )
     return Walkthrough(design, design.errors(clouds.nearest_mean(x, design))[0])
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class SchemeSpread:
     """Each scheme's estimate on many data sets, beside the true error of training on all rows."""
 
     estimates: dict[str, Floats]
@@ -99,13 +99,15 @@ class Spread:
             )
 
 
-def spread(rows: int, folds: int, test_share: float, seed: int) -> Spread:
+def spread(rows: int, folds: int, test_share: float, seed: int) -> SchemeSpread:
     x, estimates = clouds.draw(SETS, rows, _SHIFT, np.random.default_rng(seed)), {}
     for key, name in (SCHEME_NAMES | {"kfold": f"{folds}-fold"}).items():
-        design = Design.of(scheme_of(key, folds, test_share), rows)
+        design = Folds.of(scheme_of(key, folds, test_share), rows)
         estimates[name] = design.errors(clouds.nearest_mean(x, design)).mean(1)
     whole = clouds.class_means(x, np.ones((1, rows), dtype=bool))
-    return Spread(estimates, clouds.true_error(*whole, _SHIFT, np.ones((len(_SHIFT), 1))).ravel())
+    return SchemeSpread(
+        estimates, clouds.true_error(*whole, _SHIFT, np.ones((len(_SHIFT), 1))).ravel()
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +150,7 @@ def flattery(rows: int, test_share: float, seed: int) -> Flattery:
     rng, columns = np.random.default_rng(seed), len(_TUNING_SHIFT)
     x, design = (
         clouds.draw(TUNING_SETS, rows, _TUNING_SHIFT, rng),
-        Design.of(HoldOut(test_share), rows),
+        Folds.of(HoldOut(test_share), rows),
     )
     halves = np.broadcast_to(clouds.classes(columns)[:, None], (len(x), columns, MOST_SETTINGS))
     uses = rng.permuted(halves, axis=1).astype(float)

@@ -105,7 +105,7 @@ class LinkStore:
 
     def add(self, study: "Study", maker: Browser) -> str:
         """Keep a study, and return its token. A full store refuses it and drops nothing."""
-        from assess_core.output.study.study_file import study_bytes
+        from assess_core.storage.studies.file import study_bytes
 
         content, token = study_bytes(replace(study, title=study.heading)), secrets.token_hex(16)
         with _lock:
@@ -131,7 +131,7 @@ class LinkStore:
         return file
 
     def open(self, token: str) -> "Study":
-        from assess_core.output.study.study_file import read_study
+        from assess_core.storage.studies.file import read_study
 
         return read_study(self.check(token), "the shared study")
 
@@ -149,7 +149,7 @@ class LinkStore:
 
     def links_of(self, maker: Browser) -> list[Link]:
         """The newest first."""
-        from assess_core.output.study.study_file import read_label
+        from assess_core.storage.studies.file import read_label
 
         def link(file: Path) -> Link:
             try:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 from threadpoolctl import threadpool_limits
 
-from assess_core.findings.track_record import STORED
+from assess_core.findings.inference.track_record import STORED
 from benchmarks.verdicts import default_report, report, sizes, study, tallies
 from benchmarks.verdicts.cells import CELLS
 from benchmarks.verdicts.choices import run_choices

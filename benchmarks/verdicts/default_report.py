@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from assess_core.findings.track_record import most_false_alarms
+from assess_core.findings.inference.track_record import most_false_alarms
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.cells import Cell

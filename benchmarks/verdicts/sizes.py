@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from assess_core.findings.summary import summarize
-from assess_core.findings.verdicts import Verdict
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.stats.results import Floats
 from benchmarks.verdicts import experiments
 from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, Cell

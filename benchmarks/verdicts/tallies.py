@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from assess_core.findings.track_record import LEAST_COVERAGE, LEVEL, most_false_alarms
+from assess_core.findings.inference.track_record import LEAST_COVERAGE, LEVEL, most_false_alarms
 from assess_core.stats.intervals import z_value
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.cells import Cell

@@ -15,7 +15,7 @@ from assess_core.findings.metrics.estimate import Scoring
 from assess_core.findings.metrics.kinds import estimate_of
 from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
-from assess_core.findings.verdicts import Family, Pair, judge
+from assess_core.findings.verdicts.verdict import Family, Pair, judge
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 from benchmarks.verdicts import experiments

@@ -9,7 +9,7 @@ _FOLDER = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
-class Entry:
+class MenuEntry:
     stem: str
     title: str
     icon: str
@@ -29,54 +29,55 @@ HIDDEN = "Hidden"  # in no list
 PAGES = {
     entry.stem: entry
     for entry in (
-        Entry("start", "Start", "home", "", "to put a whole table of your own to the test"),
-        Entry("classroom", "Class code", "qr_code_2", HIDDEN),
-        Entry("data", "Data", "table"),
-        Entry("experiment", "Experiment", "science"),
-        Entry("summary", "Summary", "leaderboard", BEST),
-        Entry("verdicts", "Verdicts", "balance", BEST, "to see which gaps are real"),
-        Entry("intervals", "Intervals", "align_horizontal_center", BEST,
-              "to see how sure each score is", "predictions"),
-        Entry("contingency", "Contingency", "grid_on", FAILS,
-              "to see which mistakes are made", "predictions"),
-        Entry("roc", "ROC", "show_chart", FAILS,
-              "to see how well the scores rank the rows", "predictions"),
-        Entry("subgroups", "Subgroups and rows", "groups", FAILS,
-              "to see for whom it works, and which rows fail", "predictions"),
-        Entry("drivers", "What drives it", "bar_chart", WHY,
-              "to see which columns matter", "training"),
-        Entry("training", "Tuning and curves", "trending_down", WHY,
-              "to look inside the training", "training"),
-        Entry("decisions", "Decisions", "tune", USE, "to choose a cut-off", "predictions"),
-        Entry("predict", "Predict", "online_prediction", USE, "to score new rows", "training"),
-        Entry("share", "Share", "ios_share", USE, "to pass the result on"),
-        Entry("many", "Many data sets", "stacks", MORE),
-        Entry("samples", "Two samples", "compare_arrows", MORE),
-        Entry("lessons", "Lessons", "school", MORE),
-        Entry("learn_true_error", "Sample and true error", "counter_1", LEARN,
-              "what a measured error says about the real one"),
-        Entry("learn_binomial", "The binomial", "counter_2", LEARN,
-              "how far a validation error can stray"),
-        Entry("learn_four_trees", "The four trees", "counter_3", LEARN,
-              "intervals on the lecture's own example"),
-        Entry("learn_accuracy", "Why not accuracy?", "counter_4", LEARN,
-              "when counting errors misleads"),
-        Entry("learn_roc", "ROC and AUC", "counter_5", LEARN,
-              "judging a rule at every threshold at once"),
-        Entry("learn_validation", "Hold-out and k-fold", "counter_6", LEARN,
-              "making the most of few rows"),
-        Entry("learn_two_rules", "Is h1 better than h2?", "counter_7", LEARN,
-              "telling a real gap from luck"),
-        Entry("learn_two_algorithms", "Is A1 better than A2?", "counter_8", LEARN,
-              "from two rules to two ways of learning"),
-        Entry("learn_adaboost", "The AdaBoost lab", "counter_9", LEARN, "all of this on real data"),
-        Entry("calculator", "Calculator", "calculate", LEARN,
-              "the same methods for numbers of your own"),
+        MenuEntry("start", "Start", "home", "", "to put a whole table of your own to the test"),
+        MenuEntry("classroom", "Class code", "qr_code_2", HIDDEN),
+        MenuEntry("data", "Data", "table"),
+        MenuEntry("experiment", "Experiment", "science"),
+        MenuEntry("summary", "Summary", "leaderboard", BEST),
+        MenuEntry("verdicts", "Verdicts", "balance", BEST, "to see which gaps are real"),
+        MenuEntry("intervals", "Intervals", "align_horizontal_center", BEST,
+                  "to see how sure each score is", "predictions"),
+        MenuEntry("contingency", "Contingency", "grid_on", FAILS,
+                  "to see which mistakes are made", "predictions"),
+        MenuEntry("roc", "ROC", "show_chart", FAILS,
+                  "to see how well the scores rank the rows", "predictions"),
+        MenuEntry("subgroups", "Subgroups and rows", "groups", FAILS,
+                  "to see for whom it works, and which rows fail", "predictions"),
+        MenuEntry("drivers", "What drives it", "bar_chart", WHY,
+                  "to see which columns matter", "training"),
+        MenuEntry("training", "Tuning and curves", "trending_down", WHY,
+                  "to look inside the training", "training"),
+        MenuEntry("decisions", "Decisions", "tune", USE, "to choose a cut-off", "predictions"),
+        MenuEntry("predict", "Predict", "online_prediction", USE, "to score new rows", "training"),
+        MenuEntry("share", "Share", "ios_share", USE, "to pass the result on"),
+        MenuEntry("many", "Many data sets", "stacks", MORE),
+        MenuEntry("samples", "Two samples", "compare_arrows", MORE),
+        MenuEntry("lessons", "Lessons", "school", MORE),
+        MenuEntry("learn_true_error", "Sample and true error", "counter_1", LEARN,
+                  "what a measured error says about the real one"),
+        MenuEntry("learn_binomial", "The binomial", "counter_2", LEARN,
+                  "how far a validation error can stray"),
+        MenuEntry("learn_four_trees", "The four trees", "counter_3", LEARN,
+                  "intervals on the lecture's own example"),
+        MenuEntry("learn_accuracy", "Why not accuracy?", "counter_4", LEARN,
+                  "when counting errors misleads"),
+        MenuEntry("learn_roc", "ROC and AUC", "counter_5", LEARN,
+                  "judging a rule at every threshold at once"),
+        MenuEntry("learn_validation", "Hold-out and k-fold", "counter_6", LEARN,
+                  "making the most of few rows"),
+        MenuEntry("learn_two_rules", "Is h1 better than h2?", "counter_7", LEARN,
+                  "telling a real gap from luck"),
+        MenuEntry("learn_two_algorithms", "Is A1 better than A2?", "counter_8", LEARN,
+                  "from two rules to two ways of learning"),
+        MenuEntry("learn_adaboost", "The AdaBoost lab", "counter_9", LEARN,
+                  "all of this on real data"),
+        MenuEntry("calculator", "Calculator", "calculate", LEARN,
+                  "the same methods for numbers of your own"),
     )
 }  # fmt: skip
 
 
-def after(stem: str) -> Iterator[Entry]:
+def after(stem: str) -> Iterator[MenuEntry]:
     """The pages that follow this one, and then those from the top."""
     entries = list(PAGES.values())
     place = entries.index(PAGES[stem])

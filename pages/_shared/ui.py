@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from assess_core.errors import AssessError, Notice
+from assess_core.server.addresses import is_loopback
 from pages._shared.menu import PAGES
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ def notices(found: Iterable[Notice]) -> None:
 
 
 @contextmanager
-def mendable() -> Iterator[None]:
+def showing_errors() -> Iterator[None]:
     """Show what the user can mend, in place of the rest of the block."""
     try:
         yield
@@ -114,3 +116,14 @@ def link(stem: str, label: str = "", **options: Any) -> None:
 
 def go_to(stem: str) -> None:
     st.switch_page(PAGES[stem].path)
+
+
+def reach() -> str:
+    """The address in the browser decides, since a proxy can pass on a server on loopback."""
+    host = urlsplit(st.context.url or "").hostname or "localhost"
+    if not is_loopback(host):
+        return f"Anyone who has the address and can reach {host} can open it."
+    alone = f"The address starts with {host}, so it opens on this computer alone."
+    if is_loopback(st.get_option("server.address") or ""):
+        return f"{alone} For others to open it, start Assess with --classroom."
+    return f"{alone} For others, put this computer's name or network address in its place."

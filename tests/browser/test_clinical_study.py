@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.api import Logit, add_constant
 
 import assess_core as ac
-from assess_core.findings.cutoffs import dealt_parts
+from assess_core.findings.cutoffs.in_force import dealt_parts
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill

@@ -19,7 +19,7 @@ from assess_core.cli import assess, launcher
 from assess_core.server.access import Access
 from assess_core.server.addresses import Addresses
 from assess_core.storage.settings import Browser
-from assess_core.storage.work_store import WorkStore
+from assess_core.storage.work.store import WorkStore
 
 
 def free_port():

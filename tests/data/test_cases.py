@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
-from assess_core.data.model import PredictionRoles, Roles
+from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
-from assess_core.data.roles.dataset import make_dataset, small_class_notice
-from assess_core.data.roles.predictions import make_predictions
+from assess_core.data.roles import PredictionRoles, Roles
+from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError
 from assess_core.paths import APP_FOLDER
 

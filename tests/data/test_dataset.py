@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from assess_core.data.labels import default_positive, match_label
-from assess_core.data.model import Roles
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.data.roles.dataset import make_dataset, small_class_notice
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError
 
 

@@ -15,10 +15,10 @@ import pytest
 import xlsxwriter
 
 from assess_core.data import limits
-from assess_core.data.model import Roles
 from assess_core.data.reading.columns import find_column
 from assess_core.data.reading.files import ReadOptions, read_table, sheet_names, table_from_frame
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset
 from assess_core.errors import AssessError
 
 

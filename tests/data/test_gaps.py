@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from assess_core.cli import assess
-from assess_core.data.model import Roles
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset
 from assess_core.errors import AssessError
 
 

@@ -12,8 +12,8 @@ from scipy.special import expit, logit, softmax
 from sklearn.metrics import roc_auc_score
 
 import assess_core as ac
+from assess_core.data.predictions.recognition import looks_like_predictions
 from assess_core.data.reading.files import table_from_frame
-from assess_core.data.roles.recognition import looks_like_predictions
 
 N = 90
 RNG = np.random.default_rng(3)

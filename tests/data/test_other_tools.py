@@ -9,9 +9,9 @@ import pytest
 
 import assess_core as ac
 from assess_core.data import limits
-from assess_core.data.model import Roles
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset
 from assess_core.errors import AssessError
 
 JSON_FORMS = {

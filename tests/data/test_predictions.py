@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assess_core.data.model import PredictionRoles
+from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
-from assess_core.data.roles.predictions import make_predictions
-from assess_core.data.roles.scores import make_score_table
+from assess_core.data.roles import PredictionRoles
+from assess_core.data.scores.reading import make_score_table
 from assess_core.errors import AssessError
 
 SICK = ["sick", "well", "well", "sick", "well", "well"]

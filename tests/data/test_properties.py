@@ -11,10 +11,10 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.data.roles.dataset import make_dataset
-from assess_core.data.roles.predictions import make_predictions
-from assess_core.data.roles.scores import make_score_table
+from assess_core.data.scores.reading import make_score_table
+from assess_core.data.training.dataset import make_dataset
 from assess_core.errors import AssessError
 
 INPUTS = Path(__file__).parents[1] / "inputs"

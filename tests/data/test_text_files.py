@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assess_core.data.model import Roles
 from assess_core.data.options import READ_SETTINGS
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset
 from assess_core.errors import AssessError
 
 

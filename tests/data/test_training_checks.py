@@ -8,9 +8,9 @@ from sklearn.datasets import load_iris
 
 import assess_core as ac
 from assess_core.data.checks.spells import clustering
-from assess_core.data.model import Roles
 from assess_core.data.reading.files import table_from_frame
-from assess_core.data.roles.dataset import make_dataset
+from assess_core.data.roles import Roles
+from assess_core.data.training.dataset import make_dataset
 
 N = 400
 FILLER = "the order came on a day and we then had one more look at it with our own team".split()  # noqa: SIM905

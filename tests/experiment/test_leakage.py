@@ -6,7 +6,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
-from assess_core.findings.training import tuning_outcome
+from assess_core.findings.details.training import tuning_outcome
 
 
 def test_changing_the_validation_rows_changes_nothing_that_is_trained_on():

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import assess_core as ac
-from assess_core.findings import details
-from assess_core.output import tables
+from assess_core.findings.details import other_views
 from assess_core.output.charts.verdicts import gap_forest
+from assess_core.output.tables import worded
 from assess_core.stats.metrics import METRICS
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -52,7 +52,7 @@ def clears_zero(text):
 
 def check(answer):
     made, judged = answer.recommendation, [v for v in answer.verdicts if v.difference is not None]
-    rows = tables.verdict_table(answer, judged).to_numpy() if judged else []
+    rows = worded.verdict_table(answer, judged).to_numpy() if judged else []
     for verdict, row in zip(judged, rows, strict=True):
         decided = verdict.winner is not None
         assert (verdict.low_adjusted > 0 or verdict.high_adjusted < 0) == decided
@@ -91,12 +91,12 @@ def test_on_one_data_set(evaluation, metric, question, test):
         score = findings.score(name)
         assert verdict.winner is None or not score.low <= findings.baseline_score <= score.high
     for verdict in findings.verdicts:
-        said = " ".join(details.pair_remarks(findings, verdict))
+        said = " ".join(other_views.pair_remarks(findings, verdict))
         if chances := re.search(r"chance of \D*(\d+)%.*?, \D*(\d+)%.*, and \D*(\d+)%", said):
             a, _, b = map(int, chances.groups())
             expected = {"a_better": a > b, "b_better": b > a}
             assert expected.get(verdict.outcome, max(a, b) <= 90)
-    if "by chance" in details.overall_text(findings):
+    if "by chance" in other_views.overall_text(findings):
         assert not findings.recommendation.ruled_out
 
 

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from scipy.special import expit, logit
 
 import assess_core as ac
-from assess_core.lessons.working import score_working, verdict_working
+from assess_core.working.writing import score_working, verdict_working
 
 RNG = np.random.default_rng(5)
 ODDS = RNG.normal(-0.5, 1.5, 3000)

@@ -11,10 +11,10 @@ from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
 from assess_core.cli import assess
-from assess_core.findings.cutoff_tables import gain_points
-from assess_core.findings.rules import find_rule
-from assess_core.lessons.working import score_working, verdict_working
-from assess_core.output.tables import leaderboard
+from assess_core.findings.cutoff_rules import find_rule
+from assess_core.findings.cutoffs.tables import gain_points
+from assess_core.output.tables.worded import leaderboard
+from assess_core.working.writing import score_working, verdict_working
 
 RNG = np.random.default_rng(3)
 ILL = RNG.random(600) < 0.3

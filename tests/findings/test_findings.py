@@ -11,8 +11,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint, proportions_ztest
 
 import assess_core as ac
-from assess_core.findings import curves, details
-from assess_core.output import tables
+from assess_core.findings.details import curves, other_views
+from assess_core.output.tables import worded
 
 RNG = np.random.default_rng(4)
 TRUTH = (RNG.random(400) < 0.35).astype(int)
@@ -201,7 +201,7 @@ def test_independent_samples_get_the_paired_t_and_wilcoxon():
     run = ac.evaluate("vehicle", learners={"a": "lda", "b": "knn"}, scheme=ac.IndependentSamples(6))
     findings = ac.summarize(run)
     a, b = (findings.estimate(name).by_split for name in "ab")
-    found = {test.key: p for test, p in details.second_opinions(findings, findings.verdicts[0])}
+    found = {test.key: p for test, p in other_views.second_opinions(findings, findings.verdicts[0])}
     assert found["paired_t"] == pytest.approx(stats.ttest_rel(a, b).pvalue)
     assert found["wilcoxon"] == pytest.approx(
         stats.wilcoxon((a - b).round(12), method=stats.PermutationMethod()).pvalue
@@ -268,7 +268,7 @@ def test_the_curves_equal_scikit_learns(binary):
 
 
 def test_a_cell_lists_exactly_its_rows(binary):
-    _, rows = tables.cell_rows(ac.summarize(binary), "poor", 1, 0)
+    _, rows = worded.cell_rows(ac.summarize(binary), "poor", 1, 0)
     assert rows["Row"].tolist() == (np.flatnonzero((TRUTH == 1) & ~RIGHT["poor"]) + 1).tolist()
 
 

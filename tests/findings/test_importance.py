@@ -18,9 +18,9 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import assess_core as ac
-from assess_core.experiment import shuffling
-from assess_core.findings import added_value
-from assess_core.findings.importance import odds_ratios
+from assess_core.experiment import permutation
+from assess_core.findings.drivers import added_value
+from assess_core.findings.drivers.importance import odds_ratios
 from assess_core.findings.question import Question
 from assess_core.output.sections import parts_of
 from assess_core.output.sections.blocks import Text
@@ -135,8 +135,8 @@ def test_asking_for_importance_changes_no_score_and_an_unread_column_loses_nothi
     ids=lambda options: options["scheme"].key,
 )
 def test_every_design_finds_the_driver_on_a_sample_of_its_rows(options, monkeypatch, tmp_path):
-    monkeypatch.setattr(shuffling, "check_width", lambda *_: None)
-    monkeypatch.setattr(shuffling, "shuffled_rows", lambda *_: 250)
+    monkeypatch.setattr(permutation, "check_width", lambda *_: None)
+    monkeypatch.setattr(permutation, "shuffled_rows", lambda *_: 250)
     frame = patients(1000).assign(ward=np.arange(1000) % 25)
     run = driven(frame, {"lda": "lda"}, exclude=["ward"], **options)
     assert len(run.learners[0].shuffled.rows) == 250

@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 
 import assess_core as ac
 from assess_core.findings import wording
-from pages._shared.visit import Entry
+from pages._shared.session.visit import Entry
 from tests.lessons.test_working import DESIGNS, evaluation
 from tests.output.test_report import Page
 from tests.pages.visitor import Visitor

@@ -11,7 +11,7 @@ from statsmodels.stats.power import TTestPower
 from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
-from assess_core.data.model import ScoreTable
+from assess_core.data.roles import ScoreTable
 from assess_core.experiment.evaluation import LearnerResult
 from assess_core.experiment.splitting import RowStructure
 from assess_core.findings.inference.catalogue import tests_for as offered_for

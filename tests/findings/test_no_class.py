@@ -6,8 +6,8 @@ import pytest
 from sklearn import metrics
 
 import assess_core as ac
-from assess_core.output.exports.script import script_text
-from assess_core.output.report.html import report_bytes
+from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.script import script_text
 
 RNG = np.random.default_rng(0)
 

@@ -14,9 +14,9 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
-from assess_core.findings.subgroup_values import divide
-from assess_core.stats.homogeneity import homogeneity
+from assess_core.findings.subgroups.values import divide
 from assess_core.stats.metrics import METRICS
+from assess_core.stats.multiple import homogeneity
 from benchmarks.subgroups import alarms, simulated
 
 

@@ -8,7 +8,8 @@ import pytest
 from sklearn import metrics as sk
 
 import assess_core as ac
-from assess_core.findings import curves, cutoff_tables
+from assess_core.findings.cutoffs import tables
+from assess_core.findings.details import curves
 from assess_core.output.sections.methods import methods_text
 
 LEARNERS = {"lda": "lda", "near": "knn:n_neighbors=1"}
@@ -71,7 +72,7 @@ def test_every_prevalence_is_that_of_the_validated_rows(run, later_rows):
         run = ac.evaluate(both, "ill", LEARNERS, scheme=ac.TimeOrder(test_share=1 / 3))
     found = ac.summarize(run, metric="net_benefit", threshold_probability=0.2)
     assert curves.positive_share(found, "lda") == pytest.approx(0.12)
-    assert cutoff_tables.treat_all(found, "lda", 0.2) == pytest.approx(0.12 - 0.88 / 4)
+    assert tables.treat_all(found, "lda", 0.2) == pytest.approx(0.12 - 0.88 / 4)
     assert (found.baseline_class, found.baseline_score) == ("no", 0)
     assert found.asking(threshold_probability=0.1).baseline_score == pytest.approx(0.12 - 0.88 / 9)
     assert found.asking(metric="brier").baseline_score == pytest.approx(0.12 * 0.88)

@@ -8,8 +8,8 @@ import pytest
 
 import assess_core as ac
 from assess_core.experiment.design import DESIGNS
-from assess_core.findings import track_record as records
-from assess_core.findings.track_record import coverage_record, track_record
+from assess_core.findings.inference import track_record as records
+from assess_core.findings.inference.track_record import coverage_record, track_record
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts import tallies
 

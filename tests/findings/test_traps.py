@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.findings.details import pair_remarks
-from assess_core.output import tables
+from assess_core.findings.details.other_views import pair_remarks
+from assess_core.output.tables import worded
 from assess_core.stats import contingency, roc, score_tests
 
 
@@ -99,8 +99,8 @@ def diabetes(**question):
 def test_the_positive_class_is_named_wherever_it_matters():
     findings = diabetes(metric="precision")
     assert findings.score("m").value == 0.6
-    texts = findings.headline, findings.verdicts[0].text, tables.context(findings)
-    assert all("“Diabetes”" in text for text in (*texts, tables.leaderboard(findings).columns[1]))
+    texts = findings.headline, findings.verdicts[0].text, worded.context(findings)
+    assert all("“Diabetes”" in text for text in (*texts, worded.leaderboard(findings).columns[1]))
     assert findings.to_dict()["positive"] == "Diabetes"
 
 

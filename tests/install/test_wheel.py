@@ -15,7 +15,7 @@ import sys, assess_core.paths as paths
 from streamlit.testing.v1 import AppTest
 app = AppTest.from_file(paths.APP_FOLDER / "app.py", default_timeout=120).run()
 assert not app.exception, app.exception
-print(app.title[0].value, sys.modules["pages._shared.shell"].__file__, sep="\\n")
+print(app.title[0].value, sys.modules["pages._shared.shell.frame"].__file__, sep="\\n")
 """
 
 

@@ -9,10 +9,10 @@ from scipy import stats
 
 import assess_core as ac
 from assess_core.lessons import accuracy, binomial, calculator, four_trees, ranking, validation
-from assess_core.lessons.steps import whole_rows
+from assess_core.lessons.charts import comparisons, estimates, measures
 from assess_core.lessons.two_algorithms import EXPERIMENTS, Alarms
 from assess_core.lessons.two_rules import SameSample, SeparateSamples
-from assess_core.output.charts.lessons import comparisons, estimates, measures
+from assess_core.working.steps import whole_rows
 
 ONE_OF_MANY = re.compile(
     r"(?<![\d.,])(?<!to )(?<!of )1 (false )?(errors|rows|alarms|tosses|counted rows|score\b)"

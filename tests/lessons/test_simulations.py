@@ -128,7 +128,7 @@ def test_pairs_and_ranks_give_the_same_auc_with_ties(arithmetic):
 )
 def test_the_quick_learners_predict_as_scikit_learns_do(ours, theirs):
     x = clouds.draw(2, 30, np.full(4, 0.7), np.random.default_rng(0))
-    design, y = clouds.Design.of(ac.KFold(3, 2), 30), clouds.classes(30)
+    design, y = clouds.Folds.of(ac.KFold(3, 2), 30), clouds.classes(30)
     expected = [
         theirs.fit(x[1, split.training_rows], y[split.training_rows]).predict(
             x[1, split.validation_rows]

@@ -6,9 +6,9 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings import wording
-from assess_core.lessons.steps import Step, pct, tex
-from assess_core.lessons.working import score_working, verdict_working
 from assess_core.stats.metrics import METRICS
+from assess_core.working.steps import Step, pct, tex
+from assess_core.working.writing import score_working, verdict_working
 
 NAMES = {"$a_1$ *b*": "lda", r"\evil{x}": "stump", "third": "naive_bayes"}
 SCHEMES = {

@@ -8,9 +8,9 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.study import compact
 from assess_core.output.study.privacy import without_data
-from assess_core.output.study.study_file import read_study, study_bytes
+from assess_core.storage.studies import compact
+from assess_core.storage.studies.file import read_study, study_bytes
 
 
 @pytest.fixture(scope="module")

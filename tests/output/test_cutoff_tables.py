@@ -6,7 +6,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
-from assess_core.findings.cutoff_tables import decision_line
+from assess_core.findings.cutoffs.tables import decision_line
 
 RNG = np.random.default_rng(2)
 ILL = RNG.random(400) < 0.25

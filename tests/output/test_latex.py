@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.output.exports.latex_text import escaped
-from assess_core.output.exports.table_files import FORMATS, Export
+from assess_core.output.writers.latex_text import escaped
+from assess_core.output.writers.table_files import FORMATS, Export
 
 NAMES = ["age ≥ 65", "日本語 🙂", "Лес ą þ", r"[\input{x}] 5% & $_#^~"]
 DOCUMENT = r"""\documentclass{article}\usepackage{array,booktabs,graphicx,longtable}

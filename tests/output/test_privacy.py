@@ -9,7 +9,7 @@ from sklearn.dummy import DummyClassifier
 import assess_core as ac
 from assess_core.errors import Notice
 from assess_core.findings.question import Question
-from assess_core.output.study.study_file import read_study, study_bytes
+from assess_core.storage.studies.file import read_study, study_bytes
 from tests.cli.test_commands import call
 from tests.output.test_study import people
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.study.privacy import without_data
-from assess_core.output.study.study_file import read_study, study_bytes
+from assess_core.storage.studies.file import read_study, study_bytes
 from tests.cli.test_commands import call
 from tests.output.test_report import Page
 from tests.output.test_sections import with_result

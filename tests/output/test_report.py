@@ -13,8 +13,8 @@ import sklearn
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.report import html as report
 from assess_core.output.sections.methods import methods_text
+from assess_core.output.writers import html as report
 
 MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
 

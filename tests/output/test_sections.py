@@ -13,11 +13,11 @@ from assess_core.cli import assess
 from assess_core.findings.question import Question
 from assess_core.output.charts.base import figure
 from assess_core.output.sections import SECTIONS, charts_of
-from assess_core.output.sections.blocks import Chart, Table, Text
+from assess_core.output.sections.blocks import Chart, TableBlock, Text
 from assess_core.output.sections.section import PAGE, FullTable, Section, each_learner
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
-from pages._shared.visit import Entry
+from pages._shared.session.visit import Entry
 from tests.output.test_report import Page
 from tests.pages.test_share import following
 from tests.pages.visitor import ROOT, Visitor
@@ -38,7 +38,7 @@ def with_result(result):
 def name_lengths():
     def blocks(found, view):
         yield Text(f"{view.learner} has {len(view.learner)} letters.")
-        yield Table(lambda: pd.DataFrame({"Backwards": [view.learner[::-1]]}))
+        yield TableBlock(lambda: pd.DataFrame({"Backwards": [view.learner[::-1]]}))
         yield Chart("Letters", lambda: figure("Count of letters").add_trace(go.Bar(x=[1])))
 
     export = FullTable("lengths", "Lengths", lambda view: pd.DataFrame({"Third": [1 / 3]}))

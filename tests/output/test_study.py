@@ -17,10 +17,10 @@ from click.testing import CliRunner
 import assess_core as ac
 from assess_core.cli import assess, training
 from assess_core.findings.question import Question
-from assess_core.output.exports.script import script_text
-from assess_core.output.report.html import report_bytes
-from assess_core.output.study.study_file import read_study, study_bytes
-from assess_core.output.study.study_format import BUILDS
+from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.script import script_text
+from assess_core.storage.studies.file import read_study, study_bytes
+from assess_core.storage.studies.manifest import BUILDS
 
 PAIR = "--learner lda --learner stump"
 DESIGNS = {
@@ -274,7 +274,7 @@ def test_each_kind_of_wrong_file_has_its_own_message(saved, folder):
 
 
 def test_a_study_past_the_limit_is_neither_opened_nor_saved(saved, monkeypatch, tmp_path):
-    monkeypatch.setattr("assess_core.output.study.members.MOST_MB", 1)
+    monkeypatch.setattr("assess_core.storage.studies.members.MOST_MB", 1)
     with pytest.raises(ac.AssessError, match="limit of 1 MB"):
         read_study(packed(members(saved) | {"arrays/0.npy": bytes(2**21)}))
     with pytest.raises(ac.AssessError, match="limit of 1 MB"):

@@ -14,7 +14,7 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.study.study_file import read_study, study_bytes
+from assess_core.storage.studies.file import read_study, study_bytes
 from tests.output.test_study import members, packed
 
 ROWS, LARGE = 400, 120 * 2**20

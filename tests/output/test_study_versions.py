@@ -12,8 +12,8 @@ import pandas as pd
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.exports.script import script_text
-from assess_core.output.report.html import report_bytes
+from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.script import script_text
 
 VERSION_2 = Path(__file__).with_name("version-2.assess")
 VERSION_3 = VERSION_2.with_name("version-3.assess")

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.output.exports.script import script_text
-from pages._shared.shared_study import study_of
+from assess_core.output.writers.script import script_text
+from pages._shared.session.shared_study import study_of
 from tests.cli.test_commands import call, record_of
 from tests.findings.test_subgroups import patients, predictions
 from tests.output.test_report import Page

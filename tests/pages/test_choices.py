@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from pages._shared.visit import Entry
+from pages._shared.session.visit import Entry
 from tests.pages.visitor import Visitor
 
 

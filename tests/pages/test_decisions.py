@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pages._shared import shared_study
+from pages._shared.session import shared_study
 from tests.pages.visitor import Visitor
 
 RNG = np.random.default_rng(1)

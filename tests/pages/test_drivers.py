@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from pages._shared import workspace
+from pages._shared.controls import workspace
 from tests.pages.visitor import Visitor
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from assess_core.experiment.schemes import SCHEMES
-from pages._shared import background
+from pages._shared.session import background
 from tests.pages.visitor import RESULT_PAGES, Visitor
 
 

@@ -12,9 +12,10 @@ import pandas as pd
 import pytest
 
 from assess_core.storage.settings import Browser
-from assess_core.storage.work_store import GoneError, WorkStore
-from pages._shared import admission, background, keeping, visit
-from pages._shared.visit import Job, Visit
+from assess_core.storage.work.store import GoneError, WorkStore
+from pages._shared.session import background, keeping, visit
+from pages._shared.session.visit import Job, Visit
+from pages._shared.shell import frame
 from tests.pages.visitor import Visitor
 
 Owner = partial(Visitor, owner=True)
@@ -107,7 +108,7 @@ def test_a_visitor_sees_nobody_elses_work():
 
 def test_a_classroom_tells_its_visitors_their_share_and_when_their_work_goes(monkeypatch):
     monkeypatch.setenv("ASSESS_CLASS_CODE", "ABCDEF")
-    monkeypatch.setattr(admission, "admitted", lambda: True)
+    monkeypatch.setattr(frame, "admitted", lambda: True)
     day = date.today() + timedelta(30)
     text = Visitor("samples").click("Compare").open("start").text
     assert "until 30 days after their last use" in text and "200 MB" in text

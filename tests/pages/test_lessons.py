@@ -8,7 +8,8 @@ from streamlit.testing.v1 import AppTest
 
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.lessons import true_error, two_algorithms, validation
-from pages._shared import lesson, runs
+from pages._shared.controls import runs
+from pages._shared.lessons import lesson
 from pages._shared.menu import LEARN, PAGES
 
 ROOT = Path(__file__).parents[2]

@@ -3,7 +3,7 @@
 import assess_core as ac
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
-from pages._shared import runs
+from pages._shared.controls import runs
 from tests.pages.visitor import Visitor
 
 FLOWERS = ac.read("iris").frame

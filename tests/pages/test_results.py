@@ -11,7 +11,7 @@ import pytest
 
 import assess_core as ac
 from assess_core.experiment.running import forecast
-from pages._shared import workspace
+from pages._shared.controls import workspace
 from tests.pages.visitor import Visitor
 
 
@@ -53,7 +53,7 @@ def test_an_earlier_result_opens_during_a_run_and_stays_open(ran, monkeypatch):
     ran.open("experiment").set("number_input", "Seed", 8)
     with monkeypatch.context() as patch:
         patch.setattr("assess_core.experiment.running.runner.Run.done", False)
-        patch.setattr("pages._shared.background.progress", lambda *_: None)
+        patch.setattr("pages._shared.session.background.progress", lambda *_: None)
         assert "appear here" in ran.click("Run").open("summary").text
         assert "120 rows" in ran.choose("Result", "Run 1").text
         assert "no longer match" not in ran.text

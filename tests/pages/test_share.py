@@ -10,11 +10,11 @@ import streamlit as st
 import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.sections import charts_of
-from assess_core.output.study.study_file import read_study, study_bytes
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
-from pages._shared.shared_study import study_of
-from pages._shared.visit import Entry
+from assess_core.storage.studies.file import read_study, study_bytes
+from pages._shared.session.shared_study import study_of
+from pages._shared.session.visit import Entry
 from tests.pages.visitor import Visitor
 
 BACK = "Back to the author's question"

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from assess_core.data.model import PredictionRoles, Roles
+from assess_core.data.roles import PredictionRoles, Roles
 from assess_core.errors import AssessError
-from assess_core.storage import work_format, work_store
 from assess_core.storage.settings import Browser
-from assess_core.storage.work_migrations import read_state
-from assess_core.storage.work_store import WorkStore
-from pages._shared import keeping, visit
+from assess_core.storage.work import state, store
+from assess_core.storage.work.migrations import read_state
+from assess_core.storage.work.store import WorkStore
+from pages._shared.session import keeping, visit
 from tests.pages.visitor import ROOT, Visitor
 
 
@@ -28,7 +28,7 @@ def kept(tmp_path, monkeypatch):
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path))
     for each in visit.in_memory():
         visit.delete(each)
-    monkeypatch.setattr(work_store, "time", lambda: time.time() + 3650 * 86400)
+    monkeypatch.setattr(store, "time", lambda: time.time() + 3650 * 86400)
     return lambda name: shutil.copy(Path(__file__).with_name(name), tmp_path / "work.sqlite3")
 
 
@@ -101,7 +101,7 @@ def test_a_students_work_of_release_1_1_0_gets_its_full_time_from_the_first_clas
     assert left() == 1
     monkeypatch.setenv("ASSESS_CLASS_CODE", "ABCDEF")
     assert left() == 1
-    monkeypatch.setattr(work_store, "time", lambda: time.time() + 3681 * 86400)
+    monkeypatch.setattr(store, "time", lambda: time.time() + 3681 * 86400)
     assert left() == 0 and len(WorkStore.from_settings(Browser("", True)).recent()) == 1
     with closing(sqlite3.connect(file)) as base, pytest.raises(sqlite3.OperationalError):
         base.execute("DELETE FROM work WHERE used <= 1e99")  # as release 1.1.0 would
@@ -123,8 +123,8 @@ def test_a_state_that_cannot_be_read_says_why(text, cause):
 
 def test_the_format_has_every_role_and_the_manual_has_every_key():
     roles = {each.name for kind in (Roles, PredictionRoles) for each in fields(kind)}
-    assert roles <= work_format.TableChoices.model_fields.keys()
-    schema = work_format.WorkState.model_json_schema()
+    assert roles <= state.TableChoices.model_fields.keys()
+    schema = state.WorkState.model_json_schema()
     keys = {
         key for kind in (schema, *schema["$defs"].values()) for key in kind.get("properties", ())
     }
@@ -138,4 +138,4 @@ if __name__ == "__main__":  # writes the file of the version that is not yet rel
         file = shutil.copy(here / "work-version-1-choices.sqlite3", Path(folder, "work.sqlite3"))
         owner = Browser("", is_owner=True)
         keeping.save(keeping.find(owner, WorkStore.from_settings(owner).recent()[0].id))
-        shutil.copy(file, here / f"work-version-{work_format.VERSION}.sqlite3")
+        shutil.copy(file, here / f"work-version-{state.VERSION}.sqlite3")

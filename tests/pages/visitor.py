@@ -9,7 +9,7 @@ from pathlib import Path
 from streamlit.testing.v1 import AppTest
 
 from assess_core.storage.settings import Browser
-from pages._shared import snapshots
+from pages._shared.session import snapshots
 
 ROOT = Path(__file__).parents[2]
 RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")

@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 from assess_core.errors import AssessError
-from assess_core.storage import work_store
 from assess_core.storage.settings import Browser, FullError
-from assess_core.storage.work_file import BusyError, WorkFile
-from assess_core.storage.work_store import Saved, Snapshot, WorkStore
+from assess_core.storage.work import store as work_store
+from assess_core.storage.work.database import BusyError, WorkFile
+from assess_core.storage.work.store import Saved, Snapshot, WorkStore
 
 THIRD = bytes(300_000)  # of the cap, nearly
 

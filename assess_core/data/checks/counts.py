@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from assess_core.data.checks.inputs import is_id_name, is_subject_name
 from assess_core.data.checks.settling import Draft
 from assess_core.data.limits import MAX_CELLS, MAX_ROWS
-from assess_core.data.model import PredictionRoles
 from assess_core.data.phrases import count, quote
 from assess_core.data.reading.columns import codes_of, name_words, plainly_called, with_codes_kept
+from assess_core.data.roles import PredictionRoles
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 

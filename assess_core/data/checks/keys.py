@@ -8,9 +8,9 @@ import pandas as pd
 
 from assess_core.data.checks.inputs import is_id_name, is_saved_index, is_subject_name
 from assess_core.data.checks.settling import Draft
-from assess_core.data.model import PredictionRoles
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.columns import name_words
+from assess_core.data.roles import PredictionRoles
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 

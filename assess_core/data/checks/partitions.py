@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from assess_core.data.checks.settling import Draft
 from assess_core.data.labels import yes_or_no
-from assess_core.data.model import PredictionRoles
 from assess_core.data.phrases import agree, count, quote
 from assess_core.data.reading.columns import name_words
+from assess_core.data.roles import PredictionRoles
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from assess_core.data.model import PredictionRoles, Roles
+from assess_core.data.roles import PredictionRoles, Roles
 from assess_core.data.table import Table
 from assess_core.errors import Notice, merged
 

@@ -1,15 +1,14 @@
 """A Table's columns: finding one by name, and taking it as another kind."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from assess_core.data.cells import SURE_GAPS, as_text, lookup
-from assess_core.data.fingerprints import as_arrow, fingerprint
+from assess_core.data.cells import SURE_GAPS, as_arrow, as_text, fingerprint, lookup
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading import blocks
 from assess_core.data.reading.dates import read_dates, spelled_out, zone_offsets
@@ -22,6 +21,7 @@ from assess_core.errors import AssessError, Notice
 
 _ABOUT_TEXT = ("spelling", "error_cells", blocks.KIND)  # these hold whatever a column's kind
 _QUESTIONS = ("date_order", "mixed_units", blocks.KIND)  # asked only if the column is used
+_CODE = r"0\d+|\d{16,}"  # as a number, it would lose its zeros or its last digits
 
 
 def name_words(name: str) -> list[str]:
@@ -186,3 +186,15 @@ def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = 
 def codes_of(values: pd.Series | np.ndarray, *, sort: bool = False) -> np.ndarray:
     """A whole number for each different value, and -1 for a gap."""
     return pd.factorize(values, sort=sort)[0].astype(np.intp, copy=False)
+
+
+def with_codes_as_text(
+    table: Table, names: Iterable[str], codes: Collection[str | None] = ()
+) -> pd.DataFrame:
+    """The whole table. Those of the named columns whose numbers are codes stand as written."""
+    frame = table.frame.copy(deep=False)
+    for name in (name for name in names if table.kinds[name] == "number"):
+        written = table.written.get(name)
+        if name in codes or (written is not None and written.str.fullmatch(_CODE).any()):
+            frame[name] = text_of(table, name)
+    return frame

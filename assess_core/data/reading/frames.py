@@ -5,13 +5,29 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import number_text, tidy
-from assess_core.data.fingerprints import as_arrow
+from assess_core.data.cells import as_arrow, number_text, tidy
 from assess_core.data.limits import check_shape
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing
+from assess_core.data.reading.isolation import run_worker
 from assess_core.data.reading.stages import RawTable
 from assess_core.data.table import Kind
 from assess_core.errors import Notice
+
+JSON = rb'(?:\s|//.*|```.*)*+(\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\})'
+
+
+def read_records(data: bytes, _: ReadOptions) -> RawTable:
+    """Read one row from each record of UTF-8 text."""
+    table, nested = RawTable([], []), []
+    for name, column in run_worker("records", data, ".json"):
+        if column is None:
+            nested.append(name)
+        else:
+            table.lookalikes[len(table.names)] = column[2]
+            table.add(name, tidy(pa.array(column[0], pa.string())), exact=column[1])
+    table.notices += nested_notice(nested)
+    return table
 
 
 def cell_text(value: object) -> str:

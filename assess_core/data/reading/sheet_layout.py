@@ -17,7 +17,7 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 @dataclass
-class Layout:
+class SheetLayout:
     """Rows and columns are counted from 0."""
 
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)  # top left, bottom right
@@ -52,14 +52,14 @@ def _tables(archive: zipfile.ZipFile, path: str) -> list[bytes]:
     return [_part(archive, each) for each in _links(archive, path).values() if "/tables/" in each]
 
 
-def _xlsx(archive: zipfile.ZipFile, name: str) -> Layout:
+def _xlsx(archive: zipfile.ZipFile, name: str) -> SheetLayout:
     from xlsxwriter.utility import xl_cell_to_rowcol
 
     sheets = ElementTree.fromstring(_part(archive, "xl/workbook.xml")).findall(".//{*}sheet")
     chosen = next((each.attrib for each in sheets if each.get("name") == name), {})
     link = next((value for key, value in chosen.items() if key.endswith("}id")), "")
     path = _links(archive, "xl/workbook.xml").get(link, "")
-    xml, layout = _part(archive, path), Layout()
+    xml, layout = _part(archive, path), SheetLayout()
     for corners in re.findall(rb"mergeCell ref=.([A-Z]{1,3}\d{1,7}):([A-Z]{1,3}\d{1,7})", xml):
         first, last = (xl_cell_to_rowcol(corner.decode()) for corner in corners)
         layout.merged.append((*first, *last))
@@ -91,14 +91,14 @@ def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
         place += head[1]
 
 
-def _xlsb(archive: zipfile.ZipFile, name: str) -> Layout:
+def _xlsb(archive: zipfile.ZipFile, name: str) -> SheetLayout:
     path = ""
     for kind, record in _records(_part(archive, "xl/workbook.bin")):
         if kind == _SHEET:  # two numbers, then its link and its name, each after its length
             end = 12 + 2 * struct.unpack_from("<i", record, 8)[0]
             if record[end + 4 :].decode("utf-16-le", "replace") == name:
                 path = _links(archive, "xl/workbook.bin")[record[12:end].decode("utf-16-le")]
-    layout, row = Layout(), 0
+    layout, row = SheetLayout(), 0
     for part in (_part(archive, path), *_tables(archive, path)):
         for kind, record in _records(part):
             if kind == _ROW:
@@ -116,7 +116,7 @@ def _xlsb(archive: zipfile.ZipFile, name: str) -> Layout:
     return layout
 
 
-def _xls(data: bytes, name: str) -> Layout:
+def _xls(data: bytes, name: str) -> SheetLayout:
     import xlrd
 
     book = xlrd.open_workbook(
@@ -128,7 +128,7 @@ def _xls(data: bytes, name: str) -> Layout:
         ignore_workbook_corruption=True,
     )
     sheet = book.sheet_by_name(name)
-    layout = Layout(
+    layout = SheetLayout(
         [(top, left, bottom - 1, right - 1) for top, bottom, left, right in sheet.merged_cells],
         [row for row, about in sheet.rowinfo_map.items() if about.hidden],
         any(n.name == "_FilterDatabase" and n.scope == sheet.number for n in book.name_obj_list),
@@ -144,15 +144,15 @@ def _times(element: ElementTree.Element, what: str) -> int:
     return int(element.get(f"{_TABLE}number-{what}", "1"))
 
 
-def _ods(archive: zipfile.ZipFile, name: str) -> Layout:
-    xml, layout, row = _part(archive, "content.xml"), Layout(), 0
+def _ods(archive: zipfile.ZipFile, name: str) -> SheetLayout:
+    xml, layout, row = _part(archive, "content.xml"), SheetLayout(), 0
     if b"-spanned=" not in xml and b"visibility=" not in xml:
         return layout
     for _, element in ElementTree.iterparse(io.BytesIO(xml)):
         if element.tag == f"{_TABLE}table":
             if element.get(f"{_TABLE}name") == name:
                 break
-            layout, row = Layout(), 0
+            layout, row = SheetLayout(), 0
         elif element.tag == f"{_TABLE}table-row":
             column, end = 0, min(row + _times(element, "rows-repeated"), _MOST_ROWS)
             for cell in element:
@@ -168,7 +168,7 @@ def _ods(archive: zipfile.ZipFile, name: str) -> Layout:
     return layout
 
 
-def read_layout(data: bytes, suffix: str, sheet: str) -> Layout:
+def read_layout(data: bytes, suffix: str, sheet: str) -> SheetLayout:
     """The layout of one sheet of a workbook that calamine has read within the limits."""
     if suffix == ".xls":
         return _xls(data, sheet)

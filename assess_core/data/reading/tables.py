@@ -15,6 +15,7 @@ from assess_core.data.cells import (
     SURE_GAPS,
     as_series,
     blank_rows,
+    fingerprint,
     is_text,
     keep_rows,
     squeeze,
@@ -22,7 +23,6 @@ from assess_core.data.cells import (
     without,
     without_number_gaps,
 )
-from assess_core.data.fingerprints import fingerprint
 from assess_core.data.limits import check_shape
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing, quote

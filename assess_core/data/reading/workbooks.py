@@ -13,7 +13,7 @@ from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import count, listing, quote
 from assess_core.data.reading.headers import find_table
 from assess_core.data.reading.isolation import run_worker
-from assess_core.data.reading.sheet_layout import Layout, read_layout
+from assess_core.data.reading.sheet_layout import SheetLayout, read_layout
 from assess_core.data.reading.stages import RawTable
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -43,7 +43,7 @@ def list_sheets(data: bytes) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _with_errors(grid: list[pa.Array], layout: Layout, left: int) -> list[pa.Array]:
+def _with_errors(grid: list[pa.Array], layout: SheetLayout, left: int) -> list[pa.Array]:
     """The error cells as their text."""
     columns = list(grid)
     for column, errors in layout.errors.items():
@@ -60,7 +60,7 @@ def _first_full_row(filled: np.ndarray) -> int:
 
 
 def _unmerged(
-    grid: list[pa.Array], filled: np.ndarray, layout: Layout, left: int
+    grid: list[pa.Array], filled: np.ndarray, layout: SheetLayout, left: int
 ) -> list[pa.Array]:
     """A merged value holds for every cell that it covers.
 
@@ -83,13 +83,13 @@ def _unmerged(
     return columns
 
 
-def _hidden_rows(filled: np.ndarray, layout: Layout) -> np.ndarray:
+def _hidden_rows(filled: np.ndarray, layout: SheetLayout) -> np.ndarray:
     """Which rows under the column names are hidden, and not empty."""
     rows = np.arange(filled.shape[1])
     return np.isin(rows, layout.hidden) & filled.any(axis=0) & (rows > _first_full_row(filled))
 
 
-def _hidden_notices(sheet: str, size: int, layout: Layout, rule: str | None) -> list[Notice]:
+def _hidden_notices(sheet: str, size: int, layout: SheetLayout, rule: str | None) -> list[Notice]:
     """A filter may choose the rows or be left over from a look at them, so it is a question."""
     if not size or rule:
         return []

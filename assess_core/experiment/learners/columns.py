@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from assess_core.data.model import Dataset
 from assess_core.data.phrases import join, quote
 from assess_core.data.reading.columns import find_column
+from assess_core.data.roles import Dataset
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 

@@ -35,7 +35,7 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rule:
+class TreeRule:
     conditions: tuple[Condition, ...]
     says: int  # a position in the classes
 
@@ -44,7 +44,7 @@ def _bits(mask: Bools) -> int:
     return int.from_bytes(np.packbits(mask).tobytes())
 
 
-def _paths(tree: Any, ends: Bools | None = None) -> Iterator[tuple[int, Rule]]:
+def _paths(tree: Any, ends: Bools | None = None) -> Iterator[tuple[int, TreeRule]]:
     """Each leaf's size and rule. Of two bounds on one side of a column the later is the tighter.
 
     `ends` marks the nodes that count as leaves.
@@ -54,7 +54,7 @@ def _paths(tree: Any, ends: Bools | None = None) -> Iterator[tuple[int, Rule]]:
     while waiting:
         node, path = waiting.pop()
         if ends[node]:
-            yield tree.n_node_samples[node], Rule(path, int(tree.value[node].argmax()))
+            yield tree.n_node_samples[node], TreeRule(path, int(tree.value[node].argmax()))
             continue
         for above, children in ((False, tree.children_left), (True, tree.children_right)):
             new = Condition(int(tree.feature[node]), above, float(tree.threshold[node]))
@@ -70,14 +70,14 @@ class _Pruner:
             lambda right, rows: special.betaincinv(rows - right + 1, right, caution) if right else 1
         )
 
-    def covered(self, rule: Rule) -> int:
+    def covered(self, rule: TreeRule) -> int:
         return reduce(and_, map(self.passing, rule.conditions), self.everything)
 
     def pessimistic_error(self, rows: int, says: int) -> float:
         """The upper end of an exact interval, since the training error flatters."""
         return self._bound((rows & self.of_class[says]).bit_count(), rows.bit_count())
 
-    def shortened(self, rule: Rule) -> Rule:
+    def shortened(self, rule: TreeRule) -> TreeRule:
         conditions = list(rule.conditions)
         while len(conditions) > 1:
             masks = [self.passing(condition) for condition in conditions]
@@ -90,7 +90,7 @@ class _Pruner:
             if min(without) > self.pessimistic_error(before[-1], rule.says):
                 break
             del conditions[without.index(min(without))]
-        return Rule(tuple(conditions), rule.says)
+        return TreeRule(tuple(conditions), rule.says)
 
 
 class PrunedRules(CountingClassifier):
@@ -108,7 +108,7 @@ class PrunedRules(CountingClassifier):
         pruner = _Pruner(x, y, len(self.classes_), self.caution)
         paths = sorted(_paths(tree.fit(x, y).tree_), key=lambda path: -path[0])
         shortened = dict.fromkeys(pruner.shortened(rule) for _, rule in paths if rule.conditions)
-        self.rules_: list[Rule] = []
+        self.rules_: list[TreeRule] = []
         counts, left = [], pruner.everything
         for rule in sorted(
             shortened, key=lambda r: pruner.pessimistic_error(pruner.covered(r), r.says)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError, Notice
-from assess_core.experiment import shuffling
+from assess_core.experiment import permutation
 from assess_core.experiment.fitting import TRAINING_FOLDS
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.models import SIZE_STEPS
@@ -32,8 +32,8 @@ def _shuffling_seconds(plan: Plan, learner: Learner, fit: float) -> float:
     """Spread over all the splits. A learner that keeps its rows predicts as slowly as it fits."""
     splits, training = plan.scheme.shape(plan.structure)
     columns, classes = len(plan.dataset.kinds), len(plan.dataset.classes)
-    held_out = min(splits, shuffling.ENOUGH_SPLITS) * max(len(plan.structure) - training, 1)
-    predictions = columns * min(held_out, shuffling.shuffled_rows(1, columns, classes))
+    held_out = min(splits, permutation.ENOUGH_SPLITS) * max(len(plan.structure) - training, 1)
+    predictions = columns * min(held_out, permutation.permuted_rows(1, columns, classes))
     share = 0.5 if learner.kind and learner.kind.keeps_rows else 0.01
     return predictions * share * fit / max(training, 1) / splits
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from assess_core.data.phrases import count, join
-from assess_core.experiment.evaluation import Curve, LearnerResult, Search, Shuffled
+from assess_core.experiment.evaluation import Curve, LearnerResult, PermutedOutputs, Search
 from assess_core.experiment.fitting import Fit, Task
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
@@ -46,12 +46,12 @@ def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:
     )
 
 
-def _shuffled(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Shuffled | None:
+def _shuffled(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> PermutedOutputs | None:
     if plan.shuffling is None:
         return None
     predicted, scores = zip(*(fit.shuffled for fit in fits if fit.shuffled), strict=True)
     inputs = plan.dataset.kinds
-    return Shuffled(
+    return PermutedOutputs(
         tuple(learner.columns.among(inputs) if learner.columns else inputs),
         plan.shuffling.repeats,
         plan.shuffling.rows,

@@ -6,9 +6,8 @@ from math import inf
 
 from assess_core.errors import AssessError
 from assess_core.findings.inference import row_tests, split_tests
-from assess_core.findings.inference.distance_tests import on_distances
+from assess_core.findings.inference.adjustments import on_distances, on_log_scale
 from assess_core.findings.inference.gap import Gap, Run
-from assess_core.findings.inference.ratio_tests import on_log_scale
 from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate
 

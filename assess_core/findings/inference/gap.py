@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.stats.intervals import studentized
-from assess_core.stats.results import TestResult
+from assess_core.stats.results import Calculation, Calculations, TestResult
 
 
 @dataclass(frozen=True)
@@ -16,7 +15,7 @@ class Gap:
     interval_calculations: Calculations
     title: str = ""  # where it is not the test's own
     note: str = ""
-    gate: str = ""  # why it may name no winner, whatever its p-value
+    no_winner_because: str = ""  # why it may name no winner, whatever its p-value
     # For a test of signs or ranks: how many it had, and what they are called.
     ranked: tuple[int, str] | None = None
     trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment

@@ -7,10 +7,9 @@ from assess_core.findings.inference.gap import Gap, Run, named_interval
 from assess_core.findings.inference.row_tests import from_own_intervals
 from assess_core.findings.inference.score_intervals import skewed_interval
 from assess_core.findings.inference.spread import spread_of
-from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.ranks import RankEstimate
-from assess_core.stats.results import Interval
+from assess_core.stats.results import Calculation, Interval
 
 
 def _of_one_group(a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -20,7 +19,7 @@ def _of_one_group(a: Estimate, b: Estimate, confidence: float) -> Gap:
     )
     done = Calculation("no test", reason=reason)
     gap = from_own_intervals(a, b, confidence).with_p_value(done, statistic=nan, p_value=1.0)
-    return replace(gap, gate=reason, trusted=False)
+    return replace(gap, no_winner_because=reason, trusted=False)
 
 
 def _leaning_outwards(gap: Gap, a: Estimate, b: Estimate, confidence: float) -> Gap:

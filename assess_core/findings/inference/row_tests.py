@@ -6,12 +6,11 @@ from math import hypot, inf, isnan, nan, sqrt
 from assess_core.findings.inference.gap import Gap, Run, difference, gap_t, named_interval, t_gap
 from assess_core.findings.inference.score_intervals import score_interval
 from assess_core.findings.inference.spread import spread_of
-from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate, small_sample_error
 from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.stats import intervals, roc, row_tests
 from assess_core.stats.intervals import studentized
-from assess_core.stats.results import Interval, TestResult
+from assess_core.stats.results import Calculation, Interval, TestResult
 
 _LEAST_EXPECTED = 5  # in any cell, for the z-test to stand in for Fisher's
 
@@ -71,12 +70,12 @@ def row_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
 
 def no_winner(a: Estimate, b: Estimate, confidence: float) -> Gap:
     scheme = "Leave-one-out" if a.sample.design.pooled else "A run with so many folds"
-    gate = (
+    no_winner_because = (
         f"{scheme} names no winner: its models are so alike that their luck cannot be "
         "measured, and the intervals can be far too narrow. Use repeated k-fold"
         f"{'' if a.sample.design.pooled else ' with 5 or 10 folds'}."
     )
-    return replace(row_t(a, b, confidence), gate=gate, trusted=False)
+    return replace(row_t(a, b, confidence), no_winner_because=no_winner_because, trusted=False)
 
 
 def mcnemar(*, mid: bool) -> Run:

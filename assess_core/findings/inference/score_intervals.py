@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from math import isnan, sqrt
 
 from assess_core.findings.inference.spread import spread_of
-from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval
 from assess_core.findings.metrics.sample import LEAST_DEPENDENCE, Blocks
 from assess_core.stats.intervals import gap_interval, t_value, wilson_interval, z_value
-from assess_core.stats.results import Floats, Interval
+from assess_core.stats.results import Calculation, Floats, Interval
 from assess_core.stats.score_tests import sample_variance
 
 # A learner follows the class shares of its data, and stratified folds all have the same shares.

@@ -10,12 +10,11 @@ from assess_core.findings.inference.group_tests import allowing_for_groups
 from assess_core.findings.inference.row_tests import row_error, row_t, unit_df
 from assess_core.findings.inference.score_intervals import block_error
 from assess_core.findings.inference.spread import spread_of
-from assess_core.findings.metrics.calculation import Calculation
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.sample import MOST_FOLDS, Blocks
 from assess_core.stats import score_tests
 from assess_core.stats.intervals import t_value
-from assess_core.stats.results import TIE_DECIMALS, Floats, Interval
+from assess_core.stats.results import TIE_DECIMALS, Calculation, Floats, Interval
 from assess_core.stats.row_tests import sign_p_value
 
 NADEAU_BENGIO = "Corrected t-test (Nadeau-Bengio)"
@@ -144,8 +143,10 @@ def fold_t(*, corrected: bool) -> Run:
         found = replace(result, estimate=pooled).within(
             result.interval.joined(Interval(pooled, pooled))
         )
-        gate = "The folds' own scores and the pooled ones point opposite ways."
-        return replace(gap, result=found, gate=gate * (pooled * result.estimate < 0))
+        no_winner_because = "The folds' own scores and the pooled ones point opposite ways."
+        return replace(
+            gap, result=found, no_winner_because=no_winner_because * (pooled * result.estimate < 0)
+        )
 
     return run
 

@@ -15,7 +15,7 @@ DEFAULT_ROPE = 0.01  # the Bayesian test's margin, if the user has set none
 
 
 @dataclass(frozen=True)
-class Tally:
+class PairTally:
     """How often a beats b, with the sign test of that."""
 
     of: str  # "rows" or "splits"
@@ -26,7 +26,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Posterior:
+class PairPosterior:
     """The Bayesian correlated t-test's three chances."""
 
     margin: float
@@ -35,20 +35,22 @@ class Posterior:
     b_better: float
 
 
-def tally_of(a: Estimate, b: Estimate) -> Tally | None:
+def tally_of(a: Estimate, b: Estimate) -> PairTally | None:
     """None where the two share neither splits nor countable rows."""
     sample, sign = a.sample, a.metric.sign
     if sample.design.by_split:
         leads = a.metric.merit(a.by_split) - a.metric.merit(b.by_split)
         found = score_tests.sign_test(leads[~np.isnan(leads)])
-        return Tally("splits", found.wins, found.ties, found.losses, found.p_value)
+        return PairTally("splits", found.wins, found.ties, found.losses, found.p_value)
     if sample.design.separate or sample.groups or (rows := a.disagreements(b)) is None:
         return None
     wins, losses = (round(count) for count in rows[:2][::sign])
-    return Tally("rows", wins, round(rows[2]) - wins - losses, losses, sign_p_value(wins, losses))
+    return PairTally(
+        "rows", wins, round(rows[2]) - wins - losses, losses, sign_p_value(wins, losses)
+    )
 
 
-def posterior_of(a: Estimate, b: Estimate, margin: float | None) -> Posterior | None:
+def posterior_of(a: Estimate, b: Estimate, margin: float | None) -> PairPosterior | None:
     """None unless the splits share training rows, and their gaps vary on the margin's scale."""
     blocks, rope = a.sample.splits, margin or DEFAULT_ROPE
     if blocks is None or not blocks.test_to_train or a.logged or a.metric.best_at is not None:
@@ -57,7 +59,7 @@ def posterior_of(a: Estimate, b: Estimate, margin: float | None) -> Posterior | 
     found = score_tests.correlated_bayes(gaps, test_to_train=blocks.test_to_train, margin=rope)
     if isnan(found.a_better):
         return None
-    return Posterior(rope, found.a_better, found.within_margin, found.b_better)
+    return PairPosterior(rope, found.a_better, found.within_margin, found.b_better)
 
 
 def overall_test(models: list[ValidationSample]) -> TestResult | None:

@@ -7,14 +7,13 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
 from assess_core.stats.contingency import Counts, Share, in_cell
 from assess_core.stats.metric_kinds import CountMetric
-from assess_core.stats.results import Floats, Interval, Ints
+from assess_core.stats.results import Calculation, Calculations, Floats, Interval, Ints
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
 _SLIVER = 1e-3  # of a prediction, by which a score is nudged

@@ -11,11 +11,10 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.metrics.calculation import Calculations
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats.clusters import Grouping
 from assess_core.stats.metric_kinds import Focus, Metric
-from assess_core.stats.results import Floats, Interval, Ints
+from assess_core.stats.results import Calculations, Floats, Interval, Ints
 
 # Below this many rows in a class, DeLong's variance is too unsteady to stand alone.
 FEW_ROWS = 20

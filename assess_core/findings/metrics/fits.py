@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.metrics.estimate import (
     Estimate,
     NamedInterval,
@@ -16,7 +15,7 @@ from assess_core.findings.metrics.estimate import (
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import calibration, intervals
 from assess_core.stats.metric_kinds import FitMetric
-from assess_core.stats.results import Floats
+from assess_core.stats.results import Calculation, Calculations, Floats
 
 
 class FitEstimate(Estimate):

@@ -6,14 +6,13 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals
 from assess_core.stats.contingency import ratio
 from assess_core.stats.metric_kinds import LossMetric
-from assess_core.stats.results import Floats, Interval
+from assess_core.stats.results import Calculation, Calculations, Floats, Interval
 
 
 class LossEstimate(Estimate):

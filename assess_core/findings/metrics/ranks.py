@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.metrics.calculation import Calculation, Calculations
 from assess_core.findings.metrics.estimate import (
     FEW_ROWS,
     Estimate,
@@ -18,7 +17,7 @@ from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals, roc
 from assess_core.stats.contingency import defined_mean
 from assess_core.stats.metric_kinds import RankMetric
-from assess_core.stats.results import Floats
+from assess_core.stats.results import Calculation, Calculations, Floats
 
 # An AUC more standard errors than this below one half is reversed, not unlucky.
 _MOST_ERRORS_BELOW_CHANCE = 5

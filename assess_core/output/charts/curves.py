@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 import plotly.graph_objects as go
 
 from assess_core.experiment.evaluation import Curve, LearnerResult
-from assess_core.findings import curves, training, wording
-from assess_core.findings.curves import Line
+from assess_core.findings import wording
+from assess_core.findings.details import curves, training
+from assess_core.findings.details.curves import Line
+from assess_core.findings.details.training import TuningOutcome
 from assess_core.findings.findings import Findings
-from assess_core.findings.training import TuningOutcome
 from assess_core.output.charts.base import (
     NEUTRAL,
     Look,

@@ -5,8 +5,8 @@ from itertools import cycle
 
 import plotly.graph_objects as go
 
-from assess_core.findings import cutoff_tables
-from assess_core.findings.curves import Line, one_of_each_sample, positive_share
+from assess_core.findings.cutoffs import tables
+from assess_core.findings.details.curves import Line, one_of_each_sample, positive_share
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import NEUTRAL, Look, add_rule, literal
 from assess_core.output.charts.curves import add_line, square
@@ -19,7 +19,7 @@ _NUMBER = {"tickformat": "", "range": None, "rangemode": "tozero"}
 def gains_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
     chart = square(_CALLED, "Share of the positives found", len(names), (0, 1))
     for name in names:
-        line = cutoff_tables.gains_lines(findings, name)[0]
+        line = tables.gains_lines(findings, name)[0]
         add_line(chart, line, name, look_of(findings.evaluation, name))
     return chart
 
@@ -28,7 +28,7 @@ def lift_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
     chart = square(_CALLED, "Lift", len(names)).update_yaxes(_NUMBER)
     hover = "%{x:.1%}, %{y:.2f}<extra></extra>"
     for name in names:
-        line = cutoff_tables.gains_lines(findings, name)[1]
+        line = tables.gains_lines(findings, name)[1]
         add_line(chart, line, name, look_of(findings.evaluation, name), hovertemplate=hover)
     add_rule(chart, y=1)
     return chart
@@ -45,9 +45,7 @@ def decision_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
     at = findings.question.probability_of(findings.evaluation)
     for name in names:
         look, score = look_of(findings.evaluation, name), findings.score(name)
-        add_line(
-            chart, cutoff_tables.decision_line(findings, name), name, look, hovertemplate=hover
-        )
+        add_line(chart, tables.decision_line(findings, name), name, look, hovertemplate=hover)
         assert score.value is not None and score.low is not None and score.high is not None
         bars = {"array": [score.high - score.value], "arrayminus": [score.value - score.low]}
         chart.add_scatter(
@@ -61,7 +59,7 @@ def decision_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
             hovertemplate=hover,
         )
     for (name, whose), dash in zip(samples.items(), cycle(("solid", "dash"))):
-        everyone, grey = cutoff_tables.treat_all_line(findings, name), Look(NEUTRAL, "circle", dash)
+        everyone, grey = tables.treat_all_line(findings, name), Look(NEUTRAL, "circle", dash)
         add_line(chart, everyone, f"Treating all{whose}", grey, hovertemplate=hover)
     no_one = Line(everyone.x, 0 * everyone.y)
     add_line(chart, no_one, "Treating none", Look(NEUTRAL, "circle", "dot"), hovertemplate=hover)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from assess_core.findings import wording
+from assess_core.findings.drivers.importance import Importance
 from assess_core.findings.findings import Findings
-from assess_core.findings.importance import Importance
 from assess_core.output.charts.base import NEUTRAL, add_rule
 from assess_core.output.charts.scores import Whisker, forest, look_of
 

@@ -8,8 +8,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.findings import training, wording
-from assess_core.findings.details import Proportion
+from assess_core.findings import wording
+from assess_core.findings.details import training
+from assess_core.findings.details.other_views import Proportion
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.base import (
     ACCENT,
@@ -22,7 +23,7 @@ from assess_core.output.charts.base import (
     named_axis,
     tint,
 )
-from assess_core.output.tables import INTERVAL_NAMES, capitalised
+from assess_core.output.tables.worded import INTERVAL_NAMES, capitalised
 from assess_core.stats.contingency import ratio
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from assess_core.findings import wording
-from assess_core.findings.subgroups import Breakdown, Subgroup
-from assess_core.findings.verdicts import Verdict
+from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.charts.base import GRID, figure, literal, named_axis
 from assess_core.output.charts.scores import look_of, tick_format
 from assess_core.output.charts.verdicts import gaps_by_name
-from assess_core.output.tables import capitalised, with_interval
+from assess_core.output.tables.worded import capitalised, with_interval
 
 ALL_ROWS = "All rows"
 _FAINT = 0.4  # the opacity of a score that is too unsure to judge

@@ -9,7 +9,7 @@ from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.findings.verdicts import Verdict
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.charts.base import (
     ACCENT,
     NEUTRAL,

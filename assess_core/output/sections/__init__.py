@@ -8,8 +8,6 @@ from itertools import groupby
 import pandas as pd
 
 from assess_core.errors import AssessError
-from assess_core.findings.findings import Findings as Findings
-from assess_core.output.exports.table_files import Export
 from assess_core.output.sections import (
     applied,
     benefits,
@@ -29,8 +27,8 @@ from assess_core.output.sections import (
     training,
     verdicts,
 )
-from assess_core.output.sections.blocks import Block, Chart, Table, Text
-from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Section, View
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
+from assess_core.output.sections.section import DOWNLOADS, REPORT, Export, Medium, Section, View
 from assess_core.output.study.contents import Keep
 from assess_core.output.study.privacy import without_data, without_unused
 from assess_core.output.study.study import Study
@@ -148,7 +146,7 @@ def _export(part: Part, shared: Callable[[], View]) -> Export:
     def worded() -> pd.DataFrame:
         """The section's own table, if that holds the whole of it."""
         blocks = [] if part.subject else replace(part, view=view()).blocks
-        whole = (each.make() for each in blocks if isinstance(each, Table) and not each.long)
+        whole = (each.make() for each in blocks if isinstance(each, TableBlock) and not each.long)
         table = next(whole, None)
         return full.make(view()) if table is None else table
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
-from assess_core.findings.prediction import Prediction
-from assess_core.output.sections.blocks import Block, Table, Text, notices
+from assess_core.model.prediction import Prediction
+from assess_core.output.sections.blocks import Block, TableBlock, Text, notices
 from assess_core.output.sections.section import COMMAND, Topic, View
 from assess_core.stats.metrics import METRICS
 
@@ -54,7 +54,7 @@ def expected(found: Findings, view: View) -> Iterator[Block]:
         f"Validated on held-out rows by {found.evaluation.description}{at_cutoff}. The scores "
         "hold as far as the new rows resemble the training rows."
     )
-    yield Table(lambda: _validated(prediction.validation, prediction.learner))
+    yield TableBlock(lambda: _validated(prediction.validation, prediction.learner))
 
 
 @TOPIC.section(when=_scored, shown=COMMAND)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from assess_core.findings import curves, wording
-from assess_core.findings.cutoff_tables import gain_points
+from assess_core.findings import wording
+from assess_core.findings.cutoffs.tables import gain_points
+from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
-from assess_core.output import tables
 from assess_core.output.charts.decisions import decision_chart, gains_chart, lift_chart
-from assess_core.output.cutoff_tables import GAINS, benefit_table, full_benefit_table
-from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.curves import by_auc, drawn
 from assess_core.output.sections.decisions import LEARNER, calibrated, scored
 from assess_core.output.sections.section import (
@@ -23,6 +22,8 @@ from assess_core.output.sections.section import (
     each_learner,
     place_of,
 )
+from assess_core.output.tables import worded
+from assess_core.output.tables.cutoffs import GAINS, benefit_table, full_benefit_table
 from assess_core.stats.metrics import METRICS
 
 TOPIC = Topic("Gains and net benefit")
@@ -31,7 +32,7 @@ _TOLD_SHARE = 0.1
 
 def _with_classes(view: View) -> bool:
     """Whether some learner calls rows by class, which costs and net benefit need."""
-    return bool(tables.with_contingency(view.found))
+    return bool(worded.with_contingency(view.found))
 
 
 @TOPIC.section(page="decisions/gains", when=scored, shown=PAGE)
@@ -39,7 +40,7 @@ def best_gains(found: Findings, view: View) -> Iterator[Block]:
     name = by_auc(found).ranking[0]
     if points := gain_points(found, name):
         point = min(points, key=lambda each: abs((each.called.value or 0) - _TOLD_SHARE))
-        recall = tables.with_interval(METRICS["recall"], point.scores["recall"])
+        recall = worded.with_interval(METRICS["recall"], point.scores["recall"])
         lift = wording.number(point.scores["lift"].value, 1)
         yield Text(
             f"The top {wording.percent(point.called.value)} of the rows by {name} hold {recall} of "
@@ -71,7 +72,7 @@ def lift_curve(found: Findings, view: View) -> Iterator[Block]:
     export=FullTable("gains", "Gains and lift", lambda view: GAINS.full(view.found, scored(view))),
 )
 def gains(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(GAINS.worded, found, view.learner))
+    yield TableBlock(partial(GAINS.worded, found, view.learner))
 
 
 def _by_benefit(found: Findings) -> Findings:
@@ -116,7 +117,7 @@ def decision_curve(found: Findings, view: View) -> Iterator[Block]:
     ),
 )
 def benefits(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(benefit_table, found, view.learner))
+    yield TableBlock(partial(benefit_table, found, view.learner))
     yield Text(METRICS["net_benefit"].help, "small")
 
 

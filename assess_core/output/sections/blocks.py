@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from assess_core.errors import Choice, Notice
-from assess_core.lessons.steps import Working
+from assess_core.working.steps import Working
 
 Tone = Literal[
     "plain",
@@ -38,7 +38,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     make: Callable[[], pd.DataFrame]
     long: bool = False  # a list of rows or splits, which a page shows in a scrolling grid
 
@@ -51,7 +51,7 @@ class Formulas:
     label: str = "Show the working"
 
 
-Block: TypeAlias = Text | Chart | Table | Formulas
+Block: TypeAlias = Text | Chart | TableBlock | Formulas
 
 
 def notices(found: Iterable[Notice]) -> Iterator[Text]:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.output import tables
 from assess_core.output.sections.blocks import Block, Text
 from assess_core.output.sections.section import Topic, View
+from assess_core.output.tables import worded
 
 TOPIC = Topic("Context", page="top")
 
 
 @TOPIC.section()
 def data_set(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(tables.context(found), "detail")
+    yield Text(worded.context(found), "detail")
 
 
 @TOPIC.section()

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from assess_core.findings import curves
+from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
-from assess_core.lessons.working import score_working
-from assess_core.output import tables
 from assess_core.output.charts.curves import precision_recall_chart, roc_chart
-from assess_core.output.sections.blocks import Block, Chart, Formulas, Table, Text, notices
+from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text, notices
 from assess_core.output.sections.section import COMMAND, PAGE, Topic, View, place_of
+from assess_core.output.tables import worded
+from assess_core.working.writing import score_working
 
 TOPIC = Topic("Curves", page="roc")
 _MOST_CURVES = 8
@@ -71,5 +71,5 @@ def area(found: Findings, view: View) -> Iterator[Block]:
     found = by_auc(found)
     rest = "" if found.evaluation.two_class else " This is the chosen class against all the rest."
     yield Text(found.metric.help + rest, "small")
-    yield Table(partial(tables.interval_table, found))
+    yield TableBlock(partial(worded.interval_table, found))
     yield Formulas(score_working(found, found.ranking[0]), "Show the working of the best AUC")

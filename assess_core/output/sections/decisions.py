@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from assess_core.findings import curves, wording
+from assess_core.findings import wording
+from assess_core.findings.cutoffs.best import BestThreshold, about_cutoff, best_threshold
+from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
-from assess_core.findings.thresholds import BestThreshold, about_cutoff, best_threshold
-from assess_core.output import tables
 from assess_core.output.charts.curves import calibration_chart, operating_chart
-from assess_core.output.cutoff_tables import CUTOFFS
-from assess_core.output.exports import tables as exported
-from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.curves import drawn
 from assess_core.output.sections.mistakes import contingency_chart
 from assess_core.output.sections.scores import score_chart
@@ -23,6 +21,9 @@ from assess_core.output.sections.section import (
     View,
     each_learner,
 )
+from assess_core.output.tables import numeric as exported
+from assess_core.output.tables import worded
+from assess_core.output.tables.cutoffs import CUTOFFS
 from assess_core.stats.metrics import METRICS
 
 TOPIC = Topic("Decisions", page="decisions")
@@ -52,7 +53,7 @@ def scored(view: View) -> list[str]:
 
 def _expectation(found: Findings, view: View) -> Iterator[Block]:
     best, level = _best(found, view), wording.level(found.question.confidence)
-    yield Table(partial(tables.threshold_table, best, about_cutoff(found)))
+    yield TableBlock(partial(worded.threshold_table, best, about_cutoff(found)))
     if best.low is None or best.high is None:
         return
     # Fewer digits of a noted cut-off could be a row's own value.
@@ -112,7 +113,7 @@ def threshold(found: Findings, view: View) -> Iterator[Block]:
     export=FullTable("cutoffs", "Cut-offs", lambda view: CUTOFFS.full(view.found, scored(view))),
 )
 def cutoffs(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(CUTOFFS.worded, found, view.learner), long=True)
+    yield TableBlock(partial(CUTOFFS.worded, found, view.learner), long=True)
     yield Text(
         f"Each line calls a row “{curves.for_one_class(found).positive}” at that cut-off, with "
         f"{wording.level(found.question.confidence)} intervals. A line picked by eye looks a "
@@ -153,7 +154,7 @@ def at_threshold(found: Findings, view: View) -> Iterator[Block]:
     found = curves.for_one_class(found)
     scores = [
         f"{metric.with_clinical_name(found.subject(metric))} is "
-        + tables.with_interval(metric, found.score(view.learner, metric.key))
+        + worded.with_interval(metric, found.score(view.learner, metric.key))
         for metric in (METRICS["recall"], METRICS["precision"], METRICS["accuracy"])
     ]
     yield Text(f"As the rows are now called, {wording.listed(scores)}.")
@@ -204,5 +205,7 @@ def calibration(found: Findings, view: View) -> Iterator[Block]:
 )
 def losses(found: Findings, view: View) -> Iterator[Block]:
     metrics = [metric for metric in METRICS.values() if metric.needs == "probabilities"]
-    yield Table(partial(tables.loss_table, curves.for_one_class(found), calibrated(view), metrics))
+    yield TableBlock(
+        partial(worded.loss_table, curves.for_one_class(found), calibrated(view), metrics)
+    )
     yield from (Text(f"{metric.title}: {metric.help}", "small") for metric in metrics)

@@ -9,15 +9,16 @@ import pandas as pd
 
 from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.experiment.evaluation import Explanation, Term
-from assess_core.findings import added_value, wording
+from assess_core.findings import wording
+from assess_core.findings.drivers import added_value
+from assess_core.findings.drivers.importance import Importance, OddsRatio, odds_ratios
 from assess_core.findings.findings import Findings
-from assess_core.findings.importance import Importance, OddsRatio, odds_ratios
 from assess_core.output.charts.drivers import importance_forest
 from assess_core.output.sections import summary
-from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.methods_of_training import fitted_rows
 from assess_core.output.sections.section import FullTable, Topic, View, each_learner
-from assess_core.output.tables import frame
+from assess_core.output.tables.worded import frame
 
 HELPS = Topic(summary.TOPIC.title, page=summary.TOPIC.page)
 TOPIC = Topic("What drives the models", page="drivers")
@@ -143,7 +144,7 @@ def every_column(found: Findings, view: View) -> Iterator[Block]:
     ]
     level = wording.level(found.question.confidence)
     titles = "Column", f"Loss of {metric.noun}", f"{level} interval", "Verdict"
-    yield Table(partial(frame, rows, *titles), long=len(rows) > 4 * _MOST_DRAWN)
+    yield TableBlock(partial(frame, rows, *titles), long=len(rows) > 4 * _MOST_DRAWN)
 
 
 def _explanation(view: View) -> Explanation:
@@ -200,7 +201,7 @@ def odds(found: Findings, view: View) -> Iterator[Block]:
     )
     rows = [(each.term.column, _step(each.term), *_ratio_cells(each)) for each in ratios]
     level = wording.level(found.question.confidence)
-    yield Table(partial(frame, rows, "Column", "Change", "Odds ratio", f"{level} interval"))
+    yield TableBlock(partial(frame, rows, "Column", "Change", "Odds ratio", f"{level} interval"))
     if apart := list(dict.fromkeys(each.term.column for each in ratios if each.separates)):
         yield Text(
             f"{listing(apart, most=_MOST_NAMED)} {agree(len(apart), 'tells', 'tell')} the classes "

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from assess_core.findings import details, wording
+from assess_core.findings import wording
+from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
-from assess_core.lessons.working import score_working
-from assess_core.output import tables
 from assess_core.output.charts.scores import proportion_forest
-from assess_core.output.sections.blocks import Block, Chart, Formulas, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text
 from assess_core.output.sections.scores import score_chart
 from assess_core.output.sections.section import PAGE, REPORT, Topic, View, each_learner, place_of
+from assess_core.output.tables import worded
+from assess_core.working.writing import score_working
 
 TOPIC = Topic("Every metric", page="intervals")
 LEARNER = each_learner(lambda found: found.ranking)
@@ -26,8 +27,8 @@ def interval(found: Findings, view: View) -> Iterator[Block]:
         f"{wording.level(found.question.confidence)} of experiments. "
         "Two that overlap can still differ: Verdicts tests the gap itself.",
     )
-    yield Table(partial(tables.interval_table, found))
-    if record := details.coverage(found):
+    yield TableBlock(partial(worded.interval_table, found))
+    if record := other_views.coverage(found):
         yield Text(record.text, "warning" if record.broke else "note")
     yield Formulas(score_working(found, view.learner))
 
@@ -35,11 +36,11 @@ def interval(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section(
     "Three textbook intervals for a share",
     each=LEARNER,
-    when=lambda view: details.proportion_of(view.found, view.learner),
+    when=lambda view: other_views.proportion_of(view.found, view.learner),
     shown=PAGE,
 )
 def textbook(found: Findings, view: View) -> Iterator[Block]:
-    proportion = details.proportion_of(found, view.learner)
+    proportion = other_views.proportion_of(found, view.learner)
     assert proportion is not None
     yield Text(f"{view.learner}. {proportion.text}")
     draw = partial(proportion_forest, found, view.learner, proportion)
@@ -52,7 +53,7 @@ def every_metric(found: Findings, view: View) -> Iterator[Block]:
     names = everyone[:_MOST_LEARNERS_ABREAST]
     if len(names) < len(everyone):
         yield Text(f"The best {len(names)} of {len(everyone):,} are shown here.", "small")
-    yield Table(partial(tables.every_metric_table, found, names))
+    yield TableBlock(partial(worded.every_metric_table, found, names))
     yield Text(f"In brackets is the {wording.level(found.question.confidence)} interval.", "small")
     remarks = (
         note if name in note else f"{name}, {metric.noun}: {note}"
@@ -62,4 +63,4 @@ def every_metric(found: Findings, view: View) -> Iterator[Block]:
     )
     yield from (Text(remark, "small") for remark in dict.fromkeys(remarks))
     meanings = [[metric.label, metric.help] for metric in found.metrics]
-    yield Table(partial(tables.frame, meanings, "Metric", "What it means"))
+    yield TableBlock(partial(worded.frame, meanings, "Metric", "What it means"))

@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from assess_core.findings import wording
-from assess_core.findings.findings import Findings
-from assess_core.findings.listed_rows import (
-    Answers,
+from assess_core.findings.details.listed_rows import (
+    RowAnswers,
     obstacle,
     rows_all_get_wrong,
     rows_that_differ,
     with_answers,
 )
-from assess_core.output import tables
-from assess_core.output.sections.blocks import Block, Table, Text
+from assess_core.findings.findings import Findings
+from assess_core.output.sections.blocks import Block, TableBlock, Text
 from assess_core.output.sections.section import (
     DOWNLOADS,
     PAGE,
@@ -26,10 +25,11 @@ from assess_core.output.sections.section import (
     View,
 )
 from assess_core.output.sections.verdicts import PAIR
+from assess_core.output.tables import worded
 from assess_core.stats.results import Ints
 
 TOPIC = Topic("Rows behind the verdicts", page="subgroups/rows")
-_MOST_SHOWN = {PAGE: (tables.MOST_ROWS_LISTED, 100), REPORT: (20, 12)}  # rows and columns
+_MOST_SHOWN = {PAGE: (worded.MOST_ROWS_LISTED, 100), REPORT: (20, 12)}  # rows and columns
 
 
 def _answering_pairs(found: Findings) -> dict[int, str]:
@@ -44,15 +44,15 @@ def _has_rows(view: View) -> bool:
     return not obstacle(view.found)
 
 
-def _listing(answers: Answers, places: Ints, view: View, *, contest: bool) -> Iterator[Block]:
+def _listing(answers: RowAnswers, places: Ints, view: View, *, contest: bool) -> Iterator[Block]:
     most_rows, most_columns = _MOST_SHOWN[view.medium]
 
     def make() -> pd.DataFrame:
         listed = answers.frame(places[:most_rows], contest=contest).iloc[:, :most_columns]
-        return listed if view.medium is PAGE else tables.as_words(listed)
+        return listed if view.medium is PAGE else worded.as_words(listed)
 
     if len(places):
-        yield Table(make, long=True)
+        yield TableBlock(make, long=True)
     if len(places) > most_rows:
         yield Text(f"The first {most_rows:,} are listed. The exported table has them all.", "small")
 
@@ -61,11 +61,11 @@ def _export(
     key: str,
     title: str,
     rows: Callable[[Findings], pd.DataFrame],
-    places: Callable[[Answers], Ints],
+    places: Callable[[RowAnswers], Ints],
     fewest: int,
 ) -> None:
     def size(view: View) -> tuple[int, int]:
-        answers = Answers.of(view.found)
+        answers = RowAnswers.of(view.found)
         return len(places(answers)), 3 + 2 * len(answers.said) + view.found.evaluation.data.shape[1]
 
     TOPIC.add(
@@ -76,14 +76,14 @@ def _export(
     )
 
 
-def _of_all(answers: Answers, places: Ints) -> str:
+def _of_all(answers: RowAnswers, places: Ints) -> str:
     return f"{len(places):,} of {wording.counted(len(answers.rows), 'row')}"
 
 
 @TOPIC.section(each=_PAIR, when=_has_rows, shown=PAGE | REPORT)
 def differing(found: Findings, view: View) -> Iterator[Block]:
     a, b = view.pair.a, view.pair.b
-    answers = Answers.of(found, (a, b))
+    answers = RowAnswers.of(found, (a, b))
     places = answers.differing()
     for_a, for_b, neither, _ = np.bincount(answers.more_often_right(places), minlength=4)
     usually = "usually " * answers.repeated
@@ -104,7 +104,7 @@ def differing(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section("Where all are wrong", when=_has_rows, shown=PAGE | REPORT)
 def all_wrong(found: Findings, view: View) -> Iterator[Block]:
-    answers = Answers.of(found)
+    answers = RowAnswers.of(found)
     places, (first, *others) = answers.all_wrong(), answers.said
     who = f"All {len(others) + 1} are" if others[1:] else "Both are" if others else f"{first} is"
     text = f"{who} {'usually ' * answers.repeated}wrong on {_of_all(answers, places)}."
@@ -113,5 +113,5 @@ def all_wrong(found: Findings, view: View) -> Iterator[Block]:
     yield from _listing(answers, places, view, contest=False)
 
 
-_export("differences", "Rows that differ", rows_that_differ, Answers.differing, 2)
-_export("all_wrong", "Rows that all get wrong", rows_all_get_wrong, Answers.all_wrong, 1)
+_export("differences", "Rows that differ", rows_that_differ, RowAnswers.differing, 2)
+_export("all_wrong", "Rows that all get wrong", rows_all_get_wrong, RowAnswers.all_wrong, 1)

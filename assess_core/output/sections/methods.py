@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from assess_core._version import __version__
 from assess_core.data.phrases import join, listing, quote
 from assess_core.data.reading.bundled import BUNDLED
+from assess_core.experiment import recipes
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.findings import wording
@@ -15,7 +16,6 @@ from assess_core.findings.rankings import Rankings
 from assess_core.output.sections import methods_of_training, subgroups
 from assess_core.output.sections.blocks import Block, Text
 from assess_core.output.sections.section import REPORT, Topic, View
-from assess_core.output.study import recipes
 from assess_core.output.study.study import Study
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.multiple import ADJUSTMENTS

@@ -5,13 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from assess_core.findings import details, wording
+from assess_core.findings import wording
+from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
-from assess_core.lessons.working import score_working
-from assess_core.output import tables
 from assess_core.output.charts.scores import contingency_map
-from assess_core.output.exports import tables as exported
-from assess_core.output.sections.blocks import Block, Chart, Formulas, Table, Text, notices
+from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text, notices
 from assess_core.output.sections.section import (
     COMMAND,
     PAGE,
@@ -22,9 +20,12 @@ from assess_core.output.sections.section import (
     each_learner,
     place_of,
 )
+from assess_core.output.tables import numeric as exported
+from assess_core.output.tables import worded
+from assess_core.working.writing import score_working
 
 TOPIC = Topic("Mistakes", page="contingency")
-LEARNER = each_learner(tables.with_contingency)
+LEARNER = each_learner(worded.with_contingency)
 CHART = "Contingency table"
 _MOST_CLASSES_IN_REPORT = 30
 
@@ -41,7 +42,7 @@ def commonest_mistake(found: Findings, name: str) -> tuple[str, str] | None:
 def contingency_chart(found: Findings, view: View) -> Chart:
     answers, repeats = found.evaluation.answers, found.evaluation.repeat_count
     counts, shares = (
-        details.shown_contingency(found, view.learner),
+        other_views.shown_contingency(found, view.learner),
         view.chosen.get("shares", "counts"),
     )
     cell = list(map(answers.index, view.chosen.get("cell", ())))
@@ -90,9 +91,9 @@ def contingency(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section(each=LEARNER, shown=PAGE, half_width=lambda view: _classes(view) <= 6)
 def cell(found: Findings, view: View) -> Iterator[Block]:
     true, predicted = map(found.evaluation.answers.index, view.chosen["cell"])
-    count, rows = tables.cell_rows(found, view.learner, true, predicted)
+    count, rows = worded.cell_rows(found, view.learner, true, predicted)
     if count and "counts" not in found.evaluation.recipe:
-        yield Table(lambda: rows, long=True)
+        yield TableBlock(lambda: rows, long=True)
     listed = f" The first {len(rows):,} are listed." if len(rows) < count else ""
     ever = ", in one repeat or more" * (found.evaluation.repeat_count > 1)
     rows_here = f"{wording.counted(count, 'different row')} in this cell{ever}.{listed}"
@@ -101,7 +102,7 @@ def cell(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section("Metrics", each=LEARNER, shown=PAGE)
 def metrics(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(tables.metric_table, found, view.learner))
+    yield TableBlock(partial(worded.metric_table, found, view.learner))
     yield Formulas(score_working(found, view.learner, "f_beta"), "Show the working of F")
 
 
@@ -119,5 +120,5 @@ def _worth_a_class_table(view: View) -> bool:
     folded=lambda view: not 2 < _classes(view) <= 12,
 )
 def by_class(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(tables.class_table, found, view.learner))
+    yield TableBlock(partial(worded.class_table, found, view.learner))
     yield Text("Macro gives every class the same say. Micro gives every row the same say.", "small")

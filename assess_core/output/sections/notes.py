@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from assess_core.errors import Notice
 from assess_core.findings.answer import Answer
-from assess_core.output.exports import tables as exported
 from assess_core.output.sections.blocks import Block, notices
 from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
+from assess_core.output.tables import numeric as exported
 
 TOPIC = Topic("Notes on the data", page="summary")
 _PRESSING_KINDS = ("failure", "threshold", "pooling", "left_out", "unknown_label", "time_blocks")
@@ -19,12 +19,12 @@ def foremost(said: Iterable[Notice]) -> list[Notice]:
     return sorted(urgent, key=lambda each: (not each.serious, not each.applied))[:_MOST_PRESSING]
 
 
-def pressing(found: Answer) -> list[Notice]:
+def beside_answer(found: Answer) -> list[Notice]:
     return foremost(found.notices)
 
 
 def remaining(found: Answer) -> list[Notice]:
-    shown = pressing(found)
+    shown = beside_answer(found)
     return [each for each in found.notices if each not in shown]
 
 

@@ -9,11 +9,11 @@ from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.output import tables
 from assess_core.output.charts.scores import class_balance
-from assess_core.output.exports import tables as exported
-from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.section import DOWNLOADS, REPORT, FullTable, Topic, View
+from assess_core.output.tables import numeric as exported
+from assess_core.output.tables import worded
 
 TOPIC = Topic("Rows of the data")
 _MOST_ROWS, _MOST_COLUMNS = 50, 15
@@ -31,7 +31,7 @@ def first_rows(found: Answer, view: View) -> Iterator[Block]:
             f", and {first.shape[1]:,} of {wording.counted(inputs.shape[1], 'column')}.",
             "small",
         )
-        yield Table(partial(tables.data_table, evaluation, first))
+        yield TableBlock(partial(worded.data_table, evaluation, first))
 
 
 @TOPIC.section(when=lambda view: view.found.evaluation.design_info.has_classes, shown=DOWNLOADS)

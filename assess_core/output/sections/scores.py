@@ -5,12 +5,12 @@ from functools import partial
 
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.output import tables
 from assess_core.output.charts.scores import score_forest
 from assess_core.output.charts.verdicts import critical_difference_chart
-from assess_core.output.exports import tables as exported
-from assess_core.output.sections.blocks import Block, Chart, Table
+from assess_core.output.sections.blocks import Block, Chart, TableBlock
 from assess_core.output.sections.section import COMMAND, DOWNLOADS, PAGE, FullTable, Topic, View
+from assess_core.output.tables import numeric as exported
+from assess_core.output.tables import worded
 
 TOPIC = Topic("Scores", page="summary")
 
@@ -30,7 +30,7 @@ def leaderboard(found: Findings, view: View) -> Iterator[Block]:
         )
         baseline = f" The baseline always says “{found.baseline_class}”." if found.baseline else ""
         yield score_chart(found, caption + baseline)
-    yield Table(partial(tables.leaderboard, found))
+    yield TableBlock(partial(worded.leaderboard, found))
 
 
 def _share_splits(view: View) -> bool:
@@ -52,7 +52,7 @@ def _share_splits(view: View) -> bool:
     ),
 )
 def splits(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(tables.split_table, found), long=True)
+    yield TableBlock(partial(worded.split_table, found), long=True)
 
 
 @TOPIC.section(
@@ -67,7 +67,7 @@ def ranks(found: Rankings, view: View) -> Iterator[Block]:
         "A grey bar joins learners whose mean ranks are closer than Nemenyi's critical difference. "
         "It is a rough guide; the verdicts use Wilcoxon's test on each pair.",
     )
-    yield Table(partial(tables.rank_table, found))
+    yield TableBlock(partial(worded.rank_table, found))
 
 
 @TOPIC.section(
@@ -77,4 +77,4 @@ def ranks(found: Rankings, view: View) -> Iterator[Block]:
     export=FullTable("scores", "Scores", lambda view: exported.scores_by_data_set(view.found)),
 )
 def by_data_set(found: Rankings, view: View) -> Iterator[Block]:
-    yield Table(partial(tables.dataset_table, found))
+    yield TableBlock(partial(worded.dataset_table, found))

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from assess_core.findings.findings import Findings
-from assess_core.findings.verdicts import Verdict
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.sections.blocks import Block
 from assess_core.output.study.study import Study
 
@@ -131,3 +131,15 @@ class Topic:
             return blocks
 
         return declare
+
+
+@dataclass(frozen=True)
+class Export:
+    """One table of one study, not yet made."""
+
+    key: str
+    title: str
+    frame: Callable[[], pd.DataFrame]
+    worded: Callable[[], pd.DataFrame] | None = None  # as a paper would print it
+    rows: int = 0  # with `columns`, roughly; counted only where the table can be huge
+    columns: int = 0

@@ -9,14 +9,14 @@ import pandas as pd
 from assess_core.data.phrases import listing
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
-from assess_core.findings.subgroup_differences import in_brief
-from assess_core.findings.subgroups import Breakdown
-from assess_core.output import tables
+from assess_core.findings.subgroups.differences import in_brief
+from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.output.charts import subgroups as charts
-from assess_core.output.exports import subgroups as exported
-from assess_core.output.sections.blocks import Block, Chart, Table, Text, notices
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text, notices
 from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
 from assess_core.output.sections.verdicts import PAIR
+from assess_core.output.tables import subgroups as exported
+from assess_core.output.tables import worded
 from assess_core.stats.multiple import ADJUSTMENTS
 
 TOPIC = Topic("Subgroups", page="subgroups")
@@ -58,11 +58,11 @@ def _score_table(breakdown: Breakdown) -> pd.DataFrame:
     whole = breakdown.whole
     rows = (
         [each.column, each.value, f"{each.rows:,}"]
-        + [tables.with_interval(whole.metric, each.score(name)) for name in whole.ranking]
+        + [worded.with_interval(whole.metric, each.score(name)) for name in whole.ranking]
         + [" ".join(filter(None, [each.outcome and f"{each.outcome}." * each.judged, each.note]))]
         for each in breakdown.subgroups
     )
-    return tables.frame(rows, "Column", "Subgroup", "Rows", *whole.ranking, "Verdict")
+    return worded.frame(rows, "Column", "Subgroup", "Rows", *whole.ranking, "Verdict")
 
 
 def _outcomes(breakdown: Breakdown, column: str) -> str:
@@ -108,8 +108,8 @@ def subgroup_scores(found: Findings, view: View) -> Iterator[Block]:
 def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
     breakdown = breakdown_of(view)
     level = wording.level(found.question.confidence)
-    yield Text(f"{tables.capitalised(found.subject())}, with {level} intervals.", "detail")
-    yield Table(partial(_score_table, breakdown))
+    yield Text(f"{worded.capitalised(found.subject())}, with {level} intervals.", "detail")
+    yield TableBlock(partial(_score_table, breakdown))
     tested = (each for each in breakdown.differences if each.p_value is not None)
     yield from (Text(each.text) for each in tested if each.b is None)
     if found.question.adjust == "none":

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from assess_core.data.phrases import join, quote
-from assess_core.data.roles.wording import reading_text
+from assess_core.data.predictions.wording import reading_text
 from assess_core.errors import Notice
-from assess_core.findings import details, wording
-from assess_core.findings.added_value import added_values
+from assess_core.experiment.recipes import readings_in
+from assess_core.findings import wording
 from assess_core.findings.answer import Answer
+from assess_core.findings.details import other_views as details
+from assess_core.findings.drivers.added_value import added_values
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.output.sections import notes
 from assess_core.output.sections.blocks import Block, Text, notices
 from assess_core.output.sections.section import PAGE, REPORT, Topic, View
-from assess_core.output.study.recipes import readings_in
 
 TOPIC = Topic("Summary", page="summary")
 _MOST_RIVALS = 3
@@ -68,7 +69,7 @@ def reading(found: Findings, view: View) -> Iterator[Block]:
 def _caveats(found: Answer) -> list[Notice]:
     # A test that raises too many false alarms must not be left to the small print.
     doubtful_test = [Notice(found.test_caution, "test")] if found.test_caution else []
-    return [*notes.pressing(found), *doubtful_test, *found.caveats]
+    return [*notes.beside_answer(found), *doubtful_test, *found.caveats]
 
 
 @TOPIC.section(of=Answer)

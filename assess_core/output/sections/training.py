@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from assess_core.experiment.evaluation import Curve, LearnerResult
-from assess_core.findings import training
+from assess_core.findings.details import training
 from assess_core.findings.findings import Findings
-from assess_core.output import tables
 from assess_core.output.charts.curves import learning_curve, validation_curve
 from assess_core.output.charts.scores import training_and_validation
-from assess_core.output.exports import tables as exported
-from assess_core.output.sections.blocks import Block, Chart, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.section import COMMAND, PAGE, Each, FullTable, Topic, View
+from assess_core.output.tables import numeric as exported
+from assess_core.output.tables import worded
 
 TOPIC = Topic("Training", page="training")
 _OVERFITTING = "A learner that errs far less on its training rows has partly memorised them."
@@ -65,7 +65,7 @@ def candidates(found: Findings, view: View) -> Iterator[Block]:
     folded=True,
 )
 def chosen(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(tables.chosen_table, found.evaluation, view.learner), long=True)
+    yield TableBlock(partial(worded.chosen_table, found.evaluation, view.learner), long=True)
 
 
 def _add_curve(
@@ -117,7 +117,7 @@ def overfitting(found: Findings, view: View) -> Iterator[Block]:
     yield Chart(
         "Training and validation error", partial(training_and_validation, found), _OVERFITTING
     )
-    yield Table(partial(tables.training_table, found))
+    yield TableBlock(partial(worded.training_table, found))
     yield Text(
         "These are the errors of the models as trained, whatever cut-off is chosen.", "small"
     )

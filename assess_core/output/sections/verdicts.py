@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from assess_core.findings import details, wording
+from assess_core.findings import wording
 from assess_core.findings.answer import Answer
+from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
-from assess_core.lessons.working import verdict_working
-from assess_core.output import tables
 from assess_core.output.charts import verdicts as charts
-from assess_core.output.exports import tables as exported
-from assess_core.output.sections.blocks import Block, Chart, Formulas, Table, Text
+from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text
 from assess_core.output.sections.section import (
     COMMAND,
     DOWNLOADS,
@@ -22,6 +20,9 @@ from assess_core.output.sections.section import (
     View,
     place_of,
 )
+from assess_core.output.tables import numeric as exported
+from assess_core.output.tables import worded
+from assess_core.working.writing import verdict_working
 
 TOPIC = Topic("Verdicts", page="verdicts")
 MOST_PAIRS_DRAWN = 15
@@ -44,9 +45,9 @@ def _has_gap(view: View) -> bool:
     return view.pair.difference is not None
 
 
-@TOPIC.section(when=lambda view: details.overall_text(view.found))
+@TOPIC.section(when=lambda view: other_views.overall_text(view.found))
 def overall(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(details.overall_text(found))
+    yield Text(other_views.overall_text(found))
 
 
 @TOPIC.section("Gaps, with their intervals", of=Answer, when=lambda view: view.found.ranking[1:])
@@ -77,7 +78,7 @@ def every_pair(found: Answer, view: View) -> Iterator[Block]:
     if view.medium is REPORT and len(listed) > MOST_PAIRS_DRAWN and found.leading_verdicts:
         yield Text(f"Of {len(listed):,} pairs, these are those of the best scorer.", "small")
         listed = tuple(found.leading_verdicts)
-    yield Table(partial(tables.verdict_table, found, listed))
+    yield TableBlock(partial(worded.verdict_table, found, listed))
     yield Text(
         "p is how often luck alone would give a gap this large between equally good "
         f"{found.result.noun}s. A pair is decided when its adjusted p is below "
@@ -99,17 +100,17 @@ def gap_working(found: Answer, view: View) -> Iterator[Block]:
 @TOPIC.section(
     "Wins, losses and chances",
     each=PAIR,
-    when=lambda view: details.pair_remarks(view.found, view.pair),
+    when=lambda view: other_views.pair_remarks(view.found, view.pair),
     shown=~DOWNLOADS,
     folded=True,
 )
 def remarks(found: Findings, view: View) -> Iterator[Block]:
-    return (Text(remark, "detail") for remark in details.pair_remarks(found, view.pair))
+    return (Text(remark, "detail") for remark in other_views.pair_remarks(found, view.pair))
 
 
 @TOPIC.section(each=PAIR, when=_has_gap, shown=PAGE)
 def track_record(found: Findings, view: View) -> Iterator[Block]:
-    if record := details.false_alarms(found, view.pair.test_key):
+    if record := other_views.false_alarms(found, view.pair.test_key):
         yield Text(record.text, "note")
 
 
@@ -121,7 +122,7 @@ def track_record(found: Findings, view: View) -> Iterator[Block]:
     folded=True,
 )
 def other_tests(found: Findings, view: View) -> Iterator[Block]:
-    yield Table(partial(tables.opinion_table, found, view.pair))
+    yield TableBlock(partial(worded.opinion_table, found, view.pair))
 
 
 @TOPIC.section(
@@ -131,9 +132,9 @@ def other_tests(found: Findings, view: View) -> Iterator[Block]:
 )
 def shuffles(found: Findings, view: View) -> Iterator[Block]:
     every, pair = view.study.reshuffled, view.pair
-    yield Text(details.shuffle_text(every, pair))
+    yield Text(other_views.shuffle_text(every, pair))
     yield Chart(
         "The gap under each seed",
-        partial(charts.shuffle_forest, found, details.shuffle_verdicts(every, pair)),
+        partial(charts.shuffle_forest, found, other_views.shuffle_verdicts(every, pair)),
         f"{pair.a} minus {pair.b}, with the rows shuffled in different ways.",
     )

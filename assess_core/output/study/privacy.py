@@ -11,7 +11,7 @@ import pandas as pd
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.evaluation import Collection, Evaluation, Explanation
-from assess_core.experiment.final import Scored
+from assess_core.model.final import Scored
 from assess_core.output.study.contents import Keep, kept_columns, read_by, wanted_columns
 from assess_core.output.study.ranking import with_ranks
 from assess_core.output.study.study import Study

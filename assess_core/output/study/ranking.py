@@ -9,11 +9,10 @@ from scipy.stats import rankdata
 from assess_core.data.phrases import listing
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, Landmark, LearnerResult
-from assess_core.findings.cutoffs import Cutoff, own_units
-from assess_core.findings.ladder import Ladder, ladder_of
+from assess_core.findings.cutoffs.best import BestThreshold
+from assess_core.findings.cutoffs.in_force import Cutoff, Ladder, ladder_of, own_units
 from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
-from assess_core.findings.thresholds import BestThreshold
 from assess_core.stats.results import Floats
 
 

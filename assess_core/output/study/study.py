@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
-from assess_core.experiment.final import Scored
-from assess_core.findings import details
+from assess_core.findings.cutoffs.best import BestThreshold, best_threshold
+from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
-from assess_core.findings.prediction import Prediction
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
-from assess_core.findings.subgroups import Breakdown
+from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.findings.summary import answer
-from assess_core.findings.thresholds import BestThreshold, best_threshold
+from assess_core.model.final import Scored
+from assess_core.model.prediction import Prediction
 
 LONGEST_TITLE, LONGEST_NOTES = 200, 20_000
 
@@ -115,5 +115,5 @@ class Study:
     def reshuffled(self) -> list[Findings]:
         """The findings under every seed, this one first; empty if there is only this one."""
         if self.shuffles and self.single:
-            return details.across_shuffles(self.single, self.shuffles)
+            return other_views.across_shuffles(self.single, self.shuffles)
         return []

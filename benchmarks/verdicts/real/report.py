@@ -5,7 +5,7 @@ from itertools import chain
 
 import pandas as pd
 
-from assess_core.findings.track_record import LEAST_COVERAGE
+from assess_core.findings.inference.track_record import LEAST_COVERAGE
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts.real.populations import RealCell
 from benchmarks.verdicts.real.study import OTHER_METRICS

@@ -14,8 +14,8 @@ import pandas as pd
 
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.track_record import LEAST_COVERAGE
 from assess_core.findings.question import Question
-from assess_core.findings.track_record import LEAST_COVERAGE
 from assess_core.stats.intervals import z_value
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats

@@ -1,0 +1,181 @@
+"""The public ways to keep and pass on a result. `assess_core` exports them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Collection, Evaluation, Result
+from assess_core.findings.answer import Answer
+from assess_core.findings.question import Question
+from assess_core.model.prediction import Prediction
+from assess_core.output.files import replacing, write_file
+from assess_core.output.sections import exports_of
+from assess_core.output.study.contents import Keep
+from assess_core.output.study.privacy import outgoing
+from assess_core.output.study.study import Study
+from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.script import script_text
+from assess_core.output.writers.table_files import format_for
+from assess_core.storage.studies import file
+
+Shareable = Study | Answer | Result | Prediction
+
+
+def _study(results: Shareable, title: str | None = None, notes: str | None = None) -> Study:
+    if isinstance(results, Prediction):
+        results = Study(results.findings.result, results.findings.question, scored=results.scored)
+    elif isinstance(results, Answer):
+        results = Study(results.result, results.question)
+    elif isinstance(results, Evaluation | Collection):
+        results = Study(results, Question())
+    elif not isinstance(results, Study):
+        raise AssessError(
+            f"A {type(results).__name__} holds no results. Pass what `summarize`, `evaluate` or "
+            "`open_study` returns, and then the path."
+        )
+    if title is None and notes is None:
+        return results  # with the findings that it has already worked out
+    return replace(
+        results,
+        title=results.title if title is None else title,
+        notes=results.notes if notes is None else notes,
+    )
+
+
+def save_study(
+    results: Shareable,
+    path: str | Path,
+    *,
+    title: str | None = None,
+    notes: str | None = None,
+    with_data: bool = True,
+    keep_columns: Keep = (),
+) -> None:
+    """Save a result as a study file, from which new questions can be asked without refitting.
+
+    Parameters
+    ----------
+    results : Findings, Rankings, Evaluation, Collection or Study
+        Findings and rankings bring their question with them.
+    path : str or Path
+        By custom it ends in ``.assess``. A file already there is replaced whole, or not at all.
+    title, notes : str, optional
+    with_data : bool
+        True keeps the columns that the result uses: the learners' inputs, the models' columns and
+        those of `by`. False keeps none, and replaces a marker's values by their ranks. No score or
+        verdict changes.
+    keep_columns : column names or True, optional
+        Keep these too, such as an ID or a column for later subgroups. True keeps every column.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "iris.assess")
+    >>> run = ac.evaluate("iris", learners=["lda", "stump"], scheme=ac.HoldOut())
+    >>> ac.save_study(ac.summarize(run, metric="f1"), path, with_data=False)
+    >>> ac.open_study(path).findings.to_dict()["metric"]
+    'f1'
+    """
+    study = outgoing(_study(results, title, notes), with_data=with_data, keep=keep_columns)
+    with replacing(path) as stream:
+        file.write_study(study, stream)
+
+
+def open_study(path: str | Path) -> Study:
+    """Read a study file. Nothing in it is unpickled or run.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "rules.assess")
+    >>> ac.save_study(ac.from_counts({"old": (60, 600)}), path, title="The old rule")
+    >>> study = ac.open_study(path)
+    >>> study.title, ac.summarize(study.result, metric="accuracy").score("old").value
+    ('The old rule', 0.9)
+    """
+    return file.read_study(path)
+
+
+def write_report(
+    results: Shareable,
+    path: str | Path,
+    *,
+    title: str | None = None,
+    notes: str | None = None,
+    with_data: bool = False,
+    keep_columns: Keep = (),
+) -> None:
+    """Write one HTML file that opens offline: a summary, the evidence and the methods.
+
+    The arguments are those of `save_study`; `with_data` adds the first rows of the data.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "report.html")
+    >>> ac.write_report(ac.from_counts({"old": (66, 600), "new": (59, 600)}), path, title="Rules")
+    >>> "<h1>Rules</h1>" in path.read_text(encoding="utf-8")
+    True
+    """
+    study = _study(results, title, notes)
+    write_file(path, report_bytes(study, with_data=with_data, keep=keep_columns))
+
+
+def write_script(results: Shareable, path: str | Path) -> None:
+    """Write a Python file that repeats the experiment and prints its results as JSON.
+
+    A DataFrame or a classifier of your own cannot be written down: a line marked SUPPLY asks
+    for each.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "repeat.py")
+    >>> ac.write_script(ac.from_counts({"old": (66, 600)}), path)
+    >>> "ac.from_counts({'old': (66, 600)})" in path.read_text(encoding="utf-8")
+    True
+    """
+    folder = Path(path).expanduser().resolve().parent
+    write_file(path, script_text(_study(results), folder).encode())
+
+
+def write_tables(
+    results: Shareable,
+    path: str | Path,
+    *,
+    only: str | Sequence[str] = (),
+    with_data: bool = False,
+    keep_columns: Keep = (),
+) -> None:
+    """Write tables as Excel (``.xlsx``), LaTeX (``.tex``) or CSV (``.csv``; several, ``.zip``).
+
+    Parameters
+    ----------
+    results, path : as for `save_study`
+    only : names of tables, optional
+        Of ``scores``, ``verdicts``, ``ranks``, ``contingency``, ``splits``, ``training``,
+        ``tuning``, ``thresholds``, ``notices`` and ``predictions``. By default all that the result
+        has; in a ``.csv`` file, the scores. Models with scores have ``cutoffs``, ``gains`` and
+        ``net_benefit``. With `by` there are ``subgroups``, ``subgroup_verdicts`` and
+        ``subgroup_differences``.
+    with_data : bool
+        Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),
+        ``differences``, ``all_wrong`` and ``odds_ratios``. Naming one does too. Without it, the
+        other tables hide the cells that a note quotes, and give ranks for a marker's values.
+    keep_columns : column names or True, optional
+        As for `save_study`: those tables hold only the columns that the result uses, and these.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pandas as pd, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "rows.csv")
+    >>> run = ac.evaluate("iris", learners="stump", scheme=ac.KFold(folds=5))
+    >>> ac.write_tables(run, path, only="predictions")
+    >>> list(pd.read_csv(path))[:4]
+    ['Row', 'Fold', 'True class', 'Decision stump: predicted']
+    """
+    keys = [only] if isinstance(only, str) else list(dict.fromkeys(only))
+    chosen = format_for(path, len(keys))
+    tables = exports_of(_study(results), keys, with_data=with_data, keep=keep_columns)
+    write_file(path, chosen.content(tables))

@@ -1,0 +1,1 @@
+"""From a table of predictions made elsewhere to Predictions."""

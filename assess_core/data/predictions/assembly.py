@@ -1,0 +1,197 @@
+"""Putting Predictions together, once every column has its role."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assess_core.data.checks.inputs import is_id_name, is_subject_name
+from assess_core.data.checks.spells import STRETCHES, periods
+from assess_core.data.checks.subjects import group_codes, subject_part
+from assess_core.data.labels import natural_order
+from assess_core.data.phrases import quote
+from assess_core.data.predictions import notices as notices
+from assess_core.data.predictions.agreement import Codes
+from assess_core.data.predictions.layout import Layout, arrange
+from assess_core.data.predictions.model_outputs import (
+    blank_lines,
+    is_marker,
+    model_output,
+    numbers_of,
+    with_directions,
+)
+from assess_core.data.predictions.proposal import Proposal
+from assess_core.data.reading.columns import codes_of, with_codes_as_text
+from assess_core.data.roles import (
+    ModelColumns,
+    ModelOutput,
+    PredictionRoles,
+    Predictions,
+    Reading,
+    has_folds,
+)
+from assess_core.data.table import Table
+from assess_core.errors import AssessError
+
+Runs = list[tuple[ModelColumns, Codes]]
+
+
+def naming_columns(table: Table) -> list[str]:
+    """The columns whose numbers are names, and must stay as they were written."""
+    return [name for name in table.written if is_id_name(name) or is_subject_name(name)]
+
+
+def _runs(models: list[ModelColumns], layout: Layout) -> Runs:
+    """Each model under a name of its own, with its line for each prediction."""
+    uses = Counter(model.name for model in models)
+    runs = []
+    for stacked, lines in zip(layout.models, layout.lines, strict=True):
+        for model in models:
+            clash = uses[model.name] > 1 and model.columns != (model.name,)
+            name = f"{model.name} ({model.columns[0]}, …)" if clash else model.name
+            name = name if not stacked else stacked if len(models) == 1 else f"{stacked}: {name}"
+            runs.append((replace(model, name=name), lines))
+    if len({model.name for model, _ in runs}) < len(runs):
+        raise AssessError("Two models have the same name. Rename one of them.", setting="models")
+    return runs
+
+
+def _complete(layout: Layout, dropped: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The predictions to keep. In cross-validation, a row needs to be in every repeat."""
+    if not layout.repeats.any():
+        return ~dropped
+    times = np.bincount(layout.rows)
+    lost = np.bincount(layout.rows, dropped) > 0
+    if times.max() > 1 and has_folds(layout.folds, layout.repeats):
+        lost |= times < times.max()
+    return ~lost[layout.rows]
+
+
+def _outputs(
+    found: Proposal, runs: Runs, layout: Layout, keep: NDArray[np.bool_], classes: tuple[str, ...]
+) -> tuple[Codes, tuple[ModelOutput, ...]]:
+    """The truth of each line as a position in the classes, and each model's output."""
+    labels = found.truth
+    truth = labels.renamed([n if n in classes else None for n in labels.names], classes).codes
+    outputs = []
+    for model, at in runs:
+        own = keep & (at >= 0) if layout.separate else keep
+        outputs.append(model_output(found, model, at[own], truth[layout.first_lines[own]], classes))
+    return truth, tuple(outputs)
+
+
+def _reading(found: Proposal, models: list[ModelColumns]) -> Reading:
+    roles, target = found.roles, str(found.roles.target)
+    used = {target, *roles.describing.values(), *(name for m in models for name in m.columns)}
+    return Reading(
+        target,
+        tuple(models),
+        roles.describing,
+        tuple(name for name in found.table.kinds if name not in used),
+        tuple(model.score for model in models if model.score in roles.lower and model.score),
+        tuple(n for m in models if m.scores and numbers_of(found, m)[1] for n in m.score_columns),
+    )
+
+
+def assembled(found: Proposal, table_rows: Codes) -> Predictions:
+    """`table_rows` says where each line of the proposal's table stands in the user's."""
+    table, roles, labels = found.table, found.roles, found.truth
+    if not found.models:
+        raise notices.no_models(found)
+    layout = arrange(table, roles, labels.codes)
+    known = labels.codes[layout.first_lines] >= 0
+    wrong, excused, dropped = {}, {}, ~known
+    for model, at in _runs(found.models, layout):
+        blank = known & np.where(at < 0, not layout.separate, blank_lines(found, model)[at])
+        if not blank.any():
+            continue
+        # A marker that was not measured is no wrong answer.
+        if roles.no_answer == "wrong" or not (roles.no_answer or is_marker(found, model)):
+            wrong[model.name] = int(blank.sum())
+        else:
+            excused[model.name], dropped = int(blank.sum()), dropped | blank
+    keep = _complete(layout, dropped)
+    gaps = [
+        *notices.wrong_for_silence(wrong, for_all=not excused),
+        *notices.gap_notices(found, layout, excused, keep),
+    ]
+    # To count a blank score as an error, it must be known which class the score speaks for.
+    models = with_directions(found, pinned=bool(wrong))
+    rows, lines = np.arange(keep.sum()), layout.first_lines[keep]
+    true = [labels.names[code] for code in np.flatnonzero(np.bincount(labels.codes[lines]))]
+    # A class that only a model's probabilities name comes last, so a true pair stays the first two.
+    classes = (*true, *natural_order({label for m in models for label in m.scores} - set(true)))
+    truth, outputs = _outputs(found, _runs(models, layout), layout, keep, classes)
+    if layout.repeats.any():
+        _, starts, rows = np.unique(layout.rows[keep], return_index=True, return_inverse=True)
+        lines = lines[starts]
+    frame = with_codes_as_text(
+        table, table.kinds, table.written.keys() & {*naming_columns(table), roles.group}
+    )
+    if not np.array_equal(lines, np.arange(len(frame))):
+        frame = frame.take(lines).reset_index(drop=True)
+    made = Predictions(
+        name=table.name,
+        roles=roles,
+        reading=_reading(found, models),
+        classes=classes,
+        positive=next((c for c in (found.positive, found.default_positive) if c in true), true[0]),
+        truth=truth[lines],
+        frame=frame,
+        row_numbers=table_rows[lines] + 1,
+        rows=rows,
+        folds=layout.folds[keep],
+        repeats=layout.repeats[keep],
+        models=outputs,
+        strays=dict(sum((each.strays for each in found.answers.values()), Counter()).most_common()),
+        separate=layout.separate,
+    )
+    said = (
+        *gaps,
+        *notices.answer_notices(found, made),
+        *notices.layout_notices(found, layout, made),
+    )
+    return replace(made, notices=said)
+
+
+def grouped(made: Predictions, roles: PredictionRoles) -> Predictions:
+    if not (name := roles.group or roles.order):
+        return made
+    if made.frame[name].nunique() < 2:
+        raise AssessError(
+            f"The column {quote(name)} has the same value in every row, so it can't say which "
+            "rows are related. Choose another column.",
+            setting="group" if roles.group else "order",
+        )
+    left_out = tuple(each for each in made.reading.left_out if each != name)
+    reading = replace(made.reading, layout=roles.describing, left_out=left_out)
+    values = made.frame[name]
+    in_time = None if roles.group else periods(codes_of(values, sort=True), STRETCHES)
+    groups = group_codes(subject_part(values)) if in_time is None else codes_of(in_time)
+    return replace(made, roles=roles, reading=reading, groups=groups)
+
+
+def counted(made: Predictions, times: Codes) -> Predictions:
+    """With each row as many times as it has cases."""
+    copies, again = np.repeat(np.arange(len(times)), times), times[made.rows]
+    picked = np.repeat(np.arange(len(made.rows)), again)
+    nth = np.arange(len(picked)) - np.repeat(np.cumsum(again) - again, again)
+
+    def repeated(model: ModelOutput, place: int) -> ModelOutput:
+        own = again[made.folds == place] if made.separate else again
+        predicted = None if model.predicted is None else np.repeat(model.predicted, own)
+        scores = None if model.scores is None else np.repeat(model.scores, own, axis=0)
+        return replace(model, predicted=predicted, scores=scores)
+
+    return replace(
+        made,
+        truth=made.truth[copies],
+        frame=made.frame.take(copies).reset_index(drop=True),
+        row_numbers=made.row_numbers[copies],
+        groups=None if made.groups is None else made.groups[copies],
+        rows=(np.cumsum(times) - times)[made.rows[picked]] + nth,
+        folds=made.folds[picked],
+        repeats=made.repeats[picked],
+        models=tuple(repeated(model, place) for place, model in enumerate(made.models)),
+    )

@@ -1,0 +1,186 @@
+"""The checks on which columns of predictions are models, and on how the rows are related."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from assess_core.data import column_names
+from assess_core.data.checks.inputs import is_id_name, is_saved_index, is_subject_name
+from assess_core.data.checks.spells import STRETCHES, clustering, errors_run_in_spells
+from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks, subject_part
+from assess_core.data.phrases import count, listing, quote
+from assess_core.data.predictions.agreement import RELATED, Codes, kappa
+from assess_core.data.predictions.layout import FEWEST_CHANGES, is_model_name
+from assess_core.data.predictions.proposal import Proposal
+from assess_core.data.reading.columns import codes_of, name_words, text_of
+from assess_core.data.roles import Predictions
+from assess_core.errors import AssessError, Choice, Notice
+
+_FEWEST_ROWS = 50  # of fewer, a model may well get all right
+_TRUTH_WORDS = ("label", "class", "target", "truth", "true", "actual", "gold", "outcome", "copy")
+_MANY_ERRORS = 30  # where the next best makes so many, no model makes none
+_MOST_MODELS = 50
+
+
+def copies_of_truth(found: Proposal) -> Iterator[Notice]:
+    """Leave out a column that is never wrong, unless it could well be a flawless model."""
+    if found.roles.models:
+        return
+    truth, known = found.truth.codes, found.truth.codes >= 0
+
+    def errors_of(codes: Codes) -> int:
+        """Of two classes, the opposite in every row is a copy in other codes."""
+        wrong = (codes != truth)[known & (codes >= 0)]
+        opposite = wrong.all() and codes.max() < len(found.truth.names) == 2
+        return 0 if opposite else int(wrong.sum())
+
+    errors = {name: errors_of(each.codes) for name, each in found.answers.items()}
+    implausible = min(filter(None, errors.values()), default=0) >= _MANY_ERRORS
+    for name in (m.name for m in found.models if m.columns == (m.label,) and not errors[m.name]):
+        named = column_names.is_model_like(name)
+        short = known.sum() < _FEWEST_ROWS and not column_names.says(name, _TRUTH_WORDS)
+        stated = name in found.roles.include or found.answers[name].mapped
+        # A model that answers only where it is right is no copy either.
+        exact = np.array_equal(found.answers[name].codes[known], truth[known])
+        if stated or short or (named and not (implausible and exact)):
+            continue
+        text = f"The column {quote(name)} restates the truth in every row"
+        undo = Choice("It is a model", {"include": [name]})
+        if all(errors.get(model.name) == 0 for model in found.models):
+            message = f"{text}, and no other holds predictions. Is it a model that is never wrong?"
+            raise AssessError(message, choices=[undo])
+        text += ", so it was left out as a copy."
+        yield Notice(text, "copy_of_truth", (name,), choices=(undo,), applied={"exclude": [name]})
+
+
+def table_of_counts(found: Proposal) -> list[Notice]:
+    """Refuse a contingency table, whose columns are named after classes like probabilities."""
+    classes = found.truth.names
+    for model in (each for each in found.models if each.scores.keys() == {*classes}):
+        cells = found.table.frame[list(model.score_columns)].to_numpy()
+        if len(cells) <= len(classes) + 1 and cells.max() > 1 and not (cells % 1).any():
+            raise AssessError(
+                "This looks like a contingency table. List each of its cells on a row of its own, "
+                "under the names “truth”, “predicted” and “count”."
+            )
+    return []
+
+
+def _names_models(name: str, values: pd.Series) -> bool:
+    """Whether a column is like a list of models, as opposed to an input such as a car's model."""
+    if (
+        values.dtype.kind in "fM"
+        and not {*name_words(name)} - {"id", "no", "number"} <= column_names.MODEL
+    ):
+        return False
+    if not is_model_name(name) and not column_names.says(str(values.iloc[0]), column_names.LEARNER):
+        return False
+    sizes = values.value_counts()
+    if not 1 < len(sizes) <= min(_MOST_MODELS, len(values) / 3):
+        return False
+    learners = [
+        column_names.says(str(value), column_names.LEARNER | column_names.MODEL)
+        for value in sizes.index
+    ]
+    planned = sizes.nunique() == 1 or in_blocks(codes_of(values))
+    return all(learners) or (is_model_name(name) and (planned or any(learners)))
+
+
+def stacked_models(found: Proposal) -> list[Notice]:
+    """Ask where models stand one under another, and nothing shows that they share their rows."""
+    roles, frame = found.roles, found.table.frame
+    if roles.model_column is None:
+        used = {name for model in found.models for name in model.columns} | roles.assigned
+        # Models that are numbered like the classes look like answers, but tell nothing of them.
+        used -= {
+            n
+            for n, a in found.answers.items()
+            if kappa(a.codes, found.truth.codes) < RELATED / 2 and found.models[1:]
+        }
+        name = next((n for n in frame if n not in used and _names_models(n, frame[n])), None)
+    elif roles.model_column and not (roles.row_key or found.stated.model_column):
+        first = (frame[roles.model_column] == frame[roles.model_column].iloc[0]).to_numpy()
+        proven = np.count_nonzero(np.diff(found.truth.codes[first])) >= FEWEST_CHANGES
+        name = None if proven else roles.model_column
+    else:
+        name = None
+    if name is None:
+        return []
+    models = text_of(found.table, name).dropna().unique()
+    raise AssessError(
+        f"The column {quote(name)} seems to name {count(len(models), 'model')}, "
+        f"{listing(models, most=3)}, but no key matches their rows. Are they several models?",
+        choices=[
+            Choice("Yes, compare them", {"model_column": name}),
+            Choice("No, all rows are one model's", {"model_column": ""}),
+        ],
+    )
+
+
+def _marks(made: Predictions) -> NDArray[np.float64]:
+    """How well each model did on each prediction of the first repeat."""
+    first = made.repeats == made.repeats[0]
+    truth, marks = made.truth[made.rows[first]], []
+    for model in made.models:
+        if model.predicted is not None:
+            marks.append(model.predicted[first] == truth)
+        elif model.scores is not None:
+            ranks = pd.Series(model.scores[first].reshape(len(truth), -1)[:, -1]).rank(pct=True)
+            marks.append((ranks - ranks.groupby(truth).transform("mean")) * (1 - 2 * (truth > 0)))
+    return np.column_stack(marks).astype(float)
+
+
+def _names_subjects(made: Predictions, name: str, values: pd.Series) -> bool:
+    """By its name, or because the models' errors come together where it has one value."""
+    person, identifier = is_subject_name(name), is_id_name(name)
+    if not values.head(20).equals(made.frame[name].head(20)):
+        person = identifier = False  # a part of a name must show what it is by the errors
+    if values.dtype.kind == "M" or is_saved_index(name, made.frame.columns):
+        return False
+    top = values.head(1000).dropna()
+    if values.dtype.kind == "f" and not (person or identifier):
+        if (top % 1).any() or not in_blocks(codes_of(top)):
+            return False
+    elif not (person or identifier) and top.is_unique:
+        return False
+    sizes = np.bincount(codes := group_codes(values))
+    if sizes[sizes > 1].sum() < 0.25 * len(codes) or sizes.max() > len(codes) / 2:
+        return False
+    if len(sizes) == len(np.unique(codes * len(made.classes) + made.truth)) <= len(made.classes):
+        return False  # the classes under other names
+    coded = values.dtype.kind == "f" or all(re.search(r"\d", text) for text in top.head(50))
+    if (person and (coded or len(sizes) >= 10)) or (identifier and len(sizes) >= 10):
+        return True
+    if made.separate or len(sizes) < (5 if identifier else 8 if coded else 15):
+        return False
+    marks, codes = _marks(made), codes[made.rows[made.repeats == made.repeats[0]]]
+    return bool(clustering(codes, marks) or clustering(codes, marks - marks.mean(1, keepdims=True)))
+
+
+def _spells(made: Predictions, name: str) -> bool:
+    if made.separate or made.frame[name].dtype.kind != "M" or made.frame[name].isna().mean() > 0.1:
+        return False
+    order = codes_of(made.frame[name], sort=True)[made.rows[made.repeats == made.repeats[0]]]
+    return errors_run_in_spells(order, _marks(made))
+
+
+def related_rows(made: Predictions) -> Iterator[Notice]:
+    """Count subjects where each gave several rows, or else stretches of time that differ."""
+    roles, others = made.roles, made.reading.left_out
+    if roles.group or roles.order:
+        return
+    named = {name: subject_part(made.frame[name]) for name in others if roles.group is None}
+    if named := {name: each for name, each in named.items() if _names_subjects(made, name, each)}:
+        yield grouping_notice(named, "the intervals and tests count subjects, not rows")
+    elif roles.order is None and (name := next((n for n in others if _spells(made, n)), None)):
+        yield Notice(
+            f"The errors come and go with time ({quote(name)}), so the intervals and tests count "
+            f"{STRETCHES} stretches of time, not rows.",
+            "spells",
+            (name,),
+            choices=(Choice("The rows are unrelated", {"order": ""}),),
+            applied={"order": name},
+        )

@@ -1,0 +1,1 @@
+"""From a table of scores on many data sets to a ScoreTable."""

@@ -1,0 +1,283 @@
+"""The rules by which a cut-off is chosen, and how they are written."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import floor
+
+import numpy as np
+
+from assess_core.errors import AssessError
+from assess_core.experiment.learners.parameters import Parameter
+from assess_core.findings import wording
+from assess_core.stats import contingency
+from assess_core.stats.contingency import Counts
+from assess_core.stats.metric_kinds import CountMetric, Metric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS
+from assess_core.stats.results import TIE_DECIMALS, Floats
+from assess_core.stats.roc import Sweep
+
+_WRITTEN = re.compile(r"([a-z_ ]+?)\s*(>=|≥|=)\s*(\d+\.?\d*|\.\d+)\s*(%?)")
+_DUST = 1e-9
+_NEAR_ENOUGH = 0.2  # the share of a top by which a model's calls may differ from it
+_TARGET = Parameter("target", "Target (%)", "The least that will do.", 90, 1e-4, 100, False)
+_TOP_SHARE = Parameter(
+    "top_share", "Share (%)", "How many of the rows to call.", 10, 1e-4, 100, False
+)
+_TOP_ROWS = Parameter("top_rows", "Rows", "How many rows to call.", 100, 1, 1e9)
+
+
+@dataclass(frozen=True)
+class RuleContext:
+    """What a rule may weigh, beside the scores."""
+
+    rows: int  # each counted once, however often it was predicted
+    beta: float = 1.0
+    miss: float = 1.0  # what each kind of error costs beyond being right
+    false_alarm: float = 1.0
+    prevalence: float | None = None
+
+
+@dataclass(frozen=True)
+class CutoffRule(ABC):
+    key: str  # as it is written in a question
+    title: str  # of its kind
+    aim: str  # completes "The cut-off is chosen for"
+    metric: Metric  # the one that its result is told in
+
+    sees_truth = True  # if not, the rows that chose a cut-off cannot flatter it
+
+    @abstractmethod
+    def place(self, points: Sweep, context: RuleContext) -> int:
+        """The point of the sweep that it chooses."""
+
+    def shortfall(self, points: Sweep, context: RuleContext) -> str:
+        """Why these scores cannot do what was asked, if they cannot."""
+        return ""
+
+    def count(self, rows: int) -> int | None:
+        """How many of so many rows are called, if the rule fixes that."""
+        return None
+
+    @property
+    def contest(self) -> tuple[Metric, bool] | None:
+        """The metric that models which all meet the rule differ in, if it has one.
+
+        With it comes whether the blind way to meet the rule is to call every row, or none.
+        """
+        return None
+
+    def missed(self, at_most: float | None, called: float, rows: int) -> str:
+        """How a model's calls clearly miss the aim, if they do. It completes the model's name.
+
+        `at_most` is the upper end of the model's interval on the rule's own metric.
+        """
+        return ""
+
+    def threshold(self, points: Sweep, context: RuleContext) -> float:
+        """Half-way down to the next score, where it is least likely to be unlucky."""
+        place, scores = self.place(points, context), points.thresholds
+        if place == 0:
+            return float(scores[1] + 1e-6 * max(abs(scores[1]), 1))
+        if place == len(scores) - 1:
+            return float(scores[place])
+        middle = scores[place] / 2 + scores[place + 1] / 2
+        return float(middle if middle > scores[place + 1] else scores[place])
+
+
+@dataclass(frozen=True)
+class Optimum(CutoffRule):
+    merit: Callable[[Sweep, RuleContext], Floats]  # of each point; higher is better
+
+    def place(self, points: Sweep, context: RuleContext) -> int:
+        return int(np.nan_to_num(self.merit(points, context)).round(TIE_DECIMALS).argmax())
+
+
+@dataclass(frozen=True)
+class Target(CutoffRule):
+    """A share that must reach a level. The cut-off gives up no more than that takes."""
+
+    metric: CountMetric
+    level: float
+
+    parameter = _TARGET
+
+    @property
+    def amount(self) -> float:
+        return round(100 * self.level, 10)
+
+    def with_amount(self, amount: float) -> "Target":
+        return target(self.metric, amount / 100)
+
+    @property
+    def _limits_misses(self) -> bool:
+        return self.metric.share is not None and self.metric.share.rest == "fn"
+
+    @property
+    def contest(self) -> tuple[Metric, bool]:
+        return METRICS["specificity" if self._limits_misses else "recall"], self._limits_misses
+
+    def missed(self, at_most: float | None, called: float, rows: int) -> str:
+        return "" if (at_most or 0) >= self.level - _DUST else f"does not reach {self.aim}"
+
+    def _values(self, points: Sweep, context: RuleContext) -> Floats:
+        metric = self.metric.at_prevalence(context.prevalence)
+        return np.nan_to_num(metric.score(Counts.of_table(points.tables), 0), nan=-1.0)
+
+    def place(self, points: Sweep, context: RuleContext) -> int:
+        values = self._values(points, context)
+        enough = np.flatnonzero(values >= min(self.level, values.max()) - _DUST)
+        # Misses fall as more rows are called, so the strictest cut-off that will do is taken.
+        return int(enough[0] if self._limits_misses else enough[-1])
+
+    def shortfall(self, points: Sweep, context: RuleContext) -> str:
+        place, most = self.place(points, context), float(self._values(points, context).max())
+        if most < self.level - _DUST:
+            return (
+                f"No cut-off gives {self.aim}. The one that comes nearest is used, with "
+                f"{wording.percent(max(most, 0))} on the rows that chose it."
+            )
+        if place in (0, len(points.tp) - 1):
+            return f"It reaches {self.aim} by calling {'every' if place else 'no'} row positive."
+        return ""
+
+
+@dataclass(frozen=True)
+class Top(CutoffRule):
+    """A number or a share of the rows. Tied rows go together, and never overrun it."""
+
+    size: float
+    is_share: bool
+
+    sees_truth = False
+
+    @property
+    def parameter(self) -> Parameter:
+        return _TOP_SHARE if self.is_share else _TOP_ROWS
+
+    @property
+    def amount(self) -> float:
+        return round(100 * self.size, 10) if self.is_share else self.size
+
+    def with_amount(self, amount: float) -> "Top":
+        return top(amount / 100 if self.is_share else amount, is_share=self.is_share)
+
+    @property
+    def contest(self) -> tuple[Metric, bool]:
+        return self.metric, True
+
+    def count(self, rows: int) -> int:
+        return max(floor(self.size * rows + _DUST), 1) if self.is_share else int(self.size)
+
+    def missed(self, at_most: float | None, called: float, rows: int) -> str:
+        wanted = min(self.count(rows), rows)
+        near = abs(called - wanted) <= max(_NEAR_ENOUGH * wanted, 1)
+        return "" if near else f"calls {wording.counted(round(called), 'row')}, not {wanted:,}"
+
+    def _called(self, points: Sweep, context: RuleContext) -> Floats:
+        called = points.tp + points.fp
+        return called * context.rows / called[-1]
+
+    def place(self, points: Sweep, context: RuleContext) -> int:
+        room = self.count(context.rows) * (1 + _DUST)
+        return int(np.searchsorted(self._called(points, context), room, side="right")) - 1
+
+    def shortfall(self, points: Sweep, context: RuleContext) -> str:
+        wanted = self.count(context.rows)
+        called = self._called(points, context)[self.place(points, context)]
+        if wanted > context.rows:
+            return f"There are only {context.rows:,} validation rows, so all of them are called."
+        if round(called) < wanted:
+            return (
+                f"Rows with equal scores cannot be parted, so it calls {called:,.0f} rather than "
+                f"{wanted:,}."
+            )
+        return ""
+
+
+def _f_beta(points: Sweep, context: RuleContext) -> Floats:
+    return contingency.f_beta(Counts.of_table(points.tables), context.beta)[:, 0]
+
+
+def _youden(points: Sweep, _: RuleContext) -> Floats:
+    return points.true_positive_rate - points.false_positive_rate
+
+
+def _saving(points: Sweep, context: RuleContext) -> Floats:
+    cost = context.miss * (points.tp[-1] - points.tp) + context.false_alarm * points.fp
+    # In units of the dearer error, so that tiny costs are not taken for ties.
+    return -cost / (points.tp[-1] + points.fp[-1]) / (max(context.miss, context.false_alarm) or 1)
+
+
+RULES = {
+    rule.key: rule
+    for rule in (
+        Optimum("f_beta", "F-β", "the best F-β", METRICS["f_beta"], _f_beta),
+        Optimum("youden", "Youden's index", "the best Youden's index", METRICS["recall"], _youden),
+        Optimum("cost", "Expected cost", "the lowest expected cost", METRICS["cost"], _saving),
+    )
+}
+TARGETS = {key: m for key, m in COUNT_METRICS.items() if m.share and m.per_class}
+
+
+def target(metric: CountMetric, level: float) -> Target:
+    aim = f"{metric.clinical_name or metric.noun} of at least {wording.level(level)}"
+    return Target(
+        f"{metric.key}>={level:.12f}".rstrip("0").rstrip("."),
+        f"{metric.label} at least",
+        aim,
+        metric,
+        level,
+    )
+
+
+def top(size: float, *, is_share: bool) -> Top:
+    written = f"{100 * size:.10f}".rstrip("0").rstrip(".") + "%" if is_share else f"{size:.0f}"
+    aim = (
+        f"the top {written} of the rows"
+        if is_share
+        else f"the top {wording.counted(int(size), 'row')}"
+    )
+    title = "The top share" if is_share else "The top rows"
+    return Top(f"top={written}", title, aim, METRICS["precision"], size, is_share)
+
+
+# One of each kind, to choose from.
+EXAMPLES: tuple[CutoffRule, ...] = (
+    *(target(metric, 0.9) for metric in TARGETS.values()),
+    top(100, is_share=False),
+    top(0.1, is_share=True),
+    *RULES.values(),
+)
+
+
+def find_rule(written: object) -> CutoffRule:
+    """From a name such as youden, a target such as recall>=0.9, or top=500."""
+    text = str(written).strip().lower()
+
+    def refused(advice: str) -> AssessError:
+        return AssessError(f"There is no rule “{written}”. {advice}", setting="best_threshold")
+
+    if text in RULES:
+        return RULES[text]
+    if parts := _WRITTEN.fullmatch(text):
+        name, percent = parts[1], bool(parts[4])
+        number = float(parts[3]) / (100 if percent else 1)
+        if name == "top" and parts[2] == "=":
+            if (
+                1e-6 <= number <= 1
+                if percent
+                else 1 <= number <= _TOP_ROWS.highest and number.is_integer()
+            ):
+                return top(number, is_share=percent)
+            raise refused("Write a whole number of rows, as in top=500, or a share: top=10%.")
+        for metric in TARGETS.values():
+            if metric.is_called(name):
+                if 1e-6 <= number <= 1:
+                    return target(metric, number)
+                raise refused("A target lies above 0 and up to 1: write 0.9 or 90%.")
+    raise refused(
+        f"Choose from: {', '.join(RULES)}, top=500, top=10%, or a target for "
+        f'{wording.listed(list(TARGETS))} such as "recall>=0.9" (in a shell, with the quotes).'
+    )

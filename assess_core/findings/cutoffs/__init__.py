@@ -1,0 +1,1 @@
+"""The cut-offs in force, and the scores at other cut-offs."""

@@ -1,0 +1,411 @@
+"""The cut-off that a question puts in force for each model. Every score is made at it.
+
+No row is judged at a cut-off that it helped to choose. With a test file the training rows choose
+it, and otherwise it is cross-fitted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from assess_core.cache import cached_property
+from assess_core.data.phrases import quote
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.findings import wording
+from assess_core.findings.cutoff_rules import CutoffRule, RuleContext
+from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.kinds import estimate_of
+from assess_core.findings.metrics.sample import Cut, ValidationSample, predicted_at, validation_of
+from assess_core.findings.question import Question
+from assess_core.stats import roc
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Bools, Floats, Ints
+
+
+class MarkerScale:
+    """Scores as they stand."""
+
+    def steps(self, scores: ArrayLike) -> Floats:
+        return np.asarray(scores, float)
+
+    def threshold(self, steps: ArrayLike) -> Floats:
+        return np.asarray(steps, float)
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder(MarkerScale):
+    levels: Floats  # the different scores, from the lowest up
+
+    def steps(self, scores: ArrayLike) -> Floats:
+        """How many levels lie below each score."""
+        return np.asarray(np.searchsorted(self.levels, scores), float)
+
+    @cached_property
+    def _between(self) -> Floats:
+        """Half-way between neighbouring levels, and a little beyond each end."""
+        levels, gaps = self.levels, np.diff(self.levels) if len(self.levels) > 1 else np.ones(1)
+        below, above = (min(gaps[end], abs(levels[end]) or np.inf) for end in (0, -1))
+        edges = np.nan_to_num(np.r_[levels[0] - below, levels, levels[-1] + above])
+        middles = edges[:-1] / 2 + edges[1:] / 2
+        return np.where(middles > edges[:-1], middles, edges[1:])
+
+    def threshold(self, steps: ArrayLike) -> Floats:
+        """The score that calls the levels from this step up. It is no row's own."""
+        return self._between[np.clip(np.ceil(steps), 0, len(self.levels)).astype(np.intp)]
+
+
+def ladder_of(learner: LearnerResult, position: int) -> Ladder:
+    """Of the scores for one class, those of the training rows among them."""
+    held = (each for each in (learner.scores, learner.training_scores) if each is not None)
+    return Ladder(np.unique(np.concatenate([s if s.ndim == 1 else s[:, position] for s in held])))
+
+
+_PARTS = 10
+_DRAWS = _BLOCKS = 200
+_MOST_CANDIDATES = 2000
+_KNOTS = (0, 0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97, 1)
+
+
+@dataclass(frozen=True)
+class Cutoff(Cut):
+    """`threshold` is on the scale of the class's score, and `value` in the column's own units."""
+
+    scored: ValidationSample = field(compare=False, kw_only=True)  # all of the model's rows
+    training: ValidationSample | None = field(default=None, compare=False, kw_only=True)
+    rule: CutoffRule | None = field(default=None, kw_only=True)
+    context: RuleContext | None = field(default=None, kw_only=True)
+    asked: bool = field(default=True, kw_only=True)  # False for the 0.5 of a bare probability
+    typed: float | None = field(default=None, kw_only=True)
+
+    @property
+    def label(self) -> str:
+        return self.scored.evaluation.classes[self.positive]
+
+    @property
+    def lower(self) -> bool:
+        """Whether rows are called at or below the value."""
+        return self.label in self.scored.learner.lower_for
+
+    @property
+    def _stated(self) -> float | None:
+        """A marker's value as it was typed, or as it was noted before ranks took its place."""
+        learner = self.scored.learner
+        if self.typed is not None and learner.is_marker:
+            return self.typed
+        noted = {(each.label, each.score): each.value for each in learner.landmarks}
+        return noted.get((self.label, self.threshold))
+
+    @property
+    def is_rank(self) -> bool:
+        """Whether `value` is a rank, since the marker's own units were left out with the data."""
+        return self.scored.learner.ranked and self._stated is None
+
+    @property
+    def value(self) -> float:
+        if self._stated is not None:
+            return self._stated
+        return float(own_units(self.scored.learner, self.label, self.threshold))
+
+    @property
+    def scale(self) -> MarkerScale:
+        return scale_of(self.scored, self.positive)
+
+    @property
+    def chosen_on(self) -> ValidationSample:
+        return self.training or self.scored
+
+    @property
+    def rounded(self) -> float:
+        """The value, with digits enough to call the same rows. A marker's avoids the rows' own."""
+        if self._stated is not None:
+            return float(f"{self._stated:.15g}")
+        points, learner = self.scored.ranking(self.positive).sweep, self.scored.learner
+        place, exact = points.at(self.threshold), Decimal(repr(self.value))
+        for digits, rounding in product(
+            range(4, 18), (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING)
+        ):
+            short = float(Context(digits, rounding).plus(exact))
+            score = own_units(learner, self.label, short)
+            of_a_row = learner.is_marker and score == points.thresholds[place] != self.threshold
+            if points.at(score) == place and not of_a_row:
+                return short
+        return self.value
+
+    @property
+    def shown(self) -> str:
+        number = wording.in_full(self.rounded)
+        return f"rank {number}" if self.is_rank else number
+
+    @property
+    def side(self) -> str:
+        return "at or below" if self.lower else "at or above"
+
+    @property
+    def where(self) -> str:
+        return f"{self.side} {self.shown}"
+
+    @property
+    def text(self) -> str:
+        rows = " on the training rows" if self.training else ""
+        aim = f", which was chosen{rows} for {self.rule.aim}" if self.rule else ""
+        return f"{self.scored.learner.name} calls a row “{self.label}” {self.where}{aim}."
+
+    @property
+    def shortfall(self) -> str:
+        if not (self.rule and self.context):
+            return ""
+        return self.rule.shortfall(self.chosen_on.ranking(self.positive).sweep, self.context)
+
+    def count(self, rows: int) -> int | None:
+        """How many of so many new rows are called, if the rule fixes that."""
+        return self.rule.count(rows) if self.rule else None
+
+    def within(self, keep: Bools) -> "Cutoff":
+        """For some of the data's rows, which keep the cut-offs that they had among all."""
+        by_row = None if self.by_row is None else self.by_row[keep[self.scored.rows]]
+        return replace(self, by_row=by_row, budget=False)
+
+
+def own_units(learner: LearnerResult, label: str, score: float) -> float:
+    """From a score for a class to the value in the model's own column, and back again."""
+    return int(learner.probabilities) - score + 0.0 if label in learner.lower_for else score
+
+
+def scale_of(sample: ValidationSample, positive: int) -> MarkerScale:
+    """The one on which a rule chooses. For a marker, only the order of the values counts."""
+    if not sample.learner.is_marker:
+        return MarkerScale()
+    return sample.cache.get("ladder", positive, lambda: ladder_of(sample.learner, positive))
+
+
+def dealt_parts(sample: ValidationSample, positive: int) -> Ints:
+    """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
+    evaluation = sample.evaluation
+    if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
+        # Without a row key, uploaded repeats list rows anew; the search stays inside each repeat.
+        return sample.split_of
+    if evaluation.clusters is not None:
+        return pd.factorize(evaluation.clusters[sample.rows])[0] % _PARTS
+    _, first, again = np.unique(sample.rows, return_index=True, return_inverse=True)
+    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
+    order = np.lexsort((sample.scores_for(positive)[first], sample.truth[first] == positive))
+    order = order[np.random.default_rng(0).permutation(len(order))]
+    order = order[np.argsort(sample.truth[first][order] == positive, kind="stable")]
+    return (np.argsort(order) % _PARTS)[again]
+
+
+def _cross_fitted(
+    sample: ValidationSample, positive: int, rule: CutoffRule, context: RuleContext
+) -> Floats:
+    scale = scale_of(sample, positive)
+    is_positive, scores = sample.truth == positive, scale.steps(sample.scores_for(positive))
+    parts, by_row = dealt_parts(sample, positive), np.empty(len(scores))
+    repeat = sample.evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
+    for part in np.unique(parts):
+        judged = parts == part
+        choosing = ~judged & (repeat == repeat[judged][0])
+        if not choosing.any():
+            raise AssessError(
+                "Choosing a threshold needs rows from two or more groups.", setting="best_threshold"
+            )
+        by_row[judged] = rule.threshold(roc.sweep(is_positive[choosing], scores[choosing]), context)
+    return scale.threshold(by_row)
+
+
+def _training_sample(sample: ValidationSample) -> ValidationSample | None:
+    """The training rows with their held-out scores, which a run with a test file has."""
+    evaluation, learner = sample.evaluation, sample.learner
+    if learner.training_scores is None:
+        return None
+
+    def make() -> ValidationSample:
+        rows, clusters = evaluation.splits[learner.only_split or 0][0], evaluation.clusters
+        inner = LearnerResult(learner.name, None, learner.training_scores, learner.probabilities)
+        alone = replace(
+            evaluation,
+            design="single",
+            truth=evaluation.truth[rows],
+            row_numbers=evaluation.row_numbers[rows],
+            rows=np.arange(len(rows)),
+            split_of=np.zeros_like(rows),
+            repeat_of=evaluation.repeat_of[:1],
+            training_sizes=evaluation.training_sizes[:1],
+            learners=(inner,),
+            clusters=None if clusters is None else clusters[rows],
+            sample_of=None,
+            data=None,
+        )
+        return validation_of(alone).sample(inner)
+
+    return sample.cache.get("training rows", None, make)
+
+
+def _chosen(
+    sample: ValidationSample, question: Question, positive: int, rule: CutoffRule
+) -> Cutoff:
+    # A top is a budget for the rows in hand, and their classes play no part in it.
+    training = _training_sample(sample) if rule.sees_truth else None
+    choosing, evaluation = training or sample, sample.evaluation
+    positives = choosing.class_sizes[positive]
+    if min(positives, choosing.size - positives) < 2 - 1e-9:
+        raise AssessError(
+            f"Choosing a threshold needs two or more {'training' if training else 'validation'} "
+            f"rows of “{evaluation.classes[positive]}” and of the rest.",
+            setting="best_threshold",
+        )
+    context = RuleContext(
+        choosing.size,
+        question.beta,
+        *question.error_costs(evaluation, positive, choosing.class_sizes),
+        question.prevalence_of(evaluation, positive),
+    )
+
+    def search() -> Cutoff:
+        scale, points = scale_of(sample, positive), choosing.ranking(positive).sweep
+        step = rule.threshold(replace(points, thresholds=scale.steps(points.thresholds)), context)
+        crossed = rule.sees_truth and not training
+        return Cutoff(
+            positive,
+            float(scale.threshold(step)),
+            _cross_fitted(sample, positive, rule, context) if crossed else None,
+            budget=rule.count(sample.size) is not None,
+            scored=sample,
+            training=training,
+            rule=rule,
+            context=context,
+        )
+
+    return sample.cache.get(("cut-off", rule.title), (positive, rule, context), search)
+
+
+def _typed_score(learner: LearnerResult, label: str, typed: float) -> float:
+    if not learner.ranked:
+        return own_units(learner, label, typed)
+    for each in learner.landmarks:
+        if (each.label, each.value) == (label, typed):
+            return each.score
+    raise AssessError(
+        f"The values of {quote(learner.name)} were left out with the data, and only their ranks "
+        f"are here, so a threshold of {wording.in_full(typed)} cannot be applied. Choose the "
+        "cut-off by a rule, or use a study that was saved with its data.",
+        setting="threshold",
+    )
+
+
+def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult) -> Cutoff | None:
+    """None leaves the model's own predictions as they are.
+
+    A threshold comes first, then a rule, and then the threshold probability.
+    """
+    if learner.scores is None:
+        return None
+    positive, sample = question.cutoff_class(evaluation), validation_of(evaluation).sample(learner)
+    if (typed := question.asked_threshold(learner.name)) is not None:
+        threshold = _typed_score(learner, evaluation.classes[positive], typed)
+        return Cutoff(positive, threshold, scored=sample, typed=typed)
+    if question.rule:
+        return _chosen(sample, question, positive, question.rule)
+    if learner.probabilities and question.threshold_probability:
+        return Cutoff(positive, question.threshold_probability, scored=sample)
+    if learner.probabilities and learner.predicted is None:
+        return Cutoff(positive, 0.5, scored=sample, asked=False)
+    return None
+
+
+def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
+    """The steps on its scale that each rule would choose on other samples like this one.
+
+    It is the Poisson bootstrap, on blocks of rows. Models on the same rows share the draws.
+    """
+    sample, positive, rng = cutoffs[0].chosen_on, cutoffs[0].positive, np.random.default_rng(0)
+    clusters = sample.evaluation.clusters
+    units = sample.rows if clusters is None else clusters[sample.rows]
+    units = np.unique(units, return_inverse=True)[1]
+    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
+    steps = (each.scale.steps(each.chosen_on.scores_for(positive)) for each in cutoffs)
+    totals = np.bincount(units, sum(steps))
+    order = np.lexsort((totals, np.bincount(units, sample.truth == positive)))
+    blocks = (rng.permutation(len(order))[np.argsort(order)] % _BLOCKS)[units]
+    listed = max(len(order) / sample.size, 1)  # uploaded repeats may list each row many times
+    weights = rng.poisson(1 / listed, (_DRAWS, _BLOCKS)) + 1e-15  # so that no class is ever empty
+
+    def of(cutoff: Cutoff) -> Floats:
+        assert cutoff.rule and cutoff.context
+        scores = cutoff.chosen_on.ranking(positive).sweep.thresholds[1:]
+        kept = np.linspace(0, len(scores) - 1, min(len(scores), _MOST_CANDIDATES)).round()
+        candidates = np.append(np.inf, scores[kept.astype(int)])
+        places = np.searchsorted(-candidates, -cutoff.chosen_on.scores_for(positive))
+        cells = (blocks * 2 + (sample.truth != positive)) * len(candidates) + places
+        table = np.bincount(cells, minlength=_BLOCKS * 2 * len(candidates)).reshape(_BLOCKS, -1)
+        drawn = (weights @ table).reshape(_DRAWS, 2, -1).cumsum(-1)
+        steps = cutoff.scale.steps(candidates)
+        sweeps = (roc.Sweep(steps, *counts) for counts in drawn)
+        return np.array([cutoff.rule.threshold(each, cutoff.context) for each in sweeps])
+
+    return list(map(of, cutoffs))
+
+
+def _values_at(estimate: Estimate, cutoff: Cutoff, steps: Floats) -> Floats:
+    """The estimate's metric at each step, interpolated between a few of them."""
+    validation, learner = validation_of(estimate.sample.evaluation), estimate.sample.learner
+
+    def at(threshold: float) -> float:
+        sample = ValidationSample(
+            validation, learner, predicted_at(learner, cutoff.positive, threshold)
+        )
+        return estimate_of(METRICS[estimate.metric.key], sample, estimate.scoring).value
+
+    knots = np.unique(np.quantile(steps, _KNOTS, method="nearest"))
+    values = np.array([at(knot) for knot in cutoff.scale.threshold(knots)])
+    known = ~np.isnan(values)
+    return np.interp(steps, knots[known], values[known]) if known.any() else 0 * steps
+
+
+def choice_error(pair: Sequence[tuple[Estimate, Cutoff | None]]) -> float:
+    """How far choosing the cut-offs on other rows typically moves the gap of two estimates."""
+    chosen = [
+        (estimate, cutoff)
+        for estimate, cutoff in pair
+        if cutoff and cutoff.rule and cutoff.rule.sees_truth and estimate.metric.needs == "labels"
+    ]
+    if not chosen:
+        return 0.0
+
+    def make() -> float:
+        cutoffs = [cutoff for _, cutoff in chosen]
+        apart = cutoffs[0].scored.design.separate or len({not c.training for c in cutoffs}) > 1
+        draws = [redrawn([each])[0] for each in cutoffs] if apart else redrawn(cutoffs)
+        first, *rest = (_values_at(*each, at) for each, at in zip(chosen, draws, strict=True))
+        return float(
+            np.sqrt(first.var() + np.var(rest or 0)) if apart else np.std(first - sum(rest))
+        )
+
+    (a, _), (b, _) = pair
+    return a.sample.cache.get(("choice error", b.sample.learner.name), (a, b), make)
+
+
+def statement(cutoffs: Sequence[Cutoff]) -> str:
+    """The cut-offs that were asked for, as every result states them."""
+    asked = [each for each in cutoffs if each.asked]
+    if not asked:
+        return ""
+    where = wording.listed([f"{each.where} for {each.scored.learner.name}" for each in asked])
+    text = f"A row is called “{asked[0].label}” {where}."
+    if ruled := [each for each in asked if each.rule]:
+        rule, names = ruled[0].rule, [each.scored.learner.name for each in ruled]
+        assert rule is not None
+        which = "The cut-off" if len(ruled) == 1 else "Each cut-off"
+        which = which if len(ruled) == len(asked) else f"The cut-off of {wording.listed(names)}"
+        fair = ", and every row is scored at one chosen without it" * rule.sees_truth
+        if all(each.training for each in ruled):
+            fair = (
+                " on held-out predictions of the training rows, and only applied to the test rows"
+            )
+        text += f" {which} is chosen for {rule.aim}{fair}."
+    return text

@@ -1,0 +1,1 @@
+"""Closer looks at finished findings: curves, single rows, training, and other tests."""

@@ -1,0 +1,167 @@
+"""ROC, precision-recall and calibration curves, for the positive class against the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from assess_core.findings.cutoffs.in_force import own_units
+from assess_core.findings.findings import Findings
+from assess_core.findings.metrics.sample import ValidationSample, validation_of
+from assess_core.stats import calibration, roc
+from assess_core.stats.intervals import wilson_interval
+from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Floats
+
+_GRID = np.linspace(0, 1, 201)
+BAND = (10, 90)  # the percentiles of the folds that the band round a curve runs between
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Floats
+    y: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+def for_one_class(findings: Findings) -> Findings:
+    """A curve is about one class, so an average over classes gives way to the default class."""
+    if findings.positive is not None and findings.question.average is None:
+        return findings
+    evaluation = findings.evaluation
+    positive = evaluation.classes[findings.positive_index]
+    return findings.asking(positive=positive, average=None, test=None)
+
+
+def scored(findings: Findings, name: str) -> tuple[ValidationSample, int]:
+    evaluation = findings.evaluation
+    return validation_of(evaluation).sample(evaluation.learner(name)), findings.positive_index
+
+
+def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]:
+    """The learners that have scores, on rows of the positive class and of the rest."""
+    return [
+        learner.name
+        for learner in findings.evaluation.working
+        if learner.scores is not None
+        and (learner.probabilities or not probabilities)
+        and for_one_class(findings).score(learner, "auc").value is not None
+    ]
+
+
+def sweep_of(findings: Findings, name: str) -> roc.Sweep:
+    """Of all validation rows, pooled."""
+    sample, positive = scored(findings, name)
+    return sample.ranking(positive).sweep
+
+
+def pooled_roc_line(findings: Findings, name: str) -> Line:
+    sample, positive = scored(findings, name)
+
+    def make() -> Line:
+        points = sweep_of(findings, name)
+        return Line(points.false_positive_rate, points.true_positive_rate)
+
+    return sample.cache.get("pooled roc line", positive, make)
+
+
+def roc_line(findings: Findings, name: str) -> Line:
+    """The mean of the folds' curves where the AUC is their mean; otherwise the pooled curve."""
+    sample, positive = scored(findings, name)
+
+    def make() -> Line:
+        if not for_one_class(findings).estimate(name, METRICS["auc"]).fold_mean:
+            return pooled_roc_line(findings, name)
+        cuts = sample.evaluation.bounds[1:-1]
+        folds = zip(
+            np.split(sample.truth == positive, cuts),
+            np.split(sample.scores_for(positive), cuts),
+            strict=True,
+        )
+        sweeps = [roc.sweep(*fold) for fold in folds]
+        rates = np.array(
+            [np.interp(_GRID, s.false_positive_rate, s.true_positive_rate) for s in sweeps]
+        )
+        low, high = np.percentile(rates, BAND, axis=0)
+        return Line(*(np.append(0, each) for each in (_GRID, rates.mean(0), low, high)))
+
+    return sample.cache.get("roc line", positive, make)
+
+
+def precision_recall_line(findings: Findings, name: str) -> Line:
+    sample, positive = scored(findings, name)
+
+    def make() -> Line:
+        points = sweep_of(findings, name)
+        return Line(points.true_positive_rate, np.append(points.precision[1], points.precision[1:]))
+
+    return sample.cache.get("precision-recall line", positive, make)
+
+
+def positive_share(findings: Findings, name: str) -> float:
+    """Among the rows that this learner was validated on. It is the precision of guessing."""
+    sample, positive = scored(findings, name)
+    return float(sample.class_sizes[positive] / sample.size)
+
+
+def one_of_each_sample(findings: Findings, names: Sequence[str]) -> dict[str, str]:
+    """Each learner whose sample has a prevalence of its own, with words that tell them apart."""
+    if findings.evaluation.design_info.separate:
+        return {name: f" ({name})" for name in names}
+    return dict.fromkeys(names[:1], "")
+
+
+def calibration_line(findings: Findings, name: str) -> Line:
+    """Promised against observed, with Wilson's interval for each band of probability."""
+    sample, positive = scored(findings, name)
+    bands = sample.cache.get(
+        "reliability",
+        positive,
+        lambda: calibration.reliability(sample.truth == positive, sample.scores_for(positive)),
+    )
+    rows = bands.rows * sample.size / len(sample.truth)
+    found = [
+        wilson_interval(share * size, size, findings.question.confidence)
+        for share, size in zip(bands.observed, rows, strict=True)
+    ]
+    low, high = np.array([(each.low, each.high) for each in found]).T
+    return Line(bands.promised, bands.observed, low, high)
+
+
+def operating_point(findings: Findings, name: str) -> tuple[float, float] | None:
+    """The false and true positive rates of the learner's predictions, as they now stand."""
+    if findings.contingency(name) is None:
+        return None
+    one = for_one_class(findings)
+    specificity, recall = (
+        one.estimate(name, METRICS[key]).value for key in ("specificity", "recall")
+    )
+    return 1 - specificity, recall
+
+
+@dataclass(frozen=True)
+class CurveScale:
+    """A slider for a threshold, in the units of the model's own column."""
+
+    low: float
+    high: float
+    usual: float  # where the learner's own rule roughly sits
+    lower: bool  # rows are called at or below it
+
+    @property
+    def step(self) -> float:
+        """A round one that gives a hundred to a thousand stops."""
+        return 10.0 ** float(np.floor(np.log10(self.high - self.low)) - 2)
+
+
+def threshold_scale(findings: Findings, name: str) -> CurveScale:
+    learner = findings.evaluation.learner(name)
+    label = findings.evaluation.classes[findings.positive_index]
+    lower = label in learner.lower_for
+    if learner.probabilities:
+        return CurveScale(0.0, 1.0, 0.5, lower)
+    ends = sweep_of(findings, name).thresholds[[-1, 1]].tolist()
+    low, high = sorted(own_units(learner, label, end) for end in ends)
+    room = (high - low) / 100 or 1.0
+    return CurveScale(low - room, high + room, 0.0 if low < 0 < high else (low + high) / 2, lower)

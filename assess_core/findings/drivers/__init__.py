@@ -1,0 +1,1 @@
+"""What drives a model: permutation importance, and the value that a column adds."""

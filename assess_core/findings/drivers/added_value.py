@@ -1,0 +1,81 @@
+"""Does this column help? The same learner with it, without it, and with it alone."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from assess_core.data.phrases import agree, listing
+from assess_core.errors import AssessError
+from assess_core.experiment.learners.columns import ColumnChoice
+from assess_core.experiment.learners.learner import parse_learner
+from assess_core.findings import wording
+from assess_core.findings.findings import Findings
+from assess_core.findings.verdicts.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class AddedValue:
+    """The names of learners that differ in these columns and in nothing else."""
+
+    columns: tuple[str, ...]
+    with_them: str
+    without: str
+    alone: str | None
+    verdict: Verdict  # of the first two
+
+
+def added_values(found: Findings) -> list[AddedValue]:
+    """One for each learner that lacks some columns and has a twin that has them all."""
+    named: dict[tuple[str | None, ColumnChoice | None], str] = {}
+    for each in found.evaluation.working:
+        with suppress(AssessError):  # a study may come from a later version, with other learners
+            if each.spec and each.name in found.ranking:
+                learner = parse_learner(each.spec)
+                named.setdefault((learner.on(None).spec, learner.columns), each.name)
+    answers = []
+    for (spec, choice), without in named.items():
+        if choice and not choice.only and (whole := named.get((spec, None))):
+            verdict = next(v for v in found.verdicts if {v.a, v.b} == {whole, without})
+            alone = named.get((spec, ColumnChoice(True, choice.names, choice.quoted)))
+            answers.append(AddedValue(choice.names, whole, without, alone, verdict))
+    return [] if found.evaluation.design_info.separate else answers
+
+
+def answer_text(found: Findings, added: AddedValue) -> str:
+    metric, verdict, size = found.metric, added.verdict, len(added.columns)
+    names, it = listing(added.columns), agree(size, "it", "them")
+    helps, does = agree(size, "helps", "help"), agree(size, "does", "do")
+    equivalent = verdict.outcome == "equivalent"
+    if verdict.winner is not None:
+        gains = verdict.winner == added.with_them
+        opening = f"Yes, {names} {helps}" if gains else f"No, {names} {does} harm"
+    elif equivalent:
+        opening = f"No, {names} {does} not help by as much as your margin"
+    else:
+        opening = f"It is undecided whether {names} {helps}"
+    scores = [
+        wording.score(metric, found.score(name).value) for name in (added.with_them, added.without)
+    ]
+    sign = 1 if verdict.a == added.with_them else -1
+    assert verdict.shown is not None
+    gap, *ends = (sign * each for each in verdict.shown)
+    low, high = ends[::sign]
+    level = wording.level(found.question.confidence)
+    within = f"{level} interval {wording.gap_range(metric, low, high)}"
+    if (pairs := found.question.adjusted_for(len(found.verdicts))) > 1 and not equivalent:
+        within += f", allowing for {pairs:,} pairs"
+    return (
+        f"{opening}: the {found.subject()} of {added.with_them} is {scores[0]} with {it} and "
+        f"{scores[1]} without, a change of {wording.gap(metric, gap, signed=True)} ({within})."
+    )
+
+
+def alone_text(found: Findings, added: AddedValue) -> str:
+    if added.alone is None:
+        return ""
+    metric, score = found.metric, found.score(added.alone)
+    within = wording.score_range(metric, score.low, score.high)
+    return (
+        f"Alone, {agree(len(added.columns), 'it gives', 'they give')} "
+        f"{wording.score(metric, score.value)} "
+        f"({wording.level(found.question.confidence)} interval {within})."
+    )

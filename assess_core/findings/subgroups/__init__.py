@@ -1,0 +1,1 @@
+"""The same question of each subgroup of the rows."""

@@ -1,0 +1,1 @@
+"""From tests to verdicts, advice and a recommendation."""

@@ -1,0 +1,1 @@
+"""The model that is trained on all the rows, and its predictions for new ones."""

@@ -1,0 +1,156 @@
+"""Rows to be scored: kept as they were written, and read as the training table was."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from assess_core.data.cells import as_text, is_text, keep_rows, squeeze, unambiguous
+from assess_core.data.checks.novelty import check_likeness, novelty_notices
+from assess_core.data.matching import find_names, is_unnamed, read_like, unsettled
+from assess_core.data.options import ReadOptions
+from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.reading.blocks import filled_down
+from assess_core.data.reading.columns import with_types
+from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
+from assess_core.data.reading.stages import RawTable
+from assess_core.data.roles import Dataset
+from assess_core.data.table import Table
+from assess_core.errors import AssessError, Choice, Notice
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    name: str
+    origin: Mapping[str, Any]  # as in `Source`
+    cells: pd.DataFrame  # every row and column as text, under its name in the file
+    scored: NDArray[np.bool_]  # which of those rows are data, unlike a row of totals
+    inputs: pd.DataFrame  # of the scored rows, typed like `Dataset.features`
+    notices: tuple[Notice, ...]
+    lookalikes: Mapping[int, Sequence[str]]  # as in `RawTable`, for each column that has types
+    frame: pd.DataFrame | None = None  # if they came as a DataFrame
+
+
+def options_like(training: Table, options: ReadOptions, needed: list[str]) -> ReadOptions:
+    """A few rows cannot show whether they start with names or units, so training decides."""
+    second_row = any(each.kind in ("units_row", "two_header_rows") for each in training.notices)
+    # In a single column of numbers, a word in the first row is as likely to be a slip.
+    second_row |= sum(training.kinds[name] == "number" for name in needed) > 1
+    header = "no" if is_unnamed(training) else "yes"
+    return replace(
+        options,
+        header=options.header or header,
+        units_row=options.units_row or (None if second_row else "keep"),
+        missing=options.missing or training.options.missing,
+    )
+
+
+def _rows(raw: RawTable, options: ReadOptions) -> list[pa.Array]:
+    """Every row comes back, also an empty one."""
+    if not raw.columns or not len(raw.columns[0]):
+        raise AssessError("There are no rows to score. Check that this is the right file or sheet.")
+    columns = drop_footer(raw.columns, "drop")[0] if options.totals_row == "drop" else raw.columns
+    size = len(columns[0])
+    if len(places := [place for place in raw.empty_rows if place < size]):
+        rows = np.insert(np.arange(size), places, -1)
+        columns = [cells.take(pa.array(rows, mask=rows < 0)) for cells in columns]
+    return columns
+
+
+def _totals(
+    columns: list[pa.Array], places: Mapping[str, int], data: Dataset, options: ReadOptions
+) -> NDArray[np.bool_]:
+    """Which rows sum up or annotate the others."""
+    if options.totals_row == "keep":
+        return np.zeros(len(columns[0]), dtype=bool)
+    totals = subtotal_rows(columns)
+    if options.totals_row is None:
+        totals[len(drop_footer(columns, None)[0][0]) :] = True
+    for name, place in places.items():
+        if data.kinds[name] == "category" and totals.any():  # "average" may be a grade
+            grades = filter(is_summary, data.features[name].dropna().unique())
+            totals &= ~as_text(columns[place]).isin(list(grades)).to_numpy()
+    return totals if not totals.all() else ~totals
+
+
+def _totals_notices(left_out: pd.DataFrame) -> list[Notice]:
+    size = len(left_out)
+    shown = tuple(", ".join(row.dropna().iloc[:4]) for _, row in left_out.head(3).iterrows())
+    text = (
+        f"{count(size, 'row')} of totals or notes ({listing(shown)}) "
+        f"{agree(size, 'was', 'were')} not scored."
+    )
+    undo = Choice("Score every row", {"totals_row": "keep"})
+    return [Notice(text, "totals_row", values=shown, choices=(undo,))] if size else []
+
+
+def _names(raw: RawTable, training: Table, target: str) -> list[str]:
+    """Two files without names are matched by position, with or without the class column."""
+    if is_unnamed(training) and not any(raw.names):
+        known = [n for n in training.kinds if n != target or len(raw.names) >= len(training.kinds)]
+        if len(known) == len(raw.names):
+            return known
+        raise AssessError(
+            f"It has {len(raw.names):,} columns without names, and the training file has "
+            f"{len(training.kinds):,}. Give both the same columns, or a row of column names."
+        )
+    return [squeeze(name) or f"column {place}" for place, name in enumerate(raw.names, start=1)]
+
+
+def _places(names: list[str], needed: list[str], training: Table) -> dict[str, int]:
+    """Where each needed column stands."""
+    found, times = find_names(names, needed, training, subject="It"), Counter(names)
+    if twice := [theirs for theirs in found.values() if times[theirs] > 1]:
+        raise AssessError(
+            f"More than one column is called {listing(twice)}, so it isn't clear which the model "
+            "should read. Rename the others."
+        )
+    places = {name: place for place, name in enumerate(names)}
+    return {name: places[theirs] for name, theirs in found.items()}
+
+
+def make_new_rows(
+    raw: RawTable,
+    options: ReadOptions,
+    training: Table,
+    data: Dataset,
+    needed: list[str],
+    *,
+    name: str,
+    origin: Mapping[str, Any],
+) -> NewRows:
+    """`needed` are the inputs that the model reads, and `data` is what became of `training`."""
+    columns, names = _rows(raw, options), _names(raw, training, data.target)
+    places = _places(names, needed, training)
+    cells = pd.DataFrame(dict(enumerate(map(as_text, columns))))
+    cells.columns = pd.Index(raw.names if any(raw.names) else names)
+    totals = _totals(columns, places, data, options)
+    given = dict(
+        zip(places, keep_rows([columns[p] for p in places.values()], ~totals), strict=True)
+    )
+    given |= filled_down(given, options.fill_down)
+    for column, place in places.items():
+        if place in raw.exact and data.kinds[column] == "number" and is_text(given[column]):
+            given[column] = unambiguous(given[column])
+    retyped = {
+        n: data.kinds[n]
+        for n in needed
+        if n in data.roles.types or data.kinds[n] != training.kinds[n]
+    }
+    labels = {column: raw.value_labels.get(place, {}) for column, place in places.items()}
+    read = read_like(with_types(training, retyped), given, labels, options)
+    check_likeness(read.frame[unsettled(read, options)], data.features, data.kinds)
+    notices = [*raw.notices, *_totals_notices(cells[totals]), *read.notices]
+    notices += novelty_notices(read.frame, data.features, data.kinds)
+    if data.target in names:
+        text = f"The class column {quote(data.target)} was copied. The model did not see it."
+        notices.append(Notice(text, "has_class", (data.target,)))
+    typed = {place: () for place, each in enumerate(columns) if not is_text(each)}
+    return NewRows(
+        name, origin, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
+    )

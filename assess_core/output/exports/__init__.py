@@ -1,1 +1,0 @@
-"""The tables and the script that a study is exported as."""

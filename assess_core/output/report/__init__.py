@@ -1,1 +1,0 @@
-"""The sections of a result, and the HTML report that draws them."""

@@ -1,0 +1,1 @@
+"""Results as files: the report, the tables, the script and the scored rows."""

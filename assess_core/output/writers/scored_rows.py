@@ -1,0 +1,84 @@
+"""New rows with their predictions, as a CSV or Excel file."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime, time
+from pathlib import Path
+
+import pandas as pd
+
+from assess_core.errors import AssessError
+from assess_core.model.final import FinalPlan
+from assess_core.model.prediction import Prediction
+from assess_core.output.writers.table_files import FORMATS, Export, TableFormat, overlong_cell
+
+ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
+# Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
+_PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?"
+_MOST_DIGITS = 15
+# How the readers write a stored value, for those that Excel can hold.
+_DAY, _TIME = r"(19|[2-9]\d)\d\d-\d\d-\d\d", r"\d\d:\d\d:\d\d(\.\d+)?"
+_STORED: dict[str, Callable[[str], object]] = {
+    r"-?\d{1,15}|-?\d+(\.\d+|(\.\d+)?e[-+]\d+)": float,
+    "True|False": "True".__eq__,
+    _DAY: date.fromisoformat,
+    _TIME: time.fromisoformat,
+    f"{_DAY} {_TIME}": datetime.fromisoformat,
+}
+
+
+def row_format(path: str | Path) -> TableFormat:
+    if found := ROW_FORMATS.get(Path(path).suffix.lower()):
+        return found
+    raise AssessError(
+        f"The name “{path}” does not say which format you want. End it in .csv or .xlsx.",
+        setting="out",
+    )
+
+
+def check_rows(final: FinalPlan, chosen: TableFormat) -> None:
+    """Refuse a format that cannot hold the new rows, which is known before any training."""
+    cells = final.new.cells
+    width = cells.shape[1] + 1 + len(final.dataset.classes)
+    chosen.check([Export("scored", "Predictions", cells.copy, None, len(cells), width)])
+    if chosen is FORMATS[".xlsx"] and (problem := overlong_cell(cells)):
+        raise AssessError(problem, setting="out")
+
+
+def _stored(text: str) -> object:
+    for pattern, read in _STORED.items():
+        if re.fullmatch(pattern, text):
+            with suppress(ValueError):
+                return read(text)
+    return text
+
+
+def _with_types(prediction: Prediction) -> pd.DataFrame:
+    """A workbook's cells have types: those of the new file, if it has any.
+
+    If not, a column stays text where a number would change any cell.
+    """
+    frame, plan = prediction.written.copy(), prediction.scored.plan
+    for place, (name, cells) in enumerate(plan.new.cells.items()):
+        if place in plan.new.lookalikes:
+            values = {t: _stored(t) for t in {*cells.dropna()} - {*plan.new.lookalikes[place]}}
+            frame.isetitem(place, pd.array([values.get(t, t) for t in cells], dtype=object))
+            continue
+        filled, measured = cells.dropna(), plan.dataset.kinds.get(str(name)) == "number"
+        long = filled.str.replace(r"\D", "", regex=True).str.lstrip("0").str.len() > _MOST_DIGITS
+        code = long | filled.str.contains(r"\.\d*0$")  # such as version 1.10
+        if filled.str.fullmatch(_PLAIN_NUMBER).all() and (measured or not code.any()):
+            frame.isetitem(place, cells.astype(float))
+    return frame
+
+
+def rows_export(prediction: Prediction, chosen: TableFormat) -> Export:
+    def frame() -> pd.DataFrame:
+        return _with_types(prediction) if chosen is FORMATS[".xlsx"] else prediction.written
+
+    return Export("scored", "Predictions", frame, None, *prediction.written.shape)
+
+
+def rows_bytes(prediction: Prediction, chosen: TableFormat) -> bytes:
+    return chosen.content([rows_export(prediction, chosen)])

@@ -1,0 +1,216 @@
+"""Tables as CSV, Excel and LaTeX. Text stays text, and numbers stay numbers."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from math import inf, isfinite
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from assess_core.data.phrases import quote
+from assess_core.errors import AssessError
+from assess_core.output.sections.section import Export
+from assess_core.output.writers import latex_text
+
+# What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and signs alone
+# have nothing to work on, so both are left alone.
+_FORMULA = re.compile(
+    r"(?!(-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?|[-+/]+)\Z)(\s*[=+\-@＝＋－＠]|[\t\r])"
+)
+_CALENDAR = {date: "yyyy-mm-dd", time: "hh:mm:ss", datetime: "yyyy-mm-dd hh:mm:ss"}
+_LONGEST_CELL = 32_767
+_MOST_ROWS_ON_A_PAGE, _MOST_COLUMNS_SHRUNK, _COLUMNS_ABREAST = 40, 16, 3
+
+
+def overlong_cell(frame: pd.DataFrame) -> str:
+    """Why Excel cannot hold the table's text, or "" if it can."""
+    for name, column in frame.items():
+        cells = () if pd.api.types.is_numeric_dtype(column) else column.unique()
+        longest = max(len(cell) for cell in ("", name, *cells) if isinstance(cell, str))
+        if longest > _LONGEST_CELL:
+            return (
+                f"A cell of the column {quote(name)} has {longest:,} characters, and Excel holds "
+                f"{_LONGEST_CELL:,} at most. Take the table as CSV."
+            )
+    return ""
+
+
+def _inert(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _csv(exports: Sequence[Export]) -> bytes:
+    frame = exports[0].frame().copy(deep=False)
+    for place, (_, column) in enumerate(frame.items()):  # by place, since a name may recur
+        if isinstance(column.dtype, pd.CategoricalDtype):  # labels are guarded once, not each row
+            labels = pd.Series([*map(_inert, column.cat.categories), None], dtype=object)
+            frame.isetitem(place, labels.to_numpy()[column.cat.codes])
+        elif not pd.api.types.is_numeric_dtype(column):
+            frame.isetitem(place, column.map(_inert).astype(column.dtype))
+    # Without the byte-order mark, Excel misreads every letter beyond ASCII.
+    frame.to_csv(
+        stream := io.BytesIO(),
+        header=list(map(_inert, frame.columns)),
+        index=False,
+        lineterminator="\r\n",
+        encoding="utf-8-sig",
+    )
+    return stream.getvalue()
+
+
+def _zip(exports: Sequence[Export]) -> bytes:
+    with zipfile.ZipFile(
+        stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as folder:
+        for each in exports:
+            folder.writestr(f"{each.key}.csv", _csv([each]))
+    return stream.getvalue()
+
+
+def _excel(exports: Sequence[Export]) -> bytes:
+    with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
+        # The prefix keeps a cell text even after someone edits it.
+        bold, literal = book.add_format({"bold": True}), book.add_format({"quote_prefix": True})
+        calendar = {kind: book.add_format({"num_format": f}) for kind, f in _CALENDAR.items()}
+        for each in exports:
+            sheet, frame = book.add_worksheet(each.title), each.frame()
+            if problem := overlong_cell(frame):
+                if len(exports) == 1:
+                    raise AssessError(problem)
+                frame = pd.DataFrame({"Note": [problem]})
+            for place, (name, column) in enumerate(frame.items()):
+                cells = [name, *column.tolist()]
+                for row, cell in enumerate(cells):
+                    if isinstance(cell, str) and cell:
+                        style = bold if row == 0 else literal if _FORMULA.match(cell) else None
+                        if cell.startswith("<r>") and cell.endswith("</r>"):
+                            # XlsxWriter would take this for its own markup; in pieces it cannot.
+                            sheet.write_rich_string(row, place, cell[0], cell[1], cell[2:])
+                        else:
+                            sheet.write_string(row, place, cell, style)
+                    elif isinstance(cell, bool):
+                        sheet.write_boolean(row, place, cell)
+                    elif type(cell) in calendar:
+                        sheet.write_datetime(row, place, cell, calendar[type(cell)])
+                    elif isinstance(cell, Real) and isfinite(cell):
+                        sheet.write_number(row, place, cell)
+                widest = max(len(str(cell)) for cell in cells[:100] if isinstance(cell, str | date))
+                sheet.set_column(place, place, min(max(widest + 2, 12), 60))
+            sheet.freeze_panes(1, 0)
+    return stream.getvalue()
+
+
+def _latex_cell(cell: Any) -> str:
+    if isinstance(cell, str):
+        return latex_text.escaped(cell)
+    if pd.isna(cell):
+        return ""
+    return (str(cell) if isinstance(cell, Integral) else f"{cell:.4f}").replace("-", "$-$")
+
+
+def _latex_lines(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The head with its rules, and the rows."""
+    head, *rows = (
+        " & ".join(map(_latex_cell, row)) + r" \\"
+        for row in [frame.columns, *frame.itertuples(index=False)]
+    )
+    return [r"\toprule", head, r"\midrule"], [*rows, r"\bottomrule"]
+
+
+def _long_table(frame: pd.DataFrame, caption: str) -> str:
+    """It runs over pages, and so cannot be shrunk: its cells wrap instead."""
+    size, (top, rows) = frame.shape[1], _latex_lines(frame)
+    column = rf">{{\raggedright\arraybackslash}}p{{\dimexpr\linewidth/{size}-2\tabcolsep}}"
+    start = [rf"\begin{{longtable}}{{*{{{size}}}{{{column}}}}}", caption + r" \\"]
+    return "\n".join([*start, *top, r"\endhead", *rows, r"\end{longtable}"])
+
+
+def _latex_table(export: Export) -> str:
+    frame = (export.worded or export.frame)()
+    caption = rf"\caption{{{latex_text.escaped(export.title)}}}"
+    if len(frame) > _MOST_ROWS_ON_A_PAGE or not 1 < frame.shape[1] <= _MOST_COLUMNS_SHRUNK:
+        rest = range(1, frame.shape[1])
+        parts = [rest[at : at + _COLUMNS_ABREAST] for at in range(0, len(rest), _COLUMNS_ABREAST)]
+        return "\n\n".join(_long_table(frame.iloc[:, [0, *p]], caption) for p in parts or [rest])
+    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in frame.dtypes)
+    top, rows = _latex_lines(frame)
+    body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\end{tabular}"]
+    fitted = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *body, "}"]
+    return "\n".join([r"\begin{table}", r"\centering", caption, *fitted, r"\end{table}"])
+
+
+def _latex(exports: Sequence[Export]) -> bytes:
+    needs = r"% Needs \usepackage{array,booktabs,graphicx,longtable}"
+    tables = "\n\n".join(map(_latex_table, exports))
+    head = [needs, *[latex_text.DEFINITION] * (r"\assessletter" in tables)]
+    return "\n\n".join([*head, tables]).encode() + b"\n"
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    suffix: str
+    title: str
+    write: Callable[[Sequence[Export]], bytes]
+    most_cells: float = inf  # of one table
+    most_columns: float = inf
+
+    def holds(self, export: Export) -> bool:
+        return (
+            export.rows * export.columns <= self.most_cells and export.columns <= self.most_columns
+        )
+
+    def check(self, exports: Sequence[Export]) -> None:
+        for each in exports:
+            if not self.holds(each):
+                raise AssessError(
+                    f"“{each.title}” has {each.rows:,} rows, and is too large for {self.title}. "
+                    "Take it as CSV."
+                )
+
+    def content(self, exports: Sequence[Export]) -> bytes:
+        """Of several tables, one that is too large gives way to a line that says so."""
+        if len(exports) == 1:
+            self.check(exports)
+        note = {"Note": [f"This table is too large for {self.title}. Take it as CSV."]}
+        return self.write(
+            [
+                e if self.holds(e) else Export(e.key, e.title, lambda: pd.DataFrame(note))
+                for e in exports
+            ]
+        )
+
+
+FORMATS = {
+    each.suffix: each
+    for each in (
+        # A table that can be long counts as three columns at least, so this is within Excel's rows.
+        TableFormat(".xlsx", "Excel", _excel, 3_000_000, 16_384),
+        TableFormat(".csv", "CSV", _csv),
+        TableFormat(".zip", "CSV", _zip),
+        TableFormat(".tex", "LaTeX", _latex, 5000),
+    )
+}
+
+
+def format_for(path: str | Path, tables: int) -> TableFormat:
+    """By the name's ending. `tables` is how many were asked for by name."""
+    found = FORMATS.get(Path(path).suffix.lower())
+    if found is None:
+        raise AssessError(
+            f"The name “{path}” does not say which format you want. End it in .xlsx, .tex, .csv "
+            "(one table) or .zip (a CSV file for each table).",
+            setting="tables",
+        )
+    if found.suffix == ".csv" and tables > 1:
+        raise AssessError(
+            "A CSV file holds one table. For several, end the name in .zip or .xlsx.",
+            setting="tables",
+        )
+    return found

@@ -1,0 +1,1 @@
+"""The study file. docs/study-format.md describes it."""

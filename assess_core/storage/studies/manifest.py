@@ -1,0 +1,424 @@
+"""The study file's manifest, and every check of it. See docs/study-format.md.
+
+The same checks run on saving, so whatever is saved can be opened. An optional key is one field with
+a default on its record.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    model_validator,
+)
+
+from assess_core.data.limits import MAX_CLASSES
+from assess_core.data.roles import ScoreTable
+from assess_core.errors import Notice
+from assess_core.experiment.design import DESIGNS
+from assess_core.experiment.evaluation import (
+    Collection,
+    Curve,
+    Evaluation,
+    Explanation,
+    Input,
+    Landmark,
+    LearnerResult,
+    PermutedOutputs,
+    Search,
+    Term,
+)
+from assess_core.experiment.recipes import StrictModel, read_recipe
+from assess_core.experiment.tuning import TUNING_METRICS
+from assess_core.findings.question import Question
+from assess_core.output.study.privacy import without_folders
+from assess_core.output.study.study import Study
+
+FORMAT, VERSION = "assess-study", 3
+_LARGEST = 1e300
+_ROUNDING = 0.01  # by which a probability may stray outside 0 to 1
+
+
+def _need(holds: Any, complaint: str) -> None:
+    if not holds:
+        raise ValueError(complaint)
+
+
+def _within(values: np.ndarray | None, low: float, high: float, *, gaps: bool = False) -> bool:
+    if values is None:
+        return True
+    return bool((((values >= low) & (values <= high)) | (gaps & np.isnan(values))).all())
+
+
+def _shaped(arrays: Iterable[np.ndarray | None], *shape: int) -> bool:
+    return all(each is None or each.shape == shape for each in arrays)
+
+
+def _counts_up(codes: np.ndarray) -> bool:
+    """From 0, with no step back and none skipped."""
+    return codes[0] == 0 and _within(np.diff(codes), 0, 1)
+
+
+def _distinct(names: Iterable[str]) -> bool:
+    listed = list(names)
+    return len(set(listed)) == len(listed)
+
+
+def _array(kinds: str, dtype: type, *dimensions: int) -> PlainValidator:
+    """In the manifest an array is the name of a member; the context reads it."""
+
+    def load(value: Any, info: ValidationInfo) -> np.ndarray:
+        array = info.context.array(value) if info.context else np.asarray(value)
+        _need(array.dtype.kind in kinds, "it holds the wrong kind of values")
+        _need(array.ndim in dimensions and array.size, "it has the wrong shape")
+        return array.astype(dtype, copy=False)
+
+    return PlainValidator(load)
+
+
+def _checked_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
+    read_recipe(recipe)
+    return without_folders(recipe)
+
+
+_STORED = PlainSerializer(lambda value, info: info.context.store(value), str)
+_FRAME = PlainValidator(lambda value, info: info.context.frame(value) if info.context else value)
+IntVector = Annotated[np.ndarray, _array("iu", np.intp, 1), _STORED]
+Vector = Annotated[np.ndarray, _array("iuf", float, 1), _STORED]
+IntMatrix = Annotated[np.ndarray, _array("iu", np.intp, 2), _STORED]
+Cube = Annotated[np.ndarray, _array("iuf", float, 3), _STORED]
+Matrix = Annotated[np.ndarray, _array("iuf", float, 2), _STORED]
+Scores = Annotated[np.ndarray, _array("iuf", float, 1, 2), _STORED]
+DataTable = Annotated[pd.DataFrame, _FRAME, _STORED]
+RecipeRecord = Annotated[dict[str, Any], AfterValidator(_checked_recipe)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class Record(StrictModel):
+    """What is stored of one kind of object, under the names of that object's fields."""
+
+    def built(self) -> Any:
+        def build(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(build, value))
+            return value.built() if isinstance(value, Record) else value
+
+        return BUILDS[type(self)](**{name: build(value) for name, value in self})
+
+
+class SearchRecord(Record):
+    metric: str
+    candidates: tuple[dict[str, int | Number | str | None], ...]
+    labels: tuple[str, ...]
+    inner_scores: Matrix
+    chosen: IntVector
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        size, scores = len(self.candidates), self.inner_scores
+        _need(self.metric in TUNING_METRICS, "the metric is unknown")
+        fits = len(self.labels) == size and _shaped([scores], len(self.chosen), size)
+        _need(fits and _within(self.chosen, 0, size - 1), "the candidates do not match")
+        winning = scores[np.arange(len(scores)), self.chosen]
+        sound = _within(scores, -1.01, 1.01, gaps=True) and not np.isnan(winning).any()
+        _need(sound, "a score is out of range")
+        return self
+
+
+class CurveRecord(Record):
+    steps: Vector
+    training_error: Matrix
+    validation_error: Matrix
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        errors = self.training_error, self.validation_error
+        _need(_shaped(errors, len(errors[0]), len(self.steps)), "the steps do not match")
+        sound = _within(self.steps, 0, 1e12) and all(_within(e, 0, 1, gaps=True) for e in errors)
+        _need(sound, "a value is out of range")
+        return self
+
+
+class PermutedRecord(Record):
+    columns: tuple[str, ...]
+    repeats: int = Field(ge=1)
+    rows: IntVector
+    predicted: IntMatrix
+    scores: Cube | None
+
+    def fits(self, run: "EvaluationRecord", learner: "LearnerRecord") -> bool:
+        splits, classes = np.bincount(run.repeat_of)[: self.repeats], len(run.classes)
+        early = run.rows[run.repeat_of[run.split_of] < self.repeats]
+        shape = len(self.columns), int(np.isin(early, self.rows).sum())
+        return (
+            DESIGNS[run.design].allows(splits)
+            and not DESIGNS[run.design].separate
+            and _distinct(self.columns)
+            and _within(np.diff(self.rows), 1, np.inf)
+            and bool(np.isin(self.rows, early).all())
+            and _shaped([self.predicted], *shape)
+            and _within(self.predicted, 0, classes - 1)
+            and learner.predicted is not None
+            and (self.scores is None) == (learner.scores is None)
+            and _shaped([self.scores], *shape, classes)
+            and _within(self.scores, *learner.score_limits)
+        )
+
+
+class ExplanationRecord(Record):
+    rules: str
+    terms: tuple[Term, ...]
+    log_odds: Matrix | None
+    errors: Matrix | None
+    obstacle: str
+    withheld: bool
+    training_only: bool = False
+
+    def fits(self, classes: int) -> bool:
+        if self.log_odds is None or self.errors is None:
+            return not self.terms
+        return (
+            _shaped([self.log_odds, self.errors], classes, len(self.terms))
+            and _within(self.errors, 0, np.inf, gaps=True)
+            and _within(self.log_odds[np.isfinite(self.errors)], -_LARGEST, _LARGEST)
+        )
+
+
+class LearnerRecord(Record):
+    name: str
+    predicted: IntVector | None
+    scores: Scores | None
+    probabilities: bool
+    failure: str | None = Field(min_length=1)
+    spec: str | None
+    key: str | None
+    only_split: int | None
+    training_error: Vector | None
+    size: Vector | None
+    seconds: Vector | None
+    size_unit: str
+    warnings: tuple[str, ...]
+    model_text: str
+    search: SearchRecord | None
+    rounds_curve: CurveRecord | None
+    size_curve: CurveRecord | None
+    lone_score: bool = False
+    lower_for: tuple[str, ...] = ()
+    shuffled: PermutedRecord | None = None
+    explanation: ExplanationRecord | None = None
+    training_scores: Matrix | None = None
+    columns: tuple[str, ...] = ()
+    ranked: bool = False
+    landmarks: tuple[Landmark, ...] = ()
+
+    @property
+    def score_limits(self) -> np.ndarray:
+        limits = (-_ROUNDING, 1 + _ROUNDING) if self.probabilities else (-np.inf, np.inf)
+        return np.nan_to_num(limits)
+
+    def check(self, predictions: int, splits: int, classes: int) -> None:
+        def need(holds: Any, what: str) -> None:
+            _need(holds, f"the {what} of “{self.name}” do not fit the rest")
+
+        no_output = self.predicted is None and self.scores is None
+        need(no_output == (self.failure is not None), "predictions")
+        need(_shaped([self.predicted], predictions), "predictions")
+        need(_within(self.predicted, 0, classes - (self.spec is not None)), "predictions")
+        flat = _shaped([self.scores], predictions)
+        need(flat or _shaped([self.scores], predictions, classes), "scores")
+        need(_within(self.scores, *self.score_limits), "scores")
+        need(_within(self.training_scores, *self.score_limits), "training scores")
+        cuts = np.array([(each.score, each.value) for each in self.landmarks])
+        need(np.isfinite(cuts).all() and (self.ranked or not self.landmarks), "cut-offs")
+        need(not (self.ranked and self.probabilities), "ranks")
+        need(not self.explanation or self.explanation.fits(classes), "odds ratios")
+        need(self.scores is not None or not self.probabilities, "scores")
+        chosen = self.search.chosen if self.search else None
+        training = self.training_error, self.size, self.seconds
+        need(len({each is None for each in training}) == 1, "training records")
+        need(_shaped([*training, chosen], splits), "training records")
+        need(_within(self.training_error, 0, 1), "training errors")
+        need(_within(self.size, 0, _LARGEST, gaps=not self.size_unit), "sizes")
+        need(_within(self.seconds, 0, _LARGEST), "times")
+        extras = self.search or self.rounds_curve or self.size_curve or not _shaped(training)
+        need(self.predicted is not None or not extras, "training records")
+
+
+class EvaluationRecord(Record):
+    name: str
+    target: str
+    classes: tuple[str, ...] = Field(min_length=2, max_length=2 * MAX_CLASSES)
+    positive: str
+    design: Literal[*DESIGNS]  # type: ignore[valid-type]
+    description: str
+    truth: IntVector
+    row_numbers: IntVector
+    rows: IntVector
+    split_of: IntVector
+    repeat_of: IntVector
+    training_sizes: Vector
+    learners: tuple[LearnerRecord, ...]
+    clusters: IntVector | None
+    sample_of: IntVector | None
+    features: tuple[str, ...]
+    notices: tuple[Notice, ...]
+    data: DataTable | None
+    seed: int | None
+    recipe: RecipeRecord
+    versions: dict[str, str]
+    inputs: tuple[Input, ...] = ()
+    many_classes: bool = False
+    unsaved_columns: tuple[str, ...] = ()
+
+    def _check_rows(self) -> None:
+        size, codes = len(self.truth), (self.clusters, self.sample_of)
+        _need(
+            _distinct(self.classes) and self.positive in self.classes,
+            "the classes are inconsistent",
+        )
+        _need(_within(self.truth, 0, len(self.classes) - 1), "a row has no such class")
+        same = _shaped([self.row_numbers, *codes], size)
+        _need(same and (self.data is None or len(self.data) == size), "the rows differ in number")
+        _need(all(_within(each, 0, size) for each in codes), "a group is out of range")
+        _need(_within(self.rows, 0, size - 1), "a prediction is of no row")
+
+    def _check_splits(self) -> None:
+        splits, design = len(self.repeat_of), DESIGNS[self.design]
+        ordered = _counts_up(self.split_of) and _counts_up(self.repeat_of)
+        sized = _shaped([self.split_of], len(self.rows)) and _shaped([self.training_sizes], splits)
+        _need(ordered and sized and self.split_of[-1] == splits - 1, "the splits are inconsistent")
+        suits = (
+            design.allows(np.bincount(self.repeat_of))
+            and (not design.partition or len(self.rows) % len(self.truth) == 0)
+            and (not design.independent_splits or self.sample_of is not None)
+            and (not design.separate or splits == len(self.learners))
+        )
+        _need(suits, "the splits do not suit the design")
+        own = [place if design.separate else None for place in range(len(self.learners))]
+        _need([e.only_split for e in self.learners] == own, "the samples do not suit the design")
+        least = 0 if design.trained_once else 1
+        _need(_within(self.training_sizes, least, len(self.truth)), "a training size is wrong")
+        places = np.sort(self.repeat_of[self.split_of] * len(self.truth) + self.rows)
+        _need(np.diff(places).all(), "a row is predicted twice in one repeat")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_rows()
+        self._check_splits()
+        _need(_distinct(each.name for each in self.learners), "two learners share a name")
+        _need(any(each.failure is None for each in self.learners), "no learner has predictions")
+        sizes = np.bincount(self.split_of)
+        for each in self.learners:
+            own = sizes if each.only_split is None else sizes[[each.only_split]]
+            each.check(int(own.sum()), len(own), len(self.classes))
+            if each.training_scores is not None:
+                trained = self.training_rows(each.only_split)
+                sound = len(own) == 1 and _shaped(
+                    [each.training_scores], trained, len(self.classes)
+                )
+                _need(sound, f"the training scores of “{each.name}” do not fit the rest")
+            sound = not each.shuffled or each.shuffled.fits(self, each)
+            _need(sound, f"the shuffled predictions of “{each.name}” do not fit the rest")
+        return self
+
+    def training_rows(self, sample: int | None) -> int:
+        rows = np.arange(len(self.truth))
+        own = rows if sample is None or self.sample_of is None else rows[self.sample_of == sample]
+        return len(np.setdiff1d(own, self.rows))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.learners)
+
+
+class TableRecord(Record):
+    name: str
+    datasets: tuple[str, ...]
+    learners: tuple[str, ...]
+    scores: Matrix
+    notices: tuple[Notice, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        fits = _shaped([self.scores], len(self.datasets), len(self.learners))
+        _need(fits and _distinct(self.learners), "the names do not match the scores")
+        _need(_within(self.scores, -_LARGEST, _LARGEST), "a score is missing")
+        return self
+
+
+class CollectionRecord(Record):
+    evaluations: tuple[EvaluationRecord, ...]
+    table: TableRecord | None
+    higher_is_better: bool
+    recipe: RecipeRecord
+    versions: dict[str, str]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _need(bool(self.evaluations) == (self.table is None), "it needs evaluations or a table")
+        _need(len({each.names for each in self.evaluations}) < 2, "the sets differ in learners")
+        _need(_distinct(each.name for each in self.evaluations), "two data sets share a name")
+        return self
+
+
+class Manifest(StrictModel):
+    format: Literal["assess-study"]
+    version: Literal[3]
+    title: str
+    notes: str
+    question: Question
+    threshold_rule: str | None
+    evaluation: EvaluationRecord | None
+    collection: CollectionRecord | None
+    shuffles: tuple[EvaluationRecord, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        first = self.evaluation
+        _need((first is None) != (self.collection is None), "it must hold one result")
+        for other in self.shuffles:
+            same = first and all(
+                getattr(first, key) == getattr(other, key) for key in ("names", "classes", "design")
+            )
+            _need(same, "a shuffle is of another experiment")
+        return self
+
+    @classmethod
+    def of(cls, study: Study) -> "Manifest":
+        single = isinstance(study.result, Evaluation)
+        shared = ("title", "notes", "question", "threshold_rule", "shuffles")
+        return cls.model_validate(
+            {
+                "format": FORMAT,
+                "version": VERSION,
+                "evaluation": study.result if single else None,
+                "collection": None if single else study.result,
+                **{name: getattr(study, name) for name in shared},
+            }
+        )
+
+    def study(self) -> Study:
+        result = self.evaluation or self.collection
+        assert result is not None
+        shuffles = tuple(each.built() for each in self.shuffles)
+        return Study(
+            result.built(), self.question, self.title, self.notes, shuffles, self.threshold_rule
+        )
+
+
+BUILDS: dict[type[Record], Callable[..., Any]] = {
+    SearchRecord: Search,
+    CurveRecord: Curve,
+    PermutedRecord: PermutedOutputs,
+    ExplanationRecord: Explanation,
+    LearnerRecord: LearnerResult,
+    EvaluationRecord: Evaluation,
+    TableRecord: ScoreTable,
+    CollectionRecord: Collection,
+}

@@ -1,0 +1,1 @@
+"""The dashboard's kept work. docs/work-format.md describes it."""

@@ -1,0 +1,1 @@
+"""“Show the working”: calculations written out step by step."""

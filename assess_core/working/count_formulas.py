@@ -1,0 +1,120 @@
+"""Each metric of a contingency table, with the table's own counts filled in."""
+
+from collections.abc import Iterator
+from math import isnan
+
+import numpy as np
+
+from assess_core.findings import wording
+from assess_core.stats.contingency import (
+    Counts,
+    Share,
+    balanced_accuracy,
+    kappa,
+    mcc,
+    net_benefit,
+    recall,
+)
+from assess_core.stats.metric_kinds import CountMetric, Focus, Metric
+from assess_core.working.steps import Step, frac, mean_of, num, pct, root, term
+
+
+def result_of(metric: Metric, value: float, beta: float = 1.0, *arithmetic: str) -> str:
+    """The metric's name, its arithmetic and its value as the pages print it."""
+    f_measure = isinstance(metric, CountMetric) and metric.f_measure
+    name = f"F_{{{num(beta)}}}" if f_measure else rf"\text{{{metric.title}}}"
+    if isnan(value):
+        return " = ".join([name, *arithmetic]) + r"\ \text{ is undefined}"
+    shown = pct(value) if metric.percent else wording.number(value).replace("−", "-")
+    return " = ".join([name, *arithmetic, shown.replace(",", "{,}")])
+
+
+def _share(share: Share, counts: Counts) -> list[str]:
+    """The symbols, then the numbers, for the first class."""
+    successes, trials = (each[0] for each in share.successes_and_trials(counts))
+    top, rest = num(successes), num(trials - successes)
+    return [frac(share.counted, f"{share.counted} + {share.rest}"), frac(top, f"{top} + {rest}")]
+
+
+def _of_one_class(metric: CountMetric, counts: Counts, beta: float) -> list[str]:
+    if metric.share:
+        return _share(metric.share, counts)
+    if metric.ratio_of:
+        return list(map(frac, *(_share(share, counts) for share in metric.ratio_of)))
+    if metric.formula is net_benefit:
+        tp, fp, odds = num(counts.tp[0]), num(counts.fp[0]), frac(beta, 1 - beta)
+        symbols = frac(rf"tp - fp \times {frac('p', '1 - p')}", "n")
+        return [symbols, frac(rf"{tp} - {fp} \times {odds}", counts.n[0])]
+    if not metric.f_measure:
+        return []
+    tp, fp, fn = (num(cell[0]) for cell in (counts.tp, counts.fp, counts.fn))
+    found, missed = rf"{num(1 + beta**2, 5)} \times {tp}", rf"{num(beta**2)} \times {fn}"
+    if beta == 1:
+        return [frac(r"2\,tp", r"2\,tp + fn + fp"), frac(found, f"{found} + {fn} + {fp}")]
+    symbols = frac(r"(1+\beta^2)\,tp", r"(1+\beta^2)\,tp + \beta^2 fn + fp")
+    return [symbols, frac(found, f"{found} + {missed} + {fp}")]
+
+
+def _mcc(counts: Counts) -> list[str]:
+    n = float(counts.n[0])
+    if len(counts.tp) == 2 and not counts.no_class.any():
+        tp, fp, fn, tn = (num(cell[0]) for cell in (counts.tp, counts.fp, counts.fn, counts.tn))
+        margins = r" \times ".join(map(num, [*counts.actual, *counts.called]))
+        return [frac(rf"{tp} \times {tn} - {fp} \times {fn}", root(margins))]
+    top = rf"{num(counts.tp.sum())} \times {num(n)} - {num(float(counts.actual @ counts.called))}"
+    margins_of = counts.actual, np.append(counts.called, counts.no_class.sum())
+    spreads = (f"({num(n)}^2 - {num(float(each @ each))})" for each in margins_of)
+    return [frac(top, root("".join(spreads)))]
+
+
+def count_steps(
+    metric: CountMetric, counts: Counts, focus: Focus, beta: float = 1.0
+) -> Iterator[Step]:
+    beta = beta if metric.setting else 1.0
+    value, n, right = float(metric.score(counts, focus, beta)), counts.n[0], counts.tp.sum()
+
+    def step(text: str, *arithmetic: str) -> Step:
+        return Step(text, result_of(metric, value, beta, *arithmetic))
+
+    if metric.share and metric.counts_errors:
+        yield step(metric.help, frac(*metric.share.successes_and_trials(counts)))
+    elif metric.formula is mcc:
+        sums = (
+            " The large numbers add up, over the classes, the true total times the predicted "
+            "total, and the square of each."
+        )
+        yield step(metric.help + sums * (len(counts.tp) > 2), *_mcc(counts))
+    elif metric.formula is kappa:
+        matches = counts.actual @ counts.called
+        chance = num(matches / n**2, 5)
+        yield Step(
+            "Guessing with the same class totals would be right this often: for each class, its "
+            "true total times its predicted total, added up, over the rows squared.",
+            rf"\text{{chance}} = {frac(matches, f'{num(n)}^2')} = {chance}",
+        )
+        yield step(metric.help, frac(f"{num(right / n, 5)} - {chance}", f"1 - {chance}"))
+    elif metric.formula is balanced_accuracy:
+        yield step(metric.help, mean_of([r for r in recall(counts) if not isnan(r)]))
+    elif not metric.per_class:
+        yield step(metric.help)
+    elif focus == "macro":
+        by_class = metric.of_counts(counts, beta)
+        text = f"{metric.help} Each class is the positive one in turn, and the mean is taken."
+        yield step(text, mean_of(by_class[~np.isnan(by_class)].tolist()))
+    elif focus == "micro":
+        text = f"{metric.help} Each class is the positive one in turn, and the counts are added."
+        yield step(text, *_of_one_class(metric, counts.summed(), beta))
+    else:
+        yield step(metric.help, *_of_one_class(metric, counts.of_class(focus), beta))
+
+
+def harmonic_step(precision: float, recall: float, beta: float, value: float) -> Step:
+    square = num(beta**2)
+    top = rf"(1 + {square}) \times {term(precision)} \times {term(recall)}"
+    symbols = frac(r"(1+\beta^2)\,\pi\rho", r"\beta^2\pi + \rho")
+    numbers = frac(top, rf"{square} \times {term(precision)} + {term(recall)}")
+    return Step(
+        "The same F from precision (π) and recall (ρ): a mean that stays near the lower of the "
+        "two. A β below 1 leans to precision, and one above 1 to recall.",
+        rf"F_{{{num(beta)}}} = {symbols} = {numbers} = {pct(value)}",
+    )

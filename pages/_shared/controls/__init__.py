@@ -1,0 +1,1 @@
+"""The controls that read a table, design an experiment and run it."""

@@ -1,0 +1,236 @@
+"""Uploads, and the settings that settle how one is read."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from assess_core.cache import Cache
+from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
+from assess_core.data.phrases import listing
+from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
+from assess_core.errors import AssessError, Notice
+from assess_core.experiment.sources import Source, uploaded
+from assess_core.server.uploads import release
+from pages._shared import ui
+from pages._shared.controls import decisions, widgets
+from pages._shared.session import callbacks, choices
+from pages._shared.session.visit import Choices, Upload, Visit
+
+FORMATS = KNOWN_FORMATS
+
+_MOST_EARLIER = 20
+
+
+def _let_go(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
+    held[:] = [each for each in held if each is not upload]
+    visit.cache, upload.cache = Cache(), Cache()  # they hold tables that were made from it
+    callbacks.file_gone(len(upload.content))
+    if upload.columns:
+        # The test file's bytes go; only the choices stay, for a corrected file to take over.
+        settings = {k: v for k, v in upload.settings.items() if k != choices.TEST_FILE}
+        gone = Choices(upload.name, upload.columns, settings)
+        others = [
+            e
+            for e in visit.earlier.get(slot, ())
+            if (e.name, e.columns) != (gone.name, gone.columns)
+        ]
+        visit.earlier[slot] = (gone, *others)[:_MOST_EARLIER]
+
+
+def uploader(
+    visit: Visit,
+    slot: str,
+    label: str,
+    *,
+    many: bool = False,
+    held: list[Upload] | None = None,
+    inherit: bool = True,
+    then: Callable[[Upload], None] | None = None,
+) -> list[Upload]:
+    """Streamlit forgets an upload on leaving the page, so it moves into the visit at once.
+
+    The files are kept in `held`, by default the visit's slot. With `inherit`, a file takes over
+    the choices of an earlier one like it. `then` is told of each new file.
+    """
+    uploads = visit.uploads.setdefault(slot, []) if held is None else held
+    turn = f"upload turn {slot}"
+    key = f"upload {slot} {st.session_state.get(turn, 0)}"
+
+    def keep() -> None:
+        sent = st.session_state[key] if many else [st.session_state[key]]
+        # A quick second click sends the box again, with a marker for each file already taken.
+        for file in (each for each in sent if isinstance(each, UploadedFile)):
+            if uploads and not many:
+                _let_go(visit, slot, uploads, uploads[0])
+            earlier = visit.earlier.get(slot, ()) if inherit else ()
+            namesakes_first = sorted(earlier, key=lambda each: each.name != file.name)
+            uploads.append(Upload(file.name, file.getvalue(), earlier=tuple(namesakes_first)))
+            release(file.file_id)
+            if then:
+                then(uploads[-1])
+        st.session_state[turn] = st.session_state.get(turn, 0) + 1
+
+    on_change = callbacks.callback(key, keep)
+    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=on_change, help=FORMATS)
+    return uploads
+
+
+def name_row(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
+    """The file's name, with the button that removes it."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(upload.name)
+        key = f"remove {upload.id}"
+        remove = callbacks.callback(key, partial(_let_go, visit, slot, held, upload))
+        st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
+
+
+def read(upload: Upload) -> Source:
+    reading = upload.settings.get("reading", {})
+
+    def make() -> Source:
+        return uploaded(upload.content, upload.name, ReadOptions(**reading))
+
+    return upload.cache.get("source", repr(reading), make)
+
+
+def _control(setting: ReadSetting, upload: Upload) -> None:
+    reading, offered = upload.settings.setdefault("reading", {}), dict(setting.choices)
+    if setting.field == "sheet":
+        try:
+            offered = {
+                name: name
+                for name in upload.cache.get("sheets", None, lambda: sheet_names(upload.content))
+            }
+        except AssessError:
+            return
+        if len(offered) < 2:
+            return
+    if offered:
+        options: dict[Any, str] = {None: "Automatic", **offered}
+        widgets.select(setting.label, options, reading, setting.field, help=setting.help)
+    elif setting.type is int:
+        box = partial(st.number_input, min_value=1, value=None, placeholder="Automatic")
+        value = reading.get(setting.field)
+        widgets.kept(box, setting.label, reading, setting.field, value, help=setting.help)
+    else:
+        widgets.text(setting.label, reading, setting.field, help=setting.help)
+
+
+def _read_as_before(upload: Upload) -> None:
+    """Find the first earlier file that this one is like, when it is read in the same way."""
+    columns_under: dict[str, Collection[str]] = {}
+    for earlier in upload.earlier:
+        # An encoding comes last, since it would garble UTF-8.
+        plain = {key: value for key, value in earlier.reading.items() if key != "encoding"}
+        for reading in (plain, earlier.reading):
+            upload.settings["reading"] = reading
+            if repr(reading) not in columns_under:
+                columns_under[repr(reading)] = ()
+                with suppress(AssessError):
+                    columns_under[repr(reading)] = read(upload).table.kinds
+            if choices.alike(earlier, columns_under[repr(reading)]):
+                upload.earlier, upload.reading_in_view = (
+                    (earlier,),
+                    upload.reading_in_view.union(reading),
+                )
+                return
+    upload.settings["reading"] = {}
+
+
+def _read_with_choices(upload: Upload) -> Source:
+    if "reading" not in upload.settings:
+        _read_as_before(upload)
+    source = read(upload)
+    upload.columns = tuple(source.table.kinds)
+    if earlier := next((e for e in upload.earlier if choices.alike(e, upload.columns)), None):
+        kept, upload.inherited = choices.inherited(
+            earlier, upload.columns, upload.settings["reading"]
+        )
+        upload.settings.update(kept | upload.settings)
+        upload.known_columns |= set(earlier.columns)
+    upload.earlier = ()
+    upload.known_columns |= set(upload.columns)
+    return source
+
+
+def _inheritance(upload: Upload) -> None:
+    def forget() -> None:
+        upload.settings.clear()
+        upload.inherited = ""
+
+    if upload.inherited:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(upload.inherited, "note")
+            key = f"afresh {upload.id}"
+            st.button("Start afresh", key=key, on_click=callbacks.callback(key, forget))
+    for notice in choices.lapsed(upload.settings, upload.known_columns - set(upload.columns)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.notices([notice])
+            if notice.setting:
+                key = f"dismiss {notice.setting} {upload.id}"
+                dismiss = partial(upload.settings.pop, notice.setting, None)
+                st.button("Dismiss", key, on_click=callbacks.callback(key, dismiss))
+
+
+def source_of(upload: Upload) -> Source | None:
+    """The table; or the reason why not, with the control that settles it right below."""
+    source = None
+    # A control that settled something stays in view, so that it can be changed again.
+    try:
+        with st.spinner("Reading the file…"):
+            source = _read_with_choices(upload)
+        upload.reading_in_view |= {n.setting or "" for n in source.table.notices if not n.choices}
+        _inheritance(upload)
+    except AssessError as error:
+        asked = error.after(f"{upload.name}: ")
+        upload.reading_in_view |= decisions.problem(asked, upload.settings, "reading")
+    decisions.chosen(upload.settings)
+    reading_controls(upload)
+    return source
+
+
+def reading_controls(upload: Upload) -> None:
+    with st.container(horizontal=True):
+        for setting in READ_SETTINGS:
+            if setting.field in upload.reading_in_view:
+                _control(setting, upload)
+    with st.expander("How the file is read", key=f"reading {upload.id}"):
+        rest = [setting for setting in READ_SETTINGS if setting.field not in upload.reading_in_view]
+        columns = st.columns(2)
+        for place, setting in enumerate(rest):
+            with columns[place % 2]:
+                _control(setting, upload)
+
+
+def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:
+    """Put in view a reading control that a check further down the page has turned out to need."""
+    needed = {setting.field for setting in READ_SETTINGS} & {
+        e.setting or "" for e in later if not e.choices
+    }
+    if not needed <= upload.reading_in_view:
+        upload.reading_in_view |= needed
+        st.rerun()
+
+
+def check_distinct(sources: Iterable[Source], remedy: str) -> None:
+    """Refuse a table that is entered twice, under whatever name, as if it were new evidence."""
+    seen: dict[str, str] = {}
+    for table in (source.table for source in sources):
+        if table.fingerprint in seen:
+            both = listing([seen[table.fingerprint], table.name])
+            raise AssessError(f"{both} hold the same rows. {remedy}")
+        seen[table.fingerprint] = table.name
+
+
+def one_file(visit: Visit, slot: str, label: str, **options: Any) -> tuple[Upload, Source] | None:
+    """`options` are those of `uploader`."""
+    held = uploader(visit, slot, label, **options)
+    for upload in held:
+        name_row(visit, slot, held, upload)
+        if source := source_of(upload):
+            return upload, source
+    return None

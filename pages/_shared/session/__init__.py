@@ -1,0 +1,1 @@
+"""What the server keeps for a visitor, and how it survives a restart."""

@@ -1,0 +1,114 @@
+"""Keeping what the user chose about a table when the table changes.
+
+Choices name their columns. A new file with mostly the same columns takes them over, and a choice
+whose column is gone is pointed out.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from assess_core.data.options import READ_SETTINGS
+from assess_core.data.phrases import agree, listing, quote
+from assess_core.errors import Notice
+from assess_core.experiment.schemes import SCHEMES
+from pages._shared.session.visit import Choices, copied, made
+
+TEST_FILE = "test_file"
+CHOSEN = "chosen"  # the record of the answers to questions, and of the decisions undone
+_ROLES = {
+    "target": "the class column",
+    "truth": "the true class",
+    "group": "the column that keeps rows together",
+    "order": "the column that orders the rows",
+    "sample": "the column that names the samples",
+    "count": "the column that counts the cases",
+    "partition": "the column that marks training rows",
+    "fold": "the fold column",
+    "repeat": "the repeat column",
+    "row_key": "the row key",
+    "model_column": "the column of model names",
+}
+
+
+def any_made(settings: dict[str, Any]) -> bool:
+    """Whether the settings hold a choice, and not only what drawing the controls leaves there."""
+    return any(value not in (None, []) for value in made(settings).values())
+
+
+def alike(earlier: Choices, columns: Collection[str]) -> bool:
+    """Whether a table with these columns is another version of the earlier one."""
+    return 2 * len(set(columns) & set(earlier.columns)) > max(len(columns), len(earlier.columns))
+
+
+def inherited(
+    earlier: Choices, columns: Collection[str], reading: dict[str, Any]
+) -> tuple[dict[str, Any], str]:
+    """The choices that pass to a new table that has this reading, and what to say of them."""
+    stay_behind = {"reading", TEST_FILE}
+    if set(columns) != set(earlier.columns):  # other columns may make it another kind of table
+        stay_behind.add("holds")
+    scheme = SCHEMES.get(earlier.settings.get("scheme", ""))
+    if tested := scheme is not None and scheme.needs_test_file:
+        stay_behind.add("scheme")
+    kept = {key: copied(value) for key, value in earlier.settings.items() if key not in stay_behind}
+    dropped = [key for key, value in earlier.reading.items() if reading.get(key) != value]
+    if dropped:
+        kept.pop(CHOSEN, None)  # it could tell of an answer that no longer holds
+    said = []
+    if any_made(kept) or len(dropped) < len(earlier.reading):
+        said.append(f"What you chose for {quote(earlier.name)} was kept.")
+    if labels := [each.label for each in READ_SETTINGS if each.field in dropped]:
+        said.append(
+            f"Your choice of {listing(labels)} for {quote(earlier.name)} does not suit this file, "
+            "and was dropped."
+        )
+    if tested:
+        said.append(
+            f"The test file went with {quote(earlier.name)}; add it again on the Experiment page "
+            "if it belongs to this table too."
+        )
+    return kept, " ".join(said)
+
+
+def _names(choice: Any) -> Iterator[str]:
+    if isinstance(choice, str):
+        yield choice
+    elif isinstance(choice, dict | list | tuple):
+        for each in choice.items() if isinstance(choice, dict) else choice:
+            yield from _names(each)
+
+
+def lapsed(settings: dict[str, Any], gone: Collection[str]) -> list[Notice]:
+    """The choices that name a column which the table no longer has."""
+    notices = [
+        Notice(
+            f"You chose {quote(settings[key])} as {role}, but this table has no such column. "
+            "Check that choice.",
+            "lapsed_choice",
+            setting=key,
+            serious=True,
+        )
+        for key, role in _ROLES.items()
+        if settings.get(key) in gone
+    ]
+    others = [v for key, v in settings.items() if key not in (*_ROLES, "reading", "sizes", CHOSEN)]
+    if names := [name for name in dict.fromkeys(_names(others)) if name in gone]:
+        text = (
+            f"This table has no {agree(len(names), 'column', 'columns')} {listing(names)}, so what "
+            f"you chose for {agree(len(names), 'it', 'them')} no longer applies."
+        )
+        notices.append(Notice(text, "lapsed_choice"))
+    return notices
+
+
+def displaced(settings: dict[str, Any]) -> list[Notice]:
+    """The roles that the class column had before it was chosen as that."""
+    target = settings.get("target")
+    return [
+        Notice(
+            f"{quote(target)} is the class column now, and no longer {_ROLES[key]}.",
+            "lapsed_choice",
+        )
+        for key in ("group", "order", "sample", "count")
+        if target and settings.get(key) == target
+    ]

@@ -1,0 +1,47 @@
+"""What the server adds round the pages: the door, and what happens as it starts and stops."""
+
+import asyncio
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from assess_core.server.access import Access
+from assess_core.server.addresses import Addresses
+from assess_core.server.door import Door
+from assess_core.server.uploads import Uploads
+from assess_core.storage.links import LinkStore
+from pages._shared.session import keeping
+
+_CATCH_UP_SECONDS = 3
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(Door, Access.from_settings()), Middleware(Uploads)]
+
+
+def addresses() -> Addresses:
+    host, port = st.get_option("server.address") or "0.0.0.0", st.get_option("server.port")
+    return Addresses(host, port, Access.from_settings())
+
+
+async def _keep_catching_up() -> None:
+    while True:
+        await asyncio.sleep(_CATCH_UP_SECONDS)
+        await asyncio.to_thread(keeping.catch_up)
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    LinkStore.from_settings().close_older_links()
+    here = addresses()
+    print(here.greeting(), "Ctrl+C stops Assess.", sep="\n", flush=True)
+    if not st.get_option("server.headless"):  # opening may wait for the browser to close
+        threading.Thread(target=webbrowser.open, args=[here.to_open()], daemon=True).start()
+    catching_up = asyncio.create_task(_keep_catching_up())
+    yield
+    catching_up.cancel()
+    keeping.catch_up()
