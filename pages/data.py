@@ -156,7 +156,7 @@ if source is None:
     st.stop()
 
 table, settings = source.table, workspace.table_settings(owner)
-names, is_upload = list(table.kinds), "bundled" not in source.origin
+names, is_upload = list(table.kinds), not source.origin.bundled
 with st.container(horizontal=True, vertical_alignment="center"):
     ui.say(previews.shape(table))
     if is_upload:

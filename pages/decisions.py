@@ -1,6 +1,5 @@
 """From scores to decisions: cut-offs, costs, gains, and whether probabilities can be believed."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -44,7 +43,7 @@ def threshold_tab() -> None:
     rule = cutoffs.rule_shown(page.study)
     sections.draw(
         "decisions",
-        replace(page, study=replace(page.study, threshold_rule=rule.key)),
+        page.choosing(**{"suggested rule": rule.key}),
         above={
             "rule_in_a_sentence": partial(cutoffs.rule_controls, rule),
             "by_hand": cutoffs.slider,

@@ -22,7 +22,7 @@ if not learners:
     ui.say(
         "These models were trained elsewhere, so Assess cannot ask them what they lean on.", "note"
     )
-elif not any(each.shuffled for each in learners):
+elif not any(each.permuted for each in learners):
     ui.say(
         "Assess can shuffle each column in rows that a model has not seen, and measure how much "
         "worse the model gets. It also gives the odds ratios of a logistic regression, and a tree "

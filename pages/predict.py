@@ -11,8 +11,9 @@ from assess_core.data.options import ReadOptions
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import Plan
-from assess_core.model.final import FinalPlan, final_plan
-from assess_core.model.prediction import Prediction, default_learner, plan_behind
+from assess_core.model.model import ScoredRows, plan_behind, train_and_score
+from assess_core.model.new_rows import InputColumns, NewRows, read_new_rows
+from assess_core.model.prediction import Prediction, default_learner
 from assess_core.output.files import file_stem
 from assess_core.output.sections.section import View
 from assess_core.output.writers.scored_rows import ROW_FORMATS, check_rows, rows_bytes
@@ -46,42 +47,43 @@ def pick_learner() -> str:
     return name
 
 
-def read(upload: Upload, plan: Plan, learner: str) -> FinalPlan | None:
+def read(upload: Upload, plan: Plan, learner: str) -> NewRows | None:
     """The checked rows; or the reason why not, with the control that settles it."""
-    reading, final = upload.settings.get("reading", {}), None
+    reading, new = upload.settings.get("reading", {}), None
 
-    def make() -> FinalPlan:
-        return final_plan(plan, learner, upload.content, ReadOptions(**reading), upload.name)
+    def make() -> NewRows:
+        columns = InputColumns.of(plan, learner)
+        return read_new_rows(columns, upload.content, ReadOptions(**reading), upload.name)
 
     try:
         with st.spinner("Reading the file…"):
-            final = upload.cache.get(SLOT, (plan, learner, ReadOptions(**reading)), make)
-        upload.reading_in_view |= {n.setting or "" for n in final.new.notices if not n.choices}
+            new = upload.cache.get(SLOT, (plan, learner, ReadOptions(**reading)), make)
+        upload.reading_in_view |= {n.setting or "" for n in new.notices if not n.choices}
     except AssessError as error:
         upload.reading_in_view |= decisions.problem(error, upload.settings)
     decisions.chosen(upload.settings)
-    return final
+    return new
 
 
-def offer_run(final: FinalPlan, upload: Upload) -> None:
+def offer_run(plan: Plan, learner: str, new: NewRows, upload: Upload) -> None:
     def keep(_: Visit, outcomes: list[Any]) -> None:
-        entry.unkept["scored"] = outcomes[0]
+        entry.unkept["scored"] = ScoredRows(new, *outcomes[0])
 
-    decisions.notices(final.new.notices, upload.settings)
+    decisions.notices(new.notices, upload.settings)
     busy, icon = owner.job is not None, ":material/play_arrow:"
     if st.button("Train and predict", type="primary", icon=icon, disabled=busy):
-        runs.start([final], keep, replaces=False)
+        runs.start([train_and_score(plan, learner, new)], keep, replaces=False)
         st.rerun()
 
 
 def downloads(view: View) -> None:
     prediction = view.study.prediction
     assert prediction is not None
-    stem = file_stem(PureWindowsPath(prediction.scored.plan.new.name).stem)
+    stem = file_stem(PureWindowsPath(prediction.scored.new.name).stem)
     with st.container(horizontal=True):
         for place, each in enumerate(ROW_FORMATS.values()):
             try:
-                check_rows(prediction.scored.plan, each)
+                check_rows(prediction.scored.new, each)
             except AssessError as error:
                 ui.say(str(error), "note")
             else:
@@ -94,7 +96,7 @@ def downloads(view: View) -> None:
 
 def preview(prediction: Prediction) -> None:
     st.subheader("The first rows")
-    rows, own = prediction.written.head(ROWS_SHOWN), prediction.scored.plan.new.cells.shape[1]
+    rows, own = prediction.written.head(ROWS_SHOWN), prediction.scored.new.cells.shape[1]
     # The predictions come forward, beside the first column, which most often names the row.
     rows = rows.iloc[:, [0, *range(own, rows.shape[1]), *range(1, own)][:COLUMNS_SHOWN]]
     ui.table(rows.set_axis(distinct_names(rows), axis=1), height=min(283, 38 + 35 * len(rows)))
@@ -112,15 +114,15 @@ def use() -> None:
         entry.unkept.pop("scored", None)
         return
     files.name_row(owner, SLOT, held, held[0])
-    final, scored = read(held[0], plan, learner), entry.unkept.get("scored")
-    if scored and scored.plan is final:
+    new, scored = read(held[0], plan, learner), entry.unkept.get("scored")
+    if scored and scored.new is new:
         view = replace(page, study=replace(page.study, scored=scored))
         sections.draw("predict", view, below={"applied": downloads})
         preview(Prediction(found, scored))
     else:
         entry.unkept.pop("scored", None)  # the report must not tell of another learner or file
-        if final:
-            offer_run(final, held[0])
+        if new:
+            offer_run(plan, learner, new, held[0])
     files.reading_controls(held[0])
 
 

@@ -21,7 +21,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import assess_core as ac
 from assess_core.cli import assess
-from assess_core.experiment import models
+from assess_core.experiment import training
 
 
 def customers(rows, seed):
@@ -98,7 +98,7 @@ PEERS = {
 
 @pytest.mark.parametrize("spec", PEERS)
 def test_predictions_equal_a_scikit_learn_pipelines(spec, monkeypatch):
-    monkeypatch.setattr(models, "_CELLS_AT_ONCE", 100)  # several chunks
+    monkeypatch.setattr(training, "_CELLS_AT_ONCE", 100)  # several chunks
     new = NEW.assign(region=NEW["region"].replace("east", "west"))
     peer = PEERS[spec].fit(TRAIN[list(NEW)], TRAIN["bought"])
     given = new.drop(columns="age") if "without" in spec else new
@@ -287,7 +287,7 @@ def test_the_command_states_the_validated_score(command, run):
     ],
 )
 def test_the_command_refuses_before_it_trains(command, tmp_path, monkeypatch, new, out, said):
-    monkeypatch.setattr(models, "tuned", lambda *_: pytest.fail("It trained."))
+    monkeypatch.setattr(training, "tuned", lambda *_: pytest.fail("It trained."))
     if new:
         saved(tmp_path, new)
     result = command(out=out)

@@ -6,12 +6,12 @@ from typing import Any
 from assess_core.api.evaluating import reading_options
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.running.runner import run_here
 from assess_core.experiment.sources import Data
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.model.final import Scored, final_plan
-from assess_core.model.prediction import Prediction, default_learner, plan_behind
+from assess_core.model.model import ScoredRows, plan_behind, train
+from assess_core.model.new_rows import InputColumns, read_new_rows
+from assess_core.model.prediction import Prediction, default_learner
 from assess_core.output.files import check_not_read, write_file
 from assess_core.output.writers.scored_rows import row_format, rows_bytes
 
@@ -48,8 +48,9 @@ def predict(
         )
     name = default_learner(findings) if learner is None else learner
     plan = plan_behind(findings.evaluation, name)
-    scored: Scored = run_here(final_plan(plan, name, new, reading_options(options)))  # type: ignore[assignment]
-    return Prediction(findings, scored)
+    rows = read_new_rows(InputColumns.of(plan, name), new, reading_options(options))
+    model = train(plan.learner(name), rows.columns, plan.training_data)
+    return Prediction(findings, ScoredRows(rows, model, model.output(rows.inputs)))
 
 
 def write_predictions(prediction: Prediction, path: str | Path) -> None:
@@ -68,7 +69,6 @@ def write_predictions(prediction: Prediction, path: str | Path) -> None:
     """
     if not isinstance(prediction, Prediction):
         raise AssessError("Pass what `predict` returns, and then the path.")
-    plan = prediction.scored.plan
-    origins = (*plan.origins.values(), plan.new.origin)
-    check_not_read(path, [each["file"] for each in origins if "file" in each])
+    new = prediction.scored.new
+    check_not_read(path, list(filter(None, [*new.columns.files, new.origin.file])))
     write_file(path, rows_bytes(prediction, row_format(path)))

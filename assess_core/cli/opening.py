@@ -29,7 +29,7 @@ def open_command(file: str, **options: Any) -> None:
         outdated |= study.question.about_class(study.single.evaluation, output.question.positive)
     if output.question.sets_cutoffs:  # new cut-offs are for the class that is now positive
         outdated["threshold_for"] = None
-    if output.question.rule and not output.only_reports_rule:
+    if output.question.rule:
         outdated["threshold"] = None
     question = replace(study.question, **outdated | output.changes)
     kept_margin = question.margin and "margin" not in output.changes

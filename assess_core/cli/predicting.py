@@ -8,13 +8,14 @@ from assess_core.cli.options import read_options
 from assess_core.cli.results import Printer
 from assess_core.cli.training import compare_command, plans_of, run_plans
 from assess_core.errors import AssessError
-from assess_core.model.final import final_plan
+from assess_core.model.model import ScoredRows, train_and_score
+from assess_core.model.new_rows import InputColumns, read_new_rows
 from assess_core.output.sections import applied
 from assess_core.output.study.study import Study
 from assess_core.output.writers.scored_rows import check_rows, row_format
 
 # The flags are those of `compare`, apart from these, which have no meaning for one final model.
-_FIXED = {"other_data": None, "shuffles": 1, "retrain": True, "use_threshold": False}
+_FIXED = {"other_data": None, "shuffles": 1, "tuning_retrain": True}
 _SHARED = [each for each in compare_command.params if each.name not in ("data", *_FIXED)]
 
 
@@ -47,7 +48,9 @@ def predict_command(train: str, new: str, learners: tuple[str, ...], **options: 
     output, reading = Printer(options), read_options(options)
     (plan,) = plans_of((train,), learners, options, output.question, reading)
     output.check_plans([plan])
-    final = final_plan(plan, plan.learners[0].name, new, reading)
-    check_rows(final, chosen)
-    evaluation, scored = run_plans([plan, final], options["workers"], options["scheduler"])
-    output.show(Study(evaluation, output.question, scored=scored), applied.TOPIC.page)  # type: ignore[arg-type]
+    name = plan.learners[0].name
+    rows = read_new_rows(InputColumns.of(plan, name), new, reading)
+    check_rows(rows, chosen)
+    evaluation, trained = run_plans([plan], options, train_and_score(plan, name, rows))
+    study = Study(evaluation, output.question, scored=ScoredRows(rows, *trained))
+    output.show(study, applied.TOPIC.page)

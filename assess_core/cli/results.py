@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import click
 import pandas as pd
 
 from assess_core.cli import choices
-from assess_core.cli.options import question_changes, question_flags, together
+from assess_core.cli.options import flags_of, question_changes, together
 from assess_core.cli.saving import Saving, saving_flags
-from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
@@ -23,11 +22,12 @@ from assess_core.output.study.study import Study
 
 result_flags = together(
     (
-        question_flags,
+        flags_of(Question),
         click.option(
-            "--use-threshold/--report-threshold",
-            default=None,
-            help="Make every result at the rule's cut-offs (the default), or only report them.",
+            "--use-threshold",
+            is_flag=True,
+            expose_value=False,
+            help="Make every result at the rule's cut-offs. This is the default.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
         saving_flags,
@@ -84,12 +84,8 @@ class Printer:
     def __init__(self, options: dict[str, Any]) -> None:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
-        self._use_threshold, self._as_json = options.pop("use_threshold"), options.pop("as_json")
+        self._as_json = options.pop("as_json")
         self._saving = Saving(options)
-
-    @property
-    def only_reports_rule(self) -> bool:
-        return self._use_threshold is False
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
         """Refuse a column to keep that no table has, so that a slip costs no run."""
@@ -99,18 +95,9 @@ class Printer:
     def deliver(self, result: Result, shuffles: Sequence[Evaluation] = ()) -> None:
         self.show(Study(result, self.question, shuffles=tuple(shuffles)))
 
-    def _with_rule(self, study: Study) -> Study:
-        """A rule is in force unless it is only to be reported, as a saved study may have it."""
-        if self._use_threshold is None:
-            return study
-        if (rule := study.threshold_rule) is None:
-            raise AssessError("Name the rule for the cut-offs.", setting="best_threshold")
-        in_force = rule if self._use_threshold else None
-        return replace(study, question=replace(study.question, best_threshold=in_force))
-
     def show(self, study: Study, page: str | None = None) -> None:
-        """With a `page`, the text is that of its sections alone. New rows follow every rule."""
-        study = self._saving.prepare(study if study.scored else self._with_rule(study))
+        """With a `page`, the text is that of its sections alone."""
+        study = self._saving.prepare(study)
         _ = study.findings.headline, study.thresholds  # an unsuitable question writes nothing
         if "by" in self.changes:
             check_subgroups(study.findings)

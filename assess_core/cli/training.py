@@ -9,26 +9,26 @@ from typing import Any
 import click
 
 from assess_core.api import evaluating
-from assess_core.cli.options import case_flags, read_options, reading_flags, take
+from assess_core.cli.options import flags_of, read_options, take
 from assess_core.cli.results import Printer, result_flags
 from assess_core.data.labels import match_label
 from assess_core.data.options import ReadOptions
 from assess_core.data.roles import Roles
 from assess_core.errors import AssessError, Choice
 from assess_core.experiment import schemes
-from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.plan import Plan, default_learners, make_plan
 from assess_core.experiment.running import forecast
-from assess_core.experiment.running.runner import Runner, run_here
+from assess_core.experiment.running.dispatch import WORKERS, run_all
+from assess_core.experiment.running.runner import Progress
+from assess_core.experiment.running.tasks import Call
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
-from assess_core.experiment.tuning import INNER_SCHEMES, TUNING_METRICS, Tuning
+from assess_core.experiment.tuning import Tuning
 from assess_core.findings.question import Question
 from assess_core.findings.subgroups import subgroup
 from assess_core.findings.verdicts.advice import too_few_data_sets
 
-_WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
 _SIZES = ("folds", "repeats", "test_share", "samples")
 
 
@@ -67,37 +67,33 @@ def _ask_about_time(plan: Plan) -> None:
             raise AssessError(notice.text, choices=[*notice.choices, shuffled])
 
 
-def _types(pairs: Sequence[str]) -> dict[str, Any]:
-    if not all("=" in pair for pair in pairs):
-        raise AssessError(
-            "Write a column's type as COLUMN=number, category, text or date.", setting="types"
-        )
-    return {column: kind.strip().lower() for column, _, kind in (p.rpartition("=") for p in pairs)}
+class _ProgressLine:
+    """Rewritten in place on a terminal, and printed every ten seconds elsewhere."""
+
+    def __init__(self) -> None:
+        self._live, self._told = sys.stderr.isatty(), monotonic()
+
+    def __call__(self, progress: Progress) -> None:
+        if self._live:
+            click.echo(f"{progress.text:<60}\r", nl=False, err=True)
+        elif monotonic() - self._told > 10:
+            click.echo(progress.text, err=True)
+            self._told = monotonic()
+
+    def clear(self) -> None:
+        if self._live:
+            click.echo(" " * 60 + "\r", nl=False, err=True)
 
 
-def run_plans(
-    plans: Sequence[Plan], workers: int | None, scheduler: str | None
-) -> list[Evaluation]:
-    seconds = sum(map(forecast.total_seconds, plans))
+def run_plans(plans: Sequence[Plan], options: dict[str, Any], *calls: Call) -> list[Any]:
     for plan in plans:
         click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
-    for learner in dict.fromkeys(
-        f"{e.name} · {e.tuning_text}" for e in plans[0].learners if e.tuned
-    ):
-        click.echo(learner, err=True)
-    if not scheduler and (workers == 1 or (workers is None and seconds < _WORTH_WORKERS_SECONDS)):
-        return list(map(run_here, plans))
-    runner, told = Runner(workers, scheduler=scheduler), monotonic()
-    try:
-        run, live = runner.submit(plans), sys.stderr.isatty()
-        while not run.wait(0.5):
-            if live or monotonic() - told > 10:
-                line, told = run.progress().text, monotonic()
-                click.echo(f"{line:<60}\r" if live else line, nl=not live, err=True)
-        click.echo(" " * 60 + "\r" if live else "", nl=False, err=True)
-        return run.evaluations()
-    finally:
-        runner.close()
+    for learner in (each for each in plans[0].learners if each.tuned):
+        click.echo(f"{learner.name} · {learner.tuning_text}", err=True)
+    line = _ProgressLine()
+    results = run_all([*plans, *calls], options["workers"], options["scheduler"], watch=line)
+    line.clear()
+    return results
 
 
 def plans_of(
@@ -108,7 +104,7 @@ def plans_of(
     reading: ReadOptions,
 ) -> list[Plan]:
     """One for each table, checked before anything is fitted."""
-    options["types"] = _types(options["types"])
+    options["types"] = {name: kind.strip().lower() for name, kind in options["types"].items()}
     roles = Roles(**take(options, Roles))
     scheme = _scheme(options, roles)
     if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
@@ -131,13 +127,7 @@ def plans_of(
             [(sources[0], learners[:1]), (as_source(other, reading), learners[-1:])],
             scheme or schemes.HoldOut(),
         )
-    tuning = Tuning(
-        inner=options["inner"],
-        folds=options["inner_folds"],
-        metric=options["tune_metric"],
-        positive=question.positive,
-        retrain=options["retrain"],
-    )
+    tuning = Tuning(**take(options, Tuning, "tuning_"), positive=question.positive)
     plans = [
         make_plan(
             source,
@@ -174,9 +164,6 @@ def plans_of(
 @click.command("compare")
 @click.argument("data", nargs=-1, required=True, metavar="FILE|NAME...")
 @click.option(
-    "--target", metavar="COL", help="The class column. By default one named so, or the last."
-)
-@click.option(
     "--learner",
     "learners",
     metavar="SPEC",
@@ -199,41 +186,14 @@ def plans_of(
 @click.option("--test-share", type=float, help=f"{schemes.TEST_SHARE.help} By default 0.3.")
 @click.option("--samples", type=int, metavar="K", help=schemes.SAMPLES.help)
 @click.option("--seed", type=int, default=0, metavar="S", help=schemes.SEED.help)
-@case_flags
-@click.option(
-    "--order", metavar="COL", help='Train on earlier rows by this, validate on later; "" for none.'
-)
-@click.option("--sample", metavar="COL", help="The column that names independent samples.")
+@flags_of(Roles)
 @click.option("--test-data", metavar="FILE", help="Validate on this file.")
-@click.option("--keep-overlap", is_flag=True, help="Also score test rows that were trained on.")
 @click.option(
     "--other-data", metavar="FILE", help="Give the second learner this sample of its own."
 )
-@click.option("--exclude", metavar="COL", multiple=True, help="Leave this column out.")
-@click.option("--include", metavar="COL", multiple=True, help="Use it although a check objects.")
-@click.option("--text", metavar="COL", multiple=True, help="Use this column as a bag of words.")
-@click.option("--date", "dates", metavar="COL", multiple=True, help="Use this column of dates.")
-@click.option(
-    "--type", "types", metavar="COL=TYPE", multiple=True, help="number, category, text or date."
-)
-@click.option(
-    "--inner",
-    type=click.Choice(list(INNER_SCHEMES)),
-    default="kfold",
-    help="How tuning splits each training set.",
-)
-@click.option("--inner-folds", type=int, default=Tuning.folds, metavar="K", help="By default 5.")
-@click.option(
-    "--tune-metric",
-    type=click.Choice(TUNING_METRICS),
-    default="accuracy",
-    help="What tuning picks by.",
-)
-@click.option(
-    "--retrain/--no-retrain", default=True, help="Refit the winner on the whole training set."
-)
+@flags_of(Tuning, "tuning_")
 @click.option("--size-curves", is_flag=True, help="Also fit on smaller training sets.")
-@click.option("--importance", is_flag=True, help="Also find the columns that drive each model.")
+@click.option("--importance", is_flag=True, help="Also measure permutation importance.")
 @click.option(
     "--shuffles",
     type=click.IntRange(1, 20),
@@ -242,15 +202,12 @@ def plans_of(
     help="Repeat the verdicts under N seeds.",
 )
 @click.option(
-    "--workers",
-    type=click.IntRange(1, 256),
-    metavar="N",
-    help="Processes that fit at the same time.",
+    "--workers", type=click.IntRange(1, int(WORKERS.highest)), metavar="N", help=WORKERS.help
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the fits to this Dask cluster.")
 @click.option("--allow-long", is_flag=True, help="Start even a run that would take very long.")
 @result_flags
-@reading_flags
+@flags_of(ReadOptions)
 def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options: Any) -> None:
     """Train and validate learners on a file or a bundled data set; on several, rank them."""
     output, reading = Printer(options), read_options(options)
@@ -260,7 +217,7 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
     if len(data) > 1 < count and (few := too_few_data_sets(len(data), count, output.question)):
         click.echo(few.text, err=True)
     plans += plans[0].reshuffled(options["shuffles"] - 1)
-    first, *rest = run_plans(plans, options["workers"], options["scheduler"])
+    first, *rest = run_plans(plans, options)
     if len(data) > 1:
         output.deliver(evaluating.collect([first, *rest]))
     elif options["other_data"]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -9,29 +11,64 @@ from numpy.typing import NDArray
 
 from assess_core.data.table import Kind
 from assess_core.errors import Notice
+from assess_core.options import Option
+
+_column = partial(Option, metavar="COL")
+Names = tuple[str, ...]
+
+# These mean the same for examples and for predictions.
+Group = Annotated[str | None, _column('Rows that share this value are related; "" for none.')]
+Count = Annotated[str | None, _column('Each row stands for this many cases; "" for none.')]
+Exclude = Annotated[Names, _column("Leave this column out.")]
+GapLabels = Annotated[
+    Names,
+    Option(
+        "In the class column, this means that the class is unknown.",
+        flag="gap-label",
+        metavar="LABEL",
+    ),
+]
+ClassLabels = Annotated[
+    Names,
+    Option("This is a class, although it looks like a gap.", flag="class-label", metavar="LABEL"),
+]
+LabelSets = Annotated[
+    bool | None,
+    Option('Whether the same labels in another order, "a; b" and "b; a", are one answer.'),
+]
 
 
 @dataclass(frozen=True)
 class Roles:
-    """What the user says about the columns. `evaluate` describes the fields.
+    """What the user says about the columns of examples. Whatever is left unsaid is worked out."""
 
-    Whatever is left unsaid is worked out. An empty name says "there is none".
-    """
-
-    target: str | None = None
-    exclude: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()  # inputs, although a check would leave them out
-    text: tuple[str, ...] = ()
-    dates: tuple[str, ...] = ()
-    group: str | None = None  # rows that share a value stay on one side of every split
-    order: str | None = None  # says which rows are earlier
-    sample: str | None = None  # names independent samples
-    types: Mapping[str, Kind] = field(default_factory=dict)
-    count: str | None = None  # says how many cases each row stands for
-    gap_labels: tuple[str, ...] = ()  # in the class column, they mean that the class is unknown
-    class_labels: tuple[str, ...] = ()  # they are classes, although they look like gaps
-    label_sets: bool | None = None  # whether the order of several labels in a cell is ignored
-    keep_overlap: bool = False  # of test rows with the training rows
+    target: Annotated[
+        str | None, _column("The class column. By default one named so, or the last.")
+    ] = None
+    exclude: Exclude = ()
+    include: Annotated[Names, _column("Use this column although a check objects.")] = ()
+    text: Annotated[Names, _column("Use this column as a bag of words.")] = ()
+    dates: Annotated[Names, _column("Use this column of dates.", flag="date")] = ()
+    group: Group = None
+    order: Annotated[
+        str | None,
+        _column('Train on the earlier rows by this, and validate on later ones; "" for none.'),
+    ] = None
+    sample: Annotated[str | None, _column("The column that names independent samples.")] = None
+    types: Annotated[
+        Mapping[str, Kind],
+        Option(
+            "Each column's type: number, category, text or date.", flag="type", metavar="COL=TYPE"
+        ),
+    ] = field(default_factory=dict)
+    count: Count = None
+    gap_labels: GapLabels = ()
+    class_labels: ClassLabels = ()
+    label_sets: LabelSets = None
+    keep_overlap: Annotated[
+        bool,
+        Option("Also score the test rows that stand in the training data, or whose subjects do."),
+    ] = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,33 +135,74 @@ CASE_ROLES = ("group", "order", "count", "partition")
 
 @dataclass(frozen=True)
 class PredictionRoles:
-    """What each column of finished predictions is. `from_predictions` describes the fields.
+    """What each column of finished predictions is. The user states any, and Assess the rest."""
 
-    The user states any of them, and Assess proposes the rest. An empty name says "there is none".
-    """
-
-    target: str | None = None
-    models: tuple[str | ModelColumns, ...] = ()
-    fold: str | None = None
-    repeat: str | None = None
-    row_key: str | None = None
-    model_column: str | None = None
-    exclude: tuple[str, ...] = ()
-    scores: tuple[str, ...] = ()
-    lower: tuple[str, ...] = ()
-    answers: Mapping[str, str] = field(default_factory=dict)
-    no_answer: str | None = None
-    positive: str | None = None
-    group: str | None = None
-    count: str | None = None
-    partition: str | None = None
-    order: str | None = None
-    include: tuple[str, ...] = ()
-    match_by: tuple[str, ...] = ()
-    score_classes: Mapping[str, str] = field(default_factory=dict)
-    gap_labels: tuple[str, ...] = ()
-    class_labels: tuple[str, ...] = ()
-    label_sets: bool | None = None
+    target: Annotated[str | None, _column("The column of true classes.")] = None
+    models: Annotated[
+        tuple[str | ModelColumns, ...],
+        _column("A column of labels or scores. By default all.", flag="model"),
+    ] = ()
+    fold: Annotated[str | None, _column('The cross-validation fold of each row; "" for none.')] = (
+        None
+    )
+    repeat: Annotated[str | None, _column('The repeat of each row; "" for none.')] = None
+    row_key: Annotated[
+        str | None, _column("Names each row, where repeats or stacked models list it again.")
+    ] = None
+    model_column: Annotated[
+        str | None, _column('Names the model, where models stand one under another; "" for none.')
+    ] = None
+    exclude: Exclude = ()
+    scores: Annotated[Names, _column("A score, although its few values look like labels.")] = ()
+    lower: Annotated[Names, _column("In this column low values point to the positive class.")] = ()
+    answers: Annotated[
+        Mapping[str, str],
+        Option(
+            "The class that each answer means. COL:ANSWER is about one model alone. Any other "
+            "answer that is no class is an error.",
+            flag="map",
+            metavar="ANSWER=CLASS",
+        ),
+    ] = field(default_factory=dict)
+    no_answer: Annotated[
+        str | None,
+        Option(
+            "What an empty cell does. By default it is a model's error, but a row without a "
+            "marker's value is left out.",
+            choices={"leave-out": "Leave the row out for all", "wrong": "Count it as wrong"},
+        ),
+    ] = None
+    positive: Annotated[
+        str | None,
+        Option(
+            "The default positive class, to which a score belongs if the table does not show its "
+            "class. Without it, such a score is for whichever class `summarize` calls positive.",
+            flag=None,  # the question's flag gives it
+        ),
+    ] = None
+    group: Group = None
+    count: Count = None
+    partition: Annotated[
+        str | None, _column('Marks the training rows, which are not scored; "" for none.')
+    ] = None
+    order: Annotated[
+        str | None, _column('Times, where neighbours in time are related; "" for none.')
+    ] = None
+    include: Annotated[Names, _column("A model as it is written, although a check objects.")] = ()
+    match_by: Annotated[
+        Names, _column("The key of each table, where they stand side by side.")
+    ] = ()
+    score_classes: Annotated[
+        Mapping[str, str],
+        Option(
+            "The class that high values of each score point to.",
+            flag="score-class",
+            metavar="COL=CLASS",
+        ),
+    ] = field(default_factory=dict)
+    gap_labels: GapLabels = ()
+    class_labels: ClassLabels = ()
+    label_sets: LabelSets = None
 
     @property
     def layout(self) -> dict[str, str]:
@@ -206,6 +284,30 @@ class Predictions:
 def has_folds(folds: NDArray[np.intp], repeats: NDArray[np.intp]) -> bool:
     """Whether some repeat is divided into folds."""
     return len(np.unique(repeats * (folds.max() + 1) + folds)) > len(np.unique(repeats))
+
+
+@dataclass(frozen=True)
+class ScoreRoles:
+    """How to take a table of scores. Whatever is left unsaid is worked out, or asked."""
+
+    higher_is_better: Annotated[
+        bool | None,
+        Option(
+            "Lower is better for errors, losses and costs. By default the table shows which.",
+            flag="higher-is-better/--lower-is-better",
+        ),
+    ] = None
+    learners_in: Annotated[
+        str | None,
+        Option(
+            "Which way the table lies. In the long form, rows swaps data sets and learners.",
+            choices={"columns": "Columns", "rows": "Rows"},
+        ),
+    ] = None
+    rescale: Annotated[
+        bool | None, Option("Whether columns far larger than those of shares hold percentages.")
+    ] = None
+    exclude: Annotated[Names, Option("Leave this learner out.", metavar="LEARNER")] = ()
 
 
 @dataclass(frozen=True, eq=False)

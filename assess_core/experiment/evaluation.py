@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,18 @@ from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.experiment.learners.parameters import Value
+from assess_core.experiment.recipes import Recipe
 from assess_core.stats.results import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from assess_core.experiment.plan import Plan
 
 # Below this mean group size, as with a stray pair of copies, rows count as independent.
 _RELATED = 1.1
 _BY_ROW = ("truth", "row_numbers", "clusters", "sample_of", "data")
 _ABOUT_TRAINING = (
     *("training_error", "size", "seconds", "search", "rounds_curve", "size_curve"),
-    *("shuffled", "explanation"),
+    *("permuted", "explanation"),
 )
 
 NO_CLASS = "(no class)"
@@ -67,7 +71,7 @@ class Curve(_ReadOnly):
 
 @dataclass(frozen=True, eq=False)
 class PermutedOutputs(_ReadOnly):
-    """A learner's output with each column shuffled in turn, for some rows in the first repeats."""
+    """A learner's output with each column permuted in turn, for some rows in the first repeats."""
 
     columns: tuple[str, ...]
     repeats: int
@@ -145,7 +149,7 @@ class LearnerResult(_ReadOnly):
     size_curve: Curve | None = None
     lone_score: bool = False  # it came with one column of scores, from which the other follows
     lower_for: tuple[str, ...] = ()  # the classes that low values of that column point to
-    shuffled: PermutedOutputs | None = None  # only if importance was asked for, as is the next
+    permuted: PermutedOutputs | None = None  # only if importance was asked for, as is the next
     explanation: Explanation | None = None
     # With a test file: each training row's scores from a model that was fitted without it.
     training_scores: Floats | None = None
@@ -167,7 +171,7 @@ class LearnerResult(_ReadOnly):
     @property
     def nbytes(self) -> int:
         holders = filter(
-            None, (self, self.search, self.rounds_curve, self.size_curve, self.shuffled)
+            None, (self, self.search, self.rounds_curve, self.size_curve, self.permuted)
         )
         return sum(getattr(value, "nbytes", 0) for each in holders for value in vars(each).values())
 
@@ -198,11 +202,11 @@ class Evaluation(_ReadOnly):
     features: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     data: pd.DataFrame | None = None  # the table's columns, for subgroups and to list rows
-    seed: int | None = None  # None where nothing was trained here
-    recipe: Mapping[str, Any] = field(default_factory=dict)  # the call that made it, as JSON
+    seed: int | None = None  # of the splits, where they were drawn here
+    recipe: Recipe = field(default_factory=Recipe)  # where it came from
     versions: Mapping[str, str] = field(default_factory=current_versions)
     inputs: tuple[Input, ...] = ()  # of the features, where they were trained on here
-    plan: Any = None  # the Plan that made it, to train a final model; a study file lacks it
+    plan: "Plan | None" = None  # to train its learners again; a study file lacks it
     many_classes: bool = False  # it is a subset of rows that have more than two classes
     unsaved_columns: tuple[str, ...] = ()  # those that `data` lost on saving, as they were unused
 
@@ -224,7 +228,7 @@ class Evaluation(_ReadOnly):
     @property
     def noun(self) -> str:
         """What a reader calls one of the things that are compared. Internal."""
-        if self.seed is not None:
+        if self.recipe.trained:
             return "learner"
         bare = (each.predicted is None and not each.probabilities for each in self.working)
         return "marker" if all(bare) else "model"
@@ -261,7 +265,8 @@ class Evaluation(_ReadOnly):
     def answers(self) -> tuple[str, ...]:
         """The classes, then `NO_CLASS` if a model from elsewhere gave an answer that is none."""
         said = (each.predicted for each in self.learners if each.predicted is not None)
-        return self.classes + (NO_CLASS,) * any(each.max() >= len(self.classes) for each in said)
+        strays = any(each.max() >= len(self.classes) for each in said)
+        return (*self.classes, NO_CLASS) if strays else self.classes
 
     @property
     def two_class(self) -> bool:
@@ -382,7 +387,7 @@ class Collection:
     evaluations: tuple[Evaluation, ...] = ()
     table: ScoreTable | None = None
     higher_is_better: bool = True  # of the table's scores
-    recipe: Mapping[str, Any] = field(default_factory=dict)
+    recipe: Recipe = field(default_factory=Recipe)
     versions: Mapping[str, str] = field(default_factory=current_versions)
 
     @property

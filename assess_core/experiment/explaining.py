@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from assess_core.data.phrases import listing
-from assess_core.experiment import models
+from assess_core.experiment import training
 from assess_core.experiment.evaluation import Explanation, Term
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.preprocessing import DAYS, WEEKDAY
-from assess_core.experiment.models import Fold, TrainingData
+from assess_core.experiment.training import Fold, TrainingData
 from assess_core.stats.odds import log_odds_ratios
 
 MOST_TERMS = 150
@@ -23,7 +23,7 @@ def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
 
     A date's seasons are adjusted for, but have no step that a reader could picture.
     """
-    columns, kinds = fold.preprocessor, fold.data.encoded.kinds
+    columns, kinds = fold.scaling, fold.data.encoded.kinds
     names, start, x = columns.names, len(columns.scale), fold.prepared("scaled")
     for at, source in enumerate(columns.sources[:start]):
         steps = {
@@ -72,11 +72,10 @@ def explain(learner: Learner, data: TrainingData) -> Explanation | None:
     rows = np.arange(len(data.structure))[:test_start]
     fold = Fold(data, rows, rows[:0])
     if kind.as_rules:
-        model = models.tuned(learner, fold)
-        seen, x = model.fold, model.fold.inputs(learner)
-        found = Explanation(
-            kind.as_rules(model.estimator, seen.preprocessor, data.classes, x, seen.y)
-        )
+        model = training.tuned(learner, fold)
+        seen = fold.seen_by(learner)
+        columns, x = seen.preprocessor(learner.encoding), seen.inputs(learner)
+        found = Explanation(kind.as_rules(model.estimator, columns, data.classes, x, seen.y))
     else:
         found = _odds(fold)
     return replace(found, training_only=test_start is not None)

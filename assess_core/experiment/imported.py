@@ -1,9 +1,8 @@
 """Evaluations that need no training: predictions made elsewhere, typed counts, two samples."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,11 @@ from assess_core.data.labels import match_label
 from assess_core.data.phrases import quote
 from assess_core.data.roles import Predictions
 from assess_core.errors import AssessError, Notice
+from assess_core.experiment import recipes
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.learners.outputs import with_all_classes
+from assess_core.experiment.sources import TableOrigin
 from assess_core.stats.results import Ints
 
 MOST_COUNTED_ROWS = 10_000_000
@@ -68,15 +69,16 @@ def _related_samples(name: str, group: str | None) -> AssessError:
         f"Comparing separate samples needs independent rows, and in {quote(name)} some are "
         f"{f'related by {quote(group)}' if group else 'copies or run in spells'}. Keep one row of "
         "each subject, or compare the models on the same rows.",
-        choices=[UNGROUPED] * bool(group),
+        choices=[UNGROUPED] if group else [],
     )
 
 
-def evaluation_of_predictions(made: Predictions, origin: Mapping[str, Any]) -> Evaluation:
+def evaluation_of_predictions(made: Predictions, origin: TableOrigin) -> Evaluation:
     split_of, repeat_of = _splits(made)
     splits, sizes = len(repeat_of), np.bincount(split_of)
     design, how = _design(made, splits, int(repeat_of.max()) + 1)
     group = made.roles.group
+    grouped = f", grouped by “{group}”" if group else ""
     order = np.argsort(split_of, kind="stable") if splits > 1 else slice(None)
 
     def in_order(values: Any) -> Any:
@@ -96,7 +98,7 @@ def evaluation_of_predictions(made: Predictions, origin: Mapping[str, Any]) -> E
         classes=made.classes,
         positive=made.positive,
         design=design,
-        description=f"predictions made elsewhere{how}" + f", grouped by “{group}”" * bool(group),
+        description=f"predictions made elsewhere{how}{grouped}",
         truth=truth,
         row_numbers=numbers,
         rows=rows[order],
@@ -114,12 +116,7 @@ def evaluation_of_predictions(made: Predictions, origin: Mapping[str, Any]) -> E
         sample_of=made.folds if made.separate else None,
         notices=made.notices,
         data=frame,
-        recipe={
-            "function": "from_predictions",
-            "data": origin,
-            # Through JSON, so that the recipe is the same before and after it is saved.
-            **json.loads(json.dumps(asdict(made.roles) | {"reading": asdict(made.reading)})),
-        },
+        recipe=recipes.FromPredictions(data=origin, roles=made.roles, reading=made.reading),
     )
 
 
@@ -150,7 +147,7 @@ def _moved(
     moved = replace(learner, name=name, only_split=split, predicted=predicted, scores=scores)
     if (inner := learner.training_scores) is not None:
         inner = with_all_classes(inner, places, classes, min(inner.min(), 0.0))
-    return replace(moved, shuffled=None, explanation=None, training_scores=inner)
+    return replace(moved, permuted=None, explanation=None, training_scores=inner)
 
 
 def _same_rows_notice(a: Evaluation, b: Evaluation) -> list[Notice]:
@@ -177,7 +174,7 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
                 "and a hold-out."
             )
         if part.clusters is not None:
-            raise _related_samples(part.name, part.recipe.get("roles", part.recipe).get("group"))
+            raise _related_samples(part.name, part.recipe.group)
     classes, places = _shared_classes(a, b)
     names = [part.working[0].name for part in (a, b)]
     if names[0] == names[1]:
@@ -214,7 +211,7 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
             *(replace(n, text=f"{p.name}: {n.text}") for p in (a, b) for n in p.notices),
         ),
         data=pd.concat(frames, ignore_index=True) if len(frames) == 2 else None,
-        recipe={"function": "compare_samples", "samples": [a.recipe, b.recipe]},
+        recipe=recipes.CompareSamples(samples=(a.recipe, b.recipe)),
     )
 
 
@@ -224,7 +221,7 @@ def _typed_numbers(name: str, text: str) -> list[str]:
         return [re.sub(r"\D", "", number) for number in pair.groups()]
     if len(set(re.findall(_BETWEEN, text))) > 1 and re.search(r"\d,\d{3}\b", text):
         raise AssessError(
-            f"In the counts of {name}, a comma could part two numbers or mark thousands. Write "
+            f"In the counts of {name}, a comma could separate two numbers or mark thousands. Write "
             "the numbers without thousands marks, and the same sign between all of them."
         )
     return re.split(_BETWEEN, text)
@@ -276,8 +273,5 @@ def evaluation_of_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluatio
             LearnerResult(str(name), np.repeat([1, 1, 0, 0], cells[split]), only_split=split)
             for split, name in enumerate(counts)
         ),
-        recipe={
-            "function": "from_counts",
-            "counts": list(map(list, zip(counts, stated, strict=True))),
-        },
+        recipe=recipes.FromCounts(counts=list(zip(map(str, counts), stated, strict=True))),
     )

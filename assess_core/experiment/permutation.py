@@ -1,4 +1,4 @@
-"""Predicting held-out rows again with one column shuffled, to see what the model leans on."""
+"""For permutation importance: predicting held-out rows again with one column permuted."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +9,15 @@ from numpy.random import RandomState
 
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.outputs import Output
-from assess_core.experiment.models import Fold, Model
 from assess_core.experiment.splitting import Split
+from assess_core.experiment.training import Classifier, Fold, TrainingData
 from assess_core.stats.results import Floats, Ints
 
 MOST_COLUMNS = 1000
 MOST_VALUES = 3_000_000  # kept for one learner: predictions × columns × (classes + 1)
 ENOUGH_SPLITS = 25  # more would narrow the intervals by a few percent only
 _FEWEST_ROWS = 100
-_FEWEST_DONORS = 10  # rows or groups in a split, for it to be shuffled within itself
+_FEWEST_DONORS = 10  # rows or groups in a split, for it to be permuted within itself
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -55,21 +55,21 @@ def plan_permutation(splits: list[Split], columns: int, classes: int, seed: int)
     return Permutation(repeats, rows, validated)
 
 
-def _donors(fold: Fold, shuffling: Permutation, number: int) -> Ints:
+def _donors(fold: Fold, permutation: Permutation, number: int) -> Ints:
     """For each validation row, the other held-out row whose value it takes."""
     rows = fold.validation_rows
     enough = fold.data.structure.subset(rows).unit_count >= _FEWEST_DONORS
     ring = RandomState([fold.data.seed, number]).permutation(
-        rows if enough else shuffling.validated
+        rows if enough else permutation.validated
     )
     return ring[pd.Index(ring).get_indexer(rows) - 1]
 
 
-def _prepared(model: Model, rows: Ints) -> Any:
-    data = model.fold.data
-    if data.table is not None and model.learner.picks_own_columns:
-        return data.table.iloc[rows].reset_index(drop=True)
-    return model.preprocessor.transform(data.encoded, rows, model.learner.encoding)
+def _prepared(model: Classifier, data: TrainingData, rows: Ints) -> Any:
+    if model.preprocessor:
+        return model.preprocessor.transform(data.encoded, rows)
+    assert data.table is not None
+    return data.table.iloc[rows].reset_index(drop=True)
 
 
 def _swapped(own: Any, other: Any, column: str, sources: Any) -> tuple[Any, Ints]:
@@ -84,21 +84,21 @@ def _swapped(own: Any, other: Any, column: str, sources: Any) -> tuple[Any, Ints
 
 
 def permuted_outputs(
-    model: Model, fold: Fold, said: Output, shuffling: Permutation, number: int
+    model: Classifier, fold: Fold, said: Output, permutation: Permutation, number: int
 ) -> tuple[Ints, Floats | None]:
-    """The predictions and scores with each of the model's columns shuffled; columns come first.
+    """The predictions and scores with each of the model's columns permuted; columns come first.
 
     `said` is its output on the fold's validation rows as they are.
     """
-    taken, columns = np.flatnonzero(np.isin(fold.validation_rows, shuffling.rows)), model.columns
+    taken, columns = np.flatnonzero(np.isin(fold.validation_rows, permutation.rows)), model.columns
     predicted: Any = np.tile(said.predicted[taken].astype(np.int16), (len(columns), 1))
     scores = None if said.scores is None else np.tile(said.scores[taken], (len(columns), 1, 1))
     if not len(taken):
         return predicted, scores
-    own = _prepared(model, fold.validation_rows[taken])
-    other = _prepared(model, _donors(fold, shuffling, number)[taken])
+    own = _prepared(model, fold.data, fold.validation_rows[taken])
+    other = _prepared(model, fold.data, _donors(fold, permutation, number)[taken])
     is_table = isinstance(own, pd.DataFrame)
-    sources = None if is_table else np.array(model.preprocessor.sources, dtype=object)
+    sources = np.array(model.preprocessor.sources, dtype=object) if model.preprocessor else None
     # A forest takes as long over one row as over a thousand, so many columns share a call.
     step = max(_CELLS_AT_ONCE // max(own.size, 1), 1)
     for start in range(0, len(columns), step):

@@ -1,7 +1,6 @@
-"""An experiment that is settled and checked but not yet run, and the Evaluation that it becomes."""
+"""An experiment that is settled and checked, but not yet run."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,14 +8,11 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.cache import cached_property
-from assess_core.data.checks.probe import alike_columns
 from assess_core.data.labels import match_label
 from assess_core.data.roles import Dataset, Roles
-from assess_core.data.table import Table
 from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
-from assess_core.experiment.evaluation import Evaluation, Input, LearnerResult
 from assess_core.experiment.learners.learner import (
     DEFAULT_LEARNERS,
     OWN_TABLE_LEARNERS,
@@ -24,16 +20,15 @@ from assess_core.experiment.learners.learner import (
     resolve_learners,
 )
 from assess_core.experiment.learners.preprocessing import Encoded, encode
-from assess_core.experiment.models import TrainingData
 from assess_core.experiment.permutation import Permutation, check_width, plan_permutation
+from assess_core.experiment.recipes import Evaluate
 from assess_core.experiment.schemes import Scheme
-from assess_core.experiment.sources import Source, stated
+from assess_core.experiment.sources import Source, TableOrigin
 from assess_core.experiment.split_checks import (
-    class_coverage_notices,
-    time_blocks,
     unused_rows_notices,
 )
 from assess_core.experiment.splitting import RowStructure, Split
+from assess_core.experiment.training import TrainingData
 from assess_core.experiment.tuning import Tuning
 from assess_core.stats.results import Ints
 
@@ -60,15 +55,15 @@ def structure_of(dataset: Dataset) -> RowStructure:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    source: Source
     dataset: Dataset
     learners: tuple[Learner, ...]
     scheme: Scheme
     seed: int = 0
     tuning: Tuning = field(default_factory=Tuning)
     size_curves: bool = False
-    origins: Mapping[str, Any] = field(default_factory=dict)  # of the data and the test data
     importance: bool = False
-    table: Table | None = None  # that the dataset was made from, to read new rows alike
+    test_origin: TableOrigin | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seed", schemes.SEED.parse(self.seed))
@@ -137,16 +132,9 @@ class Plan:
         return self.scheme.split(self.structure, RandomState(self.seed))
 
     @cached_property
-    def shuffling(self) -> Permutation | None:
+    def permutation(self) -> Permutation | None:
         sizes = len(self.dataset.kinds), len(self.dataset.classes)
         return plan_permutation(self.splits, *sizes, self.seed) if self.importance else None
-
-    @cached_property
-    def inputs(self) -> tuple[Input, ...]:
-        features, kinds = self.dataset.features, self.dataset.kinds
-        alike = alike_columns(features, kinds) if self.importance else {}
-        gaps = features.isna().sum().to_dict()
-        return tuple(Input(n, kind, int(gaps[n]), alike.get(n, ())) for n, kind in kinds.items())
 
     @cached_property
     def training_data(self) -> TrainingData:
@@ -169,7 +157,7 @@ class Plan:
         what = learner.spec or f"own {id(learner)}"
         parts = data.fingerprint, data.roles, what, self.scheme, self.seed, tuning, self.size_curves
         return hashlib.sha256(
-            repr((*parts, *["importance"] * self.importance)).encode()
+            repr((*parts, "importance") if self.importance else parts).encode()
         ).hexdigest()
 
     @property
@@ -194,84 +182,35 @@ class Plan:
         return (*notices, *([small] if small else []))
 
     @property
-    def recipe(self) -> dict[str, Any]:
-        return {
-            "function": "evaluate",
-            **self.origins,
-            "roles": stated(self.dataset.roles),
-            "learners": [[learner.name, learner.spec] for learner in self.learners],
-            "scheme": self.scheme.to_dict(),
-            "seed": self.seed,
-            "tuning": stated(self.tuning),
-            "size_curves": self.size_curves,
-            "importance": self.importance,
-        }
+    def recipe(self) -> Evaluate:
+        return Evaluate(
+            data=self.source.origin,
+            test_data=self.test_origin,
+            roles=self.dataset.roles,
+            learners=[(learner.name, learner.spec) for learner in self.learners],
+            scheme=self.scheme,
+            seed=self.seed,
+            tuning=self.tuning,
+            size_curves=self.size_curves,
+            importance=self.importance,
+        )
+
+    def learner(self, name: str) -> Learner:
+        return next(each for each in self.learners if each.name == name)
+
+    def columns_of(self, learner: Learner) -> tuple[str, ...]:
+        """The input columns that it reads."""
+        inputs = self.dataset.kinds
+        return tuple(learner.columns.among(inputs) if learner.columns else inputs)
 
     def reshuffled(self, count: int) -> list["Plan"]:
         """The same experiment under the next seeds."""
         seeds = ((self.seed + step + 1) % 2**32 for step in range(count))
         return [replace(self, seed=seed, size_curves=False, importance=False) for seed in seeds]
 
-    def evaluation(self, results: Sequence[LearnerResult]) -> Evaluation:
-        """With one result for each learner, in their order."""
-        data, splits = self.dataset, self.splits
-        inputs = data.features.columns
-        named = [
-            replace(r, name=e.name, columns=tuple(e.columns.among(inputs) if e.columns else inputs))
-            for r, e in zip(results, self.learners, strict=True)
-        ]
-        failures = {r: f"{r.name} failed: {r.failure}." for r in named if r.failure}
-        if len(failures) == len(named):
-            raise AssessError(
-                " ".join([*failures.values(), "Change the settings, or choose another learner."])
-            )
-        notices = []
-        for r, text in failures.items():
-            # The user's own classifier sees the raw cells, so its message may quote any of them.
-            values = () if r.spec else (str(r.failure),)
-            notices.append(Notice(f"{text} The others are not affected.", "failure", values=values))
-        notices += [Notice(f"{r.name} {text}", "learner") for r in named for text in r.warnings]
-        sizes, sample_of = [len(split.validation_rows) for split in splits], None
-        if splits[0].training_size + sizes[0] < len(data.truth):
-            sample_of = np.full_like(data.truth, len(splits))  # of the rows that no split uses
-            for number, split in enumerate(splits):
-                sample_of[split.training_rows] = sample_of[split.validation_rows] = number
-        rows = np.concatenate([split.validation_rows for split in splits])
-        right = [r.predicted == data.truth[rows] for r in named if r.predicted is not None]
-        if (blocks := time_blocks(self.structure, rows, right)) is not None:
-            text = (
-                "The errors on the later rows come and go with time, so the intervals count "
-                f"{len(np.unique(blocks[rows]))} stretches of time, not rows."
-            )
-            notices.append(Notice(text, "time_blocks"))
-        return Evaluation(
-            name=data.name,
-            target=data.target,
-            classes=data.classes,
-            positive=data.positive,
-            design=self.scheme.design,
-            description=self.description,
-            truth=data.truth,
-            row_numbers=data.row_numbers,
-            rows=rows,
-            split_of=np.repeat(np.arange(len(splits)), sizes),
-            repeat_of=np.array([split.repeat for split in splits]),
-            training_sizes=np.array([split.training_size for split in splits], dtype=float),
-            learners=tuple(named),
-            clusters=self.structure.clusters if blocks is None else blocks,
-            sample_of=sample_of,
-            features=tuple(data.features.columns),
-            notices=(*self.notices, *class_coverage_notices(data, splits), *notices),
-            data=data.frame,
-            seed=self.seed,
-            recipe=self.recipe,
-            inputs=self.inputs,
-            plan=replace(self),  # a copy, without the splits and the encoded table
-        )
-
 
 def default_learners(*sources: Source) -> tuple[str, ...]:
-    bundled = all("bundled" in source.origin for source in sources)
+    bundled = all(source.origin.bundled for source in sources)
     return DEFAULT_LEARNERS if bundled else OWN_TABLE_LEARNERS
 
 
@@ -302,18 +241,17 @@ def make_plan(
     scheme = schemes.make_scheme(scheme) if isinstance(scheme, str) else scheme
     dataset = dataset or dataset_for(source, roles, test, scheme)
     chosen = resolve_learners(learners, lambda choice: choice.matched(source.table, dataset))
-    origins = {"data": source.origin} | ({"test_data": test.origin} if test else {})
     scheme = scheme or schemes.default_scheme(
         structure_of(dataset), slow_learners=learners is OWN_TABLE_LEARNERS
     )
     return Plan(
+        source,
         dataset,
         chosen,
         scheme,
         seed,
         tuning or Tuning(),
-        size_curves,
-        origins,
+        bool(size_curves),
         bool(importance),
-        source.table,
+        test.origin if test else None,
     )

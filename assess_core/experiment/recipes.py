@@ -1,116 +1,149 @@
-"""A result's recipe, checked and typed. It may have come from a file that anyone can edit."""
+"""Where a result came from: the call that made it, with every setting."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter
+from pydantic import Discriminator, Field, PlainSerializer, PlainValidator, Tag
 
-from assess_core.data.options import ReadOptions
-from assess_core.data.roles import ModelColumns, Reading, Roles
+from assess_core.data.roles import PredictionRoles, Reading, Roles, ScoreRoles
 from assess_core.experiment.schemes import Scheme, make_scheme
+from assess_core.experiment.sources import StrictModel, TableOrigin
 from assess_core.experiment.tuning import Tuning
 
 
-class StrictModel(BaseModel):
-    """A key that is not understood is refused: ignoring it could change the answer."""
+class Recipe(StrictModel):
+    """As it stands, that of a result which was put together by hand."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, from_attributes=True)
+    @property
+    def parts(self) -> tuple["Recipe", ...]:
+        """The single runs that the result is made of."""
+        return (self,)
 
+    @property
+    def trained(self) -> bool:
+        """Whether Assess trained the models, and did not just read what they said."""
+        return False
 
-class Origin(StrictModel):
-    """A DataFrame, unless one of the first two is given."""
+    @property
+    def has_rows(self) -> bool:
+        """Whether the rows are real ones, and not made up to match typed counts."""
+        return True
 
-    bundled: str | None = None
-    file: str | None = None
-    frame: str | None = None
-    options: ReadOptions = ReadOptions()
+    @property
+    def group(self) -> str | None:
+        """The column that says which rows are related."""
+        return None
+
+    @property
+    def readings(self) -> list[Reading]:
+        """How each table of finished predictions was read."""
+        return [p.reading for p in self.parts if isinstance(p, FromPredictions) and p.reading]
+
+    def without_cells(self) -> Self:
+        """Without the settings that quote cells of the data."""
+        return self
 
 
 def _scheme(settings: Any) -> Scheme:
+    if isinstance(settings, Scheme):
+        return settings
     if not isinstance(settings, dict) or not isinstance(settings.get("key"), str):
         raise ValueError("the scheme has no name")
     return make_scheme(**settings)
 
 
-class Evaluate(StrictModel):
-    function: Literal["evaluate"]
-    data: Origin = Origin()
-    test_data: Origin | None = None
+class Evaluate(Recipe):
+    function: Literal["evaluate"] = "evaluate"
+    data: TableOrigin = TableOrigin()
+    test_data: TableOrigin | None = None
     roles: Roles
-    learners: list[tuple[str, str | None]]
-    scheme: Annotated[Scheme, PlainValidator(_scheme)]
+    learners: list[tuple[str, str | None]]  # each one's name, and its text unless it is the user's
+    scheme: Annotated[Scheme, PlainValidator(_scheme), PlainSerializer(Scheme.to_dict)]
     seed: int
     tuning: Tuning
     size_curves: bool
     importance: bool = False
 
+    @property
+    def trained(self) -> bool:
+        return True
 
-class FromPredictions(StrictModel):
-    function: Literal["from_predictions"]
-    data: Origin
-    target: str
-    models: list[str | ModelColumns] | None
-    fold: str | None
-    repeat: str | None = None
-    row_key: str | None = None
-    model_column: str | None = None
-    exclude: list[str] = []
-    scores: list[str] = []
-    lower: list[str] = []
-    answers: dict[str, str] | None = {}  # None if they were left out with the data
-    no_answer: str | None = "leave-out"  # the only rule there was when this key was absent
-    positive: str | None = None
-    group: str | None = None
-    count: str | None = None
-    partition: str | None = None
-    order: str | None = None
-    include: list[str] = []
-    match_by: list[str] = []
-    score_classes: dict[str, str] = {}
-    gap_labels: list[str] = []
-    class_labels: list[str] = []
-    label_sets: bool | None = None
+    @property
+    def group(self) -> str | None:
+        return self.roles.group
+
+
+class FromPredictions(Recipe):
+    function: Literal["from_predictions"] = "from_predictions"
+    data: TableOrigin
+    roles: PredictionRoles
     reading: Reading | None = None
+    answers_withheld: bool = False  # `roles.answers` was left out with the data
+
+    @property
+    def group(self) -> str | None:
+        return self.roles.group
+
+    def without_cells(self) -> Self:
+        if not self.roles.answers:
+            return self
+        roles = replace(self.roles, answers={})
+        return self.model_copy(update={"roles": roles, "answers_withheld": True})
 
 
-class FromCounts(StrictModel):
-    function: Literal["from_counts"]
+class FromCounts(Recipe):
+    function: Literal["from_counts"] = "from_counts"
     counts: list[tuple[str, list[int]]]
 
-
-class FromScores(StrictModel):
-    function: Literal["from_scores"]
-    data: Origin
-    higher_is_better: bool
-    learners_in: str | None = None
-    rescale: bool | None = None
-    exclude: list[str] = []
+    @property
+    def has_rows(self) -> bool:
+        return False
 
 
-class CompareSamples(StrictModel):
-    function: Literal["compare_samples"]
-    samples: tuple["Recipe", "Recipe"]
+class FromScores(Recipe):
+    function: Literal["from_scores"] = "from_scores"
+    data: TableOrigin
+    roles: ScoreRoles
 
 
-class EvaluateMany(StrictModel):
-    function: Literal["evaluate_many"]
+class CompareSamples(Recipe):
+    function: Literal["compare_samples"] = "compare_samples"
+    samples: tuple["AnyRecipe", "AnyRecipe"]
+
+    @property
+    def parts(self) -> tuple[Recipe, ...]:
+        return self.samples
+
+    @property
+    def trained(self) -> bool:
+        return self.samples[0].trained
+
+    def without_cells(self) -> Self:
+        return self.model_copy(update={"samples": tuple(s.without_cells() for s in self.samples)})
+
+
+class EvaluateMany(Recipe):
+    function: Literal["evaluate_many"] = "evaluate_many"
     datasets: list[tuple[str, Evaluate]] = Field(min_length=1)
 
+    @property
+    def parts(self) -> tuple[Recipe, ...]:
+        return tuple(each for _, each in self.datasets)
 
-Recipe = Annotated[
-    Evaluate | FromPredictions | FromCounts | FromScores | CompareSamples | EvaluateMany,
-    Field(discriminator="function"),
+
+def _function(recipe: Any) -> str:
+    keys = recipe if isinstance(recipe, dict) else getattr(recipe, "__dict__", {})
+    return str(keys.get("function", "by hand"))
+
+
+AnyRecipe = Annotated[
+    Annotated[Evaluate, Tag("evaluate")]
+    | Annotated[FromPredictions, Tag("from_predictions")]
+    | Annotated[FromCounts, Tag("from_counts")]
+    | Annotated[FromScores, Tag("from_scores")]
+    | Annotated[CompareSamples, Tag("compare_samples")]
+    | Annotated[EvaluateMany, Tag("evaluate_many")]
+    | Annotated[Recipe, Tag("by hand")],
+    Discriminator(_function),
 ]
-_RECIPE: TypeAdapter[Recipe] = TypeAdapter(Recipe)
-
-
-def read_recipe(recipe: Mapping[str, Any]) -> Recipe | None:
-    """None for a result that was put together by hand."""
-    return _RECIPE.validate_python(dict(recipe)) if recipe else None
-
-
-def readings_in(recipe: Mapping[str, Any]) -> list[Reading]:
-    """How each table of finished predictions behind a result was read."""
-    found = read_recipe(recipe)
-    sides = found.samples if isinstance(found, CompareSamples) else [found]
-    return [each.reading for each in sides if isinstance(each, FromPredictions) and each.reading]
+CompareSamples.model_rebuild()

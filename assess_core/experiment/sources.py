@@ -1,11 +1,11 @@
 """A table together with where it came from, so that an experiment can be repeated."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, TypeAlias
 
 import pandas as pd
+from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer
 
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
@@ -13,13 +13,39 @@ from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
 
+class StrictModel(BaseModel):
+    """A key that is not understood is refused: ignoring it could change the answer."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, from_attributes=True)
+
+
+def _without_folder(file: str) -> str:
+    """A Windows path splits at either kind of slash."""
+    return PureWindowsPath(file).name
+
+
+# A study holds a file's name alone. It is read with a context, which nothing else has.
+_File = Annotated[
+    str,
+    PlainSerializer(_without_folder),
+    AfterValidator(lambda file, info: _without_folder(file) if info.context else file),
+]
+
+
+class TableOrigin(StrictModel):
+    """Where a table came from: a DataFrame, unless one of the first two is given."""
+
+    bundled: str | None = None
+    file: _File | None = None
+    options: ReadOptions = ReadOptions()
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """A table as `read` returns it. Pass it wherever data is asked for."""
 
     table: Table
-    # {"bundled": key}, {"file": path or name, "options": {...}} or {"frame": name}
-    origin: Mapping[str, Any]
+    origin: TableOrigin
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -30,20 +56,13 @@ class Source:
 Data: TypeAlias = pd.DataFrame | str | Path | Source
 
 
-def stated(settings: Any) -> dict[str, Any]:
-    """The fields of a dataclass that differ from its defaults, as JSON would hold them."""
-    defaults = asdict(type(settings)())
-    changed = {key: value for key, value in asdict(settings).items() if value != defaults[key]}
-    return {key: list(v) if isinstance(v, tuple) else v for key, v in changed.items()}
-
-
 def bundled_source(key: str) -> Source:
-    return Source(load_bundled(key), {"bundled": key})
+    return Source(load_bundled(key), TableOrigin(bundled=key))
 
 
 def uploaded(content: bytes, name: str, options: ReadOptions) -> Source:
     table = read_table(content, name=name, options=options)
-    return Source(table, {"file": name, "options": stated(options)})
+    return Source(table, TableOrigin(file=name, options=options))
 
 
 def _exists(path: str | Path) -> bool:
@@ -66,7 +85,7 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
     if isinstance(data, Source):
         return data
     if isinstance(data, pd.DataFrame):
-        return Source(table_from_frame(data), {"frame": "data"})
+        return Source(table_from_frame(data), TableOrigin())
     if not isinstance(data, str | Path):
         raise AssessError(
             f"Data cannot be a {type(data).__name__}. Give a pandas DataFrame, the path of a "
@@ -81,5 +100,5 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
         )
     return Source(
         read_table(data, options=options),
-        {"file": str(data), "options": stated(options or ReadOptions())},
+        TableOrigin(file=str(data), options=options or ReadOptions()),
     )

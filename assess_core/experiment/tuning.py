@@ -1,9 +1,9 @@
-"""Choosing parameter values inside one outer training set, which never sees its validation rows."""
+"""Choosing hyperparameters inside one outer training set, which never sees its validation rows."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of, with_all_classes
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
+from assess_core.options import Option, check_choices
 from assess_core.stats.contingency import Counts, defined_mean
 from assess_core.stats.metric_kinds import Focus, RankMetric
 from assess_core.stats.metrics import COUNT_METRICS, METRICS, find_metric
@@ -24,29 +25,36 @@ TUNING_METRICS = ("accuracy", "balanced_accuracy", "f1", "mcc", "auc")
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning:
-    """How a parameter with several values is chosen, inside every outer training set.
+    """How a hyperparameter with several values is chosen, inside every outer training set.
 
-    Parameters
-    ----------
-    inner : {"kfold", "holdout"}
-        How each training set is split again. With `TimeOrder` its latest rows are held out.
-    folds, test_share
-        The size of the inner k-fold or hold-out.
-    metric : {"accuracy", "balanced_accuracy", "f1", "mcc", "auc"}
-        What the winner is best at. The first value given wins a tie.
-    positive : label, optional
-        The class that F1 or AUC is about, if it is not the default one.
-    retrain : bool
-        Fit the winner again on the whole training set. Otherwise its model from the first
-        inner split is validated.
+    `inner` is "kfold" with its `folds`, or "holdout" with its `test_share`; with `TimeOrder` the
+    latest rows are held out. The winner is the best at `metric`: accuracy, balanced_accuracy, f1,
+    mcc or auc, for the `positive` class. Without `retrain`, its first inner model is validated.
     """
 
-    inner: str = "kfold"
-    folds: int = 5
-    test_share: float = 0.3
-    metric: str = "accuracy"
-    positive: str | None = None
-    retrain: bool = True
+    inner: Annotated[str, Option("How tuning splits each training set.", choices=INNER_SCHEMES)] = (
+        "kfold"
+    )
+    folds: Annotated[int, INNER_FOLDS.option("By default 5.", flag="inner-folds", metavar="K")] = 5
+    test_share: Annotated[float, TEST_SHARE.option(flag=None)] = 0.3
+    metric: Annotated[
+        str,
+        Option(
+            "What tuning picks by. The first value given wins a tie.",
+            choices={key: METRICS[key].label for key in TUNING_METRICS},
+            flag="tune-metric",
+        ),
+    ] = "accuracy"
+    positive: Annotated[
+        str | None, Option("The class that F1 or AUC is about, if not the default one.", flag=None)
+    ] = None
+    retrain: Annotated[
+        bool,
+        Option(
+            "Fit the winner again on the whole training set, or validate its model from the first "
+            "inner split."
+        ),
+    ] = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "folds", INNER_FOLDS.parse(self.folds))
@@ -54,11 +62,7 @@ class Tuning:
         object.__setattr__(self, "metric", find_metric(self.metric).key)
         matters = self.positive is not None and METRICS[self.metric].per_class
         object.__setattr__(self, "positive", str(self.positive) if matters else None)
-        for value, allowed in ((self.inner, INNER_SCHEMES), (self.metric, TUNING_METRICS)):
-            if value not in allowed:
-                raise AssessError(
-                    f"Tuning cannot use “{value}”. Choose from: {', '.join(allowed)}."
-                )
+        check_choices(self)
 
     def inner_scheme(self, *, ordered: bool = False) -> Scheme:
         """How a training set is split again, given whether its rows are in order of time."""

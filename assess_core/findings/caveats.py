@@ -8,7 +8,7 @@ import numpy as np
 
 from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.schemes import TimeOrder
+from assess_core.experiment.recipes import Evaluate
 from assess_core.findings import wording
 from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.metrics.estimate import Estimate
@@ -90,7 +90,11 @@ def cutoff_notices(cutoffs: Iterable[Cutoff], off_rule: Mapping[str, str]) -> It
         name, evaluation = cutoff.scored.learner.name, cutoff.scored.evaluation
         if (shortfall := cutoff.shortfall) and name not in off_rule:
             yield Notice(f"{name}: {shortfall}", "cutoff", (name,), "best_threshold", serious=True)
-        if cutoff.by_row is not None and "test_data" in evaluation.recipe:
+        if (
+            cutoff.by_row is not None
+            and isinstance(evaluation.recipe, Evaluate)
+            and evaluation.recipe.test_data
+        ):
             text = (
                 f"{name} has no held-out scores of the training rows, so each test row is judged "
                 "at a cut-off that the other test rows chose."
@@ -125,7 +129,7 @@ def reading_caveats(
     if question.sets_cutoffs and not scored:
         text = "The threshold changes nothing here, since no model gives scores."
         found.append(Notice(text, "threshold_idle", setting="threshold"))
-    if evaluation.recipe.get("scheme", {}).get("key") == TimeOrder.key:
+    if isinstance(evaluation.recipe, Evaluate) and evaluation.recipe.scheme.ordered:
         text = (
             "The scores are those of the latest rows. If things keep changing, the future is less "
             "certain than the intervals say."

@@ -199,7 +199,7 @@ class Findings(Scoring):
 
     def importance(self, learner: Named) -> tuple[Importance, ...] | None:
         """What each input column is worth to it, largest first; None unless that was asked for."""
-        name, shuffled = self._learner(learner).name, self._learner(learner).shuffled
+        name, shuffled = self._learner(learner).name, self._learner(learner).permuted
         if shuffled is None or name not in self.ranking:
             return None
 

@@ -1,8 +1,8 @@
 """What is asked of an evaluation. Changing any of it never refits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.parameters import Parameter
 from assess_core.findings import wording
-from assess_core.findings.cutoff_rules import CutoffRule, find_rule
+from assess_core.findings.cutoff_rules import RULES, CutoffRule, find_rule
 from assess_core.findings.metrics.estimate import Scoring
+from assess_core.options import Option, as_names, check_choices
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metric_kinds import Focus, Metric, RankMetric
-from assess_core.stats.metrics import find_metric
+from assess_core.stats.metrics import METRICS, find_metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Floats
 
@@ -73,12 +74,8 @@ THRESHOLD_PROBABILITY = replace(
 AVERAGES = ("macro", "micro")
 
 
-def _check(setting: str, value: object, allowed: Sequence[str]) -> None:
-    if value is not None and value not in allowed:
-        raise AssessError(
-            f"The {setting} cannot be “{value}”. Choose from: {', '.join(allowed)}.",
-            setting=setting,
-        )
+def _same(values: Iterable[str]) -> dict[str, str]:
+    return {value: value for value in values}
 
 
 def _numbers(costs: Any) -> Any:
@@ -91,36 +88,84 @@ def _numbers(costs: Any) -> Any:
     )
 
 
-def _names(columns: Any) -> tuple[str, ...]:
-    if np.iterable(columns) and not isinstance(columns, str):
-        return tuple(map(str, columns))
-    return () if columns is None else (str(columns),)
-
-
 def _is_numbers(row: Any) -> bool:
     return isinstance(row, list) and all(isinstance(cost, float) for cost in row)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """The options of `summarize`, which describes them. Every value is plain JSON."""
+    """The options of `summarize`. Every value is plain JSON."""
 
-    metric: str | None = None
-    positive: str | None = None
-    confidence: float = 0.95
-    beta: float = 1.0
-    average: str | None = None
-    threshold: float | Mapping[str, float] | None = None
-    costs: Any = None
-    margin: float | None = None
-    test: str | None = None
-    interval: str | None = None
-    adjust: str = "holm"
-    best_threshold: str | None = None
-    threshold_for: str | None = None
-    threshold_probability: float | None = None
-    prevalence: float | None = None
-    by: tuple[str, ...] = ()
+    metric: Annotated[
+        str | None,
+        Option(
+            f"What the verdicts are about: {', '.join(METRICS)}. By default accuracy; cost when "
+            "costs are given; AUC for bare scores, or where one class has nine rows in ten.",
+            metavar="M",
+        ),
+    ] = None
+    positive: Annotated[
+        str | None,
+        Option(
+            "The class of interest. Of two, by default 1, true or yes, or else the rarer.",
+            metavar="LABEL",
+        ),
+    ] = None
+    confidence: Annotated[float, CONFIDENCE.option("By default 0.95.")] = 0.95
+    beta: Annotated[float, BETA.option("It is for f_beta.")] = 1.0
+    average: Annotated[
+        str | None,
+        Option(
+            "How to combine the classes. More than two are macro-averaged unless one is positive.",
+            choices=_same(AVERAGES),
+        ),
+    ] = None
+    threshold: Annotated[
+        float | Mapping[str, float] | None,
+        THRESHOLD.option("For a marker whose low values are positive, at most this."),
+    ] = None
+    costs: Annotated[
+        Any,
+        Option(
+            "Of a false alarm (fp) and a miss (fn); or a table with the true classes as rows: "
+            "[[0,1],[5,0]].",
+            metavar="fp=C,fn=C",
+        ),
+    ] = None
+    margin: Annotated[float | None, MARGIN.option("0.01 is one point of accuracy.")] = None
+    test: Annotated[
+        str | None,
+        Option("A test other than the design's default, such as corrected_t.", metavar="NAME"),
+    ] = None
+    interval: Annotated[
+        str | None, Option("For scores that are proportions.", choices=_same(PROPORTION_INTERVALS))
+    ] = None
+    adjust: Annotated[
+        str,
+        Option("How p-values allow for many pairs. By default holm.", choices=_same(ADJUSTMENTS)),
+    ] = "holm"
+    best_threshold: Annotated[
+        str | None,
+        Option(
+            f"A rule for the cut-off of each model that has no threshold: {', '.join(RULES)}, "
+            'a target such as "recall>=0.9", top=500 or top=10%.',
+            choices=_same(RULES),
+            free=True,
+            metavar="RULE",
+        ),
+    ] = None
+    threshold_for: Annotated[
+        str | None,
+        Option("The class that the cut-offs are for, if it is not the positive one.", flag=None),
+    ] = None
+    threshold_probability: Annotated[
+        float | None,
+        THRESHOLD_PROBABILITY.option("Probabilities with no other cut-off are cut there."),
+    ] = None
+    prevalence: Annotated[float | None, PREVALENCE.option(metavar="P")] = None
+    by: Annotated[
+        tuple[str, ...], Option("Also answer in each subgroup of this column.", metavar="COL")
+    ] = ()
 
     def __post_init__(self) -> None:
         threshold: Any = self.threshold
@@ -142,13 +187,11 @@ class Question:
             "threshold_probability": THRESHOLD_PROBABILITY.parse(self.threshold_probability),
             "prevalence": PREVALENCE.parse(self.prevalence),
             "costs": None if self.costs is None else _numbers(self.costs),
-            "by": _names(self.by),
+            "by": as_names(self.by),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
-        _check("average", self.average, AVERAGES)
-        _check("interval", self.interval, list(PROPORTION_INTERVALS))
-        _check("adjust", str(self.adjust), list(ADJUSTMENTS))
+        check_choices(self)
 
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,24 +12,59 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from assess_core.data.cells import as_text, is_text, keep_rows, squeeze, unambiguous
+from assess_core.data.cells import as_text, is_text, keep_rows, lookup, squeeze, unambiguous
 from assess_core.data.checks.novelty import check_likeness, novelty_notices
 from assess_core.data.matching import find_names, is_unnamed, read_like, unsettled
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.blocks import filled_down
 from assess_core.data.reading.columns import with_types
+from assess_core.data.reading.files import read_cells
 from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
+from assess_core.data.reading.frames import read_frame
 from assess_core.data.reading.stages import RawTable
 from assess_core.data.roles import Dataset
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
+from assess_core.experiment.plan import MOST_SCORES, Plan
+from assess_core.experiment.sources import Data, Source, TableOrigin, as_source, is_bundled
+
+
+@dataclass(frozen=True, eq=False)
+class InputColumns:
+    table: Table
+    dataset: Dataset
+    needed: list[str]
+    files: tuple[str, ...]
+
+    @classmethod
+    def of(cls, plan: Plan, learner: str) -> "InputColumns":
+        files = (each.file for each in (plan.source.origin, plan.test_origin) if each and each.file)
+        return cls(
+            plan.source.table,
+            plan.dataset,
+            list(plan.columns_of(plan.learner(learner))),
+            tuple(files),
+        )
+
+    @property
+    def name(self) -> str:
+        return self.dataset.name
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.classes
+
+    @property
+    def kinds(self) -> Mapping[str, Any]:
+        return self.dataset.kinds
 
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
     name: str
-    origin: Mapping[str, Any]  # as in `Source`
+    origin: TableOrigin
+    columns: InputColumns  # by which they were read
     cells: pd.DataFrame  # every row and column as text, under its name in the file
     scored: NDArray[np.bool_]  # which of those rows are data, unlike a row of totals
     inputs: pd.DataFrame  # of the scored rows, typed like `Dataset.features`
@@ -36,7 +73,7 @@ class NewRows:
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
-def options_like(training: Table, options: ReadOptions, needed: list[str]) -> ReadOptions:
+def _options_like(training: Table, options: ReadOptions, needed: list[str]) -> ReadOptions:
     """A few rows cannot show whether they start with names or units, so training decides."""
     second_row = any(each.kind in ("units_row", "two_header_rows") for each in training.notices)
     # In a single column of numbers, a word in the first row is as likely to be a slip.
@@ -114,17 +151,10 @@ def _places(names: list[str], needed: list[str], training: Table) -> dict[str, i
     return {name: places[theirs] for name, theirs in found.items()}
 
 
-def make_new_rows(
-    raw: RawTable,
-    options: ReadOptions,
-    training: Table,
-    data: Dataset,
-    needed: list[str],
-    *,
-    name: str,
-    origin: Mapping[str, Any],
+def _new_rows(
+    raw: RawTable, options: ReadOptions, known: InputColumns, name: str, origin: TableOrigin
 ) -> NewRows:
-    """`needed` are the inputs that the model reads, and `data` is what became of `training`."""
+    training, data, needed = known.table, known.dataset, known.needed
     columns, names = _rows(raw, options), _names(raw, training, data.target)
     places = _places(names, needed, training)
     cells = pd.DataFrame(dict(enumerate(map(as_text, columns))))
@@ -152,5 +182,44 @@ def make_new_rows(
         notices.append(Notice(text, "has_class", (data.target,)))
     typed = {place: () for place, each in enumerate(columns) if not is_text(each)}
     return NewRows(
-        name, origin, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
+        name, origin, known, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
     )
+
+
+def _read_cells(new: str | Path | bytes, needed: list[str], options: ReadOptions) -> RawTable:
+    """In a file of one column, a comma or a space is part of the cell."""
+    if len(needed) == 1 and not options.separator:
+        with suppress(AssessError):
+            whole = read_cells(new, replace(options, separator="none"))
+            if lookup(needed[0], map(squeeze, whole.names)):
+                return whole
+    return read_cells(new, options)
+
+
+def _read(known: InputColumns, new: Data | bytes, options: ReadOptions, name: str) -> NewRows:
+    if isinstance(new, Source) and new.origin.file:  # its cells have been cleaned
+        return _read(known, new.origin.file, new.table.options, name)
+    settled = _options_like(known.table, options, known.needed)
+    if isinstance(new, pd.DataFrame):
+        rows = _new_rows(read_frame(new), settled, known, "the new table", TableOrigin())
+        return replace(rows, frame=new.iloc[: len(rows.cells)].copy())
+    if isinstance(new, bytes) or (isinstance(new, str | Path) and not is_bundled(new)):
+        file = name or str(new)
+        origin = TableOrigin(file=file, options=options)
+        raw = _read_cells(new, known.needed, settled)
+        return _new_rows(raw, settled, known, name or Path(file).name, origin)
+    source = as_source(new)
+    return _new_rows(read_frame(source.frame), settled, known, source.table.name, source.origin)
+
+
+def read_new_rows(
+    known: InputColumns, new: Data | bytes, options: ReadOptions, name: str = ""
+) -> NewRows:
+    """Read and check them, which needs no trained model. An upload's bytes come with a `name`."""
+    try:
+        rows = _read(known, new, options, name)
+    except AssessError as error:
+        raise error.after("New file: ") from None
+    if len(rows.inputs) * len(known.classes) > MOST_SCORES:
+        raise AssessError("There are too many new rows for so many classes. Split the file.")
+    return rows

@@ -1,4 +1,4 @@
-"""A final model's predictions for new rows, at the question's cut-off, with its validated score."""
+"""A model's predictions for new rows, at the question's cut-off, with its validated score."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -9,15 +9,13 @@ import pandas as pd
 
 from assess_core.cache import cached_property
 from assess_core.data.phrases import count, join, quote
-from assess_core.errors import AssessError, Notice
-from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.plan import Plan
+from assess_core.errors import Notice
 from assess_core.findings.cutoff_rules import top
 from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import predicted_at
-from assess_core.model.final import Scored
+from assess_core.model.model import ScoredRows
 from assess_core.stats.results import Floats, Ints
 
 PREDICTED = "predicted"
@@ -26,22 +24,6 @@ PREDICTED = "predicted"
 def default_learner(findings: Findings) -> str:
     recommended = findings.recommendation
     return recommended.learner if recommended else findings.evaluation.working[0].name
-
-
-def plan_behind(evaluation: Evaluation, learner: str) -> Plan:
-    """The experiment that a final model of this learner repeats on all the rows."""
-    if evaluation.seed is None or evaluation.design_info.separate:
-        raise AssessError(
-            "These models were not trained here on one table, so Assess cannot apply them to new "
-            "rows. Compare learners on a table of examples first."
-        )
-    if evaluation.plan is None:
-        raise AssessError(
-            "A saved study keeps the predictions, not the means to train. Run again to see this."
-        )
-    if failure := evaluation.learner(learner).failure:
-        raise AssessError(f"{learner} failed: {failure}. Choose another learner.")
-    return evaluation.plan
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,14 +48,14 @@ class Prediction:
     """
 
     findings: Findings
-    scored: Scored
+    scored: ScoredRows
 
     def __repr__(self) -> str:
         return f"<Prediction: {self.headline}>"
 
     @property
     def learner(self) -> str:
-        return self.scored.result.name
+        return self.scored.output.name
 
     @property
     def _cutoff(self) -> Cutoff | None:
@@ -82,8 +64,8 @@ class Prediction:
     @property
     def _scores(self) -> Floats:
         """Of the class that the cut-off is for."""
-        assert self._cutoff is not None and self.scored.result.scores is not None
-        return self.scored.result.scores[:, self._cutoff.positive]
+        assert self._cutoff is not None and self.scored.output.scores is not None
+        return self.scored.output.scores[:, self._cutoff.positive]
 
     @cached_property
     def _top(self) -> Ints | None:
@@ -118,7 +100,7 @@ class Prediction:
 
     @cached_property
     def _predicted(self) -> Ints:
-        result = self.scored.result
+        result = self.scored.output
         if self._cutoff is None:
             assert result.predicted is not None
             return result.predicted
@@ -137,18 +119,18 @@ class Prediction:
 
     @cached_property
     def _added(self) -> pd.DataFrame:
-        classes, result = self.findings.evaluation.classes, self.scored.result
+        classes, result = self.findings.evaluation.classes, self.scored.output
         added = {PREDICTED: pd.array(classes, dtype="str").take(self._predicted)}
         if result.scores is not None:
             word = "probability" if result.probabilities else "score"
             added |= {f"{word}_{name}": result.scores[:, at] for at, name in enumerate(classes)}
-        scored = self.scored.plan.new.scored
+        scored = self.scored.new.scored
         return pd.DataFrame(added, np.flatnonzero(scored)).reindex(range(len(scored)))
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
         """The file's own columns give way, so that `predicted` is never an old prediction."""
-        own, renamed = self.scored.plan.new.cells.columns, {}
+        own, renamed = self.scored.new.cells.columns, {}
         for name in self._added.columns.intersection(own):
             renamed[name] = f"{name}_original"
             while renamed[name] in own or renamed[name] in self._added:
@@ -158,12 +140,12 @@ class Prediction:
     @cached_property
     def written(self) -> pd.DataFrame:
         """Internal: like `frame`, with the rows' own cells always as text."""
-        return self._beside(self.scored.plan.new.cells)
+        return self._beside(self.scored.new.cells)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        given = self.scored.plan.new.frame
-        return self._beside(self.scored.plan.new.cells if given is None else given)
+        given = self.scored.new.frame
+        return self._beside(self.scored.new.cells if given is None else given)
 
     def _beside(self, own: pd.DataFrame) -> pd.DataFrame:
         added = self._added.set_axis(own.index)
@@ -178,7 +160,7 @@ class Prediction:
 
     @property
     def _marks(self) -> str:
-        new, counts = self.scored.plan.new, self.counts
+        new, counts = self.scored.new, self.counts
         positive = self._cutoff.label if self._cutoff else self.findings.positive
         rows = f"the {count(len(new.inputs), 'row')} of {new.name}"
         if positive is not None:
@@ -189,10 +171,11 @@ class Prediction:
 
     @property
     def training_text(self) -> str:
-        plan, search = self.scored.plan, self.scored.result.search
-        data = plan.dataset
-        tuned = f" Tuning on them chose {search.labels[search.chosen[0]]}." if search else ""
-        return f"It was trained on all {count(plan.training_size, 'row')} of {data.name}.{tuned}"
+        model = self.scored.model
+        text = f"It was trained on all {count(model.training_rows, 'row')} of {model.columns.name}."
+        if not model.tuned:
+            return text
+        return f"{text} Tuning on them chose {model.classifier.learner.in_words(model.tuned)}."
 
     @property
     def cutoff_text(self) -> str:
@@ -200,7 +183,7 @@ class Prediction:
             return "No cut-off applies, so each row has the model's own prediction."
         if self._top is None or self._validated_top is None:
             return cutoff.text
-        word = "probability" if self.scored.result.probabilities else "score"
+        word = "probability" if self.scored.output.probabilities else "score"
         size, rows = self._validated_top
         return (
             f"The cut-off is the top {count(len(self._top), 'row')}, down to a {word} of "
@@ -225,10 +208,12 @@ class Prediction:
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         result, notices = (
-            self.scored.result,
-            [*self.scored.plan.new.notices, *self._cutoff_notices()],
+            self.scored.output,
+            [*self.scored.new.notices, *self._cutoff_notices()],
         )
-        notices += [Notice(f"{self.learner} {text}", "learner") for text in result.warnings]
+        notices += [
+            Notice(f"{self.learner} {text}", "learner") for text in self.scored.model.warnings
+        ]
         if not result.probabilities:
             instead = (
                 "" if result.scores is None
@@ -243,11 +228,10 @@ class Prediction:
 
     def to_dict(self) -> dict[str, Any]:
         """What was applied and what came of it, without the rows."""
-        search = self.scored.result.search
         return {
             "learner": self.learner,
-            "tuned": dict(search.candidates[search.chosen[0]]) if search else {},
-            "training_rows": self.scored.plan.training_size,
+            "tuned": self.scored.model.tuned,
+            "training_rows": self.scored.model.training_rows,
             "rows": len(self._predicted),
             "predicted": self.counts,
             "positive": self.findings.positive,

@@ -12,9 +12,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import assess_core as ac
-from assess_core.experiment.models import train
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.sources import as_source
+from assess_core.experiment.training import train
 
 ODD = ["Blood Pressure", "ratio: a", "dose, mg", "CD4+ count", 'size "x"', "a", "b", "a+b", "C"]
 

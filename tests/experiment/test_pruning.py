@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import assess_core as ac
-from assess_core.experiment.learners.pruning import EarlyStoppingTree, ReducedErrorTree
 from assess_core.experiment.learners.rules import PrunedRules
+from assess_core.experiment.learners.trees import EarlyStoppingTree, ReducedErrorTree
 
 KINDS = [EarlyStoppingTree, ReducedErrorTree, PrunedRules]
 

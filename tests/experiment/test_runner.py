@@ -17,7 +17,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
-from assess_core.experiment import fitting, models
+from assess_core.experiment import fitting, training
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.running import runner
 from assess_core.experiment.running.runner import Runner, run_here
@@ -109,8 +109,8 @@ def test_every_split_is_fitted_once_however_the_work_is_cut(stage, monkeypatch, 
 
 
 def test_a_split_is_prepared_once_for_all_learners(monkeypatch):
-    calls, fit = [], models.Preprocessor
-    monkeypatch.setattr(models, "Preprocessor", lambda *given: calls.append(1) or fit(*given))
+    calls, fit = [], training.Preprocessor
+    monkeypatch.setattr(training, "Preprocessor", lambda *given: calls.append(1) or fit(*given))
     run_here(plan(["lda", "tree", "knn"], folds=4))
     assert len(calls) == 4
 

@@ -106,9 +106,9 @@ def test_every_metric_counts_a_worse_score_as_a_loss(run, metric):
 
 
 def test_the_loss_is_taken_at_the_cut_off_in_force(run):
-    shuffled, size = run.learners[0].shuffled, 5 * 500
+    permuted, size = run.learners[0].permuted, 5 * 500
     truth, scores = run.truth[run.rows[:size]], run.learners[0].scores[:size, 1]
-    age = shuffled.scores[shuffled.columns.index("age"), :, 1]
+    age = permuted.scores[permuted.columns.index("age"), :, 1]
     expected = recall_score(truth, scores >= 0.2) - recall_score(truth, age >= 0.2)
     found = ac.summarize(run, metric="recall", positive="1", threshold=0.2)
     assert found.importance("lr")[0].value == pytest.approx(expected)
@@ -139,7 +139,7 @@ def test_every_design_finds_the_driver_on_a_sample_of_its_rows(options, monkeypa
     monkeypatch.setattr(permutation, "shuffled_rows", lambda *_: 250)
     frame = patients(1000).assign(ward=np.arange(1000) % 25)
     run = driven(frame, {"lda": "lda"}, exclude=["ward"], **options)
-    assert len(run.learners[0].shuffled.rows) == 250
+    assert len(run.learners[0].permuted.rows) == 250
     listed = ac.summarize(run, metric="brier").importance("lda")
     assert listed[0].column == "age" and listed[0].important
     assert not any(each.important for each in listed if each.column in ("noise", "income"))
@@ -267,8 +267,8 @@ def test_a_study_without_its_data_keeps_the_importances_and_no_category_or_cut_p
 
 def test_shuffled_predictions_that_do_not_fit_are_refused(run, tmp_path):
     first = run.learners[0]
-    short = replace(first, shuffled=replace(first.shuffled, repeats=2))
-    with pytest.raises(ac.AssessError, match="shuffled predictions"):
+    short = replace(first, permuted=replace(first.permuted, repeats=2))
+    with pytest.raises(ac.AssessError, match="permuted predictions"):
         ac.save_study(replace(run, learners=(short,)), tmp_path / "s.assess")
 
 

@@ -58,7 +58,7 @@ def _own(path: str) -> Any:
 
 
 def _tree(settings: Settings, seed: int) -> Any:
-    return _own("quick_tree:QuickTree")(random_state=seed, **settings)
+    return _own("trees:QuickTree")(random_state=seed, **settings)
 
 
 def _boosting(settings: Settings, seed: int) -> Any:
@@ -147,7 +147,7 @@ LEARNERS = {
             "early_tree",
             "Early-stopping tree",
             "A tree that stops asking where the best question could be chance.",
-            lambda s, seed: _own("pruning:EarlyStoppingTree")(random_state=seed, **s),
+            lambda s, seed: _own("trees:EarlyStoppingTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
             (setting.SIGNIFICANCE,),
             size=lambda model: model.size_,
@@ -160,7 +160,7 @@ LEARNERS = {
             "pruned_tree",
             "Post-pruned tree",
             "Grows a full tree, then cuts each branch that does not help on rows set aside.",
-            lambda s, seed: _own("pruning:ReducedErrorTree")(random_state=seed, **s),
+            lambda s, seed: _own("trees:ReducedErrorTree")(random_state=seed, **s),
             lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
             (setting.PRUNING_SHARE,),
             size=lambda model: model.size_,

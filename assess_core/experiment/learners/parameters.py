@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
+from assess_core.options import Option
 
 Value = int | float | str | None
 
@@ -23,6 +25,10 @@ class Parameter:
     unset: str = ""  # what None means, where it is allowed
     phrase: str = "{}"  # a value inside a learner's name
     grid: tuple[Value, ...] = ()  # worth trying when tuning
+
+    def option(self, more: str = "", **declared: Any) -> Option:
+        """To declare it as an option, with `more` help."""
+        return Option(f"{self.help} {more}".strip(), self.label, **declared)
 
     def parse(self, value: object) -> Value:
         """The value that a number or a typed word stands for, checked against the range."""

@@ -6,14 +6,13 @@ It equals a pipeline of median imputation, scaling, one-hot coding and a bag of 
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from assess_core.cache import cached_property
 from assess_core.data.phrases import agree, listing
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
@@ -28,6 +27,8 @@ _LEAST_STEP, _LARGEST = 2e-7, 1e30
 _MOST_STEPS_LOST = 0.01  # in a long column a few neighbours always fall together
 _DUST = 1e-14  # a step of this share of a value is rounding, as between 0.1 + 0.2 and 0.3
 
+_PHRASES = {"category": "is {}", "text": "has “{}”"}  # a level in words, after its column's name
+
 # What a learner asks for. All have the same columns.
 #   scaled   standardised numbers, and a 0 or 1 for each level
 #   ordered  the same, but with ranks where scaling would merge values, as one huge value makes it
@@ -41,7 +42,6 @@ class Indicators:
 
     present: Any
     levels: list[str | None]  # None is the category of gaps
-    phrase: str  # a level in words, after the column's name
     most_levels: int
     least_rows: int
 
@@ -59,7 +59,7 @@ class Encoded:
     numbers: Floats  # gaps are NaN
     number_names: list[str]
     number_sources: list[str]  # the table's column behind each
-    with_gaps: Ints  # the columns of `numbers` that have any
+    with_gaps: Ints  # the columns of `numbers` that may have any
     indicators: Mapping[str, Indicators]
 
     @property
@@ -67,6 +67,10 @@ class Encoded:
         """At most how many columns a learner sees."""
         levels = (min(each.most_levels, len(each.levels)) for each in self.indicators.values())
         return len(self.number_names) + sum(levels)
+
+    def expecting_gaps(self) -> "Encoded":
+        """For a model that will score new rows, which may have a gap in any column."""
+        return replace(self, with_gaps=np.arange(len(self.number_names)))
 
     def select(self, columns: Collection[str]) -> "Encoded":
         """As if the table had these columns alone."""
@@ -98,7 +102,7 @@ def _categories(column: pd.Series) -> Indicators:
     codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
     present = csr_array((np.ones(len(codes), dtype=bool), codes, np.arange(len(codes) + 1)))
     levels = [None if pd.isna(value) else value for value in values]
-    return Indicators(present, levels, "is {}", MOST_CATEGORIES, least_rows=1)
+    return Indicators(present, levels, MOST_CATEGORIES, least_rows=1)
 
 
 def _words(column: pd.Series) -> Indicators:
@@ -107,7 +111,7 @@ def _words(column: pd.Series) -> Indicators:
     words = CountVectorizer(binary=True, token_pattern=r"(?u)\w+|^\W*$", dtype=bool)
     present = words.fit_transform(column.fillna(""))
     most = min(MOST_WORDS, _MOST_WORD_CELLS // len(column))
-    return Indicators(present, list(words.get_feature_names_out()), "has “{}”", most, least_rows=2)
+    return Indicators(present, list(words.get_feature_names_out()), most, least_rows=2)
 
 
 def encode(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> Encoded:
@@ -133,29 +137,74 @@ def encode(table: pd.DataFrame, kinds: Mapping[str, Kind]) -> Encoded:
     return Encoded(kinds, matrix, list(joined.columns), sources, with_gaps, indicators)
 
 
+def _median(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if known.size else np.nan
+
+
+def _filled(encoded: Encoded, rows: Ints, medians: Mapping[int, float]) -> Floats:
+    numbers = encoded.numbers.take(rows, axis=0)
+    for column, median in medians.items():
+        if np.isnan(median):
+            numbers[:, column] = 0  # no training row had a value, so the column is ignored
+        else:
+            numbers[np.isnan(numbers[:, column]), column] = median
+    return numbers
+
+
+@dataclass(frozen=True, eq=False)
 class Preprocessor:
-    """Medians, scales, categories and words, learnt from the given rows alone.
+    """Medians, scales, categories and words, learnt from the training rows. It keeps no row.
 
     Its output has the numbers and dates first, standardised with `mean` and `scale`, and then a
     column of 0 and 1 for each level. A level that training did not have gets zeros.
     """
 
-    def __init__(self, encoded: Encoded, rows: Ints) -> None:
-        self._encoded, self._rows = encoded, rows
-        self._medians: dict[int, float] = {}
-        numbers = self._filled(encoded, rows)
-        self.mean, deviation = numbers.mean(0), numbers.std(0)
+    kinds: Mapping[str, Kind]
+    number_names: list[str]
+    number_sources: list[str]
+    medians: Mapping[int, float]  # of the columns that may have gaps, since medians are slow
+    mean: Floats
+    scale: Floats
+    levels: Mapping[str, list[str | None]]
+    # The columns that are ranked instead: their training values, and what each becomes.
+    ranked: Mapping[int, tuple[Floats, Floats]] = field(default_factory=dict)
+
+    @classmethod
+    def fit(cls, encoded: Encoded, rows: Ints) -> "Preprocessor":
+        """For the encoding `scaled`."""
+        medians = {at: _median(encoded.numbers[rows, at]) for at in encoded.with_gaps.tolist()}
+        numbers = _filled(encoded, rows, medians)
+        mean, deviation = numbers.mean(0), numbers.std(0)
         tiny = deviation < 1e-150  # their squares underflow
         deviation[tiny] = (numbers[:, tiny] * 1e150).std(0) / 1e150
-        self.scale = np.where(deviation > 1e-12 * np.abs(self.mean), deviation, 1.0)
-        self.levels = {name: each.common_levels(rows) for name, each in encoded.indicators.items()}
+        return cls(
+            encoded.kinds,
+            encoded.number_names,
+            encoded.number_sources,
+            medians,
+            mean,
+            np.where(deviation > 1e-12 * np.abs(mean), deviation, 1.0),
+            {name: each.common_levels(rows) for name, each in encoded.indicators.items()},
+        )
+
+    def with_ranks(self, encoded: Encoded, rows: Ints) -> "Preprocessor":
+        """For the encoding `ordered`, on the same rows. This one, if no column needs ranks."""
+        ranked = {}
+        for at, column in enumerate(_filled(encoded, rows, self.medians).T):
+            values = np.sort(column)
+            values = values[np.diff(values, prepend=-np.inf) > _DUST * np.abs(values)]
+            scaled = (values - self.mean[at]) / self.scale[at]
+            kept = np.diff(scaled) > _LEAST_STEP * np.maximum(np.abs(scaled[1:]), 1)
+            if np.count_nonzero(~kept) > _MOST_STEPS_LOST * len(kept):
+                ranked[at] = values, np.linspace(-sqrt(3), sqrt(3), len(values))
+        return replace(self, ranked=ranked) if ranked else self
 
     @property
     def names(self) -> list[str]:
         """Each output column in words."""
-        phrases = {name: each.phrase for name, each in self._encoded.indicators.items()}
-        return self._encoded.number_names + [
-            f"{name} {phrases[name].format(label)}"
+        return self.number_names + [
+            f"{name} {_PHRASES[self.kinds[name]].format(label)}"
             for name in self.levels
             for label in self.labels(name)
         ]
@@ -172,25 +221,12 @@ class Preprocessor:
         """A number for each column of 0 and 1. A category's levels share one, and words do not."""
         found: list[int] = []
         for name, levels in self.levels.items():
-            apart = self._encoded.kinds[name] == "text"
+            apart = self.kinds[name] == "text"
             found += [len(found) + at * apart for at in range(len(levels))]
         return tuple(found)
 
-    @cached_property
-    def ranked(self) -> dict[int, tuple[Floats, Floats]]:
-        """The columns that `ordered` ranks: their training values, and what each becomes."""
-        found = {}
-        for at, column in enumerate(self._filled(self._encoded, self._rows).T):
-            values = np.sort(column)
-            values = values[np.diff(values, prepend=-np.inf) > _DUST * np.abs(values)]
-            scaled = (values - self.mean[at]) / self.scale[at]
-            kept = np.diff(scaled) > _LEAST_STEP * np.maximum(np.abs(scaled[1:]), 1)
-            if np.count_nonzero(~kept) > _MOST_STEPS_LOST * len(kept):
-                found[at] = values, np.linspace(-sqrt(3), sqrt(3), len(values))
-        return found
-
     def in_own_units(self, at: int, cut: float) -> tuple[float, float]:
-        """A cut in an `ordered` column, and how many of the column's units make one there."""
+        """A cut in an output column, and how many of the column's units make one there."""
         if at not in self.ranked:
             return cut * self.scale[at] + self.mean[at], self.scale[at]
         values, ranks = self.ranked[at]
@@ -200,17 +236,14 @@ class Preprocessor:
     @property
     def sources(self) -> list[str]:
         """The table's column behind each output column, which depends on no other."""
-        return self._encoded.number_sources + [n for n, each in self.levels.items() for _ in each]
+        return self.number_sources + [n for n, each in self.levels.items() for _ in each]
 
-    def transform(
-        self, table: pd.DataFrame | Encoded, rows: Ints | None = None, encoding: Encoding = "scaled"
-    ) -> Floats:
+    def transform(self, table: pd.DataFrame | Encoded, rows: Ints | None = None) -> Floats:
         """All the table's rows, or those at the given positions. Columns are matched by name."""
-        encoded = table if isinstance(table, Encoded) else encode(table, self._encoded.kinds)
+        encoded = table if isinstance(table, Encoded) else encode(table, self.kinds)
         rows = np.arange(len(encoded.numbers)) if rows is None else rows
-        numbers = self._filled(encoded, rows)
-        ranked = self.ranked if encoding == "ordered" else {}
-        ranks = {at: np.interp(numbers[:, at], *ranked[at]) for at in ranked}
+        numbers = _filled(encoded, rows, self.medians)
+        ranks = {at: np.interp(numbers[:, at], *each) for at, each in self.ranked.items()}
         numbers -= self.mean
         numbers /= self.scale
         np.clip(numbers, -_LARGEST, _LARGEST, out=numbers)
@@ -223,20 +256,3 @@ class Preprocessor:
             found = np.array([place.get(level, -1) for level in levels], dtype=np.intp)
             blocks.append(column.present[rows][:, found].toarray() & (found >= 0))
         return np.hstack(blocks) if self.levels else numbers
-
-    def _median(self, column: int) -> float:
-        """Found on first use, since medians are slow and most columns have no gaps."""
-        if column not in self._medians:
-            values = self._encoded.numbers[self._rows, column]
-            known = values[~np.isnan(values)]
-            self._medians[column] = float(np.median(known)) if known.size else np.nan
-        return self._medians[column]
-
-    def _filled(self, encoded: Encoded, rows: Ints) -> Floats:
-        numbers = encoded.numbers.take(rows, axis=0)
-        for column in {*encoded.with_gaps, *self._encoded.with_gaps}:
-            if np.isnan(median := self._median(column)):
-                numbers[:, column] = 0  # no training row had a value, so the column is ignored
-            else:
-                numbers[np.isnan(numbers[:, column]), column] = median
-        return numbers

@@ -16,7 +16,7 @@ from scipy import special
 from sklearn.tree import DecisionTreeClassifier
 
 from assess_core.experiment.learners.preprocessing import DAYS, Preprocessor
-from assess_core.experiment.learners.pruning import CountingClassifier
+from assess_core.experiment.learners.trees import CountingClassifier
 from assess_core.stats.results import Bools, Floats, Ints
 
 MOST_RULES = 1000  # on a large table the tree keeps to its most useful questions

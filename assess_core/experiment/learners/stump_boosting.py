@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.tree import DecisionTreeClassifier
 
+from assess_core.experiment.learners.trees import QuickTree
 from assess_core.stats.results import Floats, Ints
 
 _MOST_SORTED_CELLS = 5_000_000  # each takes about 60 bytes while a round is searched
@@ -143,14 +143,3 @@ class StumpBoosting:
 
     def predict(self, x: Any) -> Ints:
         return self.classes_[self.predict_proba(x).argmax(1)]
-
-
-class QuickTree(DecisionTreeClassifier):
-    def fit(self, x: Any, y: Any, sample_weight: Any = None) -> Self:
-        return super().fit(np.asarray(x, np.float32), y, sample_weight, check_input=False)
-
-    def predict(self, x: Any) -> Any:
-        return super().predict(np.asarray(x, np.float32), check_input=False)
-
-    def predict_proba(self, x: Any) -> Any:
-        return super().predict_proba(np.asarray(x, np.float32), check_input=False)

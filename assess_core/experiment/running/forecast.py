@@ -8,9 +8,9 @@ from assess_core.errors import AssessError, Notice
 from assess_core.experiment import permutation
 from assess_core.experiment.fitting import TRAINING_FOLDS
 from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.models import SIZE_STEPS
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.schemes import HoldOut, KFold, Scheme
+from assess_core.experiment.training import SIZE_STEPS
 
 LONG_SECONDS = 600  # of one core's time
 LONG_FIT_SECONDS = 120  # one fit shows no progress, and may take several times its forecast
@@ -28,7 +28,7 @@ def _fit_seconds(plan: Plan, learner: Learner) -> list[float]:
     return [least + models * learner.kind.fit_seconds(rows, columns, s) for s in learner.candidates]
 
 
-def _shuffling_seconds(plan: Plan, learner: Learner, fit: float) -> float:
+def _permuting_seconds(plan: Plan, learner: Learner, fit: float) -> float:
     """Spread over all the splits. A learner that keeps its rows predicts as slowly as it fits."""
     splits, training = plan.scheme.shape(plan.structure)
     columns, classes = len(plan.dataset.kinds), len(plan.dataset.classes)
@@ -45,7 +45,7 @@ def split_seconds(plan: Plan, learner: Learner) -> float:
     if plan.dataset.test_start:
         seconds += max(fits) * (TRAINING_FOLDS - 1)
     if plan.importance:
-        seconds += _shuffling_seconds(plan, learner, max(fits))
+        seconds += _permuting_seconds(plan, learner, max(fits))
     if learner.kind and learner.tuned:
         shared = learner.kind.shortcut and learner.tuned == (learner.kind.shortcut[0],)
         fits_inside, rows = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(
@@ -96,7 +96,7 @@ def _advice(plan: Plan, limit: float | None) -> str:
     else:
         remedy = "try fewer values" if slowest.tuned else "choose a quicker learner"
         advice = f"Use fewer rows, or {remedy}. Logistic regression and trees are quick."
-    how = f" ({plan.scheme.describe()})" * (plan.split_count > 1)
+    how = f" ({plan.scheme.describe()})" if plan.split_count > 1 else ""
     return (
         f"It fits each learner {count(plan.split_count, 'time')}{how} on a table of "
         f"{len(plan.dataset.truth):,} rows, and {slowest.name} is the slowest. {advice}"

@@ -11,11 +11,11 @@ from time import monotonic
 from typing import Any
 
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.experiment.fitting import Task, run_task
+from assess_core.experiment.evaluation import LearnerResult
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import duration
-from assess_core.experiment.running.tasks import TaskList
+from assess_core.experiment.running.results import evaluation_of
+from assess_core.experiment.running.tasks import Call, CallList, Request, TaskList
 from assess_core.experiment.running.workers import (
     Answer,
     LocalWorker,
@@ -35,7 +35,7 @@ _POLL_SECONDS = 0.1
 _CANCELLED = "The run was cancelled."
 _SHUT_DOWN = "Assess was shut down before the run had finished."
 _CRASH = (
-    "its worker process stopped twice, which usually means too little memory; try fewer rows or "
+    "its worker process stopped, which usually means too little memory; try fewer rows or "
     "columns, or a lighter learner"
 )
 
@@ -59,7 +59,7 @@ class Progress:
 class _Job:
     """Work in the queue. Visitors who ask for the same fits share one job."""
 
-    tasks: TaskList
+    tasks: TaskList | CallList
     owners: set["Run"] = field(default_factory=set)
     running: dict[Worker, float] = field(default_factory=dict)  # when each worker's task began
     spent: float = 0.0  # on the tasks that are over
@@ -68,10 +68,11 @@ class _Job:
 
 
 class Run:
-    """One visitor's handle on plans that were submitted together."""
+    """One visitor's handle on requests that were submitted together."""
 
-    def __init__(self, runner: "Runner", plans: Sequence[Plan]) -> None:
-        self.plans = tuple(plans)
+    def __init__(self, runner: "Runner", requests: Sequence[Request]) -> None:
+        self.requests = tuple(requests)
+        self._calls: dict[Call, CallList] = {}
         self._runner = runner
         self._jobs: list[_Job] = []
         self._known: dict[str, LearnerResult] = {}
@@ -94,14 +95,19 @@ class Run:
         self._runner._abandon(self, _CANCELLED)
         return self._error == _CANCELLED
 
-    def evaluations(self) -> list[Evaluation]:
-        """One for each plan. Waits for the end."""
+    def results(self) -> list[Any]:
+        """An evaluation for each plan, and what each call returned. Waits for the end."""
         while not self.wait(1.0):  # on Windows, Ctrl+C cannot break an endless wait
             pass
         if self._error:
             raise AssessError(self._error)
-        results = self._known | {k: r for job in self._jobs for k, r in job.results.items()}
-        return [p.evaluation([results[p.key(each)] for each in p.learners]) for p in self.plans]
+        fitted = self._known | {k: r for job in self._jobs for k, r in job.results.items()}
+        return [
+            self._calls[each].result
+            if isinstance(each, Call)
+            else evaluation_of(each, [fitted[each.key(learner)] for learner in each.learners])
+            for each in self.requests
+        ]
 
     def _seconds_used(self) -> float:
         started = [since for job in self._jobs for since in job.running.values()]
@@ -156,17 +162,22 @@ class Runner:
             thread.start()
         atexit.register(self.close)
 
-    def submit(self, plans: Sequence[Plan], known: Sequence[LearnerResult] = ()) -> Run:
+    def submit(self, requests: Sequence[Request], known: Sequence[LearnerResult] = ()) -> Run:
         """Start whatever is not `known`, remembered or under way already."""
+        plans = [each for each in requests if isinstance(each, Plan)]
         for plan in plans:  # slow, and may refuse: done before anything is queued or locked
-            _ = plan.splits, plan.training_data, plan.shuffling
-        run = Run(self, plans)
+            _ = plan.splits, plan.training_data, plan.permutation
+        run = Run(self, requests)
         with self._changed:
             if self._closed:
                 raise AssessError(_SHUT_DOWN)
             given = {result.key: result for result in known if result.key}
             for plan in plans:
                 self._enqueue(run, plan, given)
+            for call in (each for each in requests if isinstance(each, Call)):
+                run._calls[call] = CallList(call)
+                run._jobs.append(_Job(run._calls[call], {run}))
+                self._queue.append(run._jobs[-1])
             if not run._jobs:
                 run._over.set()
             self._changed.notify_all()
@@ -194,7 +205,7 @@ class Runner:
                 run._known[key] = result
                 del missing[key]
         # Joining a job with other learners in it would mean waiting for those too.
-        jobs = [job for job in self._queue if job.tasks.keys <= missing.keys()]
+        jobs = [job for job in self._queue if job.tasks.keys and job.tasks.keys <= missing.keys()]
         if rest := [v for k, v in missing.items() if not any(k in job.tasks.keys for job in jobs)]:
             jobs.append(_Job(TaskList(plan, rest, len(self._workers))))
             self._queue.append(jobs[-1])
@@ -253,7 +264,7 @@ class Runner:
                 run._over.set()
         job.owners.clear()
 
-    def _next(self, worker: Worker) -> tuple[_Job, Task] | None:
+    def _next(self, worker: Worker) -> tuple[_Job, Any] | None:
         jobs = [job for job in self._in_turn() if job.tasks.waiting]
         if worker is self._spare:
             since = [start for job in self._queue for start in job.running.values()]
@@ -292,7 +303,7 @@ class Runner:
                 del turn  # an idle worker must not keep the data alive
         worker.stop()
 
-    def _carry_out(self, worker: Worker, job: _Job, task: Task) -> None:
+    def _carry_out(self, worker: Worker, job: _Job, task: Any) -> None:
         try:
             answer = self._await(worker, job, task)
             with self._changed:
@@ -306,7 +317,9 @@ class Runner:
                     job.tasks.record(task, answer)
                 if not (job.tasks.waiting or job.running):
                     self._complete(job)
-        except Exception as error:  # whatever befell this job, the thread must serve the next
+        except (
+            Exception
+        ) as error:  # whatever went wrong with this job, the thread must serve the next
             worker.stop()
             if not isinstance(error, AssessError):
                 logging.getLogger(__name__).exception("A run failed.")
@@ -315,7 +328,7 @@ class Runner:
                 for run in list(job.owners):
                     self._abandon(run, str(error))
 
-    def _await(self, worker: Worker, job: _Job, task: Task) -> Answer | None:
+    def _await(self, worker: Worker, job: _Job, task: Any) -> Answer | None:
         """None if the job ended first."""
         try:
             self._warm_up(worker)
@@ -345,15 +358,3 @@ class Runner:
                             f"The run was stopped at this server's limit of {duration(limit)} of "
                             "computing. Use fewer repeats, rows or learners.",
                         )
-
-
-def run_here(plan: Plan, known: Sequence[LearnerResult] = ()) -> Evaluation:
-    """The same results without a worker, in the calling process."""
-    results = {result.key: result for result in known if result.key}
-    if missing := {plan.key(each): each for each in plan.learners if plan.key(each) not in results}:
-        tasks = TaskList(plan, list(missing.values()))
-        while tasks.waiting:
-            task = tasks.next_task()
-            tasks.record(task, run_task(task))
-        results |= tasks.results()
-    return plan.evaluation([results[plan.key(learner)] for learner in plan.learners])

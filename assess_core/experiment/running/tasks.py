@@ -1,108 +1,75 @@
-"""The fits that some learners of a plan still need: cut into tasks, and gathered into results."""
+"""Work for a runner, cut into tasks: the fits that a plan still needs, or a single call."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-import numpy as np
-
-from assess_core.data.phrases import count, join
-from assess_core.experiment.evaluation import Curve, LearnerResult, PermutedOutputs, Search
+from assess_core.errors import AssessError
+from assess_core.experiment.evaluation import LearnerResult
 from assess_core.experiment.fitting import Fit, Task
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import split_seconds
-from assess_core.stats.results import Floats
+from assess_core.experiment.running.results import learner_result
+from assess_core.experiment.training import TrainingData
 
 _TASK_SECONDS = 0.4  # long enough to be worth sending, short enough to show progress
-_UNCONVERGED = (
-    "stopped before its training had settled in {} of {} splits, so its scores may be a little "
-    "low. More passes, or a smoother setting, would help."
-)
 
 
-def _curve(points: Sequence[Floats | None]) -> Curve | None:
-    found = [each for each in points if each is not None]
-    if not found:
-        return None
-    # Tuned rounds differ between splits. A split has no errors past the rounds that it chose.
-    most = max(each.shape[1] for each in found)
-    padded = [np.pad(f, ((0, 0), (0, most - f.shape[1])), constant_values=np.nan) for f in found]
-    steps, training, validation = np.stack(padded, 1)
-    return Curve(np.nanmean(steps, 0), training, validation)
+@dataclass(frozen=True, eq=False)
+class Call:
+    """Any other work on a training table. What its function returns is its result."""
+
+    data: TrainingData
+    function: Callable[[TrainingData], Any]
+    seconds: float  # roughly
+
+    def run(self) -> Any:
+        """In a worker, from which an error travels back as a value."""
+        try:
+            return self.function(self.data)
+        except AssessError as error:
+            return error
 
 
-def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:
-    if not learner.tuned:
-        return None
-    candidates = tuple({key: each[key] for key in learner.tuned} for each in learner.candidates)
-    return Search(
-        plan.tuning.metric,
-        candidates,
-        tuple(map(learner.in_words, candidates)),
-        np.array([fit.inner_scores for fit in fits]),
-        np.array([fit.chosen for fit in fits]),
-    )
+Request = Plan | Call
 
 
-def _shuffled(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> PermutedOutputs | None:
-    if plan.shuffling is None:
-        return None
-    predicted, scores = zip(*(fit.shuffled for fit in fits if fit.shuffled), strict=True)
-    inputs = plan.dataset.kinds
-    return PermutedOutputs(
-        tuple(learner.columns.among(inputs) if learner.columns else inputs),
-        plan.shuffling.repeats,
-        plan.shuffling.rows,
-        np.concatenate(predicted, axis=1),
-        None if any(each is None for each in scores) else np.concatenate(scores, axis=1),
-    )
+class CallList:
+    """The one task of a call, kept as `TaskList` keeps many."""
 
+    keys: frozenset[str] = frozenset()
+    share_done = 0.0
 
-def _warnings(fits: Sequence[Fit], search: Search | None) -> Iterator[str]:
-    if unconverged := sum(not fit.converged for fit in fits):
-        yield _UNCONVERGED.format(unconverged, len(fits))
-    if search and (dropped := np.isnan(search.inner_scores)).any():
-        labels = [search.labels[place] for place in np.flatnonzero(dropped.any(0))]
-        yield (
-            f"could not try {join(labels, most=5)} in {dropped.any(1).sum():,} of "
-            f"{count(len(fits), 'split')}, and chose among the other values. The inner training "
-            "sets may be too small for such a setting."
-        )
+    def __init__(self, call: Call) -> None:
+        self._call, self.waiting, self.result = call, True, None
+        self.total_seconds = self.seconds_per_split = call.seconds
 
+    def release(self) -> None:
+        self.waiting = False
 
-def _result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
-    known = LearnerResult(learner.name, spec=learner.spec, key=learner.spec and plan.key(learner))
-    if failure := next((fit.failure for fit in fits if fit.failure), None):
-        return replace(known, failure=failure)
-    outputs = [fit.output for fit in fits if fit.output]
-    scores = [output.scores for output in outputs if output.scores is not None]
-    search = _search(plan, learner, fits)
-    return replace(
-        known,
-        predicted=np.concatenate([output.predicted for output in outputs]),
-        scores=np.concatenate(scores) if len(scores) == len(outputs) else None,
-        probabilities=all(output.probabilities for output in outputs),
-        training_error=np.array([fit.training_error for fit in fits]),
-        size=np.array([fit.size for fit in fits], dtype=float),
-        seconds=np.array([fit.seconds for fit in fits]),
-        size_unit=learner.kind.size_unit if learner.kind else "",
-        warnings=tuple(_warnings(fits, search)),
-        model_text=fits[0].model_text,
-        search=search,
-        rounds_curve=_curve([fit.by_round for fit in fits]),
-        size_curve=_curve([fit.by_size for fit in fits]),
-        shuffled=_shuffled(plan, learner, fits),
-        explanation=fits[0].explanation,
-        training_scores=fits[0].training_scores,
-    )
+    def next_task(self) -> Call:
+        self.waiting = False
+        return self._call
+
+    def record(self, task: Any, result: Any) -> None:
+        if isinstance(result, AssessError):
+            raise result
+        self.result, self.share_done = result, 1.0
+
+    def crashed(self, task: Any, reason: str) -> None:
+        raise AssessError(f"The model could not be trained: {reason}.")
+
+    def results(self) -> dict[str, LearnerResult]:
+        return {}
 
 
 def _tasks(plan: Plan, forecast: dict[Learner, float], workers: int) -> Iterator[Task]:
     """Tasks shrink towards the end, so that the workers finish together."""
     splits, seconds, start = tuple(enumerate(plan.splits)), sum(forecast.values()), 0
-    task = partial(Task, plan.training_data, shuffling=plan.shuffling)
+    task = partial(Task, plan.training_data, permutation=plan.permutation)
     # Learners share a split's preparation, except in a last round that would leave workers idle.
     shared = len(splits) - (len(splits) % workers if seconds > _TASK_SECONDS else 0)
     while start < shared:
@@ -168,7 +135,9 @@ class TaskList:
     def results(self) -> dict[str, LearnerResult]:
         """By the plan's key of each learner."""
         return {
-            self.plan.key(learner): _result(self.plan, learner, [fits[n] for n in sorted(fits)])
+            self.plan.key(learner): learner_result(
+                self.plan, learner, [fits[n] for n in sorted(fits)]
+            )
             for learner, fits in self._fits.items()
         }
 

@@ -31,8 +31,10 @@ def main() -> None:
     os.dup2(2, 1)  # what a classifier prints must not get among the answers
     threading.Thread(target=_end_with, args=(int(parent_id),), daemon=True).start()
 
-    from assess_core.experiment.models import thread_control
+    import cloudpickle
+
     from assess_core.experiment.running.workers import answer
+    from assess_core.experiment.training import thread_control
 
     thread_control()
     gc.freeze()  # the libraries never become garbage, so collections need not visit them
@@ -40,7 +42,7 @@ def main() -> None:
         pickle.dump("ready", pipe)
         while True:
             pipe.flush()
-            pickle.dump(answer(pickle.load(sys.stdin.buffer)), pipe, pickle.HIGHEST_PROTOCOL)
+            cloudpickle.dump(answer(pickle.load(sys.stdin.buffer)), pipe)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any, Protocol, TypeAlias
 from weakref import WeakKeyDictionary
 
 import cloudpickle
@@ -20,11 +20,11 @@ import psutil
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import current_versions
-from assess_core.experiment.fitting import Fit, Task, run_task
-from assess_core.experiment.models import TrainingData
+from assess_core.experiment.fitting import Task
+from assess_core.experiment.running.tasks import Call
+from assess_core.experiment.training import TrainingData
 
-# The fits of each split, or why the task could not be started.
-Answer = list[list[Fit]] | str
+Answer: TypeAlias = Any  # what the task's `run` returns, or a text that says why it could not start
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -47,7 +47,7 @@ class Worker(Protocol):
     def ready(self, seconds: float) -> bool:
         """Starts if need be, and waits at most this long for the warm-up."""
 
-    def send(self, task: Task) -> None: ...
+    def send(self, task: Task | Call) -> None: ...
 
     def receive(self, seconds: float) -> Answer | None:
         """None if the task is not done by then."""
@@ -74,7 +74,7 @@ def answer(task: bytes, data: TrainingData | None = None) -> Answer:
         unpacked = pickle.loads(task)
     except Exception as error:
         return _unsendable(error)
-    return run_task(replace(unpacked, data=data) if data else unpacked)
+    return (replace(unpacked, data=data) if data else unpacked).run()
 
 
 def _collect(pipe: IO[bytes], answers: queue.SimpleQueue[Answer | None]) -> None:
@@ -115,7 +115,7 @@ class LocalWorker:
         self._warm = self._warm or self.receive(seconds) is not None
         return self._warm
 
-    def send(self, task: Task) -> None:
+    def send(self, task: Task | Call) -> None:
         packed = _packed(task)
         with self._noticing_death():
             pickle.dump(packed, self._process.stdin)
@@ -174,7 +174,7 @@ class ClusterWorker:
     def ready(self, seconds: float) -> bool:
         return True
 
-    def send(self, task: Task) -> None:
+    def send(self, task: Task | Call) -> None:
         packed = _packed(replace(task, data=None))  # type: ignore[arg-type]
         with self._noticing_loss():
             table = self._tables.future(task.data)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assess_core.experiment.evaluation import Curve, Evaluation, LearnerResult
+from assess_core.experiment.recipes import Evaluate
 from assess_core.findings import wording
 from assess_core.findings.details.curves import Line
 from assess_core.findings.findings import Findings
@@ -19,7 +20,8 @@ from assess_core.stats.results import Floats, Ints
 
 def as_trained(findings: Findings) -> Findings:
     """Training knows nothing of a threshold or class chosen later, so its figures must not."""
-    positive = findings.evaluation.recipe.get("tuning", {}).get("positive")
+    recipe = findings.evaluation.recipe
+    positive = recipe.tuning.positive if isinstance(recipe, Evaluate) else None
     question = Question(confidence=findings.question.confidence, positive=positive)
     return Findings(findings.evaluation, question)
 

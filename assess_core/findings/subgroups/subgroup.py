@@ -174,7 +174,7 @@ def columns_of(evaluation: Evaluation) -> list[str]:
 
 def _column(evaluation: Evaluation, wanted: str) -> str:
     if evaluation.data is None:
-        typed = "counts" in evaluation.recipe
+        typed = not evaluation.recipe.has_rows
         raise AssessError(
             "Typed counts have no columns, so they have no subgroups."
             if typed
@@ -217,7 +217,7 @@ def _parts(evaluation: Evaluation, column: str) -> tuple[list[_Part], str]:
     def part(value: str, keep: Bools) -> _Part:
         narrowed = bare.subset(keep)
         # Asked about one site itself, not about sites in general, its rows are the trials.
-        if column == evaluation.recipe.get("roles", {}).get("group") and narrowed.groups[1] == 1:
+        if column == evaluation.recipe.group and narrowed.groups[1] == 1:
             narrowed = replace(narrowed, clusters=None)
         return _Part(value, keep, narrowed)
 

@@ -35,12 +35,12 @@ def calibrated(view: View) -> list[str]:
 
 
 def _best(found: Findings, view: View) -> BestThreshold:
-    assert view.study.threshold_rule is not None
-    return best_threshold(found, view.learner, view.study.threshold_rule)
+    return best_threshold(found, view.learner, _rule(view))
 
 
-def _has_rule(view: View) -> object:
-    return view.study.threshold_rule
+def _rule(view: View) -> str:
+    """The one in force, or the one that a page suggests."""
+    return view.found.question.best_threshold or view.chosen.get("suggested rule", "")
 
 
 def _ranked(view: View) -> bool:
@@ -65,7 +65,7 @@ def _expectation(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-@TOPIC.section(each=LEARNER, when=_has_rule, shown=PAGE)
+@TOPIC.section(each=LEARNER, when=_rule, shown=PAGE)
 def rule_in_a_sentence(found: Findings, view: View) -> Iterator[Block]:
     cutoff = found.cutoff(view.learner)
     in_force = cutoff is not None and cutoff.rule is not None
@@ -79,7 +79,7 @@ TOPIC.add(
     blocks=_expectation,
     heading="What to expect of it",
     each=LEARNER,
-    when=_has_rule,
+    when=_rule,
     shown=PAGE,
     folded=True,
 )
@@ -88,7 +88,7 @@ TOPIC.add(
 @TOPIC.section(
     "The best threshold",
     each=LEARNER,
-    when=_has_rule,
+    when=_rule,
     shown=~PAGE,
     export=FullTable(
         "thresholds", "Best thresholds", lambda view: exported.thresholds(view.study.thresholds)
@@ -98,10 +98,7 @@ def threshold(found: Findings, view: View) -> Iterator[Block]:
     yield Text(_best(found, view).text, "answer")
     yield from _expectation(found, view)
     if (cutoff := found.cutoff(view.learner)) is None or cutoff.rule is None:
-        remedy = " Add --use-threshold for that." * (
-            view.medium is COMMAND and not found.question.rule
-        )
-        yield Text(f"The other results are not made at this cut-off.{remedy}", "detail")
+        yield Text("The other results are made at the threshold that was given.", "detail")
 
 
 @TOPIC.section(

@@ -28,7 +28,7 @@ _WITHHELD = "were left out with the data, since they quote its values."
 
 
 def _shuffled(found: Findings) -> list[str]:
-    return [name for name in found.ranking if found.evaluation.learner(name).shuffled]
+    return [name for name in found.ranking if found.evaluation.learner(name).permuted]
 
 
 LEARNER = each_learner(_shuffled)
@@ -101,7 +101,7 @@ def _shared_credit(found: Findings, learner: str) -> Iterator[Text]:
 
 
 def _coverage(found: Findings, learner: str) -> str:
-    evaluation, shuffled = found.evaluation, found.evaluation.learner(learner).shuffled
+    evaluation, shuffled = found.evaluation, found.evaluation.learner(learner).permuted
     assert shuffled is not None
     parts = [f"a random {len(shuffled.rows):,} of the held-out rows"] * (
         len(shuffled.rows) < evaluation.first_repeats(shuffled.repeats).validated_rows

@@ -9,6 +9,7 @@ from assess_core.data.reading.bundled import BUNDLED
 from assess_core.experiment import recipes
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.sources import TableOrigin
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
@@ -25,19 +26,9 @@ TOPIC = Topic("Methods")
 _MOST_NAMED = 30
 
 
-def _recipes(study: Study) -> list[recipes.Recipe]:
-    """The single runs that a result is made of."""
-    recipe = recipes.read_recipe(study.result.recipe)
-    if isinstance(recipe, recipes.EvaluateMany):
-        return [each for _, each in recipe.datasets]
-    if isinstance(recipe, recipes.CompareSamples):
-        return list(recipe.samples)
-    return [recipe] if recipe else []
-
-
 def _runs(study: Study) -> list[recipes.Evaluate]:
     """Those that were trained here."""
-    return [each for each in _recipes(study) if isinstance(each, recipes.Evaluate)]
+    return [each for each in study.result.recipe.parts if isinstance(each, recipes.Evaluate)]
 
 
 def _learner(name: str, spec: str | None) -> str:
@@ -56,14 +47,14 @@ def _rows(evaluation: Evaluation, sizes: Ints, *more: str) -> str:
     return wording.listed([wording.counted(int(sizes.sum()), "row"), *more, classes])
 
 
-def _file_name(origin: recipes.Origin) -> str:
+def _file_name(origin: TableOrigin) -> str:
     if entry := BUNDLED.get(origin.bundled or ""):
         return entry.title
     return PureWindowsPath(origin.file).name if origin.file else "a separate table"
 
 
 def _data(evaluation: Evaluation) -> str:
-    sizes, recipe = evaluation.class_sizes, recipes.read_recipe(evaluation.recipe)
+    sizes, recipe = evaluation.class_sizes, evaluation.recipe
     if not evaluation.design_info.has_classes:
         return f"The data were counts of errors in {wording.counted(len(evaluation.truth), 'row')}."
     inputs = [wording.counted(len(evaluation.features), "input column")] * bool(evaluation.features)
@@ -155,7 +146,7 @@ def _learners(study: Study) -> list[str]:
 
 
 def _provenance(study: Study) -> Iterator[str]:
-    parts, runs = _recipes(study), _runs(study)
+    parts, runs = study.result.recipe.parts, _runs(study)
     if seeds := dict.fromkeys(str(each.seed) for each in runs):
         others = [str(each.seed) for each in study.shuffles]
         again = f"; the experiment was repeated with {join(others, most=20)}" if others else ""
@@ -165,7 +156,7 @@ def _provenance(study: Study) -> Iterator[str]:
     libraries = ", ".join(f"{name} {number}" for name, number in versions.items())
     later = f"; the statistics were computed with Assess {__version__}" * (made_with != __version__)
     yield f"We used Assess {made_with} ({libraries}){later}."
-    origins = (getattr(each, "data", recipes.Origin()).bundled or "" for each in parts)
+    origins = (getattr(each, "data", TableOrigin()).bundled or "" for each in parts)
     for entry in filter(None, map(BUNDLED.get, dict.fromkeys(origins))):
         yield f"The {entry.title} data are by {entry.credit} ({entry.source}; {entry.licence})."
 

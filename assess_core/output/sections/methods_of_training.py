@@ -118,7 +118,7 @@ def fitted_rows(explanation: Explanation) -> str:
 
 
 def drivers(results: Sequence[LearnerResult]) -> Iterator[str]:
-    if any(each.shuffled for each in results):
+    if any(each.permuted for each in results):
         yield (
             "A column's importance was the loss in score when it was permuted among held-out "
             "rows, with Bonferroni intervals over each model's columns."

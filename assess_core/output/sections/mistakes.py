@@ -92,7 +92,7 @@ def contingency(found: Findings, view: View) -> Iterator[Block]:
 def cell(found: Findings, view: View) -> Iterator[Block]:
     true, predicted = map(found.evaluation.answers.index, view.chosen["cell"])
     count, rows = worded.cell_rows(found, view.learner, true, predicted)
-    if count and "counts" not in found.evaluation.recipe:
+    if count and found.evaluation.recipe.has_rows:
         yield TableBlock(lambda: rows, long=True)
     listed = f" The first {len(rows):,} are listed." if len(rows) < count else ""
     ever = ", in one repeat or more" * (found.evaluation.repeat_count > 1)

@@ -70,7 +70,7 @@ _export(
     ),
     "predictions",
     exported.predictions,
-    when=lambda found: "counts" not in found.evaluation.recipe,  # typed counts have no rows
+    when=lambda found: found.evaluation.recipe.has_rows,
 )
 _export(
     partial(

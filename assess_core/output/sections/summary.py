@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from assess_core.data.phrases import join, quote
 from assess_core.data.predictions.wording import reading_text
 from assess_core.errors import Notice
-from assess_core.experiment.recipes import readings_in
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.details import other_views as details
@@ -33,8 +32,8 @@ def _question(found: Answer, names: Sequence[str], task: str) -> Iterator[Block]
 @TOPIC.section(shown=REPORT)
 def question(found: Findings, view: View) -> Iterator[Block]:
     evaluation = found.evaluation
-    typed = "counts" in evaluation.recipe
-    task = "on new rows" if typed else f"at predicting {quote(evaluation.target)}"
+    named = evaluation.recipe.has_rows
+    task = f"at predicting {quote(evaluation.target)}" if named else "on new rows"
     return _question(found, [each.name for each in evaluation.learners], task)
 
 
@@ -59,10 +58,10 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
         yield Text(remarks)
 
 
-@TOPIC.section(when=lambda view: readings_in(view.found.evaluation.recipe))
+@TOPIC.section(when=lambda view: view.found.evaluation.recipe.readings)
 def reading(found: Findings, view: View) -> Iterator[Block]:
     yield Text("How the file was read", "label")
-    for each in readings_in(found.evaluation.recipe):
+    for each in found.evaluation.recipe.readings:
         yield Text(reading_text(each), "detail")
 
 

@@ -85,7 +85,7 @@ class Contents:
         kept += [n for run, each in markers if not each.ranked for n in read_by(run, each)]
         columns = _distinct(kept if with_data else ())
         return cls(
-            has_rows=any("counts" not in run.recipe for run in runs),
+            has_rows=any(run.recipe.has_rows for run in runs),
             columns=columns,
             left_out=[name for name in table_columns(study) if name not in columns],
             ranked=_distinct(each.name for _, each in markers if each.ranked or not with_data),

@@ -1,35 +1,21 @@
-"""Removing what should not travel with a study: unused columns, the data's cells, and folders."""
+"""Removing what should not travel with a study: unused columns, and the data's cells."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import PureWindowsPath
-from typing import Any
 
 import pandas as pd
 
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.evaluation import Collection, Evaluation, Explanation
-from assess_core.model.final import Scored
+from assess_core.model.model import ScoredRows
 from assess_core.output.study.contents import Keep, kept_columns, read_by, wanted_columns
 from assess_core.output.study.ranking import with_ranks
 from assess_core.output.study.study import Study
 from assess_core.stats.results import Bools
 
 _WITHHELD = "its message was left out with the data"
-
-
-def without_folders(recipe: Any) -> Any:
-    """The recipe with each file known by its name alone."""
-    if isinstance(recipe, list | tuple):
-        return list(map(without_folders, recipe))
-    if not isinstance(recipe, dict):
-        return recipe
-    if recipe.keys() == {"file", "options"} and isinstance(recipe["options"], dict):
-        # A Windows path splits at either kind of slash.
-        return recipe | {"file": PureWindowsPath(recipe["file"]).name}
-    return {key: without_folders(value) for key, value in recipe.items()}
 
 
 def _redacted(notice: Notice, classes: Sequence[str] = ()) -> Notice:
@@ -43,13 +29,6 @@ def _redacted(notice: Notice, classes: Sequence[str] = ()) -> Notice:
         return notice
     choices = tuple(Choice(each.label, {}) for each in notice.choices)  # settings quote them too
     return replace(notice, text=text, values=(), choices=choices, applied={})
-
-
-def _without_answers(recipe: Mapping[str, Any]) -> dict[str, Any]:
-    """The answers that the user mapped to classes are cells too."""
-    if "samples" in recipe:
-        return {**recipe, "samples": list(map(_without_answers, recipe["samples"]))}
-    return {**recipe, "answers": None} if recipe.get("answers") else dict(recipe)
 
 
 def _without_values(known: Explanation | None) -> Explanation | None:
@@ -86,13 +65,12 @@ def _without_cells(evaluation: Evaluation, but: Sequence[str]) -> Evaluation:
         plan=None,
         learners=tuple(learners),
         notices=tuple(notices),
-        recipe=_without_answers(evaluation.recipe),
+        recipe=evaluation.recipe.without_cells(),
     )
 
 
-def _with_notices(scored: Scored, change: Callable[[Notice], Notice]) -> Scored:
-    new = replace(scored.plan.new, notices=tuple(map(change, scored.plan.new.notices)))
-    return replace(scored, plan=replace(scored.plan, new=new))
+def _with_notices(scored: ScoredRows, change: Callable[[Notice], Notice]) -> ScoredRows:
+    return replace(scored, new=replace(scored.new, notices=tuple(map(change, scored.new.notices))))
 
 
 def _with_each(study: Study, change: Callable[[Evaluation], Evaluation]) -> Study:

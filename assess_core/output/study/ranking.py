@@ -18,8 +18,8 @@ from assess_core.stats.results import Floats
 
 def _pooled(learner: LearnerResult) -> tuple[list[Floats | None], Floats]:
     """Each array of scores, and all of them one below the other with a column for each class."""
-    shuffled = learner.shuffled.scores if learner.shuffled else None
-    arrays, scores = [learner.scores, learner.training_scores, shuffled], learner.scores
+    permuted = learner.permuted.scores if learner.permuted else None
+    arrays, scores = [learner.scores, learner.training_scores, permuted], learner.scores
     assert scores is not None
     width = scores[0].size
     return arrays, np.concatenate([each.reshape(-1, width) for each in arrays if each is not None])
@@ -34,7 +34,7 @@ def _with_ranks(learner: LearnerResult, classes: Sequence[str]) -> LearnerResult
         signs = np.array([-1 if c in learner.lower_for else 1 for c in classes[: pool.shape[1]]])
         ranks = signs * rankdata(signs * pool, axis=0)
     pieces = np.split(ranks.ravel(), np.cumsum([0 if a is None else a.size for a in arrays[:-1]]))
-    scores, training, shuffled = (
+    scores, training, permuted = (
         None if array is None else piece.reshape(array.shape)
         for array, piece in zip(arrays, pieces, strict=True)
     )
@@ -42,7 +42,7 @@ def _with_ranks(learner: LearnerResult, classes: Sequence[str]) -> LearnerResult
         learner,
         scores=scores,
         training_scores=training,
-        shuffled=learner.shuffled and replace(learner.shuffled, scores=shuffled),
+        permuted=learner.permuted and replace(learner.permuted, scores=permuted),
         ranked=True,
         key=None,  # it can no longer stand in for those fits
     )

@@ -12,7 +12,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.findings.summary import answer
-from assess_core.model.final import Scored
+from assess_core.model.model import ScoredRows
 from assess_core.model.prediction import Prediction
 
 LONGEST_TITLE, LONGEST_NOTES = 200, 20_000
@@ -39,9 +39,6 @@ class Study:
     title, notes : str
     shuffles : tuple of Evaluation
         The same experiment under other seeds.
-    threshold_rule : str or None
-        The rule by which each model's best threshold was asked for. The other results are made
-        at that threshold if the rule is also the question's ``best_threshold``.
     """
 
     result: Result
@@ -49,15 +46,11 @@ class Study:
     title: str = ""
     notes: str = ""
     shuffles: tuple[Evaluation, ...] = ()
-    threshold_rule: str | None = None
-    scored: Scored | None = None  # new rows, for the report and the script; never saved
+    scored: ScoredRows | None = None  # new rows, for the report and the script; never saved
     scored_by: Findings | None = None  # those that cut the new rows' scores, if not its own
 
     def __post_init__(self) -> None:
         check_words(self.title, self.notes)
-        object.__setattr__(
-            self, "threshold_rule", self.question.best_threshold or self.threshold_rule
-        )
 
     def __repr__(self) -> str:
         return f"<Study: {self.heading}>"
@@ -99,13 +92,13 @@ class Study:
     @cached_property
     def thresholds(self) -> list[BestThreshold]:
         """Each model's best threshold, if a rule was given."""
-        if self.threshold_rule is None:
+        if (rule := self.question.best_threshold) is None:
             return []
         if found := self.single:
             scored = [each.name for each in found.evaluation.working if each.scores is not None]
             if scored:
-                return [best_threshold(found, name, self.threshold_rule) for name in scored]
-        elif self.evaluations and self.question.best_threshold:
+                return [best_threshold(found, name, rule) for name in scored]
+        elif self.evaluations:
             return []  # each data set has cut-offs of its own
         raise AssessError(
             "A threshold needs a model's scores on one data set.", setting="best_threshold"

@@ -66,7 +66,8 @@ def context(findings: Findings) -> str:
     parts = [evaluation.name, rows, evaluation.description]
     if evaluation.design_info.has_classes:
         averaged = f"{len(evaluation.classes)} classes, averaged"
-        parts += [f"class column “{evaluation.target}”"] * ("counts" not in evaluation.recipe)
+        if evaluation.recipe.has_rows:
+            parts.append(f"class column “{evaluation.target}”")
         parts.append(
             averaged if findings.positive is None else f"positive class “{findings.positive}”"
         )

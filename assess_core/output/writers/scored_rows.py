@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from assess_core.errors import AssessError
-from assess_core.model.final import FinalPlan
+from assess_core.model.new_rows import NewRows
 from assess_core.model.prediction import Prediction
 from assess_core.output.writers.table_files import FORMATS, Export, TableFormat, overlong_cell
 
@@ -37,10 +37,10 @@ def row_format(path: str | Path) -> TableFormat:
     )
 
 
-def check_rows(final: FinalPlan, chosen: TableFormat) -> None:
+def check_rows(new: NewRows, chosen: TableFormat) -> None:
     """Refuse a format that cannot hold the new rows, which is known before any training."""
-    cells = final.new.cells
-    width = cells.shape[1] + 1 + len(final.dataset.classes)
+    cells = new.cells
+    width = cells.shape[1] + 1 + len(new.columns.classes)
     chosen.check([Export("scored", "Predictions", cells.copy, None, len(cells), width)])
     if chosen is FORMATS[".xlsx"] and (problem := overlong_cell(cells)):
         raise AssessError(problem, setting="out")
@@ -59,13 +59,13 @@ def _with_types(prediction: Prediction) -> pd.DataFrame:
 
     If not, a column stays text where a number would change any cell.
     """
-    frame, plan = prediction.written.copy(), prediction.scored.plan
-    for place, (name, cells) in enumerate(plan.new.cells.items()):
-        if place in plan.new.lookalikes:
-            values = {t: _stored(t) for t in {*cells.dropna()} - {*plan.new.lookalikes[place]}}
+    frame, new = prediction.written.copy(), prediction.scored.new
+    for place, (name, cells) in enumerate(new.cells.items()):
+        if place in new.lookalikes:
+            values = {t: _stored(t) for t in {*cells.dropna()} - {*new.lookalikes[place]}}
             frame.isetitem(place, pd.array([values.get(t, t) for t in cells], dtype=object))
             continue
-        filled, measured = cells.dropna(), plan.dataset.kinds.get(str(name)) == "number"
+        filled, measured = cells.dropna(), new.columns.kinds.get(str(name)) == "number"
         long = filled.str.replace(r"\D", "", regex=True).str.lstrip("0").str.len() > _MOST_DIGITS
         code = long | filled.str.contains(r"\.\d*0$")  # such as version 1.10
         if filled.str.fullmatch(_PLAIN_NUMBER).all() and (measured or not code.any()):

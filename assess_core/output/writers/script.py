@@ -14,8 +14,9 @@ from assess_core.data.roles import ModelColumns
 from assess_core.errors import AssessError
 from assess_core.experiment import recipes
 from assess_core.experiment.schemes import SeparateTest
-from assess_core.experiment.sources import stated
+from assess_core.experiment.sources import TableOrigin
 from assess_core.model.prediction import Prediction
+from assess_core.options import stated
 from assess_core.output.files import file_stem
 from assess_core.output.study.study import Study
 
@@ -87,7 +88,7 @@ class _Writer:
             path = Path(os.path.relpath(path, self.folder.resolve()))
         return path.as_posix()
 
-    def data(self, origin: recipes.Origin, role: str) -> _Code:
+    def data(self, origin: TableOrigin, role: str) -> _Code:
         if origin.bundled:
             return _Code(repr(origin.bundled))
         if origin.file is None:
@@ -117,12 +118,11 @@ class _Writer:
 
     def roles(self, recipe: recipes.FromPredictions, role: str) -> dict[str, Any]:
         """Those in force. The same table gives the same proposal for the rest."""
-        given = recipe.model_dump(exclude={"function", "data", "reading"}, exclude_defaults=True)
+        given = stated(recipe.roles)
         given["models"] = [
-            each if isinstance(each, str) else _model(each) for each in recipe.models or ()
+            each if isinstance(each, str) else _model(each) for each in recipe.roles.models
         ] or None
-        given["no_answer"] = recipe.no_answer
-        if recipe.answers is None:
+        if recipe.answers_withheld:
             given["answers"] = self._supply(role, "answers", f"a dict of answer to class{role}")
         return given
 
@@ -139,13 +139,12 @@ class _Writer:
                 return _call("ac.from_counts", _mapping((n, tuple(c)) for n, c in recipe.counts))
             case recipes.FromScores():
                 data = self.data(recipe.data, "of scores")
-                given = recipe.model_dump(exclude={"function", "data"}, exclude_defaults=True)
-                return _call("ac.from_scores", data, **given)
+                return _call("ac.from_scores", data, **stated(recipe.roles))
             case recipes.CompareSamples():
                 sides = zip(recipe.samples, ("first", "second"), strict=True)
                 calls = [self.call(each, f", {side} sample") for each, side in sides]
                 return _call("ac.compare_samples", *calls)
-        raise AssessError("The record of how this result was made is inconsistent. Run it again.")
+        raise AssessError("This result does not record how it was made, so it has no script.")
 
     def many(self, recipe: recipes.EvaluateMany) -> list[str]:
         """Each set is run on its own, since each may have its own class column and scheme."""
@@ -171,7 +170,7 @@ class _Writer:
 
     def new_rows(self, prediction: Prediction) -> list[str]:
         """The path goes to `predict` unread, so that the file is read as the training table was."""
-        origin = recipes.Origin.model_validate(prediction.scored.plan.new.origin)
+        origin = prediction.scored.new.origin
         self.imports.add("from pathlib import Path")
         new = (
             _Code(f"HERE / {self._path(origin.file)!r}")
@@ -181,7 +180,7 @@ class _Writer:
         call = _call(
             "ac.predict", _Code("findings"), new, prediction.learner, **stated(origin.options)
         )
-        out = f"{file_stem(PureWindowsPath(prediction.scored.plan.new.name).stem)}-scored-again.csv"
+        out = f"{file_stem(PureWindowsPath(prediction.scored.new.name).stem)}-scored-again.csv"
         return [
             f"prediction = {call}",
             f"ac.write_predictions(prediction, HERE / {out!r})",
@@ -205,9 +204,7 @@ class _Writer:
 
 def script_text(study: Study, folder: Path | None = None) -> str:
     """`folder` is where the script will be. Without it, data files are sought beside the script."""
-    recipe, writer = recipes.read_recipe(study.result.recipe), _Writer(folder)
-    if recipe is None:
-        raise AssessError("This result does not record how it was made, so it has no script.")
+    recipe, writer = study.result.recipe, _Writer(folder)
     question = stated(study.question)
     if study.breakdown and study.has_data:
         question["by"] = study.breakdown.columns  # `summarize` would refuse the others
@@ -234,10 +231,11 @@ def script_text(study: Study, folder: Path | None = None) -> str:
             "record = findings.to_dict()",
         ]
     if names := [best.learner for best in study.thresholds]:
+        rule = study.question.best_threshold
         writer.imports.add("from dataclasses import asdict")
         ask += [
             'record["thresholds"] = [',
-            f"    asdict(ac.best_threshold(findings, name, rule={study.threshold_rule!r}))",
+            f"    asdict(ac.best_threshold(findings, name, rule={rule!r}))",
             f"    for name in {names!r}",
             "]",
         ]
@@ -252,7 +250,7 @@ def script_text(study: Study, folder: Path | None = None) -> str:
         ask += writer.new_rows(study.prediction)
     versions = ", ".join(f"{name} {number}" for name, number in study.result.versions.items())
     made = f"# Other versions may give slightly other numbers. It was made with:\n# {versions!r}"
-    for reading in recipes.readings_in(study.result.recipe):
+    for reading in recipe.readings:
         lines = (f"\n# {f'{role}: {columns}'!r}" for role, columns in reading_parts(reading))
         made += f"\n# The predictions were read like this:{''.join(lines)}"
     blocks = [_HEAD, made, *writer.preamble(), "\n".join(run), "\n".join(ask)]

@@ -17,7 +17,7 @@ _NOTICE = Notice(
 
 def scores_mb(study: Study) -> float:
     learners = [each for run in (*study.evaluations, *study.shuffles) for each in run.learners]
-    scores = [e.scores for e in learners] + [e.shuffled.scores for e in learners if e.shuffled]
+    scores = [e.scores for e in learners] + [e.permuted.scores for e in learners if e.permuted]
     return sum(each.nbytes for each in scores if each is not None) / MEGABYTE
 
 
@@ -25,9 +25,9 @@ def _predictions(learner: LearnerResult) -> LearnerResult:
     """It loses its key, since it can no longer stand in for those fits."""
     if learner.predicted is None:
         return learner
-    shuffled = learner.shuffled and replace(learner.shuffled, scores=None)
+    permuted = learner.permuted and replace(learner.permuted, scores=None)
     return replace(
-        learner, scores=None, training_scores=None, probabilities=False, shuffled=shuffled, key=None
+        learner, scores=None, training_scores=None, probabilities=False, permuted=permuted, key=None
     )
 
 
@@ -40,7 +40,7 @@ def without_scores(study: Study) -> Study | None:
     """None if there is little to gain, or if the study's question needs them."""
     result, question = study.result, study.question
     few_classes = all(each.two_class for each in study.evaluations)
-    cut = question.threshold is not None or study.threshold_rule
+    cut = question.threshold is not None or question.best_threshold
     if few_classes or cut or scores_mb(study) < LARGE_MB:
         return None
     if isinstance(result, Evaluation):

@@ -22,7 +22,7 @@ from assess_core.storage.studies.members import (
     Unpacker,
     check_bytes,
 )
-from assess_core.storage.studies.migrations import OLD_DEFAULTS, migrate, with_old_default
+from assess_core.storage.studies.migrations import migrate
 
 SUFFIX = ".assess"
 MANIFEST = "study.json"
@@ -130,12 +130,11 @@ def read_study(source: str | Path | bytes, name: str = "", *, answered: bool = T
     """From a path, or from bytes and the name to call them in a message."""
     name = name or ("study" if isinstance(source, bytes) else str(source))
     with _opened(source, name) as (record, members):
-        old = record.pop(OLD_DEFAULTS, False)
         members.check_sizes(record, MANIFEST)
         study = Manifest.model_validate(record, context=members).study()
         if answered:
             _check_question(study)
-        return with_old_default(study) if old else study
+        return study
 
 
 def read_label(path: Path) -> tuple[str, bool]:

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import (
-    AfterValidator,
     Field,
     PlainSerializer,
     PlainValidator,
@@ -34,10 +33,10 @@ from assess_core.experiment.evaluation import (
     Search,
     Term,
 )
-from assess_core.experiment.recipes import StrictModel, read_recipe
+from assess_core.experiment.recipes import AnyRecipe
+from assess_core.experiment.sources import StrictModel
 from assess_core.experiment.tuning import TUNING_METRICS
 from assess_core.findings.question import Question
-from assess_core.output.study.privacy import without_folders
 from assess_core.output.study.study import Study
 
 FORMAT, VERSION = "assess-study", 3
@@ -82,11 +81,6 @@ def _array(kinds: str, dtype: type, *dimensions: int) -> PlainValidator:
     return PlainValidator(load)
 
 
-def _checked_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
-    read_recipe(recipe)
-    return without_folders(recipe)
-
-
 _STORED = PlainSerializer(lambda value, info: info.context.store(value), str)
 _FRAME = PlainValidator(lambda value, info: info.context.frame(value) if info.context else value)
 IntVector = Annotated[np.ndarray, _array("iu", np.intp, 1), _STORED]
@@ -96,7 +90,6 @@ Cube = Annotated[np.ndarray, _array("iuf", float, 3), _STORED]
 Matrix = Annotated[np.ndarray, _array("iuf", float, 2), _STORED]
 Scores = Annotated[np.ndarray, _array("iuf", float, 1, 2), _STORED]
 DataTable = Annotated[pd.DataFrame, _FRAME, _STORED]
-RecipeRecord = Annotated[dict[str, Any], AfterValidator(_checked_recipe)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 
 
@@ -210,7 +203,7 @@ class LearnerRecord(Record):
     size_curve: CurveRecord | None
     lone_score: bool = False
     lower_for: tuple[str, ...] = ()
-    shuffled: PermutedRecord | None = None
+    permuted: PermutedRecord | None = None
     explanation: ExplanationRecord | None = None
     training_scores: Matrix | None = None
     columns: tuple[str, ...] = ()
@@ -270,7 +263,7 @@ class EvaluationRecord(Record):
     notices: tuple[Notice, ...]
     data: DataTable | None
     seed: int | None
-    recipe: RecipeRecord
+    recipe: AnyRecipe
     versions: dict[str, str]
     inputs: tuple[Input, ...] = ()
     many_classes: bool = False
@@ -323,8 +316,8 @@ class EvaluationRecord(Record):
                     [each.training_scores], trained, len(self.classes)
                 )
                 _need(sound, f"the training scores of “{each.name}” do not fit the rest")
-            sound = not each.shuffled or each.shuffled.fits(self, each)
-            _need(sound, f"the shuffled predictions of “{each.name}” do not fit the rest")
+            sound = not each.permuted or each.permuted.fits(self, each)
+            _need(sound, f"the permuted predictions of “{each.name}” do not fit the rest")
         return self
 
     def training_rows(self, sample: int | None) -> int:
@@ -356,7 +349,7 @@ class CollectionRecord(Record):
     evaluations: tuple[EvaluationRecord, ...]
     table: TableRecord | None
     higher_is_better: bool
-    recipe: RecipeRecord
+    recipe: AnyRecipe
     versions: dict[str, str]
 
     @model_validator(mode="after")
@@ -373,7 +366,6 @@ class Manifest(StrictModel):
     title: str
     notes: str
     question: Question
-    threshold_rule: str | None
     evaluation: EvaluationRecord | None
     collection: CollectionRecord | None
     shuffles: tuple[EvaluationRecord, ...]
@@ -392,7 +384,7 @@ class Manifest(StrictModel):
     @classmethod
     def of(cls, study: Study) -> "Manifest":
         single = isinstance(study.result, Evaluation)
-        shared = ("title", "notes", "question", "threshold_rule", "shuffles")
+        shared = ("title", "notes", "question", "shuffles")
         return cls.model_validate(
             {
                 "format": FORMAT,
@@ -407,9 +399,7 @@ class Manifest(StrictModel):
         result = self.evaluation or self.collection
         assert result is not None
         shuffles = tuple(each.built() for each in self.shuffles)
-        return Study(
-            result.built(), self.question, self.title, self.notes, shuffles, self.threshold_rule
-        )
+        return Study(result.built(), self.question, self.title, self.notes, shuffles)
 
 
 BUILDS: dict[type[Record], Callable[..., Any]] = {

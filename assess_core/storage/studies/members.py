@@ -88,10 +88,10 @@ def _learner_limits(
     learner: dict[str, Any], rows: int, predictions: int, splits: int, classes: int
 ) -> Iterator[tuple[Any, int]]:
     """The name of each of a learner's arrays, and the most numbers that it can hold."""
-    search, shuffled, explanation = (
-        learner.get(key) or {} for key in ("search", "shuffled", "explanation")
+    search, permuted, explanation = (
+        learner.get(key) or {} for key in ("search", "permuted", "explanation")
     )
-    again = predictions * len(shuffled.get("columns", ()))
+    again = predictions * len(permuted.get("columns", ()))
     odds = classes * len(explanation.get("terms", ()))
     errors = dict.fromkeys(("training_error", "validation_error"), splits * _MOST_STEPS)
     for holder, limits in (
@@ -101,7 +101,7 @@ def _learner_limits(
         (search, {"inner_scores": splits * len(search.get("labels", ())), "chosen": splits}),
         (learner["rounds_curve"] or {}, {"steps": _MOST_STEPS, **errors}),
         (learner["size_curve"] or {}, {"steps": _MOST_STEPS, **errors}),
-        (shuffled, {"rows": rows, "predicted": again, "scores": again * classes}),
+        (permuted, {"rows": rows, "predicted": again, "scores": again * classes}),
         (explanation, {"log_odds": odds, "errors": odds}),
     ):
         yield from ((holder.get(key), most) for key, most in limits.items())

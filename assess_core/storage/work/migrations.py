@@ -95,7 +95,8 @@ def _setup(old: State) -> State:
 def _result(old: State) -> State:
     choices = _snake_case(old["settings"])
     view = choices.get("view", {})
-    choices["view"] = _snake_case(view) | {"rules": list(_after("rule ", view).values())}
+    rules = [*_after("rule ", view).values(), choices.get("threshold_rule")]
+    choices["view"] = _snake_case(view) | {"rules": list(filter(None, rules))}
     choices["share"] = _snake_case(choices.get("share", {}))
     return old | {"choices": choices}
 

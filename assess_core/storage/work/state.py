@@ -1,12 +1,16 @@
 """The state of a piece of kept work. docs/work-format.md describes it.
 
 These names are what is stored. To change one, raise the version and add a step to
-`work_migrations`. A key that is absent is a choice that the user has not made.
+`migrations`. A key that is absent is a choice that the user has not made.
 """
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue, create_model
+
+from assess_core.data.roles import PredictionRoles, Roles, ScoreRoles
+from assess_core.options import options_of
 
 VERSION = 2
 
@@ -28,55 +32,35 @@ class Decision(WorkRecord):
     before: Keywords  # the choices that it replaced
 
 
-class TableChoices(WorkRecord):
-    """What the user chose about one table."""
+_STORED_AS: dict[Any, Any] = {tuple: list[str], Mapping: dict[str, str]}
+RoleChoices: Any = create_model(
+    "RoleChoices",
+    __base__=WorkRecord,
+    **{  # type: ignore[call-overload]
+        name: (_STORED_AS.get(option.type, option.type) | None, None)
+        for kind in (Roles, PredictionRoles, ScoreRoles)
+        for name, option in options_of(kind).items()
+    },
+)
+
+
+class TableChoices(RoleChoices):
+    """What the user chose about one table: any of the roles, and these."""
 
     reading: Keywords | None = None
     holds: Literal["examples", "predictions"] | None = None
     chosen: list[Decision] | None = None
-    # Any table's columns and classes
-    target: str | None = None
-    positive: str | None = None
-    exclude: list[str] | None = None
-    include: list[str] | None = None
-    group: str | None = None
-    count: str | None = None
-    order: str | None = None
-    gap_labels: list[str] | None = None
-    class_labels: list[str] | None = None
-    label_sets: bool | None = None
     # Examples to learn from
-    types: dict[str, str] | None = None
-    text: list[str] | None = None
-    dates: list[str] | None = None
-    sample: str | None = None
     helps: list[str] | None = None
     scheme: str | None = None
     sizes: dict[str, Keywords] | None = None  # of each scheme
     test_file: list["File"] | None = None
-    keep_overlap: bool | None = None
     learner: str | None = None  # for one of two samples
     # Predictions
     truth: str | None = None
-    models: list[str] | None = None
     model_parts: list[Keywords] | None = None
     model: str | None = None  # for one of two samples
-    fold: str | None = None
-    repeat: str | None = None
-    row_key: str | None = None
-    model_column: str | None = None
-    partition: str | None = None
-    match_by: list[str] | None = None
-    scores: list[str] | None = None
-    score_classes: dict[str, str] | None = None
-    lower: list[str] | None = None
     lower_means: str | None = None
-    answers: dict[str, str] | None = None
-    no_answer: str | None = None
-    # Scores on many data sets
-    higher_is_better: bool | None = None
-    learners_in: str | None = None
-    rescale: bool | None = None
 
 
 class EarlierFile(WorkRecord):
@@ -184,7 +168,6 @@ class Sharing(WorkRecord):
 class ResultChoices(WorkRecord):
     question: Keywords | None = None
     exceptions: dict[str, Keywords] | None = None  # to the question, by data set
-    threshold_rule: str | None = None
     view: KeptView | None = None
     share: Sharing | None = None
 

@@ -9,11 +9,12 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from assess_core.cache import Cache
-from assess_core.data.options import READ_SETTINGS, ReadOptions, ReadSetting
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import listing
 from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
+from assess_core.options import Option, options_of
 from assess_core.server.uploads import release
 from pages._shared import ui
 from pages._shared.controls import decisions, widgets
@@ -97,9 +98,9 @@ def read(upload: Upload) -> Source:
     return upload.cache.get("source", repr(reading), make)
 
 
-def _control(setting: ReadSetting, upload: Upload) -> None:
+def _control(setting: Option, upload: Upload) -> None:
     reading, offered = upload.settings.setdefault("reading", {}), dict(setting.choices)
-    if setting.field == "sheet":
+    if setting.name == "sheet":
         try:
             offered = {
                 name: name
@@ -111,13 +112,13 @@ def _control(setting: ReadSetting, upload: Upload) -> None:
             return
     if offered:
         options: dict[Any, str] = {None: "Automatic", **offered}
-        widgets.select(setting.label, options, reading, setting.field, help=setting.help)
+        widgets.select(setting.label, options, reading, setting.name, help=setting.help)
     elif setting.type is int:
         box = partial(st.number_input, min_value=1, value=None, placeholder="Automatic")
-        value = reading.get(setting.field)
-        widgets.kept(box, setting.label, reading, setting.field, value, help=setting.help)
+        value = reading.get(setting.name)
+        widgets.kept(box, setting.label, reading, setting.name, value, help=setting.help)
     else:
-        widgets.text(setting.label, reading, setting.field, help=setting.help)
+        widgets.text(setting.label, reading, setting.name, help=setting.help)
 
 
 def _read_as_before(upload: Upload) -> None:
@@ -195,11 +196,15 @@ def source_of(upload: Upload) -> Source | None:
 
 def reading_controls(upload: Upload) -> None:
     with st.container(horizontal=True):
-        for setting in READ_SETTINGS:
-            if setting.field in upload.reading_in_view:
+        for setting in options_of(ReadOptions).values():
+            if setting.name in upload.reading_in_view:
                 _control(setting, upload)
     with st.expander("How the file is read", key=f"reading {upload.id}"):
-        rest = [setting for setting in READ_SETTINGS if setting.field not in upload.reading_in_view]
+        rest = [
+            setting
+            for setting in options_of(ReadOptions).values()
+            if setting.name not in upload.reading_in_view
+        ]
         columns = st.columns(2)
         for place, setting in enumerate(rest):
             with columns[place % 2]:
@@ -208,7 +213,7 @@ def reading_controls(upload: Upload) -> None:
 
 def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:
     """Put in view a reading control that a check further down the page has turned out to need."""
-    needed = {setting.field for setting in READ_SETTINGS} & {
+    needed = {setting.name for setting in options_of(ReadOptions).values()} & {
         e.setting or "" for e in later if not e.choices
     }
     if not needed <= upload.reading_in_view:

@@ -11,7 +11,9 @@ from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result, current_versions
 from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
 from assess_core.experiment.plan import Plan
+from assess_core.experiment.recipes import Evaluate
 from assess_core.experiment.running import forecast
+from assess_core.experiment.running.tasks import Request
 from pages._shared import ui
 from pages._shared.controls import workspace
 from pages._shared.session import background, choices, shared_study, snapshots, visit
@@ -48,8 +50,8 @@ def long_run_notice(plan: Plan) -> Notice | None:
 
 
 def start(
-    plans: Sequence[Plan],
-    finish: Callable[[Visit, list[Evaluation]], None],
+    requests: Sequence[Request],
+    finish: Callable[[Visit, list[Any]], None],
     *,
     replaces: bool = True,
     origin: Origin | None = None,
@@ -57,8 +59,8 @@ def start(
     """A visit has one run at a time, so a new one cancels the last."""
     shared_study.leave()
     owner = visit.own()
-    check_time(owner, plans)
-    run = background.runner().submit(plans, _fitted(owner))
+    check_time(owner, [each for each in requests if isinstance(each, Plan)])
+    run = background.runner().submit(requests, _fitted(owner))
     with owner.lock:
         if owner.job and not owner.job.run.cancel():
             background.collect(owner)
@@ -93,9 +95,10 @@ def recover_plan(owner: Visit, entry: Entry) -> None:
     result = entry.result
     if entry.plan or not (entry.signature and isinstance(result, Evaluation)):
         return
-    if result.seed is not None and entry.signature == workspace.signature(owner):
-        extras = {option: result.recipe[option] for option in ("size_curves", "importance")}
-        entry.plan = replace(workspace.plan(owner), **extras)
+    made = result.recipe
+    if isinstance(made, Evaluate) and entry.signature == workspace.signature(owner):
+        plan = workspace.plan(owner)
+        entry.plan = replace(plan, size_curves=made.size_curves, importance=made.importance)
         entry.result = snapshots.same_result(result, plan=replace(entry.plan))
 
 

@@ -27,13 +27,13 @@ _RULE_HELP = (
 
 
 def rule_shown(study: Study) -> CutoffRule:
-    """The one in force, or else the one that a study reported, or else the first."""
-    return cutoff_rules.find_rule(study.threshold_rule or next(iter(cutoff_rules.RULES)))
+    """The one in force, or else the last one used, or else the first."""
+    used = sections.choices().get("rules") or [next(iter(cutoff_rules.RULES))]
+    return study.question.rule or cutoff_rules.find_rule(used[-1])
 
 
 def _change(found: Findings, **changes: Any) -> None:
     header.question().update(changes)
-    header.entry().settings.pop("threshold_rule", None)
     if not replace(found.question, **changes).sets_cutoffs:
         header.question().pop("threshold_for", None)
 
@@ -45,7 +45,8 @@ def _last_rules() -> dict[str, str]:
 
 def _use(found: Findings, rule: CutoffRule) -> None:
     _change(found, best_threshold=rule.key, threshold=None)
-    sections.choices()["rules"] = list((_last_rules() | {rule.title: rule.key}).values())
+    others = (key for title, key in _last_rules().items() if title != rule.title)
+    sections.choices()["rules"] = [*others, rule.key]
 
 
 def share_box(parameter: Parameter, found: Findings, placeholder: str, *, width: int) -> None:

@@ -61,7 +61,7 @@ def _asked(study: Study, question: Store) -> View:
         except AssessError as error:
             if error.setting == "best_threshold" and question.pop(error.setting, None):
                 ui.say(str(error), "warning")
-                return _asked(replace(study, question=Question(), threshold_rule=None), question)
+                return _asked(replace(study, question=Question()), question)
             if dispensable:
                 if question.pop(dispensable, None) and dispensable == "metric":
                     question.pop("margin", None)

@@ -75,7 +75,7 @@ def collect(visit: Visit) -> None:
         if job is None or not job.run.done:
             return
         try:
-            job.finish(visit, job.run.evaluations())
+            job.finish(visit, job.run.results())
             if job.set_aside and shown in visit.results:
                 visit.current = shown
                 visit.news = f"Run {visit.runs} has finished. Choose it under Result."

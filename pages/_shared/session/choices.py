@@ -7,10 +7,11 @@ whose column is gone is pointed out.
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from assess_core.data.options import READ_SETTINGS
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.errors import Notice
 from assess_core.experiment.schemes import SCHEMES
+from assess_core.options import options_of
 from pages._shared.session.visit import Choices, copied, made
 
 TEST_FILE = "test_file"
@@ -57,7 +58,7 @@ def inherited(
     said = []
     if any_made(kept) or len(dropped) < len(earlier.reading):
         said.append(f"What you chose for {quote(earlier.name)} was kept.")
-    if labels := [each.label for each in READ_SETTINGS if each.field in dropped]:
+    if labels := [each.label for each in options_of(ReadOptions).values() if each.name in dropped]:
         said.append(
             f"Your choice of {listing(labels)} for {quote(earlier.name)} does not suit this file, "
             "and was dropped."

@@ -33,7 +33,6 @@ def _entry(study: "Study", label: str) -> Entry:
     settings = {
         "question": asdict(study.question),
         "share": {"title": study.title, "notes": study.notes},
-        "threshold_rule": study.threshold_rule,
     }
     return Entry(study.result, label, settings=settings, shuffles=list(study.shuffles))
 
@@ -50,7 +49,6 @@ def study_of(entry: Entry) -> "Study":
         words.get("title", ""),
         words.get("notes", ""),
         tuple(entry.shuffles),
-        entry.settings.get("threshold_rule"),
         scored=entry.unkept.get("scored"),
     )
 
@@ -80,7 +78,7 @@ def _linked(token: str) -> Visit:
     if kept.get("token") != token:
         study, shared = _stored(store, token), Visit(link=token)
         shared.add(_entry(study, study.heading))
-        kept.update(token=token, visit=shared, asked=(study.question, study.threshold_rule))
+        kept.update(token=token, visit=shared, asked=study.question)
     return kept["visit"]
 
 
@@ -122,7 +120,7 @@ def _asks_anew(entry: Entry) -> bool:
     questions.of_all(entry)
     study, exceptions = study_of(entry), entry.settings.get("exceptions", {})
     asked = _kept()["asked"]
-    return any(exceptions.values()) or (study.question, study.threshold_rule) != asked
+    return any(exceptions.values()) or study.question != asked
 
 
 def leave() -> None:

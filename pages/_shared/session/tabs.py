@@ -39,7 +39,7 @@ def _continued(browser: Browser, ids: list[str], free: list[str]) -> Visit:
             return found
         copy = keeping.copy_of(found)
         if (job := found.job) and job.replaces:  # the fits are shared; each tab may cancel its own
-            background.follow(copy, replace(job, run=background.runner().submit(job.run.plans)))
+            background.follow(copy, replace(job, run=background.runner().submit(job.run.requests)))
         return copy
     return Visit(browser)
 

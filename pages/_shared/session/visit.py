@@ -77,10 +77,10 @@ class Entry:
 
 @dataclass(eq=False)
 class Job:
-    """A run in the background, and what to do with its evaluations."""
+    """A run in the background, and what to do with its results."""
 
     run: "Run"
-    finish: Callable[["Visit", list["Evaluation"]], None]
+    finish: Callable[["Visit", list[Any]], None]
     origin: Origin
     replaces: bool = True  # whether it brings a new result, or adds to the one on screen
     set_aside: bool = False  # an earlier result was opened meanwhile, and stays open

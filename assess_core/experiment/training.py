@@ -42,7 +42,6 @@ class TrainingData:
     tuning: tuning.Tuning
     size_curves: bool
     table: pd.DataFrame | None  # only if a learner picks its own columns
-    new_rows: pd.DataFrame | None = None  # to score instead of validation rows
 
     def on(self, columns: ColumnChoice | None) -> "TrainingData":
         """As a learner with these columns sees it."""
@@ -62,21 +61,27 @@ class Fold:
     def __post_init__(self) -> None:
         truth = self.data.structure.truth
         self.y, self.y_validation = truth[self.training_rows], truth[self.validation_rows]
-        self._prepared: dict[tuple[Encoding, bool], Floats] = {}
+        self._prepared: dict[tuple[Preprocessor, bool], Floats] = {}
 
     @cached_property
-    def preprocessor(self) -> Preprocessor:
-        return Preprocessor(self.data.encoded, self.training_rows)
+    def scaling(self) -> Preprocessor:
+        return Preprocessor.fit(self.data.encoded, self.training_rows)
+
+    @cached_property
+    def _ranking(self) -> Preprocessor:
+        return self.scaling.with_ranks(self.data.encoded, self.training_rows)
+
+    def preprocessor(self, encoding: Encoding) -> Preprocessor:
+        return self._ranking if encoding == "ordered" else self.scaling
 
     def prepared(self, encoding: Encoding, *, validation: bool = False) -> Floats:
         """Encodings that come to the same numbers share one matrix."""
-        if encoding != "ordered" or not self.preprocessor.ranked:
-            encoding = "scaled"
-        if (encoding, validation) not in self._prepared:
+        preprocessor = self.preprocessor(encoding)
+        if (preprocessor, validation) not in self._prepared:
             rows = self.validation_rows if validation else self.training_rows
-            x = self.preprocessor.transform(self.data.encoded, rows, encoding)
-            self._prepared[encoding, validation] = x
-        return self._prepared[encoding, validation]
+            x = preprocessor.transform(self.data.encoded, rows)
+            self._prepared[preprocessor, validation] = x
+        return self._prepared[preprocessor, validation]
 
     def inputs(self, learner: Learner, *, validation: bool = False) -> Any:
         """The training or validation rows, in the form that the learner takes."""
@@ -92,6 +97,14 @@ class Fold:
         scheme = self.data.tuning.inner_scheme(ordered=structure.order is not None)
         splits = scheme.split(structure, RandomState(self.data.seed))
         return [Fold(self.data, rows[s.training_rows], rows[s.validation_rows]) for s in splits]
+
+    @cached_property
+    def _first_inner(self) -> "Fold":
+        return Fold(self.data, self.inner[0].training_rows, self.validation_rows)
+
+    def seen_by(self, learner: Learner) -> "Fold":
+        """The one that the learner's model is fitted on: smaller, if tuning does not retrain."""
+        return self._first_inner if learner.tuned and not self.data.tuning.retrain else self
 
     @cached_property
     def smaller(self) -> list["Fold"]:
@@ -114,58 +127,51 @@ def _own_labels(classes: tuple[str, ...]) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """A trained learner."""
+class Classifier:
+    """A trained learner with its preprocessing."""
 
     learner: Learner
     settings: Settings
     estimator: Any
-    fold: Fold  # the rows that it was trained on
+    columns: list[str]  # those of the table that it reads
+    preprocessor: Preprocessor | None  # None if it takes the columns as they are
+    class_count: int
     labels: Any  # the classes as the estimator knows them; None for their positions
     chosen: int = 0  # among the learner's candidates
     inner_scores: Floats | None = None
 
-    @property
-    def columns(self) -> list[str]:
-        """The table's columns that it reads."""
-        return list(self.fold.data.encoded.kinds)
-
-    @property
-    def preprocessor(self) -> Preprocessor:
-        return self.fold.preprocessor
-
     def output(self, table: pd.DataFrame) -> Output:
         """What it says of any rows that are typed like `Dataset.features`."""
-        size, parts = max(1, _CELLS_AT_ONCE // max(1, self.fold.data.encoded.width)), []
+        prepare = self.preprocessor
+        width = len(prepare.sources if prepare else self.columns)
+        size, parts = max(1, _CELLS_AT_ONCE // max(1, width)), []
         for start in range(0, len(table), size):
             rows = table.iloc[start : start + size]
-            if self.learner.picks_own_columns:
-                parts.append(self.output_of(rows[self.columns]))
-            else:
-                x = self.preprocessor.transform(rows, encoding=self.learner.encoding)
-                parts.append(self.output_of(x))
+            parts.append(self.output_of(prepare.transform(rows) if prepare else rows[self.columns]))
         scores = [part.scores for part in parts if part.scores is not None]
         predicted = np.concatenate([part.predicted for part in parts])
         return Output(predicted, np.concatenate(scores) if scores else None, parts[0].probabilities)
 
     def output_of(self, x: Any) -> Output:
         """What it says of rows in the form of `Fold.inputs`."""
-        return output_of(self.learner, self.estimator, x, len(self.fold.data.classes), self.labels)
+        return output_of(self.learner, self.estimator, x, self.class_count, self.labels)
 
 
-def fitted(learner: Learner, settings: Settings, fold: Fold) -> Model:
+def fitted(learner: Learner, settings: Settings, fold: Fold) -> Classifier:
     """With these settings, on a fold that has the learner's columns."""
     kind = learner.kind
     if kind and kind.counts_rows and settings[kind.counts_rows.key] > len(fold.y):
         wanted = kind.counts_rows.label.lower()
         raise AssessError(f"it asks for more {wanted} than the {len(fold.y):,} training rows")
     labels = None if kind else _own_labels(fold.data.classes)
-    estimator = learner.build(settings, fold.data.seed, fold.preprocessor.variables if kind else ())
+    estimator = learner.build(settings, fold.data.seed, fold.scaling.variables if kind else ())
     estimator.fit(fold.inputs(learner), fold.y if labels is None else labels[fold.y])
-    return Model(learner, settings, estimator, fold, labels)
+    preprocessor = None if learner.picks_own_columns else fold.preprocessor(learner.encoding)
+    columns, classes = list(fold.data.encoded.kinds), len(fold.data.classes)
+    return Classifier(learner, settings, estimator, columns, preprocessor, classes, labels)
 
 
-def tuned(learner: Learner, fold: Fold) -> Model:
+def tuned(learner: Learner, fold: Fold) -> Classifier:
     """With the best of its candidates, judged inside the fold's training rows."""
     if not learner.tuned:
         return fitted(learner, learner.candidates[0], fold)
@@ -173,7 +179,7 @@ def tuned(learner: Learner, fold: Fold) -> Model:
     for inner in fold.inner:
         x, x_validation = inner.inputs(learner), inner.inputs(learner, validation=True)
         outputs = tuning.candidate_outputs(
-            learner, x, inner.y, x_validation, classes, data.seed, inner.preprocessor.variables
+            learner, x, inner.y, x_validation, classes, data.seed, inner.scaling.variables
         )
         by_split.append(
             tuning.inner_scores(
@@ -181,17 +187,15 @@ def tuned(learner: Learner, fold: Fold) -> Model:
             )
         )
     chosen, means = tuning.choose(by_split)
-    if not data.tuning.retrain:
-        fold = Fold(data, fold.inner[0].training_rows, fold.validation_rows)
-    model = fitted(learner, learner.candidates[chosen], fold)
+    model = fitted(learner, learner.candidates[chosen], fold.seen_by(learner))
     return replace(model, chosen=chosen, inner_scores=means)
 
 
-def failure_reason(error: Exception, fold: Fold) -> str:
+def failure_reason(error: Exception, fold: Fold | None = None) -> str:
     if isinstance(error, MemoryError):
         return "it ran out of memory; try fewer rows or columns, or a lighter learner"
-    if len(np.unique(fold.y)) < 2:
-        return "a training set held one class only; bring more rows of the other classes"
+    if fold and len(np.unique(fold.y)) < 2:
+        return "a training set held one class only; add more rows of the other classes"
     said = (str(error).strip() or "no reason given").splitlines()[0].rstrip(".")
     if isinstance(error, ValueError):
         return said
@@ -230,11 +234,7 @@ def caught_warnings(learner: Learner) -> Iterator[list[warnings.WarningMessage]]
         yield caught
 
 
-def train(learner: Learner, data: TrainingData, rows: Ints) -> Model:
-    """Exactly as in a split with these training rows, but in the calling process."""
-    fold = Fold(data.on(learner.columns), rows, rows[:0])
-    with one_thread(), caught_warnings(learner):
-        try:
-            return tuned(learner, fold)
-        except Exception as error:  # the user's own classifier may raise anything
-            raise AssessError(f"{learner.name} failed: {failure_reason(error, fold)}.") from error
+def converged(caught: list[warnings.WarningMessage]) -> bool:
+    from sklearn.exceptions import ConvergenceWarning
+
+    return not any(issubclass(each.category, ConvergenceWarning) for each in caught)

@@ -1,4 +1,4 @@
-"""Two ways to keep a decision tree small: stop it early, or cut it back afterwards.
+"""The decision tree, and two ways to keep it small: stop it early, or cut it back afterwards.
 
 Both start from the tree that the unpruned learner grows, so that pruning is all that differs.
 """
@@ -15,6 +15,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from assess_core.stats.results import Bools, Floats, Ints
+
+
+class QuickTree(DecisionTreeClassifier):
+    """Without the input checks, which take longer than growing a stump on a small table."""
+
+    def fit(self, x: Any, y: Any, sample_weight: Any = None) -> Self:
+        return super().fit(np.asarray(x, np.float32), y, sample_weight, check_input=False)
+
+    def predict(self, x: Any) -> Any:
+        return super().predict(np.asarray(x, np.float32), check_input=False)
+
+    def predict_proba(self, x: Any) -> Any:
+        return super().predict_proba(np.asarray(x, np.float32), check_input=False)
 
 
 class CountingClassifier(ClassifierMixin, BaseEstimator, ABC):
