@@ -3,13 +3,19 @@ PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test lint bundle test-bundle
+.PHONY: run test test-slow lint bundle test-bundle
 
 run: $(VENV)/.run
 	$(BIN)/assess $(ARGS)
 
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+# The journeys in Chromium, the wheel and the simulation studies.
+test-slow: $(VENV)/.test
+	$(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .

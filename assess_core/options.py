@@ -79,8 +79,8 @@ def _in_type(option: Option, value: Any) -> Any:
         return {str(key): str(each) for key, each in value.items()}
     if _is_several(value):
         raise AssessError(
-            f"Give one name as the {option.name}, not a {type(value).__name__}. The classes, like "
-            "groups and folds, must be a column of the table."
+            f"Give the name of one column as the {option.name}, not a {type(value).__name__}. The "
+            "classes, like groups and folds, must be a column of the table."
         )
     return option.type(value)
 

@@ -22,6 +22,11 @@ def own_main_module():
     sys.modules["__main__"] = main
 
 
+def pytest_itemcollected(item):
+    if item.path.parent.name in ("browser", "install"):
+        item.add_marker("slow")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

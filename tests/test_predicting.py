@@ -145,12 +145,12 @@ def test_one_row_is_read_by_the_conventions_of_the_training_file(tmp_path):
     run = evaluated(table=tmp_path / "train.csv", dates="day")
     typed = ac.predict(run, saved(tmp_path, "zone;day;spend;age\n01;03/04/2024;1,234;unknown\n"))
     clean = {"zone": "01", "day": pd.Timestamp(2024, 4, 3), "spend": 1.234, "age": np.nan}
-    assert typed.scored.plan.new.inputs.fillna(0).iloc[0].to_dict() == clean | {"age": 0}
+    assert typed.scored.new.inputs.fillna(0).iloc[0].to_dict() == clean | {"age": 0}
     assert not typed.notices
     # What a file shows beyond doubt comes before those conventions.
     own = ac.predict(run, saved(tmp_path, "zone,day,spend,age\n1,04/13/2024,1.234,40.5\n"))
     expected = clean | {"day": pd.Timestamp(2024, 4, 13), "age": 40.5}
-    assert own.scored.plan.new.inputs.iloc[0].to_dict() == expected
+    assert own.scored.new.inputs.iloc[0].to_dict() == expected
 
 
 def test_files_without_names_are_matched_by_position(run, tmp_path):

@@ -26,11 +26,11 @@ def together(options: Iterable[Decorator]) -> Decorator:
     return apply
 
 
-def _pairs(context: click.Context, flag: click.Parameter, given: Iterable[str]) -> dict[str, str]:
+def _pairs(context: click.Context, flag: Any, given: Iterable[str]) -> dict[str, str]:
     """The last equals sign separates the two, unless it belongs to a class such as <=50K."""
     found = [re.fullmatch(r"(.+)(?<![<>])=(.+)", pair, re.DOTALL) for pair in given]
     if not all(found):
-        raise AssessError(f"Write it as {flag.metavar}.", setting=flag.name)
+        raise AssessError(f"Write it as {flag.metavar}. {flag.help}", setting=flag.name)
     return {pair[1]: pair[2] for pair in found if pair}
 
 

@@ -1,27 +1,22 @@
 """The dashboard under a class of 30, and its sliders on a large table, through the real server."""
 
-import shutil
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import cycle
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import assess_core as ac
 from assess_core.experiment.schemes import DEFAULT_SCHEME
-from benchmarks.speed.fits import table
+from benchmarks.speed.fits import example_script, table
 from benchmarks.speed.timing import Row, Stopwatch, sampled_memory, tree_megabytes
 from benchmarks.speed.visitor import Server, Visitor, classroom_server, visiting
 
 CLASS = 30
 MOST_MEGABYTES = 1000
-RELEASE = "3f83e1f"  # 1.0.0
 BRIEF = ac.KFold(folds=10)
 
 
@@ -56,8 +51,8 @@ def _alone(server: Server, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> floa
 
 
 @contextmanager
-def _warm_server(checkout: Path | None = None) -> Iterator[Server]:
-    with classroom_server(checkout) as server:
+def _warm_server() -> Iterator[Server]:
+    with classroom_server() as server:
         _alone(server, seed=1000, scheme=BRIEF)
         yield server
 
@@ -106,24 +101,13 @@ def same_example(watch: Stopwatch) -> Iterator[Row]:
     yield Row("  peak memory of all processes", max(memory), MOST_MEGABYTES, "MB", at_most=1)
 
 
-@contextmanager
-def _released() -> Iterator[Server]:
-    """A warm server of release 1.0.0, from this repository's history."""
-    with TemporaryDirectory() as folder:
-        subprocess.run(["git", "archive", RELEASE, "-o", f"{folder}/code.zip"], check=True)
-        shutil.unpack_archive(f"{folder}/code.zip", folder)
-        with _warm_server(Path(folder)) as server:
-            yield server
-
-
 def example(watch: Stopwatch) -> Iterator[Row]:
     """Other seeds are the same work as the example, and are not cached."""
-    with _released() as old, _warm_server() as new:
-        rounds = [
-            [_alone(each, seed) for each in (old, new)] for seed in range(1, watch.rounds + 1)
-        ]
-    theirs, mine = np.median(rounds, axis=0)
-    yield Row("The example, from Run to verdict: 1.0.0 / now", theirs, mine, at_least=3)
+    script = example_script()
+    with _warm_server() as server:
+        mine = median(_alone(server, seed) for seed in range(1, watch.rounds + 1))
+    (theirs,) = watch.medians(script)
+    yield Row("The example: cross_validate / from Run to verdict", theirs, mine, at_least=3)
 
 
 def seeds(watch: Stopwatch) -> Iterator[Row]:
@@ -132,11 +116,10 @@ def seeds(watch: Stopwatch) -> Iterator[Row]:
     for seed, visitor in enumerate(visitors):
         run = ac.evaluate("ionosphere", seed=seed, workers=2)
         np.testing.assert_equal(visitor.answer(), _recommended(run), f"Seed {seed}")
-    with _released() as server:
-        before = max(_wave(server, "Run", _design)[0])
+    (once,) = watch.medians(example_script())
     told = sum(any("in the queue" in text for text in each.progress) for each in visitors)
     yield Row(
-        "30 visitors with 30 seeds, longest wait: 1.0.0 / now", before, max(waits), at_least=3
+        "30 seeds: 30 times cross_validate / the longest wait", CLASS * once, max(waits), at_least=3
     )
     yield Row("  shown a place in the queue / all", told, CLASS, "", at_least=0.5)
     yield Row("  peak memory of all processes", max(memory), MOST_MEGABYTES, "MB", at_most=1)

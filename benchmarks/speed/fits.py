@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -76,6 +76,17 @@ def _script(run: ac.Evaluation, model: Any, **options: Any) -> Any:
     assert run.data is not None
     x, y, splits = run.data[list(run.features)].to_numpy(float), run.truth, run.splits
     return partial(cross_validate, model, x, y, cv=splits, scoring=SCORERS, **options)
+
+
+def example_script() -> Callable[[], object]:
+    """The example's three learners on its splits, with two workers."""
+    run = ac.evaluate("ionosphere", workers=2)
+    trees = (DecisionTreeClassifier(max_depth=depth, random_state=0) for depth in (1, None))
+    scripts = [_script(run, _pipeline(model), n_jobs=2) for model in (_adaboost(), *trees)]
+    findings = ac.summarize(run)
+    for learner, script in zip(run.learners, scripts, strict=True):
+        _same_folds(findings, learner.name, script())
+    return lambda: [script() for script in scripts]
 
 
 def light(watch: Stopwatch) -> Iterator[Row]:

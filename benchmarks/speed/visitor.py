@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -36,18 +35,16 @@ class Server:
 
 
 @contextmanager
-def classroom_server(checkout: Path | None = None) -> Iterator[Server]:
-    """Of this code, or of the code in another folder."""
+def classroom_server() -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "assess_core", "--classroom", "--no-browser", f"--port={port}"]
     settings = os.environ | {"ASSESS_ADDRESS": "127.0.0.1", "ASSESS_WORKERS": "2"}
     settings |= {"ASSESS_CLASS_CODE": CLASS_CODE}
-    settings |= {"PYTHONPATH": str(checkout)} if checkout else {}
     with (
         TemporaryDirectory() as store,
         psutil.Popen(
-            command, cwd=checkout, env=settings | {"ASSESS_STORE": store}, stdout=subprocess.DEVNULL
+            command, env=settings | {"ASSESS_STORE": store}, stdout=subprocess.DEVNULL
         ) as process,
     ):
         try:

@@ -9,6 +9,7 @@ from numpy.random import RandomState
 
 from assess_core.cache import cached_property
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.recipes import Recipe
 from assess_core.experiment.schemes import Scheme, SeparateTest
 from assess_core.experiment.splitting import RowStructure
 from assess_core.stats.results import Bools, Floats, Ints
@@ -17,6 +18,14 @@ from benchmarks.verdicts.learners import LEARNERS
 
 TRAINED_PAIRS = 20
 POPULATION = 6000
+
+
+class Simulated(Recipe):
+    """The study trains the learners itself, as Assess would."""
+
+    @property
+    def trained(self) -> bool:
+        return True
 
 
 @lru_cache(maxsize=256)
@@ -54,7 +63,7 @@ def _blank(rows: int, group_size: int, positives: int, scheme: Scheme) -> tuple[
         training_sizes=train.sum(1, dtype=float),
         learners=(),
         clusters=structure.clusters,
-        seed=positives,
+        recipe=Simulated(),
     )
     return blank, train
 

@@ -187,7 +187,7 @@ def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags, advice):
         ),
         (["compare", "iris", "--positive", "rose"], "Iris-setosa"),
         (["compare", "iris", "--metric", "speed"], "accuracy"),
-        (["compare", "iris", "--type", "sepallength"], "COLUMN=number"),
+        (["compare", "iris", "--type", "sepallength"], "COL=TYPE"),
         (["compare", "iris", "--costs", "much"], "fp=1,fn=5"),
         (["predictions", INPUTS / "predictions_clean.csv", "--metric", "auc"], "needs its scores"),
         (["predictions", INPUTS / "predictions_clean.csv", "--model", "c"], "“model_a”"),

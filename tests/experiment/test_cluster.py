@@ -98,7 +98,7 @@ def test_a_cluster_that_loses_every_worker_ends_the_run_in_plain_words(cluster, 
             break
         time.sleep(0.01)
     with pytest.raises(ac.AssessError, match="no workers left"):
-        runner.submit([make_plan(ac.read("iris"), "lda")]).evaluations()
+        runner.submit([make_plan(ac.read("iris"), "lda")]).results()
     runner.close()
 
 

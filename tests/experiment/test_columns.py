@@ -14,7 +14,6 @@ from sklearn.tree import DecisionTreeClassifier
 import assess_core as ac
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.sources import as_source
-from assess_core.experiment.training import train
 
 ODD = ["Blood Pressure", "ratio: a", "dose, mg", "CD4+ count", 'size "x"', "a", "b", "a+b", "C"]
 
@@ -90,11 +89,12 @@ def test_a_choice_that_cannot_be_met_is_refused_before_the_run(odd, typed, said)
 
 
 def test_a_model_trained_on_all_rows_needs_its_own_columns_alone(table):
-    plan = make_plan(as_source(table), "logistic:without=weight")
-    model = train(plan.learners[0], plan.training_data, np.arange(len(table)))
+    run = ac.evaluate(table, learners="logistic:without=weight", scheme=ac.HoldOut())
     x = table[["age", "marker"]]
     peer = make_pipeline(StandardScaler(), LogisticRegression()).fit(x, table.ill)
-    np.testing.assert_allclose(model.output(x).scores, peer.predict_proba(x), atol=1e-6)
+    np.testing.assert_allclose(
+        ac.predict(run, x).frame.iloc[:, -2:], peer.predict_proba(x), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize(

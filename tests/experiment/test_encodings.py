@@ -53,7 +53,7 @@ def test_a_rule_on_a_ranked_column_is_in_its_own_units():
 @pytest.mark.parametrize("word", ["missing", "(missing)"])
 def test_gaps_are_not_named_like_a_real_category(word):
     soils = pd.DataFrame({"soil": [word, "clay", None]})
-    assert len(set(Preprocessor(encode(soils, {"soil": "category"}), np.arange(3)).names)) == 3
+    assert len(set(Preprocessor.fit(encode(soils, {"soil": "category"}), np.arange(3)).names)) == 3
 
 
 def test_the_users_classifier_predicts_as_it_was_validated():

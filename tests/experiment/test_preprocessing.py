@@ -56,7 +56,7 @@ def pipeline():
 
 
 def fitted(frame=TRAINING):
-    return Preprocessor(encode(frame, KINDS), np.arange(40))
+    return Preprocessor.fit(encode(frame, KINDS).expecting_gaps(), np.arange(40))
 
 
 @pytest.mark.parametrize("rows", [TRAINING, NEW, NEW[:1], NEW.iloc[::-1, ::-1].assign(id=1)])
@@ -66,7 +66,7 @@ def test_any_table_with_the_same_columns_is_transformed_as_by_a_pipeline(rows):
 
 def test_the_other_rows_of_a_table_teach_nothing_and_are_transformed_like_new_ones():
     both = encode(pd.concat([TRAINING, NEW], ignore_index=True), KINDS)
-    ours = Preprocessor(both, np.arange(40)).transform(both, np.arange(40, 80))
+    ours = Preprocessor.fit(both, np.arange(40)).transform(both, np.arange(40, 80))
     np.testing.assert_allclose(ours, pipeline().transform(NEW), atol=1e-9)
 
 

@@ -17,10 +17,11 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
-from assess_core.experiment import fitting, training
+from assess_core.experiment import training
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.running import runner
-from assess_core.experiment.running.runner import Runner, run_here
+from assess_core.experiment.running.dispatch import run_all
+from assess_core.experiment.running.runner import Runner
 from assess_core.experiment.running.workers import WorkerLostError
 
 IRIS = ac.read("iris")
@@ -39,9 +40,13 @@ def until(condition):
     pytest.fail("It never happened.")
 
 
+def run_here(plan):
+    return run_all([plan])[0]
+
+
 def assert_as_in_process(run):
     assert run.wait(600)
-    for each, found in zip(run.plans, run.evaluations(), strict=True):
+    for each, found in zip(run.requests, run.results(), strict=True):
         for theirs, ours in zip(found.learners, run_here(each).learners, strict=True):
             assert (theirs.name, theirs.failure) == (ours.name, ours.failure)
             np.testing.assert_array_equal(theirs.scores, ours.scores)
@@ -79,7 +84,7 @@ class Puppet:
         if any(each.spec == self.stage.deadly for each in task.learners):
             raise WorkerLostError
         self.stage.fits.update(each.spec for each in task.learners for _ in task.splits)
-        return fitting.run_task(task)
+        return task.run()
 
     def stop(self):
         if self.task:
@@ -109,8 +114,8 @@ def test_every_split_is_fitted_once_however_the_work_is_cut(stage, monkeypatch, 
 
 
 def test_a_split_is_prepared_once_for_all_learners(monkeypatch):
-    calls, fit = [], training.Preprocessor
-    monkeypatch.setattr(training, "Preprocessor", lambda *given: calls.append(1) or fit(*given))
+    calls, fit = [], training.Preprocessor.fit
+    monkeypatch.setattr(training.Preprocessor, "fit", lambda *given: calls.append(1) or fit(*given))
     run_here(plan(["lda", "tree", "knn"], folds=4))
     assert len(calls) == 4
 
@@ -130,7 +135,7 @@ def test_identical_runs_are_computed_once_whether_together_or_later(stage):
 @pytest.mark.parametrize("cache_bytes", [0, 10**6])
 def test_adding_a_learner_fits_only_that_one(stage, cache_bytes):
     server = stage.runner(1, cache_bytes=cache_bytes)
-    (first,) = server.submit([plan()]).evaluations()
+    (first,) = server.submit([plan()]).results()
     assert_as_in_process(
         server.submit([plan(["tree", "lda"])], () if cache_bytes else first.working)
     )
@@ -143,7 +148,7 @@ def test_cancelling_stops_a_shared_run_only_when_nobody_is_left(stage):
     until(lambda: stage.sent)
     first.cancel()
     with pytest.raises(ac.AssessError, match="cancelled"):
-        first.evaluations()
+        first.results()
     assert not (second.wait(0.05) or stage.stopped)
     second.cancel()
     assert until(lambda: stage.stopped) == [0]
@@ -207,7 +212,7 @@ def test_the_time_limit_ends_a_whole_run_and_spares_the_one_that_waited(stage):
     stage.held = {0, 1}
     slow, waiting = server.submit([plan(), plan(seed=1)]), server.submit([plan(seed=2, folds=2)])
     with pytest.raises(ac.AssessError, match="limit of 1 second"):
-        slow.evaluations()
+        slow.results()
     assert_as_in_process(waiting)
     assert stage.stopped == [0]
     assert 1 not in stage.sent
@@ -215,8 +220,8 @@ def test_the_time_limit_ends_a_whole_run_and_spares_the_one_that_waited(stage):
 
 def test_a_learner_that_keeps_killing_workers_fails_alone_and_is_not_remembered(stage):
     server, stage.deadly = stage.runner(2), "tree"
-    (found,) = server.submit([plan(["lda", "tree"], folds=6)]).evaluations()
-    assert "stopped twice" in found.learners[1].failure
+    (found,) = server.submit([plan(["lda", "tree"], folds=6)]).results()
+    assert "worker process stopped" in found.learners[1].failure
     np.testing.assert_array_equal(
         found.learners[0].scores, run_here(plan(folds=6)).working[0].scores
     )
@@ -229,7 +234,7 @@ def test_a_fault_in_gathering_results_ends_that_run_and_not_the_server(stage, mo
     with monkeypatch.context() as patch:
         patch.setattr(runner.TaskList, "results", lambda _: bytearray(2**62))
         with pytest.raises(ac.AssessError, match="could not be finished"):
-            server.submit([plan()]).evaluations()
+            server.submit([plan()]).results()
     assert_as_in_process(server.submit([plan()]))
 
 
@@ -237,7 +242,7 @@ def test_closing_ends_the_runs_and_takes_no_more(stage):
     server, stage.held = stage.runner(1), {0}
     run = server.submit([plan()])
     server.close()
-    for attempt in (run.evaluations, lambda: server.submit([plan()])):
+    for attempt in (run.results, lambda: server.submit([plan()])):
         with pytest.raises(ac.AssessError, match="shut down"):
             attempt()
 
@@ -246,8 +251,8 @@ def test_waves_of_runs_leave_no_data_behind_and_only_the_latest_results(stage):
     server, tables = stage.runner(2, cache_bytes=40_000), []
     for seed in range(12):
         run = server.submit([plan(seed=seed)])
-        tables.append(weakref.ref(run.plans[0].dataset))
-        run.evaluations()
+        tables.append(weakref.ref(run.requests[0].dataset))
+        run.results()
     del run
     until(lambda: gc.collect() is None or not any(table() for table in tables))
     assert server.submit([plan(seed=11)]).done
@@ -292,11 +297,11 @@ def test_a_process_gives_the_same_numbers_and_a_failure_stays_with_its_learner(r
     learners = ["logistic", "svm", "adaboost:n_estimators=2,5", "knn:n_neighbors=500"]
     run = real.submit([replace(plan(learners), size_curves=True)])
     assert_as_in_process(run)
-    assert [each.failure is None for each in run.evaluations()[0].learners] == [1, 1, 1, 0]
+    assert [each.failure is None for each in run.results()[0].learners] == [1, 1, 1, 0]
 
 
 def test_a_classifier_that_cannot_travel_fails_alone(real):
-    (found,) = real.submit([plan(["lda", Stalling(threading.Lock())])]).evaluations()
+    (found,) = real.submit([plan(["lda", Stalling(threading.Lock())])]).results()
     assert found.learners[0].failure is None
     assert "could not be sent" in found.learners[1].failure
 

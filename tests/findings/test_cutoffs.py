@@ -184,16 +184,15 @@ def test_a_cost_verdict_is_given_at_the_chosen_cutoff(tmp_path):
 
 @pytest.mark.parametrize("rule", ["youden", "f_beta", "cost"])
 def test_the_command_applies_every_rule_as_python_does(run, rule, tmp_path):
-    used, told, reported = (
+    used, told = (
         command(tmp_path, "--best-threshold", rule, *flag, "--json")
-        for flag in ((), ["--use-threshold"], ["--report-threshold"])
+        for flag in ((), ["--use-threshold"])
     )
     in_python = ac.summarize(run, best_threshold=rule)
     assert used == told and used["cutoffs"] == in_python.cutoff_text != ""
-    tables = [{e["name"]: e["contingency"] for e in each["learners"]} for each in (reported, used)]
-    assert tables[0]["risk"] == sk.confusion_matrix(ILL, RISK >= 0.5).tolist()
-    assert tables[1]["risk"] == in_python.contingency("risk")
-    assert reported["thresholds"] == used["thresholds"]
+    tables = {each["name"]: each["contingency"] for each in used["learners"]}
+    assert tables["risk"] == in_python.contingency("risk")
+    assert {each["rule"] for each in used["thresholds"]} == {rule}
 
 
 def test_a_new_rule_replaces_the_threshold_of_a_saved_study(run, tmp_path):
@@ -231,7 +230,10 @@ def test_the_rule_and_prevalence_reach_the_study_report_and_text(tmp_path):
     files = ["--save", str(tmp_path / "s.assess"), "--report", str(tmp_path / "r.html")]
     text = command(tmp_path, "--best-threshold", "sensitivity>=90%", "--prevalence", "0.05", *files)
     study = ac.open_study(tmp_path / "s.assess")
-    assert study.threshold_rule == "recall>=0.9" and "at or below" in study.findings.cutoff_text
+    assert (
+        study.question.best_threshold == "recall>=0.9"
+        and "at or below" in study.findings.cutoff_text
+    )
     for copy in (text, (tmp_path / "r.html").read_text("utf-8")):
         assert study.findings.cutoff_text in copy and "in which 5% are" in copy
 

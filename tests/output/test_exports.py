@@ -110,7 +110,7 @@ def test_every_kind_of_result_has_its_tables(tmp_path, suffix):
     tuned = ac.evaluate("iris", learners=["knn:n_neighbors=1,3", "stump"], scheme=ac.KFold(2))
     many = ac.evaluate_many(["iris", "vote"], ["lda", "stump"], scheme=ac.HoldOut())
     given = ac.from_scores(pd.DataFrame({"set": list("xyz"), "a": [9, 8, 7], "b": [8, 7, 7.5]}))
-    study = ac.Study(tuned, ac.summarize(tuned).question, threshold_rule="youden")
+    study = ac.Study(tuned, ac.summarize(tuned, best_threshold="youden").question)
     for results, expected in (
         (study, 11 + bool(study.findings.notices)),
         (many, 5),

@@ -16,6 +16,7 @@ from click.testing import CliRunner
 
 import assess_core as ac
 from assess_core.cli import assess, training
+from assess_core.experiment.recipes import Recipe
 from assess_core.findings.question import Question
 from assess_core.output.writers.html import report_bytes
 from assess_core.output.writers.script import script_text
@@ -210,7 +211,7 @@ def test_without_the_data_no_cell_and_no_folder_is_in_the_files(folder):
         ("question.confidence", 95),
         ("question.metrik", "auc"),
         ("question.positive", "maybe"),
-        ("threshold_rule", "luck"),
+        ("question.best_threshold", "luck"),
         ("version", "one"),
     ],
 )
@@ -235,7 +236,7 @@ def test_any_value_put_anywhere_in_the_manifest_works_or_is_refused(saved):
                 continue
             opened += 1
             json.dumps(study.findings.to_dict(), allow_nan=False)
-            if study.result.recipe:
+            if study.result.recipe != Recipe():
                 compile(script_text(study), "script", "exec")
     assert opened > 10
 
@@ -332,7 +333,7 @@ def test_a_file_that_fails_late_does_not_cost_the_result(folder):
 
 
 def test_a_result_put_together_by_hand_is_saved_and_reported_but_has_no_script():
-    study = ac.Study(replace(ac.from_counts({"a": (1, 10)}), recipe={}), Question())
+    study = ac.Study(replace(ac.from_counts({"a": (1, 10)}), recipe=Recipe()), Question())
     reopened = read_study(study_bytes(study))
     assert b"90.0%" in report_bytes(reopened)
     with pytest.raises(ac.AssessError, match="has no script"):

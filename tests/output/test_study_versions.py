@@ -26,7 +26,9 @@ def test_a_version_1_study_still_opens():
     assert study.question == Question(metric="recall", confidence=0.9, costs={"fp": 1, "fn": 3})
     assert (result.classes, result.design, result.split_count) == (("no", "yes"), "kfold", 6)
     assert [each.seed for each in (result, *study.shuffles)] == [5, 6]
-    assert (study.threshold_rule, result.versions["Assess"]) == ("youden", "0.1.0")
+    assert result.versions["Assess"] == "0.1.0"
+    # It reported Youden's cut-offs without using them, which it now says.
+    assert "the rule “youden”" in result.notices[-1].text and not found.cutoff_text
     assert result.data.iloc[0].to_dict() == {"height": 13.3, "soil": "loam"}
     # Counted by scikit-learn from the arrays in the file.
     assert {each.name: found.contingency(each) for each in result.learners} == {

@@ -27,12 +27,15 @@ def test_a_rule_holds_on_every_page_and_in_the_study_until_it_is_reset():
     visitor.choose("Best by", "Recall").set("number_input", "Target", 80.0)
     stated = study(visitor).findings.cutoff_text
     assert "sensitivity of at least 80%" in stated
-    assert study(visitor).threshold_rule == "recall>=0.8"
+    assert study(visitor).question.best_threshold == "recall>=0.8"
     assert all(stated in text for text in visitor.tour().values())
     assert stated in visitor.open("decisions").choose("Positive class", "no").text
     assert "were set for “yes”" in visitor.text
     visitor.click("Reset")
-    assert (study(visitor).findings.cutoff_text, study(visitor).threshold_rule) == ("", None)
+    assert (study(visitor).findings.cutoff_text, study(visitor).question.best_threshold) == (
+        "",
+        None,
+    )
 
 
 def test_a_threshold_outlives_a_change_of_the_positive_class():

@@ -142,9 +142,7 @@ def test_a_full_store_says_so_and_the_other_ways_remain(flowers, monkeypatch):
 
 
 def test_a_study_file_opens_from_the_start_page_and_a_damaged_one_is_refused(flowers):
-    study = ac.Study(
-        flowers, Question(metric="f1", margin=0.1), "Flowers", "Notes", (flowers,), "youden"
-    )
+    study = ac.Study(flowers, Question(metric="f1", margin=0.1), "Flowers", "Notes", (flowers,))
     content, visitor = study_bytes(study), Visitor()
     visitor.control("file_uploader", "Open a saved study").upload("a.assess", content[:-9]).run()
     assert "“a.assess” is damaged" in visitor.text and visitor.visit.current is None
@@ -153,7 +151,7 @@ def test_a_study_file_opens_from_the_start_page_and_a_damaged_one_is_refused(flo
     assert study.findings.headline in visitor.text
     again = study_of(visitor.visit.current)
     assert (again.question, again.title, again.notes) == (study.question, "Flowers", "Notes")
-    assert (len(again.shuffles), again.threshold_rule) == (1, "youden")
+    assert len(again.shuffles) == 1
 
 
 def test_the_page_says_what_a_file_and_a_link_will_hold_and_they_hold_that(store, monkeypatch):

@@ -20,6 +20,7 @@ from assess_core.stats.intervals import z_value
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.choices import choice_of, choice_rates
+from benchmarks.verdicts.experiments import Simulated
 from benchmarks.verdicts.real.populations import RealCell
 from benchmarks.verdicts.study import CACHE, kept
 from benchmarks.verdicts.trials import MEASURED
@@ -60,7 +61,7 @@ def evaluations(cell: RealCell, start: int) -> Iterator[Evaluation]:
             training_sizes=np.maximum(train.sum(1, dtype=float), 1),
             learners=tuple(LearnerResult(n, p.argmax(1), p, True) for n, p in scores.items()),
             clusters=cell.clusters,
-            seed=start + at,
+            recipe=Simulated(),
         )
 
 
