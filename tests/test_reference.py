@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from assess_core.stats import contingency, intervals, multiple, roc, row_tests, score_tests
 from assess_core.stats.friedman import critical_difference, friedman
@@ -30,26 +31,30 @@ def contingency_metrics(beta=1, **four):
 
 
 def auc(labels, scores, confidence=0.95):
-    area = roc.auc(labels, scores)
+    """Assess makes no plain DeLong interval, so those limits check its variance."""
+    area = roc.Ranking(labels, scores).auc
+    half = stats.norm.ppf(0.5 + confidence / 2) * math.sqrt(area.variance)
     logit = roc.logit_interval(area.value, area.variance, confidence)
     return {
         "auc": area.value,
         "variance": area.variance,
-        **asdict(roc.delong_interval(area, confidence)),
+        "low": np.maximum(area.value - half, 0),
+        "high": np.minimum(area.value + half, 1),
         "logit_low": logit.low,
         "logit_high": logit.high,
     }
 
 
 def delong_test(scores_a, scores_b, labels=None, labels_a=None, labels_b=None, confidence=0.95):
-    a, b = roc.auc(labels or labels_a, scores_a), roc.auc(labels or labels_b, scores_b)
+    a = roc.Ranking(labels or labels_a, scores_a).auc
+    b = roc.Ranking(labels or labels_b, scores_b).auc
     result = (roc.paired_delong if labels else roc.unpaired_delong)(a, b, confidence)
     return {
         **asdict(result),
         "auc_a": a.value,
         "auc_b": b.value,
         "difference": result.estimate,
-        "p_value_normal": roc.unpaired_delong(a, b, welch=False).p_value,
+        "p_value_normal": 2 * stats.norm.sf(abs(result.statistic)),
     }
 
 

@@ -17,10 +17,9 @@ from assess_core.experiment.evaluation import Collection
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
-from assess_core.findings.inference.gap import Gap, named_interval, t_gap
-from assess_core.findings.inference.score_intervals import block_error
+from assess_core.findings.inference.gap import Gap, named_interval
+from assess_core.findings.inference.split_tests import t_of_gaps
 from assess_core.findings.metric_choice import usual_metric
-from assess_core.findings.metrics.sample import Blocks
 from assess_core.findings.question import Question
 from assess_core.findings.records import plain
 from assess_core.findings.subgroups.subgroup import ONE_DATA_SET
@@ -31,7 +30,7 @@ from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS
-from assess_core.stats.results import Calculation, Floats, Interval
+from assess_core.stats.results import Floats, Interval
 
 _ANY_SCORE = Metric("score", "Score", "As in the table.", lowest=-inf, highest=inf, percent=False)
 
@@ -221,36 +220,30 @@ class Rankings(Answer):
         compared = self.metric.compared(self._table.scores)
         gaps = compared[:, a] - compared[:, b]
         ranked, tally = score_tests.wilcoxon(gaps), score_tests.sign_test(gaps * self.metric.sign)
-        t, no_winner_because = score_tests.paired_t(gaps, confidence=confidence), ""
+        t = t_of_gaps(gaps, len(gaps), 0.0, "data set", confidence)
+        reason = ""
         if len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence:
-            no_winner_because = (
-                "Friedman's test cannot tell the learners apart, so no pair is decided."
-            )
-        elif (ranked.w_plus - ranked.w_minus) * t.estimate < 0:
-            # The test would vouch for one learner and the sentence name the other.
-            no_winner_because = (
-                "The ranks and the means point opposite ways, so neither is declared better."
-            )
-        result = replace(t, statistic=ranked.w_plus, p_value=ranked.p_value)
+            reason = "Friedman's test cannot tell the learners apart, so no pair is decided."
+        elif (ranked.w_plus - ranked.w_minus) * t.result.estimate < 0:
+            # The test would favour one learner and the sentence name the other.
+            reason = "The ranks and the means point opposite ways, so neither is declared better."
+        result = replace(t.result, statistic=ranked.w_plus, p_value=ranked.p_value)
         how = named_interval("is Student's t interval over the data sets", result)
-        if t.standard_error > 0:
-            error = block_error(
-                gaps, Blocks(np.arange(len(gaps)), len(gaps), "data set"), "the gap"
-            )
-            how = error[1], *t_gap(t, confidence).interval_calculations
+        if result.standard_error > 0:
+            error, _ = t.p_calculations
+            how = error, *t.interval_calculations
         sets = wording.counted(tally.wins, "data set")
         note = (
             f"{self.learners[a]} wins on {sets}, ties on {tally.ties} and loses on {tally.losses}."
         )
-        done = (Calculation("wilcoxon", gaps=gaps),)
         return Gap(
             result,
-            done,
+            (ranked,),
             how,
             "Wilcoxon signed-rank test",
             note,
-            no_winner_because,
-            (len(gaps), "data set"),
+            no_winner_because=reason,
+            ranked=(len(gaps), "data set"),
         )
 
     @cached_property

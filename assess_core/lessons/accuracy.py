@@ -8,12 +8,15 @@ import numpy as np
 
 from assess_core.api.evaluating import from_counts
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    CountScore,
+)
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import COUNT_METRICS
-from assess_core.working.count_formulas import count_steps, harmonic_step
-from assess_core.working.steps import AND, Step, frac, num, pct, whole_rows
+from assess_core.working.formulas import steps_of
+from assess_core.working.steps import AND, Step, frac, num, pct, term, whole_rows
 
 CROWD = 1000
 RATES = (0.5, 1, 2, 3, 5, 10, 15, 20, 30, 40, 50)  # in percent
@@ -54,6 +57,18 @@ WORDS = {
 }
 
 
+def _harmonic_step(precision: float, recall: float, beta: float, value: float) -> Step:
+    square = num(beta**2)
+    top = rf"(1 + {square}) \times {term(precision)} \times {term(recall)}"
+    symbols = frac(r"(1+\beta^2)\,\pi\rho", r"\beta^2\pi + \rho")
+    numbers = frac(top, rf"{square} \times {term(precision)} + {term(recall)}")
+    return Step(
+        "The same F from precision (π) and recall (ρ): a mean that stays near the lower of the "
+        "two. A β below 1 leans to precision, and one above 1 to recall.",
+        rf"F_{{{num(beta)}}} = {symbols} = {numbers} = {pct(value)}",
+    )
+
+
 @dataclass(frozen=True)
 class Cells:
     tp: int
@@ -67,6 +82,9 @@ class Cells:
 
     def score(self, key: str, beta: float = 1.0) -> float:
         return float(COUNT_METRICS[key].score(self.counts, 0, beta))
+
+    def calculation(self, key: str, beta: float) -> CountScore:
+        return CountScore(COUNT_METRICS[key], self.score(key, beta), self.counts, 0, beta)
 
     def findings(self, beta: float = 1.0, confidence: float = 0.95) -> Findings:
         evaluation = from_counts({NAME: (self.tp, self.fp, self.fn, self.tn)})
@@ -84,15 +102,14 @@ class Cells:
 
     def steps(self, beta: float = 1.0) -> Iterator[Step]:
         yield Step(
-            "The four cells: positives found (tp), false alarms (fp), positives missed (fn) and "
-            "negatives rightly left alone (tn).",
+            "The four cells of the contingency table (confusion matrix): true positives (tp), "
+            "false positives (fp), false negatives (fn) and true negatives (tn).",
             AND.join(f"{name} = {num(count)}" for name, count in asdict(self).items()),
         )
-        for key in SHOWN:
-            yield from count_steps(COUNT_METRICS[key], self.counts, 0, beta)
+        yield from steps_of(*(self.calculation(key, beta) for key in SHOWN))
         if self.tp:
             precision, recall, f = (self.score(key, beta) for key in SHOWN[1:])
-            yield harmonic_step(precision, recall, beta, f)
+            yield _harmonic_step(precision, recall, beta, f)
 
 
 @dataclass(frozen=True)
@@ -151,4 +168,4 @@ class Trade:
         )
 
     def steps(self, beta: float) -> list[Step]:
-        return [harmonic_step(self.precision, self.recall, beta, self.f(beta))]
+        return [_harmonic_step(self.precision, self.recall, beta, self.f(beta))]

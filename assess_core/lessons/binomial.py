@@ -1,4 +1,4 @@
-"""The binomial distribution, its normal stand-in, and how often each interval holds the truth."""
+"""The binomial distribution, its normal approximation, and each interval's coverage."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,9 +12,13 @@ from scipy import special
 from assess_core.cache import cached_property
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    ProportionInterval,
+)
+from assess_core.lessons import textbook
 from assess_core.stats.intervals import PROPORTION_INTERVALS, z_value
 from assess_core.stats.results import Bools, Floats, Interval, Ints
-from assess_core.working import formulas
+from assess_core.working.formulas import steps_of
 from assess_core.working.steps import AND, Step, num, pct, root, span
 
 LEVELS = (50, 68, 80, 90, 95, 98, 99)
@@ -116,7 +120,7 @@ class Tosses:
         )
         variance = num(self.deviation**2)
         yield Step(
-            "The normal curve borrows the binomial's mean and variance.",
+            "The normal curve has the binomial's mean and variance.",
             rf"E(X) = np = {n} \times {p} = {num(self.mean)}{AND}Var(X) = np(1-p) = {variance}",
         )
         yield Step(
@@ -125,7 +129,7 @@ class Tosses:
             rf"E(X) \pm z\sqrt{{Var(X)}} = {num(self.mean)} \pm {num(z_value(self.confidence))} "
             f"{root(variance)} = {span(self.band, percent=False)}",
         )
-        yield formulas.normal_rule_step(self.mean, n)
+        yield textbook.normal_rule_step(self.mean, n)
 
     def covers(self, method: str) -> float:
         return float(coverage(method, self.n, self.p, self.confidence))
@@ -134,8 +138,8 @@ class Tosses:
     def coverage_answer(self) -> str:
         normal, wilson, exact = (wording.percent(self.covers(method)) for method in METHODS)
         return (
-            f"All three promise {wording.level(self.confidence)}. At this true error the normal "
-            f"interval keeps {normal}, Wilson's {wilson} and the exact one {exact}."
+            f"All three state {wording.level(self.confidence)}. At this true error the normal "
+            f"interval covers {normal}, Wilson's {wilson} and the exact one {exact}."
         )
 
     def coverage_steps(self) -> Iterator[Step]:
@@ -151,7 +155,7 @@ class Tosses:
                 rf"\sum_{{{counts[0]} \le x \le {counts[-1]}}} \binom{{{self.n}}}{{x}} "
                 rf"{num(self.p)}^x\, {num(1 - self.p)}^{{{self.n}-x}} = {pct(self.covers(method))}",
             )
-        yield formulas.normal_rule_step(self.mean, self.n)
+        yield textbook.normal_rule_step(self.mean, self.n)
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,17 +177,17 @@ class Intervals:
         missed = int(self.missed.sum())
         return (
             f"{missed} of these {DRAWS} intervals {agree(missed, 'misses', 'miss')} the true "
-            "error. The promise is "
-            f"{wording.level(1 - self.tosses.confidence)} misses; in the long run this method "
+            "error. The stated rate of misses is "
+            f"{wording.level(1 - self.tosses.confidence)}; in the long run this method "
             f"has {wording.percent(1 - self.tosses.covers(self.method))} here."
         )
 
     def steps(self) -> Iterator[Step]:
         count, n = int(self.counts[0]), self.tosses.n
         yield Step(
-            "Take the first test, on the far left.", formulas.error_rate_step(count, n).formula
+            "Take the first test, on the far left.", textbook.error_rate_step(count, n).formula
         )
-        yield formulas.PROPORTION_STEPS[self.method](count, n, self.tosses.confidence)
+        yield from steps_of(ProportionInterval(self.method, count, n, self.tosses.confidence))
 
 
 def many_intervals(tosses: Tosses, method: str, seed: int) -> Intervals:

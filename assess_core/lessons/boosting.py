@@ -15,8 +15,12 @@ from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.experiment.splitting import RowStructure
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    ProportionInterval,
+)
+from assess_core.lessons import textbook
 from assess_core.stats.results import Floats, Ints
-from assess_core.working import formulas
+from assess_core.working.formulas import steps_of
 from assess_core.working.steps import Step, frac, num
 
 MOST_ROUNDS, _SIDE = 100, 70
@@ -111,22 +115,22 @@ class Lab:
             odds = frac(right, num(error, 6))
             yield Step(
                 "The smaller that error, the larger the stump's vote. K is the number of classes, "
-                "so any stump that beats guessing gets a say.",
+                "so any stump that beats guessing gets a vote.",
                 r"\alpha = \ln\frac{(K-1)(1-\varepsilon)}{\varepsilon} = "
                 rf"\ln{odds} = {num(vote)}",
             )
             yield Step(
                 "Each row that it gets wrong has its weight multiplied by this, and all weights "
-                "are scaled to add up to 1 again. So the next stump attends to those rows.",
+                "are scaled to add up to 1 again. So the next stump concentrates on those rows.",
                 rf"e^\alpha = {num(exp(vote))}",
             )
         wrong = round(self.errors[1, rounds - 1] * self.validation_rows)
         yield Step(
             "All the stumps so far vote, and the class with the most weight wins. On the "
             "validation rows:",
-            formulas.error_rate_step(wrong, self.validation_rows).formula,
+            textbook.error_rate_step(wrong, self.validation_rows).formula,
         )
-        yield formulas.wilson_step(wrong, self.validation_rows, 0.95)
+        yield from steps_of(ProportionInterval("wilson", wrong, self.validation_rows))
 
 
 def _question(stump: Any, names: tuple[str, str]) -> str:

@@ -13,15 +13,18 @@ from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    ProportionInterval,
+)
+from assess_core.findings.inference.split_tests import t_of_gaps
 from assess_core.lessons import textbook
 from assess_core.lessons.accuracy import NAME, WORDS, Cells
 from assess_core.lessons.binomial import METHODS
 from assess_core.lessons.two_rules import SameSample, SeparateSamples
 from assess_core.stats import intervals
-from assess_core.stats.metrics import COUNT_METRICS, METRICS
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
-from assess_core.working import formulas
-from assess_core.working.count_formulas import count_steps
+from assess_core.working.formulas import steps_of
 from assess_core.working.steps import Step, Working, frac, num
 
 MOST_SCORES = 1000
@@ -52,8 +55,11 @@ def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculat
             f"There cannot be {errors:,} errors in {wording.counted(rows, 'row')}. Check both "
             "numbers."
         )
-    found = {key: intervals.PROPORTION_INTERVALS[key](errors, rows, confidence) for key in METHODS}
-    ranges = {key: wording.score_range(METRICS["error"], e.low, e.high) for key, e in found.items()}
+    found = {key: ProportionInterval(key, errors, rows, confidence) for key in METHODS}
+    ranges = {
+        key: wording.score_range(METRICS["error"], each.interval.low, each.interval.high)
+        for key, each in found.items()
+    }
     few = intervals.binomial_variance(errors, rows) < intervals.NORMAL_RULE
     remarks = [
         "Too few errors or successes to trust it" if few else "The textbook shortcut",
@@ -61,9 +67,9 @@ def error_interval(errors: int, rows: int, confidence: float = 0.95) -> Calculat
         "Never covers less than it claims",
     ]
     steps = [
-        formulas.error_rate_step(errors, rows),
-        formulas.normal_rule_step(errors, rows),
-        *(formulas.PROPORTION_STEPS[key](errors, rows, confidence) for key in METHODS),
+        textbook.error_rate_step(errors, rows),
+        textbook.normal_rule_step(errors, rows),
+        *steps_of(*found.values()),
     ]
     return CalculatorAnswer(
         f"The sample error is {wording.percent(errors / rows)}. With {wording.level(confidence)} "
@@ -84,11 +90,7 @@ def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> Ca
             "Interval by": [score.note or score.method for score in scores.values()],
         }
     )
-    steps = [
-        step
-        for metric in scores
-        for step in count_steps(COUNT_METRICS[metric.key], cells.counts, 0, beta)
-    ]
+    steps = steps_of(*(cells.calculation(metric.key, beta) for metric in scores))
     return CalculatorAnswer(
         cells.answer(WORDS["classes"]), Working.of(steps, "learn_accuracy"), table
     )
@@ -128,7 +130,7 @@ def read_scores(text: str, owner: str) -> Floats:
     for word in filterfalse(_is_score, words):
         raise AssessError(
             f"“{word[:30]}” among the scores of {owner} is not a number. Paste the numbers "
-            "alone, parted by spaces or on lines of their own."
+            "alone, separated by spaces or on lines of their own."
         )
     return np.array([float(word) for word in words])
 
@@ -150,7 +152,7 @@ def _paired(first: str, second: str) -> tuple[Floats, Floats]:
 def _sharing(count: int, design: Design, repeats: int, test_share: float) -> tuple[int, float]:
     """How many of the scores are counted, and the ratio of validation to training rows.
 
-    Without the rows there is no telling how much repeats add, so they are given no credit.
+    Without the rows it is unknown how much repeats add, so they are given no credit.
     """
     if not design.partition:
         return count, test_share / (1 - test_share) if design.overlapping else 0.0
@@ -176,7 +178,7 @@ def fold_scores(
     gaps, (counted, overlap) = a - b, _sharing(len(a), DESIGNS[design], repeats, test_share)
     gap, unit = float(gaps.mean()), "split" if overlap else "sample"
     methods = textbook.of_gaps(gaps, counted, overlap, unit, confidence)
-    found, p = textbook.counted_t(gaps, counted, overlap, confidence), methods[0].p
+    found, p = t_of_gaps(gaps, counted, overlap, unit, confidence).result, methods[0].p
     around = f"{wording.level(confidence)} interval {_plain(found.low)} to {_plain(found.high)}"
     around = around if found.standard_error > 0 else "it never varies"
     outcome = f"{'A1' if gap > 0 else 'A2'} scores higher" if p < 1 - confidence else "Undecided"
@@ -220,7 +222,7 @@ def rows_needed(error: float, margin: float, confidence: float = 0.95) -> Calcul
     }
     counts = [count for count, _ in sizes.values()]
     return CalculatorAnswer(
-        f"To pin an error near {wording.percent(error)} to within "
+        f"To estimate an error near {wording.percent(error)} to within "
         f"{wording.gap(METRICS['error'], margin)} with {wording.level(confidence)} confidence, "
         f"test on {wording.counted(counts[1], 'row')}. The textbook formula asks for "
         f"{counts[0]:,}.",

@@ -9,10 +9,14 @@ import pandas as pd
 from assess_core.api.evaluating import evaluate, from_counts
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    Significance,
+)
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.row_tests import mcnemar_of_counts
 from assess_core.findings.question import Question
 from assess_core.stats.row_tests import mcnemar
-from assess_core.working import formulas
+from assess_core.working.formulas import steps_of
 from assess_core.working.steps import AND, Step
 
 TEST_ROWS = 600
@@ -96,8 +100,8 @@ class Totals:
             f"{self.a.test_errors} - {shared} = {only_a}{AND}"
             f"{self.b.test_errors} - {shared} = {only_b}",
         )
-        yield from formulas.mcnemar_steps(only_a, only_b)
-        yield formulas.decision_step(self.p_values[shared], 0.95)
+        gap = mcnemar_of_counts(only_a, only_b, TEST_ROWS, 0.95)
+        yield from steps_of(*gap.p_calculations, Significance(gap.result.p_value, 0.95))
 
 
 def headlines(rows: int, mislabelled: float, rng: np.random.Generator) -> pd.DataFrame:

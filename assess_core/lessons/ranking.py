@@ -89,10 +89,10 @@ class Scores:
         pairs, right = self.pairs, self.pairs[:counted].sum()
         are = agree(right, "is", "are")
         if counted >= len(pairs):
+            ties = ", a tie counting half" if (pairs == 0.5).any() else ""
             return (
-                f"{right:g} of the {pairs.size} pairs {are} in the right order"
-                f"{', a tie counting half' * bool((pairs == 0.5).any())}, so the AUC is "
-                f"{wording.number(self.auc)}. They fill the area under the curve."
+                f"{right:g} of the {pairs.size} pairs {are} in the right order{ties}, so the AUC "
+                f"is {wording.number(self.auc)}. They fill the area under the curve."
             )
         return (
             f"The positive row that scores {self.positives[counted - 1]:g} beats "
@@ -125,12 +125,12 @@ class Scores:
 
 
 def two_bells(separation: float) -> Scores:
-    """Evenly spread under two normal curves, so that no luck of a sample is in the picture."""
+    """Evenly spread under two normal curves, so that the picture has no sampling noise."""
     return Scores(separation / 2 - _EVEN_BELL, -separation / 2 - _EVEN_BELL)
 
 
 def handful(positives: int, negatives: int, separation: float, seed: int) -> Scores:
-    """Whole scores round 50, coarse enough to tie now and then."""
+    """Whole scores around 50, coarse enough to tie now and then."""
     rng = np.random.default_rng([seed, positives, negatives])
     drawn = (
         rng.normal(side * separation / 2, 1, n) for side, n in ((1, positives), (-1, negatives))

@@ -1,20 +1,28 @@
-"""The test that Assess recommends beside the textbook's, so that a student can check either."""
+"""The test that Assess recommends beside the textbook's, so that a student can check either.
+
+The tests are those of `findings.inference`, which real results use. Here they are only laid out.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from math import isnan, sqrt
+from dataclasses import dataclass, replace
+from math import isnan
 
 import pandas as pd
 
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    Significance,
+)
+from assess_core.findings.inference.gap import Gap
+from assess_core.findings.inference.split_tests import signs_of_gaps, t_of_gaps
 from assess_core.stats import score_tests
-from assess_core.stats.intervals import studentized
-from assess_core.stats.results import Floats, TestResult
-from assess_core.working import formulas
-from assess_core.working.steps import Step, mean_of, num
+from assess_core.stats.intervals import NORMAL_RULE, binomial_variance
+from assess_core.stats.results import Floats
+from assess_core.working.formulas import steps_of
+from assess_core.working.steps import Step, frac, mean_of, num, pct, term
 
 DECIDES, TEXTBOOK, BOTH = "decides", "as in textbooks", "decides, as in textbooks"
-TOO_BOLD = "too bold where splits share rows"
+TOO_SURE = "overconfident where splits share rows"
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -53,52 +61,58 @@ def table(methods: Iterable[Method], *, in_full: bool = False) -> pd.DataFrame:
 def mean_gap_step(gaps: Floats, measure: str, unit: str) -> Step:
     return Step(
         f"In each {unit}, take the {measure} of A1 minus that of A2. Then take the mean.",
-        rf"\bar d = {mean_of(gaps.tolist())} = {num(gaps.mean())}",
+        rf"\bar d = {mean_of(gaps)} = {num(gaps.mean())}",
     )
 
 
-def _t_test(name: str, remark: str, found: TestResult, error: Step, confidence: float) -> Method:
-    steps = [
-        error,
-        formulas.studentized_step(found),
-        formulas.t_interval_step(found.estimate, found.standard_error, found.df, confidence),
-        formulas.decision_step(found.p_value, confidence),
-    ]
-    return Method(name, found.p_value, statistic("t", found.statistic), remark, steps)
+def error_rate_step(errors: float, n: float) -> Step:
+    return Step(
+        "The sample error is the share of rows that the rule gets wrong.",
+        rf"\text{{error}} = {frac(errors, n)} = {pct(errors / n)}",
+    )
+
+
+def normal_rule_step(count: float, n: float) -> Step:
+    variance = binomial_variance(count, n)
+    met = "It is." if variance >= NORMAL_RULE else "It is not, so do not trust the normal interval."
+    return Step(
+        f"The usual rule allows the normal curve if np(1−p) is at least {NORMAL_RULE}. {met}",
+        rf"np(1-p) = {num(n)} \times {term(count / n)} \times {num(1 - count / n)} "
+        f"= {num(variance)}",
+    )
+
+
+def worked(gap: Gap, confidence: float) -> list[Step]:
+    """A test from its p-value to its decision."""
+    decision = Significance(gap.result.p_value, confidence)
+    return steps_of(*gap.p_calculations, *gap.interval_calculations, decision)
 
 
 def of_gaps(
     gaps: Floats, counted: int, test_to_train: float, unit: str, confidence: float
 ) -> list[Method]:
     """The tests of one gap for each split, of which only `counted` bring new rows."""
-    bold = TOO_BOLD if test_to_train else ""
+
+    def t_test(name: str, remark: str, counted: int, test_to_train: float) -> Method:
+        gap = t_of_gaps(gaps, counted, test_to_train, unit, confidence)
+        t = statistic("t", gap.result.statistic)
+        return Method(name, gap.result.p_value, t, remark, worked(gap, confidence))
+
+    caution = TOO_SURE if test_to_train else ""
     ranks, wins = score_tests.wilcoxon(gaps), score_tests.sign_test(gaps)
-    ranks_worked = [] if test_to_train else [formulas.wilcoxon_step(gaps)]
     sums = f"W = {min(ranks.w_plus, ranks.w_minus):g}"
     others = [
-        Method("Wilcoxon", ranks.p_value, sums, bold, ranks_worked),
-        Method("Count of wins", wins.p_value, f"{wins.wins:,} against {wins.losses:,}", bold),
+        Method("Wilcoxon", ranks.p_value, sums, caution, [] if caution else steps_of(ranks)),
+        Method("Count of wins", wins.p_value, f"{wins.wins:,} against {wins.losses:,}", caution),
     ]
     if not score_tests.sample_variance(gaps):
-        tallied = gaps[:counted]  # repeats bring no new rows, so one repeat is tallied
-        p = score_tests.sign_test(tallied).p_value
-        steps = [formulas.sign_step(tallied, unit), formulas.decision_step(p, confidence)]
-        return [Method("Sign test", p, "", DECIDES, steps), *others]
-    error = formulas.standard_error_step(gaps, len(gaps), 0, "the gap", unit)
-    remark = f"{TEXTBOOK}; {bold}" if bold else BOTH
-    plain = _t_test("Paired t-test", remark, score_tests.paired_t(gaps), error, confidence)
+        signs = signs_of_gaps(gaps[:counted], unit)  # repeats bring no new rows
+        steps = steps_of(signs, Significance(signs.p_value, confidence))
+        return [Method("Sign test", signs.p_value, "", DECIDES, steps), *others]
+    plain = t_test("Paired t-test", f"{TEXTBOOK}; {caution}" if caution else BOTH, len(gaps), 0)
     if not test_to_train:
         return [plain, *others]
-    error = formulas.standard_error_step(gaps, counted, test_to_train, "the gap", unit)
-    found = counted_t(gaps, counted, test_to_train, confidence)
     if counted < len(gaps):
-        weka = score_tests.corrected_t(gaps, test_to_train=test_to_train)
         name = "Corrected t-test that credits the repeats, as in WEKA"
-        others.insert(0, Method(name, weka.p_value, statistic("t", weka.statistic)))
-    return [_t_test("Corrected t-test", DECIDES, found, error, confidence), plain, *others]
-
-
-def counted_t(gaps: Floats, counted: int, test_to_train: float, confidence: float) -> TestResult:
-    """The corrected t-test, with no credit for repeats."""
-    error = sqrt((1 / counted + test_to_train) * score_tests.sample_variance(gaps))
-    return studentized(float(gaps.mean()), error, counted - 1, confidence)
+        others.insert(0, replace(t_test(name, "", len(gaps), test_to_train), steps=()))
+    return [t_test("Corrected t-test", DECIDES, counted, test_to_train), plain, *others]

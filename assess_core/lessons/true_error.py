@@ -12,9 +12,11 @@ import numpy as np
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.findings import wording
-from assess_core.stats.intervals import wilson_interval
+from assess_core.findings.calculations import (
+    ProportionInterval,
+)
 from assess_core.stats.results import Bools, Floats, Interval
-from assess_core.working import formulas
+from assess_core.working.formulas import steps_of
 from assess_core.working.steps import Step, frac, num, pct
 
 SIDE, RADIUS, DEEPEST, SAMPLES = 60, 0.36, 14, 60
@@ -63,14 +65,18 @@ class Hypothesis:
         return seen / self.sample.training_rows, new / self.sample.validation_rows, true
 
     @property
+    def _wilson(self) -> ProportionInterval:
+        return ProportionInterval("wilson", self.mistakes[1], self.sample.validation_rows)
+
+    @property
     def interval(self) -> Interval:
-        return wilson_interval(self.mistakes[1], self.sample.validation_rows)
+        return self._wilson.interval
 
     @property
     def answer(self) -> str:
         training, validation, true = map(wording.percent, self.errors)
         return (
-            f"This tree errs on {training} of its training rows and {validation} of the "
+            f"This tree is wrong on {training} of its training rows and {validation} of the "
             f"validation rows. Its true error is {true}."
         )
 
@@ -78,20 +84,20 @@ class Hypothesis:
         sample, (seen, new), cells = self.sample, self.mistakes, len(CELLS)
         yield Step(
             "The sample error is the share of a sample that the rule h gets wrong. On the rows "
-            "that shaped the rule, it flatters.",
+            "that trained the rule, it is too low.",
             rf"Err_\text{{train}}(h) = {frac(seen, sample.training_rows)} = {pct(self.errors[0])}",
         )
         yield Step(
             "On rows that the rule never saw, it is a fair estimate, though a noisy one.",
             rf"Err_\text{{val}}(h) = {frac(new, sample.validation_rows)} = {pct(self.errors[1])}",
         )
-        yield formulas.wilson_step(new, sample.validation_rows, 0.95)
+        yield from steps_of(self._wilson)
         off, on = frac(self.wrong_cells, cells), frac(cells - self.wrong_cells, cells)
         yield Step(
             "The true error adds up the chance of every example that the rule would get wrong. "
             f"The square has {cells:,} equally likely cells. In {self.wrong_cells:,} the tree "
-            "disagrees with the circle, and is wrong unless noise strikes; in the rest it is wrong "
-            "only when noise strikes.",
+            "disagrees with the circle, and is wrong unless noise flips the class; in the rest "
+            "it is wrong only when noise flips it.",
             rf"Err_P(h) = \sum_{{h(x) \ne y}} P(x, y) = {off} \times {num(1 - sample.noise)} + "
             rf"{on} \times {num(sample.noise)} = {pct(self.errors[2])}",
         )
@@ -124,5 +130,5 @@ def many_answer(errors: Floats) -> str:
     training, validation, true = map(wording.percent, errors.mean(1))
     return (
         f"Over {errors.shape[1]} samples the true error averages {true}. Validation error averages "
-        f"{validation} but scatters more. Training error averages {training}."
+        f"{validation} but varies more. Training error averages {training}."
     )

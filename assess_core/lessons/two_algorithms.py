@@ -1,7 +1,7 @@
-"""Two learning algorithms, compared many times over, to see how often each test cries wolf.
+"""Two learning algorithms, compared many times over, to see each test's rate of false alarms.
 
-Both are the same learner, each given its own five columns. With equally telling columns neither is
-better, so every difference that a test declares is a false alarm.
+Both are the same learner, each given its own five columns. With equally informative columns
+neither is better, so every difference that a test declares is a false alarm.
 """
 
 from collections.abc import Iterator
@@ -124,7 +124,7 @@ class Alarms:
 
 
 def _default_p_values(design: Folds, said: list[Bools]) -> Iterator[float]:
-    """Through the very path that a real result takes."""
+    """Through the same path that a real result takes."""
     for a, b in zip(*(each.astype(np.intp) for each in said), strict=True):
         evaluation = Evaluation(
             name="simulated",
@@ -143,9 +143,8 @@ def _default_p_values(design: Folds, said: list[Bools]) -> Iterator[float]:
         )
         findings = Findings(evaluation, Question(metric="accuracy"))
         first, second = findings.estimate("A1"), findings.estimate("A2")
-        yield (
-            choose_test(first, None).run(first, second, findings.question.confidence).result.p_value
-        )
+        gap = choose_test(first, None).run(first, second, findings.question.confidence)
+        yield gap.result.p_value
 
 
 def count_alarms(contest: Contest) -> dict[str, Alarms]:
@@ -197,7 +196,7 @@ def alarm_steps(contest: Contest, alarms: dict[str, Alarms]) -> Iterator[Step]:
     plain, corrected = frac(1, splits), f"{frac(1, splits)} + {frac(1, contest.k - 1)}"
     factor = (1 / splits + 1 / (contest.k - 1)) * splits
     yield Step(
-        f"The plain test takes the {splits} gaps for independent, and divides their variance by "
+        f"The plain test takes the {splits} gaps as independent, and divides their variance by "
         f"{splits}. The corrected one adds the ratio of test rows to training rows, which makes "
         "the standard error this many times larger.",
         rf"\sqrt{{\left({corrected}\right) / {plain}}} = {num(factor**0.5)}",

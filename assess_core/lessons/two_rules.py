@@ -10,15 +10,20 @@ from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.gap import Gap
+from assess_core.findings.inference.row_tests import (
+    fisher_of_counts,
+    mcnemar_of_counts,
+    z_of_counts,
+)
 from assess_core.findings.question import Question
 from assess_core.findings.verdicts.verdict import Verdict
-from assess_core.lessons.textbook import BOTH, DECIDES, TEXTBOOK, Method, statistic
-from assess_core.stats.intervals import tango_interval
+from assess_core.lessons.textbook import BOTH, DECIDES, TEXTBOOK, Method, statistic, worked
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Bools, TestResult
-from assess_core.stats.row_tests import fisher_p_value, mcnemar, pooled_z
-from assess_core.working import formulas
-from assess_core.working.steps import AND, Step, frac, num, p_is, pct, span
+from assess_core.stats.row_tests import mcnemar
+from assess_core.working.formulas import steps_of
+from assess_core.working.steps import AND, Step, frac, num, p_is, pct
 from assess_core.working.writing import verdict_working
 
 
@@ -27,7 +32,7 @@ def _outcome(gap: float, p: float, confidence: float, test: str = "") -> str:
     evidence = f"({test}{wording.p_value(p)})"
     if p >= 1 - confidence:
         return f"Undecided: this could be chance {evidence}."
-    return f"{'h2' if gap > 0 else 'h1'} is better: chance seldom does this {evidence}."
+    return f"{'h2' if gap > 0 else 'h1'} is better: chance seldom gives such a gap {evidence}."
 
 
 @dataclass(frozen=True)
@@ -53,9 +58,13 @@ class SameSample:
     def neither(self) -> int:
         return self.rows - self.both - self.disagreements
 
+    @cached_property
+    def _test(self) -> Gap:
+        return mcnemar_of_counts(self.only_first, self.only_second, self.rows, self.confidence)
+
     @property
     def p_value(self) -> float:
-        return mcnemar(self.only_first, self.only_second).exact_p
+        return self._test.result.p_value
 
     @property
     def as_uneven(self) -> Bools:
@@ -75,10 +84,9 @@ class SameSample:
 
     @property
     def gap(self) -> str:
-        found = tango_interval(self.only_first, self.only_second, self.rows, self.confidence)
-        error, gap = METRICS["error"], (self.only_first - self.only_second) / self.rows
+        error, found = METRICS["error"], self._test.result
         return (
-            f"The error of h1 minus that of h2 is {wording.gap(error, gap)} "
+            f"The error of h1 minus that of h2 is {wording.gap(error, found.estimate)} "
             f"({wording.level(self.confidence)} interval "
             f"{wording.gap_range(error, found.low, found.high)})."
         )
@@ -97,15 +105,6 @@ class SameSample:
     def methods(self) -> list[Method]:
         first, second = self.only_first, self.only_second
         found = mcnemar(first, second)
-        exact = [
-            *formulas.mcnemar_steps(first, second),
-            formulas.decision_step(self.p_value, self.confidence),
-            Step(
-                f"Tango's {wording.level(self.confidence)} interval, for the error of h1 minus "
-                "that of h2, holds every true gap that these disagreements would not rule out.",
-                span(tango_interval(first, second, self.rows, self.confidence), percent=False),
-            ),
-        ]
         top = f"({max(first, second)} - {min(first, second)} - 1)^2"
         shortcut = []
         if first != second:
@@ -118,10 +117,10 @@ class SameSample:
         return [
             Method(
                 "McNemar's exact test",
-                found.exact_p,
+                self.p_value,
                 f"{first:,} against {second:,}",
                 DECIDES,
-                exact,
+                worked(self._test, self.confidence),
             ),
             Method(
                 "Chi-squared with continuity correction",
@@ -152,9 +151,13 @@ class SeparateSamples:
     def verdict(self) -> Verdict:
         return self.findings.verdicts[0]
 
+    @cached_property
+    def _z(self) -> Gap:
+        return z_of_counts(*self.first, *self.second, self.confidence)
+
     @property
     def z_test(self) -> TestResult:
-        return pooled_z(*self.first, *self.second)
+        return self._z.result
 
     @property
     def too_few(self) -> bool:
@@ -181,15 +184,20 @@ class SeparateSamples:
         found = self.verdict.result
         test = "Fisher's exact test" if self.too_few else statistic("z", found.statistic)
         outcome = _outcome(self.z_test.estimate, found.p_value, self.confidence, f"{test}, ")
-        return f"h1 errs on {first}, and h2 on {second}. {outcome}{self.z_sentence}"
+        return f"h1 is wrong on {first}, and h2 on {second}. {outcome}{self.z_sentence}"
 
     @property
     def methods(self) -> list[Method]:
-        deciding = verdict_working(self.findings, self.verdict).steps
-        counts, found = (*self.first, *self.second), self.z_test
-        z = "Two-proportion z-test", found.p_value, statistic("z", found.statistic)
-        fisher = "Fisher's exact test", fisher_p_value(*counts), ""
+        def method(gap: Gap, remark: str, *, decides: bool) -> Method:
+            steps = (
+                verdict_working(self.findings, self.verdict).steps
+                if decides
+                else steps_of(*gap.p_calculations)
+            )
+            z = statistic("z", gap.result.statistic)
+            return Method(gap.title, gap.result.p_value, z, remark, steps)
+
+        fisher = fisher_of_counts(*self.first, *self.second, self.confidence)
         if self.too_few:
-            worked = list(formulas.two_proportion_steps(*counts))
-            return [Method(*fisher, DECIDES, deciding), Method(*z, TEXTBOOK, worked)]
-        return [Method(*z, BOTH, deciding), Method(*fisher, "", [formulas.fisher_step(*counts)])]
+            return [method(fisher, DECIDES, decides=True), method(self._z, TEXTBOOK, decides=False)]
+        return [method(self._z, BOTH, decides=True), method(fisher, "", decides=False)]

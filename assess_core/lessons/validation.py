@@ -1,4 +1,4 @@
-"""Hold-out, k-fold and leave-one-out: how far each strays, and how tuning flatters."""
+"""Hold-out, k-fold and leave-one-out: the variance of each, and the optimism of tuning."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ class Walkthrough:
             yield Step(
                 "Do so for every split and take the mean. It estimates how well the learning "
                 "algorithm does with this much data, not how good any one rule is.",
-                rf"\frac{{1}}{{k}} \sum_i Err_i = {mean_of(self.errors.tolist())} "
+                rf"\frac{{1}}{{k}} \sum_i Err_i = {mean_of(self.errors)} "
                 f"= {pct(self.errors.mean())}",
             )
 
@@ -84,7 +84,7 @@ class SchemeSpread:
         held, folded, single = (each.std(ddof=1) for each in self.estimates.values())
         folds = list(self.estimates)[1]
         return (
-            f"From one data set to the next, the hold-out estimate typically strays by "
+            f"From one data set to the next, the hold-out estimate typically varies by "
             f"{_points(held)}, {folds} by {_points(folded)} and leave-one-out by {_points(single)}."
         )
 
@@ -133,9 +133,9 @@ class Flattery:
     def steps(self, settings: int) -> Iterator[Step]:
         seen, true, retrained = self.at(settings)
         yield Step(
-            "A setting wins partly by being good and partly by being lucky with these rows. The "
-            f"luck does not carry over. On average over {TUNING_SETS} data sets:",
-            rf"\text{{flattery}} = Err_P - Err_\text{{val}} = {num(true)} - {num(seen)} "
+            "A setting wins partly by being good and partly by chance on these rows. That part "
+            f"does not carry over. On average over {TUNING_SETS} data sets:",
+            rf"\text{{optimism}} = Err_P - Err_\text{{val}} = {num(true)} - {num(seen)} "
             f"= {true - seen:.4f}",
         )
         yield Step(

@@ -1,4 +1,4 @@
-"""Whether probabilities can be taken at their word."""
+"""Calibration: whether predicted probabilities match how often the class occurs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ def log_losses(truth: Ints, probabilities: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Reliability:
-    """For each non-empty band of probability: what was promised, and what came."""
+    """For each non-empty band of probability: the mean predicted and the share observed."""
 
     promised: Floats
     observed: Floats

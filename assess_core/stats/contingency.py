@@ -1,4 +1,4 @@
-"""Contingency tables and the metrics that follow from their counts.
+"""Contingency tables (confusion matrices) and the metrics that follow from their counts.
 
 Every metric takes `Counts` with any leading axes, so one call scores all folds or all
 bootstrap draws. Counts are floats, so products of large ones cannot overflow.

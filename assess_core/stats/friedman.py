@@ -41,7 +41,7 @@ class Friedman:
 
 
 def _permutation_p(ranks: Floats) -> float:
-    """How often ranks dealt out at random on each data set give sums at least so uneven."""
+    """How often ranks assigned at random on each data set give sums at least so uneven."""
     seen, learners = (ranks.sum(0) ** 2).sum(), ranks.shape[1]
     # Sorted, so that the order of the table's rows and columns plays no part in a random draw.
     first, *rest = sorted(np.sort(row).tolist() for row in ranks if np.ptp(row))

@@ -53,8 +53,10 @@ class Metric:
         return self.with_clinical_name(self.title)
 
     def with_clinical_name(self, words: str) -> str:
-        name = f" ({self.clinical_name})" * bool(self.clinical_name)
-        return re.sub(re.escape(self.title), rf"\g<0>{name}", words, count=1, flags=re.IGNORECASE)
+        if not self.clinical_name:
+            return words
+        named = rf"\g<0> ({self.clinical_name})"
+        return re.sub(re.escape(self.title), named, words, count=1, flags=re.IGNORECASE)
 
     def is_called(self, name: str) -> bool:
         names = self.key, self.title, self.clinical_name or self.key, *self.aliases

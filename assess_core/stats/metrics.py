@@ -206,7 +206,7 @@ _ALL: tuple[Metric, ...] = (
     FitMetric(
         "calibration_slope",
         "Calibration slope",
-        "1 is best. Below 1 the probabilities are too extreme, and above 1 too timid.",
+        "1 is best. Below 1 the probabilities are too extreme, and above 1 not extreme enough.",
         fit=calibration.slope,
         best_at=1.0,
         undefined="the probabilities of {positive} and of the other rows do not overlap, or never "

@@ -1,4 +1,7 @@
-"""Adjusting p-values for the number of questions asked. The input order is kept."""
+"""Several results at once: adjusted p-values, and a test that estimates share one true value.
+
+Each adjustment keeps the order of its input.
+"""
 
 from collections.abc import Callable
 
@@ -47,7 +50,7 @@ def homogeneity(
     """Cochran's Q of meta-analysis, with each standard error recovered from an interval.
 
     An estimate takes the arm of its interval that points to the common value. So 10 right of 10,
-    whose own variance is zero, is as unsure as its interval says.
+    whose own variance is zero, is as uncertain as its interval says.
     """
     value, low, high = (np.asarray(each, dtype=float) for each in (values, lows, highs))
     down, up = (np.where(arm > 0, arm, high - low) for arm in (value - low, high - value))

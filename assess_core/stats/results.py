@@ -1,8 +1,7 @@
-"""The shapes in which the statistics answer."""
+"""The array types and the two results that all of the statistics share."""
 
 from dataclasses import dataclass, replace
 from math import nan
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,13 +49,3 @@ class TestResult:
     def within(self, interval: Interval) -> "TestResult":
         """The same test with another interval."""
         return replace(self, low=interval.low, high=interval.high)
-
-
-class Calculation:
-    """One step: the method's name, with its inputs and intermediate values."""
-
-    def __init__(self, method: str, /, **values: Any) -> None:
-        self.method, self.values = method, values
-
-
-Calculations = tuple[Calculation, ...]

@@ -3,7 +3,7 @@
 A higher score means the positive class. Scores are never flipped or rounded.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf, nan, sqrt
 
 import numpy as np
@@ -79,7 +79,7 @@ def _falling(values: Floats) -> tuple[Ints, Floats]:
     """The order from the highest value down, and the values in it.
 
     numpy sorts integers three times as fast as it finds an order. So each value's leading bits
-    are sorted with its row number in place of the last ones, which leaves very little to mend.
+    are sorted with its row number in place of the last ones, which leaves very little to fix.
     """
     last = (1 << len(values).bit_length()) - 1
     keys = np.negative(values).view(np.int64)
@@ -89,8 +89,8 @@ def _falling(values: Floats) -> tuple[Ints, Floats]:
     keys.sort()
     keys &= last
     nearly = values.take(keys)
-    mended = np.argsort(-nearly, kind="stable")
-    return keys.take(mended), nearly.take(mended)
+    fixed = np.argsort(-nearly, kind="stable")
+    return keys.take(fixed), nearly.take(fixed)
 
 
 class Ranking:
@@ -123,6 +123,7 @@ class Ranking:
 
     @cached_property
     def auc(self) -> Auc:
+        """The share of positive-negative pairs in the right order; a tie counts one half."""
         tp, fp = self.sweep.tp, self.sweep.fp
         if not (tp[-1] and fp[-1]):
             return Auc(nan, self.positive, np.full(len(self.positive), nan))
@@ -165,11 +166,6 @@ def sweep(labels: ArrayLike, scores: ArrayLike) -> Sweep:
     return Ranking(labels, scores).sweep
 
 
-def auc(labels: ArrayLike, scores: ArrayLike) -> Auc:
-    """The share of positive-negative pairs in the right order; a tie counts one half."""
-    return Ranking(labels, scores).auc
-
-
 def auc_of_groups(positive: Bools, scores: Floats, groups: Ints) -> Floats:
     """The AUC within each group of rows, by the rank formula."""
     order = np.argsort(scores)
@@ -199,13 +195,8 @@ def delong_variance(positive: Bools, placements: Floats) -> float:
     sides = placements.compress(positive), placements.compress(~positive)
     if min(map(len, sides)) < 2:
         return nan
-    # Equal placements must give exactly zero, not rounding dust.
+    # Equal placements must give exactly zero, not a rounding error.
     return float(sum(s.var(ddof=1) / len(s) for s in sides if np.ptp(s) > 1e-14))
-
-
-def delong_interval(area: Auc, confidence: float = 0.95) -> Interval:
-    half = z_value(confidence) * sqrt(area.variance)
-    return Interval(area.value - half, area.value + half).clipped(0, 1)
 
 
 def logit_interval(value: float, variance: float, confidence: float = 0.95) -> Interval:
@@ -250,11 +241,10 @@ def paired_delong(a: Auc, b: Auc, confidence: float = 0.95) -> TestResult:
     return studentized(gap, sqrt(variance), inf, confidence)
 
 
-def unpaired_delong(a: Auc, b: Auc, confidence: float = 0.95, *, welch: bool = True) -> TestResult:
-    """Two AUCs on separate rows, against Welch's t or else the normal curve."""
+def unpaired_delong(a: Auc, b: Auc, confidence: float = 0.95) -> TestResult:
+    """Two AUCs on separate rows, against Welch's t."""
     of_a, of_b = a.variance, b.variance
     if not of_a + of_b > 0:
         return TestResult(estimate=a.value - b.value)
     df = (of_a + of_b) ** 2 / (of_a**2 / (len(a.positive) - 1) + of_b**2 / (len(b.positive) - 1))
-    result = studentized(a.value - b.value, sqrt(of_a + of_b), df if welch else inf, confidence)
-    return replace(result, df=df)
+    return studentized(a.value - b.value, sqrt(of_a + of_b), df, confidence)

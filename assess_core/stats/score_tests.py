@@ -32,13 +32,26 @@ def mid_ranks(values: ArrayLike) -> Floats:
     return (np.cumsum(tied) - (tied - 1) / 2)[place]
 
 
+def corrected_error(values: ArrayLike, test_to_train: float, counted: int) -> float:
+    """The standard error of a mean over splits that share training rows."""
+    return sqrt((1 / counted + test_to_train) * sample_variance(values))
+
+
 def corrected_t(
-    differences: ArrayLike, *, test_to_train: float, confidence: float = 0.95
+    differences: ArrayLike,
+    *,
+    test_to_train: float,
+    counted: int | None = None,
+    confidence: float = 0.95,
 ) -> TestResult:
-    """Paired t-test for splits that share training rows (Nadeau and Bengio, 2003)."""
+    """Paired t-test for splits that share training rows (Nadeau and Bengio, 2003).
+
+    To give repeats no credit, pass the splits of one repeat as `counted`.
+    """
     gaps = _rounded(differences)
-    error = sqrt((1 / gaps.size + test_to_train) * sample_variance(differences))
-    return studentized(float(gaps.mean()), error, gaps.size - 1, confidence)
+    counted = counted or gaps.size
+    error = corrected_error(differences, test_to_train, counted)
+    return studentized(float(gaps.mean()), error, counted - 1, confidence)
 
 
 def paired_t(differences: ArrayLike, *, confidence: float = 0.95) -> TestResult:
@@ -47,40 +60,48 @@ def paired_t(differences: ArrayLike, *, confidence: float = 0.95) -> TestResult:
 
 
 @dataclass(frozen=True)
-class Posterior:
+class PairPosterior:
+    """The chances that a is better by more than the margin, that neither is, and that b is."""
+
+    margin: float
     a_better: float = nan
     within_margin: float = nan
     b_better: float = nan
 
 
-def correlated_bayes(differences: ArrayLike, *, test_to_train: float, margin: float) -> Posterior:
+def correlated_bayes(
+    differences: ArrayLike, *, test_to_train: float, margin: float
+) -> PairPosterior:
     """The Bayesian correlated t (Corani and Benavoli, 2015). Higher scores are better."""
     t = corrected_t(differences, test_to_train=test_to_train)
     if not t.standard_error > 0:
-        return Posterior()
+        return PairPosterior(margin)
     size = abs(t.estimate)
     # Working from the far side keeps the small probabilities accurate.
     beyond_near = t_tail((size - margin) / t.standard_error, t.df)
     beyond_far = t_tail((size + margin) / t.standard_error, t.df)
     leader, within = t_tail((margin - size) / t.standard_error, t.df), beyond_near - beyond_far
     if t.estimate >= 0:
-        return Posterior(leader, within, beyond_far)
-    return Posterior(beyond_far, within, leader)
+        return PairPosterior(margin, leader, within, beyond_far)
+    return PairPosterior(margin, beyond_far, within, leader)
 
 
 @dataclass(frozen=True)
 class Tally:
+    """How often a beats b, with the sign test of that."""
+
+    of: str  # what is counted, such as "rows" or "splits"
     wins: int
     ties: int
     losses: int
     p_value: float
 
 
-def sign_test(differences: ArrayLike) -> Tally:
+def sign_test(differences: ArrayLike, of: str = "pairs") -> Tally:
     """A win is a positive difference. Ties are left out of the test."""
     gaps = _rounded(differences)
     wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
-    return Tally(wins, gaps.size - wins - losses, losses, sign_p_value(wins, losses))
+    return Tally(of, wins, gaps.size - wins - losses, losses, sign_p_value(wins, losses))
 
 
 @dataclass(frozen=True)

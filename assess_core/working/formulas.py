@@ -1,205 +1,237 @@
-"""The textbook intervals and tests as steps, from plain numbers. Results come from `stats`."""
+"""Each kind of calculation as a sentence and a formula. The results are those that it recorded."""
 
-from collections.abc import Iterator
-from math import inf, isinf, isnan, sqrt
+from collections.abc import Mapping
+from math import isinf, log, sqrt
+from typing import assert_never
 
+from assess_core.findings import calculations as kinds
 from assess_core.findings import wording
-from assess_core.stats import intervals, row_tests, score_tests
-from assess_core.stats.results import Floats, Interval, TestResult
-from assess_core.working.steps import AND, Step, frac, num, p_is, pct, root, span, term
+from assess_core.stats.dependence import NOISY_WEIGHT, VarianceParts
+from assess_core.stats.intervals import t_value, z_value
+from assess_core.stats.results import Interval, TestResult
+from assess_core.stats.score_tests import Wilcoxon, sample_variance
+from assess_core.working import score_formulas
+from assess_core.working.steps import AND, Step, frac, num, p_is, root, span, term
 
 
-def normal_step(count: float, n: float, confidence: float) -> Step:
-    p, z = count / n, intervals.z_value(confidence)
-    half = z * sqrt(p * (1 - p) / n)
-    inside = frac(rf"{num(p)} \times {num(1 - p)}", n)
-    cut = " A share cannot pass 0% or 100%, so it is cut there." * (half > min(p, 1 - p))
-    return Step(
-        f"The normal interval reaches {z:.2f} standard errors to each side of the share.{cut}",
-        rf"{num(p)} \pm {num(z)} {root(inside)} = {span(Interval(p - half, p + half))}",
-    )
+def steps_of(*calculations: kinds.Calculation) -> list[Step]:
+    return [step for each in calculations for step in _steps(each)]
 
 
-def wilson_step(count: float, n: float, confidence: float) -> Step:
-    z = num(intervals.z_value(confidence))
-    spread = root(frac(rf"{num(count)} \times {num(n - count)}", n) + f" + {z}^2/4")
-    whole = frac(rf"{num(count)} + {z}^2/2 \pm {z} {spread}", f"{num(n)} + {z}^2")
-    return Step(
-        "Wilson's interval holds every true share that lies within "
-        f"{intervals.z_value(confidence):.2f} of its own standard errors of the one seen.",
-        f"{whole} = {span(intervals.wilson_interval(count, n, confidence))}",
-    )
+def _steps(done: kinds.Calculation) -> list[Step]:
+    match done:
+        case kinds.Figures(text, values, p_value):
+            return [Step(text, _listed(values, p_value))]
+        case kinds.Limits(text, interval, percent):
+            return [Step(text, span(interval, percent))]
+        case kinds.Subtraction(text, a, b, value):
+            return [Step(text, f"d = {num(a, 5)} - {term(b, 5)} = {num(value)}")]
+        case kinds.Quotient(text, symbol, top, bottom, value, p_value):
+            return [Step(text, _listed({f"{symbol} = {frac(top, bottom)}": value}, p_value))]
+        case kinds.CountScore():
+            return list(score_formulas.count_steps(done))
+        case kinds.RankScore():
+            return [score_formulas.rank_step(done)]
+        case kinds.RestatedScore():
+            return [score_formulas.restated_step(done)]
+        case kinds.PlainScore():
+            return [score_formulas.plain_step(done)]
+        case kinds.ProportionInterval():
+            return [_proportion_interval(done)]
+        case kinds.LogitInterval():
+            return [_logit_interval(done)]
+        case kinds.TInterval():
+            return [_t_interval(done)]
+        case kinds.MeanError():
+            return [_mean_error(done)]
+        case kinds.SummedError():
+            return [_summed_error(done)]
+        case kinds.PooledError():
+            return _pooled_error(done)
+        case VarianceParts():
+            return [_total_variance(done)]
+        case TestResult():
+            return [_t_test(done)]
+        case Wilcoxon():
+            return [_wilcoxon(done)]
+        case kinds.CoinTosses():
+            return [Step(done.text, _coin_tosses(done))]
+        case kinds.Adjustment():
+            return [_adjustment(done)]
+        case kinds.Significance():
+            return [_significance(done)]
+    assert_never(done)
 
 
-def exact_step(count: float, n: float, confidence: float) -> Step:
+def _listed(values: Mapping[str, float], p_value: float | None) -> str:
+    parts = [f"{symbol} = {num(value)}" for symbol, value in values.items()]
+    if p_value is not None:
+        parts.append(f"p {p_is(p_value)}")
+    return AND.join(parts)
+
+
+def _proportion_interval(done: kinds.ProportionInterval) -> Step:
+    count, n, z = done.successes, done.trials, z_value(done.confidence)
+    if done.method == "normal":
+        p = count / n
+        half, inside = z * sqrt(p * (1 - p) / n), frac(rf"{num(p)} \times {num(1 - p)}", n)
+        text = f"The normal interval reaches {z:.2f} standard errors to each side of the share."
+        if half > min(p, 1 - p):
+            text += " A share cannot pass 0% or 100%, so it is cut there."
+        uncut = Interval(p - half, p + half)
+        return Step(text, rf"{num(p)} \pm {num(z)} {root(inside)} = {span(uncut)}")
+    if done.method == "wilson":
+        spread = root(frac(rf"{num(count)} \times {num(n - count)}", n) + f" + {num(z)}^2/4")
+        top = rf"{num(count)} + {num(z)}^2/2 \pm {num(z)} {spread}"
+        return Step(
+            f"Wilson's interval holds every true share that lies within {z:.2f} of its own "
+            "standard errors of the one seen.",
+            f"{frac(top, f'{num(n)} + {num(z)}^2')} = {span(done.interval)}",
+        )
+    tail = 50 * (1 - done.confidence)
     return Step(
         "The exact interval holds every true share under which the binomial distribution gives "
-        f"a count this high, and one this low, a chance of at least {50 * (1 - confidence):.4g}%.",
-        span(intervals.exact_interval(count, n, confidence)),
+        f"a count this high, and one this low, a chance of at least {tail:.4g}%.",
+        span(done.interval),
     )
 
 
-PROPORTION_STEPS = {"normal": normal_step, "wilson": wilson_step, "exact": exact_step}
-
-
-def normal_rule_step(count: float, n: float) -> Step:
-    variance, rule = intervals.binomial_variance(count, n), intervals.NORMAL_RULE
-    verdict = "It is." if variance >= rule else "It is not, so do not trust the normal interval."
+def _logit_interval(done: kinds.LogitInterval) -> Step:
+    value, z = done.value, z_value(done.confidence)
+    centre, half = log(value / (1 - value)), z * done.error / (value * (1 - value))
+    width = frac(rf"{num(z)} \times {num(done.error)}", rf"{num(value)} \times {num(1 - value)}")
+    ends = Interval(centre - half, centre + half)
     return Step(
-        f"The usual rule lets the normal curve stand in if np(1−p) is at least {rule}. {verdict}",
-        rf"np(1-p) = {num(n)} \times {term(count / n)} \times {num(1 - count / n)} "
-        f"= {num(variance)}",
+        "The standard error comes from how much each row moves the score, as in DeLong's method. "
+        "The interval is made on the log-odds L, so that it stays between 0 and 1, and then "
+        "converted back.",
+        rf"L = \ln{frac(value, 1 - value)} \pm {width} = {span(ends, False)}{AND}"
+        rf"{frac('1', '1 + e^{-L}')} = {span(done.interval, False)}",
     )
 
 
-def coin_formula(wins: int, losses: int, *, mid: bool = False) -> str:
-    fewer, tosses = min(wins, losses), wins + losses
-    if (wins == losses and not mid) or not tosses:
-        return "p = 1"
-    found = row_tests.mcnemar(wins, losses)
-    half = rf"\binom{{{tosses}}}{{{fewer}}} 0.5^{{{tosses}}}"
-    both = rf"2 \sum_{{i=0}}^{{{fewer}}} \binom{{{tosses}}}{{i}} 0.5^{{{tosses}}}"
-    if not mid:
-        return f"p = {both} {p_is(found.exact_p)}"
-    return f"p = {f'1 - 0.5 {half}' if wins == losses else f'{both} - {half}'} {p_is(found.mid_p)}"
+def _curve(df: float) -> str:
+    if isinf(df):
+        return "the normal curve"
+    degrees = f"{df:,.1f} degrees" if df % 1 else wording.counted(df, "degree")
+    return f"Student's t curve ({degrees} of freedom)"
 
 
-def mcnemar_steps(only_a: int, only_b: int, *, mid: bool = False) -> Iterator[Step]:
-    if not only_a + only_b:
-        yield Step("They never disagree, so nothing speaks for either.", "p = 1")
-        return
-    yield Step(
-        "If neither were better, each disagreement would be the toss of a fair coin. The p-value "
-        f"is the chance that {wording.counted(only_a + only_b, 'toss', 'tosses')} would fall at "
-        f"least as unevenly as {only_a:,} to {only_b:,}." + " That split itself counts half." * mid,
-        coin_formula(only_a, only_b, mid=mid),
-    )
-
-
-def sign_step(gaps: Floats, unit: str) -> Step:
-    tally = score_tests.sign_test(gaps)
+def _t_interval(done: kinds.TInterval) -> Step:
+    result, factor = done.result, t_value(done.confidence, done.result.df)
     return Step(
-        f"The gap is above zero in {wording.counted(tally.wins, unit)}, below in {tally.losses:,} "
-        f"and zero in {tally.ties:,}. The sign test leaves out the ties, and asks how often a fair "
-        "coin splits at least so unevenly.",
-        coin_formula(tally.wins, tally.losses),
+        f"The interval reaches {factor:,.2f} standard errors to each side, since that holds "
+        f"{wording.level(done.confidence)} of {_curve(result.df)}.",
+        rf"{num(result.estimate)} \pm {num(factor)} \times {num(result.standard_error)} "
+        f"= {span(result.interval, done.percent)}",
     )
 
 
-def wilcoxon_step(gaps: Floats) -> Step:
-    found = score_tests.wilcoxon(gaps)
+def _mean_error(done: kinds.MeanError) -> Step:
+    text = (
+        f"Over the {wording.counted(len(done.values), done.unit)}, {done.what} has a standard "
+        "deviation s, which gives the standard error: how far chance typically moves the mean."
+    )
+    factor, deviation = frac(1, done.counted), sqrt(sample_variance(done.values))
+    if done.test_to_train:
+        factor = rf"\left({factor} + {num(done.test_to_train)}\right)"
+        text += (
+            f" The {done.unit}s share training rows, so the ratio of validation to training rows, "
+            f"{done.test_to_train:.3g}, is added."
+        )
+    if done.counted < len(done.values):
+        text += f" Repeats bring no new rows, so only {done.counted:,} are counted."
+    inside = rf"{factor} \times {term(deviation)}^2"
+    return Step(text, f"s = {num(deviation)}{AND}SE = {root(inside)} = {num(done.error)}")
+
+
+def _summed_error(done: kinds.SummedError) -> Step:
+    text, inside = "The standard error is the square root of the variance.", num(done.variance)
+    if done.unseen:
+        text += (
+            " One row is added on which the two differ, since such rows can be too rare to show."
+        )
+        inside += f" + {num(done.unseen)}"
+    return Step(text, f"SE = {root(inside)} = {num(done.error)}")
+
+
+def _pooled_error(done: kinds.PooledError) -> list[Step]:
+    pooled = (done.count_a + done.count_b) / (done.n_a + done.n_b)
+    share = frac(f"{num(done.count_a)} + {num(done.count_b)}", f"{num(done.n_a)} + {num(done.n_b)}")
+    sizes = rf"\left({frac(1, done.n_a)} + {frac(1, done.n_b)}\right)"
+    inside = rf"{num(pooled)} \times {num(1 - pooled)} {sizes}"
+    return [
+        Step(
+            "If the two true shares were equal, both samples together would estimate it best.",
+            rf"\hat p = {share} = {num(pooled)}",
+        ),
+        Step(
+            "The standard error is how far chance alone typically moves the gap. Each sample adds "
+            "its own variance.",
+            f"SE = {root(inside)} = {num(done.error)}",
+        ),
+    ]
+
+
+def _total_variance(parts: VarianceParts) -> Step:
+    summed = rf"{parts.row_factor:g} R + {NOISY_WEIGHT:g} T + M"
+    return Step(
+        "Add them up, with weights that gave the stated confidence in simulations. The variance "
+        "is never less than R.",
+        rf"V = \max({summed},\ R) = {num(parts.total)}",
+    )
+
+
+def _t_test(result: TestResult) -> Step:
+    letter = "z" if isinf(result.df) else "t"
+    return Step(
+        f"Count the gap in standard errors. The p-value is the share of {_curve(result.df)} that "
+        "lies further from zero than that.",
+        f"{letter} = {frac(result.estimate, result.standard_error)} = {num(result.statistic)}{AND}"
+        rf"p = P(|{letter.upper()}| \ge {num(abs(result.statistic))}) {p_is(result.p_value)}",
+    )
+
+
+def _wilcoxon(result: Wilcoxon) -> Step:
     return Step(
         "Wilcoxon's test ranks the gaps by size, without the zeros, and adds up the ranks of each "
         "sign. The p-value is how often random signs give sums at least so far apart.",
-        AND.join(
-            [
-                f"W_+ = {num(found.w_plus)}",
-                f"W_- = {num(found.w_minus)}",
-                f"p {p_is(found.p_value)}",
-            ]
-        ),
+        _listed({"W_+": result.w_plus, "W_-": result.w_minus}, result.p_value),
     )
 
 
-def two_proportion_steps(count_a: int, n_a: int, count_b: int, n_b: int) -> Iterator[Step]:
-    pooled, found = (
-        (count_a + count_b) / (n_a + n_b),
-        row_tests.pooled_z(count_a, n_a, count_b, n_b),
-    )
-    yield Step(
-        "If the two true shares were equal, both samples together would estimate it best.",
-        rf"\hat p = {frac(f'{num(count_a)} + {num(count_b)}', f'{num(n_a)} + {num(n_b)}')} "
-        f"= {num(pooled)}",
-    )
-    sizes = rf"\left({frac(1, n_a)} + {frac(1, n_b)}\right)"
-    inside = rf"{num(pooled)} \times {num(1 - pooled)} {sizes}"
-    yield Step(
-        "The standard error is how far chance alone typically moves the gap. Each sample adds its "
-        "own noise.",
-        f"SE = {root(inside)} = {num(found.standard_error)}",
-    )
-    if not isnan(found.p_value):
-        yield studentized_step(found)
+def _coin_tosses(done: kinds.CoinTosses) -> str:
+    fewer, tosses = min(done.wins, done.losses), done.wins + done.losses
+    tied = done.wins == done.losses
+    if not tosses or (tied and not done.mid):
+        return "p = 1"
+    tails = rf"2 \sum_{{i=0}}^{{{fewer}}} \binom{{{tosses}}}{{i}} 0.5^{{{tosses}}}"
+    if done.mid:
+        seen = rf"\binom{{{tosses}}}{{{fewer}}} 0.5^{{{tosses}}}"
+        tails = f"1 - 0.5 {seen}" if tied else f"{tails} - {seen}"
+    return f"p = {tails} {p_is(done.p_value)}"
 
 
-def fisher_step(count_a: int, n_a: int, count_b: int, n_b: int) -> Step:
+def _adjustment(done: kinds.Adjustment) -> Step:
+    p, adjusted = done.p_value, done.adjusted
+    product = rf"= {num(adjusted / p)} \times {num(p)} " if p > 1e-12 and adjusted < 1 else ""
     return Step(
-        f"Fisher's test shares out the {wording.counted(count_a + count_b, 'counted row')} between "
-        f"samples of {n_a:,} and {n_b:,} in every possible way, and adds up the chances of those "
-        f"that are no likelier than {count_a:,} and {count_b:,}.",
-        f"p {p_is(row_tests.fisher_p_value(count_a, n_a, count_b, n_b))}",
+        f"Among {done.pairs} pairs, one could pass by chance, so {done.method}'s adjustment "
+        f"multiplies each p-value by up to {done.pairs}. The results are kept in order, and at "
+        "most 1.",
+        rf"p_\text{{adjusted}} {product}{p_is(adjusted)}",
     )
 
 
-def _curve(df: float) -> tuple[str, str]:
-    if isinf(df):
-        return "z", "the normal curve"
-    degrees = f"{df:,.1f} degrees" if df % 1 else wording.counted(df, "degree")
-    return "t", f"Student's t curve ({degrees} of freedom)"
-
-
-def studentized_step(found: TestResult) -> Step:
-    letter, curve = _curve(found.df)
-    size = num(abs(found.statistic))
-    return Step(
-        f"Count the gap in standard errors. The p-value is the share of {curve} that lies further "
-        "from zero than that.",
-        f"{letter} = {frac(found.estimate, found.standard_error)} = {num(found.statistic)}{AND}"
-        rf"p = P(|{letter.upper()}| \ge {size}) {p_is(found.p_value)}",
-    )
-
-
-def t_interval_step(
-    centre: float, error: float, df: float = inf, confidence: float = 0.95, percent: bool = False
-) -> Step:
-    factor = intervals.t_value(confidence, df)
-    found = Interval(centre - factor * error, centre + factor * error)
-    return Step(
-        f"The interval reaches {factor:,.2f} standard errors to each side, since that holds "
-        f"{wording.level(confidence)} of {_curve(df)[1]}.",
-        rf"{num(centre)} \pm {num(factor)} \times {num(error)} = {span(found, percent)}",
-    )
-
-
-def standard_error_step(
-    values: Floats, counted: int, test_to_train: float, what: str, unit: str
-) -> Step:
-    """The standard error of a mean of `values`, of which only `counted` bring new rows."""
-    variance = score_tests.sample_variance(values)
-    text = (
-        f"Over the {wording.counted(len(values), unit)}, {what} has a standard deviation s, "
-        "which gives the standard error: how far chance typically moves the mean."
-    )
-    factor = frac(1, counted)
-    if test_to_train:
-        factor = rf"\left({factor} + {num(test_to_train)}\right)"
-        text += (
-            f" The {unit}s share training rows, so the ratio of validation to training rows, "
-            f"{test_to_train:.3g}, is added."
-        )
-    if counted < len(values):
-        text += f" Repeats bring no new rows, so only {counted:,} are counted."
-    inside = rf"{factor} \times {term(sqrt(variance))}^2"
-    error = sqrt((1 / counted + test_to_train) * variance)
-    return Step(text, f"s = {num(sqrt(variance))}{AND}SE = {root(inside)} = {num(error)}")
-
-
-def decision_step(p: float, confidence: float) -> Step:
-    alpha = 1 - confidence
+def _significance(done: kinds.Significance) -> Step:
+    p, alpha = done.p_value, 1 - done.confidence
+    text = f"At {wording.level(done.confidence)} confidence, p must be below {alpha:.3g}. "
     if p < alpha:
-        text = "Chance alone would seldom give such a gap, so it counts as real."
+        text += "Chance alone would seldom give such a gap, so it counts as real."
     else:
-        text = "Chance alone could well give such a gap. That does not show that the two are equal."
+        text += (
+            "Chance alone could well give such a gap. That does not show that the two are equal."
+        )
     sign = "<" if p < alpha else r"\ge"
-    shown = f"p {p_is(p)}"
-    bar = "" if p < 0.001 <= alpha + 1e-12 else f" {sign} {num(alpha)}"
-    return Step(
-        f"At {wording.level(confidence)} confidence the bar is {alpha:.3g}. {text}", shown + bar
-    )
-
-
-def error_rate_step(errors: float, n: float, name: str = r"\text{error}") -> Step:
-    return Step(
-        "The sample error is the share of rows that the rule gets wrong.",
-        f"{name} = {frac(errors, n)} = {pct(errors / n)}",
-    )
+    against = "" if p < 0.001 <= alpha + 1e-12 else f" {sign} {num(alpha)}"
+    return Step(text, f"p {p_is(p)}{against}")

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import floor, isinf, log10
 
+import numpy as np
+
 from assess_core.findings import wording
-from assess_core.stats.results import Interval
+from assess_core.stats.results import Floats, Interval
 
 AND = r",\qquad "
 _MOST_TERMS = 10
@@ -63,8 +65,8 @@ def pct(share: float) -> str:
     return tex(wording.percent(share))
 
 
-def frac(top: object, bottom: object) -> str:
-    top, bottom = (each if isinstance(each, str) else num(each) for each in (top, bottom))  # type: ignore[arg-type]
+def frac(top: str | float, bottom: str | float) -> str:
+    top, bottom = (each if isinstance(each, str) else num(each) for each in (top, bottom))
     return rf"\frac{{{top}}}{{{bottom}}}"
 
 
@@ -82,8 +84,8 @@ def p_is(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3g}"
 
 
-def mean_of(values: Sequence[float]) -> str:
+def mean_of(values: Sequence[float] | Floats) -> str:
     """Term by term where they are few."""
     if len(values) > _MOST_TERMS:
-        return frac(num(sum(values), 5), len(values))
+        return frac(num(np.sum(values), 5), len(values))
     return rf"({' + '.join(map(term, values))}) / {len(values)}"

@@ -1,26 +1,12 @@
 """“Show the working”: a real score or verdict, written out with the user's own numbers."""
 
-from collections.abc import Callable, Iterable, Iterator
-
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import score_interval
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.stats.metrics import find_metric
-from assess_core.stats.results import Calculation
-from assess_core.working import score_steps, verdict_steps
+from assess_core.working.formulas import steps_of
 from assess_core.working.steps import Step, Working
-
-# For each method that records a calculation, what writes it out from its values.
-WRITERS: dict[str, Callable[..., Step | Iterable[Step]]] = (
-    score_steps.WRITERS | verdict_steps.WRITERS
-)
-
-
-def steps_of(calculations: Iterable[Calculation]) -> Iterator[Step]:
-    for calculation in calculations:
-        written = WRITERS[calculation.method](**calculation.values)
-        yield from [written] if isinstance(written, Step) else written
 
 
 def score_working(findings: Findings, learner_name: str, metric_key: str | None = None) -> Working:
@@ -37,14 +23,14 @@ def score_working(findings: Findings, learner_name: str, metric_key: str | None 
         return Working((Step(score.note),), lesson)
     estimate = findings.estimate(learner_name, metric)
     interval = score_interval(estimate, findings.question.confidence)
-    note = [Step(score.note)] * bool(score.note)
-    return Working.of(
-        [*steps_of(estimate.calculations), *note, *steps_of(interval.calculations)], lesson
-    )
+    steps = steps_of(*estimate.calculations)
+    if score.note:
+        steps.append(Step(score.note))
+    return Working.of([*steps, *steps_of(*interval.calculations)], lesson)
 
 
 def verdict_working(answer: Answer, verdict: Verdict) -> Working:
     """The steps to one of the answer's verdicts, or to one against its baseline."""
     once = isinstance(answer, Findings) and answer.evaluation.design_info.trained_once
-    steps = list(steps_of(verdict.calculations)) or [Step(verdict.statement)]
+    steps = steps_of(*verdict.calculations) or [Step(verdict.statement)]
     return Working.of(steps, "learn_two_rules" if once else "learn_two_algorithms")

@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 
 import assess_core as ac
 from assess_core.findings.inference.spread import spread_of
-from assess_core.stats.clusters import Grouping
+from assess_core.stats.dependence import Grouping
 from assess_core.working.writing import score_working, verdict_working
 from benchmarks.verdicts.related import RelatedCell
 from tests.findings.test_methods import TRUTH, evaluation_of, noisy, verdict_of

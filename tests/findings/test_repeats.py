@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
 from assess_core.experiment.evaluation import LearnerResult
-from assess_core.stats.repeats import variance_parts
+from assess_core.stats.dependence import variance_parts
 from assess_core.working.writing import score_working, verdict_working
 from tests.findings.test_methods import REPEATED, TRUTH, evaluation_of, noisy, verdict_of
 

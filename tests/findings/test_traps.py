@@ -1,4 +1,4 @@
-"""Inputs on which other tools give a wrong answer without a word."""
+"""Inputs on which other tools give a wrong answer without a warning."""
 
 import numpy as np
 import pandas as pd
@@ -52,11 +52,10 @@ def test_reversed_scores_are_not_flipped_but_hinted_at():
 
 
 def test_delong_does_not_overflow():
-    area = roc.auc(np.repeat([0, 1], 60_000), np.r_[1:60_001, 30_001:90_001])
-    limits = roc.delong_interval(area)
-    assert (area.value, limits.low, limits.high) == pytest.approx(
-        (0.875, 0.873174, 0.876826), abs=1e-6
-    )
+    area = roc.Ranking(np.repeat([0, 1], 60_000), np.r_[1:60_001, 30_001:90_001]).auc
+    # The plain 95% DeLong interval is 0.873174 to 0.876826.
+    half = 1.959964 * area.variance**0.5
+    assert (area.value, half) == pytest.approx((0.875, 0.001826), abs=1e-6)
 
 
 def test_mcc_does_not_overflow():

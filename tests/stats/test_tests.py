@@ -67,13 +67,13 @@ def test_adjustments(rng, key, theirs):
 def test_scores_that_differ_in_their_last_bits_are_ranked_rightly(rng):
     scores, positive = 0.5 + rng.permutation(60) * 2.0**-52, rng.random(60) < 0.4
     pairs = stats.mannwhitneyu(scores[positive], scores[~positive]).statistic
-    assert roc.auc(positive, scores).value == pytest.approx(
+    assert roc.Ranking(positive, scores).auc.value == pytest.approx(
         pairs / positive.sum() / (~positive).sum()
     )
 
 
 def test_two_aucs_without_variance_keep_their_gap():
-    perfect, flat = roc.auc([0, 0, 1, 1], [1, 2, 3, 4]), roc.auc([0, 0, 1, 1], [5, 5, 5, 5])
+    perfect, flat = (roc.Ranking([0, 0, 1, 1], s).auc for s in ([1, 2, 3, 4], [5, 5, 5, 5]))
     assert roc.unpaired_delong(perfect, flat).estimate == 0.5
 
 

@@ -19,7 +19,7 @@ class Test:
     help: str
     method: Run
     suits: Callable[[Estimate], bool] = lambda _: True
-    # From this many rows in the smaller class it kept its word in every simulation.
+    # From this many rows in the smaller class its false alarms met the target in every simulation.
     reliable_from: float = inf
 
     def run(self, a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -51,8 +51,8 @@ TESTS = {
         Test(
             "influence_t",
             "t-test over rows and repeats",
-            "Follows each row through the repeats, to measure how much of the gap is the luck of "
-            "these rows: in being predicted, and in training the models.",
+            "Follows each row through the repeats, to measure how much of the gap is chance in "
+            "these rows, both as validation rows and as training rows.",
             split_tests.influence_t,
             lambda estimate: estimate.sample.rows_recur,
         ),

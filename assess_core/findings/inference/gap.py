@@ -1,11 +1,20 @@
-"""What a test answers about a minus b, and the t-test that most of them end in."""
+"""The result of a test of a minus b, and the t-test that most tests end in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import isnan
 
+from assess_core.findings.calculations import (
+    Calculation,
+    Calculations,
+    Figures,
+    Limits,
+    Subtraction,
+    TInterval,
+)
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.stats.intervals import studentized
-from assess_core.stats.results import Calculation, Calculations, TestResult
+from assess_core.stats.results import TestResult
 
 
 @dataclass(frozen=True)
@@ -15,7 +24,7 @@ class Gap:
     interval_calculations: Calculations
     title: str = ""  # where it is not the test's own
     note: str = ""
-    no_winner_because: str = ""  # why it may name no winner, whatever its p-value
+    no_winner_because: str = ""  # if given, the verdict names no winner, whatever the p-value
     # For a test of signs or ranks: how many it had, and what they are called.
     ranked: tuple[int, str] | None = None
     trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment
@@ -37,14 +46,14 @@ def difference(a: Estimate, b: Estimate) -> float:
 
 def named_interval(how: str, result: TestResult) -> Calculations:
     """`how` completes "The interval of the gap"."""
-    return (Calculation("gap interval", how=how, found=result.interval),)
+    if isnan(result.interval.width):
+        return (Figures("The gap never varies, so it has no interval."),)
+    return (Limits(f"The interval of the gap {how}.", result.interval),)
 
 
-def t_gap(result: TestResult, confidence: float, *before: Calculation) -> Gap:
-    """A gap that was counted in standard errors. `before` says where the error came from."""
-    inputs = {"centre": result.estimate, "error": result.standard_error, "df": result.df}
-    done = Calculation("t interval", **inputs, confidence=confidence)
-    return Gap(result, (*before, Calculation("t test", found=result)), (done,))
+def from_t_test(result: TestResult, confidence: float, *before: Calculation) -> Gap:
+    """`before` says where its standard error came from."""
+    return Gap(result, (*before, result), (TInterval(result, confidence),))
 
 
 def gap_t(
@@ -54,13 +63,16 @@ def gap_t(
     gap, below = difference(a, b), round(a.below_chance - b.below_chance, 14)
     seen = studentized(gap, error, df, confidence)
     if not below:
-        return t_gap(seen, confidence, *before)
+        return from_t_test(seen, confidence, *before)
     tested = studentized(round(gap + below, 12), error, df, confidence)
     result = replace(tested, estimate=gap).within(seen.interval.joined(tested.interval))
-    done = Calculation("below chance", gap=gap, below=below), Calculation("t test", found=tested)
+    text = (
+        "Resampling can push mere guessing below an AUC of 0.5, so the part of the gap that lies "
+        "below 0.5 is not tested."
+    )
     return Gap(
         result,
-        (*before, *done),
+        (*before, Subtraction(text, gap, -below, tested.estimate), tested),
         named_interval("is built on the standard error, around both of those gaps", result),
         note="An AUC below 0.5 is tested as 0.5, since resampling can push mere guessing below it.",
     )

@@ -9,7 +9,7 @@ from assess_core.stats.intervals import t_value
 from assess_core.stats.results import TestResult
 
 POWER = 0.8  # "could have found" means in this share of such experiments
-# A gap that is nearly nothing would call for an absurd size, which helps nobody.
+# A gap that is nearly nothing would call for a size too large to be useful.
 _MOST_GROWTH = 10_000
 
 

@@ -1,18 +1,39 @@
-"""Tests of a gap that take the validation rows as their trials."""
+"""Tests of a gap that take the validation rows as their trials.
+
+Those that need only counts also take plain numbers, for the calculator and the lessons.
+"""
 
 from dataclasses import replace
 from math import hypot, inf, isnan, nan, sqrt
 
-from assess_core.findings.inference.gap import Gap, Run, difference, gap_t, named_interval, t_gap
+from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    CoinTosses,
+    Figures,
+    PooledError,
+)
+from assess_core.findings.inference.gap import (
+    Gap,
+    Run,
+    difference,
+    from_t_test,
+    gap_t,
+    named_interval,
+)
 from assess_core.findings.inference.score_intervals import score_interval
 from assess_core.findings.inference.spread import spread_of
 from assess_core.findings.metrics.estimate import Estimate, small_sample_error
 from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.stats import intervals, roc, row_tests
 from assess_core.stats.intervals import studentized
-from assess_core.stats.results import Calculation, Interval, TestResult
+from assess_core.stats.results import TestResult
 
 _LEAST_EXPECTED = 5  # in any cell, for the z-test to stand in for Fisher's
+
+
+def _error_from(source: str, error: float) -> Figures:
+    text = f"The standard error is how far chance typically moves the gap. It comes from {source}."
+    return Figures(text, {"SE": error})
 
 
 def from_own_intervals(a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -25,7 +46,7 @@ def from_own_intervals(a: Estimate, b: Estimate, confidence: float) -> Gap:
     source = "the widths of the two scores' own intervals"
     return Gap(
         result,
-        (Calculation("row error", error=error, source=source), Calculation("t test", found=result)),
+        (_error_from(source, error), result),
         named_interval("joins the two scores' own intervals", result),
         "z-test on the two intervals",
     )
@@ -55,49 +76,66 @@ def row_error(a: Estimate, b: Estimate, dependence: float) -> tuple[float, str]:
     variance *= dependence
     if a.sample.design.overlapping and spread.of_class_sizes:
         variance += spread.of_class_sizes * a.sample.dependence
-        source += ", and from the luck of the classes' sizes"
-    allowing = ", allowing for shared training rows" * (dependence > 1)
-    return sqrt(variance), source + allowing
+        source += ", and from chance in the classes' sizes"
+    if dependence > 1:
+        source += ", allowing for shared training rows"
+    return sqrt(variance), source
 
 
 def row_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     error, source = row_error(a, b, a.sample.dependence)
     if not error > 1e-12:
         return from_own_intervals(a, b, confidence)
-    done = Calculation("row error", error=error, source=source)
-    return gap_t(a, b, error, unit_df(a, b), confidence, done)
+    return gap_t(a, b, error, unit_df(a, b), confidence, _error_from(source, error))
 
 
 def no_winner(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    scheme = "Leave-one-out" if a.sample.design.pooled else "A run with so many folds"
-    no_winner_because = (
-        f"{scheme} names no winner: its models are so alike that their luck cannot be "
-        "measured, and the intervals can be far too narrow. Use repeated k-fold"
-        f"{'' if a.sample.design.pooled else ' with 5 or 10 folds'}."
+    scheme, instead = "A run with so many folds", "repeated k-fold with 5 or 10 folds"
+    if a.sample.design.pooled:
+        scheme, instead = "Leave-one-out", "repeated k-fold"
+    reason = (
+        f"{scheme} names no winner: its models are so alike that their variance cannot be "
+        f"measured, and the intervals can be far too narrow. Use {instead}."
     )
-    return replace(row_t(a, b, confidence), no_winner_because=no_winner_because, trusted=False)
+    return replace(row_t(a, b, confidence), no_winner_because=reason, trusted=False)
+
+
+def mcnemar_of_counts(
+    only_a: int, only_b: int, rows: int, confidence: float, *, mid: bool = False
+) -> Gap:
+    """McNemar's test with Tango's interval, from the rows that count for only one of the two."""
+    test = row_tests.mcnemar(only_a, only_b)
+    p_value = test.mid_p if mid else test.exact_p
+    found = intervals.tango_interval(only_a, only_b, rows, confidence)
+    result = TestResult(only_a, p_value, estimate=(only_a - only_b) / rows).within(found)
+    how = named_interval(
+        "is Tango's: every true gap that such a count of disagreements would not rule out", result
+    )
+    if not only_a + only_b:
+        done = Figures("They never disagree, so nothing speaks for either.", p_value=p_value)
+        return Gap(result, (done,), how, note="No row sets the two apart.")
+    text = (
+        "If neither were better, each disagreement would be the toss of a fair coin. The p-value "
+        f"is the chance that {wording.counted(only_a + only_b, 'toss', 'tosses')} would fall at "
+        f"least as unevenly as {only_a:,} to {only_b:,}."
+    )
+    if mid:
+        text += " That split itself counts half."
+    return Gap(result, (CoinTosses(text, only_a, only_b, p_value, mid),), how)
 
 
 def mcnemar(*, mid: bool) -> Run:
     def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
         only_a, only_b, rows = map(round, a.disagreements(b) or ())
-        test, gap = row_tests.mcnemar(only_a, only_b), difference(a, b)
-        result = TestResult(
-            only_a, test.mid_p if mid else test.exact_p, nan, gap, a.gap_error(b)[0]
+        gap = mcnemar_of_counts(only_a, only_b, rows, confidence, mid=mid)
+        result = replace(gap.result, estimate=difference(a, b), standard_error=a.gap_error(b)[0])
+        state = "right" if a.metric.higher_is_better else "wrong"
+        counted = Figures(
+            f"Of the {rows:,} rows that count, only {a.sample.learner.name} is {state} on "
+            f"{only_a:,}, and only {b.sample.learner.name} on {only_b:,}. The rest say nothing "
+            "about which is better."
         )
-        found = intervals.tango_interval(only_a, only_b, rows, confidence)
-        result = result.within(found.joined(Interval(gap, gap)))
-        names, counts = (
-            (a.sample.learner.name, b.sample.learner.name),
-            {"only_a": only_a, "only_b": only_b},
-        )
-        done = (
-            Calculation("disagreements", metric=a.metric, names=names, rows=rows, **counts),
-            Calculation("mcnemar", mid=mid, **counts),
-        )
-        how = "is Tango's: every true gap that such a count of disagreements would not rule out"
-        note = "" if only_a + only_b else "No row sets the two apart."
-        return Gap(result, done, named_interval(how, result), note=note)
+        return replace(gap, result=result, p_calculations=(counted, *gap.p_calculations))
 
     return run
 
@@ -119,7 +157,7 @@ def delong(*, careful: bool) -> Run:
         test = roc.unpaired_delong if a.sample.design.separate else roc.paired_delong
         result, fewest = test(area_a, area_b, confidence), min(a, b, key=row_df)
         if not result.standard_error > 0:
-            note = "DeLong's test finds no spread to work with here."
+            note = "DeLong's test finds no variance here."
             return replace(from_own_intervals(a, b, confidence), note=note)
         source, title = "how each of the two ranks each row", ""
         if careful and has_few_rows(fewest):
@@ -127,10 +165,36 @@ def delong(*, careful: bool) -> Run:
             result = studentized(result.estimate, error, row_df(fewest), confidence)
             source += ", and is widened since one class has few rows"
             title = "DeLong's test, widened for a class with few rows"
-        done = Calculation("row error", error=result.standard_error, source=source)
-        return replace(t_gap(result, confidence, done), title=title)
+        done = _error_from(source, result.standard_error)
+        return replace(from_t_test(result, confidence, done), title=title)
 
     return run
+
+
+def z_of_counts(count_a: int, n_a: int, count_b: int, n_b: int, confidence: float) -> Gap:
+    """The z-test of two proportions from separate samples, with Newcombe's interval."""
+    counts = count_a, n_a, count_b, n_b
+    result = row_tests.pooled_z(*counts).within(intervals.newcombe_interval(*counts, confidence))
+    error = PooledError(*counts, result.standard_error)
+    return Gap(
+        result,
+        (error,) if isnan(result.p_value) else (error, result),
+        named_interval("is Newcombe's, which joins the Wilson intervals of the two shares", result),
+        "Two-proportion z-test",
+    )
+
+
+def fisher_of_counts(count_a: int, n_a: int, count_b: int, n_b: int, confidence: float) -> Gap:
+    """Fisher's exact test, with the same interval."""
+    gap = z_of_counts(count_a, n_a, count_b, n_b, confidence)
+    p_value = row_tests.fisher_p_value(count_a, n_a, count_b, n_b)
+    text = (
+        f"Fisher's test shares out the {wording.counted(count_a + count_b, 'counted row')} between "
+        f"samples of {n_a:,} and {n_b:,} in every possible way, and adds up the chances of those "
+        f"that are no likelier than {count_a:,} and {count_b:,}."
+    )
+    result, done = replace(gap.result, statistic=nan, p_value=p_value), Figures(text, {}, p_value)
+    return Gap(result, (done,), gap.interval_calculations, "Fisher's exact test")
 
 
 def two_proportions(*, exact: bool) -> Run:
@@ -138,19 +202,9 @@ def two_proportions(*, exact: bool) -> Run:
 
     def run(a: Estimate, b: Estimate, confidence: float) -> Gap:
         count_a, n_a, count_b, n_b = map(round, (*(a.proportion or ()), *(b.proportion or ())))
-        counts = {"count_a": count_a, "n_a": n_a, "count_b": count_b, "n_b": n_b}
-        found = intervals.newcombe_interval(**counts, confidence=confidence)
-        result, share = (
-            row_tests.pooled_z(**counts).within(found),
-            (count_a + count_b) / (n_a + n_b),
-        )
-        how = named_interval(
-            "is Newcombe's, which joins the Wilson intervals of the two shares", result
-        )
+        share = (count_a + count_b) / (n_a + n_b)
         small = min(n_a, n_b) * min(share, 1 - share) < _LEAST_EXPECTED
-        if exact or small or isnan(result.p_value):
-            result = replace(result, statistic=nan, p_value=row_tests.fisher_p_value(**counts))
-            return Gap(result, (Calculation("fisher", **counts),), how, "Fisher's exact test")
-        return Gap(result, (Calculation("pooled z", **counts),), how, "Two-proportion z-test")
+        test = fisher_of_counts if exact or small else z_of_counts
+        return test(count_a, n_a, count_b, n_b, confidence)
 
     return run

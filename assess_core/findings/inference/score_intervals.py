@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 from math import isnan, sqrt
 
+from assess_core.findings.calculations import (
+    Calculation,
+    Figures,
+    Limits,
+    MeanError,
+    Quotient,
+    TInterval,
+)
 from assess_core.findings.inference.spread import spread_of
 from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval
-from assess_core.findings.metrics.sample import LEAST_DEPENDENCE, Blocks
-from assess_core.stats.intervals import gap_interval, t_value, wilson_interval, z_value
-from assess_core.stats.results import Calculation, Floats, Interval
-from assess_core.stats.score_tests import sample_variance
+from assess_core.findings.metrics.sample import LEAST_DEPENDENCE
+from assess_core.stats.intervals import gap_interval, studentized, t_value, wilson_interval, z_value
+from assess_core.stats.results import Interval
 
 # A learner follows the class shares of its data, and stratified folds all have the same shares.
 # So a count-based score of one class varies more between data sets than any fold shows:
@@ -25,7 +32,7 @@ class Score:
     Attributes
     ----------
     value, low, high : float or None
-        None where the metric is undefined or cannot be had; `note` then says why.
+        None where the metric is undefined or unavailable; `note` then says why.
     method : str
         How the interval was made, and how folds were combined.
     note : str
@@ -44,19 +51,6 @@ class Score:
         return self.low <= value <= self.high
 
 
-def block_error(values: Floats, blocks: Blocks, what: str) -> tuple[float, Calculation]:
-    """The corrected standard error of the mean over the blocks. `what` names the values."""
-    factor = 1 / blocks.count + blocks.test_to_train
-    return sqrt(factor * sample_variance(values)), Calculation(
-        "block error",
-        values=values,
-        counted=blocks.count,
-        test_to_train=blocks.test_to_train,
-        what=what,
-        unit=blocks.unit,
-    )
-
-
 def _few_groups(estimate: Estimate, confidence: float) -> float:
     """The further discount that turns a normal interval into a t (Korn and Graubard, 1998)."""
     df = max(spread_of(estimate).group_df, 1)
@@ -71,8 +65,12 @@ def _measured_rows(estimate: Estimate, confidence: float) -> tuple[float, list[C
     total = spread.parts.total + _MOST_DEPENDENCE * size * spread.unseen
     discount = max(total / single if single > 1e-24 else size, 1)
     discount *= _few_groups(estimate, confidence)
-    done = Calculation("variance parts", parts=spread.parts, what="score", related=size > 1)
-    return sample.size / discount, [done, Calculation("worth", size=sample.size, discount=discount)]
+    rows = sample.size / discount
+    text = (
+        f"Against the variance that {sample.size:,} independent rows would give, that makes the "
+        "rows worth this many. The counts below are scaled to that number."
+    )
+    return rows, [*spread.calculations, Quotient(text, "n", sample.size, discount, rows)]
 
 
 def independent_rows(estimate: Estimate, confidence: float = 0.95) -> float:
@@ -90,27 +88,45 @@ def independent_rows(estimate: Estimate, confidence: float = 0.95) -> float:
     return sample.size / discount
 
 
+def _discounted_rows(estimate: Estimate, confidence: float) -> tuple[float, list[Calculation]]:
+    size, rows = estimate.sample.size, independent_rows(estimate, confidence)
+    text = (
+        "Rows whose models share training data, or that come in related groups, are worth "
+        "fewer independent ones. The counts below are scaled to that number."
+    )
+    return rows, [Quotient(text, "n", size, size / rows, rows)] if rows < size else []
+
+
 def _over_blocks(estimate: Estimate) -> tuple[float, float, Calculation, str] | None:
     """The standard error over the splits or groups, its degrees of freedom, and its name."""
     sample = estimate.sample
     if splits := sample.splits:
         own = estimate.metric.row_mean or estimate.fold_mean
         what = "the score" if own else "the part that each plays in the score"
-        error, how = block_error(estimate.pseudo_values, splits, what)
+        how = MeanError(
+            estimate.pseudo_values, splits.count, splits.test_to_train, splits.unit, what
+        )
         name = "corrected t" if splits.test_to_train else "t"
-        return error, max(splits.count - 1, 1), how, f"{name} over the splits"
+        return how.error, max(splits.count - 1, 1), how, f"{name} over the splits"
     if not (sample.groups and (spread := spread_of(estimate)).group_df):
         return None
     error = sqrt(spread.over_groups * sample.dependence)
-    how = Calculation("group error", error=error, groups=sample.groups.count, df=spread.group_df)
-    return error, spread.group_df, how, "jackknife t over the groups of related rows"
+    text = (
+        f"Leave out each of the {sample.groups.count:,} groups in turn, and add up the squares of "
+        "how far the score moves. That gives the standard error. Going by their sizes, the groups "
+        f"give {spread.group_df:,.1f} degrees of freedom."
+    )
+    name = "jackknife t over the groups of related rows"
+    return error, spread.group_df, Figures(text, {"SE": error}), name
 
 
 def _from_logarithm(estimate: Estimate, logged: Estimate, confidence: float) -> NamedInterval:
     made, value = score_interval(logged, confidence), estimate.value
     ends = map(estimate.from_logarithm, (made.interval.low, made.interval.high))
     found = Interval(*ends).joined(Interval(value, value))
-    done = Calculation("from logarithm", metric=estimate.metric, found=found)
+    into = "ratios, and those by Bayes' rule into shares" if estimate.metric.percent else "ratios"
+    text = f"Convert both ends back from logarithms into {into}."
+    done = Limits(text, found, estimate.metric.percent)
     return NamedInterval(found, made.method, (*made.calculations, done))
 
 
@@ -121,21 +137,20 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
     if estimate.by_influence:
         (rows, done), blocks = _measured_rows(estimate, confidence), None
     else:
-        rows, blocks = independent_rows(estimate, confidence), _over_blocks(estimate)
-        done = [Calculation("independent rows", size=sample.size, rows=rows)] * (rows < sample.size)
+        (rows, done), blocks = _discounted_rows(estimate, confidence), _over_blocks(estimate)
     by_rows = estimate.row_interval(confidence, rows)
     found, method = by_rows.interval, by_rows.method
     done += by_rows.calculations
     if not found.high > found.low:  # every draw of a bootstrap can give the same score
         share = wilson_interval(max(value, 0) * rows, rows, confidence)
         found, method = Interval(share.low + min(value, 0), share.high + min(value, 0)), "Wilson"
-        done.append(Calculation("widened", metric=metric, to=method, found=found))
+        done.append(estimate.widened(found, method))
     if blocks is not None:
         error, df, how, name = blocks
-        half = t_value(confidence, df) * error
-        found = found.joined(Interval(value - half, value + half))
-        inputs = {"centre": value, "error": error, "df": df, "confidence": confidence}
-        done += [how, Calculation("t interval", **inputs, percent=metric.percent)] * (error > 0)
+        if error > 0:
+            result = studentized(value, error, df, confidence)
+            found = found.joined(result.interval)
+            done += [how, TInterval(result, confidence, metric.percent)]
         method = f"{name}, no narrower than {method}"
     if estimate.by_influence:
         method = f"{method}, on as many rows as the repeats show them to be worth"
@@ -148,7 +163,13 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
         method = f"{method}; upper end measured from 0.5, the AUC of guessing"
     found = found.joined(Interval(value, value)).clipped(metric.lowest, estimate.highest)
     if found != by_rows.interval or blocks:
-        done.append(Calculation("outer ends", metric=metric, below_chance=below, found=found))
+        text = "On each side the outer end is kept, within what is possible."
+        if below:
+            text += (
+                " Resampling can push mere guessing below 0.5, so the upper end is raised by "
+                f"{below:.3g}, as if the AUC were 0.5."
+            )
+        done.append(Limits(text, found, metric.percent))
     return NamedInterval(found, method[0].upper() + method[1:], tuple(done))
 
 

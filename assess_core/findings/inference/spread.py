@@ -6,11 +6,20 @@ from math import inf
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings.calculations import (
+    Calculations,
+    Figures,
+)
 from assess_core.findings.metrics.estimate import Estimate
-from assess_core.stats.repeats import LARGER_ROW_FACTOR, ROW_FACTOR, VarianceParts, variance_parts
+from assess_core.stats.dependence import (
+    LARGER_ROW_FACTOR,
+    ROW_FACTOR,
+    VarianceParts,
+    variance_parts,
+)
 from assess_core.stats.results import Floats
 
-# A learner that has little to go by swings from one class to the other, more than the slope at
+# A learner with weak inputs swings from one class to the other, more than the slope at
 # this sample's class sizes shows. That hardly moves accuracy, but it does move a gap in F1 or cost.
 STEEPER_GAP = 1.5
 
@@ -76,7 +85,7 @@ class Spread:
 
     @cached_property
     def of_class_sizes(self) -> float:
-        """What the luck of the classes' sizes adds to the variance over the rows or groups."""
+        """What chance in the classes' sizes adds to the variance over the rows or groups."""
         sample, (own, of_class) = self.estimates[0].sample, self._influences()
         of_class, times = of_class - of_class.mean(), sample.repeats
         if sample.groups:
@@ -93,6 +102,28 @@ class Spread:
         own, of_class = map(visits.summed, self._influences())
         factor = ROW_FACTOR if few_folds and not sample.groups else LARGER_ROW_FACTOR
         return variance_parts(own, of_class, visits.unit_of, visits.split_of, factor)
+
+    @property
+    def calculations(self) -> Calculations:
+        """How the total of `parts` came about."""
+        what = "gap" if len(self.estimates) > 1 else "score"
+        unit = "group" if self.estimates[0].sample.groups else "row"
+        of_rows = (
+            f"Find how far each {unit} moves the {what}, on average over the splits that validate "
+            "it. Where classes are predicted, add how far it moves it by making its own class "
+            f"commoner. The spread of that over the {unit}s gives a variance R."
+        )
+        of_models = (
+            "Rows also train the models. T is above zero if a split does worse than usual when it "
+            f"cannot train on the rows that raise the {what}, so that those rows count twice. M is "
+            "how much more the models differ from split to split than chance explains."
+        )
+        parts = self.parts
+        return (
+            Figures(of_rows, {"R": parts.rows}),
+            Figures(of_models, {"T": parts.training, "M": parts.models}),
+            parts,
+        )
 
 
 def spread_of(a: Estimate, b: Estimate | None = None) -> Spread:

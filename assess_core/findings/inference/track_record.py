@@ -41,7 +41,7 @@ class TrackRecord:
         Whether any situation missed the target.
     text : str
     caution : str
-        A short warning if it broke, and otherwise empty.
+        A short warning if one did, and otherwise empty.
     """
 
     worst: float
@@ -78,13 +78,13 @@ def track_record(design: str, test_key: str, metric: Metric) -> TrackRecord | No
     worst, mean = wording.percent(entry["worst"]), wording.percent(entry["mean"])
     text = (
         f"{_scope(entry, key)}, this test declared a winner between equals {mean} "
-        f"of the time, and {worst} in the worst situation. It promises at most 5%."
+        f"of the time, and {worst} in the worst situation. Its stated rate is at most 5%."
     )
     caution = (
         f"Take care: in simulations this test raised false alarms up to {worst} of the time, "
-        "where it promised 5%."
+        "against a stated 5%."
     )
-    return TrackRecord(**entry, metric=key, text=text, caution=caution * entry["broke"])
+    return TrackRecord(**entry, metric=key, text=text, caution=caution if entry["broke"] else "")
 
 
 def coverage_record(
@@ -102,7 +102,7 @@ def coverage_record(
         f"time, and {worst} in the worst situation."
     )
     caution = f"Take care: in simulations such 95% intervals were right as seldom as {worst}."
-    return TrackRecord(**entry, metric=key, text=text, caution=caution * entry["broke"])
+    return TrackRecord(**entry, metric=key, text=text, caution=caution if entry["broke"] else "")
 
 
 def caution_for(estimate: Estimate, test_key: str | None) -> tuple[str, float | None]:
@@ -116,6 +116,6 @@ def caution_for(estimate: Estimate, test_key: str | None) -> tuple[str, float | 
     if not record.broke and sample.validation.models_alike and not sample.groups:
         alike = track_record("loo", "per_row", estimate.metric)
         if alike and alike.broke:
-            lead = "So many splits behave like leave-one-out." * design.by_split
-            return f"{lead} {alike.caution}".lstrip(), alike.worst
+            lead = "So many splits behave like leave-one-out. " if design.by_split else ""
+            return lead + alike.caution, alike.worst
     return record.caution, record.worst

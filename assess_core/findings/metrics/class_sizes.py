@@ -1,8 +1,8 @@
 """How a score would follow the sizes of the classes.
 
 A learner says a class more often when it has seen more of it. Samples differ in their class sizes,
-but stratified splits all have the same ones, so no split shows this luck. The probabilities do: a
-class with twice the rows has twice the odds.
+but stratified splits all have the same ones, so no split shows this variance. The probabilities do:
+a class with twice the rows has twice the odds.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from assess_core.stats.results import Bools, Floats
 
 _STEP = 2.0  # the factor on a class's size that is tried
 _CERTAIN = 1e-12
-_KEPT_PROMISE = 0.75
+_LEAST_OBSERVED = 0.75  # of the rows that the probabilities predict
 
 
 def _stated(sample: ValidationSample, positive: int) -> Floats:
@@ -45,18 +45,18 @@ def _is_constant(sample: ValidationSample) -> bool:
     return not (np.diff(output) * (np.diff(sample.split_of) == 0)).any()
 
 
-def _widest_margin(margins: Floats, promised: Floats, came: Bools, repeats: float) -> float:
+def _widest_margin(margins: Floats, predicted: Floats, occurred: Bools, repeats: float) -> float:
     """Up to which margin the close calls really are close.
 
-    AdaBoost's probabilities all lie near one half, however sure it is. Where the rival class comes
-    far less often than promised, only the closest calls count, as far as they keep the promise.
+    AdaBoost's probabilities all lie near one half, however sure it is. Where the rival class occurs
+    far less often than predicted, only the closest calls count, as far as they are calibrated.
     """
-    expected = promised.sum() / repeats
-    if came.sum() / repeats >= expected - 2 * sqrt(expected) - 1:
+    expected = predicted.sum() / repeats
+    if occurred.sum() / repeats >= expected - 2 * sqrt(expected) - 1:
         return inf
     order = np.argsort(margins)
-    kept = np.cumsum(came[order]) >= _KEPT_PROMISE * np.cumsum(promised[order])
-    kept &= np.diff(margins[order], append=inf) > 0  # equal margins stand or fall together
+    kept = np.cumsum(occurred[order]) >= _LEAST_OBSERVED * np.cumsum(predicted[order])
+    kept &= np.diff(margins[order], append=inf) > 0  # equal margins are kept or dropped together
     return float(margins[order][kept].max(initial=0))
 
 
@@ -71,9 +71,9 @@ def _crossings(sample: ValidationSample, positive: int) -> Floats:
         own, others = (odds * is_said).sum(1), odds * ~is_said
         second, rival = others.argmax(1), others.max(1)
         close = np.flatnonzero((_STEP * rival >= own) & (rival <= _STEP * own))
-        promised = _stated(sample, positive)[answered][close, second[close]]
-        margins, came = abs(np.log(own[close] / rival[close])), truth[close] == second[close]
-        close = close[margins <= _widest_margin(margins, promised, came, sample.repeats)]
+        predicted = _stated(sample, positive)[answered][close, second[close]]
+        margins, occurred = abs(np.log(own[close] / rival[close])), truth[close] == second[close]
+        close = close[margins <= _widest_margin(margins, predicted, occurred, sample.repeats)]
         found += np.bincount(((truth * classes + said) * classes + second)[close], None, classes**3)
         certain = rival < _CERTAIN
     # Without graded probabilities, the errors show where two classes mix. The rows there are

@@ -1,4 +1,4 @@
-"""Estimates of the metrics that follow from the contingency table."""
+"""Estimates of the metrics that follow from the contingency table (confusion matrix)."""
 
 from dataclasses import replace
 from math import exp, inf, log, sqrt
@@ -7,13 +7,25 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    Calculation,
+    Calculations,
+    CountScore,
+    Figures,
+    Limits,
+    ProportionInterval,
+    Quotient,
+    RestatedScore,
+    TInterval,
+)
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
 from assess_core.stats.contingency import Counts, Share, in_cell
 from assess_core.stats.metric_kinds import CountMetric
-from assess_core.stats.results import Calculation, Calculations, Floats, Interval, Ints
+from assess_core.stats.results import Floats, Interval, Ints
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
 _SLIVER = 1e-3  # of a prediction, by which a score is nudged
@@ -22,9 +34,22 @@ _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "no
 
 
 def proportion_interval(key: str, count: float, n: float, confidence: float) -> NamedInterval:
-    found = intervals.PROPORTION_INTERVALS[key](count, n, confidence)
-    done = Calculation(key, count=count, n=n, confidence=confidence)
-    return NamedInterval(found, _PROPORTION_NAMES[key], (done,))
+    done = ProportionInterval(key, count, n, confidence)
+    return NamedInterval(done.interval, _PROPORTION_NAMES[key], (done,))
+
+
+def _cells(counts: Counts, positive: str) -> Figures:
+    text = (
+        f"With “{positive}” as the positive class, count the cells of the contingency table "
+        "(confusion matrix): true positives (tp), false positives (fp), false negatives (fn) and "
+        "true negatives (tn)."
+    )
+    if counts.no_class.any():
+        text += (
+            " An answer that is no class is an error: it joins fn in recall and fp in specificity, "
+            "and is left out where the share is of the rows that were given a class."
+        )
+    return Figures(text, {cell: getattr(counts, cell)[0] for cell in ("tp", "fp", "fn", "tn")})
 
 
 class CountEstimate(Estimate):
@@ -40,14 +65,17 @@ class CountEstimate(Estimate):
 
     @property
     def calculations(self) -> Calculations:
-        sample, counts, done = self.sample, self.sample.counts, []
+        sample, counts = self.sample, self.sample.counts
+        done: list[Calculation] = []
         if sample.repeats > 1:
-            done.append(Calculation("repeats", predictions=len(sample.truth), rows=sample.size))
+            text = (
+                f"The {len(sample.truth):,} held-out predictions of all the splits are counted "
+                f"together. They come from {sample.size:,} different rows."
+            )
+            done.append(Figures(text))
         if self.metric.per_class and isinstance(self.focus, int):
-            label = sample.evaluation.classes[self.focus]
-            done.append(Calculation("cells", counts=counts.of_class(self.focus), positive=label))
-        inputs = {"counts": counts, "focus": self.focus, "beta": self.scoring.weight}
-        return (*done, Calculation("count metric", metric=self.metric, **inputs))
+            done.append(_cells(counts.of_class(self.focus), sample.evaluation.classes[self.focus]))
+        return (*done, CountScore(self.metric, self.value, counts, self.focus, self.scoring.weight))
 
     @cached_property
     def by_split(self) -> Floats:
@@ -149,24 +177,34 @@ class CountEstimate(Estimate):
         if f_measure and not self.metric.setting and rows < sample.size:
             return self._f_interval(confidence, rows)
         found = bootstrap.percentile_interval(self.score(sample.draws(rows)), confidence)
-        done = [Calculation("bootstrap", metric=self.metric, confidence=confidence, found=found)]
+        text = (
+            "The bootstrap redraws the rows many times, scores each draw, and keeps the middle "
+            f"{wording.level(confidence)} of those scores."
+        )
+        drawn = Limits(text, found, self.metric.percent)
         if f_measure:
             few = sample.class_sizes[self.scoring.positive] * rows / sample.size < FEW_ROWS
             if few or not found.high > found.low:
                 found = found.joined(self._f_interval(confidence, rows).interval)
-                done.append(Calculation("widened", metric=self.metric, to="Wilson", found=found))
-                return NamedInterval(found, "bootstrap and Wilson", tuple(done))
-        return NamedInterval(found, "bootstrap", tuple(done))
+                done = drawn, self.widened(found, "Wilson")
+                return NamedInterval(found, "bootstrap and Wilson", done)
+        return NamedInterval(found, "bootstrap", (drawn,))
 
     def _f_interval(self, confidence: float, rows: float) -> NamedInterval:
         """F rises with tp / (tp + fp + fn), which is a proportion; F-β weighs the two errors."""
         counts, share = self.sample.counts, rows / len(self.sample.truth)
         n = float((counts.tp + counts.fp + counts.fn)[self.scoring.positive]) * share
         count = n * self.value / (2 - self.value)
-        inner = intervals.wilson_interval(count, n, confidence)
-        found = Interval(2 * inner.low / (1 + inner.low), 2 * inner.high / (1 + inner.high))
-        done = Calculation("f by wilson", count=count, n=n, confidence=confidence, found=found)
-        return NamedInterval(found, "Wilson", (done,))
+        wilson = ProportionInterval("wilson", count, n, confidence)
+        low, high = wilson.interval.low, wilson.interval.high
+        found = Interval(2 * low / (1 + low), 2 * high / (1 + high))
+        text = "F1 rises with J = tp / (tp + fp + fn), which is a plain share of rows."
+        done = (
+            Quotient(text, "J", count, n, count / n),
+            wilson,
+            Limits("Convert both ends back with F1 = 2J / (1 + J).", found, percent=True),
+        )
+        return NamedInterval(found, "Wilson", done)
 
     def disagreements(self, other: Self) -> tuple[float, float, float] | None:
         share, sample = self.metric.share, self.sample
@@ -208,7 +246,7 @@ class LogRatioEstimate(CountEstimate):
 
     @property
     def has_fold_scores(self) -> bool:
-        """An empty cell is too common in a fold, and its logarithm too wild."""
+        """An empty cell is too common in a fold, and its logarithm too variable."""
         return False
 
     def _parts(self, counts: Counts) -> list[Floats]:
@@ -228,12 +266,13 @@ class LogRatioEstimate(CountEstimate):
         centre, error = intervals.log_ratio(
             *(float(n) * share for n in self._parts(self.sample.counts))
         )
-        found = intervals.studentized(centre, error, inf, confidence).interval
-        done = (
-            Calculation("log ratio", value=centre, error=error),
-            Calculation("t interval", centre=centre, error=error, confidence=confidence),
+        result = intervals.studentized(centre, error, inf, confidence)
+        text = (
+            "A ratio is skewed, so its interval is made for its logarithm L. The standard error "
+            "comes from the counts of the two shares, with half a row added if a cell is empty."
         )
-        return NamedInterval(found, "log method", done)
+        done = Figures(text, {"L": centre, "SE": error}), TInterval(result, confidence)
+        return NamedInterval(result.interval, "log method", done)
 
 
 class RestatedEstimate(CountEstimate):
@@ -254,8 +293,8 @@ class RestatedEstimate(CountEstimate):
         *counted, _ = super().calculations
         counts, position = self.sample.counts, self.scoring.positive
         rates = [float(share.value(counts)[position]) for share in self._share.likelihoods]
-        inputs = {"rates": rates, "prior": self._prior, "prevalence": self._prevalence}
-        return (*counted, Calculation("bayes", metric=self.metric, value=self.value, **inputs))
+        restated = RestatedScore(self.metric, self.value, self._prevalence, self._prior, rates)
+        return (*counted, restated)
 
     @cached_property
     def logged(self) -> Estimate:

@@ -11,17 +11,21 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings.calculations import (
+    Calculations,
+    Limits,
+)
 from assess_core.findings.metrics.sample import ValidationSample
-from assess_core.stats.clusters import Grouping
+from assess_core.stats.dependence import Grouping
 from assess_core.stats.metric_kinds import Focus, Metric
-from assess_core.stats.results import Calculations, Floats, Interval, Ints
+from assess_core.stats.results import Floats, Interval, Ints
 
-# Below this many rows in a class, DeLong's variance is too unsteady to stand alone.
+# Below this many rows in a class, DeLong's variance is too noisy to use alone.
 FEW_ROWS = 20
 
 
 def small_sample_error(rows: float) -> float:
-    """A few rows can agree by luck, so the error of one more that moves half-way is added."""
+    """A few rows can agree by chance, so the error of one more that moves half-way is added."""
     return 0.5 / rows if rows < FEW_ROWS else 0.0
 
 
@@ -98,6 +102,11 @@ class Estimate(ABC):
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
         """The interval, were this a sample of so many independent rows."""
 
+    def widened(self, found: Interval, method: str) -> Limits:
+        """The step in which an interval is widened to that of another method."""
+        text = f"With few rows that can be too narrow, so it is widened to a {method} interval."
+        return Limits(text, found, self.metric.percent)
+
     @abstractmethod
     def gap_error(self, other: Self) -> tuple[float, str]:
         """The standard error of the gap, were the shared rows independent, and its source."""
@@ -137,7 +146,7 @@ class Estimate(ABC):
 
     @property
     def minority_rows(self) -> float:
-        """The validation rows on the smaller side, which the score's luck mostly rests on."""
+        """The validation rows on the smaller side, which the score's variance mostly depends on."""
         sizes = self.sample.class_sizes
         one = self.focus if self.metric.per_class and isinstance(self.focus, int) else None
         side = float(sizes.max() if one is None else sizes[one])

@@ -6,6 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings.calculations import (
+    Calculations,
+    PlainScore,
+    TInterval,
+)
 from assess_core.findings.metrics.estimate import (
     Estimate,
     NamedInterval,
@@ -15,7 +20,7 @@ from assess_core.findings.metrics.estimate import (
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import calibration, intervals
 from assess_core.stats.metric_kinds import FitMetric
-from assess_core.stats.results import Calculation, Calculations, Floats
+from assess_core.stats.results import Floats
 
 
 class FitEstimate(Estimate):
@@ -46,7 +51,11 @@ class FitEstimate(Estimate):
     @property
     def calculations(self) -> Calculations:
         rows = len(self._positive)
-        return (Calculation("recalibration", metric=self.metric, value=self.value, rows=rows),)
+        text = (
+            f"A logistic regression of the true class on the log-odds of the {rows:,} "
+            f"probabilities gives this coefficient, with its standard error. {self.metric.help}"
+        )
+        return (PlainScore(text, self.metric, self.value),)
 
     @cached_property
     def by_split(self) -> Floats:
@@ -68,9 +77,8 @@ class FitEstimate(Estimate):
 
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
         error = self._fit.standard_error * sqrt(len(self._positive) / rows)
-        found = intervals.studentized(self.value, error, inf, confidence).interval
-        done = Calculation("t interval", centre=self.value, error=error, confidence=confidence)
-        return NamedInterval(found, "Wald", (done,))
+        result = intervals.studentized(self.value, error, inf, confidence)
+        return NamedInterval(result.interval, "Wald", (TInterval(result, confidence),))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         error = hypot(self._error_of(self.influence - other.influence), self.unseen_error)

@@ -6,13 +6,18 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings.calculations import (
+    Calculations,
+    Limits,
+    PlainScore,
+)
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals
 from assess_core.stats.contingency import ratio
 from assess_core.stats.metric_kinds import LossMetric
-from assess_core.stats.results import Calculation, Calculations, Floats, Interval
+from assess_core.stats.results import Floats, Interval
 
 
 class LossEstimate(Estimate):
@@ -39,8 +44,8 @@ class LossEstimate(Estimate):
 
     @property
     def calculations(self) -> Calculations:
-        total, rows = float(self.losses.sum()), len(self.losses)
-        return (Calculation("mean loss", metric=self.metric, total=total, rows=rows),)
+        text = f"Each row's loss is {self.metric.row_loss}. Add them up, and take the mean."
+        return (PlainScore(text, self.metric, self.value, self.losses),)
 
     @cached_property
     def by_split(self) -> Floats:
@@ -94,8 +99,12 @@ class LossEstimate(Estimate):
         square = (rows * (self.variance + self.value**2) + z * z / 2 * self.worst**2) / total
         half = z * sqrt(max(square - mean**2, 0) / total)
         found = Interval(mean - half, mean + half).clipped(self.metric.lowest, self.metric.highest)
-        done = Calculation("adjusted normal", z=z, found=found)
-        return NamedInterval(found, "adjusted normal", (done,))
+        text = (
+            "A few imaginary rows, of no loss and of the worst, are added, since the sample may "
+            "miss rare large losses. The interval is the mean loss, give or take "
+            f"{z:.2f} standard errors."
+        )
+        return NamedInterval(found, "adjusted normal", (Limits(text, found),))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         unseen = (self.unseen_error**2 + other.unseen_error**2) / 2

@@ -6,6 +6,12 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings.calculations import (
+    Calculations,
+    LogitInterval,
+    PlainScore,
+    RankScore,
+)
 from assess_core.findings.metrics.estimate import (
     FEW_ROWS,
     Estimate,
@@ -17,9 +23,9 @@ from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals, roc
 from assess_core.stats.contingency import defined_mean
 from assess_core.stats.metric_kinds import RankMetric
-from assess_core.stats.results import Calculation, Calculations, Floats
+from assess_core.stats.results import Floats
 
-# An AUC more standard errors than this below one half is reversed, not unlucky.
+# An AUC more standard errors than this below one half is reversed, not low by chance.
 _MOST_ERRORS_BELOW_CHANCE = 5
 
 
@@ -56,16 +62,14 @@ class RankEstimate(Estimate):
     def calculations(self) -> Calculations:
         metric, value = self.metric, self.value
         if len(self.ranked) > 1:
-            done = Calculation("class mean", metric=metric, value=value, parts=self._by_class)
-        elif self.fold_mean:
-            done = Calculation(
-                "split mean", metric=metric, value=value, parts=self.by_split.tolist()
-            )
-        else:
-            positive = self.sample.ranking(self.ranked[0]).positive
-            sides = {"positives": int(positive.sum()), "negatives": int((~positive).sum())}
-            done = Calculation("ranking", metric=metric, value=value, **sides)
-        return (done,)
+            text = f"{metric.help} Each class is the positive one in turn, and the mean is taken."
+            return (PlainScore(text, metric, value, np.array(self._by_class)),)
+        if self.fold_mean:
+            splits = len(self.by_split)
+            text = f"{metric.help} It is found in each of the {splits:,} splits, and averaged."
+            return (PlainScore(text, metric, value, self.by_split),)
+        positive = self.sample.ranking(self.ranked[0]).positive
+        return (RankScore(metric, value, int(positive.sum()), int((~positive).sum())),)
 
     @cached_property
     def _splits(self) -> dict[int, Floats]:
@@ -119,13 +123,13 @@ class RankEstimate(Estimate):
 
     @property
     def below_chance(self) -> float:
-        """With little to learn, a fold's luck is the opposite of its training rows'."""
+        """With little to learn, a fold's chance pattern is the opposite of its training rows'."""
         chance = self.metric.chance
         if chance is None or not self.sample.design.overlapping or self.value >= chance:
             return 0.0
         trained_here, below = self.sample.evaluation.seed is not None, chance - self.value
-        by_luck = _MOST_ERRORS_BELOW_CHANCE * sqrt(roc.modelled_variance(chance, *self.sides))
-        return below if trained_here or below < by_luck else 0.0
+        by_chance = _MOST_ERRORS_BELOW_CHANCE * sqrt(roc.modelled_variance(chance, *self.sides))
+        return below if trained_here or below < by_chance else 0.0
 
     @cached_property
     def variance(self) -> float:
@@ -139,9 +143,7 @@ class RankEstimate(Estimate):
         positives, negatives = np.maximum(np.multiply(self.sides, share), 0.5)
         variance = self.variance / share
         found = roc.logit_interval(value, variance, confidence)
-        logit = Calculation(
-            "logit", value=value, error=sqrt(variance), confidence=confidence, found=found
-        )
+        logit = LogitInterval(value, sqrt(variance), confidence, found)
         done = (logit,) if found.high > found.low else ()
         # Independent samples compare rows within each sample alone.
         apart = sample.evaluation.split_count if sample.design.independent_splits else 1
@@ -154,8 +156,7 @@ class RankEstimate(Estimate):
             first, second = "logit DeLong", "Hanley-McNeil score"
             other = roc.auc_score_interval(value, positives, negatives, confidence)
         found = found.joined(other)
-        widened = Calculation("widened", metric=metric, to=second, found=found)
-        return NamedInterval(found, f"{first} and {second}", (*done, widened))
+        return NamedInterval(found, f"{first} and {second}", (*done, self.widened(found, second)))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         error = self._error_of(self.influence - other.influence)

@@ -15,8 +15,8 @@ from assess_core.stats.results import Floats, Ints
 from assess_core.stats.roc import Ranking
 
 LEAST_DEPENDENCE = 1.6
-# Past so many folds the models hardly differ, and their luck does not show.
-_NEARLY_LEAVE_ONE_OUT, _HIDDEN_LUCK_OF_GROUPS = 20, 1.5
+# Past so many folds the models hardly differ, and their variance does not show.
+_NEARLY_LEAVE_ONE_OUT, _HIDDEN_VARIANCE_OF_GROUPS = 20, 1.5
 _MOST_BLOCK_COUNTS = 10_000_000  # blocks times classes; past it, groups share a block
 _MOST_RANKINGS_KEPT = 10
 # Outside these the variance over rows and repeats is too noisy, or too slow, to be the default.
@@ -68,13 +68,13 @@ class Validation:
     def dependence(self) -> float:
         """How many times noisier a resampled score can be than one from independent rows.
 
-        Two rows that each help to predict the other bring the same luck twice. That at most
+        Two rows that each help to predict the other count the same chance twice. That at most
         doubles the variance, and it happens as often as a row is in training.
         """
         if not self.design.overlapping:
             return 1.0
         shared = max(2 / (1 + self.evaluation.test_to_train), LEAST_DEPENDENCE)
-        return shared * (_HIDDEN_LUCK_OF_GROUPS if self.groups and self.models_alike else 1)
+        return shared * (_HIDDEN_VARIANCE_OF_GROUPS if self.groups and self.models_alike else 1)
 
     @property
     def models_alike(self) -> bool:

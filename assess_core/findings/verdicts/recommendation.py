@@ -156,10 +156,8 @@ def headline(
         beats = wording.beats(family.metric, family.subject)
         sentences = [f"{leader} ({value}) {beats} {named(beaten)}, {sure}."]
     else:
-        opening, has = (
-            "No clear winner: " * bool(tied or still_open or alike),
-            "shares" if tied else "has",
-        )
+        opening = "No clear winner: " if tied or still_open or alike else ""
+        has = "shares" if tied else "has"
         sentences = [f"{opening}{leader} {has} the best {family.subject} here ({value})."]
     remarks = (
         (tied, "It ties with {}."),

@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import isnan
+from math import isclose, isnan
 from typing import Literal
 
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    Adjustment,
+    Calculation,
+    Calculations,
+    Figures,
+    Limits,
+    Significance,
+    Subtraction,
+)
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.question import Question
 from assess_core.findings.verdicts.advice import advice_for
 from assess_core.stats.intervals import agreeing_interval
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.multiple import ADJUSTMENTS
-from assess_core.stats.results import Calculation, Calculations, Interval, TestResult
+from assess_core.stats.results import Interval, TestResult
 
 Outcome = Literal["a_better", "b_better", "equivalent", "undecided"]
 
@@ -37,7 +46,7 @@ class Verdict:
     text : str
         `statement`, `evidence` and `advice` together.
     about : str
-        What the verdict speaks of: these trained models, or the learning algorithms.
+        What the verdict is about: these trained models, or the learning algorithms.
     detectable_gap, rows_needed : float or None
         If undecided: the gap that this experiment would find four times in five, and about how
         many rows would find the observed one as often.
@@ -79,7 +88,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two scores, and what a test made of their gap; None where one of them is missing."""
+    """Two scores, and the test of their gap; None where one of them is missing."""
 
     a: str
     b: str
@@ -117,12 +126,25 @@ def _figures(pair: Pair, shown: tuple[float, float, float], family: Family, pair
     metric, (gap, low, high) = family.metric, shown
     limits = wording.gap_range(metric, *((low, high) if gap >= 0 else (-high, -low)))
     around = f"{wording.level(family.question.confidence)} interval {limits}"
-    around += f", allowing for {pairs:,} pairs" * (pairs > 1)
+    if pairs > 1:
+        around += f", allowing for {pairs:,} pairs"
     values = (pair.value_a, pair.value_b)[:: 1 if gap * metric.sign >= 0 else -1]
     scores = " against ".join(wording.score(metric, value) for value in values)
     size = f"a gap of {wording.gap(metric, abs(gap))}" if gap else "a tie"
     size += "" if metric.best_at is None else f" in their distance from {metric.best_at:g}"
     return f"{scores}, {size} ({around})"
+
+
+def _gap_calculation(pair: Pair, a: float, b: float, gap: float, family: Family) -> Calculation:
+    metric = family.metric
+    text = f"The gap is the {family.subject} of {pair.a} minus that of {pair.b}."
+    if metric.best_at is not None:
+        text += f" Each is taken as its distance from {metric.best_at:g}."
+    if metric.percent:
+        text += f" It comes to {wording.gap(metric, gap)}; the formulas write it as a share of 1."
+    if not isclose(a - b, gap, abs_tol=1e-9):
+        return Figures(f"{text} Here it is the mean of the gaps in the splits.", {"d": gap})
+    return Subtraction(text, a, b, gap)
 
 
 def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict:
@@ -157,26 +179,29 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
 
     outcome: Outcome = "undecided"
     advice, detectable, needed = "", None, None
-    decision = Calculation("decision", p=adjusted, confidence=question.confidence)
+    decision: Calculation = Significance(adjusted, question.confidence)
     if equivalent:
-        outcome, decision = "equivalent", Calculation("equivalence", margin=margin, found=alone)
+        text = (
+            f"The whole interval lies inside your margin of ±{margin:g}, so the two are "
+            "practically equivalent."
+        )
+        outcome, decision = "equivalent", Limits(text, alone)
         statement = (
             f"{leader} and {other} are practically equivalent in {family.subject}: {figures}, "
             f"inside your margin of {wording.gap(metric, margin)}."
         )
-        statement += " The gap is real, but too small to matter." * real
+        if real:
+            statement += " The gap is real, but too small to matter."
     elif real:
         outcome = "a_better" if leader == pair.a else "b_better"
         statement = f"{leader} {wording.beats(metric, family.subject)} {other}: {figures}."
     else:
         reason = "Either could be the better."
         if test.no_winner_because:
-            reason, decision = (
-                test.no_winner_because,
-                Calculation("no decision", reason=test.no_winner_because),
-            )
+            reason = test.no_winner_because
+            decision = Figures(reason)
         elif p_value < alpha and gap:
-            reason = f"Alone this pair would pass, but one of {pairs:,} pairs may do so by luck."
+            reason = f"Alone this pair would pass, but one of {pairs:,} pairs may do so by chance."
         statement = (
             f"Undecided between {leader} and {other} on {family.subject}: {figures}. {reason}"
         )
@@ -186,21 +211,19 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
                 test, metric, question, best=best, size=family.size, unit=family.unit, pairs=pairs
             )
 
-    method = ADJUSTMENTS[question.adjust][0]
-    after = f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
-    tested = f"{test.title} on {family.subject}: {wording.p_value(p_value)}{after * (pairs > 1)}."
-    remarks = tested, test.note, family.caution, f"This is about {family.about}."
+    tested = f"{test.title} on {family.subject}: {wording.p_value(p_value)}"
+    done = [_gap_calculation(pair, value_a, value_b, gap, family)]
+    done += test.p_calculations + test.interval_calculations
+    if pairs > 1:
+        method = ADJUSTMENTS[question.adjust][0]
+        tested += f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
+        done.append(Adjustment(method, pairs, p_value, adjusted))
+    if deciding != alone:
+        allowing = f"allows for the {pairs} pairs, and " if pairs > 1 else ""
+        text = f"The verdict's interval {allowing}leaves out zero exactly when the test decides."
+        done.append(Limits(text, deciding))
+    remarks = f"{tested}.", test.note, family.caution, f"This is about {family.about}."
     evidence = " ".join(filter(None, remarks))
-    scored = {"names": (pair.a, pair.b), "a": value_a, "b": value_b, "gap": gap}
-    calculations = (
-        Calculation("gap", metric=metric, subject=family.subject, **scored),
-        *test.p_calculations,
-        *test.interval_calculations,
-        *[Calculation("adjustment", name=method, pairs=pairs, p=p_value, adjusted=adjusted)]
-        * (pairs > 1),
-        *[Calculation("adjusted interval", pairs=pairs, found=deciding)] * (deciding != alone),
-        decision,
-    )
     return Verdict(
         a=pair.a,
         b=pair.b,
@@ -225,7 +248,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
         high_adjusted=together.high,
         shown=shown,
         result=result,
-        calculations=calculations,
+        calculations=(*done, decision),
     )
 
 

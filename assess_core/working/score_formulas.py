@@ -1,4 +1,4 @@
-"""Each metric of a contingency table, with the table's own counts filled in."""
+"""The formula of each kind of score, with its own numbers filled in."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -6,6 +6,12 @@ from math import isnan
 import numpy as np
 
 from assess_core.findings import wording
+from assess_core.findings.calculations import (
+    CountScore,
+    PlainScore,
+    RankScore,
+    RestatedScore,
+)
 from assess_core.stats.contingency import (
     Counts,
     Share,
@@ -15,11 +21,11 @@ from assess_core.stats.contingency import (
     net_benefit,
     recall,
 )
-from assess_core.stats.metric_kinds import CountMetric, Focus, Metric
-from assess_core.working.steps import Step, frac, mean_of, num, pct, root, term
+from assess_core.stats.metric_kinds import CountMetric, Metric
+from assess_core.working.steps import Step, frac, mean_of, num, pct, root
 
 
-def result_of(metric: Metric, value: float, beta: float = 1.0, *arithmetic: str) -> str:
+def _result(metric: Metric, value: float, *arithmetic: str, beta: float = 1.0) -> str:
     """The metric's name, its arithmetic and its value as the pages print it."""
     f_measure = isinstance(metric, CountMetric) and metric.f_measure
     name = f"F_{{{num(beta)}}}" if f_measure else rf"\text{{{metric.title}}}"
@@ -67,25 +73,25 @@ def _mcc(counts: Counts) -> list[str]:
     return [frac(top, root("".join(spreads)))]
 
 
-def count_steps(
-    metric: CountMetric, counts: Counts, focus: Focus, beta: float = 1.0
-) -> Iterator[Step]:
-    beta = beta if metric.setting else 1.0
-    value, n, right = float(metric.score(counts, focus, beta)), counts.n[0], counts.tp.sum()
+def count_steps(done: CountScore) -> Iterator[Step]:
+    metric, counts, focus = done.metric, done.counts, done.focus
+    beta, n, right = done.beta if metric.setting else 1.0, counts.n[0], counts.tp.sum()
 
     def step(text: str, *arithmetic: str) -> Step:
-        return Step(text, result_of(metric, value, beta, *arithmetic))
+        return Step(text, _result(metric, done.value, *arithmetic, beta=beta))
 
     if metric.share and metric.counts_errors:
-        yield step(metric.help, frac(*metric.share.successes_and_trials(counts)))
+        yield step(metric.help, frac(*map(float, metric.share.successes_and_trials(counts))))
     elif metric.formula is mcc:
-        sums = (
-            " The large numbers add up, over the classes, the true total times the predicted "
-            "total, and the square of each."
-        )
-        yield step(metric.help + sums * (len(counts.tp) > 2), *_mcc(counts))
+        text = metric.help
+        if len(counts.tp) > 2:
+            text += (
+                " The large numbers add up, over the classes, the true total times the predicted "
+                "total, and the square of each."
+            )
+        yield step(text, *_mcc(counts))
     elif metric.formula is kappa:
-        matches = counts.actual @ counts.called
+        matches = float(counts.actual @ counts.called)
         chance = num(matches / n**2, 5)
         yield Step(
             "Guessing with the same class totals would be right this often: for each class, its "
@@ -100,7 +106,7 @@ def count_steps(
     elif focus == "macro":
         by_class = metric.of_counts(counts, beta)
         text = f"{metric.help} Each class is the positive one in turn, and the mean is taken."
-        yield step(text, mean_of(by_class[~np.isnan(by_class)].tolist()))
+        yield step(text, mean_of(by_class[~np.isnan(by_class)]))
     elif focus == "micro":
         text = f"{metric.help} Each class is the positive one in turn, and the counts are added."
         yield step(text, *_of_one_class(metric, counts.summed(), beta))
@@ -108,13 +114,34 @@ def count_steps(
         yield step(metric.help, *_of_one_class(metric, counts.of_class(focus), beta))
 
 
-def harmonic_step(precision: float, recall: float, beta: float, value: float) -> Step:
-    square = num(beta**2)
-    top = rf"(1 + {square}) \times {term(precision)} \times {term(recall)}"
-    symbols = frac(r"(1+\beta^2)\,\pi\rho", r"\beta^2\pi + \rho")
-    numbers = frac(top, rf"{square} \times {term(precision)} + {term(recall)}")
+def rank_step(done: RankScore) -> Step:
+    value, positives, negatives = done.value, done.positives, done.negatives
+    if not done.metric.pairwise:
+        return Step(
+            f"Go down the rows from the highest score. At each of the {positives:,} positive ones, "
+            "note the precision so far. Add those up, and take the mean.",
+            _result(done.metric, value, frac(value * positives, positives)),
+        )
+    pairs = rf"{num(positives)} \times {num(negatives)}"
     return Step(
-        "The same F from precision (π) and recall (ρ): a mean that stays near the lower of the "
-        "two. A β below 1 leans to precision, and one above 1 to recall.",
-        rf"F_{{{num(beta)}}} = {symbols} = {numbers} = {pct(value)}",
+        f"Pair each of the {positives:,} positive predictions with each of the {negatives:,} "
+        "negative ones, and count the pairs in which the positive one has the higher score. "
+        "A tie counts one half.",
+        _result(done.metric, value, frac(value * positives * negatives, pairs)),
     )
+
+
+def restated_step(done: RestatedScore) -> Step:
+    rightly, wrongly = done.likelihoods
+    right = rf"{num(done.prior)} \times {num(rightly)}"
+    wrong = rf"{num(1 - done.prior)} \times {num(wrongly)}"
+    return Step(
+        f"{done.metric.help} Where {wording.level(done.prevalence)} are positive, Bayes' rule "
+        "weighs how often each kind of row gets that answer by how common that kind is.",
+        _result(done.metric, done.value, frac(right, f"{right} + {wrong}")),
+    )
+
+
+def plain_step(done: PlainScore) -> Step:
+    arithmetic = [] if done.terms is None else [mean_of(done.terms)]
+    return Step(done.text, _result(done.metric, done.value, *arithmetic))
