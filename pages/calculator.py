@@ -38,7 +38,7 @@ def interval() -> calculator.CalculatorAnswer:
 
 
 def counts() -> calculator.CalculatorAnswer:
-    stage.setting("Every metric of a contingency table, with its interval.")
+    stage.setting("Every metric of a contingency table (confusion matrix), with its interval.")
     cells = Cells(
         count("tp", "True positives (tp)", 30),
         count("fp", "False positives (fp)", 20),

@@ -111,7 +111,9 @@ class Lab:
             rf"\varepsilon = {num(error, 6)}",
         )
         if error > 0:
-            right = rf"{others} \times " * (others > 1) + num(1 - error, 6)
+            right = num(1 - error, 6)
+            if others > 1:
+                right = rf"{others} \times {right}"
             odds = frac(right, num(error, 6))
             yield Step(
                 "The smaller that error, the larger the stump's vote. K is the number of classes, "
