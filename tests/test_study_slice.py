@@ -36,7 +36,8 @@ def agrees(fresh, datasets, low, high):
     return low - error <= fresh <= high + error
 
 
-def test_the_default_keeps_its_word_and_the_stored_record_says_as_much():
+@pytest.mark.slow
+def test_the_default_meets_its_level_and_the_stored_record_agrees():
     rates, accuracy = default_scheme_rates(NULL, 300).rate, METRICS["accuracy"]
     assert rates["verdict"] <= most_false_alarms(300)
     assert min(rates["score"], rates["gap"]) > 0.92
@@ -47,6 +48,7 @@ def test_the_default_keeps_its_word_and_the_stored_record_says_as_much():
     assert agrees(rates["score"], 300, coverage.worst, coverage.worst)
 
 
+@pytest.mark.slow
 def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
     cell, only = Cell(200, 0.5, TREE, NOISE), (trials.SHORTER, "f1")
     found = trials.run_trials(cell, trials.REPEATS, 7, range(400), only)
@@ -54,6 +56,7 @@ def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
     assert np.mean(decided != 0) <= most_false_alarms(400)
 
 
+@pytest.mark.slow
 def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
     rates = default_scheme_rates(NULL, 150, "algorithms").rate
     assert rates["paired_t"] > 0.4
@@ -62,6 +65,7 @@ def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
         assert agrees(rates[key], 150, record.mean, record.worst)
 
 
+@pytest.mark.slow
 def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_test():
     cell = Cell(100, 0.5, TREE, (1.3, 0.4))
     default, cautious = (default_scheme_rates(cell, 30, f) for f in (trials.REPEATS, "algorithms"))

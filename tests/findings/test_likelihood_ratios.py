@@ -84,9 +84,9 @@ def test_pages_report_and_tables_show_the_same_score(key, tmp_path):
     expected = peers(table.actual == 1, table.a == 1)[KEYS.index(key)]
     shown, visitor = wording.score(findings.metric, expected), Visitor()
     visitor.visit.add(Entry(run, "Two tests"))
-    texts = visitor.open("summary").choose("Metric", findings.metric.title).tour()
-    assert (
-        shown in texts["summary"] and shown in texts["intervals"] and shown in Page(findings).text
-    )
+    assert shown in visitor.open("summary").choose("Metric", findings.metric.title).text
+    assert shown in visitor.open("intervals").text and shown in Page(findings).text
+    if key == "lr_negative":  # a ratio for which lower is better: the hardest for the other pages
+        visitor.tour()
     ac.write_tables(findings, tmp_path / "scores.csv")
     assert np.isclose(pd.read_csv(tmp_path / "scores.csv").select_dtypes("number"), expected).any()

@@ -14,7 +14,6 @@ import assess_core as ac
 from assess_core.data.roles import ScoreTable
 from assess_core.experiment.evaluation import LearnerResult
 from assess_core.experiment.splitting import RowStructure
-from assess_core.findings.inference.catalogue import tests_for as offered_for
 
 REPEATED = ac.KFold(5, 20)
 SCHEMES = [
@@ -208,7 +207,7 @@ def test_every_test_mirrors_and_agrees_with_its_interval(scheme, metric):
     scores = noisy(0.7, -0.2)
     ahead, behind = evaluation_of(scheme, scores), evaluation_of(scheme, scores[::-1])
     twins = evaluation_of(scheme, scores[[0, 0]])
-    for test in offered_for(ac.summarize(ahead, metric=metric).estimate("a")):
+    for test in ac.summarize(ahead, metric=metric).offered_tests:
         one, other, same = (
             verdict_of(each, metric=metric, test=test.key) for each in (ahead, behind, twins)
         )

@@ -58,6 +58,7 @@ def test_f1_is_scored_again_without_each_group():
     assert spread_of(findings.estimate("a")).over_groups == pytest.approx(np.square(moves).sum())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["accuracy", "f1", "auc", "brier"])
 def test_equal_models_on_twenty_patients_seldom_get_a_winner(metric):
     rng = np.random.default_rng(0)

@@ -34,7 +34,7 @@ def test_noise_that_the_repeats_average_away_is_not_counted():
 
 
 @pytest.mark.parametrize("worth", [0.5, -0.5])
-def test_a_row_that_also_helps_in_training_is_found_out(worth):
+def test_a_row_that_also_helps_in_training_is_detected(worth):
     own = stats.zscore(np.random.default_rng(0).normal(size=200))
     parts = parts_for(own + worth * ((1 - HELD_OUT) @ own / 160)[:, None])
     # The mean is that of (1 + worth) times each row's value, whose cross term is twice the worth.
@@ -160,12 +160,12 @@ def test_a_study_of_version_1_keeps_its_test_if_that_was_sound(scheme, old, new,
     assert ac.open_study(then).findings.to_dict() == ac.summarize(evaluation, test=old).to_dict()
 
 
-def test_timid_probabilities_are_not_taken_for_close_calls():
+def test_underconfident_probabilities_are_not_taken_for_close_calls():
     """AdaBoost's all lie near one half. The same decisions must not get a far wider interval."""
-    timid = ac.evaluate("ionosphere", learners={"m": "adaboost"}, scheme=ac.KFold(5, 5))
-    (learner,) = timid.learners
+    narrow = ac.evaluate("ionosphere", learners={"m": "adaboost"}, scheme=ac.KFold(5, 5))
+    (learner,) = narrow.learners
     stretched = learner.scores**8 / (learner.scores**8).sum(1, keepdims=True)
-    bold = replace(timid, learners=(replace(learner, scores=stretched),))
+    wide = replace(narrow, learners=(replace(learner, scores=stretched),))
     for metric in ("accuracy", "f1"):
-        one, other = (ac.summarize(run).score("m", metric) for run in (timid, bold))
+        one, other = (ac.summarize(run).score("m", metric) for run in (narrow, wide))
         assert one.high - one.low == pytest.approx(other.high - other.low, rel=0.2)

@@ -54,7 +54,7 @@ def test_what_was_not_measured_has_no_record():
     assert coverage_record("many", METRICS["accuracy"]) is None
 
 
-def test_a_test_that_broke_its_promise_says_so_in_the_verdict():
+def test_a_test_that_missed_its_level_says_so_in_the_verdict():
     evaluation = folded(5, repeats=3)
     assert evaluation.repeat_count == 3
     plain, default = (ac.summarize(evaluation, test=key) for key in ("paired_t", None))
@@ -78,7 +78,7 @@ def test_leave_one_out_warns_and_so_do_very_many_folds():
     assert "false alarms" not in ac.summarize(folded(10)).verdicts[0].text
 
 
-def test_a_promise_is_broken_past_two_simulation_errors(monkeypatch):
+def test_the_level_is_missed_past_two_simulation_errors(monkeypatch):
     shared = {"design": "kfold", "metric": "f1", "datasets": 1000, "test": True, "null": True}
     rates = [("kept", 0.02), ("kept", 0.063), ("broken", 0.02), ("broken", 0.064)]
     table = pd.DataFrame([shared | {"what": key, "rate": rate} for key, rate in rates])

@@ -108,6 +108,7 @@ def test_recall_is_the_positive_classs_own():
     assert diabetes(positive="healthy").score("m", "recall").value == 65 / 75
 
 
+@pytest.mark.slow
 def test_a_threshold_is_scored_on_rows_that_did_not_choose_it():
     apparent, honest = [], []
     for seed in range(25):

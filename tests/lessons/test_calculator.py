@@ -1,12 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint, proportions_ztest
 
-from assess_core.errors import AssessError
+import assess_core as ac
 from assess_core.lessons import calculator, textbook
 from assess_core.lessons.accuracy import Cells
+from assess_core.working.writing import verdict_working
 
 A, B = "91 94 89 92 95 90 93 92 88 94", "88 90 89 87 93 91 88 90 86 89"
 GAPS = np.array([3, 4, 0, 5, 2, -1, 5, 2, 2, 5])
@@ -40,6 +42,15 @@ def test_mcnemar_and_the_z_test_agree_with_statsmodels(arithmetic):
     assert f"p = {mcnemar([[0, 6], [18, 0]]).pvalue:.3f}" in paired.answer
     assert apart.table.iloc[0, 1] == f"{proportions_ztest([66, 42], [600, 600])[1]:.3f}"
     assert arithmetic(worked(paired)) and arithmetic(worked(apart))
+
+
+def test_typed_counts_get_the_same_steps_as_the_rows_that_they_count():
+    row = np.arange(600)
+    said = {"h1": row % 2 ^ (row < 6), "h2": row % 2 ^ (row >= 582)}
+    rows = ac.from_predictions(pd.DataFrame({"truth": row % 2, **said}), "truth")
+    findings = ac.summarize(rows, metric="error")
+    typed = tuple(calculator.same_sample(6, 18, 600).methods[0].steps)
+    assert len(typed) == 3 and verdict_working(findings, findings.verdicts[0]).steps[2:] == typed
 
 
 def test_the_lectures_z_test_stands_beside_fishers_on_small_counts(arithmetic):
@@ -119,7 +130,7 @@ def test_scores_are_read_as_people_paste_them(typed):
     ],
 )
 def test_numbers_that_cannot_be_are_refused_with_the_cause(call, message):
-    with pytest.raises(AssessError, match=message):
+    with pytest.raises(ac.AssessError, match=message):
         call()
 
 

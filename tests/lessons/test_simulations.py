@@ -153,13 +153,13 @@ def test_in_k_fold_every_row_is_tested_once_and_trains_otherwise(arithmetic):
     assert arithmetic(walk.steps()) == 2
 
 
-def test_a_hold_out_scatters_more_than_folds_do(arithmetic):
+def test_a_hold_out_varies_more_than_folds_do(arithmetic):
     spread = validation.spread(40, 5, 0.3, 0)
     assert spread.estimates["Hold-out"].std() > 1.5 * spread.estimates["5-fold"].std()
     assert arithmetic(spread.steps()) == 3
 
 
-def test_the_validation_error_flatters_a_winner_but_not_a_fixed_setting(arithmetic):
+def test_the_validation_error_is_too_low_for_a_winner_but_not_for_a_fixed_setting(arithmetic):
     found = validation.flattery(100, 0.3, 0)
     assert found.validation[0] == pytest.approx(found.true[0], abs=0.01)
     seen, true, retrained = found.at(20)
@@ -187,7 +187,8 @@ def test_one_experiment_on_separate_samples_gives_scipys_paired_t(arithmetic):
     assert arithmetic([once.gap_step, *once.methods[0].steps]) == 4
 
 
-def test_the_plain_t_test_cries_wolf_on_repeated_folds_and_the_default_does_not(arithmetic):
+@pytest.mark.slow
+def test_on_repeated_folds_the_plain_t_test_raises_false_alarms_unlike_the_default(arithmetic):
     contest = two_algorithms.Contest(5)
     alarms = two_algorithms.count_alarms(contest)
     assert alarms["repeated_t"].rate > 0.4

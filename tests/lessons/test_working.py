@@ -49,6 +49,7 @@ def evaluation(design):
     return ac.evaluate(table(40 if design == "loo" else 200), None, NAMES, scheme=SCHEMES[design])
 
 
+@cache
 def questions(design):
     plain = ac.summarize(evaluation(design), beta=2, costs={"fn": 5}, metric="accuracy")
     return [plain.asking(metric=metric.key) for metric in plain.metrics]
