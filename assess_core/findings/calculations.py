@@ -1,19 +1,17 @@
-"""What a method records of its arithmetic, for “Show the working”.
+"""What an interval or a test records of its arithmetic, for “Show the working”.
 
 There is one record for each shape of formula, so a new method seldom needs a new one. Where a
 record has `text`, the method says there what the step does. Where it computes its own result, the
 method uses that same result. `working/formulas.py` writes them out; mypy fails if it misses one.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import sqrt
 
 from assess_core.cache import cached_property
-from assess_core.stats.contingency import Counts
 from assess_core.stats.dependence import VarianceParts
 from assess_core.stats.intervals import PROPORTION_INTERVALS
-from assess_core.stats.metric_kinds import CountMetric, Focus, Metric, RankMetric
 from assess_core.stats.results import Floats, Interval, TestResult
 from assess_core.stats.score_tests import Wilcoxon, corrected_error
 
@@ -52,44 +50,6 @@ class Quotient:
     bottom: float
     value: float
     p_value: float | None = None
-
-
-@dataclass(frozen=True)
-class CountScore:
-    metric: CountMetric
-    value: float
-    counts: Counts
-    focus: Focus
-    beta: float
-
-
-@dataclass(frozen=True)
-class RankScore:
-    metric: RankMetric
-    value: float
-    positives: int
-    negatives: int
-
-
-@dataclass(frozen=True)
-class RestatedScore:
-    """A predictive value by Bayes' rule."""
-
-    metric: Metric
-    value: float
-    prevalence: float
-    prior: float
-    likelihoods: Sequence[float]  # how often its answer is given rightly, and wrongly
-
-
-@dataclass(frozen=True)
-class PlainScore:
-    """Any other score, with the numbers that it is the mean of, if there are any."""
-
-    text: str
-    metric: Metric
-    value: float
-    terms: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -185,10 +145,6 @@ Calculation = (
     | Limits
     | Subtraction
     | Quotient
-    | CountScore
-    | RankScore
-    | RestatedScore
-    | PlainScore
     | ProportionInterval
     | LogitInterval
     | TInterval

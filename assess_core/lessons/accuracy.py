@@ -1,6 +1,6 @@
 """Accuracy against precision, recall and F, as a class grows rare."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from math import isnan
 
@@ -8,14 +8,11 @@ import numpy as np
 
 from assess_core.api.evaluating import from_counts
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    CountScore,
-)
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.stats.contingency import Counts
 from assess_core.stats.metrics import COUNT_METRICS
-from assess_core.working.formulas import steps_of
+from assess_core.working.score_formulas import FOUR_CELLS, count_steps
 from assess_core.working.steps import AND, Step, frac, num, pct, term, whole_rows
 
 CROWD = 1000
@@ -83,8 +80,9 @@ class Cells:
     def score(self, key: str, beta: float = 1.0) -> float:
         return float(COUNT_METRICS[key].score(self.counts, 0, beta))
 
-    def calculation(self, key: str, beta: float) -> CountScore:
-        return CountScore(COUNT_METRICS[key], self.score(key, beta), self.counts, 0, beta)
+    def steps_to(self, keys: Iterable[str], beta: float) -> Iterator[Step]:
+        for key in keys:
+            yield from count_steps(COUNT_METRICS[key], self.score(key, beta), self.counts, 0, beta)
 
     def findings(self, beta: float = 1.0, confidence: float = 0.95) -> Findings:
         evaluation = from_counts({NAME: (self.tp, self.fp, self.fn, self.tn)})
@@ -101,12 +99,8 @@ class Cells:
         return f"{first}, and {second}. Accuracy is {wording.percent(self.score('accuracy'))}."
 
     def steps(self, beta: float = 1.0) -> Iterator[Step]:
-        yield Step(
-            "The four cells of the contingency table (confusion matrix): true positives (tp), "
-            "false positives (fp), false negatives (fn) and true negatives (tn).",
-            AND.join(f"{name} = {num(count)}" for name, count in asdict(self).items()),
-        )
-        yield from steps_of(*(self.calculation(key, beta) for key in SHOWN))
+        yield Step(FOUR_CELLS, AND.join(f"{cell} = {num(n)}" for cell, n in asdict(self).items()))
+        yield from self.steps_to(SHOWN, beta)
         if self.tp:
             precision, recall, f = (self.score(key, beta) for key in SHOWN[1:])
             yield _harmonic_step(precision, recall, beta, f)

@@ -12,9 +12,7 @@ from scipy import special
 from assess_core.cache import cached_property
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    ProportionInterval,
-)
+from assess_core.findings.calculations import ProportionInterval
 from assess_core.lessons import textbook
 from assess_core.stats.intervals import PROPORTION_INTERVALS, z_value
 from assess_core.stats.results import Bools, Floats, Interval, Ints

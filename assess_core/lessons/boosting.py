@@ -15,9 +15,7 @@ from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.experiment.splitting import RowStructure
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    ProportionInterval,
-)
+from assess_core.findings.calculations import ProportionInterval
 from assess_core.lessons import textbook
 from assess_core.stats.results import Floats, Ints
 from assess_core.working.formulas import steps_of

@@ -13,9 +13,7 @@ from assess_core.data.typed import split_numbers
 from assess_core.errors import AssessError
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    ProportionInterval,
-)
+from assess_core.findings.calculations import ProportionInterval
 from assess_core.findings.inference.split_tests import t_of_gaps
 from assess_core.lessons import textbook
 from assess_core.lessons.accuracy import NAME, WORDS, Cells
@@ -90,7 +88,7 @@ def four_counts(cells: Cells, beta: float = 1.0, confidence: float = 0.95) -> Ca
             "Interval by": [score.note or score.method for score in scores.values()],
         }
     )
-    steps = steps_of(*(cells.calculation(metric.key, beta) for metric in scores))
+    steps = cells.steps_to((metric.key for metric in scores), beta)
     return CalculatorAnswer(
         cells.answer(WORDS["classes"]), Working.of(steps, "learn_accuracy"), table
     )

@@ -9,9 +9,7 @@ import pandas as pd
 from assess_core.api.evaluating import evaluate, from_counts
 from assess_core.data.phrases import agree
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    Significance,
-)
+from assess_core.findings.calculations import Significance
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.row_tests import mcnemar_of_counts
 from assess_core.findings.question import Question

@@ -10,9 +10,7 @@ from math import isnan
 import pandas as pd
 
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    Significance,
-)
+from assess_core.findings.calculations import Significance
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.inference.split_tests import signs_of_gaps, t_of_gaps
 from assess_core.stats import score_tests

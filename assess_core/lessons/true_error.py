@@ -12,9 +12,7 @@ import numpy as np
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.schemes import HoldOut
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    ProportionInterval,
-)
+from assess_core.findings.calculations import ProportionInterval
 from assess_core.stats.results import Bools, Floats, Interval
 from assess_core.working.formulas import steps_of
 from assess_core.working.steps import Step, frac, num, pct

@@ -137,10 +137,10 @@ def _five_by_two(differences: ArrayLike) -> tuple[Floats, float]:
     return gaps, float(np.mean([sample_variance(repeat) for repeat in gaps]))
 
 
-def five_by_two_t(differences: ArrayLike, *, confidence: float = 0.95) -> TestResult:
+def five_by_two_t(differences: ArrayLike) -> TestResult:
     """Dietterich's test (1998). Rows are repeats; only the very first fold is on top."""
     gaps, variance = _five_by_two(differences)
-    return studentized(float(gaps[0, 0]), sqrt(variance), 5, confidence)
+    return studentized(float(gaps[0, 0]), sqrt(variance), 5, 0.95)
 
 
 def five_by_two_f(differences: ArrayLike) -> TestResult:

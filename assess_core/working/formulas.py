@@ -4,49 +4,40 @@ from collections.abc import Mapping
 from math import isinf, log, sqrt
 from typing import assert_never
 
-from assess_core.findings import calculations as kinds
+from assess_core.findings import calculations as calc
 from assess_core.findings import wording
 from assess_core.stats.dependence import NOISY_WEIGHT, VarianceParts
 from assess_core.stats.intervals import t_value, z_value
 from assess_core.stats.results import Interval, TestResult
 from assess_core.stats.score_tests import Wilcoxon, sample_variance
-from assess_core.working import score_formulas
 from assess_core.working.steps import AND, Step, frac, num, p_is, root, span, term
 
 
-def steps_of(*calculations: kinds.Calculation) -> list[Step]:
+def steps_of(*calculations: calc.Calculation) -> list[Step]:
     return [step for each in calculations for step in _steps(each)]
 
 
-def _steps(done: kinds.Calculation) -> list[Step]:
+def _steps(done: calc.Calculation) -> list[Step]:
     match done:
-        case kinds.Figures(text, values, p_value):
+        case calc.Figures(text, values, p_value):
             return [Step(text, _listed(values, p_value))]
-        case kinds.Limits(text, interval, percent):
+        case calc.Limits(text, interval, percent):
             return [Step(text, span(interval, percent))]
-        case kinds.Subtraction(text, a, b, value):
+        case calc.Subtraction(text, a, b, value):
             return [Step(text, f"d = {num(a, 5)} - {term(b, 5)} = {num(value)}")]
-        case kinds.Quotient(text, symbol, top, bottom, value, p_value):
+        case calc.Quotient(text, symbol, top, bottom, value, p_value):
             return [Step(text, _listed({f"{symbol} = {frac(top, bottom)}": value}, p_value))]
-        case kinds.CountScore():
-            return list(score_formulas.count_steps(done))
-        case kinds.RankScore():
-            return [score_formulas.rank_step(done)]
-        case kinds.RestatedScore():
-            return [score_formulas.restated_step(done)]
-        case kinds.PlainScore():
-            return [score_formulas.plain_step(done)]
-        case kinds.ProportionInterval():
+        case calc.ProportionInterval():
             return [_proportion_interval(done)]
-        case kinds.LogitInterval():
+        case calc.LogitInterval():
             return [_logit_interval(done)]
-        case kinds.TInterval():
+        case calc.TInterval():
             return [_t_interval(done)]
-        case kinds.MeanError():
+        case calc.MeanError():
             return [_mean_error(done)]
-        case kinds.SummedError():
+        case calc.SummedError():
             return [_summed_error(done)]
-        case kinds.PooledError():
+        case calc.PooledError():
             return _pooled_error(done)
         case VarianceParts():
             return [_total_variance(done)]
@@ -54,11 +45,11 @@ def _steps(done: kinds.Calculation) -> list[Step]:
             return [_t_test(done)]
         case Wilcoxon():
             return [_wilcoxon(done)]
-        case kinds.CoinTosses():
+        case calc.CoinTosses():
             return [Step(done.text, _coin_tosses(done))]
-        case kinds.Adjustment():
+        case calc.Adjustment():
             return [_adjustment(done)]
-        case kinds.Significance():
+        case calc.Significance():
             return [_significance(done)]
     assert_never(done)
 
@@ -70,7 +61,7 @@ def _listed(values: Mapping[str, float], p_value: float | None) -> str:
     return AND.join(parts)
 
 
-def _proportion_interval(done: kinds.ProportionInterval) -> Step:
+def _proportion_interval(done: calc.ProportionInterval) -> Step:
     count, n, z = done.successes, done.trials, z_value(done.confidence)
     if done.method == "normal":
         p = count / n
@@ -96,7 +87,7 @@ def _proportion_interval(done: kinds.ProportionInterval) -> Step:
     )
 
 
-def _logit_interval(done: kinds.LogitInterval) -> Step:
+def _logit_interval(done: calc.LogitInterval) -> Step:
     value, z = done.value, z_value(done.confidence)
     centre, half = log(value / (1 - value)), z * done.error / (value * (1 - value))
     width = frac(rf"{num(z)} \times {num(done.error)}", rf"{num(value)} \times {num(1 - value)}")
@@ -117,7 +108,7 @@ def _curve(df: float) -> str:
     return f"Student's t curve ({degrees} of freedom)"
 
 
-def _t_interval(done: kinds.TInterval) -> Step:
+def _t_interval(done: calc.TInterval) -> Step:
     result, factor = done.result, t_value(done.confidence, done.result.df)
     return Step(
         f"The interval reaches {factor:,.2f} standard errors to each side, since that holds "
@@ -127,7 +118,7 @@ def _t_interval(done: kinds.TInterval) -> Step:
     )
 
 
-def _mean_error(done: kinds.MeanError) -> Step:
+def _mean_error(done: calc.MeanError) -> Step:
     text = (
         f"Over the {wording.counted(len(done.values), done.unit)}, {done.what} has a standard "
         "deviation s, which gives the standard error: how far chance typically moves the mean."
@@ -145,7 +136,7 @@ def _mean_error(done: kinds.MeanError) -> Step:
     return Step(text, f"s = {num(deviation)}{AND}SE = {root(inside)} = {num(done.error)}")
 
 
-def _summed_error(done: kinds.SummedError) -> Step:
+def _summed_error(done: calc.SummedError) -> Step:
     text, inside = "The standard error is the square root of the variance.", num(done.variance)
     if done.unseen:
         text += (
@@ -155,7 +146,7 @@ def _summed_error(done: kinds.SummedError) -> Step:
     return Step(text, f"SE = {root(inside)} = {num(done.error)}")
 
 
-def _pooled_error(done: kinds.PooledError) -> list[Step]:
+def _pooled_error(done: calc.PooledError) -> list[Step]:
     pooled = (done.count_a + done.count_b) / (done.n_a + done.n_b)
     share = frac(f"{num(done.count_a)} + {num(done.count_b)}", f"{num(done.n_a)} + {num(done.n_b)}")
     sizes = rf"\left({frac(1, done.n_a)} + {frac(1, done.n_b)}\right)"
@@ -200,7 +191,7 @@ def _wilcoxon(result: Wilcoxon) -> Step:
     )
 
 
-def _coin_tosses(done: kinds.CoinTosses) -> str:
+def _coin_tosses(done: calc.CoinTosses) -> str:
     fewer, tosses = min(done.wins, done.losses), done.wins + done.losses
     tied = done.wins == done.losses
     if not tosses or (tied and not done.mid):
@@ -212,7 +203,7 @@ def _coin_tosses(done: kinds.CoinTosses) -> str:
     return f"p = {tails} {p_is(done.p_value)}"
 
 
-def _adjustment(done: kinds.Adjustment) -> Step:
+def _adjustment(done: calc.Adjustment) -> Step:
     p, adjusted = done.p_value, done.adjusted
     product = rf"= {num(adjusted / p)} \times {num(p)} " if p > 1e-12 and adjusted < 1 else ""
     return Step(
@@ -223,7 +214,7 @@ def _adjustment(done: kinds.Adjustment) -> Step:
     )
 
 
-def _significance(done: kinds.Significance) -> Step:
+def _significance(done: calc.Significance) -> Step:
     p, alpha = done.p_value, 1 - done.confidence
     text = f"At {wording.level(done.confidence)} confidence, p must be below {alpha:.3g}. "
     if p < alpha:

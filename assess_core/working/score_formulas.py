@@ -1,4 +1,4 @@
-"""The formula of each kind of score, with its own numbers filled in."""
+"""The formula of each kind of score, filled in with the numbers that its estimate holds."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -6,12 +6,11 @@ from math import isnan
 import numpy as np
 
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    CountScore,
-    PlainScore,
-    RankScore,
-    RestatedScore,
-)
+from assess_core.findings.metrics.counts import CountEstimate, RestatedEstimate
+from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.fits import FitEstimate
+from assess_core.findings.metrics.losses import LossEstimate
+from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.stats.contingency import (
     Counts,
     Share,
@@ -21,8 +20,14 @@ from assess_core.stats.contingency import (
     net_benefit,
     recall,
 )
-from assess_core.stats.metric_kinds import CountMetric, Metric
-from assess_core.working.steps import Step, frac, mean_of, num, pct, root
+from assess_core.stats.metric_kinds import CountMetric, Focus, Metric
+from assess_core.working.steps import AND, Step, frac, mean_of, num, pct, root
+
+FOUR_CELLS = (
+    "The contingency table (confusion matrix) counts the true positives (tp), false positives "
+    "(fp), false negatives (fn) and true negatives (tn)."
+)
+_CLASS_MEAN = "Each class is the positive one in turn, and the mean is taken."
 
 
 def _result(metric: Metric, value: float, *arithmetic: str, beta: float = 1.0) -> str:
@@ -73,12 +78,13 @@ def _mcc(counts: Counts) -> list[str]:
     return [frac(top, root("".join(spreads)))]
 
 
-def count_steps(done: CountScore) -> Iterator[Step]:
-    metric, counts, focus = done.metric, done.counts, done.focus
-    beta, n, right = done.beta if metric.setting else 1.0, counts.n[0], counts.tp.sum()
+def count_steps(
+    metric: CountMetric, value: float, counts: Counts, focus: Focus, beta: float
+) -> Iterator[Step]:
+    beta, n, right = beta if metric.setting else 1.0, counts.n[0], counts.tp.sum()
 
     def step(text: str, *arithmetic: str) -> Step:
-        return Step(text, _result(metric, done.value, *arithmetic, beta=beta))
+        return Step(text, _result(metric, value, *arithmetic, beta=beta))
 
     if metric.share and metric.counts_errors:
         yield step(metric.help, frac(*map(float, metric.share.successes_and_trials(counts))))
@@ -105,8 +111,7 @@ def count_steps(done: CountScore) -> Iterator[Step]:
         yield step(metric.help)
     elif focus == "macro":
         by_class = metric.of_counts(counts, beta)
-        text = f"{metric.help} Each class is the positive one in turn, and the mean is taken."
-        yield step(text, mean_of(by_class[~np.isnan(by_class)]))
+        yield step(f"{metric.help} {_CLASS_MEAN}", mean_of(by_class[~np.isnan(by_class)]))
     elif focus == "micro":
         text = f"{metric.help} Each class is the positive one in turn, and the counts are added."
         yield step(text, *_of_one_class(metric, counts.summed(), beta))
@@ -114,34 +119,84 @@ def count_steps(done: CountScore) -> Iterator[Step]:
         yield step(metric.help, *_of_one_class(metric, counts.of_class(focus), beta))
 
 
-def rank_step(done: RankScore) -> Step:
-    value, positives, negatives = done.value, done.positives, done.negatives
-    if not done.metric.pairwise:
-        return Step(
+def _counted(estimate: CountEstimate) -> Iterator[Step]:
+    sample, focus = estimate.sample, estimate.focus
+    if sample.repeats > 1:
+        yield Step(
+            f"The {len(sample.truth):,} held-out predictions of all the splits are counted "
+            f"together. They come from {sample.size:,} different rows."
+        )
+    if estimate.metric.per_class and isinstance(focus, int):
+        counts = sample.counts.of_class(focus)
+        text = f"“{sample.evaluation.classes[focus]}” is the positive class. {FOUR_CELLS}"
+        if counts.no_class.any():
+            text += (
+                " An answer that is no class is an error: it joins fn in recall and fp in "
+                "specificity, and is left out of a share of the rows that were given a class."
+            )
+        cells = (f"{cell} = {num(getattr(counts, cell)[0])}" for cell in ("tp", "fp", "fn", "tn"))
+        yield Step(text, AND.join(cells))
+
+
+def _by_bayes(estimate: RestatedEstimate) -> tuple[str, str]:
+    counts, scoring = estimate.sample.counts, estimate.scoring
+    assert scoring.prevalence
+    rightly, wrongly = (share.value(counts)[scoring.positive] for share in estimate.likelihoods)
+    right = rf"{num(estimate.prior)} \times {num(rightly)}"
+    return (
+        f"{estimate.metric.help} Where {wording.level(scoring.prevalence)} are positive, Bayes' "
+        "rule weighs how often each kind of row gets that answer by how common that kind is.",
+        frac(right, rf"{right} + {num(1 - estimate.prior)} \times {num(wrongly)}"),
+    )
+
+
+def _by_ranks(estimate: RankEstimate) -> tuple[str, str]:
+    metric, value = estimate.metric, estimate.value
+    if len(estimate.ranked) > 1:
+        return f"{metric.help} {_CLASS_MEAN}", mean_of(estimate.by_class)
+    if estimate.fold_mean:
+        each = f"each of the {len(estimate.by_split):,} splits"
+        return f"{metric.help} It is found in {each}, and averaged.", mean_of(estimate.by_split)
+    positive = estimate.sample.ranking(estimate.ranked[0]).positive
+    positives, negatives = int(positive.sum()), int((~positive).sum())
+    if not metric.pairwise:
+        return (
             f"Go down the rows from the highest score. At each of the {positives:,} positive ones, "
             "note the precision so far. Add those up, and take the mean.",
-            _result(done.metric, value, frac(value * positives, positives)),
+            frac(value * positives, positives),
         )
-    pairs = rf"{num(positives)} \times {num(negatives)}"
-    return Step(
+    return (
         f"Pair each of the {positives:,} positive predictions with each of the {negatives:,} "
         "negative ones, and count the pairs in which the positive one has the higher score. "
         "A tie counts one half.",
-        _result(done.metric, value, frac(value * positives * negatives, pairs)),
+        frac(value * positives * negatives, rf"{num(positives)} \times {num(negatives)}"),
     )
 
 
-def restated_step(done: RestatedScore) -> Step:
-    rightly, wrongly = done.likelihoods
-    right = rf"{num(done.prior)} \times {num(rightly)}"
-    wrong = rf"{num(1 - done.prior)} \times {num(wrongly)}"
-    return Step(
-        f"{done.metric.help} Where {wording.level(done.prevalence)} are positive, Bayes' rule "
-        "weighs how often each kind of row gets that answer by how common that kind is.",
-        _result(done.metric, done.value, frac(right, f"{right} + {wrong}")),
-    )
+def score_steps(estimate: Estimate) -> list[Step]:
+    """A kind of estimate that has no case here shows its metric's help and its value."""
 
+    def step(text: str, *arithmetic: str) -> Step:
+        return Step(text, _result(estimate.metric, estimate.value, *arithmetic))
 
-def plain_step(done: PlainScore) -> Step:
-    arithmetic = [] if done.terms is None else [mean_of(done.terms)]
-    return Step(done.text, _result(done.metric, done.value, *arithmetic))
+    match estimate:
+        case RestatedEstimate():
+            return [*_counted(estimate), step(*_by_bayes(estimate))]
+        case CountEstimate(metric=metric, sample=sample, scoring=scoring):
+            steps = count_steps(
+                metric, estimate.value, sample.counts, scoring.focus, scoring.weight
+            )
+            return [*_counted(estimate), *steps]
+        case RankEstimate():
+            return [step(*_by_ranks(estimate))]
+        case LossEstimate():
+            text = f"Each row's loss is {estimate.metric.row_loss}. Add them up, and take the mean."
+            return [step(text, mean_of(estimate.losses))]
+        case FitEstimate():
+            text = (
+                "A logistic regression of the true class on the log-odds of the "
+                f"{len(estimate.sample.truth):,} probabilities gives this coefficient, with its "
+                f"standard error. {estimate.metric.help}"
+            )
+            return [step(text)]
+    return [step(estimate.metric.help)]

@@ -6,6 +6,7 @@ from assess_core.findings.inference.score_intervals import score_interval
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.stats.metrics import find_metric
 from assess_core.working.formulas import steps_of
+from assess_core.working.score_formulas import score_steps
 from assess_core.working.steps import Step, Working
 
 
@@ -23,7 +24,7 @@ def score_working(findings: Findings, learner_name: str, metric_key: str | None 
         return Working((Step(score.note),), lesson)
     estimate = findings.estimate(learner_name, metric)
     interval = score_interval(estimate, findings.question.confidence)
-    steps = steps_of(*estimate.calculations)
+    steps = score_steps(estimate)
     if score.note:
         steps.append(Step(score.note))
     return Working.of([*steps, *steps_of(*interval.calculations)], lesson)

@@ -8,11 +8,7 @@ from dataclasses import replace
 from itertools import product
 from math import copysign, hypot, inf, nan
 
-from assess_core.findings.calculations import (
-    Calculations,
-    Figures,
-    Subtraction,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.inference.gap import Gap, Run, difference, named_interval
 from assess_core.findings.inference.row_tests import from_own_intervals
 from assess_core.findings.inference.score_intervals import skewed_interval
@@ -41,7 +37,7 @@ def on_distances(run: Run, a: Estimate, b: Estimate, confidence: float) -> Gap:
     gap = _distance_gap(plain.result.estimate, mirrored.result.estimate)
     result = replace(weaker.result, estimate=gap).within(Interval(min(corners), max(corners)))
     against = "mirror image" if weaker is mirrored else "score itself"
-    done = Figures(
+    done = calc.Figures(
         f"To be nearer {a.metric.ideal:g}, one score must differ both from the other and from its "
         f"mirror image on the far side of {a.metric.ideal:g}. Both are tested, and the weaker test "
         f"decides: here, that against the {against}."
@@ -66,11 +62,11 @@ def on_log_scale(run: Run, a: Estimate, b: Estimate, confidence: float) -> Gap:
     found = found.joined(Interval(near, near))
     result = replace(logged.result, estimate=gap, standard_error=nan).within(found)
     text = "A ratio is skewed, so the test takes the gap of the logarithms, with half a row added."
-    of_logs = Subtraction(text, a.logged.value, b.logged.value, difference(a.logged, b.logged))
-    done: Calculations = (of_logs, *logged.p_calculations)
+    of_logs = calc.Subtraction(text, a.logged.value, b.logged.value, difference(a.logged, b.logged))
+    done: calc.Calculations = (of_logs, *logged.p_calculations)
     if gap * logged.result.estimate <= 0 and result.p_value < 1:
         reason = "Half a row in each cell would undo the gap, so it is no evidence."
-        result, done = replace(result, p_value=1.0), (Figures(reason, p_value=1.0),)
+        result, done = replace(result, p_value=1.0), (calc.Figures(reason, p_value=1.0),)
     how = named_interval("joins the two ratios' own intervals, allowing for shared rows", result)
     return replace(logged, result=result, p_calculations=done, interval_calculations=how)
 
@@ -80,7 +76,7 @@ def _of_one_group(a: Estimate, b: Estimate, confidence: float) -> Gap:
         f"The {a.metric.noun} rests on one group of related rows, so it says nothing about other "
         "groups."
     )
-    done = Figures(reason, p_value=1.0)
+    done = calc.Figures(reason, p_value=1.0)
     gap = from_own_intervals(a, b, confidence).with_p_value(done, statistic=nan, p_value=1.0)
     return replace(gap, no_winner_because=reason, trusted=False)
 
@@ -129,7 +125,7 @@ def with_choice_error(gap: Gap, error: float, confidence: float) -> Gap:
         "Other rows would have chosen other cut-offs. Choosing them again on many redrawn samples "
         "moves the gap by this much, and its square is added to the variance."
     )
-    done = Figures(text, {r"SE_\text{choice}": error}, result.p_value)
+    done = calc.Figures(text, {r"SE_\text{choice}": error}, result.p_value)
     note = "It allows for chance in choosing the cut-offs."
     return replace(
         gap,

@@ -4,14 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isnan
 
-from assess_core.findings.calculations import (
-    Calculation,
-    Calculations,
-    Figures,
-    Limits,
-    Subtraction,
-    TInterval,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.stats.intervals import studentized
 from assess_core.stats.results import TestResult
@@ -20,8 +13,8 @@ from assess_core.stats.results import TestResult
 @dataclass(frozen=True)
 class Gap:
     result: TestResult
-    p_calculations: Calculations  # how the p-value came about
-    interval_calculations: Calculations
+    p_calculations: calc.Calculations  # how the p-value came about
+    interval_calculations: calc.Calculations
     title: str = ""  # where it is not the test's own
     note: str = ""
     no_winner_because: str = ""  # if given, the verdict names no winner, whatever the p-value
@@ -29,7 +22,7 @@ class Gap:
     ranked: tuple[int, str] | None = None
     trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment
 
-    def with_p_value(self, *calculations: Calculation, **changes: float) -> "Gap":
+    def with_p_value(self, *calculations: calc.Calculation, **changes: float) -> "Gap":
         """The same interval beside the p-value of another test."""
         done = named_interval(
             "does not come from this test, but from the gap's standard error", self.result
@@ -44,20 +37,20 @@ def difference(a: Estimate, b: Estimate) -> float:
     return round(a.value - b.value, 14) + 0.0
 
 
-def named_interval(how: str, result: TestResult) -> Calculations:
+def named_interval(how: str, result: TestResult) -> calc.Calculations:
     """`how` completes "The interval of the gap"."""
     if isnan(result.interval.width):
-        return (Figures("The gap never varies, so it has no interval."),)
-    return (Limits(f"The interval of the gap {how}.", result.interval),)
+        return (calc.Figures("The gap never varies, so it has no interval."),)
+    return (calc.Limits(f"The interval of the gap {how}.", result.interval),)
 
 
-def from_t_test(result: TestResult, confidence: float, *before: Calculation) -> Gap:
+def from_t_test(result: TestResult, confidence: float, *before: calc.Calculation) -> Gap:
     """`before` says where its standard error came from."""
-    return Gap(result, (*before, result), (TInterval(result, confidence),))
+    return Gap(result, (*before, result), (calc.TInterval(result, confidence),))
 
 
 def gap_t(
-    a: Estimate, b: Estimate, error: float, df: float, confidence: float, *before: Calculation
+    a: Estimate, b: Estimate, error: float, df: float, confidence: float, *before: calc.Calculation
 ) -> Gap:
     """The t-test of a gap. The part of it that lies below guessing is no evidence."""
     gap, below = difference(a, b), round(a.below_chance - b.below_chance, 14)
@@ -72,7 +65,7 @@ def gap_t(
     )
     return Gap(
         result,
-        (*before, Subtraction(text, gap, -below, tested.estimate), tested),
+        (*before, calc.Subtraction(text, gap, -below, tested.estimate), tested),
         named_interval("is built on the standard error, around both of those gaps", result),
         note="An AUC below 0.5 is tested as 0.5, since resampling can push mere guessing below it.",
     )

@@ -6,12 +6,8 @@ Those that need only counts also take plain numbers, for the calculator and the 
 from dataclasses import replace
 from math import hypot, inf, isnan, nan, sqrt
 
+from assess_core.findings import calculations as calc
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    CoinTosses,
-    Figures,
-    PooledError,
-)
 from assess_core.findings.inference.gap import (
     Gap,
     Run,
@@ -31,9 +27,9 @@ from assess_core.stats.results import TestResult
 _LEAST_EXPECTED = 5  # in any cell, for the z-test to stand in for Fisher's
 
 
-def _error_from(source: str, error: float) -> Figures:
+def _error_from(source: str, error: float) -> calc.Figures:
     text = f"The standard error is how far chance typically moves the gap. It comes from {source}."
-    return Figures(text, {"SE": error})
+    return calc.Figures(text, {"SE": error})
 
 
 def from_own_intervals(a: Estimate, b: Estimate, confidence: float) -> Gap:
@@ -112,7 +108,7 @@ def mcnemar_of_counts(
         "is Tango's: every true gap that such a count of disagreements would not rule out", result
     )
     if not only_a + only_b:
-        done = Figures("They never disagree, so nothing speaks for either.", p_value=p_value)
+        done = calc.Figures("They never disagree, so nothing speaks for either.", p_value=p_value)
         return Gap(result, (done,), how, note="No row sets the two apart.")
     text = (
         "If neither were better, each disagreement would be the toss of a fair coin. The p-value "
@@ -121,7 +117,7 @@ def mcnemar_of_counts(
     )
     if mid:
         text += " That split itself counts half."
-    return Gap(result, (CoinTosses(text, only_a, only_b, p_value, mid),), how)
+    return Gap(result, (calc.CoinTosses(text, only_a, only_b, p_value, mid),), how)
 
 
 def mcnemar(*, mid: bool) -> Run:
@@ -130,7 +126,7 @@ def mcnemar(*, mid: bool) -> Run:
         gap = mcnemar_of_counts(only_a, only_b, rows, confidence, mid=mid)
         result = replace(gap.result, estimate=difference(a, b), standard_error=a.gap_error(b)[0])
         state = "right" if a.metric.higher_is_better else "wrong"
-        counted = Figures(
+        counted = calc.Figures(
             f"Of the {rows:,} rows that count, only {a.sample.learner.name} is {state} on "
             f"{only_a:,}, and only {b.sample.learner.name} on {only_b:,}. The rest say nothing "
             "about which is better."
@@ -175,7 +171,7 @@ def z_of_counts(count_a: int, n_a: int, count_b: int, n_b: int, confidence: floa
     """The z-test of two proportions from separate samples, with Newcombe's interval."""
     counts = count_a, n_a, count_b, n_b
     result = row_tests.pooled_z(*counts).within(intervals.newcombe_interval(*counts, confidence))
-    error = PooledError(*counts, result.standard_error)
+    error = calc.PooledError(*counts, result.standard_error)
     return Gap(
         result,
         (error,) if isnan(result.p_value) else (error, result),
@@ -193,7 +189,8 @@ def fisher_of_counts(count_a: int, n_a: int, count_b: int, n_b: int, confidence:
         f"samples of {n_a:,} and {n_b:,} in every possible way, and adds up the chances of those "
         f"that are no likelier than {count_a:,} and {count_b:,}."
     )
-    result, done = replace(gap.result, statistic=nan, p_value=p_value), Figures(text, {}, p_value)
+    result = replace(gap.result, statistic=nan, p_value=p_value)
+    done = calc.Figures(text, p_value=p_value)
     return Gap(result, (done,), gap.interval_calculations, "Fisher's exact test")
 
 

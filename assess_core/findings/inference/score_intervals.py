@@ -3,14 +3,7 @@
 from dataclasses import dataclass
 from math import isnan, sqrt
 
-from assess_core.findings.calculations import (
-    Calculation,
-    Figures,
-    Limits,
-    MeanError,
-    Quotient,
-    TInterval,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.inference.spread import spread_of
 from assess_core.findings.metrics.counts import CountEstimate
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval
@@ -57,7 +50,7 @@ def _few_groups(estimate: Estimate, confidence: float) -> float:
     return (t_value(confidence, df) / z_value(confidence)) ** 2
 
 
-def _measured_rows(estimate: Estimate, confidence: float) -> tuple[float, list[Calculation]]:
+def _measured_rows(estimate: Estimate, confidence: float) -> tuple[float, list[calc.Calculation]]:
     """How many independent rows would give the variance that the repeats show."""
     sample, spread = estimate.sample, spread_of(estimate)
     # Where hardly a row varies, the discount is the most that groups and training can cause.
@@ -70,7 +63,7 @@ def _measured_rows(estimate: Estimate, confidence: float) -> tuple[float, list[C
         f"Against the variance that {sample.size:,} independent rows would give, that makes the "
         "rows worth this many. The counts below are scaled to that number."
     )
-    return rows, [*spread.calculations, Quotient(text, "n", sample.size, discount, rows)]
+    return rows, [*spread.calculations, calc.Quotient(text, "n", sample.size, discount, rows)]
 
 
 def independent_rows(estimate: Estimate, confidence: float = 0.95) -> float:
@@ -88,22 +81,22 @@ def independent_rows(estimate: Estimate, confidence: float = 0.95) -> float:
     return sample.size / discount
 
 
-def _discounted_rows(estimate: Estimate, confidence: float) -> tuple[float, list[Calculation]]:
+def _discounted_rows(estimate: Estimate, confidence: float) -> tuple[float, list[calc.Calculation]]:
     size, rows = estimate.sample.size, independent_rows(estimate, confidence)
     text = (
         "Rows whose models share training data, or that come in related groups, are worth "
         "fewer independent ones. The counts below are scaled to that number."
     )
-    return rows, [Quotient(text, "n", size, size / rows, rows)] if rows < size else []
+    return rows, [calc.Quotient(text, "n", size, size / rows, rows)] if rows < size else []
 
 
-def _over_blocks(estimate: Estimate) -> tuple[float, float, Calculation, str] | None:
+def _over_blocks(estimate: Estimate) -> tuple[float, float, calc.Calculation, str] | None:
     """The standard error over the splits or groups, its degrees of freedom, and its name."""
     sample = estimate.sample
     if splits := sample.splits:
         own = estimate.metric.row_mean or estimate.fold_mean
         what = "the score" if own else "the part that each plays in the score"
-        how = MeanError(
+        how = calc.MeanError(
             estimate.pseudo_values, splits.count, splits.test_to_train, splits.unit, what
         )
         name = "corrected t" if splits.test_to_train else "t"
@@ -117,7 +110,7 @@ def _over_blocks(estimate: Estimate) -> tuple[float, float, Calculation, str] | 
         f"give {spread.group_df:,.1f} degrees of freedom."
     )
     name = "jackknife t over the groups of related rows"
-    return error, spread.group_df, Figures(text, {"SE": error}), name
+    return error, spread.group_df, calc.Figures(text, {"SE": error}), name
 
 
 def _from_logarithm(estimate: Estimate, logged: Estimate, confidence: float) -> NamedInterval:
@@ -126,7 +119,7 @@ def _from_logarithm(estimate: Estimate, logged: Estimate, confidence: float) -> 
     found = Interval(*ends).joined(Interval(value, value))
     into = "ratios, and those by Bayes' rule into shares" if estimate.metric.percent else "ratios"
     text = f"Convert both ends back from logarithms into {into}."
-    done = Limits(text, found, estimate.metric.percent)
+    done = calc.Limits(text, found, estimate.metric.percent)
     return NamedInterval(found, made.method, (*made.calculations, done))
 
 
@@ -150,7 +143,7 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
         if error > 0:
             result = studentized(value, error, df, confidence)
             found = found.joined(result.interval)
-            done += [how, TInterval(result, confidence, metric.percent)]
+            done += [how, calc.TInterval(result, confidence, metric.percent)]
         method = f"{name}, no narrower than {method}"
     if estimate.by_influence:
         method = f"{method}, on as many rows as the repeats show them to be worth"
@@ -169,7 +162,7 @@ def score_interval(estimate: Estimate, confidence: float) -> NamedInterval:
                 " Resampling can push mere guessing below 0.5, so the upper end is raised by "
                 f"{below:.3g}, as if the AUC were 0.5."
             )
-        done.append(Limits(text, found, metric.percent))
+        done.append(calc.Limits(text, found, metric.percent))
     return NamedInterval(found, method[0].upper() + method[1:], tuple(done))
 
 

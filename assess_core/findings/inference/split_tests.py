@@ -8,16 +8,8 @@ from math import isnan, nan
 
 import numpy as np
 
+from assess_core.findings import calculations as calc
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    Calculation,
-    Calculations,
-    CoinTosses,
-    Figures,
-    MeanError,
-    Quotient,
-    SummedError,
-)
 from assess_core.findings.inference.adjustments import allowing_for_groups
 from assess_core.findings.inference.gap import Gap, Run, difference, from_t_test, gap_t
 from assess_core.findings.inference.row_tests import row_error, row_t, unit_df
@@ -54,7 +46,7 @@ def _constant_gap(a: Estimate, b: Estimate, confidence: float) -> Gap:
         f"The gap is constant from {blocks.unit} to {blocks.unit}, so a t-test has nothing to "
         "divide by. The sign test asks instead how often a fair coin splits them so unevenly."
     )
-    done: list[Calculation] = [CoinTosses(text, wins, 0, p_value)]
+    done: list[calc.Calculation] = [calc.CoinTosses(text, wins, 0, p_value)]
     unit = "split" if a.sample.design.by_split else "group"
     note = (
         f"The gap is constant from {unit} to {unit}, so there is no t statistic and the sign test "
@@ -74,9 +66,9 @@ def grouped_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     return (row_t if varies else _constant_gap)(a, b, confidence)
 
 
-def _split_error(a: Estimate, b: Estimate) -> MeanError:
+def _split_error(a: Estimate, b: Estimate) -> calc.MeanError:
     blocks, gaps = _blocks(a), a.pseudo_values - b.pseudo_values
-    return MeanError(gaps, blocks.count, blocks.test_to_train, blocks.unit)
+    return calc.MeanError(gaps, blocks.count, blocks.test_to_train, blocks.unit)
 
 
 @allowing_for_groups
@@ -87,7 +79,7 @@ def influence_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     # A huge loss comes in one repeat and not in the next, so the rows' mean losses miss it.
     if a.heavy_tailed and (over_splits := _split_error(a, b)).error ** 2 > variance:
         variance, done = over_splits.error**2, (over_splits,)
-    summed = SummedError(variance, spread.unseen_group)
+    summed = calc.SummedError(variance, spread.unseen_group)
     if not summed.error > 1e-12:
         return _constant_gap(a, b, confidence)
     return gap_t(a, b, summed.error, unit_df(a, b), confidence, *done, summed)
@@ -127,7 +119,7 @@ def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
         f"The {blocks.unit}s cannot make the result surer than the rows allow. A second standard "
         f"error comes from {source}. It is the larger, so it is used."
     )
-    floor = Figures(text, {"SE": least})
+    floor = calc.Figures(text, {"SE": least})
     both = gap_t(a, b, least, least_df, confidence, how, floor), by_splits
     # Far out in the tail, the test with fewer degrees of freedom can still be the stricter.
     weaker = max(both, key=lambda each: each.result.p_value)
@@ -151,7 +143,7 @@ def t_of_gaps(
     result = score_tests.corrected_t(
         gaps, test_to_train=test_to_train, counted=counted, confidence=confidence
     )
-    return from_t_test(result, confidence, MeanError(gaps, counted, test_to_train, unit))
+    return from_t_test(result, confidence, calc.MeanError(gaps, counted, test_to_train, unit))
 
 
 def fold_t(*, corrected: bool) -> Run:
@@ -178,10 +170,10 @@ def fold_t(*, corrected: bool) -> Run:
     return run
 
 
-def _five_by_two_calculations(found: TestResult, *, combined: bool) -> Calculations:
+def _five_by_two_calculations(found: TestResult, *, combined: bool) -> calc.Calculations:
     variance = found.standard_error**2
     text = "Each of the five repeats has two gaps. Take the variance of each pair, and their mean."
-    first = Figures(text, {"s^2": variance})
+    first = calc.Figures(text, {"s^2": variance})
     if combined:
         symbol, top, bottom = "F", found.statistic * variance, variance
         text = (
@@ -194,7 +186,7 @@ def _five_by_two_calculations(found: TestResult, *, combined: bool) -> Calculati
             "Divide the very first gap by its square root. The p-value is the share of Student's "
             "t curve (5 degrees of freedom) that lies further from zero."
         )
-    return first, Quotient(text, symbol, top, bottom, found.statistic, found.p_value)
+    return first, calc.Quotient(text, symbol, top, bottom, found.statistic, found.p_value)
 
 
 def five_by_two(*, combined: bool) -> Run:
@@ -212,18 +204,18 @@ def five_by_two(*, combined: bool) -> Run:
     return run
 
 
-def signs_of_gaps(gaps: Floats, unit: str) -> CoinTosses:
+def signs_of_gaps(gaps: Floats, unit: str) -> calc.CoinTosses:
     tally = score_tests.sign_test(gaps)
     text = (
         f"The gap is above zero in {wording.counted(tally.wins, unit)}, below in {tally.losses:,} "
         f"and zero in {tally.ties:,}. The sign test leaves out the ties, and asks how often a fair "
         "coin splits at least so unevenly."
     )
-    return CoinTosses(text, tally.wins, tally.losses, tally.p_value)
+    return calc.CoinTosses(text, tally.wins, tally.losses, tally.p_value)
 
 
 def _by_signs(
-    a: Estimate, b: Estimate, confidence: float, done: score_tests.Wilcoxon | CoinTosses
+    a: Estimate, b: Estimate, confidence: float, done: score_tests.Wilcoxon | calc.CoinTosses
 ) -> Gap:
     gap = cautious_t(a, b, confidence).with_p_value(
         done, statistic=nan, df=nan, p_value=done.p_value

@@ -6,10 +6,7 @@ from math import inf
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.calculations import (
-    Calculations,
-    Figures,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.stats.dependence import (
     LARGER_ROW_FACTOR,
@@ -104,7 +101,7 @@ class Spread:
         return variance_parts(own, of_class, visits.unit_of, visits.split_of, factor)
 
     @property
-    def calculations(self) -> Calculations:
+    def calculations(self) -> calc.Calculations:
         """How the total of `parts` came about."""
         what = "gap" if len(self.estimates) > 1 else "score"
         unit = "group" if self.estimates[0].sample.groups else "row"
@@ -120,8 +117,8 @@ class Spread:
         )
         parts = self.parts
         return (
-            Figures(of_rows, {"R": parts.rows}),
-            Figures(of_models, {"T": parts.training, "M": parts.models}),
+            calc.Figures(of_rows, {"R": parts.rows}),
+            calc.Figures(of_models, {"T": parts.training, "M": parts.models}),
             parts,
         )
 

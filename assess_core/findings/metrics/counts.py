@@ -7,18 +7,8 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings import calculations as calc
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    Calculation,
-    Calculations,
-    CountScore,
-    Figures,
-    Limits,
-    ProportionInterval,
-    Quotient,
-    RestatedScore,
-    TInterval,
-)
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
@@ -34,22 +24,8 @@ _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "no
 
 
 def proportion_interval(key: str, count: float, n: float, confidence: float) -> NamedInterval:
-    done = ProportionInterval(key, count, n, confidence)
+    done = calc.ProportionInterval(key, count, n, confidence)
     return NamedInterval(done.interval, _PROPORTION_NAMES[key], (done,))
-
-
-def _cells(counts: Counts, positive: str) -> Figures:
-    text = (
-        f"With “{positive}” as the positive class, count the cells of the contingency table "
-        "(confusion matrix): true positives (tp), false positives (fp), false negatives (fn) and "
-        "true negatives (tn)."
-    )
-    if counts.no_class.any():
-        text += (
-            " An answer that is no class is an error: it joins fn in recall and fp in specificity, "
-            "and is left out where the share is of the rows that were given a class."
-        )
-    return Figures(text, {cell: getattr(counts, cell)[0] for cell in ("tp", "fp", "fn", "tn")})
 
 
 class CountEstimate(Estimate):
@@ -62,20 +38,6 @@ class CountEstimate(Estimate):
 
     def score(self, counts: Counts) -> Floats:
         return self.metric.score(counts, self.focus, self.scoring.weight)
-
-    @property
-    def calculations(self) -> Calculations:
-        sample, counts = self.sample, self.sample.counts
-        done: list[Calculation] = []
-        if sample.repeats > 1:
-            text = (
-                f"The {len(sample.truth):,} held-out predictions of all the splits are counted "
-                f"together. They come from {sample.size:,} different rows."
-            )
-            done.append(Figures(text))
-        if self.metric.per_class and isinstance(self.focus, int):
-            done.append(_cells(counts.of_class(self.focus), sample.evaluation.classes[self.focus]))
-        return (*done, CountScore(self.metric, self.value, counts, self.focus, self.scoring.weight))
 
     @cached_property
     def by_split(self) -> Floats:
@@ -181,7 +143,7 @@ class CountEstimate(Estimate):
             "The bootstrap redraws the rows many times, scores each draw, and keeps the middle "
             f"{wording.level(confidence)} of those scores."
         )
-        drawn = Limits(text, found, self.metric.percent)
+        drawn = calc.Limits(text, found, self.metric.percent)
         if f_measure:
             few = sample.class_sizes[self.scoring.positive] * rows / sample.size < FEW_ROWS
             if few or not found.high > found.low:
@@ -195,14 +157,14 @@ class CountEstimate(Estimate):
         counts, share = self.sample.counts, rows / len(self.sample.truth)
         n = float((counts.tp + counts.fp + counts.fn)[self.scoring.positive]) * share
         count = n * self.value / (2 - self.value)
-        wilson = ProportionInterval("wilson", count, n, confidence)
+        wilson = calc.ProportionInterval("wilson", count, n, confidence)
         low, high = wilson.interval.low, wilson.interval.high
         found = Interval(2 * low / (1 + low), 2 * high / (1 + high))
         text = "F1 rises with J = tp / (tp + fp + fn), which is a plain share of rows."
         done = (
-            Quotient(text, "J", count, n, count / n),
+            calc.Quotient(text, "J", count, n, count / n),
             wilson,
-            Limits("Convert both ends back with F1 = 2J / (1 + J).", found, percent=True),
+            calc.Limits("Convert both ends back with F1 = 2J / (1 + J).", found, percent=True),
         )
         return NamedInterval(found, "Wilson", done)
 
@@ -271,7 +233,7 @@ class LogRatioEstimate(CountEstimate):
             "A ratio is skewed, so its interval is made for its logarithm L. The standard error "
             "comes from the counts of the two shares, with half a row added if a cell is empty."
         )
-        done = Figures(text, {"L": centre, "SE": error}), TInterval(result, confidence)
+        done = calc.Figures(text, {"L": centre, "SE": error}), calc.TInterval(result, confidence)
         return NamedInterval(result.interval, "log method", done)
 
 
@@ -284,22 +246,14 @@ class RestatedEstimate(CountEstimate):
 
     def __init__(self, metric: CountMetric, sample: ValidationSample, scoring: Scoring) -> None:
         assert metric.share and scoring.prevalence
-        self._share, self._prevalence = metric.share, scoring.prevalence
-        self._prior = metric.share.prior(scoring.prevalence)
+        self.likelihoods = metric.share.likelihoods
+        self.prior = metric.share.prior(scoring.prevalence)
         super().__init__(metric.at_prevalence(scoring.prevalence), sample, scoring)
-
-    @property
-    def calculations(self) -> Calculations:
-        *counted, _ = super().calculations
-        counts, position = self.sample.counts, self.scoring.positive
-        rates = [float(share.value(counts)[position]) for share in self._share.likelihoods]
-        restated = RestatedScore(self.metric, self.value, self._prevalence, self._prior, rates)
-        return (*counted, restated)
 
     @cached_property
     def logged(self) -> Estimate:
-        ratio = replace(self.metric, ratio_of=self._share.likelihoods, percent=False)
+        ratio = replace(self.metric, ratio_of=self.likelihoods, percent=False)
         return LogRatioEstimate(ratio, self.sample, self.scoring)
 
     def from_logarithm(self, logarithm: float) -> float:
-        return self._prior / (self._prior + (1 - self._prior) * exp(min(-logarithm, 700)))
+        return self.prior / (self.prior + (1 - self.prior) * exp(min(-logarithm, 700)))

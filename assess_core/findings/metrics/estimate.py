@@ -11,10 +11,7 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.calculations import (
-    Calculations,
-    Limits,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats.dependence import Grouping
 from assess_core.stats.metric_kinds import Focus, Metric
@@ -46,7 +43,7 @@ class Scoring:
 class NamedInterval:
     interval: Interval
     method: str
-    calculations: Calculations
+    calculations: calc.Calculations
 
 
 class Estimate(ABC):
@@ -58,11 +55,6 @@ class Estimate(ABC):
     def __init__(self, metric: Metric, sample: ValidationSample, scoring: Scoring) -> None:
         self.metric, self.sample, self.scoring = metric, sample, scoring
         self.focus = scoring.focus
-
-    @property
-    @abstractmethod
-    def calculations(self) -> Calculations:
-        """How the value came about."""
 
     @property
     @abstractmethod
@@ -102,10 +94,10 @@ class Estimate(ABC):
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
         """The interval, were this a sample of so many independent rows."""
 
-    def widened(self, found: Interval, method: str) -> Limits:
+    def widened(self, found: Interval, method: str) -> calc.Limits:
         """The step in which an interval is widened to that of another method."""
         text = f"With few rows that can be too narrow, so it is widened to a {method} interval."
-        return Limits(text, found, self.metric.percent)
+        return calc.Limits(text, found, self.metric.percent)
 
     @abstractmethod
     def gap_error(self, other: Self) -> tuple[float, str]:

@@ -6,11 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.calculations import (
-    Calculations,
-    PlainScore,
-    TInterval,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.estimate import (
     Estimate,
     NamedInterval,
@@ -48,15 +44,6 @@ class FitEstimate(Estimate):
     def mirrored(self) -> "FitEstimate":
         return FitEstimate(self.metric, self.sample, self.scoring, turn=-self._turn)
 
-    @property
-    def calculations(self) -> Calculations:
-        rows = len(self._positive)
-        text = (
-            f"A logistic regression of the true class on the log-odds of the {rows:,} "
-            f"probabilities gives this coefficient, with its standard error. {self.metric.help}"
-        )
-        return (PlainScore(text, self.metric, self.value),)
-
     @cached_property
     def by_split(self) -> Floats:
         cuts = np.flatnonzero(np.diff(self.sample.split_of)) + 1
@@ -78,7 +65,7 @@ class FitEstimate(Estimate):
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
         error = self._fit.standard_error * sqrt(len(self._positive) / rows)
         result = intervals.studentized(self.value, error, inf, confidence)
-        return NamedInterval(result.interval, "Wald", (TInterval(result, confidence),))
+        return NamedInterval(result.interval, "Wald", (calc.TInterval(result, confidence),))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         error = hypot(self._error_of(self.influence - other.influence), self.unseen_error)

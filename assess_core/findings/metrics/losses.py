@@ -6,11 +6,7 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.calculations import (
-    Calculations,
-    Limits,
-    PlainScore,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
@@ -41,11 +37,6 @@ class LossEstimate(Estimate):
             self.heavy_tailed = isinf(metric.highest)
             self.worst = max(float(self.losses.max()), min(log(sample.classes), 1), self._surprise)
         self.value = float(self.losses.mean())
-
-    @property
-    def calculations(self) -> Calculations:
-        text = f"Each row's loss is {self.metric.row_loss}. Add them up, and take the mean."
-        return (PlainScore(text, self.metric, self.value, self.losses),)
 
     @cached_property
     def by_split(self) -> Floats:
@@ -104,7 +95,7 @@ class LossEstimate(Estimate):
             "miss rare large losses. The interval is the mean loss, give or take "
             f"{z:.2f} standard errors."
         )
-        return NamedInterval(found, "adjusted normal", (Limits(text, found),))
+        return NamedInterval(found, "adjusted normal", (calc.Limits(text, found),))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         unseen = (self.unseen_error**2 + other.unseen_error**2) / 2

@@ -6,12 +6,7 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
-from assess_core.findings.calculations import (
-    Calculations,
-    LogitInterval,
-    PlainScore,
-    RankScore,
-)
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.estimate import (
     FEW_ROWS,
     Estimate,
@@ -47,29 +42,16 @@ class RankEstimate(Estimate):
         if metric.pairwise:
             pooled = "pooled, since some folds are too small for it"
         self.combined = "mean over the folds" if self.fold_mean else pooled
-        self._by_class = [
+        self.by_class = [
             self._splits[c].mean() if c in self._averaged else self._pooled(c) for c in self.ranked
         ]
-        self.value = float(np.mean(self._by_class)) if self.ranked else nan
+        self.value = float(np.mean(self.by_class)) if self.ranked else nan
 
     def _pooled(self, position: int) -> float:
         return self.metric.of_ranking(self.sample.ranking(position))
 
     def _influence_on(self, position: int) -> Floats:
         return self.metric.influence(self.sample.ranking(position))
-
-    @property
-    def calculations(self) -> Calculations:
-        metric, value = self.metric, self.value
-        if len(self.ranked) > 1:
-            text = f"{metric.help} Each class is the positive one in turn, and the mean is taken."
-            return (PlainScore(text, metric, value, np.array(self._by_class)),)
-        if self.fold_mean:
-            splits = len(self.by_split)
-            text = f"{metric.help} It is found in each of the {splits:,} splits, and averaged."
-            return (PlainScore(text, metric, value, self.by_split),)
-        positive = self.sample.ranking(self.ranked[0]).positive
-        return (RankScore(metric, value, int(positive.sum()), int((~positive).sum())),)
 
     @cached_property
     def _splits(self) -> dict[int, Floats]:
@@ -143,7 +125,7 @@ class RankEstimate(Estimate):
         positives, negatives = np.maximum(np.multiply(self.sides, share), 0.5)
         variance = self.variance / share
         found = roc.logit_interval(value, variance, confidence)
-        logit = LogitInterval(value, sqrt(variance), confidence, found)
+        logit = calc.LogitInterval(value, sqrt(variance), confidence, found)
         done = (logit,) if found.high > found.low else ()
         # Independent samples compare rows within each sample alone.
         apart = sample.evaluation.split_count if sample.design.independent_splits else 1

@@ -5,16 +5,8 @@ from dataclasses import dataclass, field
 from math import isclose, isnan
 from typing import Literal
 
+from assess_core.findings import calculations as calc
 from assess_core.findings import wording
-from assess_core.findings.calculations import (
-    Adjustment,
-    Calculation,
-    Calculations,
-    Figures,
-    Limits,
-    Significance,
-    Subtraction,
-)
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.question import Question
 from assess_core.findings.verdicts.advice import advice_for
@@ -79,7 +71,7 @@ class Verdict:
     # The gap as the rounded scores show it, and the interval that decided the outcome.
     shown: tuple[float, float, float] | None = field(default=None, repr=False, compare=False)
     result: TestResult = field(default_factory=TestResult, repr=False, compare=False)
-    calculations: Calculations = field(default=(), repr=False, compare=False)
+    calculations: calc.Calculations = field(default=(), repr=False, compare=False)
 
     @property
     def winner(self) -> str | None:
@@ -135,7 +127,7 @@ def _figures(pair: Pair, shown: tuple[float, float, float], family: Family, pair
     return f"{scores}, {size} ({around})"
 
 
-def _gap_calculation(pair: Pair, a: float, b: float, gap: float, family: Family) -> Calculation:
+def _gap_step(pair: Pair, a: float, b: float, gap: float, family: Family) -> calc.Calculation:
     metric = family.metric
     text = f"The gap is the {family.subject} of {pair.a} minus that of {pair.b}."
     if metric.best_at is not None:
@@ -143,8 +135,8 @@ def _gap_calculation(pair: Pair, a: float, b: float, gap: float, family: Family)
     if metric.percent:
         text += f" It comes to {wording.gap(metric, gap)}; the formulas write it as a share of 1."
     if not isclose(a - b, gap, abs_tol=1e-9):
-        return Figures(f"{text} Here it is the mean of the gaps in the splits.", {"d": gap})
-    return Subtraction(text, a, b, gap)
+        return calc.Figures(f"{text} Here it is the mean of the gaps in the splits.", {"d": gap})
+    return calc.Subtraction(text, a, b, gap)
 
 
 def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict:
@@ -179,13 +171,13 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
 
     outcome: Outcome = "undecided"
     advice, detectable, needed = "", None, None
-    decision: Calculation = Significance(adjusted, question.confidence)
+    decision: calc.Calculation = calc.Significance(adjusted, question.confidence)
     if equivalent:
         text = (
             f"The whole interval lies inside your margin of ±{margin:g}, so the two are "
             "practically equivalent."
         )
-        outcome, decision = "equivalent", Limits(text, alone)
+        outcome, decision = "equivalent", calc.Limits(text, alone)
         statement = (
             f"{leader} and {other} are practically equivalent in {family.subject}: {figures}, "
             f"inside your margin of {wording.gap(metric, margin)}."
@@ -199,7 +191,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
         reason = "Either could be the better."
         if test.no_winner_because:
             reason = test.no_winner_because
-            decision = Figures(reason)
+            decision = calc.Figures(reason)
         elif p_value < alpha and gap:
             reason = f"Alone this pair would pass, but one of {pairs:,} pairs may do so by chance."
         statement = (
@@ -212,16 +204,16 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
             )
 
     tested = f"{test.title} on {family.subject}: {wording.p_value(p_value)}"
-    done = [_gap_calculation(pair, value_a, value_b, gap, family)]
+    done = [_gap_step(pair, value_a, value_b, gap, family)]
     done += test.p_calculations + test.interval_calculations
     if pairs > 1:
         method = ADJUSTMENTS[question.adjust][0]
         tested += f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
-        done.append(Adjustment(method, pairs, p_value, adjusted))
+        done.append(calc.Adjustment(method, pairs, p_value, adjusted))
     if deciding != alone:
         allowing = f"allows for the {pairs} pairs, and " if pairs > 1 else ""
         text = f"The verdict's interval {allowing}leaves out zero exactly when the test decides."
-        done.append(Limits(text, deciding))
+        done.append(calc.Limits(text, deciding))
     remarks = f"{tested}.", test.note, family.caution, f"This is about {family.about}."
     evidence = " ".join(filter(None, remarks))
     return Verdict(
