@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 
 import assess_core as ac
 from assess_core.findings.inference.spread import spread_of
-from assess_core.stats.clusters import Grouping
+from assess_core.stats.dependence import Grouping
 from assess_core.working.writing import score_working, verdict_working
 from benchmarks.verdicts.related import RelatedCell
 from tests.findings.test_methods import TRUTH, evaluation_of, noisy, verdict_of
@@ -58,6 +58,7 @@ def test_f1_is_scored_again_without_each_group():
     assert spread_of(findings.estimate("a")).over_groups == pytest.approx(np.square(moves).sum())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["accuracy", "f1", "auc", "brier"])
 def test_equal_models_on_twenty_patients_seldom_get_a_winner(metric):
     rng = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""Estimates of the metrics that follow from the contingency table."""
+"""Estimates of the metrics that follow from the contingency table (confusion matrix)."""
 
 from dataclasses import replace
 from math import exp, inf, log, sqrt
@@ -7,13 +7,15 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings import calculations as calc
+from assess_core.findings import wording
 from assess_core.findings.metrics.class_sizes import class_influence
 from assess_core.findings.metrics.estimate import FEW_ROWS, Estimate, NamedInterval, Scoring
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import bootstrap, intervals
 from assess_core.stats.contingency import Counts, Share, in_cell
 from assess_core.stats.metric_kinds import CountMetric
-from assess_core.stats.results import Calculation, Calculations, Floats, Interval, Ints
+from assess_core.stats.results import Floats, Interval, Ints
 
 _LARGEST_RATIO = 1e9  # two folds can give an interval whose end no float could hold
 _SLIVER = 1e-3  # of a prediction, by which a score is nudged
@@ -22,9 +24,8 @@ _PROPORTION_NAMES = {"wilson": "Wilson", "exact": "exact (Clopper-Pearson)", "no
 
 
 def proportion_interval(key: str, count: float, n: float, confidence: float) -> NamedInterval:
-    found = intervals.PROPORTION_INTERVALS[key](count, n, confidence)
-    done = Calculation(key, count=count, n=n, confidence=confidence)
-    return NamedInterval(found, _PROPORTION_NAMES[key], (done,))
+    done = calc.ProportionInterval(key, count, n, confidence)
+    return NamedInterval(done.interval, _PROPORTION_NAMES[key], (done,))
 
 
 class CountEstimate(Estimate):
@@ -37,17 +38,6 @@ class CountEstimate(Estimate):
 
     def score(self, counts: Counts) -> Floats:
         return self.metric.score(counts, self.focus, self.scoring.weight)
-
-    @property
-    def calculations(self) -> Calculations:
-        sample, counts, done = self.sample, self.sample.counts, []
-        if sample.repeats > 1:
-            done.append(Calculation("repeats", predictions=len(sample.truth), rows=sample.size))
-        if self.metric.per_class and isinstance(self.focus, int):
-            label = sample.evaluation.classes[self.focus]
-            done.append(Calculation("cells", counts=counts.of_class(self.focus), positive=label))
-        inputs = {"counts": counts, "focus": self.focus, "beta": self.scoring.weight}
-        return (*done, Calculation("count metric", metric=self.metric, **inputs))
 
     @cached_property
     def by_split(self) -> Floats:
@@ -149,24 +139,34 @@ class CountEstimate(Estimate):
         if f_measure and not self.metric.setting and rows < sample.size:
             return self._f_interval(confidence, rows)
         found = bootstrap.percentile_interval(self.score(sample.draws(rows)), confidence)
-        done = [Calculation("bootstrap", metric=self.metric, confidence=confidence, found=found)]
+        text = (
+            "The bootstrap redraws the rows many times, scores each draw, and keeps the middle "
+            f"{wording.level(confidence)} of those scores."
+        )
+        drawn = calc.Limits(text, found, self.metric.percent)
         if f_measure:
             few = sample.class_sizes[self.scoring.positive] * rows / sample.size < FEW_ROWS
             if few or not found.high > found.low:
                 found = found.joined(self._f_interval(confidence, rows).interval)
-                done.append(Calculation("widened", metric=self.metric, to="Wilson", found=found))
-                return NamedInterval(found, "bootstrap and Wilson", tuple(done))
-        return NamedInterval(found, "bootstrap", tuple(done))
+                done = drawn, self.widened(found, "Wilson")
+                return NamedInterval(found, "bootstrap and Wilson", done)
+        return NamedInterval(found, "bootstrap", (drawn,))
 
     def _f_interval(self, confidence: float, rows: float) -> NamedInterval:
         """F rises with tp / (tp + fp + fn), which is a proportion; F-β weighs the two errors."""
         counts, share = self.sample.counts, rows / len(self.sample.truth)
         n = float((counts.tp + counts.fp + counts.fn)[self.scoring.positive]) * share
         count = n * self.value / (2 - self.value)
-        inner = intervals.wilson_interval(count, n, confidence)
-        found = Interval(2 * inner.low / (1 + inner.low), 2 * inner.high / (1 + inner.high))
-        done = Calculation("f by wilson", count=count, n=n, confidence=confidence, found=found)
-        return NamedInterval(found, "Wilson", (done,))
+        wilson = calc.ProportionInterval("wilson", count, n, confidence)
+        low, high = wilson.interval.low, wilson.interval.high
+        found = Interval(2 * low / (1 + low), 2 * high / (1 + high))
+        text = "F1 rises with J = tp / (tp + fp + fn), which is a plain share of rows."
+        done = (
+            calc.Quotient(text, "J", count, n, count / n),
+            wilson,
+            calc.Limits("Convert both ends back with F1 = 2J / (1 + J).", found, percent=True),
+        )
+        return NamedInterval(found, "Wilson", done)
 
     def disagreements(self, other: Self) -> tuple[float, float, float] | None:
         share, sample = self.metric.share, self.sample
@@ -208,7 +208,7 @@ class LogRatioEstimate(CountEstimate):
 
     @property
     def has_fold_scores(self) -> bool:
-        """An empty cell is too common in a fold, and its logarithm too wild."""
+        """An empty cell is too common in a fold, and its logarithm too variable."""
         return False
 
     def _parts(self, counts: Counts) -> list[Floats]:
@@ -228,12 +228,13 @@ class LogRatioEstimate(CountEstimate):
         centre, error = intervals.log_ratio(
             *(float(n) * share for n in self._parts(self.sample.counts))
         )
-        found = intervals.studentized(centre, error, inf, confidence).interval
-        done = (
-            Calculation("log ratio", value=centre, error=error),
-            Calculation("t interval", centre=centre, error=error, confidence=confidence),
+        result = intervals.studentized(centre, error, inf, confidence)
+        text = (
+            "A ratio is skewed, so its interval is made for its logarithm L. The standard error "
+            "comes from the counts of the two shares, with half a row added if a cell is empty."
         )
-        return NamedInterval(found, "log method", done)
+        done = calc.Figures(text, {"L": centre, "SE": error}), calc.TInterval(result, confidence)
+        return NamedInterval(result.interval, "log method", done)
 
 
 class RestatedEstimate(CountEstimate):
@@ -245,22 +246,14 @@ class RestatedEstimate(CountEstimate):
 
     def __init__(self, metric: CountMetric, sample: ValidationSample, scoring: Scoring) -> None:
         assert metric.share and scoring.prevalence
-        self._share, self._prevalence = metric.share, scoring.prevalence
-        self._prior = metric.share.prior(scoring.prevalence)
+        self.likelihoods = metric.share.likelihoods
+        self.prior = metric.share.prior(scoring.prevalence)
         super().__init__(metric.at_prevalence(scoring.prevalence), sample, scoring)
-
-    @property
-    def calculations(self) -> Calculations:
-        *counted, _ = super().calculations
-        counts, position = self.sample.counts, self.scoring.positive
-        rates = [float(share.value(counts)[position]) for share in self._share.likelihoods]
-        inputs = {"rates": rates, "prior": self._prior, "prevalence": self._prevalence}
-        return (*counted, Calculation("bayes", metric=self.metric, value=self.value, **inputs))
 
     @cached_property
     def logged(self) -> Estimate:
-        ratio = replace(self.metric, ratio_of=self._share.likelihoods, percent=False)
+        ratio = replace(self.metric, ratio_of=self.likelihoods, percent=False)
         return LogRatioEstimate(ratio, self.sample, self.scoring)
 
     def from_logarithm(self, logarithm: float) -> float:
-        return self._prior / (self._prior + (1 - self._prior) * exp(min(-logarithm, 700)))
+        return self.prior / (self.prior + (1 - self.prior) * exp(min(-logarithm, 700)))

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.estimate import (
     Estimate,
     NamedInterval,
@@ -15,7 +16,7 @@ from assess_core.findings.metrics.estimate import (
 from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import calibration, intervals
 from assess_core.stats.metric_kinds import FitMetric
-from assess_core.stats.results import Calculation, Calculations, Floats
+from assess_core.stats.results import Floats
 
 
 class FitEstimate(Estimate):
@@ -43,11 +44,6 @@ class FitEstimate(Estimate):
     def mirrored(self) -> "FitEstimate":
         return FitEstimate(self.metric, self.sample, self.scoring, turn=-self._turn)
 
-    @property
-    def calculations(self) -> Calculations:
-        rows = len(self._positive)
-        return (Calculation("recalibration", metric=self.metric, value=self.value, rows=rows),)
-
     @cached_property
     def by_split(self) -> Floats:
         cuts = np.flatnonzero(np.diff(self.sample.split_of)) + 1
@@ -68,9 +64,8 @@ class FitEstimate(Estimate):
 
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:
         error = self._fit.standard_error * sqrt(len(self._positive) / rows)
-        found = intervals.studentized(self.value, error, inf, confidence).interval
-        done = Calculation("t interval", centre=self.value, error=error, confidence=confidence)
-        return NamedInterval(found, "Wald", (done,))
+        result = intervals.studentized(self.value, error, inf, confidence)
+        return NamedInterval(result.interval, "Wald", (calc.TInterval(result, confidence),))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         error = hypot(self._error_of(self.influence - other.influence), self.unseen_error)

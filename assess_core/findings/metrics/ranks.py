@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from assess_core.cache import cached_property
+from assess_core.findings import calculations as calc
 from assess_core.findings.metrics.estimate import (
     FEW_ROWS,
     Estimate,
@@ -17,9 +18,9 @@ from assess_core.findings.metrics.sample import ValidationSample
 from assess_core.stats import intervals, roc
 from assess_core.stats.contingency import defined_mean
 from assess_core.stats.metric_kinds import RankMetric
-from assess_core.stats.results import Calculation, Calculations, Floats
+from assess_core.stats.results import Floats
 
-# An AUC more standard errors than this below one half is reversed, not unlucky.
+# An AUC more standard errors than this below one half is reversed, not low by chance.
 _MOST_ERRORS_BELOW_CHANCE = 5
 
 
@@ -41,31 +42,16 @@ class RankEstimate(Estimate):
         if metric.pairwise:
             pooled = "pooled, since some folds are too small for it"
         self.combined = "mean over the folds" if self.fold_mean else pooled
-        self._by_class = [
+        self.by_class = [
             self._splits[c].mean() if c in self._averaged else self._pooled(c) for c in self.ranked
         ]
-        self.value = float(np.mean(self._by_class)) if self.ranked else nan
+        self.value = float(np.mean(self.by_class)) if self.ranked else nan
 
     def _pooled(self, position: int) -> float:
         return self.metric.of_ranking(self.sample.ranking(position))
 
     def _influence_on(self, position: int) -> Floats:
         return self.metric.influence(self.sample.ranking(position))
-
-    @property
-    def calculations(self) -> Calculations:
-        metric, value = self.metric, self.value
-        if len(self.ranked) > 1:
-            done = Calculation("class mean", metric=metric, value=value, parts=self._by_class)
-        elif self.fold_mean:
-            done = Calculation(
-                "split mean", metric=metric, value=value, parts=self.by_split.tolist()
-            )
-        else:
-            positive = self.sample.ranking(self.ranked[0]).positive
-            sides = {"positives": int(positive.sum()), "negatives": int((~positive).sum())}
-            done = Calculation("ranking", metric=metric, value=value, **sides)
-        return (done,)
 
     @cached_property
     def _splits(self) -> dict[int, Floats]:
@@ -119,13 +105,13 @@ class RankEstimate(Estimate):
 
     @property
     def below_chance(self) -> float:
-        """With little to learn, a fold's luck is the opposite of its training rows'."""
+        """With little to learn, a fold's chance pattern is the opposite of its training rows'."""
         chance = self.metric.chance
         if chance is None or not self.sample.design.overlapping or self.value >= chance:
             return 0.0
         trained_here, below = self.sample.evaluation.seed is not None, chance - self.value
-        by_luck = _MOST_ERRORS_BELOW_CHANCE * sqrt(roc.modelled_variance(chance, *self.sides))
-        return below if trained_here or below < by_luck else 0.0
+        by_chance = _MOST_ERRORS_BELOW_CHANCE * sqrt(roc.modelled_variance(chance, *self.sides))
+        return below if trained_here or below < by_chance else 0.0
 
     @cached_property
     def variance(self) -> float:
@@ -139,9 +125,7 @@ class RankEstimate(Estimate):
         positives, negatives = np.maximum(np.multiply(self.sides, share), 0.5)
         variance = self.variance / share
         found = roc.logit_interval(value, variance, confidence)
-        logit = Calculation(
-            "logit", value=value, error=sqrt(variance), confidence=confidence, found=found
-        )
+        logit = calc.LogitInterval(value, sqrt(variance), confidence, found)
         done = (logit,) if found.high > found.low else ()
         # Independent samples compare rows within each sample alone.
         apart = sample.evaluation.split_count if sample.design.independent_splits else 1
@@ -154,8 +138,7 @@ class RankEstimate(Estimate):
             first, second = "logit DeLong", "Hanley-McNeil score"
             other = roc.auc_score_interval(value, positives, negatives, confidence)
         found = found.joined(other)
-        widened = Calculation("widened", metric=metric, to=second, found=found)
-        return NamedInterval(found, f"{first} and {second}", (*done, widened))
+        return NamedInterval(found, f"{first} and {second}", (*done, self.widened(found, second)))
 
     def gap_error(self, other: Self) -> tuple[float, str]:
         error = self._error_of(self.influence - other.influence)
