@@ -13,7 +13,6 @@ from sklearn.tree import DecisionTreeClassifier
 import assess_core as ac
 from assess_core.findings.inference.track_record import (
     coverage_record,
-    most_false_alarms,
     track_record,
 )
 from assess_core.stats.metrics import METRICS
@@ -39,7 +38,7 @@ def agrees(fresh, datasets, low, high):
 @pytest.mark.slow
 def test_the_default_meets_its_level_and_the_stored_record_agrees():
     rates, accuracy = default_scheme_rates(NULL, 300).rate, METRICS["accuracy"]
-    assert rates["verdict"] <= most_false_alarms(300)
+    assert rates["verdict"] <= tallies.most_false_alarms(300)
     assert min(rates["score"], rates["gap"]) > 0.92
     # 1-NN is the hardest learner to judge, so its cells give the worst of the stored figures.
     alarms = track_record("repeated_kfold", "influence_t", accuracy)
@@ -53,7 +52,7 @@ def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
     cell, only = Cell(200, 0.5, TREE, NOISE), (trials.SHORTER, "f1")
     found = trials.run_trials(cell, trials.REPEATS, 7, range(400), only)
     decided = found[trials.SHORTER, "repeated_kfold", "f1", "verdict"][:, -1]
-    assert np.mean(decided != 0) <= most_false_alarms(400)
+    assert np.mean(decided != 0) <= tallies.most_false_alarms(400)
 
 
 @pytest.mark.slow

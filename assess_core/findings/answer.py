@@ -147,7 +147,7 @@ class Answer(ABC):
         )
 
 
-class Scoring(Answer):
+class EvaluationAnswer(Answer):
     """An answer about the predictions of one evaluation."""
 
     evaluation: Evaluation

@@ -12,7 +12,7 @@ from assess_core.cache import cached_property
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import caveats, metric_choice, records, wording
-from assess_core.findings.answer import Scoring
+from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.cutoffs import in_force
 from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.drivers.importance import Importance, importances
@@ -39,7 +39,7 @@ Named = str | LearnerResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings(Scoring):
+class Findings(EvaluationAnswer):
     """Scores with intervals, and verdicts in words. Made by `summarize`.
 
     Read `headline`, `score`, `verdicts`, `notices` and `caveats`, or take it all with `to_dict`,

@@ -35,7 +35,7 @@ def log_losses(truth: Ints, probabilities: Floats) -> Floats:
 class Reliability:
     """For each non-empty band of probability: the mean predicted and the share observed."""
 
-    promised: Floats
+    predicted: Floats
     observed: Floats
     rows: Floats
 

@@ -56,8 +56,9 @@ def delong(watch: Stopwatch) -> Iterator[Row]:
     theirs, expected = median(said[:, 0]), said[0, 1:]
 
     def statistics() -> None:
-        a, b = (roc.auc(frame["truth"], frame[name]) for name in "ab")
-        found = [(i.low, x.value, i.high) for x in (a, b) for i in [roc.delong_interval(x)]]
+        a, b = (roc.Ranking(frame["truth"], frame[name]).auc for name in "ab")
+        reach = np.array([-1, 0, 1]) * stats.norm.ppf(0.975)
+        found = [each.value + reach * each.variance**0.5 for each in (a, b)]
         np.testing.assert_allclose(np.append(found, roc.paired_delong(a, b).statistic), expected)
 
     def whole() -> ac.Findings:

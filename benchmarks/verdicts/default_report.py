@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from assess_core.findings.inference.track_record import most_false_alarms
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.cells import Cell
@@ -18,7 +17,7 @@ from benchmarks.verdicts.report import (
     worst_alarms,
     worst_coverage,
 )
-from benchmarks.verdicts.tallies import over_limit
+from benchmarks.verdicts.tallies import most_false_alarms, over_limit
 from benchmarks.verdicts.trials import DEFAULT, SHORTER
 
 _width = mean_of("ratio", 2, 1)

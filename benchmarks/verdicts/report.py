@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import pandas as pd
 
 from assess_core.findings.inference.catalogue import TESTS
-from assess_core.findings.inference.track_record import LEAST_COVERAGE
-from benchmarks.verdicts.tallies import over_limit
+from benchmarks.verdicts.tallies import LEAST_COVERAGE, over_limit
 from benchmarks.verdicts.trials import (
     ABOUT_ALGORITHMS,
     ABOUT_MODELS,

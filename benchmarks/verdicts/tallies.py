@@ -1,12 +1,12 @@
 """From the trials to rates: false alarms, power, coverage and width."""
 
 from collections.abc import Iterator, Mapping
+from math import sqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from assess_core.findings.inference.track_record import LEAST_COVERAGE, LEVEL, most_false_alarms
 from assess_core.stats.intervals import z_value
 from assess_core.stats.results import Floats
 from benchmarks.verdicts.cells import Cell
@@ -14,6 +14,13 @@ from benchmarks.verdicts.trials import MEASURED, Trials
 
 # A test that was on offer in fewer of a cell's data sets than this share is not judged there.
 _LEAST_SHARE = 0.4
+LEVEL = 0.05
+LEAST_COVERAGE = 0.93
+
+
+def most_false_alarms(datasets: int) -> float:
+    """The stated level plus two simulation errors."""
+    return LEVEL + 2 * sqrt(LEVEL * (1 - LEVEL) / datasets)
 
 
 def rates(cell: Cell, trials: Trials, truth: Mapping[str, Floats] | Floats) -> pd.DataFrame:

@@ -13,7 +13,9 @@ from statsmodels.stats.proportion import proportion_confint
 import assess_core as ac
 from assess_core.data.roles import ScoreTable
 from assess_core.experiment.evaluation import LearnerResult
+from assess_core.experiment.recipes import Recipe
 from assess_core.experiment.splitting import RowStructure
+from benchmarks.verdicts.experiments import Simulated
 
 REPEATED = ac.KFold(5, 20)
 SCHEMES = [
@@ -46,7 +48,7 @@ def evaluation_of(scheme, scores, truth=TRUTH, clusters=None):
             for name, each in zip("ab", scores, strict=True)
         ),
         clusters=clusters,
-        seed=0,
+        recipe=Simulated(),
     )
 
 
@@ -149,7 +151,7 @@ def test_an_auc_below_guessing_is_no_evidence_of_a_gap():
 
 
 def test_reversed_scores_from_elsewhere_are_not_taken_for_guessing():
-    evaluation = replace(evaluation_of(ac.KFold(10), noisy(0, -2)), seed=None)
+    evaluation = replace(evaluation_of(ac.KFold(10), noisy(0, -2)), recipe=Recipe())
     findings = ac.summarize(evaluation, metric="auc")
     assert findings.score("b").high < 0.3
     assert findings.verdicts[0].outcome == "a_better"

@@ -114,7 +114,7 @@ def test_the_reliability_curve_is_scikit_learns():
     observed, promised = calibration_curve(
         TRUTH == 1, PROBABILITIES[:, 1], n_bins=10, strategy="uniform"
     )
-    assert (found.observed, found.promised) == (pytest.approx(observed), pytest.approx(promised))
+    assert (found.observed, found.predicted) == (pytest.approx(observed), pytest.approx(promised))
 
 
 def test_the_cells_of_a_class_are_scikit_learns():

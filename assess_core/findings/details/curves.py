@@ -126,7 +126,7 @@ def calibration_line(findings: Findings, name: str) -> Line:
         for share, size in zip(bands.observed, rows, strict=True)
     ]
     low, high = np.array([(each.low, each.high) for each in found]).T
-    return Line(bands.promised, bands.observed, low, high)
+    return Line(bands.predicted, bands.observed, low, high)
 
 
 def operating_point(findings: Findings, name: str) -> tuple[float, float] | None:

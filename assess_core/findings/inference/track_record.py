@@ -6,7 +6,6 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from math import sqrt
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,6 @@ from assess_core.stats.metric_kinds import Metric, RankMetric
 from assess_core.stats.metrics import METRICS
 
 STORED = Path(__file__).with_suffix(".json")
-LEVEL = 0.05
-LEAST_COVERAGE = 0.93
-
-
-def most_false_alarms(datasets: int) -> float:
-    """The stated level plus two simulation errors."""
-    return LEVEL + 2 * sqrt(LEVEL * (1 - LEVEL) / datasets)
 
 
 @dataclass(frozen=True)

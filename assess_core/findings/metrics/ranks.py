@@ -109,7 +109,7 @@ class RankEstimate(Estimate):
         chance = self.metric.chance
         if chance is None or not self.sample.design.overlapping or self.value >= chance:
             return 0.0
-        trained_here, below = self.sample.evaluation.seed is not None, chance - self.value
+        trained_here, below = self.sample.evaluation.recipe.trained, chance - self.value
         by_chance = _MOST_ERRORS_BELOW_CHANCE * sqrt(roc.modelled_variance(chance, *self.sides))
         return below if trained_here or below < by_chance else 0.0
 

@@ -16,7 +16,7 @@ from assess_core.data.roles import Dataset
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import records, wording
-from assess_core.findings.answer import Scoring
+from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
@@ -53,7 +53,7 @@ class Subgroup:
 
     column: str
     value: str
-    findings: Scoring  # internal: its own verdicts do not allow for the other subgroups
+    findings: EvaluationAnswer  # internal: its own verdicts do not allow for the other subgroups
     verdicts: tuple[Verdict, ...] = ()
 
     def __repr__(self) -> str:
@@ -224,7 +224,7 @@ def _parts(evaluation: Evaluation, column: str) -> tuple[list[_Part], str]:
     return [part(label, codes == code) for code, label in enumerate(division.labels)], division.note
 
 
-def _findings_on(whole: Scoring, part: _Part) -> Scoring:
+def _findings_on(whole: EvaluationAnswer, part: _Part) -> EvaluationAnswer:
     question = replace(whole.question, metric=whole.metric.key, by=(), test=None)
     within = whole.evaluation, part.keep
     found = replace(whole, evaluation=part.evaluation, question=question, part_of=within)  # type: ignore[type-var]
@@ -235,7 +235,7 @@ def _findings_on(whole: Scoring, part: _Part) -> Scoring:
     return found.asking(test=asked) if asked in offered else found
 
 
-def _notices(whole: Scoring, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
+def _notices(whole: EvaluationAnswer, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
     evaluation = whole.evaluation
     if evaluation.seed is None and column in [each.name for each in evaluation.learners]:
         text = f"The column {quote(column)} makes the subgroups, and is also read as a model."
@@ -262,13 +262,13 @@ def check_before_run(dataset: Dataset, by: Sequence[str]) -> None:
 class Breakdown:
     """All that the question's `by` asks for. A column that makes no subgroups is an obstacle."""
 
-    whole: Scoring
+    whole: EvaluationAnswer
     unjudged: tuple[Subgroup, ...]
     notices: tuple[Notice, ...]
     obstacles: tuple[Notice, ...]
 
     @classmethod
-    def of(cls, whole: Scoring) -> "Breakdown":
+    def of(cls, whole: EvaluationAnswer) -> "Breakdown":
         evaluation, cache = whole.evaluation, validation_of(whole.evaluation).cache
         found: dict[str, list[Subgroup]] = {}
         notices, obstacles = [], []

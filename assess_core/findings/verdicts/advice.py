@@ -4,7 +4,8 @@ from math import comb, isfinite
 
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.experiment.schemes import DEFAULT_SCHEME, MOST_ROWS_TO_REPEAT, SCHEMES
+from assess_core.experiment.recipes import Evaluate
+from assess_core.experiment.schemes import DEFAULT_SCHEME, MOST_ROWS_TO_REPEAT
 from assess_core.findings import wording
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.inference.power import fewest_signs, power_of
@@ -65,7 +66,7 @@ def advice_for(
 
 def sharper_design(evaluation: Evaluation) -> str:
     """Advice to run the default scheme, where it suits the data and would tell more."""
-    scheme = SCHEMES.get(evaluation.recipe.get("scheme", {}).get("key"))
+    scheme = evaluation.recipe.scheme if isinstance(evaluation.recipe, Evaluate) else None
     # A test file, an order or named samples were chosen for a reason of their own.
     free = scheme and not (scheme.role or scheme.needs_test_file)
     if free and evaluation.repeat_count == 1 and len(evaluation.truth) <= MOST_ROWS_TO_REPEAT:

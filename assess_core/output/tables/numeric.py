@@ -8,7 +8,7 @@ import pandas as pd
 
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.learners.learner import distinct_names
-from assess_core.findings.answer import Answer, Scoring
+from assess_core.findings.answer import Answer, EvaluationAnswer
 from assess_core.findings.cutoffs.best import BestThreshold
 from assess_core.findings.details import other_views, training
 from assess_core.findings.findings import Findings
@@ -23,7 +23,7 @@ def _frame(columns: Sequence[tuple[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(names, (cells for _, cells in columns), strict=True)))
 
 
-def scores(found: Scoring) -> pd.DataFrame:
+def scores(found: EvaluationAnswer) -> pd.DataFrame:
     rows = [
         [
             each.name,

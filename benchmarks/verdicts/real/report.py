@@ -5,11 +5,11 @@ from itertools import chain
 
 import pandas as pd
 
-from assess_core.findings.inference.track_record import LEAST_COVERAGE
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts.real.populations import RealCell
 from benchmarks.verdicts.real.study import OTHER_METRICS
 from benchmarks.verdicts.report import coverage, markdown, three, worst_coverage
+from benchmarks.verdicts.tallies import LEAST_COVERAGE
 from benchmarks.verdicts.trials import MEASURED
 
 

@@ -14,7 +14,6 @@ import pandas as pd
 
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings.findings import Findings
-from assess_core.findings.inference.track_record import LEAST_COVERAGE
 from assess_core.findings.question import Question
 from assess_core.stats.intervals import z_value
 from assess_core.stats.metrics import METRICS
@@ -23,6 +22,7 @@ from benchmarks.verdicts.choices import choice_of, choice_rates
 from benchmarks.verdicts.experiments import Simulated
 from benchmarks.verdicts.real.populations import RealCell
 from benchmarks.verdicts.study import CACHE, kept
+from benchmarks.verdicts.tallies import LEAST_COVERAGE
 from benchmarks.verdicts.trials import MEASURED
 
 PIECE, SAMPLES, SECOND_LOOK = 50, 100, 200
