@@ -1,4 +1,4 @@
-"""Which classes are mistaken for which, and the metrics that follow."""
+"""The contingency table (confusion matrix), and the metrics that follow from it."""
 
 import streamlit as st
 
@@ -12,7 +12,7 @@ from pages._shared.results import header, sections
 from pages._shared.shell import frame
 
 frame.enter()
-page = header.begin("Contingency table", metric=False, one_data_set=True)
+page = header.begin("Contingency table (confusion matrix)", metric=False, one_data_set=True)
 findings, choices = page.found, sections.choices()
 evaluation = findings.evaluation
 classes, answers = evaluation.classes, evaluation.answers
@@ -25,8 +25,7 @@ if not worded.with_contingency(findings):
 
 
 def cell_clicked() -> None:
-    for point in st.session_state[f"chart {mistakes.CHART}"].selection.points:
-        true, said = point["customdata"]
+    for true, said in ui.clicked_cells(mistakes.CHART):
         choices.update(true=classes[true], predicted=answers[said])
 
 

@@ -20,7 +20,7 @@ if view == "rate":
     with controls:
         stage.setting(
             f"A rule screens {accuracy.CROWD:,} people, a dot each, for an illness. The rule stays "
-            "the same while the illness grows rare."
+            "the same while the illness becomes rarer."
         )
         rate = ask.share("rate", "People who are ill (positive)", accuracy.RATES, 3)
         finds = ask.share("finds", "Ill people that it finds", range(0, 101, 5), 80)
@@ -36,11 +36,11 @@ if view == "rate":
     stage.show(crowd, [2, 3], rate=rate, finds=finds, alarms=alarms)
     lesson.explain(
         "When one class is rare, accuracy is mostly about the other one, and doing nothing scores "
-        "well. Precision and recall leave out the rows that were rightly left alone, so they keep "
-        "their eyes on the class that matters.",
+        "well. Precision and recall leave out the rows that are correctly called negative, so they "
+        "focus on the class that matters.",
         accuracy.Detector(finds, alarms).steps(rate),
         [
-            "Slide from 50% down to 0.5%. Which scores notice?",
+            "Slide from 50% down to 0.5%. Which scores change?",
             "Below what rate does “always no” beat the rule on accuracy?",
             "At 1%, how few healthy people may be flagged for half of the alarms to be true?",
         ],
@@ -69,13 +69,14 @@ elif view == "table":
     with stage.pictures, ui.showing_errors():
         stage.show(scores, beta=beta)
     lesson.explain(
-        "Every prediction falls in one of four cells. A search engine has the same table under "
-        "other names: a document is relevant or not, and retrieved or not. Precision then says how "
-        "little junk comes back, and recall how little is left behind.",
+        "Every prediction falls in one of the four cells of the contingency table, also called the "
+        "confusion matrix. A search engine has the same table under other names: a document is "
+        "relevant or not, and retrieved or not. Precision is then the share of retrieved documents "
+        "that are relevant, and recall the share of relevant documents that are retrieved.",
         cells.steps(beta),
         [
             "Raise tn to 100,000. Which score moves?",
-            "Call nothing positive: set tp and fp to 0. What becomes of precision?",
+            "Call nothing positive: set tp and fp to 0. What happens to precision?",
             "Call everything positive: set fn and tn to 0. Why is recall alone no use?",
         ],
         "The Padova table has the predictions as rows, as here. The Contingency page, like most "
@@ -94,8 +95,8 @@ else:
 
     stage.show(merged, precision=precision, recall=recall, beta=beta)
     lesson.explain(
-        "Either score is easy to push up alone: flag everything, or only the one surest row. F is "
-        "a harmonic mean, which a single high score cannot lift far.",
+        "Either score is easy to raise alone: flag everything, or only the one surest row. F is a "
+        "harmonic mean, so it stays low unless both are high.",
         accuracy.Trade(precision, recall).steps(beta),
         [
             "Set recall to 100% and precision to 1%. Compare F with the plain mean.",

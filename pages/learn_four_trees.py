@@ -44,7 +44,7 @@ if view == "slide":
         score_working(four_trees.reported(method, confidence), TREES["unpruned"].name).steps,
         [
             "Order the trees by training error, then by test error. Do the orders agree?",
-            "Lower the confidence to 50%. Do the intervals part?",
+            "Lower the confidence to 50%. Do the intervals still overlap?",
             f"Switch to Wilson's interval. Why does it matter so little at {TEST_ROWS} rows?",
         ],
         "Intervals that overlap are not a test. The trees share their test rows, so a gap between "
@@ -87,7 +87,7 @@ else:
             f"on {TEST_ROWS} more."
         )
         rows = ask.slider("rows", "Training stories", (100, 200, 500, 1000, 2000, 3000), 2000)
-        noise = ask.share("noise", "Wrongly filed stories", (0, 1, 2, 5, 10, 20, 30), 2)
+        noise = ask.share("noise", "Mislabelled stories", (0, 1, 2, 5, 10, 20, 30), 2)
         seed = ask.redraw()
     findings = lesson.remembered(four_trees.rerun)(rows, noise, seed)
     pictures = {"Size, training error and test error of each": estimates.rerun_trees(findings)}
@@ -97,8 +97,8 @@ else:
         "the Experiment page too, for your own data. The formulas compare the first two.",
         verdict_working(findings, findings.verdicts[0]).steps,
         [
-            "File 20% of the stories wrongly. What happens to the unpruned tree's size?",
-            "File none wrongly. Is pruning still worth it?",
+            "Mislabel 20% of the stories. What happens to the unpruned tree's size?",
+            "Mislabel none. Is pruning still worth it?",
             "Draw again a few times. Does the same tree always win?",
         ],
     )

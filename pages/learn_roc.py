@@ -32,7 +32,7 @@ if view == "threshold":
         threshold = ask.slider("threshold", "Threshold", [x / 10 for x in range(-50, 51)], 0.5)
         separation = ask_separation()
         sides = {"found": "True positive rate", "missed": "False negative rate"}
-        misses = ask.choice("axis", "Up the side", sides, widget=st.radio) == "missed"
+        misses = ask.choice("axis", "On the y axis", sides, widget=st.radio) == "missed"
 
     def cut(threshold: float, apart: float) -> lesson.Scene:
         scores = ranking.two_bells(apart)
@@ -45,19 +45,19 @@ if view == "threshold":
 
     stage.show(cut, threshold=threshold, apart=separation)
     lesson.explain(
-        "Each threshold strikes its own bargain between positives found and false alarms, and is "
-        "one point on the right. All of them together make the ROC curve (receiver operating "
+        "Each threshold gives a different trade-off between positives found and false alarms, and "
+        "is one point on the right. All of them together make the ROC curve (receiver operating "
         "characteristic). The area under it, the AUC, judges the scores before any threshold is "
         "chosen: 1 is perfect and 0.5 is guessing.",
         ranking.two_bells(separation).threshold_steps(threshold),
         [
             "Sweep the threshold from right to left, and watch the dot draw the curve.",
             "Put the classes 0 apart. Can any threshold beat guessing?",
-            "Put them −1 apart. How would you mend a rule whose AUC is below 0.5?",
+            "Put them −1 apart. How would you fix a rule whose AUC is below 0.5?",
         ],
-        "The Padova slide puts the false negative rate up the side. That is the usual ROC curve "
-        "upside down, and just as informative. But the area under that curve is not the AUC: it "
-        "is 1 minus the AUC.",
+        "The Padova slide puts the false negative rate on the y axis. That is the usual ROC curve "
+        "upside down, and just as informative. But the area under that curve is not the AUC: it is "
+        "1 minus the AUC.",
     )
 else:
     with controls:

@@ -43,8 +43,8 @@ if view == "one":
     lesson.explain(
         "A learning problem is a distribution P(X,Y): the chance of meeting each example with each "
         "class. The true error is how often a rule fails on that distribution. Here we made the "
-        "world, so we can work it out; in life we only have a sample. The orange band is the 95% "
-        "interval that the validation rows give.",
+        "world, so we can work it out; in practice we only have a sample. The orange band is the "
+        "95% interval that the validation rows give.",
         steps,
         [
             "Deepen the tree. Training error falls towards zero. What does the true error do?",
@@ -59,11 +59,11 @@ else:
     lesson.explain(
         "Each dot repeats the whole experiment on a fresh sample. Validation error is right on "
         "average, which is what “unbiased” means, yet any one value can be far off. Training error "
-        "is too low, and repeating does not mend that. The formulas are for the first sample.",
+        "is too low, and repeating does not fix that. The formulas are for the first sample.",
         steps,
         [
             "Go from 100 rows to 2,000. Which cloud of dots shrinks the most?",
-            "Set the depth to 1. Why is training error now nearly honest?",
+            "Set the depth to 1. Why is training error now nearly unbiased?",
             "With 20% noise, can any setting bring the true error below 20%?",
         ],
     )

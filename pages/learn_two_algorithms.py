@@ -46,10 +46,10 @@ if view == "once":
     stage.show(experiment, k=k)
     once = two_algorithms.compare_once(contest, folds=folds)
     lesson.explain(
-        "An algorithm gives another rule for every training set, so one pair of rules cannot speak "
-        "for it. Ideally we draw k separate samples and test whether the gaps centre on zero. With "
-        "one sample we use k folds. But folds train on nearly the same rows, so the luck of that "
-        "sample is in every gap alike.",
+        "An algorithm gives another rule for every training set, so one pair of rules cannot show "
+        "which algorithm is better. Ideally we draw k separate samples and test whether the gaps "
+        "centre on zero. With one sample we use k folds. But folds train on nearly the same rows, "
+        "so every gap shares the chance variation of that one sample.",
         [once.gap_step],
         [
             "Draw again ten times. How often do two equal learners give p below 0.05?",
@@ -74,10 +74,11 @@ else:
         two_algorithms.alarm_steps(contest, alarms),
         [
             "Which tests could you trust here? Change the learner. Are they the same ones?",
-            "Make A1 better. What do the careful tests pay for their care?",
-            "Why is the plain t-test on repeated folds still a bad choice, though it finds most?",
+            "Make A1 better. How much power do the cautious tests lose?",
+            "Why is the plain t-test on repeated folds still a bad choice, though it declares the "
+            "most winners?",
         ],
-        "Counting the folds that each algorithm wins is a fair summary. As a test it also takes "
-        "the folds for independent, and it throws away the sizes of the gaps.",
+        "Counting the folds that each algorithm wins is a fair summary. As a test it also treats "
+        "the folds as independent, and it throws away the sizes of the gaps.",
     )
 lesson.end()

@@ -66,19 +66,20 @@ else:
     def different(**sliders: Any) -> lesson.Scene:
         samples = counted(**sliders)
         picture = comparisons.gap_against_chance(samples)
-        return samples.answer, {"The gap seen, among those of chance": picture}
+        return samples.answer, {"The gap seen, among those that chance would give": picture}
 
     stage.show(different, **sliders)
     lesson.explain(
-        "Now one sample may simply be easier than the other, and that luck no longer cancels. The "
-        "curve shows the gaps that two equal rules would give. The shaded tails are the p-value of "
-        "the z-test. With very few errors the curve is too rough, and Fisher's exact test decides.",
+        "Now one sample may simply be easier than the other, and that chance difference no longer "
+        "cancels. The curve shows the gaps that two equal rules would give. The shaded tails are "
+        "the p-value of the z-test. With very few errors the curve is too rough, and Fisher's "
+        "exact test decides.",
         [],
         [
             "The first part also opens with 10% against 14% on 300 rows. Why is only that decided?",
             "How many rows does each rule need before this gap counts as real?",
             "Give h1 10,000 rows and h2 only 50. Which sample sets the width of the curve?",
-            "Set 2% against 14%, on 50 rows each. Why do the two tests part ways?",
+            "Set 2% against 14%, on 50 rows each. Why do the two tests disagree?",
         ],
         methods=counted(**sliders).methods,
     )

@@ -27,8 +27,8 @@ view, controls, stage = lesson.begin(
     "Which rows should train, and which should test?",
     {
         "splits": "Who trains, who tests",
-        "spread": "How steady is each?",
-        "tuning": "Tuning flatters",
+        "spread": "Bias and variance",
+        "tuning": "Bias from tuning",
     },
 )
 
@@ -52,15 +52,15 @@ if view == "splits":
 
     def splits(**sliders: Any) -> lesson.Scene:
         walk = walked(**sliders)
-        title = f"The {walk.design.size} rows, shuffled"
+        title = f"The {walk.design.size} rows, in random order"
         picture = comparisons.who_trains(walk.design.roles, title, "Split", walk.errors)
         return walk.answer, {"Which rows train and test in each split": picture}
 
     stage.show(splits, **sliders)
     lesson.explain(
-        "A row that trained a rule cannot test it fairly. A hold-out spends some rows on testing "
+        "A row that trained a rule cannot test it fairly. A hold-out keeps some rows for testing "
         "alone. K-fold cross-validation cuts the rows into k parts and lets each part test in "
-        "turn, so every row serves both ends. Leave-one-out is k-fold with a part for each row.",
+        "turn, so every row is used for both. Leave-one-out is k-fold with a part for each row.",
         walked(**sliders).steps(),
         [
             "Follow one strip down. How often is that row tested, and how often does it train?",
@@ -81,13 +81,13 @@ elif view == "spread":
     stage.show(lambda: (spread.answer, pictures))
     lesson.explain(
         "The learner picks the class whose mean is nearer. The top row is its true error when it "
-        "is trained on all the rows. A hold-out tests on few rows, so it scatters most. A scheme "
-        "that trains on far fewer rows is also a little gloomy.",
+        "is trained on all the rows. A hold-out tests on few rows, so it varies most. A scheme "
+        "that trains on far fewer rows is also a little pessimistic.",
         spread.steps(),
         [
-            "Hold out 10%, then 50%. One cuts the bias and the other the scatter. Which is which?",
+            "Hold out 10%, then 50%. One cuts the bias and the other the variance. Which is which?",
             "Go from 2 folds to 10. Is leave-one-out worth its extra work after that?",
-            "How many rows does a hold-out need to be as steady as 5-fold on 40?",
+            "How many rows does a hold-out need to vary as little as 5-fold on 40?",
         ],
     )
 else:
@@ -105,13 +105,13 @@ else:
 
     stage.show(winner, settings=settings)
     lesson.explain(
-        "Here a setting is a choice of columns, and all choices are about as good. Picking the "
-        "best one is a kind of training, so the validation set is no longer unseen. An honest "
-        "score needs rows that had no say in the choice, which is why Assess tunes inside each "
-        "training set.",
+        "Here a setting (a hyperparameter value) is a choice of columns, and all choices are about "
+        "as good. Picking the best one is a kind of training, so the validation set is no longer "
+        "unseen. An unbiased score needs rows that were not used in the choice, which is why "
+        "Assess tunes inside each training set.",
         found.steps(settings),
         [
-            "Try one setting only. Does the validation error still flatter?",
+            "Try one setting only. Is the validation error still too low?",
             "Try 100 settings on 20 rows. Would you publish that error?",
             "Hold out 50%. Why does retraining now gain more?",
         ],

@@ -1,4 +1,4 @@
-"""Passing a result on: as a report, a link, a study file, tables, charts or a script."""
+"""Sharing a result: as a report, a link, a study file, tables, charts or a script."""
 
 from functools import partial
 from time import sleep
@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.limits import MEGABYTE
-from assess_core.output.charts.base import IMAGE_FORMATS, on_paper, saving_config
+from assess_core.output.charts.plotly_renderer import IMAGE_FORMATS, paper_figure, saving_config
 from assess_core.output.sections import charts_of, data_table_keys, exports_of
 from assess_core.output.sections.methods import methods_text
 from assess_core.output.study.contents import Contents, has_values
@@ -46,7 +46,7 @@ document.getElementById("save-chart").onclick = () =>
 
 
 def as_it_stands() -> Study:
-    """A click on a download overtakes the text typed just before it, so this waits for that."""
+    """A download can start before the text typed just before it arrives, so wait for it."""
     sleep(CATCH_UP_SECONDS)
     return shared_study.study_of(entry)
 
@@ -217,7 +217,7 @@ def chart_panel() -> None:
         title = widgets.select("Chart", list(charts), store, "chart", width=380)
         image_format = widgets.switch("Format", IMAGE_FORMATS, store, "image_format")
         st.html(SAVE_CHART, unsafe_allow_javascript=True, width="content")
-    figure = on_paper(charts[title].draw())
+    figure = paper_figure(charts[title].draw())
     config = saving_config(figure, title, image_format)
     with st.container(key="picture"):
         key = f"picture {title} {image_format}"

@@ -15,8 +15,8 @@ from pages._shared.menu import PAGES
 
 if TYPE_CHECKING:
     import pandas as pd
-    import plotly.graph_objects as go
 
+    from assess_core.output.charts.kinds import ChartData
     from assess_core.output.sections.blocks import Tone
 
 PageTone = Literal["error", "question", "projected", "projected-code"]
@@ -36,7 +36,7 @@ def notices(found: Iterable[Notice]) -> None:
 
 @contextmanager
 def showing_errors() -> Iterator[None]:
-    """Show what the user can mend, in place of the rest of the block."""
+    """Show an error that the user can fix, in place of the rest of the block."""
     try:
         yield
     except AssessError as error:
@@ -71,11 +71,17 @@ def pending_confirmation() -> None:
     ask()
 
 
-def chart(figure: "go.Figure", alt: str, **options: Any) -> Any:
+def chart(data: "ChartData", alt: str, **options: Any) -> Any:
     """`alt` says what the chart shows, for a screen reader, and keeps it steady across reruns."""
-    from assess_core.output.charts.base import CONFIG
+    from assess_core.output.charts.plotly_renderer import CONFIG, figure
 
-    return st.plotly_chart(figure, config=CONFIG, alt=alt, key=f"chart {alt}", **options)
+    return st.plotly_chart(figure(data), config=CONFIG, alt=alt, key=f"chart {alt}", **options)
+
+
+def clicked_cells(alt: str) -> list[tuple[int, int]]:
+    """The row and column of each cell that is selected in this heat map."""
+    points = st.session_state[f"chart {alt}"].selection.points
+    return [tuple(point["customdata"]) for point in points]
 
 
 def table(frame: "pd.DataFrame", **options: Any) -> None:
@@ -92,7 +98,7 @@ def _cell(text: object) -> str:
 def text_table(frame: "pd.DataFrame") -> None:
     """A table of words and formatted numbers, which wraps to fit. A long one scrolls.
 
-    On a phone, each row of a wide table stands as a list, with the columns' names beside it.
+    On a phone, each row of a wide table is shown as a list, with the columns' names beside it.
     """
     names = [escape(str(name)) for name in frame.columns]
     stacked = len(names) in _STACKED_COLUMNS
@@ -103,8 +109,9 @@ def text_table(frame: "pd.DataFrame") -> None:
         for row in frame.to_numpy()
     )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
+    classes = "assess-table assess-stacked" if stacked else "assess-table"
     st.html(
-        f'<div class="assess-table{" assess-stacked" * stacked}" tabindex="0"><table>'
+        f'<div class="{classes}" tabindex="0"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 

@@ -65,10 +65,10 @@ def check(answer):
             assert verdict.p_adjusted < 1 - answer.question.confidence
             assert {verdict.a, verdict.b} - {verdict.winner} <= set(made.ruled_out)
         assert ("a tie" in verdict.statement) == (verdict.difference == 0)
-    for trace in gap_forest(answer).data if judged else ():
-        if trace.marker.symbol in ("circle", "circle-open") and trace.error_x.array is not None:
-            near = trace.x[0] - trace.error_x.arrayminus[0]
-            assert (near > 1e-12) == (trace.marker.symbol == "circle")
+    for whisker in gap_forest(answer).rows:
+        if not whisker.label.endswith("equivalent"):
+            decided = whisker.label.endswith(" decided")
+            assert (whisker.low > 1e-12) == decided == (not whisker.look.hollow)
     if made:
         assert made.learner == made.contenders[0] and made.regret >= 0
         assert sorted(made.contenders + made.ruled_out) == sorted(answer.ranking)

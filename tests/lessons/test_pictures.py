@@ -12,6 +12,7 @@ from assess_core.lessons import accuracy, binomial, calculator, four_trees, rank
 from assess_core.lessons.charts import comparisons, estimates, measures
 from assess_core.lessons.two_algorithms import EXPERIMENTS, Alarms
 from assess_core.lessons.two_rules import SameSample, SeparateSamples
+from assess_core.output.charts.kinds import Band, ReferenceLine, Series
 from assess_core.working.steps import whole_rows
 
 ONE_OF_MANY = re.compile(
@@ -26,8 +27,12 @@ def numbers(text):
     ]
 
 
-def named(chart):
-    return {trace.name: trace for trace in chart.data if trace.name}
+def marks(chart, kind):
+    return [mark for mark in chart.marks if isinstance(mark, kind)]
+
+
+def series(chart, style):
+    return {each.name: each for each in marks(chart, Series) if each.style == style}
 
 
 def test_a_half_row_always_counts_as_one():
@@ -37,7 +42,8 @@ def test_a_half_row_always_counts_as_one():
 @pytest.mark.parametrize(("finds", "alarms"), [(0.9, 0.05), (0.05, 0.01), (0.55, 0.5), (1, 0)])
 def test_the_curves_of_a_rare_class_pass_through_the_crowds_own_scores(finds, alarms):
     detector = accuracy.Detector(finds, alarms)
-    curves = named(measures.scores_by_rate(detector, 0.005))
+    chart = measures.scores_by_rate(detector, 0.005)
+    curves = series(chart, "line")
     for place, percent in enumerate(accuracy.RATES):
         found, ill, false, right, idle = numbers(detector.answer(percent / 100))
         assert curves["Recall"].y[place] == pytest.approx(found / ill)
@@ -45,9 +51,11 @@ def test_the_curves_of_a_rare_class_pass_through_the_crowds_own_scores(finds, al
         assert curves["Accuracy"].y[place] == pytest.approx(right / 100)
         assert curves["Always no"].y[place] == pytest.approx(idle / 100)
     found, ill, false, right, _ = numbers(detector.answer(0.005))
-    marks = [t.y[0] for t in measures.scores_by_rate(detector, 0.005).data if t.mode == "markers"]
-    assert marks[:3] == pytest.approx([right / 100, found / (found + false), found / ill])
-    dots = [numbers(name)[0] for name in named(measures.outcomes(detector.among(0.005)))]
+    points = [each.y[0] for each in series(chart, "points").values()]
+    assert points[:3] == pytest.approx([right / 100, found / (found + false), found / ill])
+    crowd = measures.outcomes(detector.among(0.005)).marks
+    dots = [len(each.x) for each in crowd if not each.name]
+    assert dots == [numbers(each.name)[0] for each in crowd if each.name]
     assert dots[:3] == [found, ill - found, false]
 
 
@@ -58,28 +66,28 @@ def test_the_gap_and_the_tails_of_two_samples_are_the_sentences(first, second):
     samples = SeparateSamples(*((whole_rows(p / 100, n), n) for p, n in (first, second)))
     _, a, n_a, _, _, b, n_b, *_ = numbers(samples.answer)
     chart = comparisons.gap_against_chance(samples)
-    assert chart.layout.shapes[0].x0 == pytest.approx(100 * (a / n_a - b / n_b))
-    shaded = sum(abs(np.trapezoid(t.y, t.x)) for t in chart.data if t.fill)
+    assert marks(chart, ReferenceLine)[0].at == pytest.approx(100 * (a / n_a - b / n_b))
+    shaded = sum(abs(np.trapezoid(tail.high - tail.low, tail.x)) for tail in marks(chart, Band))
     assert shaded == pytest.approx(samples.z_test.p_value, abs=0.002)
-    assert re.search(r"p [=<] [\d.]+", chart.data[-1].name)[0] in samples.answer
+    assert re.search(r"p [=<] [\d.]+", marks(chart, Band)[0].name)[0] in samples.answer
 
 
 def test_the_bars_inside_the_range_are_those_that_the_sentence_adds_up():
     for n, p, level in product((5, 32, 99, 1000), (0.01, 0.1, 0.5), (0.5, 0.99)):
         tosses = binomial.Tosses(n, p, level)
-        bars, said = estimates.distribution(tosses).data[0], tosses.answer.partition(";")[2]
-        if not len(bars.x):
+        bars, said = estimates.distribution(tosses).marks[0], tosses.answer.partition(";")[2]
+        if not len(bars.places):
             assert said == " no bar lies there."
             continue
         *ends, total = numbers(said)
-        assert [ends[0], ends[-1]] == [bars.x[0], bars.x[-1]]
-        assert total == pytest.approx(100 * stats.binom.pmf(bars.x, n, p).sum(), abs=0.05)
+        assert [ends[0], ends[-1]] == [bars.places[0], bars.places[-1]]
+        assert total == pytest.approx(100 * stats.binom.pmf(bars.places, n, p).sum(), abs=0.05)
 
 
 @pytest.mark.parametrize("rows", [20, 40, 150])
 def test_a_lone_splits_label_is_the_estimated_error(rows):
     walk = validation.walk_through(ac.HoldOut(0.2), rows, 1)
-    [label] = comparisons.who_trains(walk.design.roles, "", "", walk.errors).data[-1].text
+    [label] = comparisons.who_trains(walk.design.roles, "", "", walk.errors).marks[-1].labels
     assert f"error is {label.split()[0]}." in walk.answer
 
 
@@ -88,9 +96,9 @@ def test_the_dot_on_the_roc_curve_has_the_sentences_rates(apart, threshold):
     scores = ranking.two_bells(apart)
     found, flagged, auc = numbers(scores.threshold_answer(threshold))
     chart = measures.roc_with_point(scores, threshold, misses=False)
-    [dot] = [trace for trace in chart.data if trace.mode == "markers"]
+    [dot], [area] = series(chart, "points").values(), series(chart, "labels").values()
     assert [100 * dot.y[0], 100 * dot.x[0]] == pytest.approx([found, flagged])
-    assert numbers(chart.layout.annotations[0].text) == [auc]
+    assert numbers(area.labels[0]) == [auc]
 
 
 def test_no_axis_of_shares_has_room_for_a_tick_past_100_percent():
@@ -101,8 +109,8 @@ def test_no_axis_of_shares_has_room_for_a_tick_past_100_percent():
         estimates.hundred_intervals(binomial.many_intervals(binomial.Tosses(5, 0.5), "normal", 0)),
     ]
     for chart in charts:
-        axes = [axis for axis in (chart.layout.xaxis, chart.layout.yaxis) if axis.tickformat]
-        assert axes and all(axis.maxallowed < 1.05 for axis in axes)
+        axes = [axis for axis in (chart.x, chart.y) if axis.percent]
+        assert axes and all(axis.bounds[1] < 1.05 for axis in axes)
 
 
 def test_one_of_anything_is_singular():

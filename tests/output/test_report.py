@@ -133,9 +133,9 @@ def test_the_report_stays_under_6_mb_and_keeps_its_answer_and_methods(make):
 
 
 def test_a_warning_about_the_test_is_among_the_managers_caveats(monkeypatch):
-    monkeypatch.setattr(ac.Findings, "test_caution", "It cries wolf.")
+    monkeypatch.setattr(ac.Findings, "test_caution", "It errs often.")
     summary = Page(scored(40, 2)).text.partition("The evidence")[0]
-    assert "Caveats It cries wolf." in summary and "nothing serious" not in summary
+    assert "Caveats It errs often." in summary and "nothing serious" not in summary
 
 
 def test_of_many_pairs_those_of_the_best_learner_are_shown():

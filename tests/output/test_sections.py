@@ -4,14 +4,13 @@ import re
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import pytest
 from click.testing import CliRunner
 
 import assess_core as ac
 from assess_core.cli import assess
 from assess_core.findings.question import Question
-from assess_core.output.charts.base import figure
+from assess_core.output.charts.kinds import Axis, Plot
 from assess_core.output.sections import SECTIONS, charts_of
 from assess_core.output.sections.blocks import Chart, TableBlock, Text
 from assess_core.output.sections.section import PAGE, FullTable, Section, each_learner
@@ -39,7 +38,7 @@ def name_lengths():
     def blocks(found, view):
         yield Text(f"{view.learner} has {len(view.learner)} letters.")
         yield TableBlock(lambda: pd.DataFrame({"Backwards": [view.learner[::-1]]}))
-        yield Chart("Letters", lambda: figure("Count of letters").add_trace(go.Bar(x=[1])))
+        yield Chart("Letters", lambda: Plot(Axis("Count of letters"), Axis(), []))
 
     export = FullTable("lengths", "Lengths", lambda view: pd.DataFrame({"Third": [1 / 3]}))
     learners = each_learner(lambda found: ["LDA"])

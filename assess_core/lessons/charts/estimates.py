@@ -1,200 +1,189 @@
-"""Pictures of how well an error can be known: true error, the binomial, the four trees."""
+"""Charts of estimating an error: true error, the binomial, the four trees and AdaBoost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-import plotly.graph_objects as go
 
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
-from assess_core.lessons import binomial, four_trees, true_error
-from assess_core.lessons.charts.common import (
+from assess_core.lessons import binomial, boosting, four_trees, true_error
+from assess_core.lessons.charts import (
     BLUE,
-    HIDDEN,
-    PERCENT,
+    GREEN,
+    HEIGHT,
     TRAINING,
     TRUE,
     VALIDATION,
-    add_curve,
-    add_key,
-    add_tiles,
+    count_axis,
+    curve,
     marked_bars,
-    picture,
+    percent_axis,
     score_whisker,
     strips,
-    whiskers,
-    whole_ticks,
 )
-from assess_core.output.charts.base import NEUTRAL, WARNING, Look, add_band, add_rule, tint
+from assess_core.output.charts.kinds import (
+    WARNING,
+    Axis,
+    Band,
+    Forest,
+    HeatMap,
+    Look,
+    Mark,
+    Plot,
+    ReferenceLine,
+    Series,
+    legend_entry,
+)
 from assess_core.stats.results import Floats
 
+_PURPLE = "#8a75d6"
 _ERRORS = {"Training": TRAINING, "Validation": VALIDATION, "True": TRUE}
-_CLASSES = {"Class 0": Look(NEUTRAL, "x", ""), "Class 1": Look("#8a75d6", "circle", "")}
+_ERROR_AXIS = replace(percent_axis("Error"), from_zero=True)
+# Other colours than the error curves beside them.
+_BOOSTED_CLASSES = (Look("#cc6aa3"), Look("#56b4e9", "square"), Look("#a39420", "diamond"))
 
 
-def world_map(rule: true_error.Hypothesis) -> go.Figure:
-    chart = picture(
-        "Shaded: the tree says class 1.<br>Circle: the true border.",
-        xaxis={"range": [0, 1], "showticklabels": False, "showgrid": False, "constrain": "domain"},
-        yaxis=HIDDEN | {"range": [0, 1], "scaleanchor": "x", "constrain": "domain"},
-        margin={"l": 0, "r": 0},
-    )
-    shades = [tint(NEUTRAL, 0.08), tint(_CLASSES["Class 1"].colour, 0.33)]
+def world_map(rule: true_error.Hypothesis) -> Plot:
     says = rule.says.reshape(true_error.SIDE, -1).astype(int)
-    add_tiles(chart, says, shades, x=true_error.AXIS, y=true_error.AXIS)
+    shades = [Look(opacity=0.08), Look(_PURPLE, opacity=0.33)]
+    marks: list[Mark] = [HeatMap(says, shades, true_error.AXIS, true_error.AXIS)]
     sample, cut = rule.sample, rule.sample.training_rows
-    for label, (name, look) in enumerate(_CLASSES.items()):
+    size = 7 if cut < 400 else 4
+    for label, look in enumerate((Look(symbol="x", size=size), Look(_PURPLE, size=size))):
         x, y = true_error.CELLS[sample.cells[:cut][sample.y[:cut] == label]].T
-        marker = look.marker | {"size": 7 if cut < 400 else 4}
-        chart.add_scatter(x=x, y=y, mode="markers", marker=marker, name=name, hoverinfo="skip")
-    low, high = 0.5 - true_error.RADIUS, 0.5 + true_error.RADIUS
-    chart.add_shape(type="circle", x0=low, x1=high, y0=low, y1=high, line=TRUE.line)
-    return chart.update_xaxes(title_font_size=13)
+        marks.append(Series(x, y, look, f"Class {label}", "points"))
+    turn = np.linspace(0, 2 * np.pi, 91)
+    x, y = 0.5 + true_error.RADIUS * np.array([np.cos(turn), np.sin(turn)])
+    side = Axis(limits=(0, 1), ticks=())
+    titled = replace(side, title="Shaded: the tree says class 1.\nCircle: the true border.")
+    return Plot(titled, side, [*marks, Series(x, y, TRUE)], HEIGHT, square=True)
 
 
-def errors_by_depth(rules: Sequence[true_error.Hypothesis], depth: int) -> go.Figure:
+def errors_by_depth(rules: Sequence[true_error.Hypothesis], depth: int) -> Plot:
     depths, errors = np.arange(1, len(rules) + 1), np.array([rule.errors for rule in rules]).T
-    chart = picture("Depth of the tree", "Error", yaxis=PERCENT | {"rangemode": "tozero"})
     low, high = np.array([(rule.interval.low, rule.interval.high) for rule in rules]).T
-    add_band(chart, depths, low, high, VALIDATION.colour)
+    marks: list[Mark] = [Band(depths, low, high, VALIDATION.colour), ReferenceLine("x", depth)]
     for (name, look), each in zip(_ERRORS.items(), errors, strict=True):
-        add_curve(chart, name, depths, each, look, (depth, each[depth - 1]))
-    add_rule(chart, x=depth)
-    return chart.update_layout(legend_traceorder="normal")
+        marks += curve(name, depths, each, look, (depth, each[depth - 1]))
+    return Plot(Axis("Depth of the tree"), _ERROR_AXIS, marks, HEIGHT)
 
 
-def errors_over_samples(errors: Floats) -> go.Figure:
+def errors_over_samples(errors: Floats) -> Plot:
     named = dict(zip(_ERRORS, errors, strict=True))
     return strips(named, list(_ERRORS.values()), "Error (each dot is one sample and its tree)")
 
 
-def distribution(tosses: binomial.Tosses) -> go.Figure:
+def distribution(tosses: binomial.Tosses) -> Plot:
     names = (f"Inside the {wording.level(tosses.confidence)} range", "Outside it")
-    chart = marked_bars(
-        tosses.chances, ~tosses.inside, names, f"Errors seen in {tosses.n:,} test rows", "Chance"
-    )
     low, high = (tosses.mean + side * (4 * tosses.deviation + 1) for side in (-1, 1))
     x = np.linspace(low, high, 200)
-    chart.add_scatter(
-        x=x,
-        y=binomial.bell(x, tosses.mean, tosses.deviation),
-        name="Normal curve",
-        mode="lines",
-        line=TRUE.line,
-        hoverinfo="skip",
-    )
-    for end in (tosses.band.low, tosses.band.high):
-        add_rule(chart, x=end)
-    return chart.update_xaxes(whole_ticks(max(low, min(tosses.band.low, -1)), high))
+    marks = [
+        *marked_bars(tosses.chances, ~tosses.inside, names, Look(BLUE, opacity=0.55)),
+        Series(x, binomial.bell(x, tosses.mean, tosses.deviation), TRUE, "Normal curve"),
+        ReferenceLine("x", tosses.band.low),
+        ReferenceLine("x", tosses.band.high),
+    ]
+    title = f"Errors seen in {tosses.n:,} test rows"
+    counts = count_axis(title, max(low, min(tosses.band.low, -1)), high)
+    return Plot(counts, percent_axis("Chance"), marks, HEIGHT)
 
 
-def hundred_intervals(drawn: binomial.Intervals) -> go.Figure:
-    chart = picture(
-        "The same rule, on a hundred different test sets",
-        "Error",
-        xaxis={"range": [0, binomial.DRAWS + 1], "showgrid": False},
-        yaxis=PERCENT,
-        showlegend=True,
-    )
+def hundred_intervals(drawn: binomial.Intervals) -> Plot:
     seen, tests = drawn.counts / drawn.tosses.n, np.arange(1, binomial.DRAWS + 1)
-    kinds = (
-        ("Holds the truth", ~drawn.missed, tint(BLUE, 0.6), "circle", 4),
-        ("Misses", drawn.missed, WARNING, "x", 9),
-    )
-    for name, which, colour, symbol, size in kinds:
-        reach = {"array": (drawn.high - seen)[which], "arrayminus": (seen - drawn.low)[which]}
-        chart.add_scatter(
-            x=tests[which],
-            y=seen[which],
-            name=name,
-            mode="markers",
-            marker={"color": colour, "symbol": symbol, "size": size},
-            error_y=reach | {"color": colour, "width": 0, "thickness": 2},
-            hovertemplate="Test %{x}: %{y:.1%}<extra></extra>",
-        )
-    add_curve(chart, "True error", [0, binomial.DRAWS + 1], [drawn.tosses.p] * 2, TRUE)
-    return chart
+    ends, marks = (0, binomial.DRAWS + 1), []
+    for name, which, look in (
+        ("Contains the true error", ~drawn.missed, Look(BLUE, opacity=0.6, size=4, width=2)),
+        ("Misses it", drawn.missed, Look(WARNING, "x", size=9, width=2)),
+    ):
+        interval = drawn.low[which], drawn.high[which]
+        marks.append(Series(tests[which], seen[which], look, name, "points", y_interval=interval))
+    marks.append(Series(ends, [drawn.tosses.p] * 2, TRUE, "True error"))
+    x_axis = Axis("The same rule, on a hundred different test sets", limits=ends, grid=False)
+    return Plot(x_axis, percent_axis("Error"), marks, HEIGHT)
 
 
-def coverage_curves(tosses: binomial.Tosses) -> go.Figure:
-    lowest = min(tosses.confidence - 0.15, tosses.covers("normal") - 0.03)
-    chart = picture(
-        "True error",
-        "Intervals that hold it",
-        xaxis=PERCENT | {"range": [0, 0.505]},
-        yaxis=PERCENT | {"range": [max(lowest, 0), 1.005]},
-    )
-    rates = np.union1d(binomial.RATES, [tosses.p])
-    looks = (
-        Look(WARNING, "x", "solid"),
-        Look(BLUE, "circle", "solid"),
-        Look(NEUTRAL, "square", "dot"),
-    )
+def coverage_curves(tosses: binomial.Tosses) -> Plot:
+    rates, level = np.union1d(binomial.RATES, [tosses.p]), tosses.confidence
+    looks = Look(WARNING, "x"), Look(BLUE), Look(symbol="square", dash="dot")
+    marks: list[Mark] = [ReferenceLine("x", tosses.p)]
     for (method, name), look in zip(binomial.METHODS.items(), looks, strict=True):
-        covered = binomial.coverage(method, tosses.n, rates, tosses.confidence)
-        add_curve(chart, name, rates, covered, look, (tosses.p, tosses.covers(method)))
-    promise = Look(TRUE.colour, "", "dash")
-    add_curve(chart, "Promised", [0, 0.5], [tosses.confidence] * 2, promise)
-    add_rule(chart, x=tosses.p)
-    return chart.update_traces(line_width=1.8)
+        covered = binomial.coverage(method, tosses.n, rates, level)
+        now = tosses.p, tosses.covers(method)
+        marks += curve(name, rates, covered, replace(look, width=1.8), now)
+    marks.append(Series([0, 0.5], [level] * 2, Look(GREEN, dash="dash", width=1.8), "Stated level"))
+    lowest = max(min(level - 0.15, tosses.covers("normal") - 0.03), 0)
+    y_axis = percent_axis("Intervals that contain it", (lowest, 1.005))
+    return Plot(percent_axis("True error", (0, 0.505)), y_axis, marks, HEIGHT)
 
 
-def _trees(findings: Findings, sizes: Sequence[str], training: Sequence[float]) -> go.Figure:
-    names = [learner.name for learner in findings.evaluation.learners]
-    rows = [score_whisker(findings, name, name, VALIDATION) for name in names]
+def _trees(findings: Findings, sizes: Sequence[str], training: Sequence[float]) -> Forest:
+    rows = [
+        score_whisker(findings, learner.name, f"{learner.name}\n{size}", VALIDATION)
+        for learner, size in zip(findings.evaluation.learners, sizes, strict=True)
+    ]
+    y, labels = range(len(rows)), [wording.percent(each) for each in training]
     level = wording.level(findings.question.confidence)
-    chart = whiskers(rows, "Error", range=[-0.02, max(row.high for row in rows) * 1.2 + 0.01])
-    chart.update_traces(showlegend=False)
-    chart.add_scatter(
-        x=training,
-        y=list(range(len(names))),
-        name="Training error",
-        mode="markers+text",
-        marker=TRAINING.marker,
-        text=[wording.percent(each) for each in training],
-        textposition="bottom center",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    add_key(chart, f"Test error, with its {level} interval", VALIDATION.colour)
-    labels = [f"{name}<br>{size}" for name, size in zip(names, sizes, strict=True)]
-    return chart.update_layout(showlegend=True, yaxis_ticktext=labels)
+    marks = [
+        Series(
+            training, y, TRAINING, "Training error", "points", labels=labels, label_side="bottom"
+        ),
+        legend_entry(f"Test error, with its {level} interval", VALIDATION),
+    ]
+    axis = percent_axis("Error", (-0.02, max(row.high for row in rows) * 1.2 + 0.01))
+    return Forest(rows, axis, marks, height=HEIGHT)
 
 
-def reported_trees(findings: Findings) -> go.Figure:
+def reported_trees(findings: Findings) -> Forest:
     trees = four_trees.TREES.values()
     return _trees(findings, [tree.size for tree in trees], [tree.training_error for tree in trees])
 
 
-def rerun_trees(findings: Findings) -> go.Figure:
+def rerun_trees(findings: Findings) -> Forest:
     learners = findings.evaluation.learners
     sizes = [wording.counted(np.sum(e.size or 0), e.size_unit.removesuffix("s")) for e in learners]
     return _trees(findings, sizes, [float(np.sum(e.training_error or 0)) for e in learners])
 
 
-def p_by_overlap(totals: four_trees.Totals, shared: int) -> go.Figure:
-    p_values = totals.p_values
-    chart = picture(
-        "Rows that both trees get wrong (not on the slide)",
-        "McNemar's p-value",
-        yaxis={"range": [0, 1.05]},
-        showlegend=False,
+def p_by_overlap(totals: four_trees.Totals, shared: int) -> Plot:
+    p_values, label = totals.p_values, "Below 0.05: the gap counts as real"
+    marks: list[Mark] = [
+        Series(range(len(p_values)), p_values, Look.at(0), "Shared errors, p-value"),
+        Series([shared], [p_values[shared]], replace(VALIDATION, size=14), style="points"),
+        ReferenceLine("y", 0, to=0.05, look=Look(GREEN, opacity=0.22)),
+        Series([0], [0.05], style="labels", labels=[label], label_side="top right"),
+    ]
+    x_axis = Axis("Rows that both trees get wrong (not on the slide)", from_zero=True)
+    return Plot(x_axis, Axis("McNemar's p-value", limits=(0, 1.05)), marks, HEIGHT, legend="none")
+
+
+def boundary(lab: boosting.Lab, rounds: int) -> Plot:
+    """A marker's area is its row's weight."""
+    looks, weights = _BOOSTED_CLASSES[: len(lab.classes)], lab.weights[rounds - 1]
+    sizes = np.clip(7 * np.sqrt(weights * len(weights)), 4, 32)
+    shades = [replace(look, opacity=0.22) for look in looks]
+    marks: list[Mark] = [HeatMap(lab.maps[rounds - 1], shades, lab.axes[0], lab.axes[1])]
+    for code, (name, look) in enumerate(zip(lab.classes, looks, strict=True)):
+        own = lab.truth == code
+        (x, y), hover = lab.points[own].T, [f"Weight {weight:.2%}" for weight in weights[own]]
+        marks += [
+            Series(x, y, replace(look, opacity=0.85), "", "points", sizes=sizes[own], hover=hover),
+            legend_entry(name.removeprefix("Iris-"), look),
+        ]
+    across, up = (
+        Axis(name, limits=(values[0], values[-1]), grid=False)
+        for name, values in zip(lab.names, lab.axes, strict=True)
     )
-    chart.add_scatter(
-        y=p_values,
-        mode="lines",
-        line=Look.at(0).line,
-        hovertemplate="%{x} shared: p = %{y:.3f}<extra></extra>",
-    )
-    chart.add_scatter(
-        x=[shared],
-        y=[p_values[shared]],
-        mode="markers",
-        marker=VALIDATION.marker | {"size": 14},
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    chart.add_hrect(y0=0, y1=0.05, fillcolor=tint(TRUE.colour, 0.22), line_width=0)
-    label = "Below 0.05: the gap counts as real"
-    chart.add_annotation(text=label, x=0, y=0.05, xanchor="left", yanchor="bottom", showarrow=False)
-    return chart
+    return Plot(across, up, marks, HEIGHT)
+
+
+def errors_by_round(lab: boosting.Lab, all_columns: Floats, rounds: int) -> Plot:
+    x = np.arange(1, boosting.MOST_ROUNDS + 1)
+    marks: list[Mark] = [ReferenceLine("x", rounds)]
+    for name, errors, look in (
+        ("Training", lab.errors[0], TRAINING),
+        ("Validation", lab.errors[1], VALIDATION),
+        ("All columns", all_columns[1], Look(_PURPLE, "diamond")),
+    ):
+        marks += curve(name, x, errors, replace(look, width=2), (rounds, errors[rounds - 1]))
+    return Plot(Axis("Rounds", log=True, ticks=[1, 3, 10, 30, 100]), _ERROR_AXIS, marks, HEIGHT)

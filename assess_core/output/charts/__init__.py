@@ -1,1 +1,1 @@
-"""The figures that pages and reports share."""
+"""Charts as data (`kinds`), the functions that make them from findings, and their renderer."""

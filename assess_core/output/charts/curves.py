@@ -1,10 +1,10 @@
 """Charts of curves: ROC, precision-recall, calibration, tuning and learning."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-import plotly.graph_objects as go
+import numpy as np
 
 from assess_core.experiment.evaluation import Curve, LearnerResult
 from assess_core.findings import wording
@@ -12,72 +12,63 @@ from assess_core.findings.details import curves, training
 from assess_core.findings.details.curves import Line
 from assess_core.findings.details.training import TuningOutcome
 from assess_core.findings.findings import Findings
-from assess_core.output.charts.base import (
-    NEUTRAL,
+from assess_core.output.charts.kinds import (
+    DOTTED,
+    Axis,
+    Band,
     Look,
-    add_band,
-    add_rule,
-    figure,
-    literal,
+    Mark,
+    Plot,
+    ReferenceLine,
+    Series,
+    Side,
     named_axis,
-    thinned,
 )
-from assess_core.output.charts.scores import look_of, tick_format
+from assess_core.output.charts.scores import look_of
+from assess_core.stats.results import Floats, Ints
 
-_SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%", "constrain": "domain"}
+DIAGONAL = Series([0, 1], [0, 1], DOTTED)
+_MOST_POINTS = 400  # of a line
 _MOST_NAMED_CANDIDATES = 30
-_drawn: WeakKeyDictionary[Line, Any] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[Line, Ints] = WeakKeyDictionary()
 
 
-def square(x_title: str, y_title: str, lines: int, diagonal: Sequence[int] = ()) -> go.Figure:
-    legend = {"y": 0, "yref": "container", "yanchor": "bottom", "orientation": "v"}
-    chart = figure(
-        x_title,
-        y_title,
-        400 + 22 * lines,
-        xaxis=_SHARE,
-        yaxis=_SHARE,
-        legend=legend,
-        showlegend=True,
-    )
-    if diagonal:
-        dotted = {"color": NEUTRAL, "dash": "dot", "width": 1.5}
-        chart.add_shape(type="line", x0=0, x1=1, y0=diagonal[0], y1=diagonal[1], line=dotted)
-    return chart
+def thinned(x: Floats, y: Floats) -> Ints:
+    """Positions of few enough points to draw, evenly spread along the line's length."""
+    along = np.cumsum(sum(np.abs(np.diff(np.nan_to_num(each), prepend=0)) for each in (x, y)))
+    if len(along) <= _MOST_POINTS:
+        return np.arange(len(along))
+    picked = np.searchsorted(along, np.linspace(along[0], along[-1], _MOST_POINTS))
+    return np.unique(np.append(picked.clip(max=len(along) - 1), len(along) - 1))
 
 
-def add_line(
-    chart: go.Figure,
-    line: Line,
-    name: str,
-    look: Look,
-    /,
-    *,
-    flip: bool = False,
-    band: bool = True,
-    **trace: Any,
-) -> None:
-    if line not in _drawn:  # a long curve is thinned once, not at every move of a slider
-        _drawn[line] = thinned(line.x, line.y)
-    keep = _drawn[line]
+def _points(line: Line) -> Ints:
+    if line not in _kept:  # a long curve is thinned once, not at every move of a slider
+        _kept[line] = thinned(line.x, line.y)
+    return _kept[line]
 
-    def y(values: Any) -> Any:
-        return 1 - values[keep] if flip else values[keep]
 
-    if band and line.low is not None:
-        add_band(chart, line.x[keep], y(line.low), y(line.high), look.colour, literal(name))
-    style = {
-        "mode": "lines",
-        "line": look.line,
-        "hovertemplate": "%{x:.1%}, %{y:.1%}<extra></extra>",
-    }
-    chart.add_scatter(
-        x=line.x[keep],
-        y=y(line.y),
-        name=literal(name, 44),
-        legendgroup=literal(name),
-        **style | trace,
-    )
+def series_of(line: Line, look: Look, name: str) -> Series:
+    keep = _points(line)
+    return Series(line.x[keep], line.y[keep], look, name)
+
+
+def _band_around(line: Line, look: Look, name: str = "") -> list[Band]:
+    """One band, or none if the line has no interval."""
+    if line.low is None or line.high is None:
+        return []
+    keep = _points(line)
+    return [Band(line.x[keep], line.low[keep], line.high[keep], look.colour, name)]
+
+
+def share_axis(title: str) -> Axis:
+    return Axis(title, percent=True, limits=(-0.02, 1.02))
+
+
+def curve_plot(x_title: str, y: Axis, marks: Sequence[Mark]) -> Plot:
+    """Curves over an axis of shares, with a line of the legend below for each."""
+    names = {mark.name for mark in marks if isinstance(mark, Series) and mark.name}
+    return Plot(share_axis(x_title), y, marks, 400 + 22 * len(names), legend="below")
 
 
 def _named(findings: Findings, name: str, metric: str, word: str) -> str:
@@ -85,155 +76,103 @@ def _named(findings: Findings, name: str, metric: str, word: str) -> str:
     return f"{name} ({word} {wording.number(area)})"
 
 
+def _upside_down(mark: Series | Band) -> Series | Band:
+    if isinstance(mark, Band):
+        return replace(mark, low=np.subtract(1, mark.high), high=np.subtract(1, mark.low))
+    return replace(mark, y=np.subtract(1, mark.y))
+
+
 def roc_chart(
     findings: Findings, names: Sequence[str], *, misses: bool = False, band_of: str | None = None
-) -> go.Figure:
+) -> Plot:
     """`misses` draws the false negative rate: the same curves upside down.
 
-    Bands over each other turn to mud, so one learner has its band drawn: `band_of`, or the first.
+    Overlapping bands cannot be read, so only one learner has one: `band_of`, or the first.
     """
-    y_title = "False negative rate" if misses else "True positive rate (recall)"
-    chart = square("False positive rate", y_title, len(names), (1, 0) if misses else (0, 1))
+    marks: list[Series | Band] = [DIAGONAL]
     for name in names:
         # The area under the upside-down curve is not the AUC, so it is not named there.
         label = name if misses else _named(findings, name, "auc", "AUC")
-        look = look_of(findings.evaluation, name)
-        add_line(
-            chart,
-            curves.roc_line(findings, name),
-            label,
-            look,
-            flip=misses,
-            band=name == (band_of if band_of in names else names[0]),
-        )
-    return chart
+        line, look = curves.roc_line(findings, name), look_of(findings.evaluation, name)
+        if name == (band_of if band_of in names else names[0]):
+            marks += _band_around(line, look, label)
+        marks.append(series_of(line, look, label))
+    if misses:
+        marks = [_upside_down(mark) for mark in marks]
+    y_title = "False negative rate" if misses else "True positive rate (recall)"
+    return curve_plot("False positive rate", share_axis(y_title), marks)
 
 
-def operating_chart(findings: Findings, name: str) -> go.Figure:
+def operating_chart(findings: Findings, name: str) -> Plot:
     """The pooled ROC curve, with the point that the current threshold gives."""
-    chart = square("False positive rate", "True positive rate (recall)", 0, (0, 1))
-    look = look_of(findings.evaluation, name)
-    add_line(
-        chart,
-        curves.pooled_roc_line(findings, name),
-        name,
-        look,
-        line=look.line | {"dash": "solid"},
-    )
+    line = curves.pooled_roc_line(findings, name)
+    look = replace(look_of(findings.evaluation, name), dash="solid", size=16)
+    marks = [DIAGONAL, series_of(line, look, name)]
     if point := curves.operating_point(findings, name):
-        chart.add_scatter(
-            x=point[:1],
-            y=point[1:],
-            mode="markers+text",
-            marker=look.marker | {"size": 17, "line": {"color": "white", "width": 2}},
-            text=[f"finds {point[1]:.0%},<br>false alarms {point[0]:.0%}"],
-            textposition=("bottom" if point[1] > 0.2 else "top")
-            + (" right" if point[0] < 0.6 else " left"),
-            cliponaxis=False,
-            hoverinfo="skip",
-        )
-    return chart.update_layout(showlegend=False, height=340)
+        x, y = point
+        side: Side = "bottom right" if x < 0.6 else "bottom left"
+        if y <= 0.2:
+            side = "top right" if x < 0.6 else "top left"
+        label = f"finds {y:.0%},\nfalse alarms {x:.0%}"
+        marks.append(Series([x], [y], look, style="points", labels=[label], label_side=side))
+    axes = share_axis("False positive rate"), share_axis("True positive rate (recall)")
+    return Plot(*axes, marks, height=340, legend="none")
 
 
-def precision_recall_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
-    chart = square("Recall", "Precision", len(names))
+def precision_recall_chart(findings: Findings, names: Sequence[str]) -> Plot:
+    marks: list[Mark] = []
     for name in names:
-        look, label = (
-            look_of(findings.evaluation, name),
-            _named(findings, name, "average_precision", "area"),
-        )
-        add_line(
-            chart,
-            curves.precision_recall_line(findings, name),
-            label,
-            look,
-            line=look.line | {"shape": "vh"},
-        )
+        line = curves.precision_recall_line(findings, name)
+        look = look_of(findings.evaluation, name)
+        label = _named(findings, name, "average_precision", "area")
+        marks.append(replace(series_of(line, look, label), style="steps"))
     for name, whose in curves.one_of_each_sample(findings, names).items():
-        add_rule(chart, y=curves.positive_share(findings, name), label=f"guessing{whose}")
-    return chart
+        marks.append(ReferenceLine("y", curves.positive_share(findings, name), f"guessing{whose}"))
+    return curve_plot("Recall", share_axis("Precision"), marks)
 
 
-def calibration_chart(findings: Findings, names: Sequence[str]) -> go.Figure:
-    chart = square(
-        "Probability that the model gave", "Share that really were positive", len(names), (0, 1)
-    )
+def calibration_chart(findings: Findings, names: Sequence[str]) -> Plot:
+    marks = [DIAGONAL]
     for name in names:
         line, look = curves.calibration_line(findings, name), look_of(findings.evaluation, name)
         assert line.low is not None and line.high is not None
-        bars = {
-            "array": line.high - line.y,
-            "arrayminus": line.y - line.low,
-            "color": look.colour,
-            "thickness": 1,
-            "width": 3,
-        }
-        add_line(
-            chart,
-            line,
-            name,
-            look,
-            band=False,
-            mode="lines+markers",
-            marker=look.marker,
-            error_y=bars,
-        )
-    return chart
+        interval = line.low, line.high
+        marks.append(Series(line.x, line.y, look, name, "line and points", y_interval=interval))
+    observed = share_axis("Share that really were positive")
+    return curve_plot("Probability that the model gave", observed, marks)
 
 
-def validation_curve(findings: Findings, name: str, outcome: TuningOutcome) -> go.Figure:
-    """Each candidate's inner score, against the honest score of the whole procedure."""
+def validation_curve(findings: Findings, name: str, outcome: TuningOutcome) -> Plot:
+    """Each candidate's inner score, against the outer score of the whole procedure."""
     few, look = len(outcome.labels) <= _MOST_NAMED_CANDIDATES, look_of(findings.evaluation, name)
-    x_axis = named_axis(outcome.labels, 16) if few else {"showticklabels": False}
-    chart = figure(
-        "Values tried",
-        f"Inner {outcome.metric.noun}",
-        xaxis=x_axis,
-        yaxis=tick_format(outcome.metric),
-        showlegend=False,
-    )
-    line = outcome.inner
-    add_band(chart, line.x, line.low, line.high, look.colour)
-    chart.add_scatter(
-        x=line.x,
-        y=line.y,
-        mode="lines+markers+text",
-        line=look.line,
-        marker=look.marker,
-        text=[f"won {times}" if times and few else "" for times in outcome.times_chosen],
-        textposition="top center",
-        hovertext=[
-            literal(f"{label}: {wording.score(outcome.metric, value)}")
+    line, metric = outcome.inner, outcome.metric
+    scores = Series(
+        line.x,
+        line.y,
+        look,
+        style="line and points",
+        labels=[f"won {times}" if times and few else "" for times in outcome.times_chosen],
+        hover=[
+            f"{label}: {wording.score(metric, value)}"
             for label, value in zip(outcome.labels, line.y, strict=True)
         ],
-        hoverinfo="text",
     )
-    if outcome.honest.value is not None:
-        add_rule(
-            chart,
-            y=outcome.honest.value,
-            label=f"honest score {wording.score(outcome.metric, outcome.honest.value)}",
-        )
-    return chart
+    marks: list[Mark] = [*_band_around(line, look), scores]
+    if (honest := outcome.honest.value) is not None:
+        marks.append(ReferenceLine("y", honest, f"honest score {wording.score(metric, honest)}"))
+    x = named_axis(outcome.labels, 16, "Values tried") if few else Axis("Values tried", ticks=())
+    return Plot(x, Axis(f"Inner {metric.noun}", metric.percent), marks)
 
 
-def learning_curve(
-    findings: Findings, learner: LearnerResult, curve: Curve, x_title: str
-) -> go.Figure:
-    chart = figure(x_title, "Error rate", yaxis={"tickformat": ".4~%", "rangemode": "tozero"})
-    look = look_of(findings.evaluation, learner.name)
+def learning_curve(findings: Findings, learner: LearnerResult, curve: Curve, x_title: str) -> Plot:
+    own = replace(look_of(findings.evaluation, learner.name), dash="solid", size=6)
     seen, new = training.curve_lines(findings, learner, curve)
-    trace: dict[str, Any] = {
-        "mode": "lines+markers" if len(curve.steps) < 15 else "lines",
-        "hovertemplate": "%{x:,.0f}: %{y:.1%}<extra></extra>",
-    }
-    add_line(chart, new, "Validation error", look, line=look.line | {"dash": "solid"}, **trace)
-    add_line(
-        chart,
-        seen,
-        "Training error",
-        look,
-        line=look.line | {"dash": "dash", "color": NEUTRAL},
-        **trace,
-    )
-    return chart
+    marks: list[Mark] = []
+    for name, line, look in (
+        ("Validation error", new, own),
+        ("Training error", seen, Look(dash="dash", size=6)),
+    ):
+        series = series_of(line, look, name)
+        marks += _band_around(line, look, name)
+        marks.append(replace(series, style="line and points") if len(curve.steps) < 15 else series)
+    return Plot(Axis(x_title), Axis("Error rate", percent=True, from_zero=True), marks)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from assess_core.errors import Choice, Notice
+from assess_core.output.charts.kinds import ChartData
 from assess_core.working.steps import Working
 
 Tone = Literal[
@@ -15,7 +15,7 @@ Tone = Literal[
     "answer",
     "detail",  # a fact in small type
     "small",  # help with reading, which the command leaves out
-    "label",  # a signpost in the report's summary, drawn nowhere else
+    "label",  # a small heading in the report's summary, drawn nowhere else
     "note",
     "warning",
     "verbatim",  # keeps its line breaks
@@ -33,7 +33,7 @@ class Text:
 @dataclass(frozen=True)
 class Chart:
     title: str  # names the downloaded file, and the chart for a screen reader
-    draw: Callable[[], go.Figure]
+    draw: Callable[[], ChartData]
     caption: str = ""
 
 

@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs no network, and never passes its size."""
+"""The report: one HTML file that needs no network, and stays under a size limit."""
 
 import base64
 import hashlib
@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
-from assess_core.output.charts.base import on_paper, saving_config
+from assess_core.output.charts.plotly_renderer import paper_figure, saving_config
 from assess_core.output.sections import Part, context, methods, notes, parts_of, summary
 from assess_core.output.sections.blocks import Chart, TableBlock, Text
 from assess_core.output.sections.section import REPORT
@@ -22,7 +22,7 @@ from assess_core.output.study.study import LONGEST_NOTES, Study
 
 MOST_BYTES = 6_000_000
 MOST_TABLE_ROWS = 120
-_FRAME_BYTES = 40_000  # kept for the page round the sections
+_FRAME_BYTES = 40_000  # kept for the page around the sections
 _COLUMNS_ABREAST, _MOST_TABLE_PARTS = 7, 5  # a wider table goes on below, so that it prints
 _LONGEST_CELL = 400
 # These chapters get their room before the others.
@@ -88,7 +88,7 @@ def _pieces(parts: Iterable[Part], macros: Any) -> Iterator[str]:
                 case TableBlock(make):
                     yield "".join(_table(make(), macros))
                 case Chart(title, draw, caption):
-                    figure, title = on_paper(draw()), part.titled(title)
+                    figure, title = paper_figure(draw()), part.titled(title)
                     # With no "<" in it, the JSON cannot end its element.
                     spec = figure.to_json().replace("<", "\\u003c")
                     yield macros.chart(title, caption, spec, saving_config(figure, title))
@@ -120,7 +120,7 @@ def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> b
     filled = dict.fromkeys(chapters, "")
     room = MOST_BYTES - _FRAME_BYTES - sum(_size(source) for source, _ in _scripts())
     for title in sorted(chapters, key=lambda each: each not in _ESSENTIAL):
-        # No chapter may take more than a third of what is left, so that each gets its turn.
+        # No chapter may take more than a third of what is left, so that later ones have room.
         filled[title] = _fill(chapters[title], room / 3, macros)
         room -= _size(filled[title])
     page = _templates.get_template("report.html").render(

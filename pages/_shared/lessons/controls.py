@@ -1,4 +1,4 @@
-"""Controls whose values live in the address, so that a link hands out a lesson as it stands.
+"""Controls whose values live in the address, so that a link opens a lesson with its settings.
 
 The address is the only store: a change is written there, and each run reads it back. It holds
 plain numbers and fixed words, never labels, and leaves out whatever is the default.
@@ -61,14 +61,14 @@ def slider(
 
 
 def share(key: str, label: str, percents: Sequence[Any], default: float, help: str = "") -> float:
-    """A slider in percent, which answers with the share."""
+    """A slider in percent, which returns the share."""
     percent = slider(key, label, percents, default, "%", help)
     st.session_state[f"places {key}"] = [each / 100 for each in percents]
     return percent / 100
 
 
 def places(key: str) -> list[Any]:
-    """Every answer that a slider of this page can give, from left to right."""
+    """Every value that a slider of this page can give, from left to right."""
     return st.session_state[f"places {key}"]
 
 
@@ -112,7 +112,7 @@ def text(key: str, label: str, default: str, **options: Any) -> str:
 
 
 def redraw(label: str = "Draw again") -> int:
-    """The seed of the lesson's luck, with a button for the next."""
+    """The lesson's random seed, with a button for the next one."""
     seed = int(min(max(_asked_number("seed", 0), 0), _MOST_SEED))
     following = (seed + 1) % (_MOST_SEED + 1)
     st.button(label, icon=":material/casino:", on_click=_store, args=("seed", following, 0))

@@ -1,6 +1,6 @@
 """A lesson's sentence and pictures follow a slider while it is held.
 
-Streamlit hears of a slider only on its release. Until then drag.js asks a fragment for frames,
+Streamlit gets a slider's value only on its release. Until then drag.js asks a fragment for frames,
 one for each place of that slider, and shows them without a rerun of the page.
 """
 
@@ -9,17 +9,16 @@ import secrets
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
+from assess_core.output.charts.kinds import ChartData
+from assess_core.output.charts.plotly_renderer import figure
 from pages._shared.lessons import controls
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
 # The answer in a sentence, and pictures that are keyed by what they show.
-Scene = tuple[str, Mapping[str, "go.Figure"]]
+Scene = tuple[str, Mapping[str, ChartData]]
 _SCRIPT = Path(__file__).with_name("drag.js").read_text(encoding="utf-8")
 _KEY = "drag"
 _BATCH_SECONDS = 0.12  # the slider may have moved on, so the browser is soon asked again
@@ -29,7 +28,7 @@ _BATCH_SECONDS = 0.12  # the slider may have moved on, so the browser is soon as
 def _frame(name: str, place: int, _draw: Callable[..., Scene], _values: dict[str, Any]) -> str:
     """Kept for all visitors, since a class drags the same sliders."""
     answer, pictures = _draw(**_values)
-    figures = ",".join(figure.to_json() for figure in pictures.values())
+    figures = ",".join(figure(picture).to_json() for picture in pictures.values())
     return f'{{"answer": {json.dumps(answer)}, "pictures": [{figures}]}}'
 
 

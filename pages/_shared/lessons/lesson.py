@@ -23,7 +23,7 @@ Container = AbstractContextManager[Any]
 
 @dataclass(frozen=True)
 class Stage:
-    """What stands round a lesson's controls."""
+    """The parts of the page around a lesson's controls."""
 
     question: str
     above: Container
@@ -48,9 +48,9 @@ class Stage:
             answer, pictures = scene(**sliders)
             ui.say(answer, "answer")
             places = st.columns(list(widths) or len(pictures), gap="xsmall")
-            for place, (alt, figure) in zip(places, pictures.items(), strict=True):
+            for place, (alt, picture) in zip(places, pictures.items(), strict=True):
                 with place:
-                    ui.chart(figure, alt)
+                    ui.chart(picture, alt)
         drag.follow(self.question, scene, sliders)
 
 
