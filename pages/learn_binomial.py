@@ -95,7 +95,7 @@ else:
             "Can you find any setting at which the exact interval falls below the stated level?",
         ],
         "The rule np(1−p) ≥ 5 is no guarantee. With 32 rows and a true error of 20% it is met, yet "
-        "the 95% normal interval contains the true error only"
+        "the 95% normal interval contains the true error only "
         f"{wording.percent(binomial.Tosses(32, 0.2).covers('normal'), 0)} of the time.",
     )
 lesson.end()

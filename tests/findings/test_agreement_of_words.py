@@ -100,7 +100,7 @@ def test_on_one_data_set(evaluation, metric, question, test):
         assert not findings.recommendation.ruled_out
 
 
-@quick
+@settings(quick, max_examples=30)
 @given(st.integers(0, 10_000), st.integers(2, 14), st.integers(2, 4), st.booleans(), options)
 def test_over_many_data_sets(seed, datasets, learners, higher, question):
     rng = np.random.default_rng(seed)

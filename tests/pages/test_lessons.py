@@ -1,4 +1,5 @@
 import re
+from functools import cache
 from html import unescape
 from importlib import import_module
 from pathlib import Path
@@ -7,7 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from assess_core.experiment.learners.learner import parse_learner
-from assess_core.lessons import true_error, two_algorithms, validation
+from assess_core.lessons import four_trees, true_error, two_algorithms, validation
 from pages._shared.controls import runs
 from pages._shared.lessons import lesson
 from pages._shared.menu import LEARN, PAGES
@@ -19,7 +20,9 @@ STEMS = [stem for stem, page in PAGES.items() if page.section == LEARN]
 @pytest.fixture(autouse=True, scope="module")
 def fewer_repetitions():
     """The simulations have tests of their own, at full size."""
+    rerun = four_trees.rerun
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(four_trees, "rerun", lambda rows, *rest: rerun(min(rows, 200), *rest))
         patch.setattr(true_error, "SAMPLES", 5)
         patch.setattr(two_algorithms, "EXPERIMENTS", 10)
         patch.setattr(validation, "SETS", 100)
@@ -30,9 +33,17 @@ def fewer_repetitions():
     lesson.remembered(two_algorithms.count_alarms).clear()
 
 
-def visit(stem, **address):
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
-    app.switch_page(f"pages/{stem}.py").query_params.update(address)
+def new_app():
+    return AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+
+
+# A new app is slow to start, and a lesson keeps its settings in the address alone.
+shared_app = cache(new_app)
+
+
+def visit(stem, app=None, **address):
+    app = (app or shared_app()).switch_page(f"pages/{stem}.py")
+    app.query_params = address
     return app.run()
 
 
@@ -80,7 +91,7 @@ def value_of(widget, place):
 
 
 @pytest.mark.parametrize("stem", STEMS)
-def test_every_part_stands_the_extremes_of_every_control(stem):
+def test_every_part_works_at_the_extremes_of_every_control(stem):
     app = visit(stem)
     parts = app.segmented_control[0]
     name = parts.key.split()[1]
@@ -104,7 +115,7 @@ def test_a_control_writes_a_plain_value_into_the_address_and_the_default_leaves_
     app.button[0].click().run()
     written = {key: "".join(value) for key, value in app.query_params.items()}
     assert written == {"view": "intervals", "error": "20", "method": "wilson", "seed": "1"}
-    again = visit("learn_binomial", **written)
+    again = visit("learn_binomial", new_app(), **written)
     assert again.get("plotly_chart")[0].proto.spec == app.get("plotly_chart")[0].proto.spec
     assert "error" not in app.select_slider[1].set_value(15).run().query_params
 

@@ -93,8 +93,8 @@ def hundred_intervals(drawn: binomial.Intervals) -> Plot:
     seen, tests = drawn.counts / drawn.tosses.n, np.arange(1, binomial.DRAWS + 1)
     ends, marks = (0, binomial.DRAWS + 1), []
     for name, which, look in (
-        ("Contains the true error", ~drawn.missed, Look(BLUE, opacity=0.6, size=4, width=2)),
-        ("Misses it", drawn.missed, Look(WARNING, "x", size=9, width=2)),
+        ("Covers", ~drawn.missed, Look(BLUE, opacity=0.6, size=4, width=2)),
+        ("Misses", drawn.missed, Look(WARNING, "x", size=9, width=2)),
     ):
         interval = drawn.low[which], drawn.high[which]
         marks.append(Series(tests[which], seen[which], look, name, "points", y_interval=interval))

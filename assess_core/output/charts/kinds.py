@@ -115,6 +115,7 @@ class HeatMap:
     labels: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by row and column
     label_size: int = 14
     hover: Mapping[tuple[int, int], str] = field(default_factory=dict)  # these can be clicked
+    outlined: Sequence[int] = ()  # the row and column of one cell
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Draws a chart with Plotly, on light and dark backgrounds alike. All text is escaped here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from typing import Any
@@ -12,6 +12,7 @@ from assess_core.output.charts.kinds import (
     ACCENT,
     GRID,
     NEUTRAL,
+    WARNING,
     Axis,
     Band,
     Bars,
@@ -246,7 +247,8 @@ def _heat_map(grid: HeatMap) -> Iterator[Spec]:
 def _layout(plot: Plot) -> Spec:
     references = [mark for mark in plot.marks if isinstance(mark, ReferenceLine)]
     series = [mark for mark in plot.marks if isinstance(mark, Series)]
-    # A label to the right of its point may stand outside the axes.
+    outlined = [mark.outlined for mark in plot.marks if isinstance(mark, HeatMap) and mark.outlined]
+    # The last tick, or a label to the right of its point, may reach past the axes.
     overhang = [len(text) for each in series if each.label_side == "right" for text in each.labels]
     x_axis, y_axis = _axis(plot.x), _axis(plot.y)
     if plot.square:
@@ -259,7 +261,8 @@ def _layout(plot: Plot) -> Spec:
         legend |= {"y": 1 + 8 / plot.height, "orientation": "h", "font": {"size": 13}}
     if not all(len(each.x) for each in series):  # a bare legend entry has nothing to hide
         legend |= {"itemclick": False, "itemdoubleclick": False}
-    margin = {"l": 10, "r": max(22, 4 + 8 * max(overhang, default=0)), "t": 28, "b": 10}
+    right = max(22 if plot.x.ticks else 16, 4 + 8 * max(overhang, default=0))
+    margin = {"l": 10, "r": right, "t": 28, "b": 10}
     if plot.y.ticks == ():
         margin |= {"l": 0, "r": 0}
     return {
@@ -277,7 +280,7 @@ def _layout(plot: Plot) -> Spec:
         "modebar": {"bgcolor": _CLEAR, "color": NEUTRAL, "activecolor": ACCENT},
         "xaxis": x_axis,
         "yaxis": y_axis,
-        "shapes": [_reference(each) for each in references],
+        "shapes": [*map(_reference, references), *map(_outline, outlined)],
         "annotations": [_reference_label(each) for each in references if each.label],
     }
 
@@ -286,7 +289,6 @@ def _axis(axis: Axis) -> Spec:
     spec: Spec = {
         "title": {"text": _literal(axis.title)},
         "type": "log" if axis.log else "linear",
-        "showgrid": axis.grid,
         "gridcolor": _colour(GRID),
         "zeroline": False,
         "ticks": "",
@@ -300,6 +302,8 @@ def _axis(axis: Axis) -> Spec:
         spec |= {"tickvals": list(axis.ticks), "tickformat": "~g", "tickangle": 0}
     elif axis.ticks is not None:
         spec |= {"visible": bool(axis.title), "showticklabels": False, "showgrid": False}
+    if not axis.grid:  # otherwise the page's theme decides
+        spec["showgrid"] = False
     if axis.percent:
         spec["tickformat"] = ".4~%"
     # Plotly takes the ends of a logarithmic axis as powers of ten.
@@ -313,6 +317,12 @@ def _axis(axis: Axis) -> Spec:
     if axis.on_top:
         spec["side"] = "top"
     return spec
+
+
+def _outline(cell: Sequence[int]) -> Spec:
+    y, x = cell
+    corners = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.48, "y1": y + 0.48}
+    return {"type": "rect", "line": _line(Look(WARNING, width=3)), **corners}
 
 
 def _reference(line: ReferenceLine) -> Spec:

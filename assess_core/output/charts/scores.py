@@ -13,13 +13,11 @@ from assess_core.findings.details.other_views import Proportion
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.kinds import (
     ACCENT,
-    WARNING,
     Axis,
     Bars,
     Forest,
     HeatMap,
     Look,
-    Mark,
     Plot,
     ReferenceLine,
     Series,
@@ -108,17 +106,12 @@ def contingency_map(
             (true, said): f"True “{classes[true]}”, predicted “{classes[said]}”: {label}"
             for (true, said), label in labels.items()
         },
+        outlined=chosen,
     )
-    marks: list[Mark] = [grid]
-    if chosen:
-        # The outline starts in the middle of a side, so that all four corners are joined.
-        y, x = chosen
-        across, down = 0.48 * np.array([[0, 1, 1, -1, -1, 0], [1, 1, -1, -1, 1, 1]])
-        marks.append(Series(x + across, y + down, Look(WARNING, width=3)))
     return Plot(
         replace(named_axis(classes, 14, "Predicted class"), on_top=True),
         named_axis(classes[: len(counts)], 14, "True class", down=True),
-        marks,
+        [grid],
         height=int(np.clip(170 + 60 * len(classes), 320, 720)),
     )
 
