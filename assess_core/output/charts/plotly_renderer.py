@@ -98,6 +98,12 @@ def _colour(look: Look) -> str:
     return f"rgba({red},{green},{blue},{look.opacity})"
 
 
+def _numbers(values: Numbers) -> Numbers:
+    """Plotly checks a short list faster than an array, and packs a long array smaller."""
+    array = np.asarray(values)
+    return array.tolist() if len(array) < 20 else array
+
+
 def _line(look: Look) -> Spec:
     return {"color": _colour(look), "dash": look.dash, "width": look.width}
 
@@ -119,12 +125,9 @@ def _traces(plot: Plot) -> Iterator[Spec]:
                 trace = _bars(mark) | _hover(mark, plot)
             case Band():
                 trace = _band(mark)
-        name = _literal(mark.name, _LEGEND_WIDTH)
-        yield trace | {
-            "name": name,
-            "legendgroup": name,
-            "showlegend": entries.get(mark.name) is mark,
-        }
+        if name := _literal(mark.name, _LEGEND_WIDTH):
+            trace |= {"name": name, "legendgroup": name}
+        yield trace | {"showlegend": entries.get(mark.name) is mark}
 
 
 def _hover(mark: Series | Bars, plot: Plot) -> Spec:
@@ -144,7 +147,7 @@ def _hover(mark: Series | Bars, plot: Plot) -> Spec:
 def _series(series: Series) -> Spec:
     look, modes = series.look, _MODES[series.style]
     # Plotly leaves a trace with no points out of the legend.
-    x, y = (np.asarray(each) if len(each) else [None] for each in (series.x, series.y))
+    x, y = (_numbers(each) if len(each) else [None] for each in (series.x, series.y))
     trace: Spec = {"type": "scatter", "x": x, "y": y}
     if "lines" in modes:
         trace["line"] = _line(look) | {"shape": "vh" if series.style == "steps" else "linear"}
@@ -152,10 +155,12 @@ def _series(series: Series) -> Spec:
         trace["marker"] = {
             "color": _colour(look),
             "symbol": f"{look.symbol}-open" if look.hollow else look.symbol,
-            "size": look.size if series.sizes is None else series.sizes,
-            "opacity": 1,
-            "line": {"width": 2 if look.hollow else 0 if series.sizes is None else 0.5},
+            "size": look.size,
         }
+        if look.hollow:
+            trace["marker"] |= {"line": {"width": 2}}
+        if series.sizes is not None:
+            trace["marker"] |= {"size": series.sizes, "opacity": 1, "line": {"width": 0.5}}
     if series.labels:
         modes = [*modes, "text"]
         trace["text"] = [_literal(label) for label in series.labels]
@@ -172,8 +177,8 @@ def _series(series: Series) -> Spec:
 def _error_bars(values: Numbers, interval: tuple[Numbers, Numbers], look: Look) -> Spec:
     low, high = interval
     return {
-        "array": np.subtract(high, values),
-        "arrayminus": np.subtract(values, low),
+        "array": _numbers(np.subtract(high, values)),
+        "arrayminus": _numbers(np.subtract(values, low)),
         "color": _colour(look),
         "thickness": look.width,
         "width": 5 if look.width > 2 else 0,
@@ -195,7 +200,7 @@ def _band(band: Band) -> Spec:
 
 
 def _bars(bars: Bars) -> Spec:
-    places, lengths = np.asarray(bars.places), np.asarray(bars.lengths)
+    places, lengths = _numbers(bars.places), _numbers(bars.lengths)
     return {
         "type": "bar",
         "orientation": "h" if bars.horizontal else "v",
