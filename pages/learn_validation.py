@@ -97,10 +97,10 @@ else:
             f"is reported. The lines are means over {validation.TUNING_SETS} data sets."
         )
         settings = ask.slider("settings", "Settings tried", (1, 2, 3, 5, 10, 20, 50, 100), 20)
-        found = lesson.remembered(validation.flattery)(ask_rows(), ask_share(), ask.redraw())
+        found = lesson.remembered(validation.optimism)(ask_rows(), ask_share(), ask.redraw())
 
     def winner(settings: int) -> lesson.Scene:
-        picture = comparisons.flattery_curves(found, settings)
+        picture = comparisons.optimism_curves(found, settings)
         return found.answer(settings), {"The winner's reported and true error": picture}
 
     stage.show(winner, settings=settings)

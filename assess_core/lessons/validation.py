@@ -111,7 +111,7 @@ def spread(rows: int, folds: int, test_share: float, seed: int) -> SchemeSpread:
 
 
 @dataclass(frozen=True, eq=False)
-class Flattery:
+class Optimism:
     """The winner's mean errors, when 1, 2 and so on settings compete on one validation set."""
 
     validation: Floats
@@ -145,7 +145,7 @@ class Flattery:
         )
 
 
-def flattery(rows: int, test_share: float, seed: int) -> Flattery:
+def optimism(rows: int, test_share: float, seed: int) -> Optimism:
     """A setting is a choice of half of the columns for the nearest-mean rule."""
     rng, columns = np.random.default_rng(seed), len(_TUNING_SHIFT)
     x, design = (
@@ -163,4 +163,4 @@ def flattery(rows: int, test_share: float, seed: int) -> Flattery:
         clouds.true_error(*means, _TUNING_SHIFT, uses)[:, 0]
         for means in ((way, middle), clouds.class_means(x, np.ones((1, rows), dtype=bool)))
     )
-    return Flattery(*(np.take_along_axis(e, winner, 1).mean(0) for e in (seen, true, retrained)))
+    return Optimism(*(np.take_along_axis(e, winner, 1).mean(0) for e in (seen, true, retrained)))

@@ -160,7 +160,7 @@ def test_a_hold_out_varies_more_than_folds_do(arithmetic):
 
 
 def test_the_validation_error_is_too_low_for_a_winner_but_not_for_a_fixed_setting(arithmetic):
-    found = validation.flattery(100, 0.3, 0)
+    found = validation.optimism(100, 0.3, 0)
     assert found.validation[0] == pytest.approx(found.true[0], abs=0.01)
     seen, true, retrained = found.at(20)
     assert seen + 0.05 < retrained < true

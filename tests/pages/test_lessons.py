@@ -28,7 +28,7 @@ def fewer_repetitions():
         patch.setattr(validation, "SETS", 100)
         patch.setattr(validation, "TUNING_SETS", 20)
         yield
-    for simulation in (true_error.over_samples, validation.spread, validation.flattery):
+    for simulation in (true_error.over_samples, validation.spread, validation.optimism):
         lesson.remembered(simulation).clear()
     lesson.remembered(two_algorithms.count_alarms).clear()
 
@@ -123,7 +123,7 @@ def test_a_control_writes_a_plain_value_into_the_address_and_the_default_leaves_
 def test_an_address_sets_the_controls():
     app = visit("learn_binomial", view="coverage", rows="32", error="20")
     assert [each.value for each in app.select_slider] == [32, 20, 95]
-    assert "the normal interval keeps 89.0%" in text_of(app)
+    assert "the normal interval covers 89.0%" in text_of(app)
 
 
 @pytest.mark.parametrize("junk", ["", "nan", "-inf", "<b>x</b>"])

@@ -9,6 +9,7 @@ import streamlit as st
 
 import assess_core as ac
 from assess_core.findings.question import Question
+from assess_core.output.charts.plotly_renderer import figure
 from assess_core.output.sections import charts_of
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
@@ -69,7 +70,7 @@ def test_every_kind_of_result_has_every_way_out(kind, flowers):
     visitor.set("button_group", "Take", "Charts")
     charts = charts_of(ac.Study(result, Question()))
     assert visitor.control("selectbox", "Chart").options == list(charts)
-    assert all(each.draw().data for each in charts.values())
+    assert all(figure(each.draw()).data for each in charts.values())
     if kind == "many":
         assert (
             "ROC curves" in visitor.choose("Data set", "Iris").control("selectbox", "Chart").options

@@ -71,7 +71,7 @@ def estimate_spread(spread: validation.SchemeSpread) -> Plot:
     return strips(values, looks, "Error (thicker means more data sets)")
 
 
-def flattery_curves(found: validation.Flattery, settings: int) -> Plot:
+def optimism_curves(found: validation.Optimism, settings: int) -> Plot:
     marks: list[Mark] = [ReferenceLine("x", settings)]
     for name, errors, look in (
         ("On the validation set", found.validation, VALIDATION),

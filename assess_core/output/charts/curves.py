@@ -1,15 +1,17 @@
-"""Charts of curves: ROC, precision-recall, calibration, tuning and learning."""
+"""Charts of curves: ROC, precision-recall, calibration, gains, net benefit and learning."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from assess_core.experiment.evaluation import Curve, LearnerResult
 from assess_core.findings import wording
+from assess_core.findings.cutoffs import tables
 from assess_core.findings.details import curves, training
-from assess_core.findings.details.curves import Line
+from assess_core.findings.details.curves import Line, one_of_each_sample, positive_share
 from assess_core.findings.details.training import TuningOutcome
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.kinds import (
@@ -176,3 +178,42 @@ def learning_curve(findings: Findings, learner: LearnerResult, curve: Curve, x_t
         marks += _band_around(line, look, name)
         marks.append(replace(series, style="line and points") if len(curve.steps) < 15 else series)
     return Plot(Axis(x_title), Axis("Error rate", percent=True, from_zero=True), marks)
+
+
+_CALLED = "Share of the rows called, best first"
+
+
+def gains_chart(findings: Findings, names: Sequence[str]) -> Plot:
+    lines = [
+        series_of(tables.gains_lines(findings, name)[0], look_of(findings.evaluation, name), name)
+        for name in names
+    ]
+    return curve_plot(_CALLED, share_axis("Share of the positives found"), [DIAGONAL, *lines])
+
+
+def lift_chart(findings: Findings, names: Sequence[str]) -> Plot:
+    lines = [
+        series_of(tables.gains_lines(findings, name)[1], look_of(findings.evaluation, name), name)
+        for name in names
+    ]
+    return curve_plot(_CALLED, Axis("Lift", from_zero=True), [*lines, ReferenceLine("y", 1)])
+
+
+def decision_chart(findings: Findings, names: Sequence[str]) -> Plot:
+    """`findings` are about net benefit. Each model's score there is a point with its interval."""
+    marks, at = [], findings.question.probability_of(findings.evaluation)
+    for name in names:
+        look, score = look_of(findings.evaluation, name), findings.score(name)
+        assert score.value is not None and score.low is not None and score.high is not None
+        interval = [score.low], [score.high]
+        marks.append(series_of(tables.decision_line(findings, name), look, name))
+        marks.append(Series([at], [score.value], look, name, "points", y_interval=interval))
+    samples = one_of_each_sample(findings, names)
+    for (name, whose), dash in zip(samples.items(), cycle(("solid", "dash"))):
+        everyone = tables.treat_all_line(findings, name)
+        marks.append(series_of(everyone, Look(dash=dash), f"Treating all{whose}"))
+    marks.append(Series(everyone.x[[0, -1]], [0, 0], Look(dash="dot"), "Treating none"))
+    most = max(positive_share(findings, name) for name in samples)
+    least = min(0.0, *(findings.score(name).value or 0.0 for name in names))
+    benefit = Axis("Net benefit", limits=(least - 0.15 * most, 1.15 * most))
+    return curve_plot("Threshold probability", benefit, marks)

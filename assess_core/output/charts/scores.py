@@ -10,6 +10,7 @@ from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import wording
 from assess_core.findings.details import training
 from assess_core.findings.details.other_views import Proportion
+from assess_core.findings.drivers.importance import Importance
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.kinds import (
     ACCENT,
@@ -122,3 +123,20 @@ def class_balance(classes: Sequence[str], truth: Any) -> Plot:
     bars = Bars(range(len(classes)), sizes, Look(ACCENT), horizontal=True, labels=labels)
     height = 90 + min(34 * len(classes), max(600, 16 * len(classes)))
     return Plot(Axis("Rows"), named_axis(classes, down=True), [bars], height)
+
+
+def importance_forest(found: Findings, learner: str, listed: Sequence[Importance]) -> Forest:
+    metric, rows = found.metric, []
+    scale, unit = (100, " (points)") if metric.percent else (1, "")
+    for each in listed:
+        if (value := each.value) is None:
+            continue
+        low, high = (value if end is None else end for end in (each.low, each.high))
+        look = look_of(found.evaluation, learner) if each.important else Look(hollow=True)
+        label = wording.gap_number(metric, value)
+        hover = f"{each.column}: {label} ({wording.gap_range(metric, low, high)})"
+        rows.append(
+            Whisker(each.column, scale * value, scale * low, scale * high, look, label, hover)
+        )
+    title = f"Loss of {metric.noun}{unit}, with {wording.level(found.question.confidence)} interval"
+    return Forest(rows, Axis(title), [ReferenceLine("x", 0, "no loss")])

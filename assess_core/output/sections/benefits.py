@@ -7,7 +7,7 @@ from assess_core.findings import wording
 from assess_core.findings.cutoffs.tables import gain_points
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
-from assess_core.output.charts.decisions import decision_chart, gains_chart, lift_chart
+from assess_core.output.charts.curves import decision_chart, gains_chart, lift_chart
 from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.curves import by_auc, drawn
 from assess_core.output.sections.decisions import LEARNER, calibrated, scored

@@ -13,7 +13,7 @@ from assess_core.findings import wording
 from assess_core.findings.drivers import added_value
 from assess_core.findings.drivers.importance import Importance, OddsRatio, odds_ratios
 from assess_core.findings.findings import Findings
-from assess_core.output.charts.drivers import importance_forest
+from assess_core.output.charts.scores import importance_forest
 from assess_core.output.sections import summary
 from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
 from assess_core.output.sections.methods_of_training import fitted_rows

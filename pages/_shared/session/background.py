@@ -39,7 +39,7 @@ def _runner() -> "Runner":
         scheduler=setting("ASSESS_SCHEDULER"),
         time_limit=time_limit(),
     )
-    for module in ("assess_core.output.charts.verdicts", "sklearn.model_selection"):
+    for module in ("assess_core.output.charts.plotly_renderer", "sklearn.model_selection"):
         import_module(module)
     return made
 
