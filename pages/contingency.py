@@ -5,7 +5,6 @@ import streamlit as st
 from assess_core.output.charts.scores import SHARES
 from assess_core.output.sections import mistakes
 from assess_core.output.sections.section import View
-from assess_core.output.tables import worded
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import header, sections
@@ -17,7 +16,7 @@ findings, choices = page.found, sections.choices()
 evaluation = findings.evaluation
 classes, answers = evaluation.classes, evaluation.answers
 
-if not worded.with_contingency(findings):
+if not mistakes.with_contingency(findings):
     ui.say(findings.score(evaluation.working[0], "recall").note, "note")
     if evaluation.design_info.has_classes:
         ui.link("decisions", "Choose a threshold")

@@ -5,7 +5,7 @@ import streamlit as st
 from assess_core.lessons import binomial, four_trees
 from assess_core.lessons.charts import estimates
 from assess_core.lessons.four_trees import TEST_ROWS, TREES
-from assess_core.output.tables import worded
+from assess_core.output.tables.verdicts import pair_table
 from assess_core.working.writing import score_working, verdict_working
 from pages._shared import ui
 from pages._shared.lessons import controls as ask
@@ -103,7 +103,7 @@ else:
         ],
     )
     st.subheader("Every pair")
-    ui.text_table(worded.verdict_table(findings))
+    ui.text_table(pair_table(findings, findings.verdicts).words())
     with st.expander("The rules that rule post-pruning found", icon=":material/rule:"):
         st.text(findings.evaluation.learner(TREES["rules"].name).model_text)
 lesson.end()

@@ -7,6 +7,7 @@ study, the exported tables and the script.
 import json
 import re
 import runpy
+import zipfile
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -18,8 +19,9 @@ import assess_core as ac
 from assess_core.cli import assess
 from assess_core.findings.question import Question
 from assess_core.output.sections import parts_of
-from assess_core.output.sections.blocks import TableBlock, Text
+from assess_core.output.sections.blocks import Text
 from assess_core.output.sections.section import COMMAND, PAGE, REPORT
+from assess_core.output.tables.table import ResultTable
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
 from pages._shared.session.visit import Entry
@@ -56,7 +58,7 @@ def predicted(name="p.csv", seed=0, models=("sharp", "blunt")):
 CASES = {
     "repeated k-fold": (trained(ac.KFold(3, 5), [*PAIR, "naive_bayes"]), {"by": ["site"]}),
     "k-fold, tuned": (
-        trained(ac.KFold(3), ["knn:n_neighbors=1,9", "lda"], importance=True),
+        trained(ac.KFold(3), ["knn:n_neighbors=1,9", "logistic"], importance=True),
         {"metric": "f1", "threshold": 0.3, "margin": 0.3},
     ),
     "hold-out": (trained(ac.HoldOut(0.5)), {"costs": {"fp": 1, "fn": 4}, "best_threshold": "cost"}),
@@ -95,8 +97,8 @@ def squeezed(text):
 
 def words_of(part, hidden=("label", "code")):
     for block in part.blocks:
-        if isinstance(block, TableBlock) and not block.long:
-            yield from (squeezed("".join(map(str, row))) for row in block.make().to_numpy())
+        if isinstance(block, ResultTable) and not block.scrolls:
+            yield from (squeezed("".join(row)) for row in block.words().to_numpy())
         elif isinstance(block, Text) and block.tone not in hidden:
             yield squeezed(block.text)
 
@@ -120,19 +122,79 @@ def opens_on(part):
         return False
     # A page scrolls through a long list of rows, which the report cuts short.
     blocks = section.blocks_for(replace(part.view, medium=PAGE))
-    return not any(isinstance(block, TableBlock) and block.long for block in blocks)
+    return not any(isinstance(block, ResultTable) and block.scrolls for block in blocks)
 
 
 def printed(value, percent):
     return f"{100 * value:.1f}%" if percent else f"{value:.3f}".replace("-", "−")
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_every_copy_says_the_same(case, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="module", params=CASES)
+def study(request, tmp_path_factory):
+    """Its files stay in the working folder, where its script looks for them."""
+    make, asked = CASES[request.param]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("study"))
+        yield ac.Study(make(), Question(**asked))
+
+
+def rounds_to(exact, written):
+    """Whether a number is written so, as itself or as a percentage."""
+    digits = len(written.partition(".")[2])
+    value = float(written.replace("−", "-").replace(",", ""))
+    return any(abs(scale * exact - value) <= 0.500001 * 10**-digits for scale in (1, 100))
+
+
+def holds(line, cell):
+    """Whether an exported line has the numbers of a cell on screen, next to each other."""
+    written = re.findall(r"−?\d[\d,]*(?:\.\d+)?", cell)
+    numbers = [each for each in line if not isinstance(each, str)]
+    if cell.startswith("<"):
+        return any(0 <= each < float(written[0]) for each in numbers)
+    runs = zip(*(numbers[start:] for start in range(len(written))), strict=False)
+    return not written or any(all(map(rounds_to, run, written)) for run in runs)
+
+
+def exported_lines(sheet, part, screen, place, title):
+    """Those of the exported table that a cell on screen can come from."""
+    if part.subject:
+        sheet = sheet[sheet.iloc[:, 0] == part.subject]
+    if len(sheet) == len(screen):
+        return sheet.iloc[[place]]
+    # The screen has one metric of the many, and may have the learners side by side.
+    row = screen.iloc[place]
+    sheet = sheet[sheet.Metric.str.lower() == part.view.found.subject().lower()]
+    for label in {"Data set", "Subgroup"} & set(screen):
+        sheet = sheet[sheet[label] == row[label]]
+    return sheet[sheet.Learner.isin([title, row.iloc[0]])] if title != "Rows" else sheet
+
+
+def test_every_number_on_screen_is_the_rounded_number_of_the_exported_table(study):
+    ac.write_tables(study, "a.zip", with_data=True)
+    with zipfile.ZipFile("a.zip") as folder:
+        sheets = {name[:-4]: pd.read_csv(folder.open(name)) for name in folder.namelist()}
+    words = {"Learner", "Model", "Pair", "Verdict", "Metric", "Split", "Data set", "Change"}
+    checked = set()
+    for part in (*parts_of(study, PAGE), *parts_of(study, COMMAND)):
+        key = part.section.export and part.section.export.key
+        for block in part.blocks if key and (key, part.subject) not in checked else ():
+            if not isinstance(block, ResultTable):
+                continue
+            checked.add((key, part.subject))
+            screen = block.words()
+            for title in set(screen) - words - {"Gap", "Against the baseline"}:
+                for place, cell in enumerate(screen[title]):
+                    lines = exported_lines(sheets[key], part, screen, place, title).to_numpy()
+                    assert any(holds(line, cell) for line in lines), (key, title, cell)
+            if key == "verdicts":  # on screen it is the gap between two rounded scores
+                gaps = screen.Gap.str.replace("−", "-").str.removesuffix(" points").astype(float)
+                gaps /= 100 if study.findings.metric.percent else 1
+                assert gaps.tolist() == pytest.approx(sheets[key]["A minus B"].tolist(), abs=1e-3)
+    assert {("scores", ""), ("verdicts", "")} <= checked
+
+
+def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path / "store"))
-    make, asked = CASES[case]
-    study = ac.Study(make(), Question(**asked))
     record = study.findings.to_dict()
 
     ac.save_study(study, "a.assess")

@@ -16,9 +16,10 @@ from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
 from assess_core.findings.summary import check_subgroups
 from assess_core.output.sections import Part, parts_of
-from assess_core.output.sections.blocks import TableBlock, Text
+from assess_core.output.sections.blocks import Text
 from assess_core.output.sections.section import COMMAND
 from assess_core.output.study.study import Study
+from assess_core.output.tables.table import ResultTable
 
 result_flags = together(
     (
@@ -50,8 +51,8 @@ def _paragraphs(part: Part) -> Iterator[str]:
                 yield "\n".join([f"Note: {text}", *choices.lines(offered, command)])
             case Text(text, tone) if tone not in ("small", "label"):
                 yield text
-            case TableBlock(make):
-                yield _table(make())
+            case ResultTable():
+                yield _table(block.words())
 
 
 def _text(study: Study, page: str | None) -> str:
@@ -79,7 +80,7 @@ def _json(study: Study) -> str:
 
 
 class Printer:
-    """What the flags ask for. Made before the work starts, so that a slip costs no run."""
+    """What the flags ask for. Made before the work starts, so that a typo costs no run."""
 
     def __init__(self, options: dict[str, Any]) -> None:
         self.changes = question_changes(options)
@@ -88,7 +89,7 @@ class Printer:
         self._saving = Saving(options)
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
-        """Refuse a column to keep that no table has, so that a slip costs no run."""
+        """Refuse a column to keep that no table has, so that a typo costs no run."""
         tables = (each.dataset for each in plans)
         self._saving.check_columns([n for each in tables for n in (*each.frame, each.target)])
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import assess_core as ac
 from assess_core.findings.details import other_views
 from assess_core.output.charts.verdicts import gap_forest
-from assess_core.output.tables import worded
+from assess_core.output.tables.verdicts import pair_table
 from assess_core.stats.metrics import METRICS
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -52,7 +52,7 @@ def clears_zero(text):
 
 def check(answer):
     made, judged = answer.recommendation, [v for v in answer.verdicts if v.difference is not None]
-    rows = worded.verdict_table(answer, judged).to_numpy() if judged else []
+    rows = pair_table(answer, judged).words().to_numpy()
     for verdict, row in zip(judged, rows, strict=True):
         decided = verdict.winner is not None
         assert (verdict.low_adjusted > 0 or verdict.high_adjusted < 0) == decided

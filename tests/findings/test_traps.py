@@ -6,8 +6,8 @@ import pytest
 
 import assess_core as ac
 from assess_core.findings.details.other_views import pair_remarks
-from assess_core.output.tables import worded
 from assess_core.stats import contingency, roc, score_tests
+from tests.output.test_report import Page
 
 
 def judged(question=None, **columns):
@@ -98,8 +98,9 @@ def diabetes(**question):
 def test_the_positive_class_is_named_wherever_it_matters():
     findings = diabetes(metric="precision")
     assert findings.score("m").value == 0.6
-    texts = findings.headline, findings.verdicts[0].text, worded.context(findings)
-    assert all("“Diabetes”" in text for text in (*texts, worded.leaderboard(findings).columns[1]))
+    assert "“Diabetes”" in findings.headline and "“Diabetes”" in findings.verdicts[0].text
+    report = Page(findings).text
+    assert "positive class “Diabetes”" in report and "Model Precision for “Diabetes”" in report
     assert findings.to_dict()["positive"] == "Diabetes"
 
 

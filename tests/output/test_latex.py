@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
+from assess_core.output.tables.table import Export
 from assess_core.output.writers.latex_text import escaped
-from assess_core.output.writers.table_files import FORMATS, Export
+from assess_core.output.writers.table_files import FORMATS
 
 NAMES = ["age ≥ 65", "日本語 🙂", "Лес ą þ", r"[\input{x}] 5% & $_#^~"]
 DOCUMENT = r"""\documentclass{article}\usepackage{array,booktabs,graphicx,longtable}

@@ -12,8 +12,10 @@ from assess_core.cli import assess
 from assess_core.findings.question import Question
 from assess_core.output.charts.kinds import Axis, Plot
 from assess_core.output.sections import SECTIONS, charts_of
-from assess_core.output.sections.blocks import Chart, TableBlock, Text
-from assess_core.output.sections.section import PAGE, FullTable, Section, each_learner
+from assess_core.output.sections.blocks import Chart, Text
+from assess_core.output.sections.section import PAGE, Exported, Section, each_learner
+from assess_core.output.tables.table import Column, result_table
+from assess_core.output.tables.worded import NUMBER
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
 from pages._shared.session.visit import Entry
@@ -35,12 +37,18 @@ def with_result(result):
 
 @pytest.fixture
 def name_lengths():
+    @result_table
+    def spelling(name):
+        yield Column("Backwards", [name[::-1]])
+        yield Column("Third", [1 / 3], NUMBER)
+        yield Column("Unseen", ["sheet only"], shown=False)
+
     def blocks(found, view):
         yield Text(f"{view.learner} has {len(view.learner)} letters.")
-        yield TableBlock(lambda: pd.DataFrame({"Backwards": [view.learner[::-1]]}))
+        yield spelling(view.learner)
         yield Chart("Letters", lambda: Plot(Axis("Count of letters"), Axis(), []))
 
-    export = FullTable("lengths", "Lengths", lambda view: pd.DataFrame({"Third": [1 / 3]}))
+    export = Exported("lengths", "Lengths")
     learners = each_learner(lambda found: ["LDA"])
     SECTIONS.append(
         Section("lengths", "Names", "roc", blocks, "Spelling", each=learners, export=export)
@@ -60,11 +68,12 @@ def test_a_new_entry_reaches_every_reader(name_lengths, flowers, tmp_path, monke
         report.text,
         CliRunner().invoke(assess, ["open", str(saved)]).stdout,
     ):
-        assert all(each in text for each in ("Spelling", "LDA has 3 letters.", "ADL"))
+        assert all(each in text for each in ("Spelling", "LDA has 3 letters.", "ADL", "0.333"))
+        assert "0.3333" not in text and "sheet only" not in text
     assert "Spelling" not in visitor.open("summary").text
     assert "Count of letters" in str(report.charts) and "Letters: LDA" in charts_of(study)
     ac.write_tables(study, tmp_path / "a.csv", only="lengths")
-    assert pd.read_csv(tmp_path / "a.csv").Third[0] == pytest.approx(1 / 3, abs=1e-15)
+    assert pd.read_csv(tmp_path / "a.csv").to_numpy().tolist() == [["ADL", 1 / 3, "sheet only"]]
 
 
 def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():

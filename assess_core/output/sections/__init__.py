@@ -5,18 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
 
-import pandas as pd
-
 from assess_core.errors import AssessError
 from assess_core.output.sections import (
     applied,
-    benefits,
-    context,
     curves,
     decisions,
     drivers,
-    intervals,
-    listed_rows,
     methods,
     mistakes,
     notes,
@@ -27,32 +21,34 @@ from assess_core.output.sections import (
     training,
     verdicts,
 )
-from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
-from assess_core.output.sections.section import DOWNLOADS, REPORT, Export, Medium, Section, View
+from assess_core.output.sections.blocks import Block, Chart, Text
+from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Section, View
 from assess_core.output.study.contents import Keep
 from assess_core.output.study.privacy import without_data, without_unused
 from assess_core.output.study.study import Study
+from assess_core.output.tables.table import Export, ResultTable, stacked
 
-SECTIONS = [
-    *drivers.HELPS.sections,
-    *summary.TOPIC.sections,
-    *context.TOPIC.sections,
-    *scores.TOPIC.sections,
-    *verdicts.TOPIC.sections,
-    *mistakes.TOPIC.sections,
-    *subgroups.TOPIC.sections,
-    *intervals.TOPIC.sections,
-    *curves.TOPIC.sections,
-    *decisions.TOPIC.sections,
-    *benefits.TOPIC.sections,
-    *drivers.TOPIC.sections,
-    *applied.TOPIC.sections,
-    *training.TOPIC.sections,
-    *notes.TOPIC.sections,
-    *methods.TOPIC.sections,
-    *listed_rows.TOPIC.sections,
-    *rows.TOPIC.sections,
-]
+_TOPICS = (
+    drivers.HELPS,
+    summary.TOPIC,
+    notes.CONTEXT,
+    scores.TOPIC,
+    verdicts.TOPIC,
+    mistakes.TOPIC,
+    subgroups.TOPIC,
+    scores.INTERVALS,
+    curves.TOPIC,
+    decisions.TOPIC,
+    decisions.BENEFITS,
+    drivers.TOPIC,
+    applied.TOPIC,
+    training.TOPIC,
+    notes.TOPIC,
+    methods.TOPIC,
+    rows.LISTED,
+    rows.TOPIC,
+)
+SECTIONS = [section for topic in _TOPICS for section in topic.sections]
 # The order of a workbook's sheets. Tables that are not named here come after them.
 _FIRST_TABLES = (
     *("scores", "verdicts", "ranks", "contingency", "splits"),
@@ -135,23 +131,20 @@ def _without_cells(study: Study) -> View:
     return View(without_data(study), DOWNLOADS, chosen)
 
 
-def _export(part: Part, shared: Callable[[], View]) -> Export:
-    """`shared` makes the view of what may go out, which can be slow."""
-    full = part.section.export
-    assert full is not None
+def _export(parts: Sequence[Part], shared: Callable[[], View]) -> Export:
+    """`parts` are of one section. `shared` makes the view of what may go out, which can be slow."""
+    section, declared = parts[0].section, parts[0].section.export
+    assert declared is not None
 
-    def view() -> View:
-        return shared().choosing(**part.view.chosen)
+    def table_of(part: Part) -> ResultTable:
+        blocks = section.blocks_for(shared().choosing(**part.view.chosen))
+        return next(each for each in blocks if isinstance(each, ResultTable))
 
-    def worded() -> pd.DataFrame:
-        """The section's own table, if that holds the whole of it."""
-        blocks = [] if part.subject else replace(part, view=view()).blocks
-        whole = (each.make() for each in blocks if isinstance(each, TableBlock) and not each.long)
-        table = next(whole, None)
-        return full.make(view()) if table is None else table
+    def table() -> ResultTable:
+        return stacked(list(map(table_of, parts))) if section.each else table_of(parts[0])
 
-    size = full.size(view() if full.lists_data else part.view)
-    return Export(full.key, full.title, lambda: full.make(view()), worded, *size)
+    size = declared.size(shared() if declared.lists_data else parts[0].view)
+    return Export(declared.key, declared.title, table, *size)
 
 
 def exports_of(
@@ -162,7 +155,10 @@ def exports_of(
     Those hold the columns that the result uses, and those to `keep`. Without the data, no other
     table quotes a cell or gives a marker's values.
     """
-    parts = {p.section.export.key: p for p in parts_of(study, DOWNLOADS) if p.section.export}
+    parts: dict[str, list[Part]] = {}
+    for part in parts_of(study, DOWNLOADS):
+        if part.section.export:
+            parts.setdefault(part.section.export.key, []).append(part)
     offered = [key for key in table_keys() if key in parts]
     for key in keys:
         if key not in offered:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
-from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.model.prediction import Prediction
-from assess_core.output.sections.blocks import Block, TableBlock, Text, notices
+from assess_core.output.sections.blocks import Block, Text, notices
 from assess_core.output.sections.section import COMMAND, Topic, View
-from assess_core.stats.metrics import METRICS
+from assess_core.output.tables.scores import validated
 
 TOPIC = Topic("New rows", page="predict")
 
@@ -21,21 +18,6 @@ def _prediction(view: View) -> Prediction:
 
 def _scored(view: View) -> bool:
     return view.study.prediction is not None
-
-
-def _validated(found: Findings, learner: str) -> pd.DataFrame:
-    """The question's metric, and for a list of marked rows how pure and how complete it is."""
-    of_list = [METRICS["precision"], METRICS["recall"]] if found.positive is not None else []
-    scores = {each: found.score(learner, each.key) for each in (found.metric, *of_list)}
-    level = wording.level(found.question.confidence)
-    return pd.DataFrame(
-        {
-            "Metric": metric.label,
-            "Validated score": wording.score(metric, score.value),
-            f"{level} interval": wording.score_range(metric, score.low, score.high),
-        }
-        for metric, score in scores.items()
-    )
 
 
 @TOPIC.section(when=_scored)
@@ -52,9 +34,9 @@ def expected(found: Findings, view: View) -> Iterator[Block]:
     at_cutoff = "" if prediction.threshold is None else ", at this cut-off"
     yield Text(
         f"Validated on held-out rows by {found.evaluation.description}{at_cutoff}. The scores "
-        "hold as far as the new rows resemble the training rows."
+        "apply only if the new rows resemble the training rows."
     )
-    yield TableBlock(lambda: _validated(prediction.validation, prediction.learner))
+    yield validated(prediction.validation, prediction.learner)
 
 
 @TOPIC.section(when=_scored, shown=COMMAND)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-import pandas as pd
-
 from assess_core.errors import Choice, Notice
 from assess_core.output.charts.kinds import ChartData
+from assess_core.output.tables.table import ResultTable
 from assess_core.working.steps import Working
 
 Tone = Literal[
@@ -38,12 +37,6 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class TableBlock:
-    make: Callable[[], pd.DataFrame]
-    long: bool = False  # a list of rows or splits, which a page shows in a scrolling grid
-
-
-@dataclass(frozen=True)
 class Formulas:
     """A calculation step by step. Only a page can typeset it."""
 
@@ -51,7 +44,7 @@ class Formulas:
     label: str = "Show the working"
 
 
-Block: TypeAlias = Text | Chart | TableBlock | Formulas
+Block: TypeAlias = Text | Chart | ResultTable | Formulas
 
 
 def notices(found: Iterable[Notice]) -> Iterator[Text]:

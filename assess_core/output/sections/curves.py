@@ -6,9 +6,9 @@ from functools import partial
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.curves import precision_recall_chart, roc_chart
-from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text, notices
+from assess_core.output.sections.blocks import Block, Chart, Formulas, Text, notices
 from assess_core.output.sections.section import COMMAND, PAGE, Topic, View, place_of
-from assess_core.output.tables import worded
+from assess_core.output.tables.scores import interval_methods
 from assess_core.working.writing import score_working
 
 TOPIC = Topic("Curves", page="roc")
@@ -50,7 +50,7 @@ def roc(found: Findings, view: View) -> Iterator[Block]:
     if misses:
         caption += " The area under this view is not the AUC."
     if curves.roc_line(one_class, names[0]).low is not None:
-        caption += " A curve is the mean of the folds, and the band holds the middle 80% of them."
+        caption += " A curve is the mean of the folds, and the band covers the middle 80% of them."
     draw = partial(roc_chart, one_class, names, misses=misses, band_of=view.chosen.get("band_of"))
     yield Chart("ROC curves", draw, caption + remark)
 
@@ -71,5 +71,5 @@ def area(found: Findings, view: View) -> Iterator[Block]:
     found = by_auc(found)
     rest = "" if found.evaluation.two_class else " This is the chosen class against all the rest."
     yield Text(found.metric.help + rest, "small")
-    yield TableBlock(partial(worded.interval_table, found))
+    yield interval_methods(found)
     yield Formulas(score_working(found, found.ranking[0]), "Show the working of the best AUC")

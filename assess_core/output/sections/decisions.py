@@ -1,33 +1,44 @@
-"""From scores to decisions: thresholds, costs, and whether probabilities can be believed."""
+"""From scores to decisions: thresholds, costs, calibration, gains and net benefit."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from assess_core.findings import wording
-from assess_core.findings.cutoffs.best import BestThreshold, about_cutoff, best_threshold
+from assess_core.findings.cutoffs.best import BestThreshold, best_threshold
+from assess_core.findings.cutoffs.tables import gain_points
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
-from assess_core.output.charts.curves import calibration_chart, operating_chart
-from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
-from assess_core.output.sections.curves import drawn
-from assess_core.output.sections.mistakes import contingency_chart
+from assess_core.output.charts.curves import (
+    calibration_chart,
+    decision_chart,
+    gains_chart,
+    lift_chart,
+    operating_chart,
+)
+from assess_core.output.sections.blocks import Block, Chart, Text
+from assess_core.output.sections.curves import by_auc, drawn
+from assess_core.output.sections.mistakes import contingency_chart, with_contingency
 from assess_core.output.sections.scores import score_chart
 from assess_core.output.sections.section import (
     COMMAND,
+    DOWNLOADS,
     PAGE,
     REPORT,
-    FullTable,
+    Exported,
     Topic,
     View,
     each_learner,
+    place_of,
 )
-from assess_core.output.tables import numeric as exported
-from assess_core.output.tables import worded
-from assess_core.output.tables.cutoffs import CUTOFFS
+from assess_core.output.tables import cutoffs as tables
+from assess_core.output.tables.scores import side_by_side
+from assess_core.output.tables.worded import interval_title, with_interval
 from assess_core.stats.metrics import METRICS
 
 TOPIC = Topic("Decisions", page="decisions")
+BENEFITS = Topic("Gains and net benefit")
 LEARNER = each_learner(curves.with_curves)
+_HEADLINE_SHARE = 0.1  # of the rows, in the sentence about gains
 
 
 def calibrated(view: View) -> list[str]:
@@ -51,13 +62,23 @@ def scored(view: View) -> list[str]:
     return curves.with_curves(view.found)
 
 
-def _expectation(found: Findings, view: View) -> Iterator[Block]:
+@TOPIC.section(each=LEARNER, when=_rule, shown=PAGE)
+def rule_in_a_sentence(found: Findings, view: View) -> Iterator[Block]:
+    cutoff = found.cutoff(view.learner)
+    text = _best(found, view).text
+    if cutoff is None or cutoff.rule is None:
+        text = f"A suggestion, not yet in use: {text}"
+    yield Text(text, "answer")
+
+
+@TOPIC.section("What to expect of it", each=LEARNER, when=_rule, shown=PAGE, folded=True)
+def expectation(found: Findings, view: View) -> Iterator[Block]:
     best, level = _best(found, view), wording.level(found.question.confidence)
-    yield TableBlock(partial(worded.threshold_table, best, about_cutoff(found)))
+    any_rank = view.medium is DOWNLOADS and any(each.is_rank for each in view.study.thresholds)
+    yield tables.at_best(found, best, any_rank=any_rank)
     if best.low is None or best.high is None:
         return
-    # Fewer digits of a noted cut-off could be a row's own value.
-    low, high = map(wording.in_full if _ranked(view) else wording.threshold, (best.low, best.high))
+    low, high = map(tables.threshold_kind(found, view.learner).words, (best.low, best.high))
     ends = f"the ranks {low} and {high}" if best.is_rank else f"{low} and {high}"
     yield Text(
         f"On other rows like these, the cut-off would fall between {ends} ({level} interval).",
@@ -65,38 +86,16 @@ def _expectation(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-@TOPIC.section(each=LEARNER, when=_rule, shown=PAGE)
-def rule_in_a_sentence(found: Findings, view: View) -> Iterator[Block]:
-    cutoff = found.cutoff(view.learner)
-    in_force = cutoff is not None and cutoff.rule is not None
-    yield Text(
-        "A suggestion, not yet in use: " * (not in_force) + _best(found, view).text, "answer"
-    )
-
-
-TOPIC.add(
-    "expectation",
-    blocks=_expectation,
-    heading="What to expect of it",
-    each=LEARNER,
-    when=_rule,
-    shown=PAGE,
-    folded=True,
-)
-
-
 @TOPIC.section(
     "The best threshold",
     each=LEARNER,
     when=_rule,
     shown=~PAGE,
-    export=FullTable(
-        "thresholds", "Best thresholds", lambda view: exported.thresholds(view.study.thresholds)
-    ),
+    export=Exported("thresholds", "Best thresholds"),
 )
 def threshold(found: Findings, view: View) -> Iterator[Block]:
     yield Text(_best(found, view).text, "answer")
-    yield from _expectation(found, view)
+    yield from expectation(found, view)
     if (cutoff := found.cutoff(view.learner)) is None or cutoff.rule is None:
         yield Text("The other results are made at the threshold that was given.", "detail")
 
@@ -107,10 +106,10 @@ def threshold(found: Findings, view: View) -> Iterator[Block]:
     when=lambda view: view.medium is not REPORT or view.found.question.sets_cutoffs,
     shown=~COMMAND,
     folded=True,
-    export=FullTable("cutoffs", "Cut-offs", lambda view: CUTOFFS.full(view.found, scored(view))),
+    export=Exported("cutoffs", "Cut-offs"),
 )
 def cutoffs(found: Findings, view: View) -> Iterator[Block]:
-    yield TableBlock(partial(CUTOFFS.worded, found, view.learner), long=True)
+    yield tables.every_cutoff(found, view.learner).scrolling()
     yield Text(
         f"Each line calls a row “{curves.for_one_class(found).positive}” at that cut-off, with "
         f"{wording.level(found.question.confidence)} intervals. A line picked by eye looks a "
@@ -151,7 +150,7 @@ def at_threshold(found: Findings, view: View) -> Iterator[Block]:
     found = curves.for_one_class(found)
     scores = [
         f"{metric.with_clinical_name(found.subject(metric))} is "
-        + worded.with_interval(metric, found.score(view.learner, metric.key))
+        + with_interval(metric, found.score(view.learner, metric.key))
         for metric in (METRICS["recall"], METRICS["precision"], METRICS["accuracy"])
     ]
     yield Text(f"As the rows are now called, {wording.listed(scores)}.")
@@ -189,20 +188,111 @@ def calibration(found: Findings, view: View) -> Iterator[Block]:
     yield Chart(
         "Calibration",
         partial(calibration_chart, curves.for_one_class(found), names),
-        "Of the rows given a 70% chance, 70% should be positive. A model that keeps its word "
+        "Of the rows given a 70% chance, 70% should be positive. A well calibrated model "
         "follows the dotted line." + remark,
     )
 
 
 @TOPIC.section(
-    "Scores of the probabilities",
-    page="decisions/calibration",
-    when=calibrated,
-    shown=~COMMAND,
+    "Scores of the probabilities", page="decisions/calibration", when=calibrated, shown=~COMMAND
 )
 def losses(found: Findings, view: View) -> Iterator[Block]:
     metrics = [metric for metric in METRICS.values() if metric.needs == "probabilities"]
-    yield TableBlock(
-        partial(worded.loss_table, curves.for_one_class(found), calibrated(view), metrics)
-    )
+    found, title = curves.for_one_class(found), f"With {interval_title(found)}"
+    yield side_by_side(found, calibrated(view), metrics, title, lambda metric: metric.title)
     yield from (Text(f"{metric.title}: {metric.help}", "small") for metric in metrics)
+
+
+def _with_classes(view: View) -> bool:
+    """Whether some learner calls rows by class, which costs and net benefit need."""
+    return bool(with_contingency(view.found))
+
+
+@BENEFITS.section(page="decisions/gains", when=scored, shown=PAGE)
+def best_gains(found: Findings, view: View) -> Iterator[Block]:
+    name = by_auc(found).ranking[0]
+    if points := gain_points(found, name):
+        point = min(points, key=lambda each: abs((each.called.value or 0) - _HEADLINE_SHARE))
+        recall = with_interval(METRICS["recall"], point.scores["recall"])
+        lift = wording.number(point.scores["lift"].value, 1)
+        yield Text(
+            f"The top {wording.percent(point.called.value)} of the rows by {name} contain {recall} "
+            f"of those that are “{point.cutoff.label}”: {lift} times as many as picking at random.",
+            "answer",
+        )
+
+
+@BENEFITS.section("Gains", page="decisions/gains", when=scored, shown=~COMMAND, half_width=True)
+def gains_curve(found: Findings, view: View) -> Iterator[Block]:
+    names, remark = drawn(found, scored(view))
+    caption = "Work down the rows from the highest score. The dotted line is picking at random."
+    yield Chart("Gains", partial(gains_chart, found, names), caption + remark)
+
+
+@BENEFITS.section("Lift", page="decisions/gains", when=scored, shown=~COMMAND, half_width=True)
+def lift_curve(found: Findings, view: View) -> Iterator[Block]:
+    names, remark = drawn(found, scored(view))
+    caption = "The share of positives in the top rows, divided by their share in all rows."
+    yield Chart("Lift", partial(lift_chart, found, names), caption + remark)
+
+
+@BENEFITS.section(
+    "The top rows",
+    page="decisions/gains",
+    each=LEARNER,
+    when=lambda view: view.medium is not REPORT or place_of(view.found, view.learner) == 0,
+    shown=~COMMAND,
+    export=Exported("gains", "Gains and lift"),
+)
+def gains(found: Findings, view: View) -> Iterator[Block]:
+    yield tables.gains(found, view.learner)
+
+
+def _by_benefit(found: Findings) -> Findings:
+    return curves.for_one_class(found).on_metric("net_benefit")
+
+
+@BENEFITS.section(page="decisions/benefit", when=_with_classes, shown=PAGE)
+def best_benefit(found: Findings, view: View) -> Iterator[Block]:
+    found = _by_benefit(found)
+    yield Text(found.headline, "answer")
+    if against := found.baseline_verdicts.get(found.ranking[0]):
+        who = "all" if found.baseline_class == found.positive else "none"
+        yield Text(f"The baseline is treating {who}, the better of the two. {against.statement}")
+
+
+@BENEFITS.section(
+    "Decision curve",
+    page="decisions/benefit",
+    when=lambda view: _with_classes(view) and (view.medium is PAGE or calibrated(view)),
+    shown=~COMMAND,
+)
+def decision_curve(found: Findings, view: View) -> Iterator[Block]:
+    found = _by_benefit(found)
+    names, remark = drawn(found, list(found.ranking))
+    yield Chart(
+        "Decision curve",
+        partial(decision_chart, found, names),
+        "A model is worth using where its line is above both grey ones. Along a line, rows are "
+        "called from that probability up; a model without probabilities keeps its calls. The "
+        "points, with their intervals, are at the cut-offs in use." + remark,
+    )
+
+
+@BENEFITS.section(
+    "Net benefit at each threshold probability",
+    page="decisions/benefit",
+    each=each_learner(partial(curves.with_curves, probabilities=True)),
+    shown=PAGE | DOWNLOADS,
+    folded=True,
+    export=Exported("net_benefit", "Net benefit"),
+)
+def benefits(found: Findings, view: View) -> Iterator[Block]:
+    yield tables.net_benefit(found, view.learner)
+    yield Text(METRICS["net_benefit"].help, "small")
+
+
+@BENEFITS.section(page="decisions/benefit", when=lambda view: not _with_classes(view), shown=PAGE)
+def no_benefit(found: Findings, view: View) -> Iterator[Block]:
+    note = curves.for_one_class(found).score(found.evaluation.working[0], "net_benefit").note
+    yield Text(note, "note")

@@ -1,20 +1,26 @@
 """The methods paragraph: what was done, in the words of a paper."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import PureWindowsPath
 
 from assess_core._version import __version__
-from assess_core.data.phrases import join, listing, quote
+from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.table import Kind
+from assess_core.errors import AssessError
 from assess_core.experiment import recipes
-from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.evaluation import Evaluation, Explanation, Input, LearnerResult
 from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.learner import Learner, parse_learner
+from assess_core.experiment.learners.preprocessing import MOST_CATEGORIES, MOST_WORDS
+from assess_core.experiment.learners.settings import CLASS_WEIGHT
 from assess_core.experiment.sources import TableOrigin
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.output.sections import methods_of_training, subgroups
+from assess_core.output.sections import subgroups
 from assess_core.output.sections.blocks import Block, Text
 from assess_core.output.sections.section import REPORT, Topic, View
 from assess_core.output.study.study import Study
@@ -23,7 +29,124 @@ from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Ints
 
 TOPIC = Topic("Methods")
-_MOST_NAMED = 30
+_MOST_NAMED = 30  # learners evaluated
+_MOST_LISTED = 40  # columns, and learners with the same settings
+_MOST_CANDIDATES_NAMED = 8
+_MEDIAN = "were filled with the median"
+# For each kind of column: its adjective, what becomes of its gaps, and how it is coded.
+_KINDS: dict[Kind, tuple[str, str, str]] = {
+    "number": ("numeric", _MEDIAN, "numbers were standardised to mean 0 and variance 1"),
+    "category": (
+        "categorical",
+        "formed a category of their own",
+        f"categories were one-hot coded (up to {MOST_CATEGORIES} a column, and any other as zeros)",
+    ),
+    "date": (
+        "dates",
+        _MEDIAN,
+        "each date was coded as its day, the sine and cosine of its day of the year, and its "
+        "weekday, all standardised",
+    ),
+    "text": (
+        "free text",
+        "counted as empty text",
+        f"text was coded as a bag of words (the presence of up to {MOST_WORDS:,} words that occur "
+        "in two rows or more)",
+    ),
+}
+
+
+def _gaps(inputs: Sequence[Input]) -> str:
+    remedies: dict[str, list[str]] = {}
+    for each in (each for each in inputs if each.gaps):
+        named = f"{quote(each.name)} ({count(each.gaps, 'row')})"
+        remedies.setdefault(_KINDS[each.kind][1], []).append(named)
+    said = (f"in {join(names, most=_MOST_LISTED)} {how}" for how, names in remedies.items())
+    return f"Missing values {'; those '.join(said)}." if remedies else "No input value was missing."
+
+
+def _preparation(evaluations: Sequence[Evaluation]) -> Iterator[str]:
+    """Of several data sets, the columns are too many to name."""
+    inputs = [each for evaluation in evaluations for each in evaluation.inputs]
+    kinds = [kind for kind in _KINDS if any(each.kind == kind for each in inputs)]
+    single = len(evaluations) == 1 and not evaluations[0].design_info.separate
+    if any(notice.kind == "no_class" for each in evaluations for notice in each.notices):
+        yield "Rows without a class were left out."
+    if single and inputs:
+        groups = (
+            f"{listing((e.name for e in inputs if e.kind == kind), most=_MOST_LISTED)} "
+            f"({_KINDS[kind][0]})"
+            for kind in kinds
+        )
+        yield f"The {agree(len(inputs), 'input was', 'inputs were')} {'; '.join(groups)}."
+        yield _gaps(inputs)
+    else:  # an older study knows the names alone
+        if single:
+            yield f"The inputs were {listing(evaluations[0].features, most=_MOST_LISTED)}."
+        yield "Where needed, gaps were filled with the median, or formed a category of their own."
+    steps = join(_KINDS[kind][2] for kind in kinds or ("number", "category"))
+    yield f"{steps[0].upper()}{steps[1:]}. All preprocessing was fitted on each training set alone."
+    results = [each for evaluation in evaluations for each in evaluation.learners]
+    if any(learner.encoding == "ordered" for learner in filter(None, map(_parsed, results))):
+        yield "Trees received the ranks of any column whose values standardising would merge."
+    if any(each.spec is None for each in results):
+        yield "A classifier that selects its own columns received them unchanged."
+
+
+def _parsed(result: LearnerResult) -> Learner | None:
+    with suppress(AssessError):  # a study may come from a later version, with other learners
+        return parse_learner(result.spec) if result.spec else None
+    return None
+
+
+def _settings(learner: Learner) -> str:
+    """What kind of model it is, with every setting that was not tuned."""
+    assert learner.kind is not None
+    fixed = (each for each in learner.kind.parameters if each.key not in learner.tuned)
+    words = [
+        f"{each.label[0].lower()}{each.label[1:]}: {each.spell(value)}"
+        for each in fixed
+        if (value := learner.candidates[0][each.key]) is not None or each is not CLASS_WEIGHT
+    ]
+    return f"{learner.kind.method} ({'; '.join(words)})" if words else learner.kind.method
+
+
+def _learner_settings(results: Sequence[LearnerResult]) -> Iterator[str]:
+    known = {result: learner for result in results if (learner := _parsed(result))}
+    alike: dict[str, list[str]] = {}
+    for result, learner in known.items():
+        alike.setdefault(_settings(learner), []).append(result.name)
+    for settings, names in alike.items():
+        yield f"{join(names, most=_MOST_LISTED)} used {settings}."
+    for result, learner in known.items():
+        if choice := learner.columns:
+            which = "only" if choice.only else "all the inputs but"
+            yield f"{result.name} was given {which} {listing(choice.names, most=_MOST_LISTED)}."
+    if any(CLASS_WEIGHT.key in learner.values for learner in known.values()):
+        yield "Balanced weights were inversely proportional to the classes' training counts."
+    for result in results:
+        if search := result.search:
+            tried = join(search.labels, most=_MOST_CANDIDATES_NAMED)
+            if len(search.labels) > _MOST_CANDIDATES_NAMED and result in known:
+                tried = f"all combinations of these values ({known[result].tuning_text})"
+            yield f"For {result.name}, the candidates were {tried}."
+
+
+def fitted_rows(explanation: Explanation) -> str:
+    return "the training rows" if explanation.training_only else "all rows"
+
+
+def _drivers(results: Sequence[LearnerResult]) -> Iterator[str]:
+    if any(each.permuted for each in results):
+        yield (
+            "Permutation importance (Breiman, 2001) was the loss in score when a column was "
+            "permuted among held-out rows, with Bonferroni intervals over each model's columns."
+        )
+    if odds := [e.explanation for e in results if e.explanation and e.explanation.terms]:
+        yield (
+            "Odds ratios, with Wald intervals, come from an unpenalised logistic regression on "
+            f"{fitted_rows(odds[0])}."
+        )
 
 
 def _runs(study: Study) -> list[recipes.Evaluate]:
@@ -44,7 +167,7 @@ def _rows(evaluation: Evaluation, sizes: Ints, *more: str) -> str:
         f"{quote(label)}: {size:,}" for label, size in zip(evaluation.classes, sizes, strict=True)
     )
     classes = f"{len(sizes)} classes" + (f" ({'; '.join(each)})" if len(sizes) <= 6 else "")
-    return wording.listed([wording.counted(int(sizes.sum()), "row"), *more, classes])
+    return wording.listed([count(int(sizes.sum()), "row"), *more, classes])
 
 
 def _file_name(origin: TableOrigin) -> str:
@@ -56,8 +179,8 @@ def _file_name(origin: TableOrigin) -> str:
 def _data(evaluation: Evaluation) -> str:
     sizes, recipe = evaluation.class_sizes, evaluation.recipe
     if not evaluation.design_info.has_classes:
-        return f"The data were counts of errors in {wording.counted(len(evaluation.truth), 'row')}."
-    inputs = [wording.counted(len(evaluation.features), "input column")] * bool(evaluation.features)
+        return f"The data were counts of errors in {count(len(evaluation.truth), 'row')}."
+    inputs = [count(len(evaluation.features), "input column")] if evaluation.features else []
     if not (isinstance(recipe, recipes.Evaluate) and recipe.test_data):
         return f"The data ({evaluation.name}) had {_rows(evaluation, sizes, *inputs)}."
     tested = evaluation.validated_sizes.round().astype(int)
@@ -77,20 +200,21 @@ def _training(study: Study) -> Iterator[str]:
     if grouped or any(n.kind == "duplicates" for each in evaluations for n in each.notices):
         related = f"Rows that share a value of {listing(grouped)}" if grouped else "Duplicated rows"
         yield f"{related} were kept on one side of every split, and not counted as independent."
-    yield from methods_of_training.preparation(evaluations)
+    yield from _preparation(evaluations)
     results = list({e.name: e for each in evaluations for e in each.working}.values())
-    yield from methods_of_training.learners(results)
+    yield from _learner_settings(results)
     tuning, ordered = runs[0].tuning, runs[0].scheme.ordered
     inner = f"an inner {tuning.folds}-fold cross-validation"
     if ordered or tuning.inner == "holdout":
-        inner = f"an inner hold-out of {'the last ' * ordered}{tuning.test_share:.0%} of its rows"
+        which = "the last " if ordered else ""
+        inner = f"an inner hold-out of {which}{tuning.test_share:.0%} of its rows"
     if any(each.search for each in results):
         refit = "then refitted on" if tuning.retrain else "not refitted on"
         yield (
             f"The winner was chosen within each training set by {METRICS[tuning.metric].noun} in "
             f"{inner}, and was {refit} the whole training set."
         )
-    yield from methods_of_training.drivers(results)
+    yield from _drivers(results)
 
 
 def _scoring(found: Findings) -> Iterator[str]:
@@ -105,7 +229,7 @@ def _scoring(found: Findings) -> Iterator[str]:
             f"{costs[true, said]:g} for taking {quote(classes[true])} for {quote(classes[said])}"
             for true, said in zip(*costs.nonzero(), strict=True)
         )
-        yield f"The costs were {join(cells) or 'all nil'}."
+        yield f"The costs were {join(cells) or 'all zero'}."
     if found.cutoff_text:
         yield found.cutoff_text
     if question.prevalence:
@@ -154,8 +278,10 @@ def _provenance(study: Study) -> Iterator[str]:
     versions = dict(study.result.versions)
     made_with = versions.pop("Assess", __version__)
     libraries = ", ".join(f"{name} {number}" for name, number in versions.items())
-    later = f"; the statistics were computed with Assess {__version__}" * (made_with != __version__)
-    yield f"We used Assess {made_with} ({libraries}){later}."
+    used = f"We used Assess {made_with} ({libraries})"
+    if made_with != __version__:
+        used += f"; the statistics were computed with Assess {__version__}"
+    yield f"{used}."
     origins = (getattr(each, "data", TableOrigin()).bundled or "" for each in parts)
     for entry in filter(None, map(BUNDLED.get, dict.fromkeys(origins))):
         yield f"The {entry.title} data are by {entry.credit} ({entry.source}; {entry.licence})."

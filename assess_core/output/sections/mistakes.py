@@ -9,25 +9,32 @@ from assess_core.findings import wording
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.scores import contingency_map
-from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text, notices
+from assess_core.output.sections.blocks import Block, Chart, Formulas, Text, notices
 from assess_core.output.sections.section import (
     COMMAND,
     PAGE,
     REPORT,
-    FullTable,
+    Exported,
     Topic,
     View,
     each_learner,
     place_of,
 )
-from assess_core.output.tables import numeric as exported
-from assess_core.output.tables import worded
+from assess_core.output.tables import scores as tables
+from assess_core.output.tables.rows import in_cell
+from assess_core.output.tables.table import MOST_ROWS_LISTED
 from assess_core.working.writing import score_working
 
-TOPIC = Topic("Mistakes", page="contingency")
-LEARNER = each_learner(worded.with_contingency)
+TOPIC = Topic("Contingency table (confusion matrix)", page="contingency")
 CHART = "Contingency table"
 _MOST_CLASSES_IN_REPORT = 30
+
+
+def with_contingency(found: Findings) -> list[str]:
+    return [each.name for each in found.evaluation.working if found.contingency(each) is not None]
+
+
+LEARNER = each_learner(with_contingency)
 
 
 def commonest_mistake(found: Findings, name: str) -> tuple[str, str] | None:
@@ -41,10 +48,8 @@ def commonest_mistake(found: Findings, name: str) -> tuple[str, str] | None:
 
 def contingency_chart(found: Findings, view: View) -> Chart:
     answers, repeats = found.evaluation.answers, found.evaluation.repeat_count
-    counts, shares = (
-        other_views.shown_contingency(found, view.learner),
-        view.chosen.get("shares", "counts"),
-    )
+    counts = other_views.shown_contingency(found, view.learner)
+    shares = view.chosen.get("shares", "counts")
     cell = list(map(answers.index, view.chosen.get("cell", ())))
     caption = "The diagonal is right and the rest are mistakes."
     if repeats > 1:
@@ -65,10 +70,10 @@ def before_reading(found: Findings, view: View) -> Iterator[Block]:
 def share_right(found: Findings, view: View) -> Iterator[Block]:
     accuracy = wording.percent(found.score(view.learner, "accuracy").value)
     sizes = found.sample(view.learner).class_sizes
-    blind = f"always saying “{found.evaluation.classes[sizes.argmax()]}”"
+    constant = f"always saying “{found.evaluation.classes[sizes.argmax()]}”"
     text = (
         f"{view.learner} gets {accuracy} of the rows right, against "
-        f"{wording.percent(sizes.max() / sizes.sum())} for {blind}."
+        f"{wording.percent(sizes.max() / sizes.sum())} for {constant}."
     )
     if mistake := commonest_mistake(found, view.learner):
         said = f"say “{mistake[1]}”" if mistake[1] in found.evaluation.classes else "give no class"
@@ -80,29 +85,35 @@ def share_right(found: Findings, view: View) -> Iterator[Block]:
     each=LEARNER,
     when=lambda view: view.medium is not REPORT or _classes(view) <= _MOST_CLASSES_IN_REPORT,
     half_width=lambda view: _classes(view) <= 6,
-    export=FullTable(
-        "contingency", "Contingency tables", lambda view: exported.contingency(view.found)
-    ),
 )
 def contingency(found: Findings, view: View) -> Iterator[Block]:
     yield contingency_chart(found, view)
 
 
+TOPIC.add_table(
+    Exported("contingency", "Contingency tables"),
+    lambda view: tables.contingency(view.found, view.learner),
+    each=LEARNER,
+)
+
+
 @TOPIC.section(each=LEARNER, shown=PAGE, half_width=lambda view: _classes(view) <= 6)
 def cell(found: Findings, view: View) -> Iterator[Block]:
     true, predicted = map(found.evaluation.answers.index, view.chosen["cell"])
-    count, rows = worded.cell_rows(found, view.learner, true, predicted)
-    if count and found.evaluation.recipe.has_rows:
-        yield TableBlock(lambda: rows, long=True)
-    listed = f" The first {len(rows):,} are listed." if len(rows) < count else ""
-    ever = ", in one repeat or more" * (found.evaluation.repeat_count > 1)
-    rows_here = f"{wording.counted(count, 'different row')} in this cell{ever}.{listed}"
-    yield Text(f"{rows_here} Click another cell to list its rows.", "small")
+    rows, times = other_views.rows_in_cell(found, view.learner, true, predicted)
+    if len(rows) and found.evaluation.recipe.has_rows:
+        first = slice(MOST_ROWS_LISTED)
+        yield in_cell(found.evaluation, rows[first], times[first]).scrolling()
+    ever = ", in one repeat or more" if found.evaluation.repeat_count > 1 else ""
+    text = f"{wording.counted(len(rows), 'different row')} in this cell{ever}."
+    if len(rows) > MOST_ROWS_LISTED:
+        text += f" The first {MOST_ROWS_LISTED:,} are listed."
+    yield Text(f"{text} Click another cell to list its rows.", "small")
 
 
 @TOPIC.section("Metrics", each=LEARNER, shown=PAGE)
 def metrics(found: Findings, view: View) -> Iterator[Block]:
-    yield TableBlock(partial(worded.metric_table, found, view.learner))
+    yield tables.count_metrics(found, view.learner)
     yield Formulas(score_working(found, view.learner, "f_beta"), "Show the working of F")
 
 
@@ -120,5 +131,5 @@ def _worth_a_class_table(view: View) -> bool:
     folded=lambda view: not 2 < _classes(view) <= 12,
 )
 def by_class(found: Findings, view: View) -> Iterator[Block]:
-    yield TableBlock(partial(worded.class_table, found, view.learner))
-    yield Text("Macro gives every class the same say. Micro gives every row the same say.", "small")
+    yield tables.by_class(found, view.learner)
+    yield Text("Macro weights every class equally. Micro weights every row equally.", "small")

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any, TypeAlias
 
-import pandas as pd
-
 from assess_core.findings.findings import Findings
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.sections.blocks import Block
 from assess_core.output.study.study import Study
+from assess_core.output.tables.table import ResultTable
 
 
 class Medium(Flag):
@@ -77,12 +76,11 @@ def each_learner(names: Callable[[Findings], Iterable[str]]) -> Each:
 
 
 @dataclass(frozen=True)
-class FullTable:
-    """A section's numbers at full precision, for a spreadsheet."""
+class Exported:
+    """Says that a section's table can be exported. Those of a repeated section are stacked."""
 
     key: str  # as `--only-table` takes it
     title: str
-    make: Callable[[View], pd.DataFrame]
     size: Callable[[View], tuple[int, int]] = lambda view: (0, 0)  # roughly, if it can be huge
     lists_data: bool = False  # it holds cells of the user's table, so it goes out only on request
 
@@ -103,7 +101,7 @@ class Section:
     shown: Medium = EVERYWHERE
     folded: bool | Callable[[View], bool] = False  # on a page, behind its heading
     half_width: bool | Callable[[View], bool] = False  # on a page, beside the next such section
-    export: FullTable | None = None
+    export: Exported | None = None
 
     def suits(self, view: View) -> bool:
         return view.medium in self.shown and view.is_of(self.of)
@@ -132,14 +130,11 @@ class Topic:
 
         return declare
 
-
-@dataclass(frozen=True)
-class Export:
-    """One table of one study, not yet made."""
-
-    key: str
-    title: str
-    frame: Callable[[], pd.DataFrame]
-    worded: Callable[[], pd.DataFrame] | None = None  # as a paper would print it
-    rows: int = 0  # with `columns`, roughly; counted only where the table can be huge
-    columns: int = 0
+    def add_table(
+        self, export: Exported, table: Callable[[View], ResultTable], **declared: Any
+    ) -> None:
+        """A table that is exported, and on no page."""
+        key = f"{export.key}_table_of_{declared.get('of', Findings).__name__}"
+        self.add(
+            key, blocks=lambda _, view: [table(view)], shown=DOWNLOADS, export=export, **declared
+        )

@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
-
 from assess_core.data.phrases import listing
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.subgroups.differences import in_brief
 from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.output.charts import subgroups as charts
-from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text, notices
-from assess_core.output.sections.section import DOWNLOADS, FullTable, Topic, View
+from assess_core.output.sections.blocks import Block, Chart, Text, notices
+from assess_core.output.sections.section import DOWNLOADS, Exported, Topic, View
 from assess_core.output.sections.verdicts import PAIR
-from assess_core.output.tables import subgroups as exported
-from assess_core.output.tables import worded
+from assess_core.output.tables.scores import by_subgroup
+from assess_core.output.tables.verdicts import pairs_by_subgroup, subgroup_differences
+from assess_core.output.tables.worded import capitalised
 from assess_core.stats.multiple import ADJUSTMENTS
 
 TOPIC = Topic("Subgroups", page="subgroups")
@@ -25,7 +24,7 @@ _MOST_DRAWN = 6  # learners
 
 
 def breakdown_of(view: View) -> Breakdown:
-    """A report without the data brings its own, with numbers for names."""
+    """A report without the data has its own, with numbers for names."""
     return view.chosen.get("breakdown") or view.found.breakdown
 
 
@@ -52,17 +51,6 @@ def _has_subgroups(view: View) -> bool:
 def _has_gaps(view: View) -> bool:
     verdicts = (each.verdicts[view.chosen["pair"]] for each in breakdown_of(view).subgroups)
     return any(verdict.difference is not None for verdict in verdicts)
-
-
-def _score_table(breakdown: Breakdown) -> pd.DataFrame:
-    whole = breakdown.whole
-    rows = (
-        [each.column, each.value, f"{each.rows:,}"]
-        + [worded.with_interval(whole.metric, each.score(name)) for name in whole.ranking]
-        + [" ".join(filter(None, [each.outcome and f"{each.outcome}." * each.judged, each.note]))]
-        for each in breakdown.subgroups
-    )
-    return worded.frame(rows, "Column", "Subgroup", "Rows", *whole.ranking, "Verdict")
 
 
 def _outcomes(breakdown: Breakdown, column: str) -> str:
@@ -103,17 +91,20 @@ def subgroup_scores(found: Findings, view: View) -> Iterator[Block]:
     "The numbers in each subgroup",
     when=_has_subgroups,
     folded=True,
-    export=FullTable("subgroups", "Subgroups", lambda view: exported.scores(breakdown_of(view))),
+    export=Exported("subgroups", "Subgroups"),
 )
 def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
     breakdown = breakdown_of(view)
     level = wording.level(found.question.confidence)
-    yield Text(f"{worded.capitalised(found.subject())}, with {level} intervals.", "detail")
-    yield TableBlock(partial(_score_table, breakdown))
+    yield Text(f"{capitalised(found.subject())}, with {level} intervals.", "detail")
+    yield by_subgroup(breakdown)
     tested = (each for each in breakdown.differences if each.p_value is not None)
     yield from (Text(each.text) for each in tested if each.b is None)
     if found.question.adjust == "none":
-        yield Text("Nothing allows for the number of subgroups, so luck may decide some.", "note")
+        yield Text(
+            "No adjustment allows for the number of subgroups, so some may differ by chance.",
+            "note",
+        )
 
 
 @TOPIC.section(each=_PAIR, when=_has_gaps)
@@ -128,21 +119,13 @@ def subgroup_gaps(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-TOPIC.add(
-    "subgroup_verdicts",
+TOPIC.add_table(
+    Exported("subgroup_verdicts", "Verdicts by subgroup"),
+    lambda view: pairs_by_subgroup(breakdown_of(view)),
     when=lambda view: _has_subgroups(view) and view.found.verdicts,
-    shown=DOWNLOADS,
-    export=FullTable(
-        "subgroup_verdicts", "Verdicts by subgroup", lambda v: exported.verdicts(breakdown_of(v))
-    ),
 )
-TOPIC.add(
-    "subgroup_differences",
+TOPIC.add_table(
+    Exported("subgroup_differences", "Whether subgroups differ"),
+    lambda view: subgroup_differences(breakdown_of(view)),
     when=_has_subgroups,
-    shown=DOWNLOADS,
-    export=FullTable(
-        "subgroup_differences",
-        "Whether subgroups differ",
-        lambda view: exported.differences(breakdown_of(view)),
-    ),
 )

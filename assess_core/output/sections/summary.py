@@ -83,7 +83,7 @@ def checks(found: Answer, view: View) -> Iterator[Block]:
         yield Text("The automatic checks found nothing serious.")
     if rest := len(notes.remaining(found)):
         yield Text(f"“{notes.TOPIC.title}”, below, has {wording.counted(rest, 'further remark')}.")
-    yield Text("The results hold only as far as new cases resemble those tested.", "small")
+    yield Text("The results apply only to new cases that resemble those tested.", "small")
 
 
 @TOPIC.section(
@@ -110,7 +110,7 @@ def closing(found: Answer, view: View) -> Iterator[Block]:
     level = wording.level(found.question.confidence)
     yield Text(
         f"A {level} interval is the range in which the true figure plausibly lies: about {level} "
-        f"of such intervals hold it. The results are about {found.about}.",
+        f"of such intervals contain it. The results are about {found.about}.",
         "small",
     )
     if written := view.study.notes.strip():

@@ -8,13 +8,20 @@ from assess_core.findings.details import training
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.curves import learning_curve, validation_curve
 from assess_core.output.charts.scores import training_and_validation
-from assess_core.output.sections.blocks import Block, Chart, TableBlock, Text
-from assess_core.output.sections.section import COMMAND, PAGE, Each, FullTable, Topic, View
-from assess_core.output.tables import numeric as exported
-from assess_core.output.tables import worded
+from assess_core.output.sections.blocks import Block, Chart, Text
+from assess_core.output.sections.section import (
+    COMMAND,
+    PAGE,
+    Each,
+    Exported,
+    Topic,
+    View,
+    each_learner,
+)
+from assess_core.output.tables import models as tables
 
 TOPIC = Topic("Training", page="training")
-_OVERFITTING = "A learner that errs far less on its training rows has partly memorised them."
+_OVERFITTING = "A learner with far fewer errors on its training rows has overfitted them."
 
 
 def _tuned_first(found: Findings) -> dict[str, str]:
@@ -38,11 +45,7 @@ def _learner(view: View) -> LearnerResult:
     return view.found.evaluation.learner(view.learner)
 
 
-@TOPIC.section(
-    each=LEARNER,
-    when=_tuned,
-    export=FullTable("tuning", "Tuning", lambda view: exported.tuning(view.found)),
-)
+@TOPIC.section(each=LEARNER, when=_tuned)
 def tuning(found: Findings, view: View) -> Iterator[Block]:
     yield Text(training.tuning_outcome(found, view.learner).text, "answer")
 
@@ -57,15 +60,16 @@ def candidates(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-@TOPIC.section(
-    "The value chosen in each split",
-    each=LEARNER,
-    when=_tuned,
-    shown=PAGE,
-    folded=True,
+TOPIC.add_table(
+    Exported("tuning", "Tuning"),
+    lambda view: tables.candidates(view.found, view.learner),
+    each=each_learner(lambda found: (e.name for e in found.evaluation.working if e.search)),
 )
+
+
+@TOPIC.section("The value chosen in each split", each=LEARNER, when=_tuned, shown=PAGE, folded=True)
 def chosen(found: Findings, view: View) -> Iterator[Block]:
-    yield TableBlock(partial(worded.chosen_table, found.evaluation, view.learner), long=True)
+    yield tables.chosen_by_split(found.evaluation, view.learner).scrolling()
 
 
 def _add_curve(
@@ -86,7 +90,7 @@ def _add_curve(
 def _about_rounds(learner: LearnerResult) -> str:
     if learner.search and any("n_estimators" in each for each in learner.search.candidates):
         return "The rounds were tuned. A point is the mean of the splits that went that far."
-    return "To pick the number of rounds, tune it. The lowest point of this curve flatters."
+    return "To pick the number of rounds, tune it. This curve's lowest point is optimistic."
 
 
 _add_curve("rounds_curve", "Error as rounds are added", "Rounds", _about_rounds)
@@ -109,15 +113,13 @@ def model(found: Findings, view: View) -> Iterator[Block]:
 
 
 @TOPIC.section(
-    "Training and validation error",
-    when=_trained,
-    export=FullTable("training", "Training", lambda view: exported.training_errors(view.found)),
+    "Training and validation error", when=_trained, export=Exported("training", "Training")
 )
 def overfitting(found: Findings, view: View) -> Iterator[Block]:
     yield Chart(
         "Training and validation error", partial(training_and_validation, found), _OVERFITTING
     )
-    yield TableBlock(partial(worded.training_table, found))
+    yield tables.training_errors(found)
     yield Text(
         "These are the errors of the models as trained, whatever cut-off is chosen.", "small"
     )

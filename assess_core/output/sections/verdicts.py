@@ -8,20 +8,19 @@ from assess_core.findings.answer import Answer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.output.charts import verdicts as charts
-from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text
+from assess_core.output.sections.blocks import Block, Chart, Formulas, Text
 from assess_core.output.sections.section import (
     COMMAND,
     DOWNLOADS,
     PAGE,
     REPORT,
     Each,
-    FullTable,
+    Exported,
     Topic,
     View,
     place_of,
 )
-from assess_core.output.tables import numeric as exported
-from assess_core.output.tables import worded
+from assess_core.output.tables import verdicts as tables
 from assess_core.working.writing import verdict_working
 
 TOPIC = Topic("Verdicts", page="verdicts")
@@ -53,8 +52,8 @@ def overall(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section("Gaps, with their intervals", of=Answer, when=lambda view: view.found.ranking[1:])
 def gaps(found: Answer, view: View) -> Iterator[Block]:
     caption = (
-        "One of a pair is better exactly when its interval clears zero. An interval that reaches "
-        "across zero leaves it undecided, which does not mean that the two are the same."
+        "One of a pair is better exactly when its interval excludes zero. An interval that "
+        "includes zero leaves it undecided, which does not mean that the two are the same."
     )
     only = None
     if len(found.verdicts) > MOST_PAIRS_DRAWN:
@@ -68,7 +67,7 @@ def gaps(found: Answer, view: View) -> Iterator[Block]:
     of=Answer,
     when=lambda view: view.found.verdicts,
     shown=~COMMAND,
-    export=FullTable("verdicts", "Verdicts", lambda view: exported.verdicts(view.found)),
+    export=Exported("verdicts", "Verdicts"),
 )
 def every_pair(found: Answer, view: View) -> Iterator[Block]:
     learners, listed = len(found.ranking), found.verdicts
@@ -78,9 +77,9 @@ def every_pair(found: Answer, view: View) -> Iterator[Block]:
     if view.medium is REPORT and len(listed) > MOST_PAIRS_DRAWN and found.leading_verdicts:
         yield Text(f"Of {len(listed):,} pairs, these are those of the best scorer.", "small")
         listed = tuple(found.leading_verdicts)
-    yield TableBlock(partial(worded.verdict_table, found, listed))
+    yield tables.pair_table(found, listed)
     yield Text(
-        "p is how often luck alone would give a gap this large between equally good "
+        "p is how often chance alone would give a gap this large between equally good "
         f"{found.result.noun}s. A pair is decided when its adjusted p is below "
         f"{wording.significance(found.question.confidence)}.",
         "small",
@@ -115,14 +114,14 @@ def track_record(found: Findings, view: View) -> Iterator[Block]:
 
 
 @TOPIC.section(
-    "What other tests say, and how often each cries wolf",
+    "What other tests say, and their false alarm rates",
     each=PAIR,
     when=_has_gap,
     shown=PAGE,
     folded=True,
 )
 def other_tests(found: Findings, view: View) -> Iterator[Block]:
-    yield TableBlock(partial(worded.opinion_table, found, view.pair))
+    yield tables.other_tests(found, view.pair)
 
 
 @TOPIC.section(

@@ -13,12 +13,13 @@ from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
 from assess_core.output.charts.plotly_renderer import paper_figure, saving_config
-from assess_core.output.sections import Part, context, methods, notes, parts_of, summary
-from assess_core.output.sections.blocks import Chart, TableBlock, Text
+from assess_core.output.sections import Part, methods, notes, parts_of, summary
+from assess_core.output.sections.blocks import Chart, Text
 from assess_core.output.sections.section import REPORT
 from assess_core.output.study.contents import Keep
 from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import LONGEST_NOTES, Study
+from assess_core.output.tables.table import ResultTable
 
 MOST_BYTES = 6_000_000
 MOST_TABLE_ROWS = 120
@@ -26,7 +27,7 @@ _FRAME_BYTES = 40_000  # kept for the page around the sections
 _COLUMNS_ABREAST, _MOST_TABLE_PARTS = 7, 5  # a wider table goes on below, so that it prints
 _LONGEST_CELL = 400
 # These chapters get their room before the others.
-_ESSENTIAL = [each.TOPIC.title for each in (summary, context, notes, methods)]
+_ESSENTIAL = [each.title for each in (summary.TOPIC, notes.CONTEXT, notes.TOPIC, methods.TOPIC)]
 
 _templates = Environment(
     loader=PackageLoader("assess_core.output.writers"),
@@ -85,8 +86,8 @@ def _pieces(parts: Iterable[Part], macros: Any) -> Iterator[str]:
             match block:
                 case Text(text, tone):
                     yield macros.text(_clipped(text, LONGEST_NOTES), tone)
-                case TableBlock(make):
-                    yield "".join(_table(make(), macros))
+                case ResultTable():
+                    yield "".join(_table(block.words(), macros))
                 case Chart(title, draw, caption):
                     figure, title = paper_figure(draw()), part.titled(title)
                     # With no "<" in it, the JSON cannot end its element.
@@ -125,7 +126,7 @@ def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> b
         room -= _size(filled[title])
     page = _templates.get_template("report.html").render(
         title=_clipped(study.heading, _LONGEST_CELL),
-        context=filled.pop(context.TOPIC.title),
+        context=filled.pop(notes.CONTEXT.title),
         sections={title: html for title, html in filled.items() if html},
         scripts=_scripts(),
         version=__version__,

@@ -55,7 +55,7 @@ def _character(sign: str) -> str:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # LaTeX's first font lacks some of the Latin letters and signs that it knows.
     latin = kind[0] != "L" or unicodedata.name(sign, "").startswith("LATIN")
-    font = r"[\fontencoding{T1}\selectfont]" * latin
+    font = r"[\fontencoding{T1}\selectfont]" if latin else ""
     return rf"\assessletter{font}{{{sign}}}{{{ord(sign):04X}}}"
 
 

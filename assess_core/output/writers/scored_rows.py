@@ -11,7 +11,8 @@ import pandas as pd
 from assess_core.errors import AssessError
 from assess_core.model.new_rows import NewRows
 from assess_core.model.prediction import Prediction
-from assess_core.output.writers.table_files import FORMATS, Export, TableFormat, overlong_cell
+from assess_core.output.tables.table import Export
+from assess_core.output.writers.table_files import FORMATS, TableFormat, overlong_cell
 
 ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
 # Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
@@ -41,7 +42,7 @@ def check_rows(new: NewRows, chosen: TableFormat) -> None:
     """Refuse a format that cannot hold the new rows, which is known before any training."""
     cells = new.cells
     width = cells.shape[1] + 1 + len(new.columns.classes)
-    chosen.check([Export("scored", "Predictions", cells.copy, None, len(cells), width)])
+    chosen.check([Export("scored", "Predictions", cells.copy, len(cells), width)])
     if chosen is FORMATS[".xlsx"] and (problem := overlong_cell(cells)):
         raise AssessError(problem, setting="out")
 
@@ -73,12 +74,8 @@ def _with_types(prediction: Prediction) -> pd.DataFrame:
     return frame
 
 
-def rows_export(prediction: Prediction, chosen: TableFormat) -> Export:
+def rows_bytes(prediction: Prediction, chosen: TableFormat) -> bytes:
     def frame() -> pd.DataFrame:
         return _with_types(prediction) if chosen is FORMATS[".xlsx"] else prediction.written
 
-    return Export("scored", "Predictions", frame, None, *prediction.written.shape)
-
-
-def rows_bytes(prediction: Prediction, chosen: TableFormat) -> bytes:
-    return chosen.content([rows_export(prediction, chosen)])
+    return chosen.content([Export("scored", "Predictions", frame, *prediction.written.shape)])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from math import inf, isfinite
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import xlsxwriter
 
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError
-from assess_core.output.sections.section import Export
+from assess_core.output.tables.table import Export
 from assess_core.output.writers import latex_text
 
 # What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and signs alone
@@ -107,18 +107,10 @@ def _excel(exports: Sequence[Export]) -> bytes:
     return stream.getvalue()
 
 
-def _latex_cell(cell: Any) -> str:
-    if isinstance(cell, str):
-        return latex_text.escaped(cell)
-    if pd.isna(cell):
-        return ""
-    return (str(cell) if isinstance(cell, Integral) else f"{cell:.4f}").replace("-", "$-$")
-
-
 def _latex_lines(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
     """The head with its rules, and the rows."""
     head, *rows = (
-        " & ".join(map(_latex_cell, row)) + r" \\"
+        " & ".join(map(latex_text.escaped, row)) + r" \\"
         for row in [frame.columns, *frame.itertuples(index=False)]
     )
     return [r"\toprule", head, r"\midrule"], [*rows, r"\bottomrule"]
@@ -133,13 +125,13 @@ def _long_table(frame: pd.DataFrame, caption: str) -> str:
 
 
 def _latex_table(export: Export) -> str:
-    frame = (export.worded or export.frame)()
+    frame = export.words()
     caption = rf"\caption{{{latex_text.escaped(export.title)}}}"
     if len(frame) > _MOST_ROWS_ON_A_PAGE or not 1 < frame.shape[1] <= _MOST_COLUMNS_SHRUNK:
         rest = range(1, frame.shape[1])
         parts = [rest[at : at + _COLUMNS_ABREAST] for at in range(0, len(rest), _COLUMNS_ABREAST)]
         return "\n\n".join(_long_table(frame.iloc[:, [0, *p]], caption) for p in parts or [rest])
-    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in frame.dtypes)
+    columns = "l" * frame.shape[1]
     top, rows = _latex_lines(frame)
     body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\end{tabular}"]
     fitted = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *body, "}"]
@@ -149,7 +141,7 @@ def _latex_table(export: Export) -> str:
 def _latex(exports: Sequence[Export]) -> bytes:
     needs = r"% Needs \usepackage{array,booktabs,graphicx,longtable}"
     tables = "\n\n".join(map(_latex_table, exports))
-    head = [needs, *[latex_text.DEFINITION] * (r"\assessletter" in tables)]
+    head = [needs, latex_text.DEFINITION] if r"\assessletter" in tables else [needs]
     return "\n\n".join([*head, tables]).encode() + b"\n"
 
 
@@ -175,7 +167,7 @@ class TableFormat:
                 )
 
     def content(self, exports: Sequence[Export]) -> bytes:
-        """Of several tables, one that is too large gives way to a line that says so."""
+        """Of several tables, one that is too large is replaced by a line that says so."""
         if len(exports) == 1:
             self.check(exports)
         note = {"Note": [f"This table is too large for {self.title}. Take it as CSV."]}

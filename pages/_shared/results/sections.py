@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from assess_core.output.sections import SECTIONS
-from assess_core.output.sections.blocks import Block, Chart, Formulas, TableBlock, Text
+from assess_core.output.sections.blocks import Block, Chart, Formulas, Text
 from assess_core.output.sections.section import Section, View
+from assess_core.output.tables.table import MOST_ROWS_LISTED, ResultTable
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import undoing
@@ -42,11 +43,13 @@ def _block(block: Block, view: View) -> None:
             undoing.line(text, tone, offered)
         case Text(text, tone):
             ui.say(text, tone)
-        case TableBlock(make, long=True):
-            rows = make()
+        case ResultTable(scrolls=True):
+            rows = block.words(MOST_ROWS_LISTED, keep_types=True)
             ui.table(rows, height=min(283, 38 + 35 * len(rows)))
-        case TableBlock(make):
-            ui.text_table(make())
+            if len(rows) < block.row_count:
+                ui.say(f"The first {len(rows):,} of {block.row_count:,} rows are shown.", "small")
+        case ResultTable():
+            ui.text_table(block.words())
         case Formulas(working, label):
             show_working(working, label)
         case Chart(title, draw_figure, caption):

@@ -1,0 +1,212 @@
+"""The tables of scores: by learner, metric, class, split, subgroup and data set."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from assess_core.findings import wording
+from assess_core.findings.answer import EvaluationAnswer
+from assess_core.findings.details import other_views
+from assess_core.findings.findings import Findings
+from assess_core.findings.rankings import Rankings
+from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
+from assess_core.output.tables.rows import by_data_set, split_names
+from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
+from assess_core.output.tables.verdicts import against_baseline, subgroup_labels
+from assess_core.output.tables.worded import (
+    COUNT,
+    ENDS,
+    ESTIMATE,
+    LOW_HIGH,
+    SCORE,
+    SCORE_INTERVAL,
+    Measured,
+    capitalised,
+    interval_title,
+    listed_metric,
+)
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import COUNT_METRICS, METRICS
+from assess_core.stats.results import Interval
+
+
+def _measured(found: EvaluationAnswer, name: str, metric: Metric) -> Measured:
+    return Measured.of(metric, found.score(name, metric.key))
+
+
+def _score_columns(found: EvaluationAnswer, title: str, cells: list[Measured]) -> Iterator[Column]:
+    yield Column(title, cells, SCORE)
+    yield Column(interval_title(found), cells, SCORE_INTERVAL, sheet=LOW_HIGH)
+
+
+@result_table
+def _every_score(found: EvaluationAnswer, *more: Column) -> Iterator[Column]:
+    lines = [(each.name, metric) for each in found.evaluation.learners for metric in found.metrics]
+    scores = [found.score(name, metric.key) for name, metric in lines]
+    yield Column("Learner", [name for name, _ in lines])
+    yield Column("Metric", [capitalised(found.subject(metric)) for _, metric in lines])
+    yield from _score_columns(found, "Score", [_measured(found, *line) for line in lines])
+    yield Column("Confidence", found.question.confidence, constant=True)
+    yield Column("Method", [each.method for each in scores])
+    yield Column("Note", [each.note for each in scores])
+    yield from more
+
+
+def leaderboard(found: Findings) -> ResultTable:
+    def columns() -> Iterator[Column]:
+        rest = [each.name for each in found.evaluation.learners if each.name not in found.ranking]
+        scores = [_measured(found, name, found.metric) for name in found.ranking]
+        scores += [Measured(found.metric, instead=found.unranked(name)) for name in rest]
+        yield Column(found.result.noun.title(), [*found.ranking, *rest])
+        yield from _score_columns(found, capitalised(found.subject()), scores)
+        if any(against := [against_baseline(found, name) for name in found.ranking]):
+            yield Column("Against the baseline", against + [""] * len(rest))
+
+    return ResultTable(columns, long_form=_every_score(found))
+
+
+@result_table
+def interval_methods(found: Findings) -> Iterator[Column]:
+    scores = list(map(found.score, found.ranking))
+    title = f"{capitalised(found.subject())} ({interval_title(found)})"
+    yield Column(found.result.noun.title(), found.ranking)
+    yield Column(title, [Measured.of(found.metric, each) for each in scores], ESTIMATE)
+    yield Column("Method", [f"{each.method}. {each.note}".strip() for each in scores])
+
+
+@result_table
+def side_by_side(
+    found: Findings,
+    names: Sequence[str],
+    metrics: Sequence[Metric],
+    title: str,
+    label: Callable[[Metric], str],
+) -> Iterator[Column]:
+    """A line for each metric, and a column for each learner."""
+    yield Column(title, list(map(label, metrics)))
+    for name in names:
+        yield Column(name, [_measured(found, name, metric) for metric in metrics], ESTIMATE)
+
+
+@result_table
+def meanings(metrics: Sequence[Metric]) -> Iterator[Column]:
+    yield Column("Metric", [each.label for each in metrics])
+    yield Column("What it means", [each.help for each in metrics])
+
+
+@result_table
+def validated(found: Findings, name: str) -> Iterator[Column]:
+    """The question's metric, with precision and recall if there is a positive class."""
+    of_class = [METRICS["precision"], METRICS["recall"]] if found.positive is not None else []
+    metrics = list(dict.fromkeys([found.metric, *of_class]))
+    yield Column("Metric", [each.label for each in metrics])
+    scores = [_measured(found, name, each) for each in metrics]
+    yield from _score_columns(found, "Validated score", scores)
+
+
+@result_table
+def contingency(found: Findings, name: str) -> Iterator[Column]:
+    classes = found.evaluation.classes
+    counts = other_views.shown_contingency(found, name)[: len(classes)]
+    yield Column("Learner", name, constant=True)
+    yield Column("True class", classes)
+    for answer, said in zip(found.evaluation.answers, counts.T, strict=True):
+        yield Column(f"Predicted {answer}", said, COUNT)
+
+
+@result_table
+def count_metrics(found: Findings, name: str) -> Iterator[Column]:
+    """Those that follow from the contingency table."""
+    metrics = [each for each in found.metrics if each.key in COUNT_METRICS]
+    yield Column("Metric", [listed_metric(found, each) for each in metrics])
+    yield from _score_columns(found, "Score", [_measured(found, name, each) for each in metrics])
+    yield Column(
+        "What it means", [f"{found.score(name, m.key).note} {m.help}".strip() for m in metrics]
+    )
+
+
+@result_table
+def by_class(found: Findings, name: str) -> Iterator[Column]:
+    """Each class against the rest, then the two averages."""
+    classes, averages = found.evaluation.classes, ("macro", "micro")
+    # The predictions stay as they are, although a threshold belongs to the positive class.
+    fixed = found.fixed(name)
+    asking = partial(found.asking, metric=None, test=None, best_threshold=None, prevalence=None)
+    views = [asking(positive=label, average=None) for label in classes]
+    views += [asking(average=each) for each in averages]
+    labels = [f"“{label}”" for label in classes] + [f"{each.title()} average" for each in averages]
+    yield Column("Class", labels)
+    yield Column("Rows", [*map(COUNT.words, found.sample(name).class_sizes), "", ""])
+    for metric in found.metrics:
+        if metric.key in COUNT_METRICS and metric.per_class and metric.averages:
+            title = capitalised(metric.with_clinical_name(found.question.noun(metric)))
+            scores = [Measured.of(metric, view.score(fixed, metric.key)) for view in views]
+            yield Column(title, scores, ESTIMATE)
+
+
+@result_table
+def by_split(found: Findings) -> Iterator[Column]:
+    yield Column("Split", split_names(found.evaluation))
+    yield Column("Validation rows", np.diff(found.evaluation.bounds), COUNT)
+    kind = CellKind(partial(wording.score, found.metric))
+    for name in found.ranking:
+        sheet = (f"{name}: {found.subject()}",)
+        yield Column(name, found.estimate(name).by_split, kind, sheet=sheet)
+
+
+def _subgroup_verdict(subgroup: Subgroup) -> str:
+    outcome = f"{subgroup.outcome}." if subgroup.outcome and subgroup.judged else ""
+    return f"{outcome} {subgroup.note}".strip()
+
+
+def by_subgroup(breakdown: Breakdown) -> ResultTable:
+    whole, parts, labels = breakdown.whole, breakdown.subgroups, subgroup_labels(breakdown)
+
+    def columns() -> Iterator[Column]:
+        yield from labels
+        for name in whole.ranking:
+            scores = [Measured.of(whole.metric, each.score(name)) for each in parts]
+            yield Column(name, scores, ESTIMATE)
+        yield Column("Verdict", list(map(_subgroup_verdict, parts)))
+
+    tables = [_every_score(s.findings, Column("Caution", s.note, constant=True)) for s in parts]
+    return ResultTable(columns, long_form=stacked(tables, *labels))
+
+
+def _rank_interval(within: Interval) -> str:
+    if np.isnan(within.low):
+        return "the same on every set"
+    return f"{wording.number(within.low, 2)} to {wording.number(within.high, 2)}"
+
+
+_RANK, _RANK_INTERVAL = (
+    CellKind(partial(wording.number, decimals=2)),
+    CellKind(_rank_interval, ENDS),
+)
+_GIVEN_SCORE = CellKind(lambda value: f"{value:,.4g}".replace("-", "−"))  # in any unit
+
+
+@result_table
+def mean_ranks(found: Rankings) -> Iterator[Column]:
+    ranks = found.mean_ranks
+    intervals = [found.rank_intervals[name] for name in ranks]
+    yield Column("Learner", list(ranks))
+    yield Column("Mean rank (1 is best)", list(ranks.values()), _RANK, sheet=("Mean rank",))
+    yield Column(interval_title(found), intervals, _RANK_INTERVAL, sheet=LOW_HIGH)
+
+
+def on_each_data_set(found: Rankings) -> ResultTable:
+    """Scores have intervals only if the learners were run here."""
+    parts = {part.evaluation.name: part for part in found.parts}
+
+    def columns() -> Iterator[Column]:
+        yield Column("Data set", found.datasets)
+        for name, given in zip(found.learners, found.scores_frame().to_numpy().T, strict=True):
+            if parts:
+                scores = [Measured.of(found.metric, parts[d].score(name)) for d in found.datasets]
+                yield Column(name, scores, ESTIMATE)
+            else:
+                yield Column(name, given, _GIVEN_SCORE)
+
+    return ResultTable(columns, long_form=by_data_set(found, _every_score) if parts else None)
