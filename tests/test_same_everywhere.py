@@ -9,6 +9,7 @@ import re
 import runpy
 import zipfile
 from dataclasses import asdict, replace
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,8 @@ from tests.pages.visitor import Visitor
 
 PAIR = ["lda", "stump"]
 TABS = {"decisions": "Topic", "subgroups": "View"}
+LABELS = {"Learner", "Model", "Pair", "Verdict", "Metric", "Split", "Data set", "Change"}
+LABELS |= {"Column", "Subgroup"}
 
 
 def patients(name, rows=120, seed=0):
@@ -56,12 +59,15 @@ def predicted(name="p.csv", seed=0, models=("sharp", "blunt")):
 
 
 CASES = {
-    "repeated k-fold": (trained(ac.KFold(3, 5), [*PAIR, "naive_bayes"]), {"by": ["site"]}),
+    "repeated k-fold": (trained(ac.KFold(2, 5), rows=80), {"by": ["site"]}),
     "k-fold, tuned": (
         trained(ac.KFold(3), ["knn:n_neighbors=1,9", "logistic"], importance=True),
         {"metric": "f1", "threshold": 0.3, "margin": 0.3},
     ),
-    "hold-out": (trained(ac.HoldOut(0.5)), {"costs": {"fp": 1, "fn": 4}, "best_threshold": "cost"}),
+    "hold-out": (
+        trained(ac.HoldOut(0.5), [*PAIR, "naive_bayes"]),
+        {"costs": {"fp": 1, "fn": 4}, "best_threshold": "cost"},
+    ),
     "repeated hold-out": (
         trained(ac.RepeatedHoldOut(repeats=5)),
         {"metric": "auc", "positive": "well"},
@@ -106,11 +112,15 @@ def words_of(part, hidden=("label", "code")):
 def on_screen(visitor, page):
     """A page's words, and the numbers of its charts."""
     stem, _, tab = page.partition("/")
-    visitor.open("summary" if stem == "top" else stem)
+    visitor.open(stem)
     if tab:
         visitor.set("button_group", TABS[stem], tab)
     charts = [json.loads(each.proto.spec)["data"] for each in visitor.app.get("plotly_chart")]
     return squeezed(visitor.text), charts
+
+
+def page_of(part):
+    return "summary" if part.section.page == "top" else part.section.page
 
 
 def opens_on(part):
@@ -151,46 +161,51 @@ def holds(line, cell):
     numbers = [each for each in line if not isinstance(each, str)]
     if cell.startswith("<"):
         return any(0 <= each < float(written[0]) for each in numbers)
+    if cell.startswith("≥"):  # rounded up or down, whichever calls the same rows
+        shown = Decimal(cell[2:].replace("−", "-"))
+        return abs(numbers[0] - float(shown)) < 10.0 ** shown.as_tuple().exponent
     runs = zip(*(numbers[start:] for start in range(len(written))), strict=False)
     return not written or any(all(map(rounds_to, run, written)) for run in runs)
 
 
-def exported_lines(sheet, part, screen, place, title):
-    """Those of the exported table that a cell on screen can come from."""
-    if part.subject:
-        sheet = sheet[sheet.iloc[:, 0] == part.subject]
+def cells_with_their_lines(screen, sheet, metric):
+    """Each cell on screen, with the lines of the exported table that it can come from."""
+    titles = set(screen) - LABELS - {"Gap", "Against the baseline"}
     if len(sheet) == len(screen):
-        return sheet.iloc[[place]]
+        for row, line in zip(screen.to_dict("records"), sheet.to_numpy(), strict=True):
+            yield from ((row[title], [line]) for title in titles)
+        return
     # The screen has one metric of the many, and may have the learners side by side.
-    row = screen.iloc[place]
-    sheet = sheet[sheet.Metric.str.lower() == part.view.found.subject().lower()]
-    for label in {"Data set", "Subgroup"} & set(screen):
-        sheet = sheet[sheet[label] == row[label]]
-    return sheet[sheet.Learner.isin([title, row.iloc[0]])] if title != "Rows" else sheet
+    for _, row in screen.iterrows():
+        lines = sheet[sheet.Metric.str.lower() == metric.lower()]
+        for label in {"Data set", "Subgroup"} & set(screen):
+            lines = lines[lines[label] == row[label]]
+        for title in titles - {"Rows"}:
+            yield row[title], lines[lines.Learner.isin([title, row.iloc[0]])].to_numpy()
 
 
 def test_every_number_on_screen_is_the_rounded_number_of_the_exported_table(study):
     ac.write_tables(study, "a.zip", with_data=True)
     with zipfile.ZipFile("a.zip") as folder:
-        sheets = {name[:-4]: pd.read_csv(folder.open(name)) for name in folder.namelist()}
-    words = {"Learner", "Model", "Pair", "Verdict", "Metric", "Split", "Data set", "Change"}
-    checked = set()
-    for part in (*parts_of(study, PAGE), *parts_of(study, COMMAND)):
-        key = part.section.export and part.section.export.key
-        for block in part.blocks if key and (key, part.subject) not in checked else ():
-            if not isinstance(block, ResultTable):
-                continue
-            checked.add((key, part.subject))
-            screen = block.words()
-            for title in set(screen) - words - {"Gap", "Against the baseline"}:
-                for place, cell in enumerate(screen[title]):
-                    lines = exported_lines(sheets[key], part, screen, place, title).to_numpy()
-                    assert any(holds(line, cell) for line in lines), (key, title, cell)
-            if key == "verdicts":  # on screen it is the gap between two rounded scores
-                gaps = screen.Gap.str.replace("−", "-").str.removesuffix(" points").astype(float)
-                gaps /= 100 if study.findings.metric.percent else 1
-                assert gaps.tolist() == pytest.approx(sheets[key]["A minus B"].tolist(), abs=1e-3)
-    assert {("scores", ""), ("verdicts", "")} <= checked
+        sheets = {
+            name[:-4]: pd.read_csv(folder.open(name), dtype={"Data set": str})
+            for name in folder.namelist()
+        }
+    screens = {
+        (part.section.export.key, part.subject): block
+        for part in (*parts_of(study, COMMAND), *parts_of(study, PAGE))
+        for block in (part.blocks if part.section.export else ())
+        if isinstance(block, ResultTable)
+    }
+    for (key, learner), table in screens.items():
+        sheet = sheets[key][sheets[key].iloc[:, 0] == learner] if learner else sheets[key]
+        for cell, lines in cells_with_their_lines(table.words(), sheet, study.findings.subject()):
+            assert any(holds(line, cell) for line in lines), (key, cell)
+    assert ("scores", "") in screens
+    # On screen a gap is that between two rounded scores, so its last digit can differ by one.
+    gaps = screens["verdicts", ""].words().Gap.str.replace("−", "-").str.removesuffix(" points")
+    gaps = gaps.astype(float) / (100 if study.findings.metric.percent else 1)
+    assert gaps.tolist() == pytest.approx(sheets["verdicts"]["A minus B"].tolist(), abs=1e-3)
 
 
 def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
@@ -215,12 +230,13 @@ def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
     )
     author.visit.add(Entry(study.result, "Mine", settings={"question": asdict(study.question)}))
     parts, screens = list(parts_of(reopened, REPORT)), {}
+    opening = list(filter(opens_on, parts))
     # A page's first tab comes before its others, since the chosen tab is remembered.
-    for page in sorted({part.section.page for part in parts if opens_on(part)}):
+    for page in sorted(set(map(page_of, opening))):
         screens[page], linked = on_screen(author, page), on_screen(reader, page)
         assert linked[1] == screens[page][1], page
-        for part in filter(opens_on, parts):
-            for said in words_of(part) if part.section.page == page else ():
+        for part in opening:
+            for said in words_of(part) if page_of(part) == page else ():
                 assert said in screens[page][0] and said in linked[0], part.section.key
     for part in parts:
         assert all(said in written for said in words_of(part)), part.section.key

@@ -20,7 +20,7 @@ from assess_core.output.writers.table_files import FORMATS
 NAMES = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "{=A1}", "<r>&</r>", "http://localhost/"]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def hostile():
     truth = np.array(["=A1", "-1"] * 10)
     said = {
@@ -52,6 +52,14 @@ def test_in_csv_no_cell_is_a_formula_and_negative_numbers_are_untouched(hostile,
     assert float(rows["verdicts.csv"][1][3]) == pytest.approx(-0.05)
     assert [row[1] for row in rows["predictions.csv"][:3]] == ["True class", "'=A1", "-1"]
     assert rows["predictions.csv"][0][2] == "'=1+1: predicted"
+
+
+def test_low_and_high_of_a_verdict_are_the_interval_that_decided(hostile, tmp_path):
+    ac.write_tables(hostile, tmp_path / "a.csv", only="verdicts")
+    rows, verdicts = pd.read_csv(tmp_path / "a.csv"), ac.summarize(hostile).verdicts
+    assert rows.Low.tolist() == pytest.approx([each.low_adjusted for each in verdicts])
+    assert rows.High.tolist() == pytest.approx([each.high_adjusted for each in verdicts])
+    assert rows.Low[0] < verdicts[0].low
 
 
 def test_latex_prints_names_as_they_are(tmp_path):
@@ -105,17 +113,18 @@ def test_an_undefined_score_is_an_empty_cell_with_its_reason(tmp_path):
     assert precision[2:5] == (None, None, None) and "Undefined, because" in precision[-1]
 
 
-@pytest.mark.parametrize("suffix", [".xlsx", ".zip", ".tex"])
-def test_every_kind_of_result_has_its_tables(tmp_path, suffix):
+@pytest.fixture(scope="module")
+def results_and_their_tables():
     tuned = ac.evaluate("iris", learners=["knn:n_neighbors=1,3", "stump"], scheme=ac.KFold(2))
     many = ac.evaluate_many(["iris", "vote"], ["lda", "stump"], scheme=ac.HoldOut())
     given = ac.from_scores(pd.DataFrame({"set": list("xyz"), "a": [9, 8, 7], "b": [8, 7, 7.5]}))
     study = ac.Study(tuned, ac.summarize(tuned, best_threshold="youden").question)
-    for results, expected in (
-        (study, 11 + bool(study.findings.notices)),
-        (many, 5),
-        (given, 4),
-    ):
+    return (study, 11 + bool(study.findings.notices)), (many, 5), (given, 4)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".zip", ".tex"])
+def test_every_kind_of_result_has_its_tables(results_and_their_tables, tmp_path, suffix):
+    for results, expected in results_and_their_tables:
         ac.write_tables(results, path := tmp_path / f"a{suffix}")
         if suffix == ".tex":
             count = len(set(re.findall(r"caption\{(.*?)\}", path.read_text(encoding="utf-8"))))

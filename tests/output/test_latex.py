@@ -37,7 +37,7 @@ def test_signs_and_accents_become_commands_and_other_letters_keep_their_number()
 
 
 def test_every_table_of_a_result_compiles(compiles, tmp_path):
-    rng, truth = np.random.default_rng(0), np.arange(48) % 2
+    rng, truth = np.random.default_rng(0), np.arange(20) % 2
     columns = {name: rng.normal(truth).round(2) for name in NAMES}
     table = pd.DataFrame({**columns, "≤ limit": np.where(truth, *NAMES[:2])})
     learners = dict(zip(NAMES, ["lda", "stump", "logistic", "knn:n_neighbors=1,3"], strict=True))

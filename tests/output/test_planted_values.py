@@ -169,8 +169,9 @@ def test_a_planted_value_goes_out_only_where_it_was_asked_to(run, tmp_path, monk
     write_tables()
     command, used, unused = RUNS[run]
 
-    def going_out(*flags, tables="a.xlsx"):
+    def going_out(*flags, tables="a.xlsx", only=None):
         files = FILES | {"--tables": tables}
+        files = {flag: files[flag] for flag in only or files}
         named = [word for pair in files.items() for word in pair]
         done = call(*command.split(), "--by", "site", *flags, *named)
         assert done.exit_code == 0, done.stderr
@@ -178,7 +179,7 @@ def test_a_planted_value_goes_out_only_where_it_was_asked_to(run, tmp_path, monk
         return found | {"printed": planted_in(done.output.encode(), "")}
 
     named = {"subgroup"}
-    usual = going_out()
+    usual = going_out("--json")
     del usual["printed"]  # the user's own screen
     assert usual == {"a.assess": used | named, "a.html": set(), "a.py": set(), "a.xlsx": named}
 
@@ -186,15 +187,16 @@ def test_a_planted_value_goes_out_only_where_it_was_asked_to(run, tmp_path, monk
         bare = going_out("--without-data", *flags, tables=tables)
         assert bare.pop("printed") <= named and not any(bare.values()), bare
 
-    asked = going_out("--with-data", tables="a.zip")
+    asked = going_out("--with-data", "--json", tables="a.zip")
     assert asked["a.assess"] == asked["a.zip"] == used | named and not asked["a.py"]
     assert (
         used - {"test file's category"} <= asked["a.html"] - {"new row's category"} <= used | named
     )
     assert ("new row's category" in asked["a.html"]) == (run == "new rows")
 
-    assert going_out("--keep-column", "record_id")["a.assess"] == used | named | {"ID"}
-    whole = going_out("--with-data", "--keep-all-columns")
+    kept = going_out("--keep-column", "record_id", "--json", only=["--save"])
+    assert kept["a.assess"] == used | named | {"ID"}
+    whole = going_out("--with-data", "--keep-all-columns", "--json", only=["--save", "--tables"])
     assert whole["a.assess"] == whole["a.xlsx"] | unused & {"count"} == used | named | unused
     if run == "new rows":
         assert "new row's name" in planted_in(Path("scored.csv").read_bytes(), "")

@@ -26,7 +26,7 @@ from tests.pages.visitor import ROOT, Visitor
 
 @pytest.fixture(scope="module")
 def flowers():
-    return ac.evaluate("iris", learners=["lda", "knn:n_neighbors=1,3", "stump"], scheme=ac.KFold(2))
+    return ac.evaluate("iris", learners=["lda", "stump"], scheme=ac.KFold(2))
 
 
 def with_result(result):
@@ -85,13 +85,13 @@ def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():
 
 @pytest.mark.parametrize(("noun", "scale"), [("Model", 1), ("Marker", 40)])
 def test_what_was_not_trained_here_is_not_called_a_learner(noun, scale, tmp_path):
-    truth, noise = np.arange(60) % 2, np.random.default_rng(0).random((3, 60))
+    truth, noise = np.arange(24) % 2, np.random.default_rng(0).random((3, 24))
     scores = dict(zip("abc", scale * (0.3 * truth + 0.7 * noise), strict=True))
     result = ac.from_predictions(pd.DataFrame({"truth": truth, **scores}), "truth")
     ac.save_study(result, saved := tmp_path / "a.assess")
     visitor, printed = with_result(result), CliRunner().invoke(assess, ["open", str(saved)]).stdout
-    pages = visitor.tour()
-    assert all(noun in text for text in (pages["summary"], Page(result).text, printed))
-    for text in (*pages.values(), Page(result).text, printed):
+    pages, report = visitor.tour(), Page(result).text
+    assert all(noun in text for text in (pages["summary"], report, printed))
+    for text in (*pages.values(), report, printed):
         assert not re.findall(r"(?i).{0,40}\blearner.{0,40}", text)
     assert visitor.open("decisions").control("selectbox", noun)

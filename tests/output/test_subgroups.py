@@ -56,7 +56,7 @@ def test_a_column_of_subgroups_is_no_model_and_the_study_and_script_keep_it(file
     assert len(record_of("open", "a.assess", "--by", "site")["subgroups"]) == 3
 
 
-def test_a_slip_is_refused_before_the_run(tmp_path, monkeypatch):
+def test_a_typo_is_refused_before_the_run(tmp_path, monkeypatch):
     monkeypatch.setattr("assess_core.cli.training.run_plans", pytest.fail)
     patients().to_csv(path := tmp_path / "a.csv", index=False)
     for arguments, message in (

@@ -161,7 +161,7 @@ def operating_point(found: Findings, view: View) -> Iterator[Block]:
     yield Chart(
         "The threshold's point on the ROC curve",
         partial(operating_chart, curves.for_one_class(found), view.learner),
-        "A threshold set here holds on every result page, until you reset it.",
+        "A threshold set here applies on every result page, until you reset it.",
     )
 
 
