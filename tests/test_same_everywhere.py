@@ -197,9 +197,10 @@ def test_every_number_on_screen_is_the_rounded_number_of_the_exported_table(stud
         for block in (part.blocks if part.section.export else ())
         if isinstance(block, ResultTable)
     }
+    metric = study.findings.subject().removeprefix("mean ")
     for (key, learner), table in screens.items():
         sheet = sheets[key][sheets[key].iloc[:, 0] == learner] if learner else sheets[key]
-        for cell, lines in cells_with_their_lines(table.words(), sheet, study.findings.subject()):
+        for cell, lines in cells_with_their_lines(table.words(), sheet, metric):
             assert any(holds(line, cell) for line in lines), (key, cell)
     assert ("scores", "") in screens
     # On screen a gap is that between two rounded scores, so its last digit can differ by one.

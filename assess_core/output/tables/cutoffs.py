@@ -66,7 +66,7 @@ def _point_columns(
     cutoffs = [each.cutoff for each in points]
     sides = [f"{each.side} rank" if each.is_rank else each.side for each in cutoffs]
     yield Column("Learner", name, constant=True)
-    yield Column("Positive class", [each.label for each in cutoffs], shown=False)
+    yield Column("Positive class", found.evaluation.classes[found.positive_index], constant=True)
     yield Column("Called", sides, shown=False)
     yield Column(first, cutoffs, _CUTOFF)
     for key in keys:
