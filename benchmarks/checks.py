@@ -1,4 +1,4 @@
-"""Every act and question of the checks on public tables, to be read for needless ones.
+"""List what the checks do and ask on public tables, to find needless actions and questions.
 
     python -m benchmarks.checks > acts.tsv
 

@@ -1,4 +1,4 @@
-"""Time reading and checking a 100 MB CSV against a bare `pandas.read_csv`.
+"""Time reading and checking a 100 MB CSV, and a workbook, against pandas alone.
 
 Run with `python benchmarks/reading.py`. Each reading is a fresh process, and the best of three
 counts. It exits with 1 if Assess takes over 5 times as long, or 1.5 GB of memory.
@@ -22,6 +22,7 @@ SIZE = 100 * 2**20
 MOST_TIMES = 5
 MOST_MEMORY_GB = 1.5
 ROUNDS = 3
+WORKBOOK, WORKBOOK_ROWS = "a workbook of 50,000 mixed rows", 50_000
 
 
 def measurements(rng: np.random.Generator, rows: int, columns: int) -> pd.DataFrame:
@@ -48,6 +49,13 @@ FILES: dict[str, tuple[Callable[[np.random.Generator, int], pd.DataFrame], dict[
 }
 
 
+def write_workbook(path: Path) -> None:
+    """Write stored numbers and dates beside categories."""
+    rng = np.random.default_rng(0)
+    outcome = rng.choice(["good", "fair", "poor"], WORKBOOK_ROWS)
+    mixed(rng, WORKBOOK_ROWS).assign(outcome=outcome).to_excel(path, index=False)
+
+
 def write(kind: str, path: Path) -> None:
     """Write rows of one kind until the file has 100 MB."""
     make, spelling = FILES[kind]
@@ -62,10 +70,12 @@ def write(kind: str, path: Path) -> None:
 def read_once(reader: str, kind: str, path: str) -> None:
     """Print the seconds that one reading takes."""
     start = time.perf_counter()
-    if reader == "pandas":
-        pd.read_csv(path, **FILES[kind][1])
-    else:
+    if reader == "assess":
         make_dataset(read_table(path))
+    elif kind == WORKBOOK:
+        pd.read_excel(path, engine="calamine")
+    else:
+        pd.read_csv(path, **FILES[kind][1])
     print(time.perf_counter() - start)
 
 
@@ -81,12 +91,14 @@ def measure(reader: str, kind: str, path: Path) -> tuple[float, float]:
 
 def main() -> int:
     """Print a row for each kind of file."""
-    print(f"{'100 MB of':34}{'pandas':>8}{'Assess':>8}{'ratio':>7}{'memory':>9}")
+    print(f"{'File (each CSV has 100 MB)':34}{'pandas':>8}{'Assess':>8}{'ratio':>7}{'memory':>9}")
     within = True
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        for kind in FILES:
-            write(kind, path)
+        for kind in (*FILES, WORKBOOK):
+            if kind == WORKBOOK:
+                write_workbook(path := Path(folder, "table.xlsx"))
+            else:
+                write(kind, path := Path(folder, "table.csv"))
             runs = [[measure(r, kind, path) for r in ("pandas", "assess")] for _ in range(ROUNDS)]
             bare, ours = np.min(runs, axis=0)[:, 0]
             memory = np.max(runs, axis=0)[1, 1]

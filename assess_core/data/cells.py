@@ -1,4 +1,4 @@
-"""Columns of cells, held as Arrow arrays so that millions are handled at once."""
+"""Columns of cells, held as Arrow arrays for speed: gaps, text, rows, and fingerprints."""
 
 import hashlib
 import re
@@ -105,6 +105,17 @@ def tidy(cells: pa.Array) -> pa.Array:
     return blank_out(cells, bounds[1:] == bounds[:-1])
 
 
+def number_text(value: float) -> str:
+    """A number as a label: 1 for 1.0, and no digit lost."""
+    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+def as_arrow(column: pd.Series) -> pa.Array:
+    """A column as one Arrow array."""
+    cells = pa.array(column, from_pandas=True)
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
 def as_series(cells: pa.Array) -> pd.Series:
     """Cells of text as a pandas column."""
     return pd.Series(cells, dtype="str", copy=False)
@@ -120,7 +131,7 @@ def as_text(cells: pa.Array) -> pd.Series:
 
 
 def recoded(text: pd.Series, changes: Mapping[str, str | None]) -> pd.Series:
-    """With some cells written otherwise. One that is mapped to None stays as it is."""
+    """With some cells replaced. One that is mapped to None stays as it is."""
     return text.map(changes).astype("str").fillna(text) if changes else text
 
 
@@ -156,11 +167,6 @@ def keep_rows(columns: Sequence[pa.Array], keep: NDArray[np.bool_]) -> list[pa.A
     return [cells.filter(flags) for cells in columns]
 
 
-def number_text(value: float) -> str:
-    """A number as a label: 1 for 1.0, and no digit lost."""
-    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
-
-
 def squeeze(text: str) -> str:
     """Text with single spaces, and accents stored in one way."""
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -177,12 +183,6 @@ def lookup(wanted: object, names: Iterable[str]) -> str | None:
         return text
     alike = [name for name in names if _loose(name) == _loose(text)]
     return alike[0] if len(alike) == 1 else None
-
-
-def as_arrow(column: pd.Series) -> pa.Array:
-    """A column as one Arrow array."""
-    cells = pa.array(column, from_pandas=True)
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def fingerprint(description: object, columns: Iterable[pd.Series | np.ndarray]) -> str:

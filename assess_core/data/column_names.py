@@ -1,11 +1,16 @@
 """What a column's name says of its role. Names settle only what the contents leave open."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from assess_core.data.labels import label_key
-from assess_core.data.reading.columns import name_words
+from assess_core.data.labels import NEGATIONS, label_key
 
+# Names of a class column, the clearest first. A "class" may be that of a ticket, and a
+# "diagnosis" the reason for a visit.
+CLASS = (
+    *("target", "label", "labels", "outcome", "survived", "churn", "churned", "y"),
+    *("class", "diagnosis"),
+)
 PROBABILITY = frozenset(
     {"p", "pr", "prob", "probs", "proba", "probability", "probabilities", "confidence", "conf"}
 )
@@ -13,17 +18,8 @@ SCORE = PROBABILITY | {"score", "scores", "logit", "pred", "rank", "margin", "ri
 PERCENT = PROBABILITY | {"percent", "percentage", "pct"}
 CONFIDENCE = frozenset({"confidence", "conf", "certainty"})
 PREDICTION = frozenset(
-    {
-        "pred",
-        "preds",
-        "predict",
-        "predicted",
-        "prediction",
-        "predictions",
-        "scored",
-        "yhat",
-        "ypred",
-    }
+    {"pred", "preds", "predict", "predicted", "prediction", "predictions", "scored"}
+    | {"yhat", "ypred"}
 )
 ANSWER = PREDICTION | {"hat", "response", "output", "answer", "guess", "likely", "assigned"}
 MODEL = frozenset(
@@ -35,6 +31,9 @@ LEARNER = frozenset(
     | {"tree", "cart", "forest", "rf", "boost", "boosting", "adaboost", "gbm", "xgb", "xgboost"}
     | {"lightgbm", "lgbm", "catboost", "mlp", "nn", "cnn", "net", "resnet", "bert", "gpt", "llama"}
     | {"baseline", "ensemble", "champion", "challenger", "vit", "transformer"}
+    | {"stump", "bagging", "perceptron", "neural", "qda", "rnn", "lstm", "j48", "c45", "zeror"}
+    | {"randomforest", "decisiontree", "extratrees", "gradientboosting", "logitboost", "boosted"}
+    | {"roberta", "deberta", "distilbert"}
 )
 INPUT = frozenset(
     {"age", "sex", "gender", "income", "salary", "postcode", "zip", "year", "height", "price"}
@@ -52,12 +51,68 @@ FLAG = frozenset(
     | {"pass", "passed", "success", "misclassified", "ok"}
 )
 _GENERIC = ANSWER | SCORE | {"label", "labels", "class", "y", "of", "for", "most", "column"}
-_NEGATIONS = frozenset({"no", "not", "non"})
+_ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "identifier", "mrn", "rowid", "rownames"})
+_SERIAL_WORDS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "name"})
+_ROW_WORDS = frozenset(
+    {"index", "idx", "row", "record", "case", "sample", "serial", "obs", "unnamed"}
+)
+_SAVED_INDEX = r"(?i)unnamed: ?0(\.\d)*|level_0|__index_level_\d__|\.\.\.1|row\.?names"
+_SUBJECTS = frozenset(
+    {"patient", "subject", "subj", "participant", "person", "individual", "respondent", "pid"}
+    | {"speaker", "writer", "author", "user", "customer", "client", "student", "pupil", "donor"}
+    | {"animal", "mouse", "rat", "volunteer", "employee", "player"}
+    | {"child", "infant", "proband", "paziente", "paciente"}
+)
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column's name: "PatientID" and "patient_id" give patient and id."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
+    """The column that has the earliest of these names, apart from capitals and punctuation."""
+    plain = {"".join(name_words(column)): column for column in reversed(columns)}
+    return next((plain[name] for name in names if name in plain), None)
 
 
 def says(name: str, words: Iterable[str]) -> bool:
     """Whether the name has one of the words."""
     return not set(name_words(name)).isdisjoint(words)
+
+
+def is_saved_index(name: str, names: Collection[str]) -> bool:
+    """Whether a column has a name that pandas or R gives to the row labels that it writes."""
+    if name == "column 1":  # nameless, among named columns
+        return "column 2" not in names
+    return bool(re.fullmatch(_SAVED_INDEX, name))
+
+
+def is_id_name(name: str) -> bool:
+    """Whether a name such as "sample_id" or "Record no." says that the column identifies."""
+    words = [word for word in name_words(name) if not word.isdigit()] or [""]
+    if words[0] in _ID_WORDS or words[-1] in _ID_WORDS or name.strip() == "#":
+        return True
+    things = _ROW_WORDS | _SUBJECTS
+    if len(words) == 1:
+        return words[0] in _ROW_WORDS | _SERIAL_WORDS or words[0].removesuffix("id") in things
+    return words[0] in things and words[-1] in _SERIAL_WORDS | {"index"}
+
+
+def is_subject_name(name: str) -> bool:
+    """Whether a name such as "patient" or "speaker_id" says whom a row comes from."""
+    words = [word for word in name_words(name) if word not in _ID_WORDS | _SERIAL_WORDS]
+    return len(words) == 1 and words[0].removesuffix("id") in _SUBJECTS | {"p"} and words != ["p"]
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a name says that the column identifies rows or subjects."""
+    return is_id_name(name) or is_subject_name(name)
+
+
+def is_model_name(name: str) -> bool:
+    """Whether a column is called as one that names models, and not as their output."""
+    return says(name, MODEL) and not says(name, OUTPUT - MODEL)
 
 
 def scored_columns(columns: Iterable[str]) -> list[str]:
@@ -105,13 +160,13 @@ def class_named(column: str, classes: Sequence[str], target: str) -> tuple[str, 
         inside = _pattern(spelling)
         for form in (rf"({opening})({inside})([)\]\"']{{0,2}})", rf"()({inside})([\W_].*)"):
             found = re.fullmatch(form, column, re.IGNORECASE | re.DOTALL)
-            if found and _NEGATIONS.isdisjoint(name_words(found[1])[-1:]):
+            if found and NEGATIONS.isdisjoint(name_words(found[1])[-1:]):
                 return found[1], label, found[3]
     return None
 
 
 def family_name(before: str, after: str = "") -> str:
-    """The name of a model, from the text round the class in its columns' names."""
+    """The name of a model, from the text around the class in its columns' names."""
     text = re.sub(r"[(\[][\w ]*=*$", "", before) or after
     text = re.sub(r"[\s_.:=(\[#\"'-]+$|^[\s_.:)\]-]+", "", text)
     return text if name_words(text) not in ([], ["p"]) else "probabilities"

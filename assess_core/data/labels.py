@@ -36,7 +36,7 @@ _OPPOSITES = {
 # Of these pairs, 1 is always the first. It may be either of malignant and benign.
 _YES = frozenset(_OPPOSITES) - {"case", "abnormal", "malignant", "spam"}
 _NO = frozenset(word for yes in _YES for word in _OPPOSITES[yes]) - {"-1"}
-_NEGATIONS = ("no", "not", "non")
+NEGATIONS = frozenset({"no", "not", "non"})
 
 
 def label_key(label: object, *, fold_case: bool = True) -> str:
@@ -96,7 +96,7 @@ def conventional_positive(classes: Sequence[str]) -> str | None:
         if label_key(other) in _OPPOSITES.get(label_key(name), ()):
             return name
         mine, theirs = (re.findall(r"[^\W_]+", text.casefold()) for text in (name, other))
-        if any("".join(theirs) == negation + "".join(mine) for negation in _NEGATIONS):
+        if any("".join(theirs) == negation + "".join(mine) for negation in NEGATIONS):
             return name
         if len(mine) == len(theirs) > 1:  # tested_positive and tested_negative
             unlike = [pair for pair in zip(mine, theirs, strict=True) if pair[0] != pair[1]]

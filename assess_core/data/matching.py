@@ -20,14 +20,20 @@ from assess_core.data.cells import (
     recoded,
     without_number_gaps,
 )
-from assess_core.data.labels import label_key
+from assess_core.data.labels import yes_or_no
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing, quote
 from assess_core.data.reading import units
 from assess_core.data.reading.columns import as_dates, asked, require_readable, text_of
 from assess_core.data.reading.dates import shown_order
-from assess_core.data.reading.gap_codes import find_codes, labelled_codes, without_codes
-from assess_core.data.reading.gaps import marks_of, without_errors, without_marks
+from assess_core.data.reading.gaps import (
+    find_codes,
+    labelled_codes,
+    marks_of,
+    without_codes,
+    without_errors,
+    without_marks,
+)
 from assess_core.data.reading.numerals import Numbers, read_numbers, shown_decimal_mark
 from assess_core.data.reading.stages import TypedColumn
 from assess_core.data.reading.tables import as_numbers
@@ -36,10 +42,6 @@ from assess_core.data.targets import Labels, in_terms_of
 from assess_core.errors import AssessError
 
 ValueLabels = Mapping[str, str]
-_FLAGS = {
-    **dict.fromkeys(("1", "yes", "y", "t", "ja", "oui", "si", "sí", "sì", "wahr", "vrai"), "1"),
-    **dict.fromkeys(("0", "no", "n", "f", "nein", "nee", "nej", "non", "falsch", "faux"), "0"),
-}
 # Between digits, or at an end as in "A-", a sign has a meaning.
 _JOINS = re.compile(r"(?<=[^\W\d])[-–\s_./'’]+(?=\w)|(?<=\d)[-–\s_]+(?=[^\W\d])")
 _ENOUGH_ROWS = 10  # to show that numbers with a unit are on the scale of bare ones
@@ -66,10 +68,6 @@ def find_names(
     return {name: str(theirs) for name, theirs in found.items()}
 
 
-def _flag(text: str) -> str | None:
-    return _FLAGS.get(label_key(text))
-
-
 def _gist(text: str) -> tuple[str, ...]:
     """A category without its accents, what joins its words, and the order of what it lists."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
@@ -81,15 +79,13 @@ def respell(values: pd.Series, known: pd.Series) -> pd.Series:
     codes, names = pd.factorize(values)
     spelled = known.dropna().unique().tolist()
     labels = in_terms_of(Labels(codes, tuple(names)), spelled)
-    flags = {_flag(name): name for name in spelled[:2]}
-    flags = flags if len(spelled) == 2 and flags.keys() == {"0", "1"} else {}
     unseen = labels.names[len(spelled) :]
     gists = {name: _gist(name) for name in spelled if unseen}
     times = Counter(gists.values())
     alike = {gist: name for name, gist in gists.items() if times[gist] == 1}
     for name in unseen:
         listed = _gist(name.replace(".", ","))  # a spreadsheet makes 1.3 of the ticks "1,3"
-        spelled.append(flags.get(_flag(name)) or alike.get(_gist(name)) or alike.get(listed, name))
+        spelled.append(alike.get(_gist(name)) or alike.get(listed, name))
     return pd.Series(pd.array(spelled, dtype="str").take(labels.codes, allow_fill=True))
 
 
@@ -159,6 +155,14 @@ def _in_unit(
     return units.without_other_units(name, column, written, others, rule, said)
 
 
+def _as_ones_and_zeros(text: pd.Series) -> pd.Series:
+    """Yes as 1 and no as 0. A dash is a gap, unless the column also has a plus."""
+    said = {word: yes_or_no(word) for word in text.dropna().unique()}
+    if "+" not in said:
+        said.pop("-", None)
+    return recoded(text, {word: str(int(yes)) for word, yes in said.items() if yes is not None})
+
+
 def _numbers(
     name: str, cells: pa.Array, training: Table, labels: ValueLabels, options: ReadOptions
 ) -> TypedColumn:
@@ -169,7 +173,7 @@ def _numbers(
     else:
         text = recoded(as_text(cells), {label: code for code, label in labels.items()})
         if known.dropna().isin((0, 1)).all():
-            text = recoded(text, {word: _flag(word) for word in text.dropna().unique()})
+            text = _as_ones_and_zeros(text)
         cells = without_number_gaps(as_arrow(text))
         numbers = read_numbers(
             {name: cells},

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from assess_core.data.options import ReadOptions
 from assess_core.errors import Notice
 
 Kind = Literal["number", "category", "text", "date"]
+Codes = NDArray[np.intp]  # a whole number for each row; -1 is a gap
 ADDED_WEIGHT = "row weight"  # the column for weights that a file writes beside its rows
 
 

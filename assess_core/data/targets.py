@@ -1,16 +1,16 @@
-"""Reading a column as class labels, and refusing one that holds no classes."""
+"""The class column: finding it, reading its labels, and refusing one that holds no classes."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, lookup, number_text
-from assess_core.data.column_names import INPUT
+from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, lookup, number_text, recoded
+from assess_core.data.column_names import CLASS, INPUT, name_words
 from assess_core.data.labels import (
     conventional_positive,
     label_key,
@@ -20,16 +20,11 @@ from assess_core.data.labels import (
 )
 from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.reading.columns import name_words, text_of
+from assess_core.data.reading.columns import distinct_cells
 from assess_core.data.roles import PredictionRoles, Roles
-from assess_core.data.table import Table
+from assess_core.data.table import Codes, Table
 from assess_core.errors import AssessError, Choice, Notice
 
-# The plainest first. A "class" may be that of a ticket, and a "diagnosis" the reason for a visit.
-_CLASS_WORDS = (
-    *("target", "label", "labels", "outcome", "survived", "churn", "churned", "y"),
-    *("class", "diagnosis"),
-)
 _OUTCOME_WORDS = frozenset(
     {"default", "fraud", "died", "death", "dead", "alive", "disease", "result", "response"}
     | {"status", "readmitted", "survival", "spam", "species", "attrition"}
@@ -41,13 +36,15 @@ _NOT_KNOWN = (
 )
 _GAP_CODE = r"-?9+|-?9{2,}[78]|-1|-[78]{2,}"
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
+_BETWEEN = r"[;|]|,(?!\d)|(?<!\d),| [+&/] |(?<=\w)[+/](?=[^\W\d])"
+_MOST_LISTS = 5000
 
 
 @dataclass(frozen=True)
 class Labels:
     """A column of labels: each row's position in `names`, or -1 for a gap."""
 
-    codes: NDArray[np.intp]
+    codes: Codes
     names: tuple[str, ...]
     notices: tuple[Notice, ...] = ()
 
@@ -58,7 +55,7 @@ class Labels:
         moves = np.array([*(-1 if n is None else place[n] for n in names), -1], dtype=np.intp)
         return Labels(moves[self.codes], tuple(order), self.notices)
 
-    def sizes(self) -> NDArray[np.intp]:
+    def sizes(self) -> Codes:
         """The number of rows of each label."""
         return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
 
@@ -103,18 +100,14 @@ def read_labels(
     column has shown them. A code such as -1 is one if it is common, or if a model `answered` it.
     """
     numeric = table.kinds[name] == "number"
-    plain = numeric and name not in table.written
-    codes, found = pd.factorize(table.frame[name] if plain else text_of(table, name))
-    if len(found) > 5 * MAX_CLASSES:
-        raise _too_many(name, len(found), len(codes), numbers=numeric)
-    texts = [number_text(value) if plain else value for value in found.tolist()]
-    labels = Labels(codes.astype(np.intp, copy=False), tuple(texts))
+    codes, texts, numbers = distinct_cells(table, name)
+    if len(texts) > 5 * MAX_CLASSES:
+        raise _too_many(name, len(texts), len(codes), numbers=numeric)
+    labels = Labels(codes, tuple(texts))
     rows = dict(zip(texts, labels.sizes().tolist(), strict=True))
-    if numeric and not plain:  # 1,0 is the label 1, whereas $5 and 007 stay as they are
-        found_codes, first = np.unique(codes, return_index=True)
-        first = first[found_codes >= 0]
-        values = dict(zip(texts, table.frame[name].to_numpy()[first].tolist(), strict=True))
-        keys = {t: number_text(v) if abs(v) < 2**53 else label_key(t) for t, v in values.items()}
+    if numeric and name in table.written:  # 1,0 is the label 1, but $5 and 007 stay as they are
+        values = zip(texts, numbers, strict=True)
+        keys = {t: number_text(v) if abs(v) < 2**53 else label_key(t) for t, v in values}
     else:
         keys = {text: label_key(text, fold_case=False) for text in texts}
     if name in table.declared_labels and len(set(keys.values())) < len(keys):
@@ -225,7 +218,7 @@ def in_terms_of(labels: Labels, classes: Sequence[str]) -> Labels:
 def check_classes(
     table: Table, name: str, labels: Labels, *, stated: bool = False, can_state: bool = True
 ) -> None:
-    """Refuse labels that are no classes. `stated` is the user's word that they are."""
+    """Refuse labels that are no classes. `stated` means that the user says they are."""
     sizes = labels.sizes()
     different, rows, numeric = len(sizes), int(sizes.sum()), table.kinds[name] == "number"
     if different < 2:
@@ -265,17 +258,17 @@ def as_classes(table: Table, name: str) -> Labels | None:
 
 
 def _class_rank(table: Table, name: str) -> int | None:
-    """How plainly a name says "class": the less, the plainer. Past `_CLASS_WORDS` it only hints."""
+    """How clearly a name says "class": lower is clearer. Past `CLASS` it only hints."""
     words = {word for word in name_words(name) if word not in _ASIDE | {"0", "1"}}
     if words == {"y"} and (len(name) > 1 or lookup("x", table.kinds)):
         return None  # a coordinate
-    if words and words <= {*_CLASS_WORDS}:
-        rank = min(map(_CLASS_WORDS.index, words))
+    if words and words <= {*CLASS}:
+        rank = min(map(CLASS.index, words))
         # A school class, or a measurement called y, has more values.
-        many = _CLASS_WORDS[rank] in ("y", "class") and table.frame[name].nunique() > _FEW
+        many = CLASS[rank] in ("y", "class") and table.frame[name].nunique() > _FEW
         return None if many else rank
-    hinted = words & (_OUTCOME_WORDS | {*_CLASS_WORDS} - {"y", "class"}) and "marital" not in words
-    return len(_CLASS_WORDS) if hinted and table.frame[name].nunique() <= _FEW else None
+    hinted = words & (_OUTCOME_WORDS | {*CLASS} - {"y", "class"}) and "marital" not in words
+    return len(CLASS) if hinted and table.frame[name].nunique() <= _FEW else None
 
 
 def named_class(table: Table, free: Sequence[str]) -> Iterator[Notice]:
@@ -286,24 +279,68 @@ def named_class(table: Table, free: Sequence[str]) -> Iterator[Notice]:
     if not named:
         return
     name, usable, words = named[0], as_classes(table, last), {*name_words(last)}
-    if ranks[name] == len(_CLASS_WORDS):
+    if ranks[name] == len(CLASS):
         takes_over = len(named) == 1 and bool(words) and words <= INPUT
     else:
-        doubtful = _CLASS_WORDS[ranks[name]] in ("class", "diagnosis") and words & _OUTCOME_WORDS
-        takes_over = not (usable and (words & {*_CLASS_WORDS} or doubtful))
+        doubtful = CLASS[ranks[name]] in ("class", "diagnosis") and words & _OUTCOME_WORDS
+        takes_over = not (usable and (words & {*CLASS} or doubtful))
     if takes_over:
-        undo = Choice("Predict the last column", {"target": last}, last)
+        choices = (Choice("Predict the last column", {"target": last}, last),) if usable else ()
         text = f"The class is {quote(name)}, going by its name, and not the last column."
-        yield Notice(
-            text, "target_guess", (name,), choices=(undo,) * bool(usable), applied={"target": name}
-        )
+        yield Notice(text, "target_guess", (name,), choices=choices, applied={"target": name})
 
 
 def unlabelled_notice(name: str, size: int, *, where: str = "") -> list[Notice]:
-    """Say how many rows were left out for want of a class."""
+    """Say how many rows were left out because they have no class."""
     text = (
         f"{count(size, 'row')}{where} {agree(size, 'has', 'have')} no class in the column "
         f"{quote(name)} and {agree(size, 'was', 'were')} left out. Fill in the class to use "
         f"{agree(size, 'it', 'them')}."
     )
     return [Notice(text, "no_class", (name,))] if size else []
+
+
+def _respellings(table: Table, names: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """For each list of labels, the first spelling of the same set; and the columns with lists."""
+    first: dict[frozenset[str], str] = {}
+    respelled, columns = {}, []
+    for name in (name for name in names if table.kinds[name] in ("category", "text")):
+        if not table.frame[name].head(_MOST_LISTS).str.contains("[;|,+&/]").any():
+            continue
+        cells = table.frame[name].value_counts().index
+        if len(cells) > _MOST_LISTS:
+            continue
+        columns.append(name)
+        for cell in cells:
+            parts = (part.strip(" []{}()'\"").casefold() for part in re.split(_BETWEEN, cell))
+            if len(labels := frozenset(filter(None, parts))) > 1:
+                respelled[cell] = first.setdefault(labels, cell)
+    return {cell: same for cell, same in respelled.items() if cell != same}, columns
+
+
+def reordered_labels(table: Table, names: Sequence[str], stated: bool | None) -> Iterator[Notice]:
+    """Take the same labels in another order for one answer. The first column has the classes."""
+    if stated is not None:
+        return
+    classes = table.frame[names[0]].head(_MOST_LISTS).tolist()
+    respelled = _respellings(table, names)[0]
+    if pair := next((each for each in respelled.items() if each[1] in classes), None):
+        yield Notice(
+            f"The same labels in another order, such as {quote(pair[0])} and {quote(pair[1])}, "
+            "are one answer.",
+            "label_sets",
+            (names[0],),
+            values=pair,
+            choices=(Choice("The order matters", {"label_sets": False}),),
+            applied={"label_sets": True},
+        )
+
+
+def with_label_sets(table: Table, names: Sequence[str]) -> Table:
+    """The table with one spelling for each set of labels in these columns."""
+    respelled, columns = _respellings(table, names)
+    frame = table.frame.assign(**{name: recoded(table.frame[name], respelled) for name in columns})
+    written = {**table.written} | {
+        n: recoded(table.written[n], respelled) for n in columns if n in table.written
+    }
+    return replace(table, frame=frame, written=written)

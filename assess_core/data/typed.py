@@ -1,7 +1,7 @@
 """Lists of numbers as people type them.
 
-A comma may part two values, group thousands, or be a decimal mark. It is read in the one way that
-makes sense, and where there are several the user is asked.
+A comma may separate two values, group thousands, or be a decimal mark. If only one reading makes
+sense it is used, and otherwise the user is asked.
 """
 
 import re
@@ -18,7 +18,7 @@ _LEADING_ZERO = re.compile(r"0\d.*")
 def _single_readings(words: list[str], fits: Callable[[str], bool], whole: bool) -> list[list[str]]:
     """The readings in which each word is one number."""
     with_commas, readings = [word for word in words if "," in word], []
-    # A number that is too large still counts, since "2,500" may be a slip. "100,200,500" is not.
+    # A number that is too large still counts, since "2,500" may be a typo. "100,200,500" is not.
     long = (word.replace(",", "") for word in with_commas if word.count(",") > 1)
     if all(map(_THOUSANDS.fullmatch, with_commas)) and all(map(fits, long)):
         readings.append([word.replace(",", "") for word in words])
@@ -41,7 +41,7 @@ def split_numbers(
     whole
         Only whole numbers are wanted.
     commas_part
-        A comma parts two values wherever it can, as on the command line.
+        A comma separates two values wherever it can, as on the command line.
     """
     typed = re.split(r"[\s;]+", text.replace("−", "-").strip())
     words = [word.strip(",") for word in typed if word.strip(",")]
@@ -54,14 +54,13 @@ def split_numbers(
     if values == words:
         return values
     readings = _single_readings(words, fits, whole)
-    # Where something else parts the values, a comma between digits does not. "1,3, 5" shows both.
+    # If something else separates the values, a comma between digits doesn't. "1,3, 5" has both.
     mixed = any(word.endswith(",") for word in typed[:-1]) and not all("," in w for w in words)
     if not readings or (is_list and (len(words) == 1 or mixed)):
         readings.append(values)
     if len(readings) > 1:
-        choices = " or ".join(
-            f"“{', '.join(each[:3])}{', …' * (len(each) > 3)}”" for each in readings
-        )
+        shown = ([*each[:3], "…"] if len(each) > 3 else each for each in readings)
+        choices = " or ".join(f"“{', '.join(each)}”" for each in shown)
         raise AssessError(
             f"“{' '.join(typed)[:40]}” can be read in more than one way. Write {choices}."
         )

@@ -1,5 +1,6 @@
 """Merged cells, hidden rows and error cells in every kind of workbook, and names in two rows."""
 
+import datetime
 import io
 import json
 import struct
@@ -13,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 from openpyxl.worksheet.table import Table
 
+import assess_core as ac
 from assess_core.cli import assess
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.errors import AssessError
@@ -201,6 +203,52 @@ def test_a_stored_number_keeps_its_digits_as_a_name_and_as_a_category():
     rows = [["x", 1.125], *[[1.234, "a"], ["b", "b"], ["c", "a"]] * 3]
     expected = pd.DataFrame(rows[1:], columns=["x", "1.125"]).astype("str")
     pd.testing.assert_frame_equal(read_table(xlsx(rows)).frame, expected)
+
+
+DAYS = [datetime.datetime(2024, 2, day) for day in range(1, 7)]
+
+
+def test_stored_values_under_a_title_reach_the_table_as_a_dataframes_do():
+    frame = pd.DataFrame(
+        {
+            "dose": [1.234, 999, 2.5, 999, 1e-7, 999],
+            "on": [*DAYS[:5], datetime.datetime(2024, 2, 6, 9, 30)],
+            "ok": [True, False] * 3,
+        }
+    )
+    rows = [
+        ["Trial"],
+        [],
+        list(frame),
+        ["mg", None, None],
+        *frame.astype(object).to_numpy().tolist(),
+    ]
+    read, expected = read_table(xlsx([*rows, list(frame)])), ac.read(frame).table
+    pd.testing.assert_frame_equal(read.frame, expected.frame)
+    assert (read.kinds, read.declared_labels) == (expected.kinds, {"ok"})
+    assert list(read.written) == ["dose"]
+    assert read.written["dose"].tolist() == ["1.234", "999", "2.5", "999", "1e-07", "999"]
+
+
+def test_a_stored_number_does_not_show_the_decimal_mark_of_text():
+    rows = [["share", "height", "weight"], [0.25, "1,5", "1,250"], [0.75, "2,25", "2,500"]]
+    assert read_table(xlsx(rows)).frame["weight"].tolist() == [1.25, 2.5]
+
+
+def test_a_stored_date_can_be_marked_as_a_gap():
+    data = xlsx([["on", "y"], *([day, "a"] for day in DAYS)])
+    frame = read_table(data, options=ReadOptions(missing="on=2024-02-01")).frame
+    assert frame["on"].tolist() == [pd.NaT, *DAYS[1:]]
+
+
+def test_a_dated_last_row_with_a_rare_word_is_no_row_of_averages():
+    rows = [["on", "x", "grade"], *([day, 1.5, "good"] for day in DAYS), [DAYS[0], 2, "average"]]
+    assert len(read_table(xlsx(rows)).frame) == 7
+
+
+def test_a_stored_code_of_sixteen_digits_is_kept_as_written():
+    rows = [["card", "y"], [9100000000000002, "a"], [9100000000000004, "b"]]
+    assert read_table(xlsx(rows)).written["card"][0] == "9100000000000002"
 
 
 @pytest.mark.parametrize("name", ["merged_truth", "two_header_rows"])

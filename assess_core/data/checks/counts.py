@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from assess_core.data.checks.inputs import is_id_name, is_subject_name
-from assess_core.data.checks.settling import Draft
+from assess_core.data.checks import Draft
+from assess_core.data.column_names import (
+    is_identifier,
+    name_words,
+    plainly_called,
+)
 from assess_core.data.limits import MAX_CELLS, MAX_ROWS
 from assess_core.data.phrases import count, quote
-from assess_core.data.reading.columns import codes_of, name_words, plainly_called, with_codes_kept
+from assess_core.data.reading.columns import codes_of, with_codes_kept
 from assess_core.data.roles import PredictionRoles
-from assess_core.data.table import Table
+from assess_core.data.table import Codes, Table
 from assess_core.errors import AssessError, Choice, Notice
 
 _WEIGHT_WORDS = frozenset({"weight", "weights", "wt"})
@@ -67,18 +70,14 @@ def _lists_combinations(table: Table, name: str, *, named: bool) -> bool:
     sizes = [np.bincount(codes_of(table.frame[factor]) + 1) for factor in factors]
     levels = np.array(list(map(np.count_nonzero, sizes)), dtype=float)
     most = max(2, 0.6 * rows) if named and not _WEIGHT_WORDS & {*name_words(name)} else _FEW_LEVELS
-    if len(factors) < 2 or levels.max() > most or any(map(_names_rows, factors)):
+    # Beside a patient's name, a count is one of seizures or visits, and not of patients.
+    if len(factors) < 2 or levels.max() > most or any(map(is_identifier, factors)):
         return False
     pairs = rows * (rows - 1)
     equal_by_chance = pairs / 2 * np.prod([each @ (each - 1) / pairs for each in sizes])
     crowded = equal_by_chance >= 3 or np.log(levels).sum() <= np.log(2 * rows)
     crowded &= named or np.prod(levels) <= 1.34 * rows
     return bool(crowded and not table.frame[factors].duplicated().any())
-
-
-def _names_rows(name: str) -> bool:
-    """Beside a patient's name, a count is one of seizures or visits, and not of patients."""
-    return is_id_name(name) or is_subject_name(name)
 
 
 def _count_column(table: Table, free: list[str], *, any_name: bool) -> str | None:
@@ -91,7 +90,7 @@ def _count_column(table: Table, free: list[str], *, any_name: bool) -> str | Non
     for name in sorted(free, key=is_named, reverse=True):
         values, named = table.frame[name], is_named(name)
         nameless = any_name and len(values) <= 1000 and values.max() > len(values)
-        possible = named or (nameless and not _names_rows(name) and values.diff().nunique() > 1)
+        possible = named or (nameless and not is_identifier(name) and values.diff().nunique() > 1)
         if possible and _are_counts(table, name) and _lists_combinations(table, name, named=named):
             return name
     return None
@@ -126,7 +125,7 @@ def counted_rows(draft: Draft) -> Iterator[Notice]:
     yield Notice(text, "count", (name,), choices=(_once(name),), applied=applied)
 
 
-def cases_of(table: Table, name: str) -> NDArray[np.intp]:
+def cases_of(table: Table, name: str) -> Codes:
     """How many cases each row stands for."""
     table = with_codes_kept(table, [name])
     if not _are_counts(table, name):

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from assess_core.data.phrases import agree, count
 from assess_core.data.reading.columns import codes_of
+from assess_core.data.table import Codes
 from assess_core.errors import Notice
 
 _MOST_ROWS = 50_000
@@ -19,7 +20,7 @@ def _hashes(values: pd.Series, position: int) -> NDArray[np.uint64]:
     return pd.util.hash_array(pd.util.hash_array(cells) + np.uint64(position))
 
 
-def row_codes(features: pd.DataFrame, truth: NDArray[np.intp]) -> NDArray[np.intp]:
+def row_codes(features: pd.DataFrame, truth: Codes) -> Codes:
     """A code for each row, shared by the rows that have the same inputs and class."""
     total = pd.util.hash_array(truth)
     for position, (_, values) in enumerate(features.items()):
@@ -33,9 +34,7 @@ def _all_differ(hashes: NDArray[np.uint64]) -> bool:
     return bool(np.diff(np.sort(hashes)).all())
 
 
-def equal_by_chance(
-    features: pd.DataFrame, truth: NDArray[np.intp], codes: NDArray[np.intp]
-) -> bool:
+def equal_by_chance(features: pd.DataFrame, truth: Codes, codes: Codes) -> bool:
     """Whether chance explains the equal rows.
 
     Where it does, many rows also differ in just one column, and those pairs tell how many equal
@@ -75,14 +74,14 @@ def _pairs(values: np.ndarray) -> float:
     return float(np.sum(sizes * (sizes - 1.0)) / 2)
 
 
-def find_copies(features: pd.DataFrame, truth: NDArray[np.intp]) -> NDArray[np.intp] | None:
+def find_copies(features: pd.DataFrame, truth: Codes) -> Codes | None:
     """The `row_codes`, if rows are duplicated in a way that would inflate a score."""
     codes, rows = row_codes(features, truth), len(truth)
     handful = rows - codes.max() - 1 <= max(min(3, 0.05 * rows), 0.005 * rows)
     return None if handful or equal_by_chance(features, truth, codes) else codes
 
 
-def copies_notice(codes: NDArray[np.intp]) -> Notice:
+def copies_notice(codes: Codes) -> Notice:
     extra = len(codes) - int(codes.max()) - 1
     text = (
         f"{count(extra, 'row')} {agree(extra, 'is a duplicate', 'are duplicates')} of earlier "

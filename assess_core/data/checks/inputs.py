@@ -1,30 +1,16 @@
 """Which columns are fit to learn from."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from assess_core.data.column_names import is_identifier
 from assess_core.data.phrases import agree, listing
-from assess_core.data.reading.columns import name_words
 from assess_core.data.table import Kind
 from assess_core.errors import Choice, Notice
-
-_ID_WORDS = frozenset({"id", "uid", "uuid", "guid", "identifier", "mrn", "rowid", "rownames"})
-_SERIAL_WORDS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "name"})
-_ROW_WORDS = frozenset(
-    {"index", "idx", "row", "record", "case", "sample", "serial", "obs", "unnamed"}
-)
-_SAVED_INDEX = r"(?i)unnamed: ?0(\.\d)*|level_0|__index_level_\d__|\.\.\.1|row\.?names"
-_SUBJECTS = frozenset(
-    {"patient", "subject", "subj", "participant", "person", "individual", "respondent", "pid"}
-    | {"speaker", "writer", "author", "user", "customer", "client", "student", "pupil", "donor"}
-    | {"animal", "mouse", "rat", "volunteer", "employee", "player"}
-    | {"child", "infant", "proband", "paziente", "paciente"}
-)
 
 
 @dataclass(frozen=True)
@@ -53,8 +39,8 @@ REASONS = {
     ),
     "text": Reason(
         "free text",
-        "holds free text that tells nothing of the class",
-        "hold free text that tells nothing of the class",
+        "holds free text that does not predict the class",
+        "hold free text that does not predict the class",
         "text",
     ),
     "date": Reason("dates", "holds dates", "hold dates", "dates"),
@@ -69,30 +55,6 @@ REASONS = {
         "each give the class away almost without error",
     ),
 }
-
-
-def is_saved_index(name: str, names: Collection[str]) -> bool:
-    """Whether a column has a name that pandas or R gives to the row labels that it writes."""
-    if name == "column 1":  # nameless, among named columns
-        return "column 2" not in names
-    return bool(re.fullmatch(_SAVED_INDEX, name))
-
-
-def is_id_name(name: str) -> bool:
-    """Whether a name such as "sample_id" or "Record no." says that the column identifies."""
-    words = [word for word in name_words(name) if not word.isdigit()] or [""]
-    if words[0] in _ID_WORDS or words[-1] in _ID_WORDS or name.strip() == "#":
-        return True
-    things = _ROW_WORDS | _SUBJECTS
-    if len(words) == 1:
-        return words[0] in _ROW_WORDS | _SERIAL_WORDS or words[0].removesuffix("id") in things
-    return words[0] in things and words[-1] in _SERIAL_WORDS | {"index"}
-
-
-def is_subject_name(name: str) -> bool:
-    """Whether a name such as "patient" or "speaker_id" says whom a row comes from."""
-    words = [word for word in name_words(name) if word not in _ID_WORDS | _SERIAL_WORDS]
-    return len(words) == 1 and words[0].removesuffix("id") in _SUBJECTS | {"p"} and words != ["p"]
 
 
 def _whole(numbers: np.ndarray) -> bool:
@@ -136,7 +98,7 @@ def exclusion_reason(
             return "constant" if len(known) == len(numbers) else None
         if not _whole(known):
             return None
-        named = is_id_name(name) or is_subject_name(name)
+        named = is_identifier(name)
         if index or (
             named and (len(pd.unique(known)) > max(len(known) / 2, 4) or _counts_again(known))
         ):
@@ -149,7 +111,7 @@ def exclusion_reason(
         return "constant"
     if kind != "category":
         return "id" if index and kind == "text" else kind
-    if different > max(filled / 2, 4) and (index or is_id_name(name) or is_subject_name(name)):
+    if different > max(filled / 2, 4) and (index or is_identifier(name)):
         return "id"
     if different == filled >= 10:
         return "id"

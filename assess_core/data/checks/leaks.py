@@ -1,19 +1,22 @@
-"""Finding a column that gives the class away."""
+"""Finding a column that gives the class away (target leakage)."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from assess_core.data.checks.probe import balanced_accuracy, balanced_sample, probe_is_right
-from assess_core.data.checks.words import accuracy_of_marks
+from assess_core.data.checks.probe import (
+    balanced_accuracy,
+    balanced_sample,
+    keyword_accuracy,
+    probe_is_right,
+)
 from assess_core.data.phrases import agree, listing
 from assess_core.data.reading.columns import codes_of
-from assess_core.data.table import Kind
+from assess_core.data.table import Codes, Kind
 from assess_core.errors import AssessError, Choice, Notice
 
-# Balanced accuracy from one column. Petal width in Iris, an honest input, reaches about 0.96.
+# Balanced accuracy from one column. Petal width in Iris, a legitimate input, reaches about 0.96.
 _LEAK_ACCURACY = 0.975
 _MEASURED_LEAK_ACCURACY = 0.985  # two bell curves four deviations apart reach 0.977
 _FAR_APART = 0.95  # that of all the other columns together
@@ -21,7 +24,7 @@ _SEVERAL = 3
 FEWEST_ROWS = 15
 
 
-def _by_value(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
+def _by_value(codes: Codes, truth: Codes) -> float:
     """Predict each row from the other rows that have its value. A gap is a value too."""
     sizes, rows = np.bincount(truth), np.arange(len(truth))
     counts = np.zeros((codes.max() + 2, len(sizes)))
@@ -33,7 +36,7 @@ def _by_value(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
     )
 
 
-def _by_range(values: np.ndarray, truth: NDArray[np.intp]) -> float:
+def _by_range(values: np.ndarray, truth: Codes) -> float:
     """Predict each row from its neighbours in size, if the classes lie in a few ranges."""
     ranked = truth[np.argsort(values, kind="stable")]
     same = ranked[1:] == ranked[:-1]
@@ -44,15 +47,15 @@ def _by_range(values: np.ndarray, truth: NDArray[np.intp]) -> float:
     return balanced_accuracy(np.bincount(run)[run] > 2, ranked)
 
 
-def _score(column: pd.Series, kind: Kind, truth: NDArray[np.intp]) -> float:
+def _score(column: pd.Series, kind: Kind, truth: Codes) -> float:
     if kind == "text":
-        return accuracy_of_marks(column, truth)
+        return keyword_accuracy(column, truth)
     codes = codes_of(values := column.to_numpy())
     by_value = _by_value(codes, truth) if codes.max() < len(codes) / 2 else 0.0
     return by_value if kind == "category" else max(by_value, _by_range(values, truth))
 
 
-def _candidate_numbers(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
+def _candidate_numbers(numbers: pd.DataFrame, truth: Codes) -> list[str]:
     """Rule out the columns of numbers that leave the classes mixed when sorted by them."""
     rows = balanced_sample(truth, 300)
     values = np.nan_to_num(numbers.to_numpy(float)[rows].T, nan=np.inf)
@@ -64,14 +67,14 @@ def _candidate_numbers(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[s
     return list(numbers.columns[in_ranges | (by_value & (ties.mean(axis=1) > 0.1))])
 
 
-def _is_measurement(values: pd.Series, truth: NDArray[np.intp]) -> bool:
-    """Whether it varies within every class. What is filled in afterwards is blank or nil in one."""
+def _is_measurement(values: pd.Series, truth: Codes) -> bool:
+    """Whether it varies within every class. A value filled in afterwards is blank or 0 in one."""
     commonest = values.groupby(truth).agg(lambda v: v.value_counts(dropna=False).max() / len(v))
     return values.dtype.kind == "f" and bool(commonest.max() < 0.7)
 
 
-def _of_one_class(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
-    """Amounts that are blank or nil outside one class, and dummies that spell out the class."""
+def _of_one_class(numbers: pd.DataFrame, truth: Codes) -> list[str]:
+    """Amounts that are blank or zero outside one class, and dummies that spell out the class."""
     values, sizes = np.nan_to_num(numbers.to_numpy(float)), np.bincount(truth)
     filled = np.eye(len(sizes))[truth].T @ (values != 0)  # classes by columns
     owner, inside = filled.argmax(axis=0), filled.max(axis=0, initial=0)
@@ -83,13 +86,11 @@ def _of_one_class(numbers: pd.DataFrame, truth: NDArray[np.intp]) -> list[str]:
     return list(numbers.columns[[*amounts, *(dummies if spelt else ())]])
 
 
-def find_leaks(
-    features: pd.DataFrame, kinds: Mapping[str, Kind], truth: NDArray[np.intp]
-) -> list[str]:
+def find_leaks(features: pd.DataFrame, kinds: Mapping[str, Kind], truth: Codes) -> list[str]:
     """The inputs from which, alone, the class follows almost without error.
 
-    A measurement is none where several do that, or the other inputs together: those classes just
-    lie far apart.
+    A measurement is not a leak if several measurements do this, or the other inputs together: then
+    the classes are simply far apart.
     """
     rows = balanced_sample(truth, 4000)
     if len(rows) < FEWEST_ROWS:
@@ -108,9 +109,9 @@ def find_leaks(
         and balanced_accuracy(probe_is_right(sample, others, classes, len(classes)), classes)
         >= _FAR_APART
     )
-    honest = {name for name in measured if far_apart or scores[name] < _MEASURED_LEAK_ACCURACY}
+    legitimate = {name for name in measured if far_apart or scores[name] < _MEASURED_LEAK_ACCURACY}
     leaks = {*suspects, *_of_one_class(numeric, classes)}
-    return [name for name in kinds if name in leaks - honest]
+    return [name for name in kinds if name in leaks - legitimate]
 
 
 def leak_question(decision: Notice) -> AssessError:

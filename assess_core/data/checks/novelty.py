@@ -9,7 +9,7 @@ from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Choice, Notice
 
-FAR = 0.5  # beyond the training values, as a share of their range
+_FAR = 0.5  # beyond the training values, as a share of their range
 _SERIOUS_SHARE = 0.2  # of the new rows
 _MOST_QUOTED = 5
 _TAIL, _BY_CHANCE = 0.025, 1e-6
@@ -24,7 +24,7 @@ def _written(value: float | pd.Timestamp) -> str:
 
 def _is_far(new: pd.Series, known: pd.Series) -> pd.Series:
     low, high = known.min(), known.max()
-    return (low - new > FAR * (high - low)) | (new - high > FAR * (high - low))
+    return (low - new > _FAR * (high - low)) | (new - high > _FAR * (high - low))
 
 
 def _other_scale(new: pd.Series, known: pd.Series) -> bool:
@@ -58,7 +58,7 @@ def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[
     """The unknown categories, if they seem to be the known ones written in another way."""
     sizes, unseen = known.value_counts(), new[~new.isin(known.unique())]
     words = unseen.value_counts().index[:_MOST_QUOTED].tolist()
-    # As many rows are expected to bring a new category as had one of their own in training.
+    # As many rows are expected to have a new category as had a unique one in training.
     expected, share = (sizes == 1).sum() / len(known), len(unseen) / len(new)
     if bdtrc(len(unseen) - 1, len(new), expected) > _BY_CHANCE:
         return []
@@ -81,7 +81,7 @@ def check_likeness(
     *,
     new_places: bool = False,
 ) -> None:
-    """Ask before a model gets a column that seems to be written otherwise than in training.
+    """Ask before a model gets a column that seems to be written differently from training.
 
     With `new_places`, a column may have none of the known categories, as a hospital's name has in
     a test file from elsewhere.

@@ -6,17 +6,17 @@ from numpy.typing import NDArray
 from scipy.special import fdtrc
 
 from assess_core.data.reading.columns import codes_of
+from assess_core.data.table import Codes
 
-Codes = NDArray[np.intp]
-# Strict, since several lengths of spell are tried, and several columns.
+# Strict, since several lengths of period are tried, and several columns.
 _CHANCE = 1e-4
 _LEAST_CORRELATION = 0.03
-STRETCHES = 6  # that then count as groups; few, so that each outlasts a long spell
+STRETCHES = 6  # that then count as groups; few, so that each is longer than a long trend
 _SHORTEST, _FEWEST_ROWS = 5, 40
 
 
 def clustering(codes: Codes, values: NDArray[np.float64]) -> float:
-    """The intraclass correlation of the columns of `values` if it is beyond doubt, or else 0.
+    """The intraclass correlation of the columns of `values` if it is significant, or else 0.
 
     This is a one-way analysis of variance, with Box's degrees of freedom for several columns.
     """
@@ -38,16 +38,16 @@ def periods(order: Codes, number: int) -> Codes:
     return earlier * number // len(order)
 
 
-def run_in_spells(order: Codes, values: NDArray[np.float64], related: Codes | None = None) -> bool:
-    """Whether neighbours in time have like values, for another reason than being `related`."""
+def depend_on_time(order: Codes, values: NDArray[np.float64], related: Codes | None = None) -> bool:
+    """Whether neighbours in time have similar values, for a reason other than being `related`."""
     if related is not None:
         one_each = np.random.default_rng(0).permutation(len(order))
         one_each = one_each[~pd.Index(related[one_each]).duplicated()]
         means = pd.DataFrame(values).groupby(related).transform("mean").to_numpy()
         shared = np.bincount(related)[related] > 1
-        return run_in_spells(order[one_each], values[one_each]) or (
+        return depend_on_time(order[one_each], values[one_each]) or (
             _side_by_side(order[shared], related[shared])
-            and run_in_spells(order[shared], (values - means)[shared])
+            and depend_on_time(order[shared], (values - means)[shared])
         )
     if len(order) < _FEWEST_ROWS:
         return False
@@ -56,11 +56,11 @@ def run_in_spells(order: Codes, values: NDArray[np.float64], related: Codes | No
 
 
 def errors_run_in_spells(order: Codes, marks: NDArray[np.float64]) -> bool:
-    """`marks` say how well each model did on each row. Their gaps may run in spells too."""
+    """`marks` say how well each model did on each row. Their differences may depend on time too."""
     gaps = marks - marks.mean(axis=1, keepdims=True)
-    return run_in_spells(order, marks) or run_in_spells(order, gaps)
+    return depend_on_time(order, marks) or depend_on_time(order, gaps)
 
 
 def _side_by_side(order: Codes, related: Codes) -> bool:
-    """Whether the subjects are followed over the same time, so that they can share a spell."""
+    """Whether the subjects are followed over the same time, so that they can share a trend."""
     return len(order) > 0 and clustering(related, order[:, None].astype(float)) < 0.5

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from assess_core.data.checks.inputs import is_id_name, is_subject_name
+from assess_core.data.column_names import is_id_name, is_subject_name, name_words
 from assess_core.data.phrases import quote
-from assess_core.data.reading.columns import codes_of, name_words
-from assess_core.data.table import Kind
+from assess_core.data.reading.columns import codes_of
+from assess_core.data.table import Codes, Kind
 from assess_core.errors import Choice, Notice
 
 UNGROUPED = Choice("The rows are unrelated", {"group": ""})
@@ -18,7 +17,7 @@ _COMPOUND = r"^([^\W\d]+[_-]?\d+)[_ ./-].+$"
 _ALIKE, _VERY_ALIKE = 0.5, 0.9  # the measurements' intraclass correlation
 
 
-def _class_agreement(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
+def _class_agreement(codes: Codes, truth: Codes) -> float:
     """How far rows with the same code share a class: 0 as by chance, 1 always."""
     pairs = codes_of(codes * (truth.max() + 1) + truth)
     sizes, cells = np.bincount(codes), np.bincount(pairs)
@@ -32,7 +31,7 @@ def _class_agreement(codes: NDArray[np.intp], truth: NDArray[np.intp]) -> float:
     return float(alike.mean() - chance) / (1 - chance) if chance < 1 else 0.0
 
 
-def _intraclass_correlation(codes: NDArray[np.intp], measurements: Sequence[np.ndarray]) -> float:
+def _intraclass_correlation(codes: Codes, measurements: Sequence[np.ndarray]) -> float:
     """The share of the measurements' variance that lies between codes, beyond chance."""
     shares = []
     for values in measurements:
@@ -45,7 +44,7 @@ def _intraclass_correlation(codes: NDArray[np.intp], measurements: Sequence[np.n
     return float(np.median(shares)) if shares else 0.0
 
 
-def in_blocks(codes: NDArray[np.intp]) -> bool:
+def in_blocks(codes: Codes) -> bool:
     """Whether the rows of each code stand together, as the visits of one patient do."""
     return bool(np.count_nonzero(np.diff(codes)) <= 1.1 * codes.max(initial=0))
 
@@ -54,7 +53,7 @@ def identifies_subjects(
     name: str,
     values: pd.Series,
     kind: Kind,
-    truth: NDArray[np.intp],
+    truth: Codes,
     measurements: Mapping[str, np.ndarray],
 ) -> bool:
     """Whether a column names the people or things from which several rows each were taken."""
@@ -90,7 +89,7 @@ def identifies_subjects(
         return False
     others = [column[known] for other, column in measurements.items() if other != name]
     alike = _intraclass_correlation(codes, others)
-    # To tell the class is not enough, or every strong category would name subjects.
+    # Predicting the class is not enough, or every strong category would name subjects.
     many = np.sum(sizes > 1) >= max(10, 3 * len(np.unique(truth)))
     suspect = many and (identifier or coded or in_blocks(codes) or alike >= _ALIKE)
     if suspect and _class_agreement(codes, truth[known]) >= 0.9:
@@ -122,7 +121,7 @@ def subject_part(values: pd.Series) -> pd.Series:
     return values.str.replace(_COMPOUND, r"\1", regex=True)
 
 
-def group_codes(values: pd.Series) -> NDArray[np.intp]:
+def group_codes(values: pd.Series) -> Codes:
     """A code for each subject. A row that names none is a subject of its own."""
     codes = codes_of(values)
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)

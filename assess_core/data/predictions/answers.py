@@ -1,4 +1,4 @@
-"""A model's answers as classes: labels with markup round them, stray answers and blanks."""
+"""A model's answers as classes: labels with markup around them, stray answers and blanks."""
 
 import re
 from collections import Counter
@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
 from assess_core.data.labels import label_key, yes_and_no, yes_or_no
-from assess_core.data.reading.columns import text_of
-from assess_core.data.table import Table
+from assess_core.data.reading.columns import distinct_cells
+from assess_core.data.table import Codes, Table
 
 BLANK = -1
 _LONGEST_LABEL = 300
@@ -30,7 +28,7 @@ _PUNCTUATION = " *_`~#\"'“”„‘’«»「」()[]{}$,;:!?¡¿。！…"
 class Answers:
     """For each row a position in the classes, the position after them for a stray, or `BLANK`."""
 
-    codes: NDArray[np.intp]
+    codes: Codes
     strays: Counter[str]  # the rows of each answer that is no class
     mapped: frozenset[str]  # the keys of the user's mapping that some answer matched
     translated: Mapping[str, str]  # the class that was taken for each other way to say yes or no
@@ -86,12 +84,7 @@ def read_answers(
     A key that starts with the column's name and a colon comes before the other keys.
     """
     numeric = table.kinds[name] == "number"
-    plain = numeric and name not in table.written
-    codes, found = pd.factorize(table.frame[name] if plain else text_of(table, name))
-    texts = [number_text(value) if plain else value for value in found.tolist()]
-    numbers = np.full(len(texts) + 1, np.nan)
-    if numeric and not plain:  # "1,0" is the label 1
-        numbers[codes] = table.frame[name].to_numpy()
+    codes, texts, numbers = distinct_cells(table, name)
     known = _spellings({label: place for place, label in enumerate(classes)})
     keys = list(mapping)
     own = sorted(enumerate(keys), key=lambda pair: pair[1].startswith(f"{name}:"))
@@ -103,12 +96,12 @@ def read_answers(
     places, mapped = [], set()
     translated: dict[str, str] = {}
     strays: Counter[str] = Counter()
-    for text, number, size in zip(texts, numbers.tolist(), sizes, strict=False):
+    for text, number, size in zip(texts, numbers, sizes, strict=True):
         if (key := _find(text, stated)) is not None:
             mapped.add(keys[key])
             place: int | None = classes.index(mapping[keys[key]])
         elif (place := _find(text, known)) is None and np.isfinite(number):
-            place = _find(number_text(number), known)
+            place = _find(number_text(number), known)  # "1,0" is the label 1
         if place is None and meanings:
             place = meanings.get(yes_or_no(_bare(text)))
             translated |= {} if place is None else {text: classes[place]}

@@ -1,4 +1,4 @@
-"""The checks on which columns of predictions are models, and on how the rows are related."""
+"""The checks on predictions: which columns are models, their codes, and related rows."""
 
 import re
 from collections.abc import Iterator
@@ -6,23 +6,35 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 from assess_core.data import column_names
-from assess_core.data.checks.inputs import is_id_name, is_saved_index, is_subject_name
+from assess_core.data.checks.probe import RELATED, kappa
 from assess_core.data.checks.spells import STRETCHES, clustering, errors_run_in_spells
 from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks, subject_part
-from assess_core.data.phrases import count, listing, quote
-from assess_core.data.predictions.agreement import RELATED, Codes, kappa
-from assess_core.data.predictions.layout import FEWEST_CHANGES, is_model_name
+from assess_core.data.column_names import (
+    is_id_name,
+    is_model_name,
+    is_saved_index,
+    is_subject_name,
+    name_words,
+    plainly_called,
+)
+from assess_core.data.labels import label_key, natural_order
+from assess_core.data.phrases import count, join, listing, quote
+from assess_core.data.predictions.answers import read_answers
+from assess_core.data.predictions.layout import FEWEST_CHANGES, MOST_MODELS
 from assess_core.data.predictions.proposal import Proposal
-from assess_core.data.reading.columns import codes_of, name_words, text_of
+from assess_core.data.reading.columns import codes_of, text_of
 from assess_core.data.roles import Predictions
+from assess_core.data.table import Codes
 from assess_core.errors import AssessError, Choice, Notice
 
-_FEWEST_ROWS = 50  # of fewer, a model may well get all right
+_FEWEST_ROWS = 50  # with fewer, a model may well get them all right
 _TRUTH_WORDS = ("label", "class", "target", "truth", "true", "actual", "gold", "outcome", "copy")
-_MANY_ERRORS = 30  # where the next best makes so many, no model makes none
-_MOST_MODELS = 50
+_MANY_ERRORS = 30  # if the next best model makes this many, a flawless one is implausible
+_LEAST_GAIN, _STRONG = 0.1, 0.5  # in kappa
+_SPARE_ANSWERS = 10
 
 
 def copies_of_truth(found: Proposal) -> Iterator[Notice]:
@@ -57,14 +69,14 @@ def copies_of_truth(found: Proposal) -> Iterator[Notice]:
 
 
 def table_of_counts(found: Proposal) -> list[Notice]:
-    """Refuse a contingency table, whose columns are named after classes like probabilities."""
+    """Refuse a confusion matrix, whose columns are named after classes like probabilities."""
     classes = found.truth.names
     for model in (each for each in found.models if each.scores.keys() == {*classes}):
         cells = found.table.frame[list(model.score_columns)].to_numpy()
         if len(cells) <= len(classes) + 1 and cells.max() > 1 and not (cells % 1).any():
             raise AssessError(
-                "This looks like a contingency table. List each of its cells on a row of its own, "
-                "under the names “truth”, “predicted” and “count”."
+                "This looks like a contingency table (confusion matrix). List each of its cells on "
+                "a row of its own, under the names “truth”, “predicted” and “count”."
             )
     return []
 
@@ -79,7 +91,7 @@ def _names_models(name: str, values: pd.Series) -> bool:
     if not is_model_name(name) and not column_names.says(str(values.iloc[0]), column_names.LEARNER):
         return False
     sizes = values.value_counts()
-    if not 1 < len(sizes) <= min(_MOST_MODELS, len(values) / 3):
+    if not 1 < len(sizes) <= min(MOST_MODELS, len(values) / 3):
         return False
     learners = [
         column_names.says(str(value), column_names.LEARNER | column_names.MODEL)
@@ -177,10 +189,98 @@ def related_rows(made: Predictions) -> Iterator[Notice]:
         yield grouping_notice(named, "the intervals and tests count subjects, not rows")
     elif roles.order is None and (name := next((n for n in others if _spells(made, n)), None)):
         yield Notice(
-            f"The errors come and go with time ({quote(name)}), so the intervals and tests count "
+            f"The error rate changes over time ({quote(name)}), so the intervals and tests count "
             f"{STRETCHES} stretches of time, not rows.",
             "spells",
             (name,),
             choices=(Choice("The rows are unrelated", {"order": ""}),),
             applied={"order": name},
         )
+
+
+def _best_match(said: pd.Series, truth: Codes, classes: list[int]) -> dict[str, int]:
+    """One of the `classes` for each answer: in their order, unless another match does better."""
+    known = said.notna().to_numpy() & (truth >= 0)
+    answers = natural_order(said.value_counts().index[: len(classes) + _SPARE_ANSWERS])
+    cells = pd.crosstab(said[known], truth[known])
+    rows = cells.reindex(index=answers, columns=classes, fill_value=0).to_numpy()
+    pairs = linear_sum_assignment(rows, maximize=True)
+    if len(answers) == len(classes) and rows.trace() >= 0.8 * rows[pairs].sum():
+        return dict(zip(answers, classes, strict=True))
+    return {answers[row]: classes[column] for row, column in zip(*pairs, strict=True)}
+
+
+def _is_shifted(answers: list[str], classes: tuple[str, ...]) -> bool:
+    mine, true = (
+        pd.to_numeric(list(map(label_key, e)), errors="coerce") for e in (answers, classes)
+    )
+    return len(mine) == len(true) and any(set(mine + step) == set(true) for step in (-1, 1))
+
+
+def _restates(found: Proposal, name: str) -> bool:
+    """Whether the column is the truth, or a model's labels, under other names."""
+    own = codes_of(found.table.frame[name])
+    others = [found.truth.codes, *(a.codes for a in found.answers.values() if not a.strays)]
+    return any(np.array_equal(own, codes_of(np.where(c < 0, np.nan, c))) for c in others)
+
+
+def _is_numbered(found: Proposal, name: str) -> bool:
+    """Whether it holds numbers, or codes such as LABEL_0."""
+    top = found.table.frame[name].head(200).dropna().astype("str")
+    return bool(top.str.fullmatch(r"(?i)(?:label|class)?[ _]?-?[\d.]+").all())
+
+
+def _recoding(found: Proposal, name: str) -> dict[str, str]:
+    """The class that each of a column's answers seems to mean, if that is not what it says."""
+    table, truth, classes = found.table, found.truth.codes, found.truth.names
+    is_model, numeric = name in found.answers, _is_numbered(found, name)
+    named = column_names.is_model_like(name)
+    if not is_model and (
+        not (named or numeric)
+        or table.frame[name].head(1000).nunique() > len(classes) + named
+        or column_names.says(name, column_names.FLAG)
+        or plainly_called([name], tuple(column_names.MODEL))
+        or _restates(found, name)
+    ):
+        return {}
+    answers = found.answers.get(name) or read_answers(table, name, classes, found.roles.answers)
+    unsaid = sorted({*range(len(classes))} - {*np.unique(answers.codes)})
+    if not (answers.strays and unsaid) or (answers.mapped and numeric):
+        return {}
+    said = text_of(table, name)
+    if numeric:
+        match = _best_match(said, truth, list(range(len(classes))))
+    else:
+        match = _best_match(said.where(answers.codes == len(classes)), truth, unsaid)
+    meant = said.map(match).fillna(pd.Series(answers.codes)).to_numpy(np.intp)
+    gain = kappa(meant, truth) - kappa(answers.codes, truth)
+    shifted = is_model and _is_shifted(list(match), classes)
+    if shifted or gain >= (_LEAST_GAIN if is_model or named else _STRONG):
+        return {answer: classes[place] for answer, place in match.items()}
+    return {}
+
+
+def own_codes(found: Proposal) -> Iterator[Notice]:
+    """Ask what a model's own codes mean, and say where 0 and 1 were taken for no and yes."""
+    doubtful = [n for n, a in found.answers.items() if a.strays]
+    doubtful += [name for name, unused in found.unused.items() if unused.values]
+    for name in (name for name in doubtful if name not in found.roles.include):
+        if match := _recoding(found, name):
+            pairs = join((f"{quote(a)} for {quote(c)}" for a, c in match.items() if a != c), most=4)
+            mapping = {f"{name}:{answer}": label for answer, label in match.items()}
+            choices = [Choice("Yes, that is what they mean", {"answers": mapping})]
+            if name in found.answers:
+                choices.append(Choice("No, take them as written", {"include": [name]}))
+            raise AssessError(
+                f"The answers of {quote(name)} are not written as the classes are, "
+                f"{listing(found.truth.names, most=5)}. Does it write {pairs}?",
+                choices=[*choices, Choice("Leave the column out", {"exclude": [name]})],
+            )
+    for name, answers in found.answers.items():
+        if taken := answers.translated:
+            pairs = join((f"{quote(a)} for {quote(c)}" for a, c in taken.items()), most=4)
+            other = dict(zip(found.truth.names, found.truth.names[::-1], strict=True))
+            swapped = {f"{name}:{answer}": other[label] for answer, label in taken.items()}
+            undo = Choice("It is the other way round", {"answers": swapped})
+            text = f"In {quote(name)}, Assess took {pairs}."
+            yield Notice(text, "yes_or_no", (name,), choices=(undo,))

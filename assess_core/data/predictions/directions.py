@@ -1,4 +1,4 @@
-"""The checks on which class a score speaks for."""
+"""The checks on which class a score is for."""
 
 from collections.abc import Iterator
 
@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from assess_core.data.checks.probe import standard_errors
 from assess_core.data.labels import conventional_positive
 from assess_core.data.phrases import join, quote
-from assess_core.data.predictions.agreement import Codes, standard_errors
 from assess_core.data.predictions.model_outputs import numbers_of, other_class, with_directions
 from assess_core.data.predictions.proposal import Proposal
 from assess_core.data.roles import ModelColumns
+from assess_core.data.table import Codes
 from assess_core.errors import AssessError, Choice, Notice
 
 _CLEARLY = 3  # standard errors between an AUC and one half
@@ -26,13 +27,13 @@ def _evidence(found: Proposal, model: ModelColumns, label: str) -> float:
 
 
 def _open_scores(found: Proposal) -> list[ModelColumns]:
-    """The lone scores of whose class the user has said nothing."""
+    """The single scores whose class the user has not stated."""
     stated = {*found.roles.lower, *found.roles.score_classes}
     return [model for model in found.models if model.score and model.score not in stated]
 
 
 def markers(found: Proposal) -> Iterator[Notice]:
-    """Turn round a marker that clearly runs the other way. A probability is never turned."""
+    """Reverse a marker that clearly runs the other way. A probability is never reversed."""
     classes = found.truth.names
     usual = conventional_positive(classes)
     for model in (model for model in _open_scores(found) if not numbers_of(found, model)[1]):
@@ -40,14 +41,14 @@ def markers(found: Proposal) -> Iterator[Notice]:
         evidence = _evidence(found, model, positive)
         if evidence <= -_CLEARLY:
             yield Notice(
-                f"{quote(name)} is clearly lower for {quote(positive)}, so it was turned round: "
+                f"{quote(name)} is clearly lower for {quote(positive)}, so it was reversed: "
                 "low values point to that class.",
                 "reversed",
                 (name,),
                 choices=(Choice("High values point to it", {"score_classes": {name: positive}}),),
                 applied={"score_classes": {name: other_class(classes, positive)}},
             )
-        elif evidence >= _CLEARLY and not usual:  # it must not turn with the positive class
+        elif evidence >= _CLEARLY and not usual:  # it must not change with the positive class
             text = f"Higher values of {quote(name)} are taken to mean {quote(positive)}."
             applied = {"score_classes": {name: positive}}
             yield Notice(text, "score_direction", (name,), "score_classes", applied=applied)
@@ -63,7 +64,7 @@ def lone_scores(found: Proposal) -> Iterator[Notice]:
         if _evidence(found, model, label) <= -_CLEARLY:
             text = (
                 f"{quote(name)} was taken for the probability of {quote(label)}, although it is "
-                "lower for that class. A model's probability is never turned round unasked."
+                "lower for that class. A model's probability is only reversed if you ask."
             )
             undo = Choice("It is that of the other class", {"score_classes": {name: other}})
             yield Notice(text, "reversed", (name,), choices=(undo,))
@@ -79,7 +80,7 @@ def _lead(gaps: NDArray[np.float64]) -> float:
 
 
 def _order_by_content(values: NDArray[np.float64], truth: Codes, *, named: bool) -> Codes | None:
-    """The column of each class, unless the probabilities bear out their own order."""
+    """The column of each class, unless the probabilities confirm their own order."""
     known = (truth >= 0) & ~np.isnan(values).any(axis=1)
     if not known.any():
         return None
@@ -114,7 +115,8 @@ def unnamed_probabilities(found: Proposal) -> Iterator[Notice]:
         if (best := _order_by_content(values, found.truth.codes, named=named)) is None:
             pairs = join((f"{quote(n)} for {quote(c)}" for c, n in model.scores.items()), most=4)
             text = f"These probabilities name no class, and go with them in their order: {pairs}."
-            yield from [Notice(text, "score_direction", columns, "score_classes")] * (not named)
+            if not named:
+                yield Notice(text, "score_direction", columns, "score_classes")
             continue
         orders = {"That of the classes": list(classes)}
         if sorted(classes) != list(classes):
@@ -122,8 +124,8 @@ def unnamed_probabilities(found: Proposal) -> Iterator[Notice]:
         if (fitting := [classes[c] for c in np.argsort(best)]) not in orders.values():
             orders["The one that fits the truth best"] = fitting
         raise AssessError(
-            f"The probabilities of {quote(model.name)} don't say of which class each is, and their "
-            "order is not clear from the truth. In which order do they stand?",
+            f"The probabilities of {quote(model.name)} don't say which class each is for, and "
+            "their order is not clear from the truth. Which order are they in?",
             choices=[
                 Choice(
                     label,

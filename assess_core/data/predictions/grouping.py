@@ -11,9 +11,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import expit
 
 from assess_core.data import column_names
-from assess_core.data.predictions.agreement import RELATED, Codes, kappa, same_order, separation
+from assess_core.data.checks.probe import RELATED, kappa, same_order, separation
 from assess_core.data.predictions.outputs import AN_INPUT, Outputs, Unused, in_unit_range
 from assess_core.data.roles import ModelColumns
+from assess_core.data.table import Codes
 
 _ROUNDING = 0.0051
 _FEWEST_ROWS = 12  # with fewer, two columns agree by chance too often
@@ -75,7 +76,7 @@ def _related_pairs(found: Outputs) -> Iterator[tuple[ModelColumns, str]]:
     ranks = top.rank(pct=True).fillna(0.5).to_numpy()
     for label, answers in found.answers.items():
         sides = [ranks[answers.codes[:_TOP_ROWS] == code] for code in (0, 1)]
-        # Mean ranks lie half the range apart where a threshold parts the rows.
+        # Mean ranks lie half the range apart where a threshold separates the rows.
         apart = np.ones(len(lone))
         if all(map(len, sides)):
             apart = np.abs(sides[0].mean(axis=0) - sides[1].mean(axis=0))
@@ -159,7 +160,7 @@ def group_outputs(found: Outputs, target: str, truth: Codes | None = None) -> li
 def _flags(found: Outputs, truth: Codes) -> Iterator[tuple[str, str]]:
     """Columns that say whether another is right. Of two such, the model agrees with the truth."""
 
-    def cells(flag: str, label: str, rows: slice) -> NDArray[np.intp]:
+    def cells(flag: str, label: str, rows: slice) -> Codes:
         """How often each mark stands beside a wrong answer (first row) and a right one."""
         marks, said = found.answers[flag].codes[rows], found.answers[label].codes[rows]
         known, width = (marks >= 0) & (said >= 0) & (truth[rows] >= 0), len(found.classes) + 1

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from assess_core.data import column_names
-from assess_core.data.checks.inputs import is_id_name, is_subject_name
+from assess_core.data.column_names import is_id_name, is_model_name, is_subject_name, plainly_called
 from assess_core.data.labels import natural_order
 from assess_core.data.phrases import quote
-from assess_core.data.predictions.agreement import Codes
-from assess_core.data.reading.columns import codes_of, plainly_called, text_of
+from assess_core.data.reading.columns import codes_of, text_of
 from assess_core.data.roles import PredictionRoles
-from assess_core.data.table import Table
+from assess_core.data.table import Codes, Table
 from assess_core.errors import AssessError
 
 _FOLD_WORDS = ("fold", "folds", "kfold", "cvfold", "foldid", "resample")
@@ -25,7 +24,7 @@ _FOLD_VALUE = r"(?i).*(?:fold|resample|bootstrap)\D?\d+.*|(?:cv|split|slice)\D?\
 _REPEAT_VALUE = r"(?i)(?:rep(?:eat|etition)?|run|seed)\D?(\d+)"
 # Columns that tell apart several rows of one subject, which are not the same row again.
 _OCCASIONS = ("visit", "time", "day", "week", "month", "year", "session", "wave", "eye", "side")
-_MOST_MODELS, _MOST_COLUMNS = 50, 30
+MOST_MODELS, _MOST_COLUMNS = 50, 30
 FEWEST_CHANGES = 10  # of class down a column, for its sequence to identify the rows
 
 
@@ -87,15 +86,8 @@ def _discrete_columns(table: Table, free: Sequence[str]) -> dict[str, Codes]:
     return {name: codes_of(table.frame[name]) for name in ends}
 
 
-def is_model_name(name: str) -> bool:
-    """Whether a column is called as one that names models, and not as their output."""
-    return column_names.says(name, column_names.MODEL) and not column_names.says(
-        name, column_names.OUTPUT - column_names.MODEL
-    )
-
-
 def _small_columns(codes: Mapping[str, Codes]) -> list[str]:
-    return [n for n, each in codes.items() if 0 < each.max() < min(_MOST_MODELS, len(each) / 3)]
+    return [n for n, each in codes.items() if 0 < each.max() < min(MOST_MODELS, len(each) / 3)]
 
 
 def _by_key(
@@ -150,7 +142,7 @@ def _with_stack(table: Table, free: Sequence[str], roles: PredictionRoles) -> Pr
     stackers = [name for name in small if not column_names.says(name, _OCCASIONS)]
     stackers.sort(key=lambda name: (not is_model_name(name), table.kinds[name] == "number"))
     if roles.model_column is not None:
-        stackers = [roles.model_column] * bool(roles.model_column)
+        stackers = [roles.model_column] if roles.model_column else []
     keys = [roles.row_key] if roles.row_key else []
     if roles.row_key is None:
         keys = [
@@ -237,18 +229,18 @@ def _repeats_in_folds(labels: pd.Series, fold: Codes, row: Codes | None, model: 
         complete = np.bincount(repeat).min() > 0.9 * (_joint(row, model).max() + 1)
         if complete and _constant_within(repeat, fold) and _unique(row, model, repeat):
             return repeat
-    return fold  # each split drew its rows anew
+    return fold  # each split drew new rows
 
 
 def _rows_by_order(truth: Codes, model: Codes, fold: Codes, repeat: Codes) -> Codes:
-    """Without a key, lines in the same place are the same row, if their truth bears that out."""
+    """Without a key, lines in the same place are the same row, if their truth agrees."""
     place = _position_within(_joint(model, repeat))
     # In a file sorted by fold or by class, other rows can give the same sequence of classes.
     if fold.any():
-        shuffled = not _constant_within(fold, place)
+        unsorted = not _constant_within(fold, place)
     else:
-        shuffled = int(np.count_nonzero(np.diff(truth[repeat == repeat[0]]))) >= FEWEST_CHANGES
-    if shuffled and _constant_within(truth, place) and np.ptp(np.bincount(place)) == 0:
+        unsorted = int(np.count_nonzero(np.diff(truth[repeat == repeat[0]]))) >= FEWEST_CHANGES
+    if unsorted and _constant_within(truth, place) and np.ptp(np.bincount(place)) == 0:
         return place
     return _joint(repeat, place)
 

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data import column_names
+from assess_core.data.checks.probe import separation
 from assess_core.data.labels import conventional_positive
 from assess_core.data.phrases import quote
-from assess_core.data.predictions.agreement import Codes, separation
 from assess_core.data.predictions.answers import BLANK
 from assess_core.data.predictions.outputs import in_unit_range, total_of
 from assess_core.data.predictions.proposal import Proposal
 from assess_core.data.roles import ModelColumns, ModelOutput
+from assess_core.data.table import Codes
 from assess_core.errors import AssessError
 
 Floats = NDArray[np.float64]
@@ -57,7 +58,7 @@ def is_marker(found: Proposal, model: ModelColumns) -> bool:
 def _class_shown(found: Proposal, lone: Sequence[ModelColumns], default: str) -> str | None:
     """The class that the file's lone scores belong to, where the file shows it.
 
-    They share one class, so none is turned round here.
+    They share one class, so none is reversed here.
     """
     truth, known = found.truth.codes, found.truth.codes >= 0
     numbers = [(model, *numbers_of(found, model)) for model in lone]
@@ -85,7 +86,7 @@ def other_class(classes: Sequence[str], label: str) -> str:
 def with_directions(found: Proposal, *, pinned: bool = False) -> list[ModelColumns]:
     """Tie each lone score to its stated class, that which the file shows, or the positive class.
 
-    Unless the last is stated or `pinned`, the score stays lone and speaks for whichever class the
+    Unless the last is stated or `pinned`, the score stays lone and is for whichever class the
     question calls positive.
     """
     lower, classes, models = found.roles.lower, found.truth.names, []
@@ -130,7 +131,7 @@ def blank_lines(found: Proposal, model: ModelColumns) -> NDArray[np.bool_]:
 def _by_class(
     model: ModelColumns, values: Floats, classes: Sequence[str], *, probabilities: bool
 ) -> Floats:
-    if len(model.scores) == 1:  # it speaks against the other class as much as for its own
+    if len(model.scores) == 1:  # the other class gets the opposite score
         pair = [values[:, 0], int(probabilities) - values[:, 0]]
         return np.column_stack(pair if classes[0] in model.scores else pair[::-1])
     lowest = 0.0 if probabilities else -np.nanmax(np.abs(values)) - 1

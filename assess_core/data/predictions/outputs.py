@@ -11,16 +11,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data import column_names
-from assess_core.data.checks.inputs import (
-    exclusion_reason,
+from assess_core.data.checks.inputs import exclusion_reason
+from assess_core.data.column_names import (
     is_id_name,
+    is_identifier,
     is_saved_index,
-    is_subject_name,
+    name_words,
+    plainly_called,
 )
 from assess_core.data.labels import label_key, yes_and_no
 from assess_core.data.phrases import listing
 from assess_core.data.predictions.answers import Answers, read_answers
-from assess_core.data.reading.columns import name_words, plainly_called
 from assess_core.data.roles import ModelColumns, PredictionRoles
 from assess_core.data.table import Table
 
@@ -76,7 +77,7 @@ def _holds_scores(
 ) -> bool:
     """Whether a column is a scale, as opposed to labels with a few strange ones."""
     size, labels = len(classes), [*classes, *(key.removeprefix(f"{name}:") for key in mapped)]
-    labels += ["0", "1"] * bool(yes_and_no(classes))
+    labels += ["0", "1"] if yes_and_no(classes) else []
     # "$5" is a number to the reader, but a label where the truth is written so.
     spelled = name in table.written and table.written[name].head(200).isin(labels).mean() > 0.85
     if table.kinds[name] != "number" or spelled:
@@ -170,7 +171,7 @@ def _is_id(table: Table, name: str, *, alone: bool) -> bool:
         column_names.says(name, column_names.SCORE) and not is_id_name(name)
     ):
         return False
-    if is_id_name(name) or is_subject_name(name) or is_saved_index(name, table.kinds):
+    if is_identifier(name) or is_saved_index(name, table.kinds):
         return True
     if "#" in name or "ids" in name_words(name):
         return True
@@ -195,7 +196,7 @@ def _as_answers(
         return Unused(reason if found else "is empty", found)
     rare = stray > 0.9 * filled and len(answers.strays) > len(classes)
     varied = np.count_nonzero(np.bincount(answers.codes + 1)[1:-1]) > 1
-    worded = table.kinds[name] != "number"  # a model that mostly rambles still names some classes
+    worded = table.kinds[name] != "number"  # a model that mostly writes prose still names classes
     if rare and not (chosen or (varied and worded) or column_names.says(name, column_names.OUTPUT)):
         return Unused(f"holds {listing(found)}, and hardly any of the true classes", found)
     return read_answers(table, name, classes, mapping) if top else answers

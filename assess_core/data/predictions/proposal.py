@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from assess_core.cache import cached_property
+from assess_core.data.cells import lookup
 from assess_core.data.labels import default_positive, match_label
 from assess_core.data.phrases import listing, quote
 from assess_core.data.predictions.answers import Answers, read_answers
@@ -12,7 +13,7 @@ from assess_core.data.predictions.layout import names_folds, propose_layout, sam
 from assess_core.data.predictions.outputs import Outputs, Unused, find_outputs
 from assess_core.data.predictions.packed import unpacked
 from assess_core.data.predictions.truth import named_truth, propose_truth, truth_choice
-from assess_core.data.reading.columns import find_column, lookup
+from assess_core.data.reading.columns import find_column
 from assess_core.data.roles import CASE_ROLES, ModelColumns, PredictionRoles
 from assess_core.data.table import Table
 from assess_core.data.targets import Labels, check_classes, read_labels
@@ -46,7 +47,7 @@ class Proposal:
 
     @cached_property
     def default_positive(self) -> str:
-        # Rows with a gap count here: otherwise one empty cell could turn every lone score round.
+        # Rows with a gap count here: otherwise one empty cell could reverse every lone score.
         return default_positive(self.truth.names, self.truth.codes[self.truth.codes >= 0])
 
     @property
@@ -158,7 +159,7 @@ def _checked(model: ModelColumns, classes: Sequence[str]) -> ModelColumns:
 
 
 def _named_model(found: Outputs, roles: PredictionRoles, wanted: str) -> ModelColumns:
-    """A label brings its scores along, unless the user names those too."""
+    """A label comes with its scores, unless the user names those too."""
     joined = [m for m in group_outputs(found, str(roles.target)) if m.label and m.columns[1:]]
     family = None if wanted in found.table.kinds else lookup(wanted, [m.name for m in found.scores])
     name = family or find_column(found.table, wanted, setting="models")

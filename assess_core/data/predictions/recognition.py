@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data import column_names
-from assess_core.data.predictions.agreement import RELATED, kappa, separation
-from assess_core.data.predictions.layout import is_model_name
+from assess_core.data.checks.probe import RELATED, kappa, separation
+from assess_core.data.column_names import is_model_name
 from assess_core.data.predictions.outputs import AN_INPUT, in_unit_range
 from assess_core.data.predictions.packed import unpacked
 from assess_core.data.predictions.proposal import Proposal, propose, propose_roles
@@ -73,7 +73,7 @@ def looks_like_predictions(table: Table) -> bool:
         column_names.says(name, words) for name in table.kinds
     )
     if not (hinted or _has_shares(table) or named_truth(table, list(table.kinds))):
-        return False  # most wide training tables end here, which spares them the search
+        return False  # most wide training tables end here, without the slow search
     try:
         table, unstated = unpacked(table), PredictionRoles()
         found = propose(table, unstated, propose_roles(table, unstated)[0])

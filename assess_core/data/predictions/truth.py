@@ -6,36 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from assess_core.data import column_names
+from assess_core.data.checks.probe import RELATED, kappa, separation
+from assess_core.data.column_names import name_words, plainly_called
 from assess_core.data.labels import conventional_positive, label_key, yes_and_no
-from assess_core.data.predictions.agreement import RELATED, Codes, kappa, separation
 from assess_core.data.predictions.grouping import group_outputs
 from assess_core.data.predictions.outputs import Outputs, find_outputs, in_unit_range, total_of
-from assess_core.data.reading.columns import name_words, plainly_called, text_of, with_rows
+from assess_core.data.reading.columns import text_of, with_rows
 from assess_core.data.roles import PredictionRoles
-from assess_core.data.table import Table
+from assess_core.data.table import Codes, Table
 from assess_core.data.targets import Labels, as_classes
 from assess_core.errors import AssessError, Choice
 
-# Names without their spaces and underscores, the plainest first.
-TRUTH_NAMES = (
+# Names without their spaces and underscores, the clearest first.
+_TRUTH_NAMES = (
     *("truth", "groundtruth", "ytrue", "truey", "true", "truelabel", "truelabels", "trueclass"),
     *("actual", "actuals", "actuallabel", "actualclass", "yactual", "ytest", "gold", "goldlabel"),
     *("goldstandard", "gt", "observed", "obs", "reference", "expected"),
     *("correctanswer", "correctlabel", "correctclass"),
 )
 _TRUTH_WORDS = ("true", "truth", "actual", "gold", "observed", "expected", "reference")
-# A prediction, too, may have one of these.
-_CLASS_NAMES = (
-    "target",
-    "label",
-    "labels",
-    "class",
-    "outcome",
-    "y",
-    "diagnosis",
-    "survived",
-    "churn",
-)
 _EITHER_NAMES = ("answer", "response", "output")  # as often the truth as a prediction
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
 _FEW_CLASSES = 12
@@ -44,14 +33,14 @@ _FEW_CLASSES = 12
 @dataclass(frozen=True)
 class _TruthCandidate:
     name: str
-    evidence: tuple[int, ...]  # for its being the truth, the weightiest first
+    evidence: tuple[int, ...]  # for its being the truth, the strongest first
     strength: float  # how closely another column predicts it
-    hints: tuple[bool, ...]  # too slight to be sure by
-    vouched_for: bool  # by its name, by words that no input would have, or by calibration
+    hints: tuple[bool, ...]  # weak evidence, used only to break ties
+    credible: bool  # by its name, by words that no input would have, or by calibration
 
 
 def sample_of(table: Table, columns: Sequence[str]) -> Table:
-    """Enough rows and columns to tell roles by. Predictions stand at either end of the inputs."""
+    """Enough rows and columns to find the roles. Predictions are at either end of the inputs."""
     half = _MOST_COLUMNS // 2
     columns = list(dict.fromkeys([*columns[:half], *columns[-half:]]))
     size = len(table.frame)
@@ -61,7 +50,7 @@ def sample_of(table: Table, columns: Sequence[str]) -> Table:
     return with_rows(replace(table, frame=table.frame[columns], kinds=kinds, written=written), rows)
 
 
-def _hold_true(found: Outputs, own: Codes) -> bool:
+def _is_calibrated(found: Outputs, own: Codes) -> bool:
     """Whether some probabilities are roughly calibrated to these classes.
 
     A model follows its strongest input more closely than the truth, but not in that way.
@@ -88,10 +77,13 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
     witnesses = [other for other in peers if joined.get(other)] or peers
     strengths = [kappa(found.answers[other].codes, own) for other in witnesses]
     scores = [found.values(model)[:, 0] for model in found.scores]
-    scores = [each for each in scores if in_unit_range(each)] or scores * (not peers)
+    scores = [each for each in scores if in_unit_range(each)] or ([] if peers else scores)
     strengths += [abs(separation(own == 0, each)) for each in scores[:20]]
     strength = max(strengths, default=0.0)
-    named = plainly_called([name], _CLASS_NAMES) is not None and not (peers and name in joined)
+    # A prediction may be named like a class column too.
+    named = plainly_called([name], column_names.CLASS) is not None and not (
+        peers and name in joined
+    )
     either = plainly_called([name], _EITHER_NAMES) is not None
     predictions = [
         other for other in peers if other in joined or column_names.says(other, column_names.ANSWER)
@@ -102,7 +94,7 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
         for other in peers
         for code in np.flatnonzero(np.bincount(found.answers[other].codes + 1)[1:])
     }
-    calibrated = _hold_true(found, own)
+    calibrated = _is_calibrated(found, own)
     distinctive = found.table.kinds[name] == "category" and not yes_and_no(labels.names)
     return _TruthCandidate(
         name,
@@ -111,7 +103,9 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
             not (peers and joined.get(name)),
             named or either or not column_names.says(name, column_names.OUTPUT | column_names.FLAG),
             name not in joined and any(column_names.mentions(other, name) for other in predictions),
-            -_CLASS_NAMES.index("".join(name_words(name))) if named else -len(_CLASS_NAMES),
+            -column_names.CLASS.index("".join(name_words(name)))
+            if named
+            else -len(column_names.CLASS),
             calibrated,
         ),
         strength,
@@ -158,7 +152,7 @@ def _candidates(table: Table, free: Sequence[str], roles: PredictionRoles) -> li
 
 def named_truth(table: Table, free: Sequence[str]) -> str | None:
     """The column of classes whose name says that it is the truth."""
-    for name in TRUTH_NAMES:
+    for name in _TRUTH_NAMES:
         column = plainly_called(free, [name])
         if column and (as_classes(sample_of(table, [column]), column) or as_classes(table, column)):
             return column
@@ -174,7 +168,7 @@ def named_truth(table: Table, free: Sequence[str]) -> str | None:
 
 def answered_class(table: Table) -> str | None:
     """A column named like a class, whose own words two or more others mostly repeat."""
-    name = plainly_called(list(table.kinds), _CLASS_NAMES)
+    name = plainly_called(list(table.kinds), column_names.CLASS)
     labels = as_classes(table, name) if name and table.kinds[name] == "category" else None
     # Inputs, too, are often yes or no.
     if labels is None or conventional_positive(labels.names):
@@ -194,9 +188,7 @@ def _among_inputs(table: Table, candidates: list[_TruthCandidate], last: str) ->
         for each in sorted(candidates, key=lambda each: each.evidence, reverse=True)
         if said & {*map(label_key, text_of(table, each.name).dropna().unique())}
     ]
-    if sure := [
-        e.name for e in candidates if e.vouched_for and e.evidence == candidates[0].evidence
-    ]:
+    if sure := [e.name for e in candidates if e.credible and e.evidence == candidates[0].evidence]:
         return [last] if last in sure else sure
     raise AssessError(
         "No column is clearly the true class of these predictions. Add the true classes to the "
@@ -213,7 +205,7 @@ def truth_choice(name: str) -> Choice:
 def propose_truth(
     table: Table, columns: Sequence[str], free: Sequence[str], roles: PredictionRoles
 ) -> list[str]:
-    """Of the `free` columns, judged beside all `columns`, the truth; several if it is a toss-up."""
+    """Of the `free` columns, judged beside all `columns`, the truth; several if they tie."""
     if named := named_truth(table, free):
         return [named]
     candidates = _candidates(sample_of(table, columns), free, roles)
@@ -222,7 +214,7 @@ def propose_truth(
             table, [each for each in candidates if each.name in scored], scored[-1]
         )
     if not candidates:
-        return [plainly_called(free, (*TRUTH_NAMES, *_CLASS_NAMES)) or free[-1]]
+        return [plainly_called(free, (*_TRUTH_NAMES, *column_names.CLASS)) or free[-1]]
     best = max(each.evidence for each in candidates)
     level = [each for each in candidates if each.evidence == best]
     strongest = max(each.strength for each in level)

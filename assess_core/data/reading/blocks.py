@@ -43,13 +43,15 @@ def block_questions(columns: Mapping[str, pa.Array]) -> list[Notice]:
     blocks = {}
     for name in islice(sparse, _MOST_COLUMNS):
         filled, others = mask(columns[name].is_valid()), (name, *islice(columns, _MOST_COLUMNS))
-        apart = not filled[: filled.sum()].all()  # unlike a column that was begun and given up
+        apart = not filled[
+            : filled.sum()
+        ].all()  # unlike a column that was only filled in at the top
         if apart and any(np.array_equal(filled, changes(name) | changes(o)) for o in others):
             blocks[name] = filled
     questions = []
     for name in sorted(blocks, key=lambda name: -blocks[name].sum()):
         together = [other for other in blocks if (blocks[other] <= blocks[name]).all()]
-        about = listing(together) * (len(together) > 1)
+        about = listing(together) if len(together) > 1 else ""
         fill = Choice("Fill them down", {"fill_down": ";".join(together)}, about)
         text = (
             f"The column {quote(name)} is filled in only {blocks[name].sum():,} of "

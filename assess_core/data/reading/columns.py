@@ -1,38 +1,27 @@
-"""A Table's columns: finding one by name, and taking it as another kind."""
+"""Working with a Table that has been read: its columns, their text and kinds, and its notices."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from assess_core.data.cells import SURE_GAPS, as_arrow, as_text, fingerprint, lookup
+from assess_core.data.cells import SURE_GAPS, as_arrow, as_text, fingerprint, lookup, number_text
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading import blocks
 from assess_core.data.reading.dates import read_dates, spelled_out, zone_offsets
-from assess_core.data.reading.gap_codes import in_one_line
+from assess_core.data.reading.gaps import in_one_line
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.data.reading.stages import TypedColumn
 from assess_core.data.reading.tables import as_measurements
-from assess_core.data.table import ADDED_WEIGHT, Kind, Table
+from assess_core.data.table import ADDED_WEIGHT, Codes, Kind, Table
 from assess_core.errors import AssessError, Notice
 
 _ABOUT_TEXT = ("spelling", "error_cells", blocks.KIND)  # these hold whatever a column's kind
 _QUESTIONS = ("date_order", "mixed_units", blocks.KIND)  # asked only if the column is used
 _CODE = r"0\d+|\d{16,}"  # as a number, it would lose its zeros or its last digits
-
-
-def name_words(name: str) -> list[str]:
-    """The words of a column's name: "PatientID" and "patient_id" give patient and id."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-def plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
-    """The column that has the earliest of these names, apart from capitals and punctuation."""
-    plain = {"".join(name_words(column)): column for column in reversed(columns)}
-    return next((plain[name] for name in names if name in plain), None)
 
 
 def find_column(table: Table, wanted: object, *, setting: str) -> str:
@@ -42,9 +31,8 @@ def find_column(table: Table, wanted: object, *, setting: str) -> str:
         return found
     if table.declared_weight == ADDED_WEIGHT:  # it has no number in the file
         names.remove(ADDED_WEIGHT)
-    if re.fullmatch(r"-?[1-9][0-9]{0,5}", str(wanted)) and abs(place := int(str(wanted))) <= len(
-        names
-    ):
+    place = int(str(wanted)) if re.fullmatch(r"-?[1-9][0-9]{0,5}", str(wanted)) else 0
+    if 0 < abs(place) <= len(names):
         return names[place - 1 if place > 0 else place]
     raise AssessError(
         f"There is no column {quote(wanted)}. The columns are {listing(names, most=40)}.",
@@ -68,6 +56,23 @@ def text_of(table: Table, name: str) -> pd.Series:
         return table.written[name].mask(table.written[name].isin(SURE_GAPS))
     values = table.frame[name]
     return as_text(as_arrow(values)) if table.kinds[name] == "number" else values.astype("str")
+
+
+def codes_of(values: pd.Series | np.ndarray, *, sort: bool = False) -> Codes:
+    """A whole number for each different value, and -1 for a gap."""
+    return pd.factorize(values, sort=sort)[0].astype(np.intp, copy=False)
+
+
+def distinct_cells(table: Table, name: str) -> tuple[Codes, list[str], list[float]]:
+    """Each row's code, and for each code its text and the number that it was read as, or NaN."""
+    numeric = table.kinds[name] == "number"
+    plain = numeric and name not in table.written
+    codes, found = pd.factorize(table.frame[name] if plain else text_of(table, name))
+    numbers = np.full(len(found) + 1, np.nan)  # the last is for the gaps
+    if numeric:
+        numbers[codes] = table.frame[name].to_numpy()
+    texts = list(map(number_text, found.tolist())) if plain else found.tolist()
+    return codes.astype(np.intp, copy=False), texts, numbers[:-1].tolist()
 
 
 def instants(table: Table, name: str) -> pd.Series:
@@ -155,6 +160,18 @@ def with_codes_kept(table: Table, names: Iterable[str | None]) -> Table:
     return replace(table, frame=table.frame.fillna(again)) if again else table
 
 
+def with_codes_as_text(
+    table: Table, names: Iterable[str], codes: Collection[str | None] = ()
+) -> pd.DataFrame:
+    """The whole table. Those of the named columns whose numbers are codes stand as written."""
+    frame = table.frame.copy(deep=False)
+    for name in (name for name in names if table.kinds[name] == "number"):
+        written = table.written.get(name)
+        if name in codes or (written is not None and written.str.fullmatch(_CODE).any()):
+            frame[name] = text_of(table, name)
+    return frame
+
+
 def with_rows(table: Table, rows: np.ndarray) -> Table:
     """The table with the rows at these positions."""
     written = {name: text.take(rows).reset_index(drop=True) for name, text in table.written.items()}
@@ -181,20 +198,3 @@ def notices_about(table: Table, used: Iterable[str], *, labels: Iterable[str] = 
         for notice in table.notices
         if not notice.columns or concerned.get(notice.kind, used).intersection(notice.columns)
     )
-
-
-def codes_of(values: pd.Series | np.ndarray, *, sort: bool = False) -> np.ndarray:
-    """A whole number for each different value, and -1 for a gap."""
-    return pd.factorize(values, sort=sort)[0].astype(np.intp, copy=False)
-
-
-def with_codes_as_text(
-    table: Table, names: Iterable[str], codes: Collection[str | None] = ()
-) -> pd.DataFrame:
-    """The whole table. Those of the named columns whose numbers are codes stand as written."""
-    frame = table.frame.copy(deep=False)
-    for name in (name for name in names if table.kinds[name] == "number"):
-        written = table.written.get(name)
-        if name in codes or (written is not None and written.str.fullmatch(_CODE).any()):
-            frame[name] = text_of(table, name)
-    return frame

@@ -142,13 +142,13 @@ def _lacks_first_name(header: Row, body: list[Row], separator: str) -> bool:
         return True
     raise AssessError(
         f"Row {header.number} of the file has {names} column names, but the rows below have "
-        f"{width} cells. Name every column, and put quotation marks round values that hold "
+        f"{width} cells. Name every column, and put quotation marks around values that hold "
         f"{quote(separator)}. If that row is a title, choose the row of the column names.",
         setting="header_row",
     )
 
 
-def _mended(row: Row, width: int, body: list[Row], separator: str) -> str:
+def _repaired(row: Row, width: int, body: list[Row], separator: str) -> str:
     """A ragged row at the width of the table, whose first rows are `body`."""
     start = body[0].number if body else 0
     if row.number < start and (row.actual_columns > width or row.text.startswith("#")):
@@ -160,7 +160,7 @@ def _mended(row: Row, width: int, body: list[Row], separator: str) -> str:
     if (fitted := _fitted(row, width, separator)) is None:
         raise AssessError(
             f"Row {row.number:,} of the file has {row.actual_columns:,} cells, but the table has "
-            f"{count(width, 'column')}. Put quotation marks round values that hold "
+            f"{count(width, 'column')}. Put quotation marks around values that hold "
             f"{quote(separator)}, or choose another separator.",
             setting="separator",
         )
@@ -236,12 +236,12 @@ def read_delimited(data: bytes, options: ReadOptions) -> RawTable:
     body = list(dropwhile(lambda row: row.actual_columns != width or row.text[:2] == "# ", top))
     if ragged:
         texts = [
-            _mended(row, width, body, separator) if row.number > skipped else "" for row in ragged
+            _repaired(row, width, body, separator) if row.number > skipped else "" for row in ragged
         ]
-        mended, _ = _parse("\n".join([*texts, ""]).encode(), separator, width)
+        repaired, _ = _parse("\n".join([*texts, ""]).encode(), separator, width)
         was_ragged = np.isin(np.arange(size) + 1, [row.number for row in ragged])
         file_order = np.argsort(np.argsort(was_ragged, kind="stable"))
-        table = pa.concat_tables([table, mended]).take(file_order)
+        table = pa.concat_tables([table, repaired]).take(file_order)
     pieces = table.columns[::-1]
     del table  # so that each column's pieces are freed as soon as they are joined
     grid = [pieces.pop().combine_chunks() for _ in range(width)]

@@ -14,10 +14,9 @@ from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import quote
 from assess_core.data.reading.arff import read_arff
 from assess_core.data.reading.delimited import read_delimited
-from assess_core.data.reading.frames import JSON, read_frame, read_records
-from assess_core.data.reading.parquet import read_parquet
+from assess_core.data.reading.frames import read_frame, read_parquet
+from assess_core.data.reading.records import JSON, read_records, read_statistical
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.reading.statistical import read_statistical
 from assess_core.data.reading.tables import build_table
 from assess_core.data.reading.workbooks import WORKBOOK, list_sheets, read_workbook
 from assess_core.data.table import Table

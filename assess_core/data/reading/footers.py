@@ -13,13 +13,13 @@ from assess_core.data.cells import (
     is_text,
     looks_numeric,
     mask,
-    number_text,
     sample_cells,
     without_number_gaps,
 )
 from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.numerals import read_numbers
+from assess_core.data.reading.stored import cell_text
 from assess_core.errors import AssessError, Notice
 
 _SUMMARY = re.compile(
@@ -115,14 +115,12 @@ def drop_footer(
     for last in range(rows - 1, max(rows - 1 - _MOST_ROWS, 1), -1):
         row = [cells[last].as_py() for cells in columns]
         upto = [cells[: last + 1] for cells in columns]
-        shown[last] = ", ".join(
-            [number_text(c) if isinstance(c, float) else str(c) for c in row if c is not None][:4]
-        )
+        shown[last] = ", ".join([cell_text(cell) for cell in row if cell is not None][:4])
         words = list(zip(row, (cells[:last] for cells in columns), strict=True))
         labels = [
             (cell, above)
             for cell, above in words
-            if isinstance(cell, str) and not looks_numeric(cell) and cell not in NUMBER_GAPS
+            if cell is not None and not looks_numeric(cell) and cell not in NUMBER_GAPS
         ]
         # A row with other words as well is a row of data, in which "average" is a rare value.
         named = any(_is_summary_word(c, above, _SUMMARY) for c, above in labels) and (

@@ -1,8 +1,11 @@
-"""Finding the column names in a grid of text, under any title and above any row of units."""
+"""Finding the column names of a text file or a sheet, under any title and above any row of units.
+
+Orange's types and roles are read here too: in rows under the names, or before them, as in cD#class.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import dropwhile
 from statistics import median_low
@@ -15,16 +18,19 @@ import pyarrow.compute as pc
 from assess_core.data.cells import (
     NUMBER,
     NUMBER_GAPS,
+    SURE_GAPS,
     blank_rows,
+    is_text,
     keep_rows,
     looks_numeric,
     mask,
     tidy,
+    without,
 )
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing
-from assess_core.data.reading.orange import has_orange_header, orange_table, with_orange_flags
 from assess_core.data.reading.stages import RawTable
+from assess_core.data.reading.stored import filled_fields, text_cells
 from assess_core.errors import AssessError, Choice, Notice
 
 Row = Sequence[str | None]
@@ -32,6 +38,15 @@ _TOP_ROWS = 200
 _EDGE_COLUMNS = 100  # a wide table is judged by its first and last columns
 _RULE = re.compile(r":?[-=_]{3,}:?")  # as under the names of a Markdown table
 _VALUE = re.compile(NUMBER.pattern + r"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?")
+_ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|basket", re.IGNORECASE)
+_ORANGE_FLAG = re.compile(r"c|class|m|meta|i|ignore|w|weight", re.IGNORECASE)
+_ORANGE_ROLE = "(?:class|meta|ignore|weight|[cmiw])"
+_ORANGE_PREFIX = re.compile(rf"([CDTS]{_ORANGE_ROLE}?|{_ORANGE_ROLE}[CDTS]?)#([^\s_].*)")
+_ORANGE_GAPS = pa.array([*SURE_GAPS, "~"])
+
+
+def _texts(cells: pa.Array, first: int, rows: int) -> Row:
+    return text_cells(cells.slice(first, rows)).to_pylist()
 
 
 def _filled(row: Row) -> int:
@@ -49,7 +64,7 @@ class _Evidence(NamedTuple):
     words: int  # words above numbers
     numbers: int  # numbers above numbers
     new: int  # words that the categories below lack
-    recurring: int  # words that stand below too
+    recurring: int  # words that appear below too
 
 
 def _evidence(row: Row, below: Sequence[Row]) -> _Evidence:
@@ -175,8 +190,63 @@ def _repeats_of(header: int, columns: Sequence[pa.Array]) -> np.ndarray:
     same = np.arange(len(columns[0])) > header
     for cells in columns:
         if cells[header].is_valid and same.any():
-            same &= mask(pc.equal(cells, cells[header]))
+            same &= np.any([mask(pc.equal(e, e[header])) for e in filled_fields(cells)], axis=0)
     return same
+
+
+def _orange_flags(cell: str | None) -> list[str]:
+    """The words of a role, without annotations such as unit=cm."""
+    return [word.lower() for word in re.findall(r"(?:\\ |\S)+", cell or "") if "=" not in word]
+
+
+def _has_orange_header(rows: Sequence[Sequence[str | None]]) -> bool:
+    """Whether the second and third rows hold nothing but Orange's types and roles."""
+    if len(rows) < 4:
+        return False
+    types = [cell for cell in rows[1] if cell and " " not in cell]  # a space lists the categories
+    flags = [flag for cell in rows[2] for flag in _orange_flags(cell)]
+    if not all(map(_ORANGE_TYPE.fullmatch, types)) or not all(map(_ORANGE_FLAG.fullmatch, flags)):
+        return False
+    # Single letters could be data, if they fill both rows.
+    return any(len(word) > 1 for word in types + flags) or (bool(types) and not all(rows[2]))
+
+
+def _declare(table: RawTable, position: int, roles: Collection[str], *, discrete: bool) -> None:
+    """`roles` are the initials of class, meta, ignore and weight."""
+    cells = text_cells(table.columns[position]) if discrete else table.columns[position]
+    table.columns[position] = without(cells, _ORANGE_GAPS) if is_text(cells) else cells
+    if discrete:
+        table.declared[position] = "category"
+    if "c" in roles and table.target is None:
+        table.target = position
+    elif roles:
+        table.unused.append(position)
+    if "w" in roles and table.weight is None:
+        table.weight = position
+
+
+def _orange_table(columns: Sequence[pa.Array], separator: str | None) -> RawTable:
+    """The table under a header of three rows, with its categories and roles."""
+    table = RawTable([], [], separator=separator, header_rows=3)
+    for position, cells in enumerate(columns):
+        name, type_, role = (cell or "" for cell in _texts(cells, 0, 3))
+        table.add(name, cells[3:])
+        discrete = type_.lower() in ("d", "discrete") or " " in type_
+        _declare(table, position, {flag[0] for flag in _orange_flags(role)}, discrete=discrete)
+    return table
+
+
+def _with_orange_flags(table: RawTable) -> RawTable:
+    """Take the flags off the names and follow them. A lone "C#skill" is just a name."""
+    found = {
+        place: m for place, name in enumerate(table.names) if (m := _ORANGE_PREFIX.fullmatch(name))
+    }
+    has_role = any(not match[1].isupper() for match in found.values())
+    if has_role or len(found) > max(len(table.names) / 2, 1):
+        for place, match in found.items():
+            table.names[place] = match[2]
+            _declare(table, place, set(match[1].strip("CDTS")[:1]), discrete="D" in match[1])
+    return table
 
 
 def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | None) -> RawTable:
@@ -197,10 +267,9 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     judged = columns
     if len(columns) > 2 * _EDGE_COLUMNS:
         judged = columns[:_EDGE_COLUMNS] + columns[-_EDGE_COLUMNS:]
-    rows = list(zip(*(cells[top : top + _TOP_ROWS].to_pylist() for cells in judged), strict=True))
-    if options.header != "no" and options.units_row is None and has_orange_header(rows):
-        found = orange_table([cells[top:] for cells in columns], separator)
-        return replace(found, first_column=used[0])
+    rows = list(zip(*(_texts(cells, top, _TOP_ROWS) for cells in judged), strict=True))
+    if options.header != "no" and options.units_row is None and _has_orange_header(rows):
+        return _orange_table([cells[top:] for cells in columns], separator)
     start = 0 if options.header_row or not any(map(_filled, rows)) else _table_start(rows)
     upper = _upper_row(rows, start, options) if any(map(_filled, rows)) else None
     start = start if upper is None else upper + 1
@@ -212,10 +281,10 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
 
     def table() -> RawTable:
         places = np.cumsum(keep)[header:][empty[header:]].tolist()
-        body = keep_rows(columns, keep)
-        return RawTable(
-            names, body, notices, separator=separator, first_column=used[0], empty_rows=places
-        )
+        found = RawTable([], [], notices, separator=separator, empty_rows=places)
+        for name, cells in zip(names, keep_rows(columns, keep), strict=True):
+            found.add(name, cells)
+        return found
 
     if stated == "no" or (stated is None and not _is_header(first, below)):
         names = [""] * len(columns)
@@ -227,9 +296,9 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             notices.append(Notice(text, "no_header", choices=choices_of("header", "yes")))
         return table()
 
-    names = [cells[header].as_py() or "" for cells in columns]
+    names = [_texts(cells, header, 1)[0] or "" for cells in columns]
     if upper is not None:
-        names = _joined([cells[header - 1].as_py() for cells in columns], names)
+        names = _joined([_texts(cells, header - 1, 1)[0] for cells in columns], names)
         text = f"The column names were put together from rows {header:,} and {header + 1:,}."
         alone = Choice(
             "Use the lower row alone", {"header_row": header + 1, "repeated_names": "number"}
@@ -237,7 +306,9 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
         notices.append(Notice(text, "two_header_rows", choices=(alone,)))
     if all(re.fullmatch("'.*'|", name) for name in names):  # the file quotes with apostrophes
         names = [name[1:-1] for name in names]
-        columns = [tidy(pc.replace_substring_regex(c, "^'(.*)'$", r"\1")) for c in columns]
+        columns = [
+            tidy(pc.replace_substring_regex(text_cells(c), "^'(.*)'$", r"\1")) for c in columns
+        ]
     keep[header] = False
     if stated is None and any(map(_is_value, first)) and not _evidence(first, below).words:
         text = (
@@ -250,7 +321,7 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
     if size := int(repeats.sum()):
         keep &= ~repeats
         text = (
-            f"The column names stand again in {count(size, 'later row')}, as when files are "
+            f"The column names appear again in {count(size, 'later row')}, as when files are "
             f"pasted together. {agree(size, 'That row was', 'Those rows were')} left out."
         )
         notices.append(Notice(text, "header_again"))
@@ -272,4 +343,4 @@ def find_table(grid: Sequence[pa.Array], options: ReadOptions, separator: str | 
             undo = choices_of("units_row", "keep")
             notices.append(Notice(text, "units_row", values=cells[:4], choices=undo))
     above = (" ".join(filter(None, row)) for row in rows[: start if upper is None else upper])
-    return with_orange_flags(replace(table(), titles=list(filter(None, above))))
+    return _with_orange_flags(replace(table(), titles=list(filter(None, above))))

@@ -1,11 +1,12 @@
 """Running `worker` in a process that can be stopped.
 
 A file of a few kilobytes can ask its reader for terabytes, with one far-off cell or one long text
-in a million cells, and a damaged file can crash a reader written in C. Neither may end the server.
+in a million cells, and a damaged file can crash a reader written in C. Neither may stop the server.
 """
 
 import io
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import psutil
 
@@ -43,8 +44,11 @@ def _stays_within_memory(worker: psutil.Popen) -> bool:
         worker.wait()
 
 
-def _messages(lines: Iterator[bytes]) -> Iterator[Any]:
-    for kind, content in map(json.loads, lines):
+def _messages(output: IO[bytes]) -> Iterator[Any]:
+    limits.check_unpacked_size(size := output.seek(0, io.SEEK_END))
+    output.seek(0)
+    while output.tell() < size:
+        kind, content = pickle.load(output)  # written by the worker, and never by a user
         if kind == "shape":
             limits.check_shape(*content)
         elif kind == "error":
@@ -76,6 +80,4 @@ def run_worker(reader: str, data: bytes, suffix: str, **arguments: object) -> It
             )
         if worker.returncode:
             raise ChildProcessError(said)
-        limits.check_unpacked_size(output.seek(0, io.SEEK_END))
-        output.seek(0)
         yield from _messages(output)

@@ -40,7 +40,9 @@ _UNDETECTED = (
     r"(?i)^((<=?|≤|below|under|less than) ?(the )?(l?lo[dq]|lld|[mr]?dl|ql|(lower )?limit.*"
     r"|(detect|quanti).*)|bl[dq]|blo[dq]|bll?oq|b[dq]l|(un|no[nt][- ]?)detect(ed|able)?)\.?$"
 )
-_CYCLES = re.compile(r"(?i)(?<![a-z])c[tq](?![a-z])")  # of a PCR, where less takes more
+_CYCLES = re.compile(
+    r"(?i)(?<![a-z])c[tq](?![a-z])"
+)  # of a PCR, where a smaller amount needs more cycles
 _REWRITES = (
     (_LIMIT, ""),
     (r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2"),  # a spreadsheet's marks for "keep as text"
@@ -64,7 +66,7 @@ class Numbers:
     units: pd.Series | None = None  # if any is written: each number's, or "" for a bare one
 
 
-def plain_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
+def _plain_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
     """The cells as numbers, if all are written as a program writes them."""
     try:
         if len(cells) > 5000:  # a failure over the whole of a long column is slow
@@ -82,7 +84,7 @@ def _cast_commas(cells: pa.Array) -> NDArray[np.float64] | None:
     pointed = data + (data == _COMMA) * np.uint8(_POINT - _COMMA)
     buffers = [None, pa.py_buffer(bounds - bounds[0]), pa.py_buffer(pointed)]
     rewritten = pa.Array.from_buffers(cells.type, len(cells), buffers)
-    return plain_numbers(blank_out(rewritten, mask(cells.is_null())))
+    return _plain_numbers(blank_out(rewritten, mask(cells.is_null())))
 
 
 def _undecorated(cells: pa.Array, *, insist: bool) -> tuple[pa.Array, pa.Array]:
@@ -151,7 +153,7 @@ class _Candidate:
 
 
 def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
-    if (values := plain_numbers(cells)) is not None:
+    if (values := _plain_numbers(cells)) is not None:
         return _Candidate(cells, values, plain=True)
     sample = without_number_gaps(sample_cells(cells)).drop_null()
     sample = sample.filter(~mask(pc.match_substring_regex(sample, _UNDETECTED)))
@@ -160,7 +162,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     cells = without_number_gaps(cells)
     if cells.null_count == len(cells) and not insist:
         return None
-    for cast in (plain_numbers, _cast_commas):
+    for cast in (_plain_numbers, _cast_commas):
         if (values := cast(cells)) is not None:
             return _Candidate(cells, values)
     digits, _ = _undecorated(sample, insist=insist)
@@ -187,7 +189,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
 
 
 def _decimal_mark(name: str, example: str, seen: set[str], separator: str | None) -> str:
-    """The decimal mark under which to read a ambiguous number, if the file shows it."""
+    """The decimal mark under which to read an ambiguous number, if the file shows it."""
     if "." in example:
         if "comma" not in seen and (seen or separator != ";"):
             return "point"

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
+from assess_core.data.cells import is_text
+from assess_core.data.reading.stored import has_fractions, in_one_type, lookalikes, text_cells
 from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
@@ -23,19 +25,26 @@ class RawTable:
     unused: list[int] = field(default_factory=list)
     weight: int | None = None
     value_labels: dict[int, Mapping[str, str]] = field(default_factory=dict)
-    exact: set[int] = field(default_factory=set)  # it stores numbers here, so 1.234 is not 1,234
+    # Where numbers stand among other cells, and so became text: there 1.234 is not 1,234.
+    exact: set[int] = field(default_factory=set)
     # Where each cell has a type of its own: those that are text, though they look like values.
     lookalikes: dict[int, Sequence[str]] = field(default_factory=dict)
     separator: str | None = None
-    first_column: int = 0  # how many empty columns stand to the left of the table
     header_rows: int = 1
     titles: Sequence[str] = ()  # as in `Table`
     # For each row without a filled cell that was left out, how many rows stand before it.
     empty_rows: Sequence[int] = ()
 
-    def add(self, name: str, cells: pa.Array, *, exact: bool = False) -> None:
-        if exact:
-            self.exact.add(len(self.names))
+    def add(self, name: str, cells: pa.Array) -> None:
+        """Add a column. If its cells have types of their own (see `stored`), it gets one type."""
+        place = len(self.names)
+        if pa.types.is_struct(cells.type):
+            stored, cells = cells, in_one_type(cells)
+            self.lookalikes[place] = lookalikes(stored)
+            if is_text(cells) and has_fractions(stored):
+                self.exact.add(place)
+        if pa.types.is_boolean(cells.type):
+            self.declared[place], cells = "category", text_cells(cells)
         self.names.append(name)
         self.columns.append(cells)
 

@@ -27,17 +27,22 @@ from assess_core.data.limits import check_shape
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.blocks import block_questions, filled_down
-from assess_core.data.reading.categories import is_free_text, merge_spellings
+from assess_core.data.reading.categories import (
+    is_free_text,
+    merge_spellings,
+    numbered_category_notice,
+)
 from assess_core.data.reading.dates import read_dates
 from assess_core.data.reading.footers import drop_footer
-from assess_core.data.reading.gap_codes import find_codes, labelled_codes, without_codes
 from assess_core.data.reading.gaps import (
+    find_codes,
+    labelled_codes,
     marks_of,
     unknown_column_notices,
+    without_codes,
     without_errors,
     without_marks,
 )
-from assess_core.data.reading.numbered import numbered_category_notice
 from assess_core.data.reading.numerals import Numbers, read_numbers
 from assess_core.data.reading.stages import RawTable, TypedColumn
 from assess_core.data.reading.units import in_one_unit

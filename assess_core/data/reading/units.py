@@ -90,7 +90,7 @@ def signs_of(cells: pa.Array) -> pa.Array:
 
 
 def commonest_unit(units: pd.Series) -> str:
-    """It is "" if most numbers are bare, though a sign on a few speaks for them all."""
+    """It is "" if most numbers are bare, though a sign on a few applies to them all."""
     sizes = units[units != ""].value_counts()
     if sizes.empty:
         return ""

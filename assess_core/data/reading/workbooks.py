@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from assess_core.data import limits
-from assess_core.data.cells import blank_out, mask, tidy
+from assess_core.data.cells import mask
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import count, listing, quote
 from assess_core.data.reading.headers import find_table
 from assess_core.data.reading.isolation import run_worker
 from assess_core.data.reading.sheet_layout import SheetLayout, read_layout
 from assess_core.data.reading.stages import RawTable
+from assess_core.data.reading.stored import stored_cells
 from assess_core.errors import AssessError, Choice, Notice
 
 WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
@@ -48,7 +49,7 @@ def _with_errors(grid: list[pa.Array], layout: SheetLayout, left: int) -> list[p
     columns = list(grid)
     for column, errors in layout.errors.items():
         if 0 <= (place := column - left) < len(grid):
-            texts = pa.array(map(errors.get, range(len(grid[place]))), pa.string())
+            texts = stored_cells([errors.get(row) for row in range(len(grid[place]))])
             columns[place] = pc.coalesce(texts, grid[place])
     return columns
 
@@ -90,7 +91,7 @@ def _hidden_rows(filled: np.ndarray, layout: SheetLayout) -> np.ndarray:
 
 
 def _hidden_notices(sheet: str, size: int, layout: SheetLayout, rule: str | None) -> list[Notice]:
-    """A filter may choose the rows or be left over from a look at them, so it is a question."""
+    """A filter may be meant to choose the rows, or may have been left on, so Assess asks."""
     if not size or rule:
         return []
     if layout.filtered:
@@ -112,8 +113,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
     wanted = None if options.sheet is None else str(options.sheet).strip().casefold()
     lines = run_worker("sheet", data, suffix := _suffix(data), wanted=wanted)
     (names, chosen), left = next(lines), next(lines, 0)
-    found = [(tidy(pa.array(texts, pa.string())), *about) for texts, *about in lines]
-    grid, others = [cells for cells, *_ in found], _other_sheets(names, chosen)
+    grid, others = list(map(stored_cells, lines)), _other_sheets(names, chosen)
     if chosen is None or all(cells.null_count == len(cells) for cells in grid):
         problem = (
             f"The sheet {quote(chosen)} is empty." if chosen
@@ -127,12 +127,12 @@ def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
     filled = np.array([mask(cells.is_valid()) for cells in grid])
     grid, hidden = _unmerged(grid, filled, layout, left), _hidden_rows(filled, layout)
     notices = _hidden_notices(chosen, int(hidden.sum()), layout, options.hidden_rows)
-    dropped = options.hidden_rows == "drop" and hidden.any()
-    table = find_table([blank_out(c, hidden) for c in grid] if dropped else grid, options, None)
-    table.empty_rows = () if dropped else table.empty_rows
-    for place, (_, exact, lookalikes) in enumerate(found[table.first_column :]):
-        table.exact |= {place} if exact else set()
-        table.lookalikes[place] = lookalikes
+    if dropped := options.hidden_rows == "drop" and hidden.any():
+        shown = pa.array(np.arange(len(hidden)), mask=hidden)
+        grid = [cells.take(shown) for cells in grid]
+    table = find_table(grid, options, None)
+    if dropped:
+        table.empty_rows = ()
     if wanted is None and others:
         rest = listing(name for name in names if name != chosen)
         text = f"The sheet {quote(chosen)} was read. The workbook also has {rest}."

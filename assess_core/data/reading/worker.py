@@ -1,15 +1,15 @@
 """The library calls that `isolation` runs in a process of their own.
 
-Each reader yields messages, which are printed as lines of JSON: a "shape" to check against the
-limits, an "error" for the user, or a "result". Nothing of Assess is imported, for a quick start.
+Each reader yields messages: a "shape" to check against the limits, an "error" for the user, or a
+"result". They are pickled, so cells keep their types. For a quick start, Assess is not imported.
 """
 
-import datetime
 import json
+import pickle
 import re
 import sys
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,28 +20,7 @@ _ERROR_MARKS = {
     b't="e"': (rb'(<(?:\w+:)?c\b[^>]* t=)"e"', rb'\1"str"'),
     b'value-type="error"': (rb'(?:office:string-value="" )?calcext:value-type="error"', b""),
 }
-_LIKE_A_VALUE = re.compile(r"[-+\d.:e ]+|True|False")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//.*|```.*)*+")  # also comments and a chat's code fence
-
-
-def _text(cell: object) -> str:
-    """A value as text that reads back as the same value."""
-    if isinstance(cell, datetime.timedelta):
-        return _text(cell.total_seconds())
-    if not isinstance(cell, float):
-        return "" if cell is None else str(cell)
-    return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)
-
-
-def _column(cells: Sequence[object]) -> tuple[list[str], bool]:
-    """The cells as text, and whether the file stores any fraction among them as a number."""
-    return list(map(_text, cells)), any(isinstance(cell, float) and cell % 1 for cell in cells)
-
-
-def _lookalikes(cells: Sequence[object]) -> list[str]:
-    """The cells of text that could be taken for a number, a date or a truth value."""
-    texts = {cell.strip() for cell in cells if isinstance(cell, str)}
-    return list(filter(_LIKE_A_VALUE.fullmatch, texts))
 
 
 def _with_errors_as_text(path: Path) -> Path:
@@ -88,7 +67,7 @@ def sheet(path: Path, wanted: str | None) -> Messages:
     if found and found.height:
         yield "result", found.end and found.end[1] + 1 - found.width
         for column in zip(*found.iter_rows(), strict=True):
-            yield "result", [*_column(column), _lookalikes(column)]
+            yield "result", column
 
 
 def statistical(path: Path, encoding: str | None) -> Messages:
@@ -109,8 +88,7 @@ def statistical(path: Path, encoding: str | None) -> Messages:
     for name, cells in columns.items():
         stored = about.readstat_variable_types[name]
         labels = about.variable_value_labels.get(name, {})
-        texts = {_text(code): label for code, label in labels.items()}
-        yield "result", [name, stored, texts, *_column([c if c == c else None for c in cells])]
+        yield "result", [name, stored, labels, [c if c == c else None for c in cells]]
 
 
 def _next_value(text: str, start: int) -> int:
@@ -202,16 +180,15 @@ def records(path: Path) -> Messages:
         has_lists = list in set(map(type, cells))
         for part, column in _list_columns(name, cells) if has_lists else [(name, cells)]:
             yield "shape", [rows, width := width + 1]
-            yield "result", [part, column and [*_column(column), _lookalikes(column)]]
+            yield "result", [part, column]
 
 
 def main(reader: str, path: str, request: str) -> None:
-    """Print a reader's messages, up to an error or a shape past the limits."""
+    """Write a reader's messages, up to an error or a shape past the limits."""
     (most_rows, most_columns, most_cells), arguments = json.loads(request)
     read: Any = {"sheet": sheet, "statistical": statistical, "records": records}[reader]
     for kind, content in read(Path(path), **arguments):
-        line = json.dumps([kind, content], ensure_ascii=False)
-        sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+        pickle.dump((kind, content), sys.stdout.buffer)
         rows, columns = content if kind == "shape" else (0, 0)
         too_large = rows > most_rows or columns > most_columns or rows * columns > most_cells
         if kind == "error" or too_large:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from assess_core.data.column_names import name_words
 from assess_core.data.phrases import listing, quote
-from assess_core.data.reading.columns import name_words
 from assess_core.errors import AssessError, Choice, Notice
 
 DIRECTION = "direction"  # the kind of its notice

@@ -1,24 +1,15 @@
 """From a Table of scores, for several learners on several data sets, to a ScoreTable."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from assess_core.data.cells import as_arrow
-from assess_core.data.checks.inputs import is_id_name
+from assess_core.data.cells import as_arrow, lookup
+from assess_core.data.column_names import LEARNER, is_id_name, name_words, plainly_called
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.reading.columns import (
-    asked,
-    lookup,
-    name_words,
-    notices_about,
-    plainly_called,
-    require_columns,
-    text_of,
-)
+from assess_core.data.reading.columns import asked, notices_about, require_columns, text_of
 from assess_core.data.reading.footers import is_summary
 from assess_core.data.reading.numerals import read_numbers
 from assess_core.data.roles import ScoreTable
@@ -31,7 +22,7 @@ _DATASET = (
     *("dataset", "datasets", "datasetname", "datasetid", "keydataset", "data", "task", "taskid"),
     *("problem", "benchmark"),
 )
-_LEARNER = (
+_LEARNER_COLUMNS = (
     *("learner", "learners", "learnerid", "algorithm", "algorithms", "classifier", "classifiers"),
     *("classifiername", "model", "models", "modelname", "method", "methods", "estimator"),
     "keyscheme",
@@ -46,12 +37,8 @@ _SIZE = (
     *("n", "rows", "size", "instances", "examples", "samples", "features", "attributes"),
     "classes",
 )
-# The words by which a learner's name is known.
-_ALGORITHM = re.compile(
-    r"\b(?:sv[mc]|k ?nn|\w*trees?|\w*forests?|rf|\w*boost\w*|xgb|\w*gbm|logistic|logreg|lr|bayes|nb"
-    r"|[lq]da|mlp|perceptron|neural|[cr]nn|lstm|\w*bert\w*|gpt|\w*resnet|stump|bagging|j 48|c 4 5"
-    r"|cart|ridge|lasso|zero ?r|baseline|ours|proposed|model|method|classifier|algorithm|learner)\b"
-)
+# "net" is left out because ImageNet is a data set.
+_LEARNER_WORDS = LEARNER - {"net"} | {"ours", "proposed", *_LEARNER_COLUMNS}
 LEARNERS_IN = ("columns", "rows")
 _IN_COLUMNS = Choice("Each column is a learner", {"learners_in": "columns"})
 _IN_ROWS = Choice("Each row is a learner", {"learners_in": "rows"})
@@ -91,9 +78,15 @@ def _read_scores(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list
     return pd.DataFrame(columns).dropna(axis="columns", how="all"), notices
 
 
+def _like_learners(names: Iterable[object]) -> float:
+    """The share of the names that are a learner's, by one word or as a whole, like "J48"."""
+    split = (name_words(str(name)) for name in names)
+    return float(np.mean([bool(_LEARNER_WORDS & {*words, "".join(words)}) for words in split]))
+
+
 def _is_long(table: Table, words: Sequence[str]) -> bool:
     """Whether there is a row for each pair of data set and learner."""
-    learner = plainly_called(list(table.kinds), _LEARNER)
+    learner = plainly_called(list(table.kinds), _LEARNER_COLUMNS)
     if learner in words:
         return bool(table.frame[learner].duplicated().any())
     return len(table.kinds) == 3 and len(words) == 2
@@ -103,11 +96,11 @@ def _from_long(
     table: Table, scores: pd.DataFrame, words: Sequence[str], learners_in: str | None
 ) -> tuple[pd.DataFrame, list[Notice]]:
     names = list(table.kinds)
-    dataset, learner = plainly_called(names, _DATASET), plainly_called(words, _LEARNER)
+    dataset, learner = plainly_called(names, _DATASET), plainly_called(words, _LEARNER_COLUMNS)
     dataset = dataset or next((name for name in words if name != learner), None)
     dataset = dataset or next(name for name in names if name != learner)
     learner = learner or next(name for name in words if name != dataset)
-    named = plainly_called(names, _LEARNER) or plainly_called(names, _DATASET)
+    named = plainly_called(names, _LEARNER_COLUMNS) or plainly_called(names, _DATASET)
     if not named and _like_learners(table.frame[dataset]) > _like_learners(table.frame[learner]):
         dataset, learner = learner, dataset
     if learners_in == "rows":
@@ -138,11 +131,8 @@ def _from_long(
         text += " Where a learner has several scores on one data set, their mean is used."
     wide = cells.mean().unstack().reindex(index=keys[0].unique(), columns=keys[1].unique())
     wide.columns.name = score
-    return wide, [Notice(text, "long_form", choices=swap)] * bool(swap or numeric[1:] or repeated)
-
-
-def _like_learners(names: Iterable[object]) -> float:
-    return float(np.mean([bool(_ALGORITHM.search(" ".join(name_words(str(n))))) for n in names]))
+    in_doubt = swap or numeric[1:] or repeated
+    return wide, [Notice(text, "long_form", choices=swap)] if in_doubt else []
 
 
 def _sideways(wide: pd.DataFrame, label: str | None) -> tuple[bool, list[Notice]]:
@@ -150,7 +140,7 @@ def _sideways(wide: pd.DataFrame, label: str | None) -> tuple[bool, list[Notice]
     if label is None or wide.empty or plainly_called([label], _DATASET):
         return False, []
     lead = _like_learners(wide.index) - _like_learners(wide.columns)
-    if plainly_called([label], _LEARNER) or lead >= 0.5:
+    if plainly_called([label], _LEARNER_COLUMNS) or lead >= 0.5:
         text = f"The rows, such as {quote(wide.index[0])}, were taken for the learners."
         undo = (_IN_COLUMNS,)
         return True, [Notice(text, "transposed", (label,), choices=undo, applied=_IN_ROWS.settings)]
@@ -250,8 +240,8 @@ def _without_gaps(wide: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
         return wide, []
     text = (
         f"{count(size, 'data set')} ({listing(wide.index[~complete], most=5)}) "
-        f"{agree(size, 'was', 'were')} left out for all learners alike, for want of a score "
-        f"from {listing(gappy, most=5)}."
+        f"{agree(size, 'was', 'were')} left out for all learners, because a score is missing "
+        f"for {listing(gappy, most=5)}."
     )
     other = Choice("Leave out the learners with gaps", {"exclude": gappy}, listing(gappy, most=5))
     choices = (other,) if wide.shape[1] - len(gappy) >= 2 else ()
@@ -271,11 +261,13 @@ def _on_one_scale(wide: pd.DataFrame, rescale: bool | None) -> tuple[pd.DataFram
     percentages = sizes[large].max(axis=None) <= 100
     divide = Choice("Take them for percentages", {"rescale": True})
     if not (rescale or (percentages and ratios[large].between(40, 250).all())):
-        drop = [Choice("Leave them out", {"exclude": large})] * (wide.shape[1] - len(large) >= 2)
+        choices = [divide] if percentages else []
+        if wide.shape[1] - len(large) >= 2:
+            choices.append(Choice("Leave them out", {"exclude": large}))
         raise AssessError(
             f"The scores of {listing(large)} are far larger than the others, which lie between 0 "
             "and 1. What are they?",
-            choices=(*[divide] * bool(percentages), *drop, _AS_WRITTEN),
+            choices=(*choices, _AS_WRITTEN),
         )
     text = f"The scores of {listing(large)} were taken for percentages, as the others are shares."
     said = Notice(
@@ -283,7 +275,7 @@ def _on_one_scale(wide: pd.DataFrame, rescale: bool | None) -> tuple[pd.DataFram
     )
     scaled = wide.copy()
     scaled[large] = (wide[large] / 100).round(14)
-    return scaled, [said] * (not rescale)
+    return scaled, [] if rescale else [said]
 
 
 def make_score_table(

@@ -6,12 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from assess_core.data.cells import fingerprint
+from assess_core.data.checks import Draft, in_force, settle
 from assess_core.data.checks.counts import cases_of, counted_rows
-from assess_core.data.checks.label_sets import reordered_labels, with_label_sets
-from assess_core.data.checks.settling import Draft, in_force, settle
 from assess_core.data.column_names import PREDICTION, says
 from assess_core.data.labels import default_positive
 from assess_core.data.phrases import agree, count, join, quote
@@ -25,22 +23,24 @@ from assess_core.data.reading.columns import (
     with_types,
 )
 from assess_core.data.roles import Dataset, Roles
-from assess_core.data.table import Kind, Table
+from assess_core.data.table import Codes, Kind, Table
 from assess_core.data.targets import (
     Labels,
     check_classes,
     named_class,
     read_labels,
+    reordered_labels,
     unlabelled_notice,
+    with_label_sets,
 )
-from assess_core.data.training.examples import (
+from assess_core.data.training.checks import (
     EXAMPLE_CHECKS,
     SPLITTING,
     Examples,
     examine,
     split_codes,
 )
-from assess_core.data.training.test_file import with_test_rows
+from assess_core.data.training.held_out import with_test_rows
 from assess_core.errors import AssessError, Choice, Notice
 
 _SINGLE, _SEVERAL = ("target", "count", *SPLITTING), ("exclude", "include", "text", "dates")
@@ -114,7 +114,7 @@ def _check_one_role(roles: Roles) -> None:
             )
 
 
-def _cases(table: Table, roles: Roles) -> tuple[Table, NDArray[np.intp], Labels, list[Notice]]:
+def _cases(table: Table, roles: Roles) -> tuple[Table, Codes, Labels, list[Notice]]:
     """A row for each case that has a class; the table's row that it comes from; and its class."""
     target, lines = str(roles.target), np.arange(len(table.frame))
     if roles.label_sets:
@@ -130,7 +130,7 @@ def _cases(table: Table, roles: Roles) -> tuple[Table, NDArray[np.intp], Labels,
     return table, lines[known], Labels(labels.codes[known], labels.names), notices
 
 
-def _dataset(found: Examples, labels: Labels, lines: NDArray[np.intp]) -> Dataset:
+def _dataset(found: Examples, labels: Labels, lines: Codes) -> Dataset:
     table, roles, target = found.table, found.roles, str(found.roles.target)
     whole = with_codes_as_text(table, found.left_out, (roles.group, roles.sample))
     codes = {s: split_codes(table, name, s) for s in SPLITTING if (name := getattr(roles, s))}

@@ -1,4 +1,4 @@
-"""Adding the rows of a separate test file to a Dataset, less those that were trained on."""
+"""Adding the rows of a separate test file to a Dataset, except those that were trained on."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of, with_rows
 from assess_core.data.roles import Dataset
-from assess_core.data.table import Kind, Table
+from assess_core.data.table import Codes, Kind, Table
 from assess_core.data.targets import Labels, in_terms_of, read_labels, unlabelled_notice
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -36,7 +36,7 @@ def _cells(test: Table, name: str, kind: Kind) -> pa.Array:
     return as_arrow(test.frame[name] if kept else text_of(test, name))
 
 
-def match_columns(
+def _match_columns(
     table: Table, test: Table, needed: Sequence[str], *, inputs: Collection[str] = ()
 ) -> Table:
     """The test file's columns under the training file's names, and read as they are there.
@@ -74,7 +74,7 @@ def match_columns(
     )
 
 
-def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notice]:
+def _unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notice]:
     """Name the classes of the test file beyond the `known` ones of the training file."""
     unseen, sizes = labels.names[known:], labels.sizes()
     if not sizes[:known].any():
@@ -93,12 +93,12 @@ def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notic
     return [Notice(text, "unseen_class", (target,), serious=True)] if unseen else []
 
 
-def in_test_file(known: pd.DataFrame, table: Table, test: Table, target: str) -> pd.DataFrame:
+def _in_test_file(known: pd.DataFrame, table: Table, test: Table, target: str) -> pd.DataFrame:
     """The test file's cells in the `known` columns. One that it lacks, or garbles, is empty."""
 
     def cells(name: str) -> pd.Series:
         try:
-            matched = match_columns(table, test, [target, name])
+            matched = _match_columns(table, test, [target, name])
         except AssessError:
             return known[name].iloc[:0].reindex(test.frame.index)
         if table.kinds[name] == "category":
@@ -114,15 +114,15 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     roles, lines = data.roles, np.arange(len(test.frame))
     if counts := roles.count and lookup(roles.count, test.kinds):
         test = with_rows(test, lines := np.repeat(lines, cases_of(test, counts)))
-    described = in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
-    test = match_columns(table, test, [data.target, *data.kinds], inputs=data.kinds)
+    described = _in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
+    test = _match_columns(table, test, [data.target, *data.kinds], inputs=data.kinds)
     labels = read_labels(test, data.target, classes=data.classes, roles=roles)
     labels = in_terms_of(labels, data.classes)
     known = np.flatnonzero(labels.codes >= 0)
     notices = (
         *test.notices,
         *unlabelled_notice(data.target, len(lines) - len(known), where=" of the test file"),
-        *unseen_classes_notice(data.target, labels, len(data.classes)),
+        *_unseen_classes_notice(data.target, labels, len(data.classes)),
     )
     added = test.frame[list(data.kinds)].take(known).reset_index(drop=True)
     for name in (name for name, kind in data.kinds.items() if kind == "category"):
@@ -132,7 +132,7 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     new = pd.concat([added, described.take(known).reset_index(drop=True)], axis=1)
     frame = pd.concat([data.frame, new], ignore_index=True)
 
-    def extended(codes: NDArray[np.intp] | None) -> NDArray[np.intp] | None:
+    def extended(codes: Codes | None) -> Codes | None:
         """Test rows are never split, so each gets a later code of its own."""
         return codes if codes is None else np.append(codes, codes.max() + 1 + np.arange(len(new)))
 
@@ -183,7 +183,7 @@ def with_test_rows(data: Dataset, table: Table, test: Table) -> Dataset:
     text = f"{holds} {size:,} of the {count(len(seen), 'row')} of the test file"
     if len(np.unique(data.truth[start:][~seen])) < min(2, len(np.unique(data.truth[start:]))):
         raise AssessError(
-            f"{text}. A learner can simply remember those, and too few others are left. Bring a "
+            f"{text}. A learner can simply remember those, and too few others are left. Use a "
             "test file of new rows.",
             choices=[undo],
         )

@@ -7,39 +7,38 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from assess_core.cache import cached_property
 from assess_core.data.checks.duplicates import copies_notice, find_copies
-from assess_core.data.checks.inputs import (
-    REASONS,
-    exclusion_reason,
-    is_saved_index,
-    left_out_notices,
-)
+from assess_core.data.checks.inputs import REASONS, exclusion_reason, left_out_notices
 from assess_core.data.checks.leaks import FEWEST_ROWS, find_leaks, leak_question
-from assess_core.data.checks.probe import probe_is_right
-from assess_core.data.checks.spells import run_in_spells
+from assess_core.data.checks.probe import probe_is_right, words_predict_class
+from assess_core.data.checks.spells import depend_on_time
 from assess_core.data.checks.subjects import (
     group_codes,
     grouping_notice,
     identifies_subjects,
     subject_part,
 )
-from assess_core.data.checks.words import tell_of_class
+from assess_core.data.column_names import is_saved_index, name_words
 from assess_core.data.labels import natural_order
 from assess_core.data.phrases import agree, count, join, listing, quote
-from assess_core.data.reading.columns import codes_of, instants, name_words, text_of
+from assess_core.data.reading.columns import codes_of, instants, text_of
 from assess_core.data.roles import Roles
-from assess_core.data.table import Kind, Table
+from assess_core.data.table import Codes, Kind, Table
 from assess_core.errors import AssessError, Choice, Notice
 
 SPLITTING = {"group": "groups the rows", "order": "orders the rows", "sample": "names the samples"}
 # The share of gaps that each may have. An undated row counts as early, and is never validated.
 _MOST_GAPS = {"group": 1.0, "order": 0.1, "sample": 0.0}
+_TIME_WORDS = frozenset({"date", "datetime", "timestamp", "datum"})
+# These may be a length of time too, unless the table is in their order.
+_CLOCK_WORDS = frozenset({"time", "year", "quarter", "month", "week", "day", "hour", "period"})
+_BIRTH_WORDS = frozenset({"birth", "born", "dob", "birthday", "birthdate", "geburtsdatum"})
+_MOST_ROWS, _FEWEST_MOMENTS = 5000, 20
 
 
-def split_codes(table: Table, name: str, setting: str) -> NDArray[np.intp]:
+def split_codes(table: Table, name: str, setting: str) -> Codes:
     """A code for each row. Those of an order rise with time."""
     values = instants(table, name)
     if setting != "order" and values.dtype.kind == "f" and name in table.written:
@@ -79,14 +78,6 @@ def _sort_in_time(names: pd.Series) -> bool:
     one_form = names.str.replace(r"\d+", "0", regex=True).nunique() == 1
     # In "Q1 2024" and "3/24", the later number may matter most.
     return one_form and not names.str.contains(r"\d\D+\d{4}|^\D*\d{1,2}[ /.'-]+\d").any()
-
-
-Codes = NDArray[np.intp]
-_TIME_WORDS = frozenset({"date", "datetime", "timestamp", "datum"})
-# These may be a length of time too, unless the table is in their order.
-_CLOCK_WORDS = frozenset({"time", "year", "quarter", "month", "week", "day", "hour", "period"})
-_BIRTH_WORDS = frozenset({"birth", "born", "dob", "birthday", "birthdate", "geburtsdatum"})
-_MOST_ROWS, _FEWEST_MOMENTS = 5000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +141,7 @@ class Examples:
 
     @cached_property
     def unrelated_rows(self) -> Codes:
-        """One row of each class from each subject. A twin gives its class away in any column."""
+        """One row of each class from each subject. Copies make any column look like a leak."""
         if self.related is None:
             return np.arange(len(self.truth))
         pairs = self.related * (self.truth.max() + 1) + self.truth
@@ -163,7 +154,7 @@ class Examples:
 def examine(
     table: Table, truth: Codes, roles: Roles, split: str | None
 ) -> Callable[[Roles], Examples]:
-    """Look once at each column. What comes back makes the draft for any roles."""
+    """Look once at each column, and return a function that makes the draft for any roles."""
     columns = {name: values for name, values in table.frame.items() if name != roles.target}
     declared = {*table.declared_unused, table.declared_weight}
     numeric = [n for n in columns if table.kinds[n] == "number" and n not in roles.exclude]
@@ -211,7 +202,7 @@ def _leaks(found: Examples) -> Iterator[Notice]:
             choices=notice.choices,
         )
     notice = replace(notice, applied={"exclude": leaks})
-    # A fine category, such as a product, may honestly settle the class. A leak restates it.
+    # A fine category, such as a product, may legitimately determine the class. A leak restates it.
     classes = len(np.unique(truth))
     if all(kinds[n] == "category" and frame[n].nunique() >= 3 * classes for n in leaks):
         raise leak_question(notice)
@@ -220,15 +211,17 @@ def _leaks(found: Examples) -> Iterator[Notice]:
 
 def _words(found: Examples) -> Iterator[Notice]:
     frame, texts = found.table.frame, found.unused("text")
-    telling = [name for name in texts if tell_of_class(frame[name], found.truth, found.groups)]
+    telling = [
+        name for name in texts if words_predict_class(frame[name], found.truth, found.groups)
+    ]
     if names := telling or (texts if not found.kinds else []):
-        why = "tell of the class" if telling else "are all that there is to learn from"
+        why = "help to predict the class" if telling else "are all that there is to learn from"
         undo = Choice(f"Leave {agree(len(names), 'it', 'them')} out", {"exclude": names})
         yield Notice(
             f"The words in {listing(names)} {why}, and were used.",
             "words",
             tuple(names),
-            choices=(undo,) * bool(found.kinds),
+            choices=(undo,) if found.kinds else (),
             applied={"text": names},
         )
 
@@ -246,7 +239,7 @@ def _any_input(found: Examples) -> list[Notice]:
 
 
 def _times(table: Table) -> Iterator[tuple[str, Codes]]:
-    """The columns that say when each row came about."""
+    """The columns that say when each row was recorded."""
     for name, kind in table.kinds.items():
         words = set(name_words(name))
         dated = kind == "date" or words & _TIME_WORDS
@@ -257,26 +250,26 @@ def _times(table: Table) -> Iterator[tuple[str, Codes]]:
                     yield name, order
 
 
-def _what_runs_in_spells(found: Examples, order: Codes) -> str:
+def _time_dependence(found: Examples, order: Codes) -> str:
     truth, related = found.truth, found.related
     common = np.argsort(-np.bincount(truth))[:10]
-    if run_in_spells(order, (truth[:, None] == common).astype(float), related):
+    if depend_on_time(order, (truth[:, None] == common).astype(float), related):
         return "Rows that are close in time ({}) tend to share their class"
     rows = np.argsort(order, kind="stable")[:: len(order) // _MOST_ROWS + 1]
     features = found.table.frame[list(found.kinds)].take(rows)
     right = probe_is_right(features, found.kinds, truth[rows], len(rows) // 2)[:, None]
-    drifts = run_in_spells(
+    drifts = depend_on_time(
         order[rows], right.astype(float), None if related is None else related[rows]
     )
-    return "How well the class can be predicted changes with time ({})" * drifts
+    return "How well the class can be predicted changes with time ({})" if drifts else ""
 
 
-def _spells(found: Examples) -> Iterator[Notice]:
+def _time_order(found: Examples) -> Iterator[Notice]:
     roles = found.roles
     if roles.order is not None or roles.sample or found.split == "ordered":
         return
     for name, order in _times(found.table):
-        if name in (roles.target, roles.group) or not (what := _what_runs_in_spells(found, order)):
+        if name in (roles.target, roles.group) or not (what := _time_dependence(found, order)):
             continue
         text = what.format(quote(name))
         later = Choice("Validate on later rows", {"scheme": "time", "order": name})
@@ -303,4 +296,4 @@ def _what_is_left(found: Examples) -> Iterator[Notice]:
         yield copies_notice(found.copies)
 
 
-EXAMPLE_CHECKS = (_subjects, _leaks, _words, _any_input, _spells, _what_is_left)
+EXAMPLE_CHECKS = (_subjects, _leaks, _words, _any_input, _time_order, _what_is_left)
