@@ -1,9 +1,11 @@
-"""New rows and test files that are written otherwise than the training table."""
+"""New rows and test files that are written differently from the training table."""
 
 import csv
 import datetime
 import json
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import openpyxl
@@ -27,7 +29,7 @@ DAYS = pd.Timestamp(2024, 1, 1) + pd.to_timedelta(SIZES, "D")
 
 
 def predict(train, new, out, *flags):
-    start = ["predict", str(train), str(new), "--learner", "logistic", "--folds", "5"]
+    start = ["predict", str(train), str(new), "--learner", "logistic", "--folds", "3"]
     arguments = [*start, "--out", str(out), "--json", *flags]
     return CliRunner().invoke(assess, arguments, catch_exceptions=False)
 
@@ -57,10 +59,16 @@ def file_of(cells, name="x", **more):
     return pd.DataFrame({name: cells, **more}).to_csv(index=False).encode()
 
 
+@cache
+def trained_on(content, name):
+    with TemporaryDirectory() as folder:
+        (train := Path(folder, "train.csv")).write_bytes(content)
+        return ac.evaluate(train, "y", "lda", include=name, scheme=ac.HoldOut())
+
+
 def as_new_rows(tmp_path, training, new, name="x", **options):
-    (tmp_path / "train.csv").write_bytes(file_of(training, name, y=ILL))
     (tmp_path / "new.csv").write_bytes(file_of(new, name))
-    run = ac.evaluate(tmp_path / "train.csv", "y", "lda", include=name, scheme=ac.HoldOut())
+    run = trained_on(file_of(training, name, y=ILL), name)
     return ac.predict(run, tmp_path / "new.csv", **options).scored.plan.new.inputs[name].tolist()
 
 
@@ -86,6 +94,8 @@ SAME = {
     "shares for percent": (form("{}%"), ["0.71", "0.57"], [0.71, 0.57]),
     "decimal commas": (SIZES, ["71,5", "64,25", "60,5"], [71.5, 64.25, 60.5]),
     "words for flags": ((SIZES > 70) * 1, ["Y", "no", "TRUE"], [1, 0, 1]),
+    "a dash among flags": ((SIZES > 70) * 1, ["yes", "-", "no"], [1, np.nan, 0]),
+    "signs for flags": ((SIZES > 70) * 1, ["+", "-", "+"], [1, 0, 1]),
     "flags for words": (np.where(SIZES > 70, "Yes", "No"), ["1", "0"], ["Yes", "No"]),
     "code of training": ([99] * 9 + list(SIZES[9:] // 20), ["99", "3"], [np.nan, 3]),
     "code of its own": (SIZES, ["-999", "64"], [np.nan, 64]),
@@ -265,7 +275,7 @@ def test_an_abbreviated_category_or_an_empty_column_asks(tmp_path, new):
 
 
 @pytest.mark.parametrize("new", [CITIES[:24] + ["Reno"] * 8, ["Boston"] * 28 + ["Reno", "Waco"]])
-def test_honestly_new_categories_are_scored(tmp_path, new):
+def test_truly_new_categories_are_scored(tmp_path, new):
     assert as_new_rows(tmp_path, CITIES, new) == new
 
 

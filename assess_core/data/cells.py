@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def _spellings(*words: str) -> frozenset[str]:
@@ -100,7 +100,7 @@ def tidy(cells: pa.Array) -> pa.Array:
         return cells
     bounds, data = text_bytes(cells)
     if data.min(initial=255) <= ord(" ") or data.max(initial=0) > 127:  # else there is no padding
-        cells = pc.utf8_trim(cells, _PADDING)
+        cells = pc.utf8_trim(cells, PADDING)
         bounds, _ = text_bytes(cells)
     return blank_out(cells, bounds[1:] == bounds[:-1])
 

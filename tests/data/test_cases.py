@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
+import assess_core as ac
 from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.bundled import BUNDLED, load_bundled
-from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
+from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import PredictionRoles, Roles
 from assess_core.data.training.dataset import make_dataset, small_class_notice
-from assess_core.errors import AssessError
 from assess_core.paths import APP_FOLDER
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -44,7 +44,7 @@ def assert_same(one, other):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
 def test_each_listed_file_has_its_listed_outcome(case):
     if case["outcome"] == "refused":
-        with pytest.raises(AssessError) as refusal:
+        with pytest.raises(ac.AssessError) as refusal:
             prepare(case, case["file"])
         said = str(refusal.value)
         if "options" in case:
@@ -84,7 +84,7 @@ def test_each_listed_file_has_its_listed_outcome(case):
 def test_bundled_sets_have_their_published_classes_and_raise_no_false_alarm(
     key, inputs, sizes, positive, notices
 ):
-    data = make_dataset(load_bundled(key))
+    data = make_dataset(ac.read(key).table)
     assert (len(data.kinds), np.bincount(data.truth).tolist(), data.positive) == (
         inputs,
         sizes,
@@ -103,13 +103,13 @@ def test_every_bundled_file_is_listed_and_credited():
 
 
 def test_an_unknown_bundled_name_lists_the_known_ones():
-    with pytest.raises(AssessError, match="ionosphere, iris"):
+    with pytest.raises(ac.AssessError, match="ionosphere, iris"):
         load_bundled("irises")
 
 
 @pytest.mark.parametrize("load", [load_wine, load_breast_cancer, load_digits])
 def test_scikit_learns_sets_raise_no_false_alarm(load):
-    data = make_dataset(table_from_frame(load(as_frame=True).frame))
+    data = make_dataset(ac.read(load(as_frame=True).frame).table)
     assert {notice.kind for notice in data.notices} <= {"constant"}
 
 
@@ -148,7 +148,7 @@ def test_wekas_examples_open_without_a_false_alarm(name):
     table = read_table(WEKA / f"{name}.arff")
     assert table.frame.shape == (rows, columns)
     if notices is None:
-        with pytest.raises(AssessError, match="measurement"):
+        with pytest.raises(ac.AssessError, match="measurement"):
             make_dataset(table)
     else:
         assert {notice.kind for notice in make_dataset(table).notices} == notices
@@ -159,4 +159,4 @@ def test_wekas_examples_open_without_a_false_alarm(name):
     ("key", "name"), [("ionosphere", "ionosphere"), ("credit", "credit-g"), ("vote", "vote")]
 )
 def test_bundled_sets_equal_wekas_copies(key, name):
-    assert_same(make_dataset(load_bundled(key)), make_dataset(read_table(WEKA / f"{name}.arff")))
+    assert_same(make_dataset(ac.read(key).table), make_dataset(read_table(WEKA / f"{name}.arff")))

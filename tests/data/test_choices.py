@@ -2,9 +2,9 @@
 
 import pytest
 
+import assess_core as ac
 from assess_core.data.reading.columns import notices_about
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.errors import AssessError
 
 BODY = "".join(f"{n * 3 % 11}.5,{'ab'[n % 2]}\n" for n in range(12))
 
@@ -42,7 +42,7 @@ def test_a_decision_is_undone_by_its_choice(text, column, row, undone):
     ],
 )
 def test_each_answer_to_a_question_gives_its_own_reading(text, answers):
-    with pytest.raises(AssessError) as question:
+    with pytest.raises(ac.AssessError) as question:
         read(text)
     cells = [read(text, **choice.settings)[0].iloc[0, 0] for choice in question.value.choices]
     assert [cell if isinstance(cell, float) else str(cell) for cell in cells] == answers
@@ -50,7 +50,7 @@ def test_each_answer_to_a_question_gives_its_own_reading(text, answers):
 
 @pytest.mark.parametrize("text", [f"x,x\n{BODY}", f"größe,y\n{BODY}"])
 def test_every_answer_to_a_refusal_opens_the_file(text):
-    with pytest.raises(AssessError) as question:
+    with pytest.raises(ac.AssessError) as question:
         read(text)
     assert {len(read(text, **choice.settings)[0]) for choice in question.value.choices} == {12}
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import assess_core as ac
 from assess_core.data.labels import default_positive, match_label
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset, small_class_notice
-from assess_core.errors import AssessError
 
 
 def saved(frame, **options):
@@ -29,7 +29,7 @@ def found(data):
 
 
 def refusal(frame, test=None, **roles):
-    with pytest.raises(AssessError) as caught:
+    with pytest.raises(ac.AssessError) as caught:
         make(frame, test, **roles)
     return caught.value
 
@@ -343,7 +343,7 @@ def test_a_label_is_matched_in_any_spelling(label, place):
 
 
 def test_an_unknown_label_lists_the_classes():
-    with pytest.raises(AssessError, match="“not sick” and “well”"):
+    with pytest.raises(ac.AssessError, match="“not sick” and “well”"):
         match_label("sick", ("not sick", "well"))
 
 

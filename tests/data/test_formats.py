@@ -14,12 +14,12 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
+import assess_core as ac
 from assess_core.data import limits
 from assess_core.data.reading.columns import find_column
 from assess_core.data.reading.files import ReadOptions, read_table, sheet_names, table_from_frame
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
-from assess_core.errors import AssessError
 
 
 def workbook(**sheets):
@@ -70,7 +70,7 @@ def test_the_first_sheet_with_a_table_is_read_and_another_can_be_chosen(clean):
     for sheet in ("autumn", 4):
         assert len(read_table(data, options=ReadOptions(sheet=sheet)).frame) == 7
     for sheet in ("Winter", "Empty"):
-        with pytest.raises(AssessError, match="Autumn"):
+        with pytest.raises(ac.AssessError, match="Autumn"):
             read_table(data, options=ReadOptions(sheet=sheet))
     assert sheet_names(b"x,y\n1,2") == ()
 
@@ -184,7 +184,7 @@ def test_arff_strings_stay_as_they_are_written():
     ],
 )
 def test_a_broken_arff_file_names_the_place(right, wrong, says):
-    with pytest.raises(AssessError, match=says):
+    with pytest.raises(ac.AssessError, match=says):
         read_table(ARFF.replace(right, wrong).encode())
 
 
@@ -255,7 +255,7 @@ def test_any_dataframe_is_cleaned_and_left_untouched():
         }
     ).set_axis(["r", "r", 5])
     before = frame.copy()
-    table = table_from_frame(frame)
+    table = ac.read(frame).table
     assert table.frame.iloc[0].to_dict() == {
         "0": 1,
         "a b": "True",
@@ -275,9 +275,9 @@ def test_any_dataframe_is_cleaned_and_left_untouched():
 
 def test_a_dataframe_and_its_file_give_the_same_dataset(clean, inputs):
     from_file = make_dataset(read_table(inputs / "clean.csv")).fingerprint
-    assert make_dataset(table_from_frame(clean.astype(object))).fingerprint == from_file
+    assert make_dataset(ac.read(clean.astype(object)).table).fingerprint == from_file
     clean.loc[3, "soil"] = "loam"
-    assert make_dataset(table_from_frame(clean)).fingerprint != from_file
+    assert make_dataset(ac.read(clean).table).fingerprint != from_file
 
 
 @pytest.mark.parametrize(
@@ -290,7 +290,7 @@ def test_a_dataframe_and_its_file_give_the_same_dataset(clean, inputs):
     ],
 )
 def test_an_unusable_dataframe_is_a_plain_error(frame):
-    with pytest.raises(AssessError):
+    with pytest.raises(ac.AssessError):
         table_from_frame(frame)
 
 
@@ -340,19 +340,20 @@ BOMBS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bomb", BOMBS)
 def test_a_small_file_past_a_limit_is_refused(bomb, monkeypatch):
     monkeypatch.setattr(limits, "MAX_READER_MEMORY_MB", 200)
-    with pytest.raises(AssessError, match="limit"):
+    with pytest.raises(ac.AssessError, match="limit"):
         read_table(BOMBS[bomb]())
 
 
 def test_sizes_past_a_limit_are_refused(monkeypatch, inputs):
     monkeypatch.setattr(limits, "MAX_UNPACKED_MB", 0)
-    with pytest.raises(AssessError, match="Unpacked"):
+    with pytest.raises(ac.AssessError, match="Unpacked"):
         read_table(inputs / "title_rows.xlsx")
     monkeypatch.setattr(limits, "MAX_FILE_MB", 0)
-    with pytest.raises(AssessError, match="larger than the limit"):
+    with pytest.raises(ac.AssessError, match="larger than the limit"):
         read_table(inputs / "clean.csv")
 
 

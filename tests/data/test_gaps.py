@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import assess_core as ac
 from assess_core.cli import assess
-from assess_core.data.reading.bundled import BUNDLED, load_bundled
+from assess_core.data.reading.bundled import BUNDLED
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
-from assess_core.errors import AssessError
 
 
 def read(columns, **options):
@@ -33,7 +33,7 @@ def test_a_mark_can_apply_to_one_column(missing):
 def test_a_mark_for_an_unknown_column_is_pointed_out_unless_it_is_a_cell():
     columns = {"age": [20, 99], "note": ["a=b", "c"]}
     assert "no column “pulse”" in read(columns, missing="pulse=99").notices[0].text
-    with pytest.raises(AssessError, match="no column “aeg”") as question:
+    with pytest.raises(ac.AssessError, match="no column “aeg”") as question:
         read(columns, missing="aeg=99")
     assert read(columns, **question.value.choices[0].settings).frame["age"].count() == 1
     table = read(columns, missing="a=b")
@@ -56,7 +56,7 @@ def test_a_mark_for_an_unknown_column_is_pointed_out_unless_it_is_a_cell():
 )
 def test_a_code_apart_from_the_other_values_is_a_gap_until_that_is_undone(values, codes):
     columns = {"x": [*codes, *values]}
-    for table in (read(columns), table_from_frame(pd.DataFrame(columns))):
+    for table in (read(columns), ac.read(pd.DataFrame(columns)).table):
         assert table.frame["x"].dropna().tolist() == list(values)
         assert table.written["x"].tolist() == list(map(str, columns["x"]))
     (undo,) = table.notices[0].choices
@@ -67,7 +67,7 @@ def test_a_code_apart_from_the_other_values_is_a_gap_until_that_is_undone(values
 def test_one_line_speaks_for_all_the_columns_that_are_inputs():
     scale = [1, 2, 3, 4, 9] * 6
     frame = pd.DataFrame({"a": scale[::-1], "b": sorted(scale), "c": scale[::-1], "y": scale})
-    data = make_dataset(table_from_frame(frame), Roles(exclude=("c",), include=("a",)))
+    data = make_dataset(ac.read(frame).table, Roles(exclude=("c",), include=("a",)))
     assert [n.columns for n in data.notices if n.kind == "missing_code"] == [("a", "b")]
 
 
@@ -91,7 +91,7 @@ def test_ordinary_values_are_no_codes(values):
 
 
 def test_no_bundled_data_set_is_suspected():
-    assert [n for key in BUNDLED for n in load_bundled(key).notices] == []
+    assert [n for key in BUNDLED for n in ac.read(key).table.notices] == []
 
 
 @pytest.mark.parametrize(

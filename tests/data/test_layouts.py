@@ -13,7 +13,6 @@ from sklearn.metrics import roc_auc_score
 
 import assess_core as ac
 from assess_core.data.predictions.recognition import looks_like_predictions
-from assess_core.data.reading.files import table_from_frame
 
 N = 90
 RNG = np.random.default_rng(3)
@@ -462,4 +461,4 @@ def test_visits_of_patients_are_neither_models_nor_repeats(tmp_path):
     ids=range(11),
 )
 def test_predictions_are_told_from_a_training_table(columns, expected):
-    assert looks_like_predictions(table_from_frame(pd.DataFrame(columns))) == expected
+    assert looks_like_predictions(ac.read(pd.DataFrame(columns)).table) == expected

@@ -12,7 +12,6 @@ from assess_core.data import limits
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
-from assess_core.errors import AssessError
 
 JSON_FORMS = {
     "lines": lambda rows: "\r\n".join(map(json.dumps, rows)) + "\r\n\r\n",
@@ -70,7 +69,7 @@ def test_a_key_that_the_first_record_lacks_keeps_its_place():
     ids=["cut short", "columns", "no record", "deep"],
 )
 def test_broken_json_names_the_cause(text, says):
-    with pytest.raises(AssessError, match=says):
+    with pytest.raises(ac.AssessError, match=says):
         read_table(text.encode())
 
 
@@ -90,14 +89,14 @@ def test_a_statistical_file_equals_the_clean_one(program, clean, tmp_path):
     clean = clean.replace("lœss", "loess") if program == "old Stata" else clean
     WRITERS[program](clean, path := tmp_path / "table")
     pd.testing.assert_frame_equal(read_table(path).frame, clean)
-    with pytest.raises(AssessError, match=f"{program.split()[-1]} file .* damaged"):
+    with pytest.raises(ac.AssessError, match=f"{program.split()[-1]} file .* damaged"):
         read_table(path.read_bytes()[:-1001])
 
 
 def test_a_statistical_file_is_measured_before_it_is_read(clean, tmp_path, monkeypatch):
     pyreadstat.write_sav(clean, path := tmp_path / "table")
     monkeypatch.setattr(limits, "MAX_ROWS", 100)
-    with pytest.raises(AssessError, match="limit of 100 rows"):
+    with pytest.raises(ac.AssessError, match="limit of 100 rows"):
         read_table(path.read_bytes()[:-2000])  # the rows themselves could not be read
 
 

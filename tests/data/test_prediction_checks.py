@@ -8,7 +8,6 @@ from sklearn.metrics import roc_auc_score
 
 import assess_core as ac
 from assess_core.data.predictions.recognition import looks_like_predictions
-from assess_core.data.reading.files import table_from_frame
 
 N = 240
 RNG = np.random.default_rng(8)
@@ -220,7 +219,7 @@ def test_subjects_that_span_folds_are_said_to_limit_the_result():
     ids=range(8),
 )
 def test_a_table_of_predictions_is_recognised(columns, expected):
-    assert looks_like_predictions(table_from_frame(pd.DataFrame(columns))) == expected
+    assert looks_like_predictions(ac.read(pd.DataFrame(columns)).table) == expected
 
 
 @pytest.mark.parametrize("classes", [WORDS[Y], PETS[Y4]], ids=["two", "four"])

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import assess_core as ac
 from assess_core.data.predictions.reading import make_predictions
-from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
+from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import PredictionRoles
 from assess_core.data.scores.reading import make_score_table
-from assess_core.errors import AssessError
 
 SICK = ["sick", "well", "well", "sick", "well", "well"]
 BITS = [1, 0, 0, 1, 0, 0]
@@ -16,7 +16,7 @@ SCORES = [0.9, 0.2, 0.6, 0.4, 0.1, 0.3]
 
 
 def make(columns, **choices):
-    return make_predictions(table_from_frame(pd.DataFrame(columns)), PredictionRoles(**choices))
+    return make_predictions(ac.read(pd.DataFrame(columns)).table, PredictionRoles(**choices))
 
 
 def kinds_of(result):
@@ -59,7 +59,7 @@ def test_whole_number_scores_are_not_taken_for_an_id(rng):
 
 def test_stacked_models_whose_rows_cannot_be_matched_are_asked_about():
     columns = {"model": list("aabbbb"), "said": BITS, "truth": BITS}
-    with pytest.raises(AssessError, match="no key") as question:
+    with pytest.raises(ac.AssessError, match="no key") as question:
         make(columns)
     apart, pooled = (make(columns, **choice.settings) for choice in question.value.choices)
     assert [each.predicted.tolist() for each in apart.models] == [BITS[:2], BITS[2:]]
@@ -179,11 +179,13 @@ def test_unsuitable_columns_are_left_out_with_reasons_or_refused_when_named():
     }
     result = make(columns)
     assert (names_of(result), result.notices[0].columns) == (["m"], ("id", "site", "coded"))
-    with pytest.raises(AssessError, match="“0” and “1”, while the classes are “sick” and “well”"):
+    with pytest.raises(
+        ac.AssessError, match="“0” and “1”, while the classes are “sick” and “well”"
+    ):
         make(columns, models=["coded"])
-    with pytest.raises(AssessError, match="a column for each class"):
+    with pytest.raises(ac.AssessError, match="a column for each class"):
         make({"m": SCORES, "truth": list("abcabc")})
-    with pytest.raises(AssessError, match="measurement"):
+    with pytest.raises(ac.AssessError, match="measurement"):
         make({"m": np.arange(30) / 7, "truth": np.arange(30) / 9})
 
 
@@ -285,5 +287,5 @@ def test_a_column_of_means_is_left_out_and_percentages_join_shares():
     "text", ["data,tree\niris,0.9\nwine,0.8", "data,tree,knn\niris,0.9,0.8", "a,b\nx,y\nz,w"]
 )
 def test_too_few_scores_are_refused(text):
-    with pytest.raises(AssessError, match="two of each"):
+    with pytest.raises(ac.AssessError, match="two of each"):
         scores(text)

@@ -11,14 +11,14 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import assess_core as ac
 from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.scores.reading import make_score_table
 from assess_core.data.training.dataset import make_dataset
-from assess_core.errors import AssessError
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-EXAMPLES = int(os.environ.get("ASSESS_EXAMPLES", "100"))
+EXAMPLES = int(os.environ.get("ASSESS_EXAMPLES", "25"))  # CI tries more
 quick = settings(max_examples=EXAMPLES, derandomize=True, deadline=None, database=None)
 
 WORDS = [
@@ -85,19 +85,19 @@ def assert_result_or_plain_error(data):
     """Any exception but an AssessError fails the test."""
     try:
         table = read_table(data)
-    except AssessError as error:
+    except ac.AssessError as error:
         assert str(error).endswith((".", "?"))
         return
-    with contextlib.suppress(AssessError):
+    with contextlib.suppress(ac.AssessError):
         dataset = make_dataset(table, test=table if len(data) % 2 else None)
         assert len(dataset.features) == len(dataset.truth)
         assert set(dataset.truth) == set(range(len(dataset.classes)))
         assert not np.isinf(dataset.features.select_dtypes("number").to_numpy(float)).any()
-    with contextlib.suppress(AssessError):
+    with contextlib.suppress(ac.AssessError):
         predictions = make_predictions(table)
         assert all(m.predicted is None or m.predicted.min() >= 0 for m in predictions.models)
         assert all(m.scores is None or np.isfinite(m.scores).all() for m in predictions.models)
-    with contextlib.suppress(AssessError):
+    with contextlib.suppress(ac.AssessError):
         assert np.isfinite(make_score_table(table).scores).all()
 
 

@@ -17,7 +17,6 @@ from openpyxl.worksheet.table import Table
 import assess_core as ac
 from assess_core.cli import assess
 from assess_core.data.reading.files import ReadOptions, read_table
-from assess_core.errors import AssessError
 
 REPORTS = Path(__file__).parents[1] / "cases" / "reports"
 CASES = {case["name"]: case for case in json.loads((REPORTS / "cases.json").read_bytes())}
@@ -141,7 +140,7 @@ def in_a_table(filtered):
 
 @pytest.mark.parametrize("make", [as_xlsx, in_a_table, as_xlsb, as_ods])
 def test_rows_that_a_filter_hides_are_a_question_with_two_answers(make):
-    with pytest.raises(AssessError, match="filter hides 1 row") as question:
+    with pytest.raises(ac.AssessError, match="filter hides 1 row") as question:
         read_table(data := make(filtered=True))
     assert [len(chosen(data, choice).frame) for choice in question.value.choices] == [5, 4]
 

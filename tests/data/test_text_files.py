@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import assess_core as ac
 from assess_core.data.options import READ_SETTINGS
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
-from assess_core.errors import AssessError
 
 
 def read(text, **options):
@@ -26,7 +26,7 @@ def kinds_of(table):
 
 
 def refusal(text, **options):
-    with pytest.raises(AssessError) as caught:
+    with pytest.raises(ac.AssessError) as caught:
         read(text, **options)
     return caught.value
 
@@ -204,7 +204,7 @@ def test_long_texts_keep_their_tabs_commas_and_lines():
 
 
 def test_a_cell_may_hold_megabytes():
-    table = read('x,y\n1,a\n2,"' + "word\n" * 2_000_000 + '"\n3,b\n')
+    table = read('x,y\n1,a\n2,"' + ("word" * 250 + "\n") * 10_000 + '"\n3,b\n')
     assert table.frame["x"].tolist() == [1, 2, 3]
 
 
@@ -347,7 +347,7 @@ def test_a_timestamp_keeps_its_local_time_and_its_place_among_other_zones():
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp932"])
 def test_another_encoding_is_refused_until_it_is_chosen(encoding):
     data = "x,y\n1,日本語\n2,b\n".encode(encoding)
-    with pytest.raises(AssessError, match="not UTF-8") as caught:
+    with pytest.raises(ac.AssessError, match="not UTF-8") as caught:
         read_table(data)
     assert {"encoding": encoding.removesuffix("-le")} in [c.settings for c in caught.value.choices]
     assert read_table(data, options=ReadOptions(encoding=encoding)).frame["y"][0] == "日本語"
@@ -382,12 +382,12 @@ def test_an_impossible_option_names_its_setting(options):
     ],
 )
 def test_a_file_that_is_no_table_is_named_for_what_it_is(data, says):
-    with pytest.raises(AssessError, match=says):
+    with pytest.raises(ac.AssessError, match=says):
         read_table(data)
 
 
 def test_a_wrong_path_is_a_plain_error(tmp_path):
-    with pytest.raises(AssessError, match="no file"):
+    with pytest.raises(ac.AssessError, match="no file"):
         read_table(tmp_path / "absent.csv")
-    with pytest.raises(AssessError, match="can't be opened"):
+    with pytest.raises(ac.AssessError, match="can't be opened"):
         read_table(tmp_path)

@@ -8,7 +8,6 @@ from sklearn.datasets import load_iris
 
 import assess_core as ac
 from assess_core.data.checks.spells import clustering
-from assess_core.data.reading.files import table_from_frame
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
 
@@ -34,7 +33,7 @@ def table(rng):
 
 
 def make(frame, **roles):
-    return make_dataset(table_from_frame(frame), Roles(**roles))
+    return make_dataset(ac.read(frame).table, Roles(**roles))
 
 
 def with_input(frame, **columns):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assess_core.errors import AssessError
+import assess_core as ac
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.learners.settings import NEIGHBOURS, SHRINKAGE, TREES, flexibility
 from assess_core.lessons.calculator import read_scores
@@ -49,7 +49,7 @@ def test_a_comma_is_read_in_the_one_way_that_makes_sense(setting, typed, values)
     ],
 )
 def test_the_user_is_asked_where_there_are_several(setting, typed, message):
-    with pytest.raises(AssessError, match=message):
+    with pytest.raises(ac.AssessError, match=message):
         setting.parse_list(typed)
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import assess_core as ac
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import Roles
 from assess_core.data.scores.reading import make_score_table
 from assess_core.data.training.dataset import make_dataset
-from assess_core.errors import AssessError
 
 NUMBERS = [50 + (7 * step) % 23 + step / 2 for step in range(30)]
 
@@ -39,7 +39,7 @@ def written(usual, other):
 )
 def test_a_used_column_that_mixes_units_asks_and_either_answer_settles_it(usual, other):
     table = read(cells := written(usual, other))
-    with pytest.raises(AssessError, match="“x” mixes units") as question:
+    with pytest.raises(ac.AssessError, match="“x” mixes units") as question:
         make_dataset(table)
     assert list(make_dataset(table, Roles(exclude=("x",))).kinds) == ["z"]
     kept, gapped = (
@@ -85,7 +85,7 @@ def test_scores_in_two_units_are_not_ranked():
         f"set {n},{n}.5 s,{n}00 ms\n" if n % 3 else f"set {n},{n}0 ms,{n} ms\n"
         for n in range(1, 14)
     )
-    with pytest.raises(AssessError, match="“a” mixes units"):
+    with pytest.raises(ac.AssessError, match="“a” mixes units"):
         make_score_table(read_table(f"data,a,b\n{rows}".encode()))
 
 

@@ -50,7 +50,7 @@ def _cells(column: pd.Series) -> pa.Array:
         return _cells(column.dt.total_seconds())
     if isinstance(dtype, pd.StringDtype):
         return as_arrow(column)
-    return stored_cells(np.where(column.isna(), None, column.to_numpy(object)).tolist())
+    return stored_cells(column.to_numpy(object, na_value=None).tolist())
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:

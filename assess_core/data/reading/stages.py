@@ -40,7 +40,7 @@ class RawTable:
         place = len(self.names)
         if pa.types.is_struct(cells.type):
             stored, cells = cells, in_one_type(cells)
-            self.lookalikes[place] = lookalikes(stored)
+            self.lookalikes[place] = lookalikes(stored) if is_text(cells) else ()
             if is_text(cells) and has_fractions(stored):
                 self.exact.add(place)
         if pa.types.is_boolean(cells.type):

@@ -7,12 +7,13 @@ dropped from it as from any column, so a sheet's title and names do not decide t
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import is_text, mask, number_text, tidy
+from assess_core.data.cells import PADDING, is_text, number_text
 
 _FIELDS = {
     "number": pa.float64(),
@@ -28,7 +29,7 @@ _LIKE_A_VALUE = r"^([-+\d.:e ]+|True|False)$"
 def cell_text(value: object) -> str:
     """Any Python value as the text of a cell."""
     if isinstance(value, float | np.floating):
-        return number_text(value if type(value) is float else float(str(value)))
+        return number_text(float(str(value)))
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, datetime):
@@ -36,36 +37,37 @@ def cell_text(value: object) -> str:
     return str(value).encode(errors="replace").decode()
 
 
-def _field_of(value: object) -> tuple[str, object]:
-    """The field that holds a value, and the value as that field takes it."""
-    if type(value) in (float, int) and abs(value) < _EXACT:  # type: ignore[arg-type]
-        return "number", value
-    if isinstance(value, str):
-        return "text", value if value.isascii() else cell_text(value)
-    if isinstance(value, bool):
-        return "boolean", value
-    if isinstance(value, date) and not getattr(value, "tzinfo", None):
-        return "date", value if isinstance(value, datetime) else datetime(*value.timetuple()[:3])
-    if isinstance(value, timedelta):
-        return "number", value.total_seconds()
-    if isinstance(value, np.floating | np.integer):
-        return _field_of(float(str(value)) if isinstance(value, np.floating) else int(value))
-    return "other", cell_text(value)
-
-
 def stored_cells(values: Sequence[object]) -> pa.StructArray:
     """Python values as a column that keeps the type of each. None and blank text are gaps."""
-    lists: dict[str, list[object]] = defaultdict(lambda: [None] * len(values))
+    size = len(values)
+    fields: dict[str, list[object]] = defaultdict(lambda: [None] * size)
+    gaps = [False] * size
     for row, value in enumerate(values):
-        if value is not None:
-            name, stored = _field_of(value)
-            lists[name][row] = stored
-    fields = [
-        tidy(pa.array(lists[name], type_)) if name in lists else pa.nulls(len(values), type_)
+        if (type(value) is float or type(value) is int) and abs(value) < _EXACT:
+            fields["number"][row] = value
+        elif value is None or (isinstance(value, str) and not value):
+            gaps[row] = True
+        elif isinstance(value, str) and (text := value.strip(PADDING)):
+            fields["text"][row] = text if text.isascii() else cell_text(text)
+        elif type(value) is date:
+            fields["date"][row] = datetime(value.year, value.month, value.day)
+        elif isinstance(value, datetime) and not value.tzinfo:
+            fields["date"][row] = value
+        elif isinstance(value, bool):
+            fields["boolean"][row] = value
+        elif isinstance(value, timedelta):
+            fields["number"][row] = value.total_seconds()
+        elif isinstance(value, np.floating) and abs(number := float(str(value))) < _EXACT:
+            fields["number"][row] = number
+        elif text := cell_text(value).strip(PADDING):
+            fields["other"][row] = text
+        else:
+            gaps[row] = True
+    arrays = [
+        pa.array(fields[name], type_) if name in fields else pa.nulls(size, type_)
         for name, type_ in _FIELDS.items()
     ]
-    empty = np.logical_and.reduce([mask(each.is_null()) for each in fields])
-    return pa.StructArray.from_arrays(fields, list(_FIELDS), mask=pa.array(empty))
+    return pa.StructArray.from_arrays(arrays, list(_FIELDS), mask=pa.array(gaps, pa.bool_()))
 
 
 def filled_fields(cells: pa.Array) -> list[pa.Array]:
@@ -78,14 +80,15 @@ def text_cells(cells: pa.Array) -> pa.Array:
     """Every cell as text that reads back as the same value."""
     if is_text(cells):
         return cells
-    texts = [pa.nulls(len(cells), pa.string())]
+    texts = []
     for each in filled_fields(cells):
         if not is_text(each):
             encoded = each.dictionary_encode()
-            spelled = pa.array(map(cell_text, encoded.dictionary.to_pylist()), pa.string())
+            spell = number_text if pa.types.is_floating(each.type) else cell_text
+            spelled = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.string())
             each = spelled.take(encoded.indices)
         texts.append(each)
-    return pc.coalesce(*texts)
+    return reduce(pc.coalesce, texts) if texts else pa.nulls(len(cells), pa.string())
 
 
 def in_one_type(cells: pa.StructArray) -> pa.Array:
