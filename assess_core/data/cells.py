@@ -4,6 +4,8 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -110,24 +112,47 @@ def number_text(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
+def cell_text(value: object) -> str:
+    """Any Python value as the text of a cell."""
+    if isinstance(value, float | np.floating):
+        return number_text(float(str(value)))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).encode(errors="replace").decode()
+
+
+def filled_fields(cells: pa.Array) -> list[pa.Array]:
+    """A column for each type that the cells have. Only `reading.stored` makes several types."""
+    fields = cells.flatten() if pa.types.is_struct(cells.type) else [cells]
+    return [each for each in fields if each.null_count < len(each)]
+
+
+def text_cells(cells: pa.Array) -> pa.Array:
+    """Every cell as text that reads back as the same value."""
+    if is_text(cells):
+        return cells
+    texts = []
+    for each in filled_fields(cells):
+        if not is_text(each):
+            encoded = each.dictionary_encode()
+            spell = number_text if pa.types.is_floating(each.type) else cell_text
+            spelled = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.string())
+            each = spelled.take(encoded.indices)
+        texts.append(each)
+    return reduce(pc.coalesce, texts) if texts else pa.nulls(len(cells), pa.string())
+
+
 def as_arrow(column: pd.Series) -> pa.Array:
     """A column as one Arrow array."""
     cells = pa.array(column, from_pandas=True)
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
-def as_series(cells: pa.Array) -> pd.Series:
-    """Cells of text as a pandas column."""
-    return pd.Series(cells, dtype="str", copy=False)
-
-
 def as_text(cells: pa.Array) -> pd.Series:
     """Cells of any type as a pandas column of text."""
-    if is_text(cells):
-        return as_series(cells)
-    codes, values = pd.factorize(cells.to_pandas())
-    texts = values.astype("str") if values.dtype.kind == "M" else map(number_text, values.tolist())
-    return as_series(pa.array(list(texts), pa.string()).take(pa.array(codes, mask=codes < 0)))
+    return pd.Series(text_cells(cells), dtype="str", copy=False)
 
 
 def recoded(text: pd.Series, changes: Mapping[str, str | None]) -> pd.Series:

@@ -36,7 +36,7 @@ _NOT_KNOWN = (
 )
 _GAP_CODE = r"-?9+|-?9{2,}[78]|-1|-[78]{2,}"
 _WORDS_FOR_UNKNOWN = frozenset({"-", "--", "–", "—", ".", "missing", "Missing", "MISSING"})
-_BETWEEN = r"[;|]|,(?!\d)|(?<!\d),| [+&/] |(?<=\w)[+/](?=[^\W\d])"
+_BETWEEN_LABELS = r"[;|]|,(?!\d)|(?<!\d),| [+&/] |(?<=\w)[+/](?=[^\W\d])"
 _MOST_LISTS = 5000
 
 
@@ -312,7 +312,9 @@ def _respellings(table: Table, names: Sequence[str]) -> tuple[dict[str, str], li
             continue
         columns.append(name)
         for cell in cells:
-            parts = (part.strip(" []{}()'\"").casefold() for part in re.split(_BETWEEN, cell))
+            parts = (
+                part.strip(" []{}()'\"").casefold() for part in re.split(_BETWEEN_LABELS, cell)
+            )
             if len(labels := frozenset(filter(None, parts))) > 1:
                 respelled[cell] = first.setdefault(labels, cell)
     return {cell: same for cell, same in respelled.items() if cell != same}, columns

@@ -5,11 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from assess_core.data.checks import Draft
-from assess_core.data.column_names import (
-    is_identifier,
-    name_words,
-    plainly_called,
-)
+from assess_core.data.column_names import is_identifier, name_words, plainly_called
 from assess_core.data.limits import MAX_CELLS, MAX_ROWS
 from assess_core.data.phrases import count, quote
 from assess_core.data.reading.columns import codes_of, with_codes_kept

@@ -38,11 +38,7 @@ from assess_core.data.predictions.proposal import (
     under_own_names,
     which_is_the_truth,
 )
-from assess_core.data.predictions.rows import (
-    misaligned_keys,
-    rows_to_score,
-    training_rows,
-)
+from assess_core.data.predictions.rows import misaligned_keys, rows_to_score, training_rows
 from assess_core.data.reading.columns import (
     codes_of,
     notices_about,

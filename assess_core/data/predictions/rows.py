@@ -11,11 +11,7 @@ from numpy.typing import NDArray
 
 from assess_core.data.checks import Draft
 from assess_core.data.checks.counts import cases_of
-from assess_core.data.column_names import (
-    is_identifier,
-    is_saved_index,
-    name_words,
-)
+from assess_core.data.column_names import is_identifier, is_saved_index, name_words
 from assess_core.data.labels import yes_or_no
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import with_rows

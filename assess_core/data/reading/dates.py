@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import as_series, sample_cells, without_number_gaps
+from assess_core.data.cells import as_text, sample_cells, without_number_gaps
 from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, quote
 from assess_core.data.reading.stages import TypedColumn
@@ -120,7 +120,7 @@ def read_dates(
         cells = pc.utf8_rtrim(pc.replace_substring_regex(cells, _ZONE, r"\1"), "Zz")
     with suppress(pa.ArrowInvalid):
         cells[:50].cast(pa.timestamp("us"))  # a failure over the whole column is slow
-        return TypedColumn("date", cells.cast(pa.timestamp("us")).to_pandas(), as_series(written))
+        return TypedColumn("date", cells.cast(pa.timestamp("us")).to_pandas(), as_text(written))
     encoded = cells.dictionary_encode()
     dates, ambiguous = _read_forms(encoded.dictionary, order)
     if not insist and not ambiguous and dates.notna().mean() < 0.8:
@@ -140,4 +140,4 @@ def read_dates(
         )
         undo = (Choice("Take the column as categories", {"types": {name: "category"}}),)
         notices.append(Notice(text, "stray_text", (name,), values=(lost[0].as_py(),), choices=undo))
-    return TypedColumn("date", values.to_pandas(), as_series(written), notices)
+    return TypedColumn("date", values.to_pandas(), as_text(written), notices)

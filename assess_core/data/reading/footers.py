@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from assess_core.data.cells import (
     NUMBER_GAPS,
+    cell_text,
     is_text,
     looks_numeric,
     mask,
@@ -19,7 +20,6 @@ from assess_core.data.cells import (
 from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.numerals import read_numbers
-from assess_core.data.reading.stored import cell_text
 from assess_core.errors import AssessError, Notice
 
 _SUMMARY = re.compile(

@@ -6,12 +6,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from assess_core.data.cells import as_arrow, tidy
+from assess_core.data.cells import as_arrow, cell_text, tidy
 from assess_core.data.limits import MAX_COLUMNS, check_shape, check_unpacked_size
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.reading.stored import cell_text, stored_cells
+from assess_core.data.reading.stored import stored_cells
 from assess_core.errors import Notice
 
 _CELLS_AT_ONCE = 2_000_000

@@ -19,12 +19,12 @@ from assess_core.data.cells import (
     mask,
     number_text,
     text_bytes,
+    text_cells,
     without,
 )
 from assess_core.data.options import choices_of
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.stages import TypedColumn
-from assess_core.data.reading.stored import text_cells
 from assess_core.errors import AssessError, Choice, Notice
 
 # The names of errors are translated, but keep their form: #DIV/0!, #¡VALOR!, #NOM?, #ЗНАЧ!.
@@ -32,14 +32,14 @@ _ERROR = (
     r"^(#[¡¿]?\p{Lu}[\p{Lu}/0_. ]+[!?]|#(?i:N/[ABD]|N[AV]|Н/Д|I/T|YOK|DIV/0!|VALUE!|REF!)"
     r"|Err:\d{3}|#{4,})$"
 )
-_KIND = "missing_code"
-_DIGITS = [
+_CODE_NOTICE = "missing_code"
+_POSITIVE_CODES = [
     *(int(digit * length) for digit in "789" for length in range(2, 10)),
     *(10**length - less for length in range(2, 10) for less in (2, 3)),
     *(9, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99),
 ]
-_USUAL = sorted([*_DIGITS, *(-code for code in _DIGITS), -8, -7, -2, -1])
-_ANY_USUAL = frozenset(_USUAL)
+_USUAL_CODES = sorted([*_POSITIVE_CODES, *(-code for code in _POSITIVE_CODES), -8, -7, -2, -1])
+_ANY_USUAL = frozenset(_USUAL_CODES)
 _NO_ANSWER = re.compile(
     r"missing|unknown|refus|declined|skipped|inapplicable|prefer not|(do ?n.?t|not) know"
     r"|no (answer|response|data)|not (applicable|answered|asked|stated|available|recorded|measured)"
@@ -149,11 +149,11 @@ def find_codes(values: NDArray[np.float64], new: NDArray[np.float64] | None = No
     holder = values if new is None else new
     if _ANY_USUAL.isdisjoint((np.fmin.reduce(holder), np.fmax.reduce(holder))):
         return []
-    numbers, sizes = np.unique(holder[np.isin(holder, _USUAL)], return_counts=True)
+    numbers, sizes = np.unique(holder[np.isin(holder, _USUAL_CODES)], return_counts=True)
     # One new row with a code is read as it would be among many.
     least = 1 if new is None else _RECURS
     found = dict(zip(numbers.tolist(), np.maximum(sizes, least).tolist(), strict=True))
-    others = np.concatenate([holder[~np.isin(holder, _USUAL)], [] if new is None else values])
+    others = np.concatenate([holder[~np.isin(holder, _USUAL_CODES)], [] if new is None else values])
     different, sizes = np.unique(others[~np.isnan(others)], return_counts=True)
     if len(different) < 2:
         return []
@@ -177,7 +177,7 @@ def without_codes(
         f"In the column {quote(name)}, {listing(shown)} {agree(len(shown), 'was', 'were')} taken "
         f"as {agree(len(shown), 'a code', 'codes')} for a gap, in {count(coded.sum(), 'row')}."
     )
-    notice = Notice(text, _KIND, (name,), values=shown, choices=_KEEP)
+    notice = Notice(text, _CODE_NOTICE, (name,), values=shown, choices=_KEEP)
     return replace(
         column,
         values=column.values.mask(coded),
@@ -189,7 +189,7 @@ def without_codes(
 
 def in_one_line(notices: list[Notice]) -> list[Notice]:
     """A survey has codes in most of its columns, and one notice covers them all."""
-    coded = [each for each in notices if each.kind == _KIND]
+    coded = [each for each in notices if each.kind == _CODE_NOTICE]
     if len(coded) < 2:
         return notices
     names = tuple(each.columns[0] for each in coded)
@@ -198,5 +198,5 @@ def in_one_line(notices: list[Notice]) -> list[Notice]:
         f"Codes for a gap ({listing(shown, most=5)}) were taken as gaps in the columns "
         f"{listing(names, most=8)}."
     )
-    joint = Notice(text, _KIND, names, values=shown, choices=_KEEP)
-    return [joint, *(each for each in notices if each.kind != _KIND)]
+    joint = Notice(text, _CODE_NOTICE, names, values=shown, choices=_KEEP)
+    return [joint, *(each for each in notices if each.kind != _CODE_NOTICE)]

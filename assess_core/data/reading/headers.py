@@ -20,17 +20,18 @@ from assess_core.data.cells import (
     NUMBER_GAPS,
     SURE_GAPS,
     blank_rows,
+    filled_fields,
     is_text,
     keep_rows,
     looks_numeric,
     mask,
+    text_cells,
     tidy,
     without,
 )
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.reading.stored import filled_fields, text_cells
 from assess_core.errors import AssessError, Choice, Notice
 
 Row = Sequence[str | None]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from assess_core.cache import cached_property
 from assess_core.data.cells import (
-    as_series,
+    as_text,
     blank_out,
     mask,
     sample_cells,
@@ -174,7 +174,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
     candidate = _Candidate(digits, undetected=undetected)
     numeric = np.logical_or(*candidate.fits)
     if units.null_count < len(units):
-        candidate.units = as_series(blank_out(units.fill_null(""), ~numeric))
+        candidate.units = as_text(blank_out(units.fill_null(""), ~numeric))
     candidate.strays = cells.filter(~numeric).drop_null()
     candidate.censored = numeric & mask(pc.match_substring_regex(cells, _LIMIT))
     different = len(cells.filter(numeric & ~candidate.censored).unique())

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import squeeze
+from assess_core.data.cells import cell_text, squeeze, text_cells
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import listing
 from assess_core.data.reading.frames import nested_notice
 from assess_core.data.reading.gaps import marks_of, without_marks
 from assess_core.data.reading.isolation import run_worker
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.reading.stored import cell_text, stored_cells, text_cells
+from assess_core.data.reading.stored import stored_cells
 from assess_core.errors import Notice
 
 JSON = rb'(?:\s|//.*|```.*)*+(\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\})'

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
-from assess_core.data.cells import is_text
-from assess_core.data.reading.stored import has_fractions, in_one_type, lookalikes, text_cells
+from assess_core.data.cells import is_text, text_cells
+from assess_core.data.reading.stored import has_fractions, in_one_type, lookalikes
 from assess_core.data.table import Kind
 from assess_core.errors import Notice
 

@@ -7,13 +7,12 @@ dropped from it as from any column, so a sheet's title and names do not decide t
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
-from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assess_core.data.cells import PADDING, is_text, number_text
+from assess_core.data.cells import PADDING, cell_text, filled_fields, text_cells
 
 _FIELDS = {
     "number": pa.float64(),
@@ -24,17 +23,6 @@ _FIELDS = {
 }
 _EXACT = 2**53  # a larger number may be a code, whose last digits a float would lose
 _LIKE_A_VALUE = r"^([-+\d.:e ]+|True|False)$"
-
-
-def cell_text(value: object) -> str:
-    """Any Python value as the text of a cell."""
-    if isinstance(value, float | np.floating):
-        return number_text(float(str(value)))
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value).encode(errors="replace").decode()
 
 
 def stored_cells(values: Sequence[object]) -> pa.StructArray:
@@ -68,27 +56,6 @@ def stored_cells(values: Sequence[object]) -> pa.StructArray:
         for name, type_ in _FIELDS.items()
     ]
     return pa.StructArray.from_arrays(arrays, list(_FIELDS), mask=pa.array(gaps, pa.bool_()))
-
-
-def filled_fields(cells: pa.Array) -> list[pa.Array]:
-    """A column for each type that the cells have. A column of one type has only itself."""
-    fields = cells.flatten() if pa.types.is_struct(cells.type) else [cells]
-    return [each for each in fields if each.null_count < len(each)]
-
-
-def text_cells(cells: pa.Array) -> pa.Array:
-    """Every cell as text that reads back as the same value."""
-    if is_text(cells):
-        return cells
-    texts = []
-    for each in filled_fields(cells):
-        if not is_text(each):
-            encoded = each.dictionary_encode()
-            spell = number_text if pa.types.is_floating(each.type) else cell_text
-            spelled = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.string())
-            each = spelled.take(encoded.indices)
-        texts.append(each)
-    return reduce(pc.coalesce, texts) if texts else pa.nulls(len(cells), pa.string())
 
 
 def in_one_type(cells: pa.StructArray) -> pa.Array:

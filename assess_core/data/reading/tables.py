@@ -13,7 +13,7 @@ from assess_core.data.cells import (
     LIKELY_GAPS,
     NUMBER_GAPS,
     SURE_GAPS,
-    as_series,
+    as_text,
     blank_rows,
     fingerprint,
     is_text,
@@ -93,7 +93,7 @@ def as_numbers(name: str, numbers: Numbers, cells: pa.Array) -> TypedColumn:
             "If a division by zero is the cause, correct the file."
         )
         notices.append(Notice(text, "infinite", (name,)))
-    written = None if numbers.plain else as_series(cells)
+    written = None if numbers.plain else as_text(cells)
     return TypedColumn("number", pd.Series(values, copy=False), written, notices)
 
 
@@ -125,13 +125,13 @@ def _gap_marks(columns: Mapping[str, pa.Array], numbers: Mapping[str, Numbers]) 
 
 def _as_words(name: str, cells: pa.Array, gaps: pa.Array, options: ReadOptions) -> TypedColumn:
     if is_free_text(cells):
-        return TypedColumn("text", as_series(without(cells, gaps)))
+        return TypedColumn("text", as_text(without(cells, gaps)))
     if pa.scalar("-") in gaps and pc.equal(cells, "+").true_count:  # then "-" is its opposite
         gaps = gaps.filter(pc.not_equal(gaps, "-"))
     known = without(cells, gaps)
     merged, notices = merge_spellings(name, known, letter_case=options.letter_case)
-    written = as_series(merged).fillna(as_series(cells)) if known is not cells else None
-    return TypedColumn("category", as_series(merged), written, notices)
+    written = as_text(merged).fillna(as_text(cells)) if known is not cells else None
+    return TypedColumn("category", as_text(merged), written, notices)
 
 
 def _typed_columns(
@@ -154,10 +154,10 @@ def _typed_columns(
             typed[name] = TypedColumn("date", cells.to_pandas())
         elif declared in ("category", "text"):
             words = declared == "text" and is_free_text(cells, least_words=1.5)
-            typed[name] = TypedColumn("text" if words else "category", as_series(cells))
+            typed[name] = TypedColumn("text" if words else "category", as_text(cells))
         elif name in numbered:
-            codes = as_series(without_number_gaps(cells))
-            typed[name] = TypedColumn("category", codes, as_series(cells), [numbered[name]])
+            codes = as_text(without_number_gaps(cells))
+            typed[name] = TypedColumn("category", codes, as_text(cells), [numbered[name]])
         elif name in numbers or not is_text(cells):
             found = numbers.get(name) or Numbers(np.asarray(cells), plain=True)
             rules = replace(options, gap_codes="keep") if place == raw.weight else options

@@ -36,13 +36,13 @@ _KNOWN = {
 }
 _NO_UNITS = frozenset({"am", "pm", "nd", "rd", "th"})
 _MOST_UNITS, _FEW_VALUES, _FEW_CELLS = 6, 10, 0.05
-CHOICES = (
+_CHOICES = (
     Choice("Take the numbers as they stand", {"units": "ignore"}),
     Choice("Take numbers in another unit as gaps", {"units": "gaps"}),
 )
 
 
-def unit_key(unit: str) -> str:
+def _unit_key(unit: str) -> str:
     """What the spellings of one unit share: "lbs" and "Pound" give "lb"."""
     key = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u")
     key = key.removesuffix("s") if len(key) > 2 and "/" not in key else key
@@ -50,19 +50,19 @@ def unit_key(unit: str) -> str:
 
 
 def is_currency(unit: str) -> bool:
-    return bool(pc.match_substring_regex(unit_key(unit).upper(), f"^{CURRENCY}$").as_py())
+    return bool(pc.match_substring_regex(_unit_key(unit).upper(), f"^{CURRENCY}$").as_py())
 
 
 def unit_in_name(name: str) -> str:
     """The unit at the end of a name such as "weight_kg" or "Weight (kg)", or else ""."""
     words = re.findall(r"(?:[^\W_]|[/°])+|[$€£¥]", name)
-    return words[-1] if len(words) > 1 and unit_key(words[-1]) in _KNOWN else ""
+    return words[-1] if len(words) > 1 and _unit_key(words[-1]) in _KNOWN else ""
 
 
 def _units_among(suffixes: pa.StructArray, cells: pa.Array, *, insist: bool) -> Collection[str]:
     """Which suffixes are units. "1st" and "2nd", or "6 months" and "1 year", are categories."""
     units, filled = suffixes.field("unit"), len(cells) - cells.null_count
-    keys = {unit: unit_key(unit) for unit in units.unique().to_pylist()}
+    keys = {unit: _unit_key(unit) for unit in units.unique().to_pylist()}
     if len(set(keys.values())) == 1 and (insist or len(units) > filled / 2):
         return keys
     measured = len(cells.unique()) > min(_FEW_VALUES, max(filled / 2, 4))
@@ -94,14 +94,14 @@ def commonest_unit(units: pd.Series) -> str:
     sizes = units[units != ""].value_counts()
     if sizes.empty:
         return ""
-    unit = str(sizes.groupby(unit_key).transform("sum").idxmax())
+    unit = str(sizes.groupby(_unit_key).transform("sum").idxmax())
     is_sign = unit == "%" or is_currency(unit)
     return unit if is_sign or sizes.sum() > units.count() / 2 else ""
 
 
 def other_units(units: pd.Series, unit: str) -> list[str]:
     """The units, as written, that are not this one. A bare number is taken to be in it."""
-    return [each for each in units.dropna().unique() if each and unit_key(each) != unit_key(unit)]
+    return [each for each in units.dropna().unique() if each and _unit_key(each) != _unit_key(unit)]
 
 
 def as_shares(values: pd.Series, units: pd.Series, largest: float) -> pd.Series:
@@ -121,7 +121,7 @@ def without_other_units(
     quoted, values = (column.unit, *others), column.values
     if rule is None:
         text = f"{said} Convert them in the file, or say how to take them."
-        notice = Notice(text, KIND, (name,), values=quoted, choices=CHOICES)
+        notice = Notice(text, KIND, (name,), values=quoted, choices=_CHOICES)
     else:
         size = (rows := units.isin(others)).sum()
         values = values.mask(rows) if rule == "gaps" else values
