@@ -1,9 +1,11 @@
-"""Columns of cells, held as Arrow arrays so that millions are handled at once."""
+"""Columns of cells, held as Arrow arrays for speed: gaps, text, rows, and fingerprints."""
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def _spellings(*words: str) -> frozenset[str]:
@@ -100,27 +102,61 @@ def tidy(cells: pa.Array) -> pa.Array:
         return cells
     bounds, data = text_bytes(cells)
     if data.min(initial=255) <= ord(" ") or data.max(initial=0) > 127:  # else there is no padding
-        cells = pc.utf8_trim(cells, _PADDING)
+        cells = pc.utf8_trim(cells, PADDING)
         bounds, _ = text_bytes(cells)
     return blank_out(cells, bounds[1:] == bounds[:-1])
 
 
-def as_series(cells: pa.Array) -> pd.Series:
-    """Cells of text as a pandas column."""
-    return pd.Series(cells, dtype="str", copy=False)
+def number_text(value: float) -> str:
+    """A number as a label: 1 for 1.0, and no digit lost."""
+    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+def cell_text(value: object) -> str:
+    """Any Python value as the text of a cell."""
+    if isinstance(value, float | np.floating):
+        return number_text(float(str(value)))
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).encode(errors="replace").decode()
+
+
+def filled_fields(cells: pa.Array) -> list[pa.Array]:
+    """A column for each type that the cells have. Only `reading.stored` makes several types."""
+    fields = cells.flatten() if pa.types.is_struct(cells.type) else [cells]
+    return [each for each in fields if each.null_count < len(each)]
+
+
+def text_cells(cells: pa.Array) -> pa.Array:
+    """Every cell as text that reads back as the same value."""
+    if is_text(cells):
+        return cells
+    texts = []
+    for each in filled_fields(cells):
+        if not is_text(each):
+            encoded = each.dictionary_encode()
+            spell = number_text if pa.types.is_floating(each.type) else cell_text
+            spelled = pa.array(map(spell, encoded.dictionary.to_pylist()), pa.string())
+            each = spelled.take(encoded.indices)
+        texts.append(each)
+    return reduce(pc.coalesce, texts) if texts else pa.nulls(len(cells), pa.string())
+
+
+def as_arrow(column: pd.Series) -> pa.Array:
+    """A column as one Arrow array."""
+    cells = pa.array(column, from_pandas=True)
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def as_text(cells: pa.Array) -> pd.Series:
     """Cells of any type as a pandas column of text."""
-    if is_text(cells):
-        return as_series(cells)
-    codes, values = pd.factorize(cells.to_pandas())
-    texts = values.astype("str") if values.dtype.kind == "M" else map(number_text, values.tolist())
-    return as_series(pa.array(list(texts), pa.string()).take(pa.array(codes, mask=codes < 0)))
+    return pd.Series(text_cells(cells), dtype="str", copy=False)
 
 
 def recoded(text: pd.Series, changes: Mapping[str, str | None]) -> pd.Series:
-    """With some cells written otherwise. One that is mapped to None stays as it is."""
+    """With some cells replaced. One that is mapped to None stays as it is."""
     return text.map(changes).astype("str").fillna(text) if changes else text
 
 
@@ -156,11 +192,6 @@ def keep_rows(columns: Sequence[pa.Array], keep: NDArray[np.bool_]) -> list[pa.A
     return [cells.filter(flags) for cells in columns]
 
 
-def number_text(value: float) -> str:
-    """A number as a label: 1 for 1.0, and no digit lost."""
-    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
-
-
 def squeeze(text: str) -> str:
     """Text with single spaces, and accents stored in one way."""
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -177,12 +208,6 @@ def lookup(wanted: object, names: Iterable[str]) -> str | None:
         return text
     alike = [name for name in names if _loose(name) == _loose(text)]
     return alike[0] if len(alike) == 1 else None
-
-
-def as_arrow(column: pd.Series) -> pa.Array:
-    """A column as one Arrow array."""
-    cells = pa.array(column, from_pandas=True)
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def fingerprint(description: object, columns: Iterable[pd.Series | np.ndarray]) -> str:
