@@ -47,7 +47,7 @@ def merged(settings: Settings, changes: Settings) -> dict[str, Any]:
 
 
 class AssessError(ValueError):
-    """Something that the user can mend. The message is plain text and says how.
+    """Something that the user can fix. The message is plain text and says how.
 
     Attributes
     ----------
@@ -91,7 +91,7 @@ class Notice:
     setting : str or None
         The option that changes what was done, such as ``"group"``.
     serious : bool
-        Whether the result says little, for a reason that no setting mends.
+        Whether the result says little, for a reason that no setting fixes.
     values : tuple of str
         The cells of the table that it quotes. They are hidden when the data are left out.
     choices : tuple of Choice

@@ -69,7 +69,7 @@ def trained_on(content, name):
 def as_new_rows(tmp_path, training, new, name="x", **options):
     (tmp_path / "new.csv").write_bytes(file_of(new, name))
     run = trained_on(file_of(training, name, y=ILL), name)
-    return ac.predict(run, tmp_path / "new.csv", **options).scored.plan.new.inputs[name].tolist()
+    return ac.predict(run, tmp_path / "new.csv", **options).scored.new.inputs[name].tolist()
 
 
 def as_test_file(tmp_path, training, new, name="x", **options):
@@ -173,7 +173,7 @@ def test_codes_and_labels_of_a_statistical_file_stand_for_each_other(tmp_path):
     pyreadstat.write_sav(frame, tmp_path / "train.sav", variable_value_labels=labels)
     run = ac.evaluate(tmp_path / "train.sav", "y", "lda", scheme=ac.HoldOut())
     new = pd.DataFrame({"region": [2, 1, 1], "mood": ["great", "3", "refused"]})
-    inputs = ac.predict(run, new).scored.plan.new.inputs.fillna(0)
+    inputs = ac.predict(run, new).scored.new.inputs.fillna(0)
     assert inputs.to_dict("list") == {"region": ["south", "north", "north"], "mood": [5, 3, 0]}
 
 

@@ -267,8 +267,8 @@ def from_scores(data: Data, **roles: Any) -> Collection:
     if isinstance(data, pd.DataFrame) and data.index.dtype.kind not in "iu":
         data = data.reset_index(allow_duplicates=True)
     source = as_source(data)
-    settings = asdict(from_keywords(ScoreRoles, roles))
-    table = make_score_table(source.table, **settings)
+    given = from_keywords(ScoreRoles, roles)
+    table, settings = make_score_table(source.table, given), asdict(given)
     for notice in table.notices:
         settings |= merged(settings, notice.applied)
     higher = settings["higher_is_better"] = settings["higher_is_better"] is not False

@@ -15,11 +15,11 @@ from assess_core.errors import AssessError
 # Each is imported when it is used, so that the dashboard starts without the heavy libraries.
 _COMMANDS = {
     "compare": "training",
-    "predict": "predicting",
+    "predict": "training",
     "predictions": "reading",
     "counts": "reading",
     "scores": "reading",
-    "open": "opening",
+    "open": "reading",
 }
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,9 +23,9 @@ from assess_core.data.cells import (
 from assess_core.data.labels import yes_or_no
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, listing, quote
+from assess_core.data.profile import ColumnProfile, TableProfile
 from assess_core.data.reading import units
-from assess_core.data.reading.columns import as_dates, asked, require_readable, text_of
-from assess_core.data.reading.dates import shown_order
+from assess_core.data.reading.columns import as_dates, asked, require_readable
 from assess_core.data.reading.gaps import (
     find_codes,
     labelled_codes,
@@ -47,16 +47,16 @@ _JOINS = re.compile(r"(?<=[^\W\d])[-–\s_./'’]+(?=\w)|(?<=\d)[-–\s_]+(?=[^\
 _ENOUGH_ROWS = 10  # to show that numbers with a unit are on the scale of bare ones
 
 
-def is_unnamed(table: Table) -> bool:
-    return all(name == f"column {place}" for place, name in enumerate(table.kinds, start=1))
+def is_unnamed(names: Iterable[str]) -> bool:
+    return all(name == f"column {place}" for place, name in enumerate(names, start=1))
 
 
 def find_names(
-    names: Sequence[str], needed: Iterable[str], training: Table, *, subject: str
+    names: Sequence[str], needed: Iterable[str], trained_with: Collection[str], *, subject: str
 ) -> dict[str, str]:
     """Each needed column's name among `names`. No column stands in for another of a like name."""
     own = dict.fromkeys(names)
-    free = [name for name in own if name not in training.kinds]
+    free = [name for name in own if name not in trained_with]
     found = {name: name if name in own else lookup(name, free) for name in needed}
     if absent := [name for name, theirs in found.items() if theirs is None]:
         size = len(absent)
@@ -89,37 +89,26 @@ def respell(values: pd.Series, known: pd.Series) -> pd.Series:
     return pd.Series(pd.array(spelled, dtype="str").take(labels.codes, allow_fill=True))
 
 
-def decimal_mark(table: Table) -> str | None:
-    """A column of numbers has no text beside it if it was written with a plain decimal point."""
-    numbers = {name for name, kind in table.kinds.items() if kind == "number"}
-    if any((table.frame[name] % 1 > 0).any() for name in numbers - table.written.keys()):
-        return "point"
-    return shown_decimal_mark(as_arrow(table.written[n]) for n in numbers & table.written.keys())
-
-
-def _settled(options: ReadOptions, cells: Mapping[str, pa.Array], training: Table) -> ReadOptions:
+def _settled(
+    options: ReadOptions, cells: Mapping[str, pa.Array], training: TableProfile
+) -> ReadOptions:
     """What the second table leaves open is settled as it was in training."""
-    kinds, before = training.kinds, training.options
-    numbers = [name for name in cells if kinds[name] == "number" and is_text(cells[name])]
-    decimal = options.decimal or shown_decimal_mark(cells[name] for name in numbers)
-    if numbers and not decimal:
-        decimal = before.decimal or decimal_mark(training)
-    dates = (as_arrow(text_of(training, name)) for name in cells if kinds[name] == "date")
+    before = training.options
+    numbers = (cells[name] for name in cells if training.columns[name].kind == "number")
+    decimal = options.decimal or shown_decimal_mark(filter(is_text, numbers))
     return replace(
         options,
-        decimal=decimal,
-        date_order=options.date_order or before.date_order or shown_order(dates),
+        decimal=decimal or before.decimal,
+        date_order=options.date_order or before.date_order,
         missing=options.missing or before.missing,
         gap_codes=options.gap_codes or before.gap_codes,
     )
 
 
-def _categories(name: str, text: pd.Series, training: Table, labels: ValueLabels) -> TypedColumn:
+def _categories(text: pd.Series, column: ColumnProfile, labels: ValueLabels) -> TypedColumn:
     """In the training file's spelling, labels or codes, and with its marks for a gap."""
-    known, gaps = training.frame[name], set(SURE_GAPS | LIKELY_GAPS)
-    if name in training.written:
-        gaps |= set(training.written[name][known.isna()].dropna())
-    seen = set(known.dropna().unique())
+    known, gaps = column.categories, {*SURE_GAPS, *LIKELY_GAPS, *column.gap_marks}
+    seen = set(known)
     values = respell(text.mask(text.isin(gaps - seen)), known)
     both_ways = {**{label: code for code, label in labels.items()}, **labels}
     if other := {old: new for old, new in both_ways.items() if old not in seen}:
@@ -129,10 +118,14 @@ def _categories(name: str, text: pd.Series, training: Table, labels: ValueLabels
 
 
 def _in_unit(
-    name: str, column: TypedColumn, written: pd.Series | None, training: Table, rule: str | None
+    name: str,
+    column: TypedColumn,
+    written: pd.Series | None,
+    training: ColumnProfile,
+    rule: str | None,
 ) -> TypedColumn:
     """In the unit of training. `written` has each number's own, if any has one."""
-    unit, known, values = training.units.get(name, ""), training.frame[name], column.values
+    unit, known, values = training.unit, training.quantiles, column.values
     if written is None and unit != "%":
         return column
     written = pd.Series("", values.index).where(values.notna()) if written is None else written
@@ -164,15 +157,15 @@ def _as_ones_and_zeros(text: pd.Series) -> pd.Series:
 
 
 def _numbers(
-    name: str, cells: pa.Array, training: Table, labels: ValueLabels, options: ReadOptions
+    name: str, cells: pa.Array, training: ColumnProfile, labels: ValueLabels, options: ReadOptions
 ) -> TypedColumn:
-    known = training.frame[name]
+    known = training.quantiles
     if pa.types.is_floating(cells.type):
         numbers = Numbers(np.asarray(cells), plain=True)
         column = as_numbers(name, numbers, cells)
     else:
         text = recoded(as_text(cells), {label: code for code, label in labels.items()})
-        if known.dropna().isin((0, 1)).all():
+        if known.isin((0, 1)).all():
             text = _as_ones_and_zeros(text)
         cells = without_number_gaps(as_arrow(text))
         numbers = read_numbers(
@@ -186,23 +179,21 @@ def _numbers(
     column = _in_unit(name, column, numbers.units, training, options.units)
     if options.gap_codes == "keep":
         return column
-    codes = {*training.gap_codes.get(name, ()), *labelled_codes(labels)}
+    codes = {*training.gap_codes, *labelled_codes(labels)}
     codes |= set(find_codes(known.to_numpy(), column.values.to_numpy()))
     return without_codes(name, column, cells, sorted(codes))
 
 
 def _column(
-    name: str, cells: pa.Array, training: Table, labels: ValueLabels, options: ReadOptions
+    name: str, cells: pa.Array, training: ColumnProfile, labels: ValueLabels, options: ReadOptions
 ) -> TypedColumn:
-    kind = training.kinds[name]
+    kind = training.kind
     if kind == "number":
         return _numbers(name, cells, training, labels, options)
     text = as_text(without_number_gaps(cells) if kind == "date" and is_text(cells) else cells)
     if kind == "date":
         return require_readable(name, as_dates(name, text, options.date_order), text)
-    return (
-        _categories(name, text, training, labels) if kind == "category" else TypedColumn(kind, text)
-    )
+    return _categories(text, training, labels) if kind == "category" else TypedColumn(kind, text)
 
 
 def unsettled(read: Table, options: ReadOptions) -> list[str]:
@@ -213,7 +204,7 @@ def unsettled(read: Table, options: ReadOptions) -> list[str]:
 
 
 def read_like(
-    training: Table,
+    training: TableProfile,
     cells: Mapping[str, pa.Array],
     labels: Mapping[str, ValueLabels],
     options: ReadOptions,
@@ -225,8 +216,9 @@ def read_like(
     options, typed, notices = _settled(options, cells, training), {}, []
     for name, each in cells.items():
         known, errors = without_errors(name, without_marks(each, marks_of(options.missing, name)))
-        meanings = {**training.value_labels.get(name, {}), **labels.get(name, {})}
-        typed[name] = _column(name, known, training, meanings, options)
+        before = training.columns[name]
+        meanings = {**before.value_labels, **labels.get(name, {})}
+        typed[name] = _column(name, known, before, meanings, options)
         notices += [*errors, *typed[name].notices]
     return Table(
         name="",

@@ -113,7 +113,7 @@ class Input:
     name: str
     kind: Kind
     gaps: int
-    alike: tuple[str, ...] = ()  # the inputs that say much the same; sought with importance only
+    alike: tuple[str, ...] = ()  # the inputs that say much the same; found only with importance
 
 
 @dataclass(frozen=True)

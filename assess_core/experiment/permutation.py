@@ -40,7 +40,7 @@ def check_width(columns: int, classes: int) -> None:
     most = min(MOST_COLUMNS, permuted_rows(5, _FEWEST_ROWS, classes))
     if columns > most:
         raise AssessError(
-            f"Importance can be found for up to {most:,} input columns here, and this table has "
+            f"Permutation importance takes up to {most:,} input columns here, and this table has "
             f"{columns:,}. Leave some out, or run without importance.",
             setting="importance",
         )

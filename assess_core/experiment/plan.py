@@ -237,7 +237,9 @@ def make_plan(
 ) -> Plan:
     """`dataset` saves making it again from the source, its roles and its test data."""
     learners = default_learners(source) if learners is None else learners
-    resolve_learners(learners)  # a slip here is refused before the table is checked, which is slow
+    resolve_learners(
+        learners
+    )  # a mistake here is refused before the table is checked, which is slow
     scheme = schemes.make_scheme(scheme) if isinstance(scheme, str) else scheme
     dataset = dataset or dataset_for(source, roles, test, scheme)
     chosen = resolve_learners(learners, lambda choice: choice.matched(source.table, dataset))

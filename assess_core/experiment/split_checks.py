@@ -13,7 +13,7 @@ from assess_core.stats.results import Bools, Ints
 
 _SERIOUS_SHARE = 0.02  # of the predictions, that no learner could get right
 _REMEDY = (
-    "Check whether the rows are sorted or grouped by class, and choose another scheme or bring "
+    "Check whether the rows are sorted or grouped by class, and choose another scheme or add "
     "more rows."
 )
 

@@ -131,7 +131,7 @@ def held_out(structure: RowStructure, share: float, rng: RandomState) -> Ints:
     if size > len(labels) - 2:
         raise AssessError(
             f"Holding out {share:.0%} of {len(labels):,} {structure.unit_name} leaves too few to "
-            "learn from. Hold out less, or bring more rows.",
+            "learn from. Hold out less, or add more rows.",
             setting="test_share",
         )
     free = np.flatnonzero(np.bincount(labels)[labels] > 1)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +16,14 @@ from assess_core.data.checks.novelty import check_likeness, novelty_notices
 from assess_core.data.matching import find_names, is_unnamed, read_like, unsettled
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.profile import TableProfile
 from assess_core.data.reading.blocks import filled_down
 from assess_core.data.reading.columns import with_types
 from assess_core.data.reading.files import read_cells
 from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
 from assess_core.data.reading.frames import read_frame
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.roles import Dataset
-from assess_core.data.table import Table
+from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.plan import MOST_SCORES, Plan
 from assess_core.experiment.sources import Data, Source, TableOrigin, as_source, is_bundled
@@ -32,32 +31,24 @@ from assess_core.experiment.sources import Data, Source, TableOrigin, as_source,
 
 @dataclass(frozen=True, eq=False)
 class InputColumns:
-    table: Table
-    dataset: Dataset
-    needed: list[str]
-    files: tuple[str, ...]
+    """What a model needs of a table, and what it knows of the one that it was trained on."""
+
+    name: str  # of the training table
+    target: str
+    classes: tuple[str, ...]
+    kinds: Mapping[str, Kind]  # of all the experiment's inputs
+    profile: TableProfile  # with the columns that this model reads
+    files: tuple[str, ...]  # the training and test files, which must not be overwritten
 
     @classmethod
     def of(cls, plan: Plan, learner: str) -> "InputColumns":
+        data, table = plan.dataset, plan.source.table
+        needed = list(plan.columns_of(plan.learner(learner)))
+        retyped = (n for n in needed if n in data.roles.types or data.kinds[n] != table.kinds[n])
+        table = with_types(table, {name: data.kinds[name] for name in retyped})
+        profile = TableProfile.of(table, data.features[needed].iloc[: data.test_start])
         files = (each.file for each in (plan.source.origin, plan.test_origin) if each and each.file)
-        return cls(
-            plan.source.table,
-            plan.dataset,
-            list(plan.columns_of(plan.learner(learner))),
-            tuple(files),
-        )
-
-    @property
-    def name(self) -> str:
-        return self.dataset.name
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return self.dataset.classes
-
-    @property
-    def kinds(self) -> Mapping[str, Any]:
-        return self.dataset.kinds
+        return cls(data.name, data.target, data.classes, data.kinds, profile, tuple(files))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +64,12 @@ class NewRows:
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
-def _options_like(training: Table, options: ReadOptions, needed: list[str]) -> ReadOptions:
+def _options_like(training: TableProfile, options: ReadOptions) -> ReadOptions:
     """A few rows cannot show whether they start with names or units, so training decides."""
-    second_row = any(each.kind in ("units_row", "two_header_rows") for each in training.notices)
-    # In a single column of numbers, a word in the first row is as likely to be a slip.
-    second_row |= sum(training.kinds[name] == "number" for name in needed) > 1
-    header = "no" if is_unnamed(training) else "yes"
+    # In a single column of numbers, a word in the first row is as likely to be a typing error.
+    numbers = sum(each.kind == "number" for each in training.columns.values())
+    second_row = training.second_header_row or numbers > 1
+    header = "no" if is_unnamed(training.names) else "yes"
     return replace(
         options,
         header=options.header or header,
@@ -100,7 +91,7 @@ def _rows(raw: RawTable, options: ReadOptions) -> list[pa.Array]:
 
 
 def _totals(
-    columns: list[pa.Array], places: Mapping[str, int], data: Dataset, options: ReadOptions
+    columns: list[pa.Array], places: Mapping[str, int], training: TableProfile, options: ReadOptions
 ) -> NDArray[np.bool_]:
     """Which rows sum up or annotate the others."""
     if options.totals_row == "keep":
@@ -109,8 +100,8 @@ def _totals(
     if options.totals_row is None:
         totals[len(drop_footer(columns, None)[0][0]) :] = True
     for name, place in places.items():
-        if data.kinds[name] == "category" and totals.any():  # "average" may be a grade
-            grades = filter(is_summary, data.features[name].dropna().unique())
+        if totals.any():  # "average" may be a grade
+            grades = filter(is_summary, training.columns[name].categories)
             totals &= ~as_text(columns[place]).isin(list(grades)).to_numpy()
     return totals if not totals.all() else ~totals
 
@@ -126,22 +117,22 @@ def _totals_notices(left_out: pd.DataFrame) -> list[Notice]:
     return [Notice(text, "totals_row", values=shown, choices=(undo,))] if size else []
 
 
-def _names(raw: RawTable, training: Table, target: str) -> list[str]:
+def _names(raw: RawTable, training: TableProfile, target: str) -> list[str]:
     """Two files without names are matched by position, with or without the class column."""
-    if is_unnamed(training) and not any(raw.names):
-        known = [n for n in training.kinds if n != target or len(raw.names) >= len(training.kinds)]
+    if is_unnamed(training.names) and not any(raw.names):
+        known = [n for n in training.names if n != target or len(raw.names) >= len(training.names)]
         if len(known) == len(raw.names):
             return known
         raise AssessError(
             f"It has {len(raw.names):,} columns without names, and the training file has "
-            f"{len(training.kinds):,}. Give both the same columns, or a row of column names."
+            f"{len(training.names):,}. Give both the same columns, or a row of column names."
         )
     return [squeeze(name) or f"column {place}" for place, name in enumerate(raw.names, start=1)]
 
 
-def _places(names: list[str], needed: list[str], training: Table) -> dict[str, int]:
+def _places(names: list[str], training: TableProfile) -> dict[str, int]:
     """Where each needed column stands."""
-    found, times = find_names(names, needed, training, subject="It"), Counter(names)
+    found, times = find_names(names, training.columns, training.names, subject="It"), Counter(names)
     if twice := [theirs for theirs in found.values() if times[theirs] > 1]:
         raise AssessError(
             f"More than one column is called {listing(twice)}, so it isn't clear which the model "
@@ -154,32 +145,27 @@ def _places(names: list[str], needed: list[str], training: Table) -> dict[str, i
 def _new_rows(
     raw: RawTable, options: ReadOptions, known: InputColumns, name: str, origin: TableOrigin
 ) -> NewRows:
-    training, data, needed = known.table, known.dataset, known.needed
-    columns, names = _rows(raw, options), _names(raw, training, data.target)
-    places = _places(names, needed, training)
+    training = known.profile
+    columns, names = _rows(raw, options), _names(raw, training, known.target)
+    places = _places(names, training)
     cells = pd.DataFrame(dict(enumerate(map(as_text, columns))))
     cells.columns = pd.Index(raw.names if any(raw.names) else names)
-    totals = _totals(columns, places, data, options)
+    totals = _totals(columns, places, training, options)
     given = dict(
         zip(places, keep_rows([columns[p] for p in places.values()], ~totals), strict=True)
     )
     given |= filled_down(given, options.fill_down)
     for column, place in places.items():
-        if place in raw.exact and data.kinds[column] == "number" and is_text(given[column]):
+        if place in raw.exact and known.kinds[column] == "number" and is_text(given[column]):
             given[column] = unambiguous(given[column])
-    retyped = {
-        n: data.kinds[n]
-        for n in needed
-        if n in data.roles.types or data.kinds[n] != training.kinds[n]
-    }
     labels = {column: raw.value_labels.get(place, {}) for column, place in places.items()}
-    read = read_like(with_types(training, retyped), given, labels, options)
-    check_likeness(read.frame[unsettled(read, options)], data.features, data.kinds)
+    read = read_like(training, given, labels, options)
+    check_likeness(read.frame[unsettled(read, options)], training)
     notices = [*raw.notices, *_totals_notices(cells[totals]), *read.notices]
-    notices += novelty_notices(read.frame, data.features, data.kinds)
-    if data.target in names:
-        text = f"The class column {quote(data.target)} was copied. The model did not see it."
-        notices.append(Notice(text, "has_class", (data.target,)))
+    notices += novelty_notices(read.frame, training)
+    if known.target in names:
+        text = f"The class column {quote(known.target)} was copied. The model did not see it."
+        notices.append(Notice(text, "has_class", (known.target,)))
     typed = {place: () for place, each in enumerate(columns) if not is_text(each)}
     return NewRows(
         name, origin, known, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
@@ -199,14 +185,14 @@ def _read_cells(new: str | Path | bytes, needed: list[str], options: ReadOptions
 def _read(known: InputColumns, new: Data | bytes, options: ReadOptions, name: str) -> NewRows:
     if isinstance(new, Source) and new.origin.file:  # its cells have been cleaned
         return _read(known, new.origin.file, new.table.options, name)
-    settled = _options_like(known.table, options, known.needed)
+    settled = _options_like(known.profile, options)
     if isinstance(new, pd.DataFrame):
         rows = _new_rows(read_frame(new), settled, known, "the new table", TableOrigin())
         return replace(rows, frame=new.iloc[: len(rows.cells)].copy())
     if isinstance(new, bytes) or (isinstance(new, str | Path) and not is_bundled(new)):
         file = name or str(new)
         origin = TableOrigin(file=file, options=options)
-        raw = _read_cells(new, known.needed, settled)
+        raw = _read_cells(new, list(known.profile.columns), settled)
         return _new_rows(raw, settled, known, name or Path(file).name, origin)
     source = as_source(new)
     return _new_rows(read_frame(source.frame), settled, known, source.table.name, source.origin)

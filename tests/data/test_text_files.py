@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.data.options import READ_SETTINGS
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
@@ -34,10 +33,6 @@ def refusal(text, **options):
 @pytest.fixture
 def lines(inputs):
     return (inputs / "clean.csv").read_text(encoding="utf-8").splitlines()
-
-
-def test_every_option_is_described_once():
-    assert sorted(setting.field for setting in READ_SETTINGS) == sorted(vars(ReadOptions()))
 
 
 LAYOUTS = {

@@ -1,6 +1,6 @@
 """Study files of every version of the format still open.
 
-The version 1 files were saved by 1.0.0 and the version 2 file by 1.1.0. A released version's file
+The version 1 files were saved by 1.0.0 and the version 2 files by 1.1.0. A released version's file
 is never made again; running this file shows how the last one was made.
 """
 
@@ -70,6 +70,28 @@ def test_a_version_2_study_still_opens():
     assert study.findings.contingency("said") == [[3, 1], [2, 2]]
     assert [set(notice.values) for notice in study.result.notices] == [{"Zennor", "Yarm"}]
     assert "ac.from_predictions" in script_text(study)
+
+
+def version_2(name):
+    return ac.open_study(VERSION_2.with_name(f"version-2-{name}.assess"))
+
+
+def test_a_version_2_study_of_two_samples_keeps_its_roles_and_withholds_its_answers():
+    study = version_2("samples")
+    tables = [study.findings.contingency(each) for each in study.result.learners]
+    assert tables == [[[5, 1], [1, 5]], [[3, 3], [1, 5]]]
+    script = script_text(study)
+    assert "target='truth'" in script and "SUPPLY a dict of answer to class, second" in script
+
+
+def test_a_version_2_table_of_scores_keeps_its_direction():
+    study = version_2("scores")
+    assert study.findings.leader == "a" and "higher_is_better=False" in script_text(study)
+
+
+def test_a_version_2_study_keeps_its_permutation_importance():
+    height, soil = version_2("importance").findings.importance("Decision stump")
+    assert (height.column, soil.column, soil.value) == ("height", "soil", 0) and height.value > 0.3
 
 
 def test_a_version_3_study_keeps_its_decisions():

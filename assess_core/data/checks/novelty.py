@@ -1,12 +1,12 @@
 """Values of new rows or of a test file that training did not prepare a model for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import pandas as pd
 from scipy.special import bdtrc
 
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.table import Kind
+from assess_core.data.profile import ColumnProfile, TableProfile
 from assess_core.errors import AssessError, Choice, Notice
 
 _FAR = 0.5  # beyond the training values, as a share of their range
@@ -27,9 +27,10 @@ def _is_far(new: pd.Series, known: pd.Series) -> pd.Series:
     return (low - new > _FAR * (high - low)) | (new - high > _FAR * (high - low))
 
 
-def _other_scale(new: pd.Series, known: pd.Series) -> bool:
+def _other_scale(new: pd.Series, column: ColumnProfile) -> bool:
     """Whether the numbers seem to be in another unit. Zero is the same in all, so it is skipped."""
-    if known.is_monotonic_increasing and new.min() >= known.max() and known.nunique() > 2:
+    known = column.quantiles
+    if column.rising and new.min() >= known.max() and known.nunique() > 2:
         return False  # the column counts on, as a day's number does
     if known.between(1900, 2100).all() and new.between(1900, 2100).all():
         return False  # years
@@ -54,12 +55,16 @@ def _is_short_for(short: str, full: str) -> bool:
     return full.startswith(spelled) and full.isalpha()
 
 
-def _other_words(new: pd.Series, known: pd.Series, *, new_places: bool) -> list[str]:
+def _commonest_first(column: ColumnProfile) -> pd.Series:
+    return column.counts.sort_values(ascending=False, kind="stable")
+
+
+def _other_words(new: pd.Series, known: ColumnProfile, *, new_places: bool) -> list[str]:
     """The unknown categories, if they seem to be the known ones written in another way."""
-    sizes, unseen = known.value_counts(), new[~new.isin(known.unique())]
+    sizes, unseen = _commonest_first(known), new[~new.isin(known.categories)]
     words = unseen.value_counts().index[:_MOST_QUOTED].tolist()
     # As many rows are expected to have a new category as had a unique one in training.
-    expected, share = (sizes == 1).sum() / len(known), len(unseen) / len(new)
+    expected, share = (sizes == 1).sum() / known.filled, len(unseen) / len(new)
     if bdtrc(len(unseen) - 1, len(new), expected) > _BY_CHANCE:
         return []
     pairs = [(a.casefold(), b.casefold()) for a in words for b in sizes.index[:_MOST_QUOTED]]
@@ -74,13 +79,7 @@ def _range(values: pd.Series) -> str:
     return " to ".join(dict.fromkeys(map(_written, (values.min(), values.max()))))
 
 
-def check_likeness(
-    new: pd.DataFrame,
-    training: pd.DataFrame,
-    kinds: Mapping[str, Kind],
-    *,
-    new_places: bool = False,
-) -> None:
+def check_likeness(new: pd.DataFrame, training: TableProfile, *, new_places: bool = False) -> None:
     """Ask before a model gets a column that seems to be written differently from training.
 
     With `new_places`, a column may have none of the known categories, as a hospital's name has in
@@ -88,22 +87,22 @@ def check_likeness(
     """
     doubts = {}
     for name in new:
-        values, known = new[name].dropna(), training[name].dropna()
-        if len(known) < _FEWEST_KNOWN:
+        values, known = new[name].dropna(), training.columns[name]
+        if known.filled < _FEWEST_KNOWN:
             continue
         if values.empty:
-            filled = len(known) / len(training)
+            filled = known.filled / known.rows
             if len(new) >= _SEVERAL_ROWS and (1 - filled) ** len(new) < _UNLIKELY:
                 doubts[name] = f"is empty, but was filled in {filled:.0%} of the training rows"
-        elif kinds[name] == "number" and _other_scale(values, known):
+        elif known.kind == "number" and _other_scale(values, known):
             doubts[name] = (
                 f"seems to be on another scale: it holds {_range(values)}, and held "
-                f"{_range(known)} in training"
+                f"{_range(known.quantiles)} in training"
             )
-        elif kinds[name] == "category" and (
+        elif known.kind == "category" and (
             words := _other_words(values, known, new_places=new_places)
         ):
-            usual = listing(known.value_counts().index, most=_MOST_QUOTED)
+            usual = listing(_commonest_first(known).index, most=_MOST_QUOTED)
             doubts[name] = f"holds {listing(words)}, but held {usual} in training"
     if doubts:
         first, *rest = doubts
@@ -116,7 +115,7 @@ def check_likeness(
 
 
 def _unseen(name: str, new: pd.Series, known: pd.Series) -> Iterator[Notice]:
-    unseen = new[new.notna() & ~new.isin(known.unique())]
+    unseen = new[new.notna() & ~new.isin(known)]
     if len(unseen):
         values = unseen.value_counts().index
         text = (
@@ -142,19 +141,17 @@ def _far(name: str, new: pd.Series, known: pd.Series) -> Iterator[Notice]:
         yield Notice(text, "out_of_range", (name,), None, serious, values)
 
 
-def novelty_notices(
-    new: pd.DataFrame, training: pd.DataFrame, kinds: Mapping[str, Kind]
-) -> list[Notice]:
+def novelty_notices(new: pd.DataFrame, training: TableProfile) -> list[Notice]:
     """Unseen categories, values far out of range, and gaps where training had few or none."""
     notices, gapped = list[Notice](), []
     for name in new:
-        values, known = new[name], training[name]
-        if kinds[name] == "category":
-            notices += _unseen(name, values, known)
-        elif kinds[name] != "text":
-            notices += _far(name, values, known)
+        values, known = new[name], training.columns[name]
+        if known.kind == "category":
+            notices += _unseen(name, values, known.categories)
+        elif known.kind != "text":
+            notices += _far(name, values, known.quantiles)
         empty = len(values) > 1 and values.isna().all()
-        if empty or (values.hasnans and not known.hasnans):
+        if empty or (values.hasnans and known.filled == known.rows):
             gapped.append(name)
     if gapped:
         size, share = len(gapped), new[gapped].isna().mean().max()

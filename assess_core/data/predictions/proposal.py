@@ -18,8 +18,8 @@ from assess_core.data.roles import CASE_ROLES, ModelColumns, PredictionRoles
 from assess_core.data.table import Table
 from assess_core.data.targets import Labels, check_classes, read_labels
 from assess_core.errors import AssessError
+from assess_core.options import check_choices
 
-NO_ANSWER_RULES = ("leave-out", "wrong")
 _ROLE_WORDS = {
     "target": "the truth",
     "fold": "the folds",
@@ -65,12 +65,7 @@ def _class(label: str, classes: Sequence[str], setting: str) -> str:
 
 def under_own_names(table: Table, roles: PredictionRoles) -> PredictionRoles:
     """The roles under the table's own column names, with no column in two of them."""
-    if roles.no_answer not in (None, *NO_ANSWER_RULES):
-        raise AssessError(
-            f"A missing answer can't count as {quote(roles.no_answer)}. Choose from "
-            f"{listing(NO_ANSWER_RULES)}.",
-            setting="no_answer",
-        )
+    check_choices(roles)
     taken: dict[str, str] = {}
 
     def claim(wanted: str, setting: str) -> str:

@@ -12,10 +12,11 @@ from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import asked, notices_about, require_columns, text_of
 from assess_core.data.reading.footers import is_summary
 from assess_core.data.reading.numerals import read_numbers
-from assess_core.data.roles import ScoreTable
+from assess_core.data.roles import ScoreRoles, ScoreTable
 from assess_core.data.scores.direction import lower_is_better
 from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
+from assess_core.options import check_choices
 
 # Column names, without their spaces and underscores.
 _DATASET = (
@@ -39,7 +40,6 @@ _SIZE = (
 )
 # "net" is left out because ImageNet is a data set.
 _LEARNER_WORDS = LEARNER - {"net"} | {"ours", "proposed", *_LEARNER_COLUMNS}
-LEARNERS_IN = ("columns", "rows")
 _IN_COLUMNS = Choice("Each column is a learner", {"learners_in": "columns"})
 _IN_ROWS = Choice("Each row is a learner", {"learners_in": "rows"})
 _KEEP_ROW = Choice("Keep it", {"totals_row": "keep"})
@@ -278,39 +278,31 @@ def _on_one_scale(wide: pd.DataFrame, rescale: bool | None) -> tuple[pd.DataFram
     return scaled, [] if rescale else [said]
 
 
-def make_score_table(
-    table: Table,
-    *,
-    higher_is_better: bool | None = None,
-    learners_in: str | None = None,
-    rescale: bool | None = None,
-    exclude: Sequence[str] = (),
-) -> ScoreTable:
-    """Take a table for the scores of learners on data sets. `from_scores` describes the options."""
-    if learners_in not in (None, *LEARNERS_IN):
-        raise AssessError("The learners are in “columns” or in “rows”.", setting="learners_in")
+def make_score_table(table: Table, roles: ScoreRoles | None = None) -> ScoreTable:
+    """Take a table for the scores of learners on data sets."""
+    check_choices(roles := roles or ScoreRoles())
     require_columns(table, "a column of scores for each learner")
     scores, notices = _read_scores(table, list(table.kinds))
     words = [name for name in table.kinds if name not in scores and table.frame[name].notna().any()]
     # A column such as "metric" that has one word all the way down says what the scores are.
     constant = {n: cells[0] for n in words if len(cells := table.frame[n].dropna().unique()) == 1}
     if _is_long(table, words):
-        wide, read = _from_long(table, scores, words, learners_in)
+        wide, read = _from_long(table, scores, words, roles.learners_in)
     else:
         words.sort(key=constant.__contains__)
-        wide, read = _from_wide(table, scores, words, learners_in)
+        wide, read = _from_wide(table, scores, words, roles.learners_in)
     headings = [str(each) for each in (*constant.values(), wide.columns.name) if each]
-    wide, gaps = _without_gaps(_without(wide, exclude))
+    wide, gaps = _without_gaps(_without(wide, roles.exclude))
     if min(wide.shape) < 2:
         raise AssessError(
             f"The table has scores for {count(wide.shape[1], 'learner')} on "
             f"{count(wide.shape[0], 'data set')} without gaps, but needs two of each. "
             "Give it a row for each data set and a column for each learner."
         )
-    wide, scaled = _on_one_scale(wide, rescale)
+    wide, scaled = _on_one_scale(wide, roles.rescale)
     notices += [*read, *gaps, *scaled]
     titles = [*table.titles, table.name]
-    if higher_is_better is None and (decision := lower_is_better(wide, headings, titles)):
+    if roles.higher_is_better is None and (decision := lower_is_better(wide, headings, titles)):
         notices.append(decision)
     return ScoreTable(
         table.name, tuple(wide.index), tuple(wide.columns), wide.to_numpy(float), tuple(notices)

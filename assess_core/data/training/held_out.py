@@ -14,7 +14,6 @@ from assess_core.data.checks.duplicates import equal_by_chance, row_codes
 from assess_core.data.checks.novelty import check_likeness
 from assess_core.data.checks.subjects import group_codes
 from assess_core.data.matching import (
-    decimal_mark,
     find_names,
     is_unnamed,
     read_like,
@@ -22,6 +21,7 @@ from assess_core.data.matching import (
     unsettled,
 )
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.profile import TableProfile, decimal_mark
 from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of, with_rows
 from assess_core.data.roles import Dataset
@@ -44,19 +44,20 @@ def _match_columns(
     The first of the `needed` columns is the class column. Those that are `inputs` must also be on
     the training file's scale.
     """
-    if (is_unnamed(table) or is_unnamed(test)) and len(table.kinds) == len(test.kinds):
+    if (is_unnamed(table.kinds) or is_unnamed(test.kinds)) and len(table.kinds) == len(test.kinds):
         by_place = dict(zip(table.kinds, test.kinds, strict=True))
         theirs = {name: by_place[name] for name in needed}
     else:
-        theirs = find_names(list(test.kinds), needed, table, subject="The test file")
+        theirs = find_names(list(test.kinds), needed, table.kinds, subject="The test file")
     target, *rest = needed
     cells = {name: _cells(test, theirs[name], table.kinds[name]) for name in rest}
     labels = {name: test.value_labels.get(theirs[name], {}) for name in rest}
     options = replace(test.options, decimal=test.options.decimal or decimal_mark(test))
+    training = TableProfile.of(table, table.frame[rest])
     try:
-        read = read_like(table, cells, labels, options)
+        read = read_like(training, cells, labels, options)
         doubted = [name for name in unsettled(read, options) if name in inputs]
-        check_likeness(read.frame[doubted], table.frame, table.kinds, new_places=True)
+        check_likeness(read.frame[doubted], training, new_places=True)
     except AssessError as error:
         raise error.after("Test file: ") from None
     classes = theirs[target]  # labels are matched by their spelling, so they stay as they are

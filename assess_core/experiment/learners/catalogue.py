@@ -243,7 +243,7 @@ LEARNERS = {
         LearnerKind(
             "naive_bayes",
             "Naive Bayes",
-            "Treats each column as separate evidence: a bell for numbers, and counts for the rest.",
+            "Treats each column as separate evidence, and numbers as normally distributed.",
             lambda s, _: _own("naive_bayes:NaiveBayes")(**s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
             (setting.SMOOTHING,),

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import special
 from sklearn.tree import DecisionTreeClassifier
 
+from assess_core.data.phrases import count
 from assess_core.experiment.learners.preprocessing import DAYS, Preprocessor
 from assess_core.experiment.learners.trees import CountingClassifier
 from assess_core.stats.results import Bools, Floats, Ints
@@ -161,7 +162,7 @@ def describe(model: PrunedRules, columns: Preprocessor, classes: tuple[str, ...]
     """One line a rule, in the columns' own names and units."""
 
     def answer(counts: Any, rows: int) -> str:
-        record = f" (right on {counts.max():,.0f} of {rows:,} training row{'s' * (rows != 1)})"
+        record = f" (right on {counts.max():,.0f} of {count(rows, 'training row')})"
         return f"“{classes[model.classes_[counts.argmax()]]}”{record if rows else ''}"
 
     lines = [
@@ -194,6 +195,6 @@ def describe_tree(
         verb = "mostly say" if large and (said[rows] != says).any() else "say"
         lines.append(
             f"{f'{number}. If {tests},' if tests else 'Always'} {verb} “{classes[says]}” (true of "
-            f"{np.sum(y[rows] == says):,} of {size:,} row{'s' * (size != 1)})"
+            f"{np.sum(y[rows] == says):,} of {count(size, 'row')})"
         )
     return "\n".join(lines)

@@ -40,7 +40,7 @@ TREES = Parameter("n_estimators", "Trees", "How many trees vote.", 100, phrase="
 SMOOTHING = Parameter(
     "var_smoothing",
     "Smoothing",
-    "Widens every bell a little, so that one rare value cannot decide alone.",
+    "Adds a little to every variance, so that one rare value cannot decide alone.",
     1e-9,
     1e-12,
     100,
@@ -132,7 +132,7 @@ CLASS_WEIGHT = Parameter(
 
 
 def rounds(default: int, grid: tuple[int, ...]) -> Parameter:
-    text = "How many small trees are added, each mending the mistakes so far."
+    text = "How many small trees are added, each correcting the mistakes so far."
     return Parameter(
         "n_estimators", "Rounds", text, default, 1, 5000, phrase="{} rounds", grid=grid
     )

@@ -25,7 +25,7 @@ def by_stages(
     for done, latest in enumerate(build(max(rounds)).fit(x, y).staged_predict_proba(new), 1):
         if done in rounds:
             found[done] = latest
-    # Boosting stops early once nothing is left to mend.
+    # Boosting stops early once nothing is left to correct.
     return [found.get(count, latest) for count in rounds]
 
 

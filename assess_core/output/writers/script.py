@@ -203,7 +203,7 @@ class _Writer:
 
 
 def script_text(study: Study, folder: Path | None = None) -> str:
-    """`folder` is where the script will be. Without it, data files are sought beside the script."""
+    """`folder` is where the script will be. Without it, data files must be beside it."""
     recipe, writer = study.result.recipe, _Writer(folder)
     question = stated(study.question)
     if study.breakdown and study.has_data:

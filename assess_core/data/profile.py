@@ -1,0 +1,91 @@
+"""A summary of a training table, by which a test file or new rows are read and checked."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from assess_core.data.cells import as_arrow
+from assess_core.data.options import ReadOptions
+from assess_core.data.reading.columns import text_of
+from assess_core.data.reading.dates import shown_order
+from assess_core.data.reading.numerals import shown_decimal_mark
+from assess_core.data.table import Kind, Table
+
+MOST_QUANTILES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnProfile:
+    """How a column was written, and how its values were distributed. Free text keeps no value."""
+
+    kind: Kind
+    rows: int
+    filled: int
+    quantiles: pd.Series  # of numbers or dates: evenly spaced, from the lowest to the highest
+    counts: pd.Series  # of each category, in the order in which they first occur
+    rising: bool  # whether its numbers never fall from one row to the next
+    unit: str
+    gap_marks: frozenset[str]  # what stood for a gap among its categories
+    gap_codes: tuple[float, ...]
+    value_labels: Mapping[str, str]
+
+    @classmethod
+    def of(cls, table: Table, name: str, values: pd.Series) -> "ColumnProfile":
+        kind, known = table.kinds[name], values.dropna()
+        ordered = known.sort_values() if kind in ("number", "date") else known.iloc[:0]
+        places = np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_QUANTILES)).round()
+        marks: Iterable[str] = ()
+        if kind == "category" and name in table.written:
+            marks = table.written[name][table.frame[name].isna()].dropna()
+        return cls(
+            kind,
+            len(values),
+            len(known),
+            ordered.take(places.astype(int)).reset_index(drop=True),
+            (known if kind == "category" else known.iloc[:0]).value_counts(sort=False),
+            kind == "number" and known.is_monotonic_increasing,
+            table.units.get(name, ""),
+            frozenset(marks),
+            table.gap_codes.get(name, ()),
+            table.value_labels.get(name, {}),
+        )
+
+    @property
+    def categories(self) -> pd.Series:
+        return self.counts.index.to_series()
+
+
+def decimal_mark(table: Table) -> str | None:
+    """A column of numbers has no text beside it if it was written with a plain decimal point."""
+    numbers = {name for name, kind in table.kinds.items() if kind == "number"}
+    if any((table.frame[name] % 1 > 0).any() for name in numbers - table.written.keys()):
+        return "point"
+    return shown_decimal_mark(as_arrow(table.written[n]) for n in numbers & table.written.keys())
+
+
+@dataclass(frozen=True, eq=False)
+class TableProfile:
+    """It holds no row of the table."""
+
+    names: tuple[str, ...]  # of all its columns
+    columns: Mapping[str, ColumnProfile]  # those that the other table must have
+    options: ReadOptions  # as given, with the decimal mark and order of dates that it showed
+    second_header_row: bool
+
+    @classmethod
+    def of(cls, table: Table, values: pd.DataFrame) -> "TableProfile":
+        """`values` are the wanted columns of the table, in the rows that were trained on."""
+        dates = (as_arrow(text_of(table, name)) for name in values if table.kinds[name] == "date")
+        options = replace(
+            table.options,
+            decimal=table.options.decimal or decimal_mark(table),
+            date_order=table.options.date_order or shown_order(dates),
+        )
+        return cls(
+            tuple(table.kinds),
+            {name: ColumnProfile.of(table, name, values[name]) for name in values},
+            options,
+            any(each.kind in ("units_row", "two_header_rows") for each in table.notices),
+        )
