@@ -1,7 +1,11 @@
-"""What `Findings` and `Rankings` have in common, so that their readers need not tell them apart."""
+"""The abstract answers.
+
+`Answer` is what `Findings` and `Rankings` share, so that their readers need not tell them apart.
+`EvaluationAnswer` is the part of `Findings` that the modules below it may read.
+"""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, Self
 
@@ -14,10 +18,24 @@ from assess_core.findings import records
 from assess_core.findings.inference.catalogue import Test
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.question import Question
 from assess_core.findings.verdicts.recommendation import Recommendation, recommend
 from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
 from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.results import Floats
+
+Named = str | LearnerResult
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A curve, with a band round it if it has one."""
+
+    x: Floats
+    y: Floats
+    low: Floats | None = None
+    high: Floats | None = None
 
 
 class Answer(ABC):
@@ -46,7 +64,7 @@ class Answer(ABC):
     @property
     @abstractmethod
     def about(self) -> str:
-        """What the scores and verdicts speak of."""
+        """What the scores and verdicts are about: the trained models, or the algorithms."""
 
     @property
     @abstractmethod
@@ -61,7 +79,7 @@ class Answer(ABC):
     @property
     @abstractmethod
     def pairs(self) -> tuple[Pair, ...]:
-        """Internal: what the test made of every two learners that did not fail."""
+        """Internal: the test's result for every two learners that did not fail."""
 
     @property
     @abstractmethod
@@ -71,12 +89,12 @@ class Answer(ABC):
     @property
     @abstractmethod
     def notices(self) -> tuple[Notice, ...]:
-        """What was found amiss in the data, the run or the scores."""
+        """The problems found in the data, the run or the scores."""
 
     @property
     @abstractmethod
     def caveats(self) -> tuple[Notice, ...]:
-        """How to read these results, although nothing is amiss."""
+        """How to read these results, although nothing is wrong."""
 
     @abstractmethod
     def _leaderboard(self) -> pd.DataFrame:
@@ -152,14 +170,35 @@ class EvaluationAnswer(Answer):
 
     evaluation: Evaluation
 
-    @abstractmethod
-    def subject(self, metric: Metric | None = None) -> str: ...
+    @property
+    def result(self) -> Evaluation:
+        return self.evaluation
+
+    @property
+    def about(self) -> str:
+        return self.evaluation.design_info.about
+
+    @cached_property
+    def positive_index(self) -> int:
+        """Where the positive class, or the default one, stands among the classes."""
+        return self.question.positive_of(self.evaluation)
+
+    def subject(self, metric: Metric | None = None) -> str:
+        """The metric in words, with the class that it is about."""
+        return self.question.subject(self.evaluation, metric or self.metric)
+
+    def uncut_sample(self, name: str) -> ValidationSample:
+        """Internal: the learner's own predictions and scores, whatever cut-off is in force."""
+        return validation_of(self.evaluation).sample(self.evaluation.learner(name))
 
     @abstractmethod
-    def estimate(self, learner: str | LearnerResult, metric: Metric | None = None) -> Estimate: ...
+    def sample(self, learner: Named) -> ValidationSample: ...
 
     @abstractmethod
-    def score(self, learner: str | LearnerResult, metric: str | None = None) -> Score: ...
+    def estimate(self, learner: Named, metric: Metric | None = None) -> Estimate: ...
+
+    @abstractmethod
+    def score(self, learner: Named, metric: str | None = None) -> Score: ...
 
     @abstractmethod
     def learner_records(self) -> list[dict[str, Any]]: ...

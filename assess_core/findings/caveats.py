@@ -1,8 +1,6 @@
 """What a reader must know about the scores, beyond the notices that came with the data."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress
-from math import isnan
 
 import numpy as np
 
@@ -13,26 +11,10 @@ from assess_core.findings import wording
 from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
-from assess_core.stats.metric_kinds import CountMetric, Metric
+from assess_core.stats.metric_kinds import Metric
 
 MANY_LEARNERS = 4
 _REVERSED = 0.45  # an AUC below this hints that the probabilities are of the other class
-
-
-def score_note(estimate: Estimate) -> str:
-    """Why a score is undefined, or which classes its average had to leave out."""
-    metric, sample, scoring = estimate.metric, estimate.sample, estimate.scoring
-    classes, notes = sample.evaluation.classes, []
-    if isnan(estimate.value):
-        positive = f"“{classes[scoring.positive]}”"
-        return f"Undefined, because {metric.undefined.format(positive=positive)}."
-    if isinstance(metric, CountMetric) and metric.per_class and scoring.focus == "macro":
-        zero = metric.forfeited(sample.counts)
-        missing = np.isnan(metric.of_counts(sample.counts, scoring.weight)) & ~zero
-        for marks, how in ((zero, "counts 0 for"), (missing, "leaves out")):
-            if names := wording.listed([f"“{name}”" for name in compress(classes, marks)]):
-                notes.append(f"The average {how} {names}, for which {metric.noun} is undefined.")
-    return " ".join(notes)
 
 
 def _ignores_inputs(auc: Estimate) -> bool:
@@ -104,7 +86,7 @@ def cutoff_notices(cutoffs: Iterable[Cutoff], off_rule: Mapping[str, str]) -> It
 
 def margin_note(question: Question, metric: Metric) -> Notice:
     text = (
-        "A margin of 1 or more would take in every gap, so it was read in hundredths: "
+        "A margin of 1 or more would cover every gap, so it was read in hundredths: "
         f"{wording.gap(metric, question.margin)}."
     )
     return Notice(text, "wide_margin", setting="margin")
@@ -116,15 +98,15 @@ def reading_caveats(
     found = []
     if len(ranking) >= MANY_LEARNERS:
         text = (
-            f"{ranking[0]} is the best of {len(ranking)}, and picking the winner flatters it: part "
-            "of any lead is luck with these rows. Expect it to do a little worse on new data."
+            f"{ranking[0]} is the best of {len(ranking)}, so its score is optimistic: part "
+            "of any lead is chance in these rows. Expect it to do a little worse on new data."
         )
         found.append(Notice(text, "winner"))
     scored = [each for each in evaluation.working if each.scores is not None]
     if metric.needs == "labels" and any(
         question.asked_threshold(e.name) is not None for e in scored
     ):
-        text = "If a cut-off was set by looking at these same rows, the scores flatter it."
+        text = "If a cut-off was set by looking at these same rows, the scores are optimistic."
         found.append(Notice(text, "threshold_set", setting="threshold"))
     if question.sets_cutoffs and not scored:
         text = "The threshold changes nothing here, since no model gives scores."

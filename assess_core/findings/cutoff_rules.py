@@ -19,9 +19,11 @@ from assess_core.stats.results import TIE_DECIMALS, Floats
 from assess_core.stats.roc import Sweep
 
 _WRITTEN = re.compile(r"([a-z_ ]+?)\s*(>=|≥|=)\s*(\d+\.?\d*|\.\d+)\s*(%?)")
-_DUST = 1e-9
+_TOLERANCE = 1e-9
 _NEAR_ENOUGH = 0.2  # the share of a top by which a model's calls may differ from it
-_TARGET = Parameter("target", "Target (%)", "The least that will do.", 90, 1e-4, 100, False)
+_TARGET = Parameter(
+    "target", "Target (%)", "The lowest value that you accept.", 90, 1e-4, 100, False
+)
 _TOP_SHARE = Parameter(
     "top_share", "Share (%)", "How many of the rows to call.", 10, 1e-4, 100, False
 )
@@ -44,9 +46,9 @@ class CutoffRule(ABC):
     key: str  # as it is written in a question
     title: str  # of its kind
     aim: str  # completes "The cut-off is chosen for"
-    metric: Metric  # the one that its result is told in
+    metric: Metric  # the one that its result is reported in
 
-    sees_truth = True  # if not, the rows that chose a cut-off cannot flatter it
+    uses_truth = True  # if not, a score on the rows that chose the cut-off is not optimistic
 
     @abstractmethod
     def place(self, points: Sweep, context: RuleContext) -> int:
@@ -61,12 +63,14 @@ class CutoffRule(ABC):
         return None
 
     @property
-    def contest(self) -> tuple[Metric, bool] | None:
-        """The metric that models which all meet the rule differ in, if it has one.
-
-        With it comes whether the blind way to meet the rule is to call every row, or none.
-        """
+    def compared_by(self) -> Metric | None:
+        """The metric in which models that all meet the rule can still differ, if it has one."""
         return None
+
+    @property
+    def baseline_calls_all(self) -> bool:
+        """Whether a model that ignores the rows meets it by calling every row, or else none."""
+        return True
 
     def missed(self, at_most: float | None, called: float, rows: int) -> str:
         """How a model's calls clearly miss the aim, if they do. It completes the model's name.
@@ -76,7 +80,7 @@ class CutoffRule(ABC):
         return ""
 
     def threshold(self, points: Sweep, context: RuleContext) -> float:
-        """Half-way down to the next score, where it is least likely to be unlucky."""
+        """Half-way down to the next score, which leaves the most room on both sides."""
         place, scores = self.place(points, context), points.thresholds
         if place == 0:
             return float(scores[1] + 1e-6 * max(abs(scores[1]), 1))
@@ -115,11 +119,15 @@ class Target(CutoffRule):
         return self.metric.share is not None and self.metric.share.rest == "fn"
 
     @property
-    def contest(self) -> tuple[Metric, bool]:
-        return METRICS["specificity" if self._limits_misses else "recall"], self._limits_misses
+    def compared_by(self) -> Metric:
+        return METRICS["specificity" if self._limits_misses else "recall"]
+
+    @property
+    def baseline_calls_all(self) -> bool:
+        return self._limits_misses
 
     def missed(self, at_most: float | None, called: float, rows: int) -> str:
-        return "" if (at_most or 0) >= self.level - _DUST else f"does not reach {self.aim}"
+        return "" if (at_most or 0) >= self.level - _TOLERANCE else f"does not reach {self.aim}"
 
     def _values(self, points: Sweep, context: RuleContext) -> Floats:
         metric = self.metric.at_prevalence(context.prevalence)
@@ -127,13 +135,13 @@ class Target(CutoffRule):
 
     def place(self, points: Sweep, context: RuleContext) -> int:
         values = self._values(points, context)
-        enough = np.flatnonzero(values >= min(self.level, values.max()) - _DUST)
-        # Misses fall as more rows are called, so the strictest cut-off that will do is taken.
+        enough = np.flatnonzero(values >= min(self.level, values.max()) - _TOLERANCE)
+        # Misses fall as more rows are called, so the strictest cut-off that is enough is taken.
         return int(enough[0] if self._limits_misses else enough[-1])
 
     def shortfall(self, points: Sweep, context: RuleContext) -> str:
         place, most = self.place(points, context), float(self._values(points, context).max())
-        if most < self.level - _DUST:
+        if most < self.level - _TOLERANCE:
             return (
                 f"No cut-off gives {self.aim}. The one that comes nearest is used, with "
                 f"{wording.percent(max(most, 0))} on the rows that chose it."
@@ -145,12 +153,12 @@ class Target(CutoffRule):
 
 @dataclass(frozen=True)
 class Top(CutoffRule):
-    """A number or a share of the rows. Tied rows go together, and never overrun it."""
+    """A number or a share of the rows. Tied rows go together, and never exceed it."""
 
     size: float
     is_share: bool
 
-    sees_truth = False
+    uses_truth = False
 
     @property
     def parameter(self) -> Parameter:
@@ -164,11 +172,11 @@ class Top(CutoffRule):
         return top(amount / 100 if self.is_share else amount, is_share=self.is_share)
 
     @property
-    def contest(self) -> tuple[Metric, bool]:
-        return self.metric, True
+    def compared_by(self) -> Metric:
+        return self.metric
 
     def count(self, rows: int) -> int:
-        return max(floor(self.size * rows + _DUST), 1) if self.is_share else int(self.size)
+        return max(floor(self.size * rows + _TOLERANCE), 1) if self.is_share else int(self.size)
 
     def missed(self, at_most: float | None, called: float, rows: int) -> str:
         wanted = min(self.count(rows), rows)
@@ -180,7 +188,7 @@ class Top(CutoffRule):
         return called * context.rows / called[-1]
 
     def place(self, points: Sweep, context: RuleContext) -> int:
-        room = self.count(context.rows) * (1 + _DUST)
+        room = self.count(context.rows) * (1 + _TOLERANCE)
         return int(np.searchsorted(self._called(points, context), room, side="right")) - 1
 
     def shortfall(self, points: Sweep, context: RuleContext) -> str:
@@ -190,8 +198,8 @@ class Top(CutoffRule):
             return f"There are only {context.rows:,} validation rows, so all of them are called."
         if round(called) < wanted:
             return (
-                f"Rows with equal scores cannot be parted, so it calls {called:,.0f} rather than "
-                f"{wanted:,}."
+                f"Rows with equal scores cannot be separated, so it calls {called:,.0f} rather "
+                f"than {wanted:,}."
             )
         return ""
 
@@ -206,7 +214,7 @@ def _youden(points: Sweep, _: RuleContext) -> Floats:
 
 def _saving(points: Sweep, context: RuleContext) -> Floats:
     cost = context.miss * (points.tp[-1] - points.tp) + context.false_alarm * points.fp
-    # In units of the dearer error, so that tiny costs are not taken for ties.
+    # In units of the costlier error, so that tiny costs are not taken for ties.
     return -cost / (points.tp[-1] + points.fp[-1]) / (max(context.miss, context.false_alarm) or 1)
 
 
@@ -233,13 +241,12 @@ def target(metric: CountMetric, level: float) -> Target:
 
 
 def top(size: float, *, is_share: bool) -> Top:
-    written = f"{100 * size:.10f}".rstrip("0").rstrip(".") + "%" if is_share else f"{size:.0f}"
-    aim = (
-        f"the top {written} of the rows"
-        if is_share
-        else f"the top {wording.counted(int(size), 'row')}"
-    )
-    title = "The top share" if is_share else "The top rows"
+    if is_share:
+        written = f"{100 * size:.10f}".rstrip("0").rstrip(".") + "%"
+        title, aim = "The top share", f"the top {written} of the rows"
+    else:
+        written = f"{size:.0f}"
+        title, aim = "The top rows", f"the top {wording.counted(int(size), 'row')}"
     return Top(f"top={written}", title, aim, METRICS["precision"], size, is_share)
 
 
@@ -265,11 +272,8 @@ def find_rule(written: object) -> CutoffRule:
         name, percent = parts[1], bool(parts[4])
         number = float(parts[3]) / (100 if percent else 1)
         if name == "top" and parts[2] == "=":
-            if (
-                1e-6 <= number <= 1
-                if percent
-                else 1 <= number <= _TOP_ROWS.highest and number.is_integer()
-            ):
+            whole = 1 <= number <= _TOP_ROWS.highest and number.is_integer()
+            if 1e-6 <= number <= 1 if percent else whole:
                 return top(number, is_share=percent)
             raise refused("Write a whole number of rows, as in top=500, or a share: top=10%.")
         for metric in TARGETS.values():

@@ -6,6 +6,8 @@ from assess_core.data.phrases import quote
 from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
+from assess_core.findings.answer import EvaluationAnswer
+from assess_core.findings.inference.catalogue import tests_for
 from assess_core.findings.question import Question
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS
@@ -16,7 +18,7 @@ _DOMINANT = 0.9
 def obstacle(
     evaluation: Evaluation, question: Question, learner: LearnerResult, metric: Metric
 ) -> Notice | None:
-    """Why this learner cannot have this metric, and the setting that would mend that."""
+    """Why this learner cannot have this metric, and the setting that would fix that."""
 
     def because(text: str, setting: str = "metric") -> Notice:
         return Notice(text, "obstacle", setting=setting)
@@ -45,6 +47,12 @@ def obstacle(
     return None
 
 
+def learners_with(answer: EvaluationAnswer, metric: Metric) -> list[LearnerResult]:
+    """Those whose output allows this metric."""
+    evaluation, question = answer.evaluation, answer.question
+    return [each for each in evaluation.working if not obstacle(evaluation, question, each, metric)]
+
+
 def _dominant(evaluation: Evaluation) -> str:
     """The class with nine validated rows in ten or more, in words; empty if there is none."""
     sizes = evaluation.validated_sizes
@@ -60,7 +68,7 @@ def usual_metric(
     """The first of cost (if costs are given), accuracy and AUC that most learners have.
 
     A rule for cut-offs may put first the metric in which the models that meet it differ. Where
-    one class dominates, accuracy gives way, and the notice says so.
+    one class dominates, another metric replaces accuracy, and the notice says so.
     """
     learners = [(each, learner) for each in evaluations for learner in each.working]
 
@@ -71,9 +79,10 @@ def usual_metric(
         )
 
     one_class = all(map(question.names_a_class, evaluations))
-    contest = question.rule and one_class and question.rule.contest
-    ruled = (contest[0].key,) if contest else ()
-    usual = first_of(*("cost",) * bool(question.costs), *ruled, "accuracy", "auc")
+    preferred = ["cost"] if question.costs else []
+    if one_class and question.rule and question.rule.compared_by:
+        preferred.append(question.rule.compared_by.key)
+    usual = first_of(*preferred, "accuracy", "auc")
     skewed = next(filter(_dominant, evaluations), None)
     if skewed is None or not usual.counts_errors:
         return usual, None
@@ -87,3 +96,17 @@ def usual_metric(
     )
     undo = Choice("Judge by accuracy", {"metric": usual.key})
     return metric, Notice(text, "rare_class", choices=(undo,), applied={"metric": metric.key})
+
+
+def chosen_metric(answer: EvaluationAnswer) -> tuple[Metric, Notice | None]:
+    """The metric that was asked for, or else the usual one with its notice."""
+    question = answer.question
+    if question.metric:
+        return METRICS[question.metric], None
+    metric, notice = usual_metric([answer.evaluation], question)
+    if notice and question.test:
+        # Naming a test of accuracy, such as McNemar's, asks for accuracy.
+        offered = tests_for(answer.estimate(learners_with(answer, metric)[0], metric))
+        if question.test not in (test.key for test in offered):
+            return METRICS["accuracy"], None
+    return metric, notice

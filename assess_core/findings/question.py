@@ -1,4 +1,4 @@
-"""What is asked of an evaluation. Changing any of it never refits."""
+"""What is asked of an evaluation, and what that means for each metric. No question refits."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from assess_core.stats.results import Floats
 CONFIDENCE = Parameter(
     "confidence",
     "Confidence",
-    "How often an interval made this way holds the true value. Surer means wider.",
+    "How often an interval made this way holds the true value. Higher means wider.",
     0.95,
     0.5,
     0.999,
@@ -193,8 +193,51 @@ class Question:
             object.__setattr__(self, name, value)
         check_choices(self)
 
+    def check(self, evaluation: Evaluation) -> None:
+        """Refuse a class, a learner or costs that the evaluation does not have."""
+        self.positive_of(evaluation)
+        self.cutoff_class(evaluation)
+        self.costs_of(evaluation)
+        if self.prevalence and not self.names_a_class(evaluation):
+            raise AssessError(
+                "A prevalence is the share of one class, so choose a positive class.",
+                setting="prevalence",
+            )
+        for name in self.threshold if isinstance(self.threshold, Mapping) else ():
+            evaluation.learner(name)
+
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
+
+    def names_a_class(self, evaluation: Evaluation) -> bool:
+        """Whether there is a positive class. Several classes are averaged, unless one is named."""
+        return evaluation.two_class or (self.positive is not None and not self.average)
+
+    def focus_of(self, evaluation: Evaluation, metric: Metric) -> Focus:
+        """The class that the metric is about, or how it is averaged over the classes."""
+        ranks = isinstance(metric, RankMetric)  # scores of different classes cannot be pooled
+        averaged = self.average and metric.averages and not ranks
+        if self.names_a_class(evaluation) and not averaged:
+            return self.positive_of(evaluation)
+        return "micro" if self.average == "micro" and not ranks else "macro"
+
+    def prevalence_of(self, evaluation: Evaluation, position: int | None) -> float | None:
+        """The stated share of a class, if that is known."""
+        if self.prevalence is None or position == self.positive_of(evaluation):
+            return self.prevalence
+        known = evaluation.two_class and position is not None
+        return round(1 - self.prevalence, 12) if known else None
+
+    def about_class(self, evaluation: Evaluation, label: str | None) -> dict[str, Any]:
+        """The changes that make another class positive, and leave every row called as it is."""
+        before = evaluation.classes[self.cutoff_class(evaluation)]
+        position = None if label is None else match_label(label, evaluation.classes)
+        return {
+            "positive": label,
+            "average": None,
+            "threshold_for": before if self.sets_cutoffs and before != label else None,
+            "prevalence": self.prevalence_of(evaluation, position),
+        }
 
     @property
     def rule(self) -> CutoffRule | None:
@@ -211,92 +254,6 @@ class Question:
             return self.positive_of(evaluation)
         return match_label(self.threshold_for, evaluation.classes)
 
-    def about_class(self, evaluation: Evaluation, label: str | None) -> dict[str, Any]:
-        """The changes that make another class positive, and leave every row called as it is."""
-        before = evaluation.classes[self.cutoff_class(evaluation)]
-        position = None if label is None else match_label(label, evaluation.classes)
-        return {
-            "positive": label,
-            "average": None,
-            "threshold_for": before if self.sets_cutoffs and before != label else None,
-            "prevalence": self.prevalence_of(evaluation, position),
-        }
-
-    def prevalence_of(self, evaluation: Evaluation, position: int | None) -> float | None:
-        """The stated share of a class, if that is known."""
-        if self.prevalence is None or position == self.positive_of(evaluation):
-            return self.prevalence
-        known = evaluation.two_class and position is not None
-        return round(1 - self.prevalence, 12) if known else None
-
-    def check(self, evaluation: Evaluation) -> None:
-        """Refuse a class, a learner or costs that the evaluation does not have."""
-        self.positive_of(evaluation)
-        self.cutoff_class(evaluation)
-        self.costs_of(evaluation)
-        if self.prevalence and not self.names_a_class(evaluation):
-            raise AssessError(
-                "A prevalence is the share of one class, so choose a positive class.",
-                setting="prevalence",
-            )
-        for name in self.threshold if isinstance(self.threshold, Mapping) else ():
-            evaluation.learner(name)
-
-    def names_a_class(self, evaluation: Evaluation) -> bool:
-        """Whether there is a positive class. Several classes are averaged, unless one is named."""
-        return evaluation.two_class or (self.positive is not None and not self.average)
-
-    def focus_of(self, evaluation: Evaluation, metric: Metric) -> Focus:
-        """The class that the metric is about, or how it is averaged over the classes."""
-        ranks = isinstance(metric, RankMetric)  # scores of different classes cannot be pooled
-        averaged = self.average and metric.averages and not ranks
-        if self.names_a_class(evaluation) and not averaged:
-            return self.positive_of(evaluation)
-        return "micro" if self.average == "micro" and not ranks else "macro"
-
-    def sets(self, metric: Metric) -> bool:
-        """Whether the setting that the metric depends on, if any, differs from its default."""
-        name = metric.setting
-        if name == THRESHOLD_PROBABILITY.key:
-            return self.sets_cutoffs or self.costs is not None
-        return name is None or getattr(self, name) != getattr(Question, name)
-
-    def noun(self, metric: Metric) -> str:
-        """The metric inside a sentence, with its β."""
-        return f"{metric.noun} (β = {self.beta:g})" if metric.setting == "beta" else metric.noun
-
-    def condition(self, evaluation: Evaluation, metric: Metric) -> str:
-        """What follows the metric of one class in a sentence, if a stated share enters into it."""
-        if metric.predictive and self.prevalence:
-            return f" at a prevalence of {wording.level(self.prevalence)}"
-        if metric.setting == THRESHOLD_PROBABILITY.key:
-            return (
-                f" at a threshold probability of {wording.level(self.probability_of(evaluation))}"
-            )
-        return ""
-
-    def scoring(self, evaluation: Evaluation, metric: Metric) -> Scoring:
-        """What the metric's score depends on, so that other changes leave it at hand."""
-        costs = self.costs_of(evaluation).tolist() if metric.setting == "costs" else ()
-        focus, weight = self.focus_of(evaluation, metric), 1.0
-        if metric.setting == "beta":
-            weight = self.beta
-        elif metric.setting == THRESHOLD_PROBABILITY.key:
-            weight = self.probability_of(evaluation)
-        return Scoring(
-            focus,
-            self.positive_of(evaluation),
-            weight,
-            tuple(map(tuple, costs)),
-            self.interval if metric.percent else None,
-            self.prevalence if metric.predictive and isinstance(focus, int) else None,
-            self.test in (None, evaluation.design_info.tests[0]),
-        )
-
-    def adjusted_for(self, pairs: int) -> int:
-        """How many of so many comparisons each p-value allows for."""
-        return 1 if self.adjust == "none" else pairs
-
     def asked_threshold(self, name: str) -> float | None:
         return self.threshold.get(name) if isinstance(self.threshold, Mapping) else self.threshold
 
@@ -305,30 +262,8 @@ class Question:
         cut = self.best_threshold or self.asked_threshold(learner.name) is not None
         return bool(learner.predicted is not None or learner.probabilities or cut)
 
-    def probability_of(self, evaluation: Evaluation) -> float:
-        """The threshold probability: as stated, or the models' one threshold, or from the costs."""
-        if self.threshold_probability:
-            return self.threshold_probability
-        positive = self.positive_of(evaluation)
-        label = evaluation.classes[positive]
-        risks = (e for e in evaluation.working if e.probabilities and label not in e.lower_for)
-        shared, *others = {self.asked_threshold(each.name) for each in risks} or {None}
-        if shared and not others and 0 < shared < 1 and self.cutoff_class(evaluation) == positive:
-            return shared
-        miss, false_alarm = self.error_costs(evaluation, positive, evaluation.validated_sizes)
-        return false_alarm / (miss + false_alarm) if min(miss, false_alarm) > 0 else 0.5
-
-    def error_costs(self, evaluation: Evaluation, positive: int, sizes: Any) -> tuple[float, float]:
-        """What a miss and a false alarm cost beyond being right. Other classes weigh by size."""
-        costs, others = self.costs_of(evaluation), np.delete(sizes, positive) + 1e-300
-        miss = np.delete(costs[positive] - costs[positive, positive], positive)
-        false_alarm = np.delete(costs[:, positive] - costs.diagonal(), positive)
-        return float(np.average(miss, weights=others)), float(
-            np.average(false_alarm, weights=others)
-        )
-
     def costs_of(self, evaluation: Evaluation) -> Floats:
-        """True classes are the rows."""
+        """The table of costs, with the true classes as rows."""
         classes = evaluation.classes
         table = 1 - np.eye(len(classes))
         if isinstance(self.costs, Mapping):
@@ -355,21 +290,74 @@ class Question:
             table = np.array(rows, dtype=float)
         return table
 
+    def error_costs(self, evaluation: Evaluation, positive: int, sizes: Any) -> tuple[float, float]:
+        """What a miss and a false alarm cost beyond being right. Other classes weigh by size."""
+        costs, others = self.costs_of(evaluation), np.delete(sizes, positive) + 1e-300
+        miss = np.delete(costs[positive] - costs[positive, positive], positive)
+        false_alarm = np.delete(costs[:, positive] - costs.diagonal(), positive)
+        means = [float(np.average(each, weights=others)) for each in (miss, false_alarm)]
+        return means[0], means[1]
 
-def baseline_class(evaluation: Evaluation, question: Question, metric: Metric) -> int:
-    """The commonest class, unless costs, a threshold probability or a rule favour another."""
-    sizes, positive = evaluation.validated_sizes, question.positive_of(evaluation)
-    if metric.setting == "costs":
-        return int((sizes @ question.costs_of(evaluation)).argmin())
-    contest = question.rule and question.rule.contest
-    if metric.setting == THRESHOLD_PROBABILITY.key:
-        everyone = sizes[positive] > question.probability_of(evaluation) * sizes.sum()
-    elif contest and contest[0] is metric:
-        everyone = contest[1]
-    else:
-        return int(sizes.argmax())
-    return (
-        positive
-        if everyone
-        else int(np.where(np.arange(len(sizes)) == positive, -1, sizes).argmax())
-    )
+    def probability_of(self, evaluation: Evaluation) -> float:
+        """The threshold probability: as stated, or the models' one threshold, or from the costs."""
+        if self.threshold_probability:
+            return self.threshold_probability
+        positive = self.positive_of(evaluation)
+        label = evaluation.classes[positive]
+        risks = (e for e in evaluation.working if e.probabilities and label not in e.lower_for)
+        shared, *others = {self.asked_threshold(each.name) for each in risks} or {None}
+        if shared and not others and 0 < shared < 1 and self.cutoff_class(evaluation) == positive:
+            return shared
+        miss, false_alarm = self.error_costs(evaluation, positive, evaluation.validated_sizes)
+        return false_alarm / (miss + false_alarm) if min(miss, false_alarm) > 0 else 0.5
+
+    def sets(self, metric: Metric) -> bool:
+        """Whether the setting that the metric depends on, if any, differs from its default."""
+        name = metric.setting
+        if name == THRESHOLD_PROBABILITY.key:
+            return self.sets_cutoffs or self.costs is not None
+        return name is None or getattr(self, name) != getattr(Question, name)
+
+    def scoring(self, evaluation: Evaluation, metric: Metric) -> Scoring:
+        """What the metric's score depends on, so that other changes keep it cached."""
+        costs = self.costs_of(evaluation).tolist() if metric.setting == "costs" else ()
+        focus, weight = self.focus_of(evaluation, metric), 1.0
+        if metric.setting == "beta":
+            weight = self.beta
+        elif metric.setting == THRESHOLD_PROBABILITY.key:
+            weight = self.probability_of(evaluation)
+        return Scoring(
+            focus,
+            self.positive_of(evaluation),
+            weight,
+            tuple(map(tuple, costs)),
+            self.interval if metric.percent else None,
+            self.prevalence if metric.predictive and isinstance(focus, int) else None,
+            self.test in (None, evaluation.design_info.tests[0]),
+        )
+
+    def adjusted_for(self, pairs: int) -> int:
+        """How many of so many comparisons each p-value allows for."""
+        return 1 if self.adjust == "none" else pairs
+
+    def noun(self, metric: Metric) -> str:
+        """The metric inside a sentence, with its β."""
+        return f"{metric.noun} (β = {self.beta:g})" if metric.setting == "beta" else metric.noun
+
+    def condition(self, evaluation: Evaluation, metric: Metric) -> str:
+        """What follows the metric of one class in a sentence, if a stated share enters into it."""
+        if metric.predictive and self.prevalence:
+            return f" at a prevalence of {wording.level(self.prevalence)}"
+        if metric.setting == THRESHOLD_PROBABILITY.key:
+            probability = wording.level(self.probability_of(evaluation))
+            return f" at a threshold probability of {probability}"
+        return ""
+
+    def subject(self, evaluation: Evaluation, metric: Metric) -> str:
+        """The metric in words, with the class that it is about."""
+        noun, focus = self.noun(metric), self.focus_of(evaluation, metric)
+        if not metric.per_class:
+            return noun
+        if not isinstance(focus, int):
+            return f"{focus}-averaged {noun}"
+        return f"{noun} for “{evaluation.classes[focus]}”{self.condition(evaluation, metric)}"

@@ -22,7 +22,7 @@ def answer(result: Result, question: Question) -> Findings | Rankings:
 
 
 def check_subgroups(found: Findings | Rankings) -> None:
-    """Refuse a column that makes no subgroups. A saved question says so and opens all the same."""
+    """Refuse a column that makes no subgroups. A saved question only gets a notice."""
     if isinstance(found, Findings):
         found.breakdown.check()
 

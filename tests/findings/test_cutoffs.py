@@ -11,7 +11,6 @@ from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
 from assess_core.cli import assess
-from assess_core.findings.cutoff_rules import find_rule
 from assess_core.findings.cutoffs.tables import gain_points
 from assess_core.output.tables.worded import leaderboard
 from assess_core.working.writing import score_working, verdict_working
@@ -45,31 +44,29 @@ def command(tmp_path, *flags):
         ("top=2.5%", "top=2.5%"),
     ],
 )
-def test_a_rule_is_read_as_people_write_it(written, key):
-    assert find_rule(written).key == key
-    assert find_rule(key) == find_rule(written)
+def test_a_rule_is_read_as_people_write_it(run, written, key):
+    one, other = (ac.summarize(run, best_threshold=each) for each in (written, key))
+    assert one.question.best_threshold == key and one.cutoff_text == other.cutoff_text
 
 
 @pytest.mark.parametrize(
     "written", ["recall", "recall>=90", "recall>=0", "auc>=0.9", "top=0", "top=0.1", "top=101%", ""]
 )
-def test_a_rule_that_cannot_be_meant_is_refused(written):
+def test_a_rule_that_cannot_be_meant_is_refused(run, written):
     with pytest.raises(ac.AssessError, match="There is no rule"):
-        find_rule(written)
+        ac.summarize(run, best_threshold=written)
 
 
-@pytest.mark.parametrize(
-    ("rule", "score", "pick"),
-    [
-        ("recall>=0.9", sk.recall_score, max),
-        ("specificity>=0.9", lambda y, said: sk.recall_score(~y, ~said), min),
-        ("precision>=0.9", sk.precision_score, min),
-    ],
-)
-def test_a_target_is_met_with_nothing_to_spare(run, rule, score, pick):
-    tried = np.sort(RISK)[300:] if pick is min else RISK[ILL]
-    wanted = pick(t for t in tried if score(ILL, t <= RISK) >= 0.9)
-    best = ac.best_threshold(ac.summarize(run), "risk", rule)
+@pytest.mark.parametrize("metric", ["recall", "specificity", "precision"])
+def test_a_target_is_met_with_nothing_to_spare(run, metric):
+    false_alarms, recalls, tried = sk.roc_curve(ILL, RISK, drop_intermediate=False)
+    precisions, _, rising = sk.precision_recall_curve(ILL, RISK)
+    wanted = {
+        "recall": tried[recalls >= 0.9].max(),
+        "specificity": tried[false_alarms <= 0.1].min(),
+        "precision": rising[precisions[:-1] >= 0.9].min(),
+    }[metric]
+    best = ac.best_threshold(ac.summarize(run), "risk", f"{metric}>=0.9")
     assert np.array_equal(best.threshold <= RISK, wanted <= RISK)
     assert best.low < best.threshold < best.high
 
@@ -95,7 +92,7 @@ def test_a_rule_in_force_gives_every_score_the_predictions_that_did_not_choose_i
     )
 
 
-def test_a_row_has_no_say_in_its_own_cutoff():
+def test_a_row_does_not_help_to_choose_its_own_cutoff():
     """One positive row scores lowest of all, so only a cut-off that it helped choose finds it."""
     risk = np.where(ILL, 0.9, 0.2)
     risk[ILL.argmax()] = 0.01
@@ -105,9 +102,11 @@ def test_a_row_has_no_say_in_its_own_cutoff():
     assert best.honest["recall"].value == pytest.approx(1 - 1 / ILL.sum())
 
 
-def test_parts_of_the_rows_keep_the_cutoffs_of_the_whole(run):
-    found, half = ac.summarize(run, best_threshold="recall>=0.9"), np.median(RISK) < RISK
-    tables = [found.subset(keep).contingency("level") for keep in (half, ~half)]
+def test_subgroups_keep_the_cross_fitted_cutoffs_of_the_whole():
+    table = TABLE.assign(half=np.where(np.median(RISK) < RISK, "upper", "lower"))
+    run = ac.from_predictions(table, "truth", ["level"], lower="level")
+    found = ac.summarize(run, best_threshold="recall>=0.9", by="half")
+    tables = [each.to_dict()["learners"][0]["contingency"] for each in found.subgroups]
     assert np.add(*tables).tolist() == found.contingency("level")
 
 
@@ -120,7 +119,7 @@ def test_the_top_counts_rows_and_not_repeated_predictions():
     assert found.cutoff("m").count(2000) == 200
 
 
-def test_ties_never_overrun_the_top_and_say_so():
+def test_ties_never_exceed_the_top_and_say_so():
     grades = pd.DataFrame({"truth": ILL, "grade": np.repeat([9.5, 5.5, 1.5], [40, 100, 460])})
     found = ac.summarize(ac.from_predictions(grades, scores="grade"), best_threshold="top=100")
     assert np.array(found.contingency("grade"))[:, 1].sum() == 40
@@ -134,8 +133,9 @@ def test_a_target_out_of_reach_says_so():
     assert best.shortfall in best.text and f"{nearest:.1%}" in best.shortfall
 
 
+@pytest.mark.slow
 def test_equally_good_markers_are_seldom_told_apart_at_a_target():
-    """McNemar's test alone often does, since the two cut-offs differ by luck."""
+    """McNemar's test alone often does, since the two cut-offs differ by chance."""
     rng, alarms = np.random.default_rng(0), 0
     for _ in range(30):
         ill = np.arange(500) < 80
@@ -144,6 +144,10 @@ def test_equally_good_markers_are_seldom_told_apart_at_a_target():
         found = ac.summarize(run, metric="specificity", best_threshold="recall>=0.9")
         alarms += found.verdicts[0].winner is not None
     assert alarms <= 4
+
+
+def test_a_verdict_allows_for_the_choice_of_the_cutoffs(run):
+    found = ac.summarize(run, metric="specificity", best_threshold="recall>=0.9")
     assert any("other cut-offs" in s.text for s in verdict_working(found, found.verdicts[0]).steps)
 
 
@@ -184,15 +188,17 @@ def test_a_cost_verdict_is_given_at_the_chosen_cutoff(tmp_path):
 
 @pytest.mark.parametrize("rule", ["youden", "f_beta", "cost"])
 def test_the_command_applies_every_rule_as_python_does(run, rule, tmp_path):
-    used, told = (
-        command(tmp_path, "--best-threshold", rule, *flag, "--json")
-        for flag in ((), ["--use-threshold"])
-    )
+    used = command(tmp_path, "--best-threshold", rule, "--json")
     in_python = ac.summarize(run, best_threshold=rule)
-    assert used == told and used["cutoffs"] == in_python.cutoff_text != ""
+    assert used["cutoffs"] == in_python.cutoff_text != ""
     tables = {each["name"]: each["contingency"] for each in used["learners"]}
     assert tables["risk"] == in_python.contingency("risk")
     assert {each["rule"] for each in used["thresholds"]} == {rule}
+
+
+def test_the_flag_to_use_the_threshold_changes_nothing(tmp_path):
+    flags = "--best-threshold", "top=60", "--json"
+    assert command(tmp_path, *flags, "--use-threshold") == command(tmp_path, *flags)
 
 
 def test_a_new_rule_replaces_the_threshold_of_a_saved_study(run, tmp_path):

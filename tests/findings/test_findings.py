@@ -159,9 +159,10 @@ def test_expected_cost_weighs_each_kind_of_error(binary):
 def test_the_best_threshold_is_the_best_of_all_that_could_be_tried(binary):
     scores = SCORES["fair"]
     best = ac.best_threshold(ac.summarize(binary), "fair")
-    by_hand = max(sk.f1_score(TRUTH, scores >= each) for each in np.unique(scores)[::1])
-    assert sk.f1_score(TRUTH, scores >= best.threshold) == pytest.approx(by_hand)
-    assert best.apparent["f1"].value == pytest.approx(by_hand)
+    precision, recall, _ = sk.precision_recall_curve(TRUTH, scores)
+    highest = (2 * precision * recall / (precision + recall)).max()
+    assert sk.f1_score(TRUTH, scores >= best.threshold) == pytest.approx(highest)
+    assert best.apparent["f1"].value == pytest.approx(highest)
 
 
 def test_raw_scores_rank_at_once_and_count_once_a_threshold_is_chosen():
@@ -262,9 +263,9 @@ def test_the_curves_equal_scikit_learns(binary):
     line = curves.roc_line(findings, "good")
     false, true, _ = sk.roc_curve(TRUTH, scores, drop_intermediate=False)
     assert (line.x, line.y) == (pytest.approx(false), pytest.approx(true))
-    observed, promised = calibration_curve(TRUTH, scores, n_bins=10, strategy="uniform")
+    observed, predicted = calibration_curve(TRUTH, scores, n_bins=10, strategy="uniform")
     line = curves.calibration_line(findings, "good")
-    assert (line.x, line.y) == (pytest.approx(promised), pytest.approx(observed))
+    assert (line.x, line.y) == (pytest.approx(predicted), pytest.approx(observed))
 
 
 def test_a_cell_lists_exactly_its_rows(binary):

@@ -1,4 +1,4 @@
-"""What drives a model: importance, odds ratios, rules, and whether a column helps."""
+"""What drives a model: permutation importance, odds ratios, rules, and whether a column helps."""
 
 import json
 import re
@@ -21,7 +21,6 @@ import assess_core as ac
 from assess_core.experiment import permutation
 from assess_core.findings.drivers import added_value
 from assess_core.findings.drivers.importance import odds_ratios
-from assess_core.findings.question import Question
 from assess_core.output.sections import parts_of
 from assess_core.output.sections.blocks import Text
 from assess_core.output.sections.methods import methods_text
@@ -57,7 +56,7 @@ def driven(frame, learners="logistic", scheme=None, **options):
 
 
 def study_of(run):
-    return ac.Study(run, Question())
+    return ac.Study(run, ac.summarize(run).question)
 
 
 def odds_of(found, learner):
@@ -75,19 +74,23 @@ def run():
     return driven(patients(), learners, ac.KFold(5, 7))
 
 
-@pytest.mark.parametrize(("metric", "scoring"), [("auc", "roc_auc"), ("log_loss", "neg_log_loss")])
-def test_the_loss_of_the_questions_metric_is_scikit_learns(run, metric, scoring):
+@pytest.fixture(scope="module")
+def peer_losses(run):
+    """scikit-learn's permutation importance of each column, by metric, on the first five folds."""
     frame, losses, rng = patients(), [], np.random.RandomState(0)
+    scoring = {"auc": "roc_auc", "log_loss": "neg_log_loss"}
     x, y = frame.drop(columns="ill"), frame.ill
     for train, test in run.splits[:5]:
         model = pipeline().fit(x.iloc[train], y.iloc[train])
         rows = x.iloc[test], y.iloc[test]
         found = permutation_importance(model, *rows, scoring=scoring, n_repeats=6, random_state=rng)
-        losses.append(found.importances_mean)
-    expected, found = (
-        dict(zip(x, np.mean(losses, 0), strict=True)),
-        ac.summarize(run, metric=metric),
-    )
+        losses.append([found[metric].importances_mean for metric in scoring])
+    return pd.DataFrame(np.mean(losses, 0), index=list(scoring), columns=x.columns)
+
+
+@pytest.mark.parametrize("metric", ["auc", "log_loss"])
+def test_the_loss_of_the_questions_metric_is_scikit_learns(run, peer_losses, metric):
+    expected, found = peer_losses.loc[metric], ac.summarize(run, metric=metric)
     for name in ("lr", "own"):
         listed = found.importance(name)
         assert [each.column for each in listed if each.important] == ["age", "site"]
@@ -136,7 +139,7 @@ def test_asking_for_importance_changes_no_score_and_an_unread_column_loses_nothi
 )
 def test_every_design_finds_the_driver_on_a_sample_of_its_rows(options, monkeypatch, tmp_path):
     monkeypatch.setattr(permutation, "check_width", lambda *_: None)
-    monkeypatch.setattr(permutation, "shuffled_rows", lambda *_: 250)
+    monkeypatch.setattr(permutation, "permuted_rows", lambda *_: 250)
     frame = patients(1000).assign(ward=np.arange(1000) % 25)
     run = driven(frame, {"lda": "lda"}, exclude=["ward"], **options)
     assert len(run.learners[0].permuted.rows) == 250
@@ -154,7 +157,7 @@ def test_leave_one_out_calls_no_column_important_and_says_why():
     assert "Use repeated k-fold" in age.note and age.note in said(study_of(run))
 
 
-def test_dates_and_words_are_shuffled_whole_and_left_out_columns_not_at_all():
+def test_dates_and_words_are_permuted_whole_and_left_out_columns_not_at_all():
     rng = np.random.default_rng(1)
     ill = rng.integers(2, size=120)
     frame = pd.DataFrame(
@@ -265,7 +268,7 @@ def test_a_study_without_its_data_keeps_the_importances_and_no_category_or_cut_p
     assert "left out with the data" in said(opened)
 
 
-def test_shuffled_predictions_that_do_not_fit_are_refused(run, tmp_path):
+def test_permuted_predictions_that_do_not_fit_are_refused(run, tmp_path):
     first = run.learners[0]
     short = replace(first, permuted=replace(first.permuted, repeats=2))
     with pytest.raises(ac.AssessError, match="permuted predictions"):

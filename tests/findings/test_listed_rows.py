@@ -36,8 +36,8 @@ def test_with_repeats_a_row_is_listed_once_for_what_usually_happens():
     assert differ["LDA: share right"].tolist() == pytest.approx(shares.b[differ.index].tolist())
     usual = rows.said.agg(lambda said: run.classes[said.mode()[0]])
     assert differ["Decision stump: predicted"].tolist() == usual[differ.index].tolist()
-    hopeless = shares.index[(shares.a < 0.5) & (shares.b < 0.5)]
-    assert sorted(ac.rows_all_get_wrong(found).Row) == hopeless.tolist()
+    all_wrong = shares.index[(shares.a < 0.5) & (shares.b < 0.5)]
+    assert sorted(ac.rows_all_get_wrong(found).Row) == all_wrong.tolist()
 
 
 def test_the_threshold_decides_the_rows_and_bare_scores_ask_for_one():

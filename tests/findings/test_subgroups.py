@@ -182,7 +182,7 @@ def test_every_design_has_subgroups_by_an_excluded_or_a_group_column(design):
     assert record["subgroup_differences"]
 
 
-def test_a_test_file_brings_its_own_other_columns():
+def test_a_test_file_has_its_own_other_columns():
     table = patients()
     train, test = table[:60], table[60:].rename(columns={"ward": "Ward"})
     run = ac.evaluate(

@@ -1,3 +1,5 @@
+"""Some of the rows of an evaluation, scored with the same models."""
+
 import gc
 import weakref
 

@@ -30,7 +30,7 @@ def run():
 
 
 @pytest.mark.parametrize("rule", ["youden", "f_beta", "recall>=0.9", "precision>=0.8"])
-def test_the_cutoff_owes_nothing_to_the_test_rows(run, rule):
+def test_the_cutoff_does_not_depend_on_the_test_rows(run, rule):
     other = ac.evaluate(TRAIN, "ill", LEARNERS, test_data=rows(50, 1, 3))
     found = ac.summarize(run, best_threshold=rule)
     best, again = (ac.best_threshold(ac.summarize(each), "lda", rule) for each in (run, other))

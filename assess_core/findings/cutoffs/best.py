@@ -1,19 +1,23 @@
 """The best threshold, with its performance measured on rows that did not choose it."""
 
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from assess_core.errors import AssessError
 from assess_core.findings import wording
+from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.cutoff_rules import Target
-from assess_core.findings.cutoffs.in_force import Cutoff, own_units, redrawn
-from assess_core.findings.findings import Findings
+from assess_core.findings.cutoffs.bootstrap import bootstrap_steps
+from assess_core.findings.cutoffs.in_force import Cutoff, cutoff_of, own_units
 from assess_core.findings.inference.score_intervals import Score
-from assess_core.findings.metrics.sample import predicted_at
+from assess_core.findings.metrics.sample import Cut
+from assess_core.findings.question import Question
+from assess_core.findings.scoring import score_sample
 from assess_core.stats.bootstrap import percentile_interval
-from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS
 
-_TOLD = ("recall", "specificity", "precision", "npv", "accuracy")
+_REPORTED = ("recall", "specificity", "precision", "npv", "accuracy")
+_Answer = TypeVar("_Answer", bound=EvaluationAnswer)
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class BestThreshold:
         The one to use, in the units of the model's own column: the best on all validation rows,
         or with a test file on the training rows.
     honest, apparent : dict of metric to Score
-        With each row judged by a threshold chosen without it; and on the rows that chose it.
+        With each row scored at a threshold chosen without it; and on the rows that chose it.
     text : str
     low, high : float
         The range in which the threshold would fall on other samples like this one. None where a
@@ -53,41 +57,46 @@ class BestThreshold:
     is_rank: bool = False
 
 
-def about_cutoff(findings: Findings) -> Findings:
-    """The same question, about the class that cut-offs are set for."""
+def _for_cutoff_class(findings: EvaluationAnswer) -> dict[str, Any]:
+    """The changes that make the question about the class that cut-offs are set for."""
     evaluation, question = findings.evaluation, findings.question
     position = question.cutoff_class(evaluation)
-    return findings.asking(
-        positive=evaluation.classes[position],
-        prevalence=question.prevalence_of(evaluation, position),
-        average=None,
-        test=None,
-    )
+    return {
+        "positive": evaluation.classes[position],
+        "prevalence": question.prevalence_of(evaluation, position),
+        "average": None,
+        "test": None,
+    }
+
+
+def about_cutoff(findings: _Answer) -> _Answer:
+    """The same question, about the class that cut-offs are set for."""
+    return findings.asking(**_for_cutoff_class(findings))
 
 
 def _text(
-    asked: Findings, cutoff: Cutoff, metrics: list[Metric], apparent: dict[str, Score]
+    question: Question, cutoff: Cutoff, honest: dict[str, Score], apparent: dict[str, Score]
 ) -> str:
-    name, rule = cutoff.scored.learner.name, cutoff.rule
-    assert rule is not None
+    assert cutoff.rule is not None
 
-    def told(metric: Metric) -> str:
-        score = asked.score(name, metric.key)
+    def phrase(key: str) -> str:
+        metric, score = METRICS[key], honest[key]
+        subject = metric.with_clinical_name(question.subject(cutoff.scored.evaluation, metric))
+        text = f"its {subject} is {wording.score(metric, score.value)}"
+        if score.value is None:
+            return text
         within = wording.score_range(metric, score.low, score.high)
-        within = f" ({wording.level(asked.question.confidence)} interval {within})"
-        within *= score.value is not None
-        subject = metric.with_clinical_name(asked.subject(metric))
-        return f"its {subject} is {wording.score(metric, score.value)}{within}"
+        return f"{text} ({wording.level(question.confidence)} interval {within})"
 
-    main = metrics[0]
-    if not rule.sees_truth:
-        scores = f"There {told(main)}, and {told(METRICS['recall'])}."
-    elif isinstance(rule, Target):
-        scores = f"On rows that did not choose it, {told(main)}, and {told(metrics[1])}."
+    main, second, *_ = honest
+    if not cutoff.rule.uses_truth:
+        scores = f"There {phrase(main)}, and {phrase('recall')}."
+    elif isinstance(cutoff.rule, Target):
+        scores = f"On rows that did not choose it, {phrase(main)}, and {phrase(second)}."
     else:
         scores = (
-            f"On rows that did not choose it, {told(main)}; on the rows that chose it, it looks "
-            f"like {wording.score(main, apparent[main.key].value)}."
+            f"On rows that did not choose it, {phrase(main)}; on the rows that chose it, it looks "
+            f"like {wording.score(METRICS[main], apparent[main].value)}."
         )
     return " ".join(filter(None, [cutoff.text, cutoff.shortfall, scores]))
 
@@ -95,7 +104,7 @@ def _text(
 def _range(cutoff: Cutoff, confidence: float) -> tuple[float | None, float | None]:
     assert cutoff.rule is not None
     draws = cutoff.chosen_on.cache.get(
-        ("redrawn", cutoff.rule.title), cutoff, lambda: redrawn([cutoff])[0]
+        ("bootstrap", cutoff.rule.title), cutoff, lambda: bootstrap_steps([cutoff])[0]
     )
     found = percentile_interval(draws, confidence)
     scores = [*cutoff.scale.threshold([found.low, found.high]).tolist(), cutoff.threshold]
@@ -109,7 +118,7 @@ def _range(cutoff: Cutoff, confidence: float) -> tuple[float | None, float | Non
     return min(values), max(values)
 
 
-def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> BestThreshold:
+def best_threshold(findings: EvaluationAnswer, learner: str, rule: str = "f_beta") -> BestThreshold:
     """Find the score from which a learner should call a row positive.
 
     To make every score and verdict at it, pass the rule to `summarize` as ``best_threshold``.
@@ -131,34 +140,24 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
     >>> best.threshold < 0.5
     True
     """
-    if not isinstance(findings, Findings):
+    if not isinstance(findings, EvaluationAnswer):
         raise AssessError("A threshold needs what `summarize` returns for one data set.")
     result = findings.evaluation.learner(learner)
-    asked = about_cutoff(findings).asking(best_threshold=str(rule), threshold=None)
-    if (cutoff := asked.cutoff(learner)) is None or cutoff.rule is None:
+    changes = _for_cutoff_class(findings)
+    question = replace(findings.question, best_threshold=str(rule), threshold=None, **changes)
+    if (cutoff := cutoff_of(findings.evaluation, question, result)) is None or cutoff.rule is None:
         raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
 
-    choosing, slot = cutoff.chosen_on, cutoff.rule.title
-    cache, in_hand = choosing.cache, asked
-    if cutoff.training:
-        in_hand = Findings(
-            choosing.evaluation, replace(asked.question, metric=None, best_threshold=None)
-        )
-    self_fitted = cache.get(
-        ("self-fitted", slot),
-        cutoff,
-        lambda: replace(
-            choosing.learner,
-            name=f"{learner}, self-fitted",
-            predicted=predicted_at(choosing.learner, cutoff.positive, cutoff.threshold),
-            scores=None,
-        ),
+    held_out = cutoff.scored.validation.sample(result, cutoff)
+    choosing, cut = cutoff.chosen_on, Cut(cutoff.positive, cutoff.threshold)
+    in_sample = choosing.cache.get(
+        ("in sample", cutoff.rule.title), cut, lambda: choosing.cut_at(cut).without_scores()
     )
     main = cutoff.rule.metric
-    main = METRICS["f1"] if main.setting == "beta" and asked.question.beta == 1 else main
-    keys = dict.fromkeys((main.key, *_TOLD))
-    honest = {key: asked.score(result, key) for key in keys}
-    apparent = {key: in_hand.score(self_fitted, key) for key in keys}
+    main = METRICS["f1"] if main.setting == "beta" and question.beta == 1 else main
+    keys = dict.fromkeys((main.key, *_REPORTED))
+    honest = {key: score_sample(held_out, question, METRICS[key]) for key in keys}
+    apparent = {key: score_sample(in_sample, question, METRICS[key]) for key in keys}
     return BestThreshold(
         learner,
         cutoff.rule.key,
@@ -166,8 +165,8 @@ def best_threshold(findings: Findings, learner: str, rule: str = "f_beta") -> Be
         cutoff.value,
         honest,
         apparent,
-        _text(asked, cutoff, [METRICS[key] for key in keys], apparent),
-        *_range(cutoff, asked.question.confidence),
+        _text(question, cutoff, honest, apparent),
+        *_range(cutoff, question.confidence),
         cutoff.lower,
         cutoff.shortfall,
         cutoff.is_rank,

@@ -1,10 +1,11 @@
 """The cut-off that a question puts in force for each model. Every score is made at it.
 
-No row is judged at a cut-off that it helped to choose. With a test file the training rows choose
-it, and otherwise it is cross-fitted.
+No row is scored at a cut-off that it helped to choose. With a test file the training rows choose
+it, and otherwise it is cross-fitted. A rule chooses a step on a `Scale`, and `cutoff_of` returns
+the result as a `Cutoff`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from itertools import product
@@ -18,18 +19,18 @@ from assess_core.data.phrases import quote
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
+from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.cutoff_rules import CutoffRule, RuleContext
-from assess_core.findings.metrics.estimate import Estimate
-from assess_core.findings.metrics.kinds import estimate_of
-from assess_core.findings.metrics.sample import Cut, ValidationSample, predicted_at, validation_of
+from assess_core.findings.metrics.sample import Cut, ValidationSample, validation_of
 from assess_core.findings.question import Question
 from assess_core.stats import roc
-from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Bools, Floats, Ints
 
+_FOLDS = 10  # of the cross-fitting
 
-class MarkerScale:
-    """Scores as they stand."""
+
+class Scale:
+    """The steps among which a rule chooses. Here they are the scores themselves."""
 
     def steps(self, scores: ArrayLike) -> Floats:
         return np.asarray(scores, float)
@@ -39,7 +40,9 @@ class MarkerScale:
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder(MarkerScale):
+class Ladder(Scale):
+    """A scale whose steps are ranks, so that only the order of a marker's values counts."""
+
     levels: Floats  # the different scores, from the lowest up
 
     def steps(self, scores: ArrayLike) -> Floats:
@@ -56,7 +59,7 @@ class Ladder(MarkerScale):
         return np.where(middles > edges[:-1], middles, edges[1:])
 
     def threshold(self, steps: ArrayLike) -> Floats:
-        """The score that calls the levels from this step up. It is no row's own."""
+        """The score that calls the levels from this step up. It equals no row's score."""
         return self._between[np.clip(np.ceil(steps), 0, len(self.levels)).astype(np.intp)]
 
 
@@ -66,10 +69,16 @@ def ladder_of(learner: LearnerResult, position: int) -> Ladder:
     return Ladder(np.unique(np.concatenate([s if s.ndim == 1 else s[:, position] for s in held])))
 
 
-_PARTS = 10
-_DRAWS = _BLOCKS = 200
-_MOST_CANDIDATES = 2000
-_KNOTS = (0, 0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97, 1)
+def own_units(learner: LearnerResult, label: str, score: float) -> float:
+    """From a score for a class to the value in the model's own column, and back again."""
+    return int(learner.probabilities) - score + 0.0 if label in learner.lower_for else score
+
+
+def scale_of(sample: ValidationSample, positive: int) -> Scale:
+    """Ranks for a marker, and otherwise the scores."""
+    if not sample.learner.is_marker:
+        return Scale()
+    return sample.cache.get("ladder", positive, lambda: ladder_of(sample.learner, positive))
 
 
 @dataclass(frozen=True)
@@ -113,7 +122,7 @@ class Cutoff(Cut):
         return float(own_units(self.scored.learner, self.label, self.threshold))
 
     @property
-    def scale(self) -> MarkerScale:
+    def scale(self) -> Scale:
         return scale_of(self.scored, self.positive)
 
     @property
@@ -122,7 +131,7 @@ class Cutoff(Cut):
 
     @property
     def rounded(self) -> float:
-        """The value, with digits enough to call the same rows. A marker's avoids the rows' own."""
+        """The value, with enough digits to call the same rows. A marker's equals no row's value."""
         if self._stated is not None:
             return float(f"{self._stated:.15g}")
         points, learner = self.scored.ranking(self.positive).sweep, self.scored.learner
@@ -172,32 +181,20 @@ class Cutoff(Cut):
         return replace(self, by_row=by_row, budget=False)
 
 
-def own_units(learner: LearnerResult, label: str, score: float) -> float:
-    """From a score for a class to the value in the model's own column, and back again."""
-    return int(learner.probabilities) - score + 0.0 if label in learner.lower_for else score
-
-
-def scale_of(sample: ValidationSample, positive: int) -> MarkerScale:
-    """The one on which a rule chooses. For a marker, only the order of the values counts."""
-    if not sample.learner.is_marker:
-        return MarkerScale()
-    return sample.cache.get("ladder", positive, lambda: ladder_of(sample.learner, positive))
-
-
 def dealt_parts(sample: ValidationSample, positive: int) -> Ints:
-    """Deals the rows into parts by class. A row's repeats, and its group, share a part."""
+    """Stratified folds for the cross-fitting. A row's repeats, and its group, share a fold."""
     evaluation = sample.evaluation
     if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
         # Without a row key, uploaded repeats list rows anew; the search stays inside each repeat.
         return sample.split_of
     if evaluation.clusters is not None:
-        return pd.factorize(evaluation.clusters[sample.rows])[0] % _PARTS
+        return pd.factorize(evaluation.clusters[sample.rows])[0] % _FOLDS
     _, first, again = np.unique(sample.rows, return_index=True, return_inverse=True)
-    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
+    # Sorted before the random order is drawn, so that the table's own order has no effect.
     order = np.lexsort((sample.scores_for(positive)[first], sample.truth[first] == positive))
     order = order[np.random.default_rng(0).permutation(len(order))]
     order = order[np.argsort(sample.truth[first][order] == positive, kind="stable")]
-    return (np.argsort(order) % _PARTS)[again]
+    return (np.argsort(order) % _FOLDS)[again]
 
 
 def _cross_fitted(
@@ -249,8 +246,8 @@ def _training_sample(sample: ValidationSample) -> ValidationSample | None:
 def _chosen(
     sample: ValidationSample, question: Question, positive: int, rule: CutoffRule
 ) -> Cutoff:
-    # A top is a budget for the rows in hand, and their classes play no part in it.
-    training = _training_sample(sample) if rule.sees_truth else None
+    # A top is a budget for the validation rows, and does not depend on their classes.
+    training = _training_sample(sample) if rule.uses_truth else None
     choosing, evaluation = training or sample, sample.evaluation
     positives = choosing.class_sizes[positive]
     if min(positives, choosing.size - positives) < 2 - 1e-9:
@@ -269,7 +266,7 @@ def _chosen(
     def search() -> Cutoff:
         scale, points = scale_of(sample, positive), choosing.ranking(positive).sweep
         step = rule.threshold(replace(points, thresholds=scale.steps(points.thresholds)), context)
-        crossed = rule.sees_truth and not training
+        crossed = rule.uses_truth and not training
         return Cutoff(
             positive,
             float(scale.threshold(step)),
@@ -318,76 +315,20 @@ def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult
     return None
 
 
-def redrawn(cutoffs: Sequence[Cutoff]) -> list[Floats]:
-    """The steps on its scale that each rule would choose on other samples like this one.
-
-    It is the Poisson bootstrap, on blocks of rows. Models on the same rows share the draws.
-    """
-    sample, positive, rng = cutoffs[0].chosen_on, cutoffs[0].positive, np.random.default_rng(0)
-    clusters = sample.evaluation.clusters
-    units = sample.rows if clusters is None else clusters[sample.rows]
-    units = np.unique(units, return_inverse=True)[1]
-    # Sorted before the seeded shuffle, so that the order of the table's rows plays no part.
-    steps = (each.scale.steps(each.chosen_on.scores_for(positive)) for each in cutoffs)
-    totals = np.bincount(units, sum(steps))
-    order = np.lexsort((totals, np.bincount(units, sample.truth == positive)))
-    blocks = (rng.permutation(len(order))[np.argsort(order)] % _BLOCKS)[units]
-    listed = max(len(order) / sample.size, 1)  # uploaded repeats may list each row many times
-    weights = rng.poisson(1 / listed, (_DRAWS, _BLOCKS)) + 1e-15  # so that no class is ever empty
-
-    def of(cutoff: Cutoff) -> Floats:
-        assert cutoff.rule and cutoff.context
-        scores = cutoff.chosen_on.ranking(positive).sweep.thresholds[1:]
-        kept = np.linspace(0, len(scores) - 1, min(len(scores), _MOST_CANDIDATES)).round()
-        candidates = np.append(np.inf, scores[kept.astype(int)])
-        places = np.searchsorted(-candidates, -cutoff.chosen_on.scores_for(positive))
-        cells = (blocks * 2 + (sample.truth != positive)) * len(candidates) + places
-        table = np.bincount(cells, minlength=_BLOCKS * 2 * len(candidates)).reshape(_BLOCKS, -1)
-        drawn = (weights @ table).reshape(_DRAWS, 2, -1).cumsum(-1)
-        steps = cutoff.scale.steps(candidates)
-        sweeps = (roc.Sweep(steps, *counts) for counts in drawn)
-        return np.array([cutoff.rule.threshold(each, cutoff.context) for each in sweeps])
-
-    return list(map(of, cutoffs))
-
-
-def _values_at(estimate: Estimate, cutoff: Cutoff, steps: Floats) -> Floats:
-    """The estimate's metric at each step, interpolated between a few of them."""
-    validation, learner = validation_of(estimate.sample.evaluation), estimate.sample.learner
-
-    def at(threshold: float) -> float:
-        sample = ValidationSample(
-            validation, learner, predicted_at(learner, cutoff.positive, threshold)
-        )
-        return estimate_of(METRICS[estimate.metric.key], sample, estimate.scoring).value
-
-    knots = np.unique(np.quantile(steps, _KNOTS, method="nearest"))
-    values = np.array([at(knot) for knot in cutoff.scale.threshold(knots)])
-    known = ~np.isnan(values)
-    return np.interp(steps, knots[known], values[known]) if known.any() else 0 * steps
-
-
-def choice_error(pair: Sequence[tuple[Estimate, Cutoff | None]]) -> float:
-    """How far choosing the cut-offs on other rows typically moves the gap of two estimates."""
-    chosen = [
-        (estimate, cutoff)
-        for estimate, cutoff in pair
-        if cutoff and cutoff.rule and cutoff.rule.sees_truth and estimate.metric.needs == "labels"
-    ]
-    if not chosen:
-        return 0.0
-
-    def make() -> float:
-        cutoffs = [cutoff for _, cutoff in chosen]
-        apart = cutoffs[0].scored.design.separate or len({not c.training for c in cutoffs}) > 1
-        draws = [redrawn([each])[0] for each in cutoffs] if apart else redrawn(cutoffs)
-        first, *rest = (_values_at(*each, at) for each, at in zip(chosen, draws, strict=True))
-        return float(
-            np.sqrt(first.var() + np.var(rest or 0)) if apart else np.std(first - sum(rest))
-        )
-
-    (a, _), (b, _) = pair
-    return a.sample.cache.get(("choice error", b.sample.learner.name), (a, b), make)
+def leaders_off_rule(answer: EvaluationAnswer, values: Mapping[str, float]) -> dict[str, str]:
+    """The learners that would lead only because they miss the rule's aim, with how they miss it."""
+    evaluation, question, rule = answer.evaluation, answer.question, answer.question.rule
+    if not (rule and rule.compared_by is answer.metric):
+        return {}
+    if question.cutoff_class(evaluation) != question.focus_of(evaluation, answer.metric):
+        return {}
+    misses = {}
+    for name in values:
+        sample = answer.sample(name)
+        called = sample.table[:, answer.positive_index].sum() / sample.repeats
+        misses[name] = rule.missed(answer.score(name, rule.metric.key).high, called, sample.size)
+    best = max((values[name] for name in values if not misses[name]), default=np.inf)
+    return {name: miss for name, miss in misses.items() if miss and values[name] > best}
 
 
 def statement(cutoffs: Sequence[Cutoff]) -> str:
@@ -402,10 +343,10 @@ def statement(cutoffs: Sequence[Cutoff]) -> str:
         assert rule is not None
         which = "The cut-off" if len(ruled) == 1 else "Each cut-off"
         which = which if len(ruled) == len(asked) else f"The cut-off of {wording.listed(names)}"
-        fair = ", and every row is scored at one chosen without it" * rule.sees_truth
+        how = ""
         if all(each.training for each in ruled):
-            fair = (
-                " on held-out predictions of the training rows, and only applied to the test rows"
-            )
-        text += f" {which} is chosen for {rule.aim}{fair}."
+            how = " on held-out predictions of the training rows, and only applied to the test rows"
+        elif rule.uses_truth:
+            how = ", and every row is scored at one chosen without it"
+        text += f" {which} is chosen for {rule.aim}{how}."
     return text

@@ -1,17 +1,16 @@
 """A model's scores over a range of cut-offs: the table of them, gains and lift, and net benefit."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assess_core.findings import cutoff_rules
+from assess_core.findings.answer import EvaluationAnswer, Line
+from assess_core.findings.cutoff_rules import RuleContext, top
 from assess_core.findings.cutoffs.in_force import Cutoff
-from assess_core.findings.details import curves
-from assess_core.findings.details.curves import Line
-from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score, independent_rows
-from assess_core.findings.metrics.sample import ValidationSample, predicted_at, validation_of
+from assess_core.findings.question import Question
+from assess_core.findings.scoring import estimate_sample, score_sample
 from assess_core.stats.contingency import Counts, net_benefit
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.metrics import METRICS
@@ -33,115 +32,104 @@ class CutoffPoint:
     scores: dict[str, Score]
 
 
-def _plain(findings: Findings, **changes: float | None) -> Findings:
-    """The question about one class, with no cut-off of its own."""
-    unset = dict.fromkeys(("metric", "test", "threshold", "best_threshold", "threshold_for"))
-    label = findings.evaluation.classes[findings.positive_index]
-    return findings.asking(positive=label, average=None, **unset, **changes)
-
-
-def _point(
-    asked: Findings, name: str, threshold: float, keys: Sequence[str], *, budget: bool = False
-) -> CutoffPoint:
-    scored, positive = curves.scored(asked, name)
-    cutoff = Cutoff(positive, threshold, budget=budget, scored=scored)
-    predicted = predicted_at(scored.learner, positive, threshold)
-    cut = replace(scored.learner, predicted=predicted, scores=None)
-    sample = ValidationSample(validation_of(asked.evaluation), cut, predicted, cutoff)
-    share = float(np.mean(predicted == positive))
-    rows = independent_rows(asked.estimate_on(sample, METRICS["accuracy"]))
-    found = wilson_interval(share * rows, rows, asked.question.confidence)
-    return CutoffPoint(
-        cutoff,
-        Score(share, found.low, found.high, "Wilson"),
-        {key: asked.score_of(asked.estimate_on(sample, METRICS[key])) for key in keys},
+def _plain_question(findings: EvaluationAnswer) -> Question:
+    """Only what a table depends on, so that it stays cached while the rest changes."""
+    asked = findings.question
+    return Question(
+        positive=findings.evaluation.classes[findings.positive_index],
+        confidence=asked.confidence,
+        interval=asked.interval,
     )
 
 
-def _kept(
-    asked: Findings, name: str, slot: str, make: Callable[[], Iterable[CutoffPoint]]
-) -> list[CutoffPoint]:
-    cache, question = curves.scored(asked, name)[0].cache, asked.question
-    key = question.positive, question.confidence, question.prevalence, question.interval
-    return cache.get(slot, key, lambda: list(make()))
+def _point(cutoff: Cutoff, question: Question, keys: Sequence[str]) -> CutoffPoint:
+    sample = cutoff.scored.cut_at(cutoff).without_scores()
+    share = float(np.mean(sample.predicted == cutoff.positive))
+    rows = independent_rows(estimate_sample(sample, question, METRICS["accuracy"]))
+    found = wilson_interval(share * rows, rows, question.confidence)
+    scores = {key: score_sample(sample, question, METRICS[key]) for key in keys}
+    return CutoffPoint(cutoff, Score(share, found.low, found.high, "Wilson"), scores)
 
 
-def cutoff_points(findings: Findings, name: str) -> list[CutoffPoint]:
+def cutoff_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
     """At every score that occurs, or at evenly spaced ones, from the strictest down."""
-    asked, points = _plain(findings), curves.sweep_of(findings, name)
-    places, called = np.arange(1, len(points.tp)), points.tp + points.fp
-    if len(places) > MOST_CUTOFFS:
-        wanted = np.arange(1, MOST_CUTOFFS + 1) * called[-1] / MOST_CUTOFFS
-        places = np.unique(np.searchsorted(called, wanted - 1e-6))
-    thresholds = points.thresholds[places].tolist()
-    return _kept(
-        asked, name, "cut-offs", lambda: (_point(asked, name, t, LISTED) for t in thresholds)
-    )
+    sample, positive = findings.uncut_sample(name), findings.positive_index
+    question = replace(_plain_question(findings), prevalence=findings.question.prevalence)
+
+    def make() -> list[CutoffPoint]:
+        sweep = sample.ranking(positive).sweep
+        places, called = np.arange(1, len(sweep.tp)), sweep.tp + sweep.fp
+        if len(places) > MOST_CUTOFFS:
+            wanted = np.arange(1, MOST_CUTOFFS + 1) * called[-1] / MOST_CUTOFFS
+            places = np.unique(np.searchsorted(called, wanted - 1e-6))
+        thresholds = sweep.thresholds[places].tolist()
+        return [_point(Cutoff(positive, t, scored=sample), question, LISTED) for t in thresholds]
+
+    return sample.cache.get("cut-offs", question, make)
 
 
-def gain_points(findings: Findings, name: str) -> list[CutoffPoint]:
+def gain_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
     """The top shares of the rows, with their recall, precision and lift in these rows."""
-    asked, points = _plain(findings, prevalence=None), curves.sweep_of(findings, name)
-    context = cutoff_rules.RuleContext(rows=curves.scored(asked, name)[0].size)
-    places = {
-        cutoff_rules.top(share, is_share=True).place(points, context) for share in _TOP_SHARES
-    }
-    base = float(points.precision[-1])
+    sample, positive = findings.uncut_sample(name), findings.positive_index
+    question, sweep = _plain_question(findings), sample.ranking(positive).sweep
+    context, base = RuleContext(rows=sample.size), float(sweep.precision[-1])
+    places = {top(share, is_share=True).place(sweep, context) for share in _TOP_SHARES}
 
     def point(place: int) -> CutoffPoint:
-        threshold = float(points.thresholds[place])
-        made = _point(asked, name, threshold, ("recall", "precision"), budget=True)
+        cutoff = Cutoff(positive, float(sweep.thresholds[place]), budget=True, scored=sample)
+        made = _point(cutoff, question, ("recall", "precision"))
         hit = made.scores["precision"]
-        lift = (None if each is None else each / base for each in (hit.value, hit.low, hit.high))
-        made.scores["lift"] = Score(*lift)  # type: ignore[arg-type]
+        lift, low, high = (None if x is None else x / base for x in (hit.value, hit.low, hit.high))
+        made.scores["lift"] = Score(lift, low, high)
         return made
 
-    return _kept(asked, name, "gains", lambda: map(point, sorted(places - {0})))
+    return sample.cache.get("gains", question, lambda: list(map(point, sorted(places - {0}))))
 
 
-def gains_lines(findings: Findings, name: str) -> tuple[Line, Line]:
+def benefit_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
+    """Net benefit when rows are called from each of some threshold probabilities."""
+    sample, question = findings.uncut_sample(name), _plain_question(findings)
+
+    def point(probability: float) -> CutoffPoint:
+        cutoff = Cutoff(findings.positive_index, probability, scored=sample)
+        weighted = replace(question, threshold_probability=probability)
+        return _point(cutoff, weighted, ("net_benefit",))
+
+    return sample.cache.get("net benefit", question, lambda: list(map(point, _PROBABILITIES)))
+
+
+def gains_lines(findings: EvaluationAnswer, name: str) -> tuple[Line, Line]:
     """The share of positives found, and the lift, against the share of the rows called."""
-    sample, positive = curves.scored(findings, name)
+    sample, positive = findings.uncut_sample(name), findings.positive_index
 
     def make() -> tuple[Line, Line]:
-        points = curves.sweep_of(findings, name)
-        called, found = (points.tp + points.fp) / len(sample.truth), points.true_positive_rate
+        sweep = sample.ranking(positive).sweep
+        called, found = (sweep.tp + sweep.fp) / len(sample.truth), sweep.true_positive_rate
         steady = called >= _TOP_SHARES[0]
         return Line(called, found), Line(called[steady], found[steady] / called[steady])
 
     return sample.cache.get("gains lines", positive, make)
 
 
-def benefit_points(findings: Findings, name: str) -> list[CutoffPoint]:
-    """Net benefit when rows are called from each of some threshold probabilities."""
-    asked = _plain(findings, prevalence=None)
-
-    def point(probability: float) -> CutoffPoint:
-        weighed = asked.asking(threshold_probability=probability)
-        return _point(weighed, name, probability, ("net_benefit",))
-
-    return _kept(asked, name, "net benefit", lambda: map(point, _PROBABILITIES))
-
-
-def treat_all(findings: Findings, name: str, probability: float | Floats) -> Floats:
-    """On the rows that this learner was validated on."""
-    share = curves.positive_share(findings, name)
-    return _benefit(Counts.of_four(tp=share, fp=1 - share, fn=0, tn=0), probability)
-
-
 def _benefit(counts: Counts, probability: float | Floats) -> Floats:
     return net_benefit(counts, np.asarray(probability)[..., None])[..., 0]
 
 
-def treat_all_line(findings: Findings, name: str) -> Line:
+def treat_all(findings: EvaluationAnswer, name: str, probability: float | Floats) -> Floats:
+    """The net benefit of calling every row that this learner was validated on."""
+    share = findings.uncut_sample(name).class_share(findings.positive_index)
+    return _benefit(Counts.of_four(tp=share, fp=1 - share, fn=0, tn=0), probability)
+
+
+def treat_all_line(findings: EvaluationAnswer, name: str) -> Line:
     return Line(_GRID, treat_all(findings, name, _GRID))
 
 
-def decision_line(findings: Findings, name: str) -> Line:
+def decision_line(findings: EvaluationAnswer, name: str) -> Line:
     """A probability is cut at each threshold probability. Any other model keeps its calls."""
     if not findings.evaluation.learner(name).probabilities:
         counts = findings.sample(name).counts.of_class(findings.positive_index)
         return Line(_GRID, _benefit(counts, _GRID))
-    points = curves.sweep_of(findings, name)
-    tables = points.tables[[points.at(probability) for probability in _GRID]]
+    sweep = findings.uncut_sample(name).ranking(findings.positive_index).sweep
+    tables = sweep.tables[[sweep.at(probability) for probability in _GRID]]
     return Line(_GRID, _benefit(Counts.of_table(tables), _GRID))

@@ -5,38 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assess_core.findings.answer import Line
 from assess_core.findings.cutoffs.in_force import own_units
 from assess_core.findings.findings import Findings
-from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.stats import calibration, roc
 from assess_core.stats.intervals import wilson_interval
 from assess_core.stats.metrics import METRICS
-from assess_core.stats.results import Floats
 
 _GRID = np.linspace(0, 1, 201)
 BAND = (10, 90)  # the percentiles of the folds that the band round a curve runs between
 
 
-@dataclass(frozen=True, eq=False)
-class Line:
-    x: Floats
-    y: Floats
-    low: Floats | None = None
-    high: Floats | None = None
-
-
 def for_one_class(findings: Findings) -> Findings:
-    """A curve is about one class, so an average over classes gives way to the default class."""
+    """A curve is about one class, so the default class replaces an average over classes."""
     if findings.positive is not None and findings.question.average is None:
         return findings
     evaluation = findings.evaluation
     positive = evaluation.classes[findings.positive_index]
     return findings.asking(positive=positive, average=None, test=None)
-
-
-def scored(findings: Findings, name: str) -> tuple[ValidationSample, int]:
-    evaluation = findings.evaluation
-    return validation_of(evaluation).sample(evaluation.learner(name)), findings.positive_index
 
 
 def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]:
@@ -50,17 +36,16 @@ def with_curves(findings: Findings, *, probabilities: bool = False) -> list[str]
     ]
 
 
-def sweep_of(findings: Findings, name: str) -> roc.Sweep:
+def _sweep(findings: Findings, name: str) -> roc.Sweep:
     """Of all validation rows, pooled."""
-    sample, positive = scored(findings, name)
-    return sample.ranking(positive).sweep
+    return findings.uncut_sample(name).ranking(findings.positive_index).sweep
 
 
 def pooled_roc_line(findings: Findings, name: str) -> Line:
-    sample, positive = scored(findings, name)
+    sample, positive = findings.uncut_sample(name), findings.positive_index
 
     def make() -> Line:
-        points = sweep_of(findings, name)
+        points = _sweep(findings, name)
         return Line(points.false_positive_rate, points.true_positive_rate)
 
     return sample.cache.get("pooled roc line", positive, make)
@@ -68,7 +53,7 @@ def pooled_roc_line(findings: Findings, name: str) -> Line:
 
 def roc_line(findings: Findings, name: str) -> Line:
     """The mean of the folds' curves where the AUC is their mean; otherwise the pooled curve."""
-    sample, positive = scored(findings, name)
+    sample, positive = findings.uncut_sample(name), findings.positive_index
 
     def make() -> Line:
         if not for_one_class(findings).estimate(name, METRICS["auc"]).fold_mean:
@@ -90,10 +75,10 @@ def roc_line(findings: Findings, name: str) -> Line:
 
 
 def precision_recall_line(findings: Findings, name: str) -> Line:
-    sample, positive = scored(findings, name)
+    sample, positive = findings.uncut_sample(name), findings.positive_index
 
     def make() -> Line:
-        points = sweep_of(findings, name)
+        points = _sweep(findings, name)
         return Line(points.true_positive_rate, np.append(points.precision[1], points.precision[1:]))
 
     return sample.cache.get("precision-recall line", positive, make)
@@ -101,8 +86,7 @@ def precision_recall_line(findings: Findings, name: str) -> Line:
 
 def positive_share(findings: Findings, name: str) -> float:
     """Among the rows that this learner was validated on. It is the precision of guessing."""
-    sample, positive = scored(findings, name)
-    return float(sample.class_sizes[positive] / sample.size)
+    return findings.uncut_sample(name).class_share(findings.positive_index)
 
 
 def one_of_each_sample(findings: Findings, names: Sequence[str]) -> dict[str, str]:
@@ -113,8 +97,8 @@ def one_of_each_sample(findings: Findings, names: Sequence[str]) -> dict[str, st
 
 
 def calibration_line(findings: Findings, name: str) -> Line:
-    """Promised against observed, with Wilson's interval for each band of probability."""
-    sample, positive = scored(findings, name)
+    """Predicted against observed, with Wilson's interval for each band of probability."""
+    sample, positive = findings.uncut_sample(name), findings.positive_index
     bands = sample.cache.get(
         "reliability",
         positive,
@@ -130,7 +114,7 @@ def calibration_line(findings: Findings, name: str) -> Line:
 
 
 def operating_point(findings: Findings, name: str) -> tuple[float, float] | None:
-    """The false and true positive rates of the learner's predictions, as they now stand."""
+    """The false and true positive rates of the learner's predictions at the cut-off in force."""
     if findings.contingency(name) is None:
         return None
     one = for_one_class(findings)
@@ -161,7 +145,7 @@ def threshold_scale(findings: Findings, name: str) -> CurveScale:
     lower = label in learner.lower_for
     if learner.probabilities:
         return CurveScale(0.0, 1.0, 0.5, lower)
-    ends = sweep_of(findings, name).thresholds[[-1, 1]].tolist()
+    ends = _sweep(findings, name).thresholds[[-1, 1]].tolist()
     low, high = sorted(own_units(learner, label, end) for end in ends)
     room = (high - low) / 100 or 1.0
     return CurveScale(low - room, high + room, 0.0 if low < 0 < high else (low + high) / 2, lower)

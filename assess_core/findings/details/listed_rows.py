@@ -80,7 +80,7 @@ class RowAnswers:
         return self._share(self.said[name] == evaluation.truth[evaluation.rows])
 
     def differing(self) -> Ints:
-        """Where the answers differ more often than not, the steadiest differences first."""
+        """Where the answers differ more often than not, the most frequent differences first."""
         first, *others = self.said.values()
         if not others:
             raise AssessError("Rows can differ only between two models or more.")
@@ -88,7 +88,7 @@ class RowAnswers:
         return np.argsort(-share, kind="stable")[: np.count_nonzero(share > 0.5)]
 
     def all_wrong(self) -> Ints:
-        """Where each learner is wrong more often than not, the most hopeless first."""
+        """Where each learner is wrong more often than not, the most often wrong first."""
         best = np.max([self.right(name) for name in self.said], axis=0)
         return np.argsort(best, kind="stable")[: np.count_nonzero(best < 0.5)]
 

@@ -1,4 +1,4 @@
-"""Closer looks at the findings: other tests, other intervals, single classes and single rows."""
+"""Closer looks at the findings: other tests, intervals and shuffles, and the rows in a cell."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from assess_core.stats import intervals
 from assess_core.stats.contingency import whole_rows
 from assess_core.stats.results import Interval, Ints
 
-_NOTABLE_RATIO = 3  # a smaller difference in time could be the machine's
+_NOTABLE_RATIO = 3  # a smaller difference in time could come from the machine's load
 
 
 def false_alarms(findings: Findings, test_key: str) -> TrackRecord | None:
@@ -55,7 +55,7 @@ def overall_text(findings: Findings) -> str:
 
 
 def trade_offs(answer: Answer) -> str:
-    """What else sets the contenders apart. Times vary between runs, so the JSON has none."""
+    """How else the contenders differ. Times vary between runs, so the JSON has none."""
     contenders, remarks = answer.recommendation.contenders if answer.recommendation else (), []
     learners = [
         e for part in answer.result.evaluations for e in part.working if e.name in contenders
@@ -84,7 +84,7 @@ def trade_offs(answer: Answer) -> str:
 
 
 def _agrees(posterior: PairPosterior, verdict: Verdict, confidence: float) -> bool:
-    """The Bayesian test credits repeats and ignores other pairs, so it can be the surer by far."""
+    """The Bayesian test credits repeats and ignores other pairs, so it can be far more certain."""
     chances = {
         "a_better": posterior.a_better,
         "b_better": posterior.b_better,
@@ -108,13 +108,13 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
             f"alone on {tally.losses:,}. The other {tally.ties:,} cannot set them apart."
         )
     elif tally:
-        shared = " The splits share rows, so this test is surer than it should be."
-        remarks.append(
+        remark = (
             f"Split by split, {verdict.a} wins {tally.wins}, ties {tally.ties} and loses "
             f"{tally.losses} (sign test: {wording.p_value(tally.p_value)})."
-            + shared
-            * findings.evaluation.design_info.overlapping
         )
+        if findings.evaluation.design_info.overlapping:
+            remark += " The splits share rows, so this p-value is too small."
+        remarks.append(remark)
     if posterior and _agrees(posterior, verdict, findings.question.confidence):
         margin = wording.gap(findings.metric, posterior.margin)
         remarks.append(
@@ -199,5 +199,5 @@ def shuffle_text(shuffles: Sequence[Findings], verdict: Verdict) -> str:
         return f"All {same} shuffles give the same verdict on {pair}."
     return (
         f"Only {same} of {len(outcomes)} shuffles give this verdict on {pair}, so it is a close "
-        "call. Keep the first one: picking a seed for its answer is no test."
+        "call. Keep the first one: picking a seed for its answer invalidates the test."
     )

@@ -7,7 +7,7 @@ import numpy as np
 from assess_core.experiment.evaluation import Curve, Evaluation, LearnerResult
 from assess_core.experiment.recipes import Evaluate
 from assess_core.findings import wording
-from assess_core.findings.details.curves import Line
+from assess_core.findings.answer import Line
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score, independent_rows
 from assess_core.findings.question import Question
@@ -19,7 +19,7 @@ from assess_core.stats.results import Floats, Ints
 
 
 def as_trained(findings: Findings) -> Findings:
-    """Training knows nothing of a threshold or class chosen later, so its figures must not."""
+    """The findings without a threshold or class that was chosen after the training."""
     recipe = findings.evaluation.recipe
     positive = recipe.tuning.positive if isinstance(recipe, Evaluate) else None
     question = Question(confidence=findings.question.confidence, positive=positive)
@@ -54,10 +54,10 @@ def tuning_outcome(findings: Findings, name: str) -> TuningOutcome:
         f"{name} chose {search.labels[times.argmax()]}{how_often}. "
         f"The winner's {plain.subject(metric)} was "
         f"{wording.score(metric, optimistic)} on the inner rows that picked it, and "
-        f"{wording.score(metric, honest.value)} on rows that had no say "
+        f"{wording.score(metric, honest.value)} on held-out rows "
         f"({wording.level(plain.question.confidence)} interval "
-        f"{wording.score_range(metric, honest.low, honest.high)}). Report the second: picking "
-        "the best of several flatters the first."
+        f"{wording.score_range(metric, honest.low, honest.high)}). Report the second: the "
+        "first is optimistic, because it is the best of several."
     )
     return TuningOutcome(metric, search.labels, inner, times, optimistic, honest, text)
 
@@ -69,6 +69,5 @@ def curve_lines(findings: Findings, learner: LearnerResult, curve: Curve) -> tup
     errors: Floats = defined_mean(curve.validation_error.T)
     found = [wilson_interval(error * rows, rows, plain.question.confidence) for error in errors]
     low, high = np.array([(each.low, each.high) for each in found]).T
-    return Line(curve.steps, defined_mean(curve.training_error.T)), Line(
-        curve.steps, errors, low, high
-    )
+    training = Line(curve.steps, defined_mean(curve.training_error.T))
+    return training, Line(curve.steps, errors, low, high)

@@ -8,7 +8,7 @@ from assess_core.errors import AssessError
 from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.findings import wording
-from assess_core.findings.findings import Findings
+from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.verdicts.verdict import Verdict
 
 
@@ -23,8 +23,8 @@ class AddedValue:
     verdict: Verdict  # of the first two
 
 
-def added_values(found: Findings) -> list[AddedValue]:
-    """One for each learner that lacks some columns and has a twin that has them all."""
+def added_values(found: EvaluationAnswer) -> list[AddedValue]:
+    """One for each learner that lacks some columns and has a counterpart with all of them."""
     named: dict[tuple[str | None, ColumnChoice | None], str] = {}
     for each in found.evaluation.working:
         with suppress(AssessError):  # a study may come from a later version, with other learners
@@ -40,7 +40,7 @@ def added_values(found: Findings) -> list[AddedValue]:
     return [] if found.evaluation.design_info.separate else answers
 
 
-def answer_text(found: Findings, added: AddedValue) -> str:
+def answer_text(found: EvaluationAnswer, added: AddedValue) -> str:
     metric, verdict, size = found.metric, added.verdict, len(added.columns)
     names, it = listing(added.columns), agree(size, "it", "them")
     helps, does = agree(size, "helps", "help"), agree(size, "does", "do")
@@ -69,7 +69,7 @@ def answer_text(found: Findings, added: AddedValue) -> str:
     )
 
 
-def alone_text(found: Findings, added: AddedValue) -> str:
+def alone_text(found: EvaluationAnswer, added: AddedValue) -> str:
     if added.alone is None:
         return ""
     metric, score = found.metric, found.score(added.alone)

@@ -1,21 +1,24 @@
-"""What drives a model: the score that it loses when a column is shuffled, and its odds ratios."""
+"""What drives a model: the permutation importance of each column, and the odds ratios."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isfinite, isnan
 
 import numpy as np
 
-from assess_core.experiment.evaluation import Evaluation, LearnerResult, PermutedOutputs, Term
+from assess_core.experiment.evaluation import Evaluation, LearnerResult, Term
+from assess_core.findings.cutoffs.in_force import cutoff_of
 from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.metrics.estimate import Estimate
+from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
+from assess_core.findings.scoring import estimate_sample
 from assess_core.stats.intervals import z_value
+from assess_core.stats.metric_kinds import Metric
 
 
 @dataclass(frozen=True)
 class Importance:
-    """How much worse a model scores with one column shuffled in held-out rows.
+    """Permutation importance: the loss in score when one column is permuted in held-out rows.
 
     Attributes
     ----------
@@ -40,43 +43,53 @@ class Importance:
         return self.low is not None and self.low > 0
 
 
-def _loss(column: str, intact: Estimate, shuffled: Estimate, confidence: float) -> Importance:
-    if not (isfinite(intact.value) and isfinite(shuffled.value)):
+def _loss(column: str, intact: Estimate, permuted: Estimate, confidence: float) -> Importance:
+    if not (isfinite(intact.value) and isfinite(permuted.value)):
         return Importance(column)
     metric = intact.metric
     # The design's own test, whichever was asked for: the others are there to be compared with it.
-    gap = choose_test(intact, None).run(intact, shuffled, confidence)
+    gap = choose_test(intact, None).run(intact, permuted, confidence)
     result = gap.result
     value, widest = metric.sign * result.estimate + 0.0, metric.highest - metric.lowest
     if isnan(result.low):
         return Importance(column, value)
     low, high = sorted(metric.sign * end + 0.0 for end in (result.low, result.high))
-    if (
-        gap.no_winner_because or result.p_value >= 1 - confidence
-    ):  # a test can be stricter than its interval
+    # A test can be stricter than its interval.
+    if gap.no_winner_because or result.p_value >= 1 - confidence:
         low, high = min(low, 0.0), max(high, 0.0)
     return Importance(column, value, max(low, -widest), min(high, widest), gap.no_winner_because)
 
 
 def importances(
-    learner: LearnerResult,
-    shuffled: PermutedOutputs,
-    estimate: Callable[[LearnerResult], Estimate],
-    confidence: float,
+    evaluation: Evaluation, question: Question, metric: Metric, name: str
 ) -> tuple[Importance, ...]:
-    """`learner` has the intact output for just the predictions that were shuffled."""
-    intact, each_alone = estimate(learner), 1 - (1 - confidence) / len(shuffled.columns)
+    """A learner's permutation importances at the cut-off in force, largest first."""
+    outputs = evaluation.learner(name).permuted
+    assert outputs is not None
+    # The intact model is scored on just the repeats and rows in which columns were permuted.
+    part, question = evaluation.first_repeats(outputs.repeats), replace(question, test=None)
+    cutoff = cutoff_of(part, question, part.learner(name)) if metric.needs == "labels" else None
+    if len(outputs.rows) < part.validated_rows:
+        keep = outputs.marks(len(part.truth))
+        part, cutoff = part.subset(keep), cutoff and cutoff.within(keep)
+
+    def estimate(learner: LearnerResult) -> Estimate:
+        cut = None if learner.scores is None else cutoff
+        return estimate_sample(validation_of(part).sample(learner, cut), question, metric)
+
+    learner = part.learner(name)
+    intact, confidence = estimate(learner), 1 - (1 - question.confidence) / len(outputs.columns)
 
     def one(place: int, column: str) -> Importance:
-        scores = None if shuffled.scores is None else shuffled.scores[place]
-        twin = replace(learner, predicted=shuffled.predicted[place].astype(np.intp), scores=scores)
-        if all(
-            np.array_equal(getattr(twin, k), getattr(learner, k)) for k in ("predicted", "scores")
-        ):
-            return Importance(column, 0.0, 0.0, 0.0)  # no model ever looked at it
-        return _loss(column, intact, estimate(twin), each_alone)
+        predicted = outputs.predicted[place].astype(np.intp)
+        scores = None if outputs.scores is None else outputs.scores[place]
+        permuted = replace(learner, predicted=predicted, scores=scores)
+        fields = "predicted", "scores"
+        if all(np.array_equal(getattr(permuted, k), getattr(learner, k)) for k in fields):
+            return Importance(column, 0.0, 0.0, 0.0)  # no model used it
+        return _loss(column, intact, estimate(permuted), confidence)
 
-    every = (one(*each) for each in enumerate(shuffled.columns))
+    every = (one(*each) for each in enumerate(outputs.columns))
     return tuple(sorted(every, key=lambda each: (each.value is None, -(each.value or 0.0))))
 
 

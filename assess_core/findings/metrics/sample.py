@@ -1,7 +1,7 @@
 """The validation rows and a learner's predictions on them, with the sums that questions share."""
 
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -48,11 +48,11 @@ class Visits:
 
 @dataclass(frozen=True)
 class Cut:
-    """Rows are called positive from this score up."""
+    """A row is called positive if its score is at least the threshold."""
 
     positive: int
     threshold: float
-    # Where the rows chose it: for each prediction, the threshold that was chosen without its row.
+    # If it is cross-fitted: for each prediction, the threshold that was chosen without its row.
     by_row: Floats | None = field(default=None, compare=False)
     budget: bool = False  # the number of rows to call was fixed beforehand
 
@@ -66,10 +66,10 @@ class Validation:
 
     @property
     def dependence(self) -> float:
-        """How many times noisier a resampled score can be than one from independent rows.
+        """How many times the variance of independent rows a resampled score can have.
 
-        Two rows that each help to predict the other count the same chance twice. That at most
-        doubles the variance, and it happens as often as a row is in training.
+        Two rows that each help to predict the other have correlated errors. That at most doubles
+        the variance, and it happens as often as a row is in training.
         """
         if not self.design.overlapping:
             return 1.0
@@ -126,13 +126,11 @@ class Validation:
         return Visits(visit_of, *np.divmod(codes, splits), whole)
 
     def sample(self, learner: LearnerResult, cut: Cut | None = None) -> "ValidationSample":
-        """With a cut, the learner's scores decide its predictions."""
+        """The learner's own predictions, or those at a cut-off. The latest of each is cached."""
 
         def make() -> ValidationSample:
-            if cut is None:
-                return ValidationSample(self, learner, learner.predicted)
-            at = cut.threshold if cut.by_row is None else cut.by_row
-            return ValidationSample(self, learner, predicted_at(learner, cut.positive, at), cut)
+            own = ValidationSample(self, learner, learner.predicted)
+            return own if cut is None else own.cut_at(cut)
 
         slot = learner.name, cut and cut.by_row is None
         return self.cache.get(slot, (learner, cut), make)
@@ -180,6 +178,20 @@ class ValidationSample:
         """How many predictions there are for each row."""
         return len(self.truth) / self.size
 
+    def cut_at(self, cut: Cut) -> "ValidationSample":
+        """The same rows, with the classes that the learner's scores give at this cut-off."""
+        threshold = cut.threshold if cut.by_row is None else cut.by_row
+        predicted = predicted_at(self.learner, cut.positive, threshold)
+        return ValidationSample(self.validation, self.learner, predicted, cut)
+
+    def without_scores(self) -> "ValidationSample":
+        """The same predictions, with intervals that use the predicted classes alone.
+
+        Otherwise a resampled design also reads the probabilities, in `class_sizes.py`.
+        """
+        learner = replace(self.learner, predicted=self.predicted, scores=None)
+        return ValidationSample(self.validation, learner, self.predicted, self.cut)
+
     def scores_for(self, position: int) -> Floats:
         scores = self.learner.scores
         assert scores is not None
@@ -197,8 +209,12 @@ class ValidationSample:
         """Each row counted once."""
         return np.bincount(self.truth, minlength=self.classes) * self.size / len(self.truth)
 
+    def class_share(self, position: int) -> float:
+        return float(self.class_sizes[position] / self.size)
+
     @cached_property
     def table(self) -> Ints:
+        """The contingency table (confusion matrix), with the true classes as rows."""
         assert self.predicted is not None
         return contingency_table(
             self.truth, self.predicted, self.classes, len(self.evaluation.answers)
@@ -265,5 +281,5 @@ def predicted_at(learner: LearnerResult, positive: int, threshold: float | Float
     classes = scores.shape[1]
     others = 0 if classes == 2 else np.delete(scores, positive, axis=1).argmax(1)
     moved = np.where(scores[:, positive] >= threshold, positive, others + (others >= positive))
-    # No threshold makes a class of an answer that is none.
+    # An answer that is no class stays so at every threshold.
     return moved if own is None else np.where(own == classes, classes, moved)

@@ -70,46 +70,46 @@ class Heterogeneity:
 
 
 def _judged(
-    whole: Answer, spread: Heterogeneity, test: TestResult | None, adjusted: float, tests: int
+    whole: Answer, each: Heterogeneity, test: TestResult | None, adjusted: float, tests: int
 ) -> Difference:
-    metric, subject, by = whole.metric, whole.subject(), quote(spread.column)
-    about = spread.column, spread.a, spread.b, len(spread.points)
-    what = f"{subject} of {spread.a}"
-    if spread.b is not None:
-        what = f"gap in {subject}, {spread.a} minus {spread.b},"
+    metric, subject, by = whole.metric, whole.subject(), quote(each.column)
+    about = each.column, each.a, each.b, len(each.points)
+    what = f"{subject} of {each.a}"
+    if each.b is not None:
+        what = f"gap in {subject}, {each.a} minus {each.b},"
     if test is None:
         text = f"The {what} cannot be compared by {by}: fewer than two subgroups can be judged."
         return Difference(*about, None, None, None, "undecided", text)
 
     def place(point: SubgroupEstimate) -> str:
         gap = wording.gap(metric, point.shown, signed=True)
-        return f"{gap if spread.b else wording.score(metric, point.value)} in {quote(point.label)}"
+        return f"{gap if each.b else wording.score(metric, point.value)} in {quote(point.label)}"
 
-    ends = f"from {place(min(spread.points))} to {place(max(spread.points))}"
+    ends = f"from {place(min(each.points))} to {place(max(each.points))}"
     p = wording.p_value(adjusted)
     if tests > 1 and whole.question.adjust != "none":
         p += f", allowing for {tests} such tests"
     real = adjusted < 1 - whole.question.confidence
     if real:
         text = f"The {what} really differs by {by}: it runs {ends} ({p})."
-    elif min(spread.points).value == max(spread.points).value:
+    elif min(each.points).value == max(each.points).value:
         text = f"The {what} is the same for each {by} in these rows ({p})."
     else:
         text = f"The {what} runs {ends}, but chance could explain that ({p})."
-    if spread.left_out:
-        text += f" This leaves out {count(spread.left_out, 'subgroup')} that cannot be judged."
+    if each.left_out:
+        text += f" This leaves out {count(each.left_out, 'subgroup')} that cannot be judged."
     outcome: Any = "differs" if real else "undecided"
     return Difference(*about, test.statistic, test.p_value, adjusted, outcome, text)
 
 
-def differences_of(whole: Answer, spreads: Sequence[Heterogeneity]) -> tuple[Difference, ...]:
+def differences_of(whole: Answer, compared: Sequence[Heterogeneity]) -> tuple[Difference, ...]:
     """One family: the p-values are adjusted together."""
-    tests = [spread.test() for spread in spreads]
+    tests = [each.test() for each in compared]
     p_values = [test.p_value for test in tests if test]
     adjusted = iter(ADJUSTMENTS[whole.question.adjust][1](p_values).tolist())
     return tuple(
-        _judged(whole, spread, test, next(adjusted) if test else 1.0, len(p_values))
-        for spread, test in zip(spreads, tests, strict=True)
+        _judged(whole, each, test, next(adjusted) if test else 1.0, len(p_values))
+        for each, test in zip(compared, tests, strict=True)
     )
 
 
@@ -126,13 +126,15 @@ def in_brief(whole: Answer, column: str, differences: Sequence[Difference]) -> s
     if not real:
         what = f"Neither the {subject} nor a gap is" if has_gaps else f"The {subject} is not"
         return (
-            f"{what} shown to differ by {by}: chance could explain the differences. That is no "
-            "proof that the subgroups fare alike."
+            f"{what} shown to differ by {by}: chance could explain the differences. That does "
+            "not prove that the subgroups are alike."
         )
     gaps = f"the gap of {len(pairs)} pairs"
     if len(pairs) == 1:
         gaps = f"the gap between {pairs[0].a} and {pairs[0].b}"
     if not scores:
         return f"In {subject}, {gaps} really differs by {by}."
-    rest = f" So does {gaps}." if pairs else " No gap is shown to differ." * has_gaps
-    return f"The {subject} of {scores} really differs by {by}.{rest}"
+    text = f"The {subject} of {scores} really differs by {by}."
+    if pairs:
+        return f"{text} So does {gaps}."
+    return f"{text} No gap is shown to differ." if has_gaps else text

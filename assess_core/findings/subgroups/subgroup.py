@@ -33,7 +33,7 @@ from assess_core.stats.results import Bools
 ONE_DATA_SET = "Subgroups are of the rows of one data set. Ask for them one data set at a time."
 _FEWEST_COUNTED = 5  # rows of the class, or the trials, that a score rests on
 _FEWEST_GROUPS = 3  # of related rows
-_MIXED_OTHERWISE = 0.01  # the p-value below which the classes' shares are said to differ
+_CLASS_SHARES_P = 0.01  # the p-value below which the classes' shares are said to differ
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,16 +107,20 @@ class Subgroup:
             return f"{best} is {'better' if beaten == 1 else 'best'}"
         if beaten:
             return f"{best} beats {beaten} of {len(own)} others"
-        outcomes = {verdict.outcome for verdict in own}
-        return "Practically equivalent" if outcomes == {"equivalent"} else "Undecided" * bool(own)
+        if not own:
+            return ""
+        equivalent = all(verdict.outcome == "equivalent" for verdict in own)
+        return "Practically equivalent" if equivalent else "Undecided"
 
     @property
     def note(self) -> str:
         evaluation = self.findings.evaluation
-        present = np.flatnonzero(evaluation.class_sizes)
-        said = [f"Every row is of one class, {quote(evaluation.classes[present[0]])}."]
-        obstacle = [] if self.judged else [self.obstacle(evaluation.working[0].name)]
-        return " ".join(said * (len(present) == 1) + obstacle)
+        present, notes = np.flatnonzero(evaluation.class_sizes), []
+        if len(present) == 1:
+            notes.append(f"Every row is of one class, {quote(evaluation.classes[present[0]])}.")
+        if not self.judged:
+            notes.append(self.obstacle(evaluation.working[0].name))
+        return " ".join(notes)
 
     def pair(self, a: str, b: str) -> Pair:
         """Internal: the test of a gap, before any adjustment."""
@@ -131,17 +135,21 @@ class Subgroup:
 
     def point(self, a: str, b: str | None) -> SubgroupEstimate | None:
         """Internal: a's score, or its gap to b, if that can be judged."""
-        found: tuple[Any, ...] = ()
-        if b is None and not self.obstacle(a):
-            found = (score := self.score(a)).value, score.low, score.high, score.value
-        elif b is not None and (gap := (pair := self.pair(a, b)).gap) and not gap.no_winner_because:
+        if b is None:
+            if self.obstacle(a):
+                return None
+            score = self.score(a)
+            assert score.value is not None and score.low is not None and score.high is not None
+            found = SubgroupEstimate(score.value, score.low, score.high, score.value, self.value)
+        else:
+            pair = self.pair(a, b)
+            if pair.gap is None or pair.gap.no_winner_because:
+                return None
             assert pair.value_a is not None and pair.value_b is not None
-            result = gap.result
-            shown = wording.shown_gap(pair.value_a, pair.value_b, result.estimate, result.interval)
-            found = result.estimate, result.low, result.high, shown
-        return (
-            SubgroupEstimate._make((*found, self.value)) if found and found[2] > found[1] else None
-        )
+            gap = pair.gap.result
+            shown = wording.shown_gap(pair.value_a, pair.value_b, gap.estimate, gap.interval)
+            found = SubgroupEstimate(gap.estimate, gap.low, gap.high, shown, self.value)
+        return found if found.high > found.low else None
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON lists it."""
@@ -191,8 +199,8 @@ def _column(evaluation: Evaluation, wanted: str) -> str:
         )
     # Before version 2 of the study file, a trained result kept its inputs alone.
     inputs_alone = tuple(evaluation.data.columns) == evaluation.features
-    remedy = " If an older study left it out, run again to see this."
-    return _column_among(columns_of(evaluation), wanted, remedy * inputs_alone)
+    remedy = " If an older study left it out, run again to see this." if inputs_alone else ""
+    return _column_among(columns_of(evaluation), wanted, remedy)
 
 
 class _Part(NamedTuple):
@@ -237,12 +245,12 @@ def _findings_on(whole: EvaluationAnswer, part: _Part) -> EvaluationAnswer:
 
 def _notices(whole: EvaluationAnswer, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
     evaluation = whole.evaluation
-    if evaluation.seed is None and column in [each.name for each in evaluation.learners]:
+    if not evaluation.recipe.trained and column in [each.name for each in evaluation.learners]:
         text = f"The column {quote(column)} makes the subgroups, and is also read as a model."
         yield Notice(text, "subgroup_is_model", (column,), "exclude")
     table = np.array([part.class_sizes for part in parts]) / evaluation.groups[0]
     table = table[:, table.any(0)]
-    if column != evaluation.target and chi2_contingency(table).pvalue < _MIXED_OTHERWISE:
+    if column != evaluation.target and chi2_contingency(table).pvalue < _CLASS_SHARES_P:
         text = (
             f"The classes are mixed differently from one {quote(column)} to the next. That alone "
             "moves accuracy, precision and F, though not recall, specificity or AUC."
@@ -251,7 +259,7 @@ def _notices(whole: EvaluationAnswer, column: str, parts: Sequence[Evaluation]) 
 
 
 def check_before_run(dataset: Dataset, by: Sequence[str]) -> None:
-    """Refuse a column that the table lacks or that makes no subgroups, so a slip costs no run."""
+    """Refuse a column that the table lacks or that makes no subgroups, before any fitting."""
     for wanted in by:
         column = _column_among([*dataset.frame.columns, dataset.target], wanted)
         if column != dataset.target:
@@ -283,7 +291,8 @@ class Breakdown:
             except AssessError as error:
                 obstacles.append(Notice(str(error), "no_subgroups", (wanted,), "by"))
                 continue
-            notices += [Notice(note, "subgroup_values", (column,))] * bool(note)
+            if note:
+                notices.append(Notice(note, "subgroup_values", (column,)))
             notices += _notices(whole, column, [part.evaluation for part in parts])
         every = tuple(each for subgroups in found.values() for each in subgroups)
         return cls(whole, every, tuple(notices), tuple(obstacles))
@@ -302,7 +311,7 @@ class Breakdown:
 
     @cached_property
     def subgroups(self) -> tuple[Subgroup, ...]:
-        """Their verdicts are one family, or one of so many would be decided by luck."""
+        """Their verdicts are adjusted as one family, or chance alone would decide some."""
         pairs = self.pairs
         tested = [each.pair(*pair) for each in self.unjudged for pair in pairs]
         family = self.whole.family
@@ -314,15 +323,15 @@ class Breakdown:
     @cached_property
     def differences(self) -> tuple[Difference, ...]:
         """For each column: each learner that has a score, and each pair of those."""
-        whole, spreads = self.whole, []
+        whole, compared = self.whole, []
         names = [each.name for each in whole.evaluation.working if each.name in whole.ranking]
         subjects = [*((name, None) for name in names), *combinations(names, 2)]
         for column in self.columns:
             members = [each.by_default_methods() for each in self.unjudged if each.column == column]
             for a, b in subjects:
                 points = list(filter(None, (each.point(a, b) for each in members)))
-                spreads.append(Heterogeneity(column, a, b, points, len(members) - len(points)))
-        return differences_of(whole, spreads)
+                compared.append(Heterogeneity(column, a, b, points, len(members) - len(points)))
+        return differences_of(whole, compared)
 
     def unnamed(self) -> "Breakdown":
         """The same numbers, with no value of the data."""
@@ -332,7 +341,7 @@ class Breakdown:
             "The subgroups are numbered here, because their values are part of the data. Include "
             "the data to name them."
         )
-        said = (Notice(text, "subgroups_unnamed", tuple(places)),) * bool(places)
+        said = [Notice(text, "subgroups_unnamed", tuple(places))] if places else []
         return replace(self, unjudged=tuple(hidden), notices=(*said, *self.notices))
 
     def to_dict(self) -> dict[str, Any]:

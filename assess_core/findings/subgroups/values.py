@@ -42,7 +42,7 @@ def _round_edge(ordered: Floats, share: float) -> float:
     """The roundest number that has about this share of the values below it."""
     place, lowest = int(share * len(ordered)), int(np.searchsorted(ordered, ordered[0], "right"))
     # A lowest value that fills a band, as zero often does, has that band to itself.
-    leeway = _MOST_MOVED * len(ordered) * (place >= lowest)
+    leeway = _MOST_MOVED * len(ordered) if place >= lowest else 0
     exact = float(ordered[max(place, lowest)])
     below = np.searchsorted(ordered, exact)
     coarsest = -floor(log10(np.abs(ordered[[0, -1]]).max())) - 1
@@ -104,7 +104,7 @@ def _pooled(name: str, division: Division) -> Division:
     """Of too many values, the commonest stay."""
     sizes = np.bincount(division.codes)
     if len(sizes) > 1 and sizes.max() == 1:
-        raise _refusal(name, "has another value in every row, like an ID or a free text")
+        raise _refusal(name, "has a different value in every row, like an ID or a free text")
     if len(sizes) <= MOST_SUBGROUPS:
         return division
     commonest = np.argsort(-sizes, kind="stable")[: MOST_SUBGROUPS - 1]
