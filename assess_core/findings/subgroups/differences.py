@@ -70,34 +70,34 @@ class Heterogeneity:
 
 
 def _judged(
-    whole: Answer, each: Heterogeneity, test: TestResult | None, adjusted: float, tests: int
+    whole: Answer, values: Heterogeneity, test: TestResult | None, adjusted: float, tests: int
 ) -> Difference:
-    metric, subject, by = whole.metric, whole.subject(), quote(each.column)
-    about = each.column, each.a, each.b, len(each.points)
-    what = f"{subject} of {each.a}"
-    if each.b is not None:
-        what = f"gap in {subject}, {each.a} minus {each.b},"
+    metric, subject, by = whole.metric, whole.subject(), quote(values.column)
+    about = values.column, values.a, values.b, len(values.points)
+    what = f"{subject} of {values.a}"
+    if values.b is not None:
+        what = f"gap in {subject}, {values.a} minus {values.b},"
     if test is None:
         text = f"The {what} cannot be compared by {by}: fewer than two subgroups can be judged."
         return Difference(*about, None, None, None, "undecided", text)
 
     def place(point: SubgroupEstimate) -> str:
         gap = wording.gap(metric, point.shown, signed=True)
-        return f"{gap if each.b else wording.score(metric, point.value)} in {quote(point.label)}"
+        return f"{gap if values.b else wording.score(metric, point.value)} in {quote(point.label)}"
 
-    ends = f"from {place(min(each.points))} to {place(max(each.points))}"
+    ends = f"from {place(min(values.points))} to {place(max(values.points))}"
     p = wording.p_value(adjusted)
     if tests > 1 and whole.question.adjust != "none":
         p += f", allowing for {tests} such tests"
     real = adjusted < 1 - whole.question.confidence
     if real:
         text = f"The {what} really differs by {by}: it runs {ends} ({p})."
-    elif min(each.points).value == max(each.points).value:
+    elif min(values.points).value == max(values.points).value:
         text = f"The {what} is the same for each {by} in these rows ({p})."
     else:
         text = f"The {what} runs {ends}, but chance could explain that ({p})."
-    if each.left_out:
-        text += f" This leaves out {count(each.left_out, 'subgroup')} that cannot be judged."
+    if values.left_out:
+        text += f" This leaves out {count(values.left_out, 'subgroup')} that cannot be judged."
     outcome: Any = "differs" if real else "undecided"
     return Difference(*about, test.statistic, test.p_value, adjusted, outcome, text)
 
