@@ -13,7 +13,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 test: $(VENV)/.test
 	$(PYTEST) -m "not slow" $(ARGS)
 
-# The journeys in Chromium, the wheel and the simulation studies.
+# The journeys in Chromium, the wheel, the cluster and the simulation studies.
 test-slow: $(VENV)/.test
 	$(PYTEST) -m slow $(ARGS)
 

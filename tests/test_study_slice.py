@@ -36,6 +36,7 @@ def agrees(fresh, datasets, low, high):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_the_default_meets_its_level_and_the_stored_record_agrees():
     rates, accuracy = default_scheme_rates(NULL, 300).rate, METRICS["accuracy"]
     assert rates["verdict"] <= tallies.most_false_alarms(300)
@@ -48,6 +49,7 @@ def test_the_default_meets_its_level_and_the_stored_record_agrees():
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
     cell, only = Cell(200, 0.5, TREE, NOISE), (trials.SHORTER, "f1")
     found = trials.run_trials(cell, trials.REPEATS, 7, range(400), only)
@@ -55,6 +57,7 @@ def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
     assert np.mean(decided != 0) <= tallies.most_false_alarms(400)
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
     rates = default_scheme_rates(NULL, 150, "algorithms").rate
@@ -64,6 +67,7 @@ def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
         assert agrees(rates[key], 150, record.mean, record.worst)
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_test():
     cell = Cell(100, 0.5, TREE, (1.3, 0.4))
@@ -80,6 +84,7 @@ def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_
         ("5-NN", make_pipeline(StandardScaler(), KNeighborsClassifier())),
     ],
 )
+@pytest.mark.slow
 def test_the_learners_for_real_tables_predict_as_scikit_learn_does(name, model):
     rng = np.random.default_rng(0)
     truth = (rng.random(200) < 0.3).astype(int)
@@ -88,6 +93,7 @@ def test_the_learners_for_real_tables_predict_as_scikit_learn_does(name, model):
     assert REAL_LEARNERS[name](x, truth, train) == pytest.approx(np.vstack(expected), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_a_choice_is_judged_against_the_true_best():
     # The learner chosen, its regret, whether a pair had a winner, and the three contenders.
     made = np.array([[0, 0.0, 1, 1, 0, 0], [1, 0.05, 0, 1, 1, 0], [2, 0.2, 0, 0, 1, 1]])
@@ -141,6 +147,7 @@ def test_the_study_reads_what_summarize_says(metric):
         assert read[verdict.test_key][0] == verdict.p_value
 
 
+@pytest.mark.slow
 def test_a_stopped_study_resumes_to_the_same_figures(tmp_path, monkeypatch):
     monkeypatch.setattr(study, "PIECE", 2)
     monkeypatch.setattr(truths, "of_models", lambda *_: np.full((1, 2, 3), 0.7))

@@ -148,6 +148,7 @@ def admitted(port, host, origin):
             return False
 
 
+@pytest.mark.slow
 def test_a_classroom_admits_any_name_for_itself_and_no_other_site_and_contacts_nothing():
     port = free_port()
     command = [sys.executable, "-c", WATCHED, "--classroom", "--no-browser", f"--port={port}"]

@@ -21,6 +21,8 @@ from assess_core.experiment.running.runner import Runner
 distributed = pytest.importorskip("distributed")
 LEARNERS = ["logistic", "knn:n_neighbors=1,3", "adaboost:n_estimators=3"]
 
+pytestmark = pytest.mark.slow  # it starts a cluster
+
 
 @pytest.fixture(scope="module")
 def cluster():

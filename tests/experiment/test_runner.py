@@ -306,12 +306,14 @@ def test_a_classifier_that_cannot_travel_fails_alone(real):
     assert "could not be sent" in found.learners[1].failure
 
 
+@pytest.mark.slow
 def test_the_task_of_a_killed_process_is_done_again(real, tmp_path):
     run = real.submit([plan(["lda", Stalling(tmp_path / "note")])])
     stalled(tmp_path / "note").kill()
     assert_as_in_process(run)
 
 
+@pytest.mark.slow
 def test_cancelling_ends_the_process_in_mid_fit(real, tmp_path):
     run = real.submit([plan([Stalling(tmp_path / "note")])])
     worker = stalled(tmp_path / "note")
@@ -362,9 +364,11 @@ def output_of_script(folder, ending, *, killed):
     return output
 
 
+@pytest.mark.slow
 def test_a_script_with_its_own_classifier_needs_no_main_guard_and_exits_cleanly(tmp_path):
     assert output_of_script(tmp_path, ENDS_IN_MID_FIT, killed=False) == ("True\n", "")
 
 
+@pytest.mark.slow
 def test_a_killed_server_leaves_no_worker(tmp_path):
     assert output_of_script(tmp_path, SERVES, killed=True) == ("", "")
