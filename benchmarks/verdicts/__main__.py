@@ -19,7 +19,7 @@ from benchmarks.verdicts.real.study import run_real
 from benchmarks.verdicts.related import run_related
 from benchmarks.verdicts.trials import FAMILIES, MEASURED, REPEATS
 
-PAGE = study.HERE.parents[1] / "docs" / "methods.md"
+PAGE = Path(__file__).with_name("README.md")
 SEED = 1  # the defaults were chosen on seed 0
 
 

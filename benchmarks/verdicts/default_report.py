@@ -1,4 +1,4 @@
-"""The tables of the defaults on simulated data, as they stand in docs/methods.md."""
+"""The tables of the defaults on simulated data, as they stand in the study's README.md."""
 
 from collections.abc import Iterable
 
@@ -31,7 +31,7 @@ def _schemes(table: pd.DataFrame) -> str:
         return [scheme, str(null.cell.nunique()), three(null, worst_alarms), *figures]
 
     head = ["Scheme", "Null cells", "Worst false alarms", "Worst coverage of a gap", "Its width"]
-    names = table.scheme + table.cell.map(lambda name: ", with groups" * ("groups" in name))
+    names = table.scheme + table.cell.map(lambda name: ", with groups" if "groups" in name else "")
     lines = (line(*each) for each in table.groupby(names, sort=False))
     return markdown("Each repeated scheme", [*head, "Of a score", "Its width"], lines)
 
@@ -45,7 +45,7 @@ def _cells(table: pd.DataFrame) -> str:
     verdicts = table[table.what == "verdict"].sort_values("null", ascending=False, kind="stable")
     lines = (
         [
-            f"{name}{' †' * bool(rows.unseen.all())}",
+            f"{name} †" if rows.unseen.all() else name,
             "false alarms" if rows.null.all() else "power",
             *(three(rows[rows.scheme == scheme], _rate) for scheme in (DEFAULT, SHORTER)),
         ]
@@ -96,7 +96,7 @@ def advice_tables(
 def related_tables(table: pd.DataFrame) -> str:
     def cell(name: str, rows: pd.DataFrame) -> list[str]:
         verdicts, gaps, scores = (rows[rows.what == what] for what in ("verdict", "gap", "score"))
-        rate = three(verdicts, _rate) + " (power)" * (not rows.null.all())
+        rate = three(verdicts, _rate) + ("" if rows.null.all() else " (power)")
         shown = (gaps, worst_coverage), (gaps, _width), (scores, worst_coverage)
         return [name, rate, *(three(*each) for each in shown)]
 

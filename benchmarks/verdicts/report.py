@@ -1,4 +1,4 @@
-"""The tables of every scheme and test, as they stand in docs/methods.md."""
+"""The tables of every scheme and test, as they stand in the study's README.md."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -29,7 +29,7 @@ _DESIGNS = {
 
 def markdown(title: str, head: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     rows = [head, ["---"] * len(head), *lines]
-    return f"#### {title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def three(rows: pd.DataFrame, show: Callable[[pd.DataFrame], str]) -> str:

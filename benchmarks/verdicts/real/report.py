@@ -1,4 +1,4 @@
-"""The tables of the study on real data, as they stand in docs/methods.md."""
+"""The tables of the study on real data, as they stand in the study's README.md."""
 
 from collections.abc import Callable
 from itertools import chain
@@ -15,12 +15,15 @@ from benchmarks.verdicts.trials import MEASURED
 
 def _scheme(cell: RealCell) -> str:
     words = cell.scheme.describe().replace(" cross-validation", "")
-    return f"{words[0].upper()}{words[1:]}{', with groups' * bool(cell.groups)}"
+    name = words[0].upper() + words[1:]
+    return f"{name}, with groups" if cell.groups else name
 
 
 def _name(cell: RealCell) -> str:
-    groups = f" in {cell.groups}{' unequal' * cell.unequal} groups" * bool(cell.groups)
-    return f"{cell.table}, {cell.rows} rows{groups}{' †' * cell.unseen}"
+    name = f"{cell.table}, {cell.rows} rows"
+    if cell.groups:
+        name += f" in {cell.groups} unequal groups" if cell.unequal else f" in {cell.groups} groups"
+    return f"{name} †" if cell.unseen else name
 
 
 def _over_cells(pick: str) -> Callable[[pd.DataFrame], str]:
