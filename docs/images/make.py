@@ -12,13 +12,13 @@ HERE = Path(__file__).parent
 WIDTH = 1200
 
 
-def save(page: Page, name: str, height: int) -> None:
-    """The top of the page, once its charts are drawn."""
+def save(page: Page, name: str, height: int, *, chart: bool = False) -> None:
+    """The top of the page, once it is drawn."""
     page.set_viewport_size({"width": WIDTH, "height": height})
     page.mouse.move(WIDTH - 1, 0)
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-    for chart in page.get_by_test_id("stPlotlyChart").all():
-        expect(chart.locator(".main-svg").first).to_be_attached()
+    if chart:
+        expect(page.locator(".main-svg .ytick").first).to_be_visible()
     page.wait_for_timeout(1500)
     page.screenshot(path=HERE / f"{name}.png", animations="disabled")
 
@@ -28,11 +28,11 @@ def follow_tutorial(page: Page) -> None:
     save(page, "start", 760)
     press(page, "Run the example")
     expect(answer(page)).to_contain_text("AdaBoost")
-    save(page, "summary", 750)
+    save(page, "summary", 750, chart=True)
     go(page, "Verdicts")
-    save(page, "verdicts", 750)
+    save(page, "verdicts", 750, chart=True)
     go(page, "Contingency")
-    save(page, "contingency", 830)
+    save(page, "contingency", 830, chart=True)
     go(page, "Share")
     save(page, "share", 710)
 
