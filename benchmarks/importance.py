@@ -1,6 +1,6 @@
 """How often importance calls some column important on pure noise, and finds a real one.
 
-Run it with ``python benchmarks/importance.py [TRIALS]``. docs/drivers.md has the figures.
+Run it with ``python benchmarks/importance.py [TRIALS]``. benchmarks/README.md has the figures.
 """
 
 import sys

@@ -180,7 +180,7 @@ def plans_of(
 @click.option(
     "--scheme",
     type=click.Choice(list(SCHEMES), case_sensitive=False),
-    help=f"By default {schemes.DEFAULT_SCHEME.describe()}.",
+    help="By default cross-validation, repeated as often as suits the table and the learners.",
 )
 @click.option(
     "--folds", type=int, metavar="K", help=f"{schemes.FOLDS.help} Alone, it is done once."

@@ -280,10 +280,21 @@ class SeparateTest(Scheme):
         return 1, structure.test_start or 0
 
 
-_ALL = (KFold, HoldOut, LeaveOneOut, RepeatedHoldOut, FiveByTwo, IndependentSamples, TimeOrder)
-SCHEMES: dict[str, type[Scheme]] = {scheme.key: scheme for scheme in (*_ALL, SeparateTest)}
+SCHEMES: dict[str, type[Scheme]] = {
+    scheme.key: scheme
+    for scheme in (
+        KFold,
+        HoldOut,
+        LeaveOneOut,
+        RepeatedHoldOut,
+        FiveByTwo,
+        IndependentSamples,
+        TimeOrder,
+        SeparateTest,
+    )
+}
 
-# For 100 fits this finds more real gaps than 10 folds 10 times; docs/methods.md has the figures.
+# For 100 fits this finds more real gaps than 10 folds 10 times; see benchmarks/verdicts.
 DEFAULT_SCHEME = KFold(5, 20)
 # Past this many rows repeats cost much time, and one pass already finds small gaps.
 MOST_ROWS_TO_REPEAT = 5000
