@@ -1,4 +1,4 @@
-"""Adding the rows of a separate test file to a Dataset, less those that were trained on."""
+"""Adding the rows of a separate test file to a Dataset, except those that were trained on."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,7 +14,6 @@ from assess_core.data.checks.duplicates import equal_by_chance, row_codes
 from assess_core.data.checks.novelty import check_likeness
 from assess_core.data.checks.subjects import group_codes
 from assess_core.data.matching import (
-    decimal_mark,
     find_names,
     is_unnamed,
     read_like,
@@ -22,10 +21,11 @@ from assess_core.data.matching import (
     unsettled,
 )
 from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.profile import TableProfile, decimal_mark
 from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of, with_rows
 from assess_core.data.roles import Dataset
-from assess_core.data.table import Kind, Table
+from assess_core.data.table import Codes, Kind, Table
 from assess_core.data.targets import Labels, in_terms_of, read_labels, unlabelled_notice
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -36,7 +36,7 @@ def _cells(test: Table, name: str, kind: Kind) -> pa.Array:
     return as_arrow(test.frame[name] if kept else text_of(test, name))
 
 
-def match_columns(
+def _match_columns(
     table: Table, test: Table, needed: Sequence[str], *, inputs: Collection[str] = ()
 ) -> Table:
     """The test file's columns under the training file's names, and read as they are there.
@@ -44,19 +44,20 @@ def match_columns(
     The first of the `needed` columns is the class column. Those that are `inputs` must also be on
     the training file's scale.
     """
-    if (is_unnamed(table) or is_unnamed(test)) and len(table.kinds) == len(test.kinds):
+    if (is_unnamed(table.kinds) or is_unnamed(test.kinds)) and len(table.kinds) == len(test.kinds):
         by_place = dict(zip(table.kinds, test.kinds, strict=True))
         theirs = {name: by_place[name] for name in needed}
     else:
-        theirs = find_names(list(test.kinds), needed, table, subject="The test file")
+        theirs = find_names(list(test.kinds), needed, table.kinds, subject="The test file")
     target, *rest = needed
     cells = {name: _cells(test, theirs[name], table.kinds[name]) for name in rest}
     labels = {name: test.value_labels.get(theirs[name], {}) for name in rest}
     options = replace(test.options, decimal=test.options.decimal or decimal_mark(test))
+    training = TableProfile.of(table, table.frame[rest])
     try:
-        read = read_like(table, cells, labels, options)
+        read = read_like(training, cells, labels, options)
         doubted = [name for name in unsettled(read, options) if name in inputs]
-        check_likeness(read.frame[doubted], table.frame, table.kinds, new_places=True)
+        check_likeness(read.frame[doubted], training, new_places=True)
     except AssessError as error:
         raise error.after("Test file: ") from None
     classes = theirs[target]  # labels are matched by their spelling, so they stay as they are
@@ -74,7 +75,7 @@ def match_columns(
     )
 
 
-def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notice]:
+def _unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notice]:
     """Name the classes of the test file beyond the `known` ones of the training file."""
     unseen, sizes = labels.names[known:], labels.sizes()
     if not sizes[:known].any():
@@ -93,12 +94,12 @@ def unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Notic
     return [Notice(text, "unseen_class", (target,), serious=True)] if unseen else []
 
 
-def in_test_file(known: pd.DataFrame, table: Table, test: Table, target: str) -> pd.DataFrame:
+def _in_test_file(known: pd.DataFrame, table: Table, test: Table, target: str) -> pd.DataFrame:
     """The test file's cells in the `known` columns. One that it lacks, or garbles, is empty."""
 
     def cells(name: str) -> pd.Series:
         try:
-            matched = match_columns(table, test, [target, name])
+            matched = _match_columns(table, test, [target, name])
         except AssessError:
             return known[name].iloc[:0].reindex(test.frame.index)
         if table.kinds[name] == "category":
@@ -114,15 +115,15 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     roles, lines = data.roles, np.arange(len(test.frame))
     if counts := roles.count and lookup(roles.count, test.kinds):
         test = with_rows(test, lines := np.repeat(lines, cases_of(test, counts)))
-    described = in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
-    test = match_columns(table, test, [data.target, *data.kinds], inputs=data.kinds)
+    described = _in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
+    test = _match_columns(table, test, [data.target, *data.kinds], inputs=data.kinds)
     labels = read_labels(test, data.target, classes=data.classes, roles=roles)
     labels = in_terms_of(labels, data.classes)
     known = np.flatnonzero(labels.codes >= 0)
     notices = (
         *test.notices,
         *unlabelled_notice(data.target, len(lines) - len(known), where=" of the test file"),
-        *unseen_classes_notice(data.target, labels, len(data.classes)),
+        *_unseen_classes_notice(data.target, labels, len(data.classes)),
     )
     added = test.frame[list(data.kinds)].take(known).reset_index(drop=True)
     for name in (name for name, kind in data.kinds.items() if kind == "category"):
@@ -132,7 +133,7 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     new = pd.concat([added, described.take(known).reset_index(drop=True)], axis=1)
     frame = pd.concat([data.frame, new], ignore_index=True)
 
-    def extended(codes: NDArray[np.intp] | None) -> NDArray[np.intp] | None:
+    def extended(codes: Codes | None) -> Codes | None:
         """Test rows are never split, so each gets a later code of its own."""
         return codes if codes is None else np.append(codes, codes.max() + 1 + np.arange(len(new)))
 
@@ -183,7 +184,7 @@ def with_test_rows(data: Dataset, table: Table, test: Table) -> Dataset:
     text = f"{holds} {size:,} of the {count(len(seen), 'row')} of the test file"
     if len(np.unique(data.truth[start:][~seen])) < min(2, len(np.unique(data.truth[start:]))):
         raise AssessError(
-            f"{text}. A learner can simply remember those, and too few others are left. Bring a "
+            f"{text}. A learner can simply remember those, and too few others are left. Use a "
             "test file of new rows.",
             choices=[undo],
         )
