@@ -12,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 import assess_core as ac
 from assess_core.cli import assess
 from assess_core.findings.cutoffs.tables import gain_points
-from assess_core.output.tables.worded import leaderboard
+from assess_core.output.tables.scores import leaderboard
 from assess_core.working.writing import score_working, verdict_working
 
 RNG = np.random.default_rng(3)
@@ -218,7 +218,7 @@ def test_a_model_cannot_win_by_missing_the_rule(rule, words):
     assert found.score("timid").value == 1 > found.score("risk").value
     assert (found.recommendation.learner, found.verdicts[0].winner) == ("risk", None)
     (decision,) = (each for each in found.notices if each.kind == "off_rule")
-    assert words in decision.text and words in leaderboard(found).iloc[1, 1]
+    assert words in decision.text and words in leaderboard(found).words().iloc[1, 1]
     assert len(found.asking(**decision.choices[0].settings).ranking) == 2
 
 

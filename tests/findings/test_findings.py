@@ -12,7 +12,6 @@ from statsmodels.stats.proportion import proportion_confint, proportions_ztest
 
 import assess_core as ac
 from assess_core.findings.details import curves, other_views
-from assess_core.output.tables import worded
 
 RNG = np.random.default_rng(4)
 TRUTH = (RNG.random(400) < 0.35).astype(int)
@@ -269,8 +268,11 @@ def test_the_curves_equal_scikit_learns(binary):
 
 
 def test_a_cell_lists_exactly_its_rows(binary):
-    _, rows = worded.cell_rows(ac.summarize(binary), "poor", 1, 0)
-    assert rows["Row"].tolist() == (np.flatnonzero((TRUTH == 1) & ~RIGHT["poor"]) + 1).tolist()
+    rows, _ = other_views.rows_in_cell(ac.summarize(binary), "poor", 1, 0)
+    assert (
+        binary.row_numbers[rows].tolist()
+        == (np.flatnonzero((TRUTH == 1) & ~RIGHT["poor"]) + 1).tolist()
+    )
 
 
 def test_the_best_of_many_comes_with_a_caveat(binary):
