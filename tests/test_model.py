@@ -61,3 +61,13 @@ def test_a_worker_gives_the_same_model_or_the_reason_why_there_is_none():
     run.plan.learners[0].estimator.set_params(logisticregression__C=-1)
     with pytest.raises(ac.AssessError, match="mine failed on all the rows"):
         run_all([train_and_score(run.plan, "mine", here.new)], workers=2)
+
+
+def test_another_scale_is_noticed_in_a_column_that_is_nearly_always_zero():
+    frame = table(30_000).assign(claim=0.0)
+    frame.loc[::2500, "claim"] = np.arange(500.0, 1700, 100)
+    run = ac.evaluate(frame, "ill", "logistic", scheme=ac.HoldOut())
+    new = frame[::2500]
+    assert len(ac.predict(run, new).frame) == 12
+    with pytest.raises(ac.AssessError, match="“claim” seems to be on another scale"):
+        ac.predict(run, new.assign(claim=new.claim / 100))

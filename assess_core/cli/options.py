@@ -13,6 +13,7 @@ from assess_core.findings.question import Question
 from assess_core.options import Option, options_of
 
 Decorator = Callable[[Any], Any]
+_PAIR, _ANY_PAIR = (re.compile(rf"(.+){sign}(.+)", re.DOTALL) for sign in ("(?<![<>])=", "="))
 
 
 def together(options: Iterable[Decorator]) -> Decorator:
@@ -28,7 +29,7 @@ def together(options: Iterable[Decorator]) -> Decorator:
 
 def _pairs(context: click.Context, flag: Any, given: Iterable[str]) -> dict[str, str]:
     """The last equals sign separates the two, unless it belongs to a class such as <=50K."""
-    found = [re.fullmatch(r"(.+)(?<![<>])=(.+)", pair, re.DOTALL) for pair in given]
+    found = [_PAIR.fullmatch(pair) or _ANY_PAIR.fullmatch(pair) for pair in given]
     if not all(found):
         raise AssessError(f"Write it as {flag.metavar}. {flag.help}", setting=flag.name)
     return {pair[1]: pair[2] for pair in found if pair}

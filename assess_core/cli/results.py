@@ -11,6 +11,7 @@ import pandas as pd
 from assess_core.cli import choices
 from assess_core.cli.options import flags_of, question_changes, together
 from assess_core.cli.saving import Saving, saving_flags
+from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
@@ -27,7 +28,6 @@ result_flags = together(
         click.option(
             "--use-threshold",
             is_flag=True,
-            expose_value=False,
             help="Make every result at the rule's cut-offs. This is the default.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
@@ -86,7 +86,7 @@ class Printer:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
         self._as_json = options.pop("as_json")
-        self._saving = Saving(options)
+        self._needs_rule, self._saving = options.pop("use_threshold"), Saving(options)
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
         """Refuse a column to keep that no table has, so that a typo costs no run."""
@@ -98,6 +98,8 @@ class Printer:
 
     def show(self, study: Study, page: str | None = None) -> None:
         """With a `page`, the text is that of its sections alone."""
+        if self._needs_rule and not study.question.best_threshold:
+            raise AssessError("Name the rule for the cut-offs.", setting="best_threshold")
         study = self._saving.prepare(study)
         _ = study.findings.headline, study.thresholds  # an unsuitable question writes nothing
         if "by" in self.changes:

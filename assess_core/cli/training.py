@@ -68,7 +68,7 @@ def _ask_about_time(plan: Plan) -> None:
     """A number of folds says how to shuffle, but not that the user has thought about time."""
     for notice in plan.dataset.notices:
         if notice.kind == "spells" and not notice.applied:
-            shuffled = Choice("Shuffle them all the same", {"scheme": plan.scheme.key})
+            shuffled = Choice("Shuffle them anyway", {"scheme": plan.scheme.key})
             raise AssessError(notice.text, choices=[*notice.choices, shuffled])
 
 

@@ -16,6 +16,12 @@ from assess_core.data.table import Kind, Table
 MOST_QUANTILES = 2000
 
 
+def _quantiles(values: pd.Series) -> pd.Series:
+    """Evenly spaced values from the lowest to the highest: all of them, if they are few."""
+    places = np.linspace(0, len(values) - 1, min(len(values), MOST_QUANTILES)).round()
+    return values.sort_values().take(places.astype(int)).reset_index(drop=True)
+
+
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
     """How a column was written, and how its values were distributed. Free text keeps no value."""
@@ -23,7 +29,8 @@ class ColumnProfile:
     kind: Kind
     rows: int
     filled: int
-    quantiles: pd.Series  # of numbers or dates: evenly spaced, from the lowest to the highest
+    quantiles: pd.Series  # of its numbers or dates
+    magnitudes: pd.Series  # the quantiles of its numbers' sizes, without the zeros
     counts: pd.Series  # of each category, in the order in which they first occur
     rising: bool  # whether its numbers never fall from one row to the next
     unit: str
@@ -34,8 +41,7 @@ class ColumnProfile:
     @classmethod
     def of(cls, table: Table, name: str, values: pd.Series) -> "ColumnProfile":
         kind, known = table.kinds[name], values.dropna()
-        ordered = known.sort_values() if kind in ("number", "date") else known.iloc[:0]
-        places = np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_QUANTILES)).round()
+        none = known.iloc[:0]
         marks: Iterable[str] = ()
         if kind == "category" and name in table.written:
             marks = table.written[name][table.frame[name].isna()].dropna()
@@ -43,8 +49,9 @@ class ColumnProfile:
             kind,
             len(values),
             len(known),
-            ordered.take(places.astype(int)).reset_index(drop=True),
-            (known if kind == "category" else known.iloc[:0]).value_counts(sort=False),
+            _quantiles(known if kind in ("number", "date") else none),
+            _quantiles(known[known != 0].abs() if kind == "number" else none),
+            (known if kind == "category" else none).value_counts(sort=False),
             kind == "number" and known.is_monotonic_increasing,
             table.units.get(name, ""),
             frozenset(marks),

@@ -65,10 +65,10 @@ def _design(made: Predictions, splits: int, repeats: int) -> tuple[str, str]:
 
 
 def _related_samples(name: str, group: str | None) -> AssessError:
+    how = f"related by {quote(group)}" if group else "copies, or related in time"
     return AssessError(
-        f"Comparing separate samples needs independent rows, and in {quote(name)} some are "
-        f"{f'related by {quote(group)}' if group else 'copies or run in spells'}. Keep one row of "
-        "each subject, or compare the models on the same rows.",
+        f"Comparing separate samples needs independent rows, and in {quote(name)} some are {how}. "
+        "Keep one row of each subject, or compare the models on the same rows.",
         choices=[UNGROUPED] if group else [],
     )
 

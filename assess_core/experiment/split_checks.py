@@ -1,4 +1,4 @@
-"""What only the drawn splits show: a whole class on one side, or errors that run in spells."""
+"""What only the drawn splits show: a whole class on one side, or errors that cluster in time."""
 
 from collections.abc import Sequence
 
@@ -62,7 +62,7 @@ def unused_rows_notices(rows: int, split: Split) -> list[Notice]:
 
 
 def time_blocks(structure: RowStructure, later: Ints, right: Sequence[Bools]) -> Ints | None:
-    """Stretches of time to count as groups, where the learners' errors on later rows run in spells.
+    """Stretches of time to count as groups, where the errors on later rows cluster in time.
 
     Rows that are related already keep their groups.
     """

@@ -215,3 +215,15 @@ def test_repeats_alone_says_how_many_folds_it_uses():
     assert "--repeats without --folds uses 10 folds" in result.stderr
     assert "Neighbours: 1, 500" in result.stderr and "not try k = 500" in result.stdout
     assert "without --folds" not in call("compare", "iris", *QUICK, "--repeats", 1).stderr
+
+
+def test_use_threshold_is_refused_where_no_rule_is_in_force():
+    old = Path(__file__).parents[1] / "output" / "version-1.assess"
+    result = CliRunner().invoke(assess, ["open", str(old), "--use-threshold"])
+    assert result.exit_code == 2 and "--best-threshold" in result.stderr
+
+
+def test_a_type_can_be_given_to_a_column_whose_name_ends_in_a_bracket(tmp_path):
+    ac.read("iris").frame.rename(columns={"sepalwidth": "<W>"}).to_csv(tmp_path / "t.csv")
+    flags = ["--learner", "stump", "--folds", "2", "--type", "<W>=category"]
+    assert CliRunner().invoke(assess, ["compare", str(tmp_path / "t.csv"), *flags]).exit_code == 0

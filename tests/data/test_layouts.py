@@ -462,3 +462,12 @@ def test_visits_of_patients_are_neither_models_nor_repeats(tmp_path):
 )
 def test_predictions_are_told_from_a_training_table(columns, expected):
     assert looks_like_predictions(ac.read(pd.DataFrame(columns)).table) == expected
+
+
+@pytest.mark.parametrize(("truth", "other"), [("class", "churn"), ("diagnosis", "survived")])
+def test_a_class_column_is_the_truth_beside_an_unrelated_outcome(truth, other):
+    rng = np.random.default_rng(0)
+    true, unrelated = rng.integers(2, size=(2, 200))
+    said = np.where(np.arange(200) < 20, 1 - true, true)
+    run = ac.from_predictions(pd.DataFrame({truth: true, other: unrelated, "pred": said}))
+    assert (run.target, ac.summarize(run).score("pred").value) == (truth, 0.9)

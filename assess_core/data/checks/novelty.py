@@ -36,7 +36,7 @@ def _other_scale(new: pd.Series, column: ColumnProfile) -> bool:
         return False  # years
     if _is_far(new, known).mean() > _SERIOUS_SHARE:
         return True
-    sizes, usual = new[new != 0].abs(), known[known != 0].abs()
+    sizes, usual = new[new != 0].abs(), column.magnitudes
     if sizes.empty or usual.empty:
         return False
     if known.min() > 0 and (sizes < usual.min() / 3).mean() > _SERIOUS_SHARE:

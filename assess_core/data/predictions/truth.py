@@ -25,6 +25,12 @@ _TRUTH_NAMES = (
     *("correctanswer", "correctlabel", "correctclass"),
 )
 _TRUTH_WORDS = ("true", "truth", "actual", "gold", "observed", "expected", "reference")
+# Beside predictions, "class" and "diagnosis" rank before outcomes that may be mere inputs.
+_CLASS_NAMES = tuple(
+    dict.fromkeys(
+        ("target", "label", "labels", "class", "outcome", "y", "diagnosis", *column_names.CLASS)
+    )
+)
 _EITHER_NAMES = ("answer", "response", "output")  # as often the truth as a prediction
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
 _FEW_CLASSES = 12
@@ -81,9 +87,7 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
     strengths += [abs(separation(own == 0, each)) for each in scores[:20]]
     strength = max(strengths, default=0.0)
     # A prediction may be named like a class column too.
-    named = plainly_called([name], column_names.CLASS) is not None and not (
-        peers and name in joined
-    )
+    named = plainly_called([name], _CLASS_NAMES) is not None and not (peers and name in joined)
     either = plainly_called([name], _EITHER_NAMES) is not None
     predictions = [
         other for other in peers if other in joined or column_names.says(other, column_names.ANSWER)
@@ -103,9 +107,7 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
             not (peers and joined.get(name)),
             named or either or not column_names.says(name, column_names.OUTPUT | column_names.FLAG),
             name not in joined and any(column_names.mentions(other, name) for other in predictions),
-            -column_names.CLASS.index("".join(name_words(name)))
-            if named
-            else -len(column_names.CLASS),
+            -_CLASS_NAMES.index("".join(name_words(name))) if named else -len(_CLASS_NAMES),
             calibrated,
         ),
         strength,
@@ -168,7 +170,7 @@ def named_truth(table: Table, free: Sequence[str]) -> str | None:
 
 def answered_class(table: Table) -> str | None:
     """A column named like a class, whose own words two or more others mostly repeat."""
-    name = plainly_called(list(table.kinds), column_names.CLASS)
+    name = plainly_called(list(table.kinds), _CLASS_NAMES)
     labels = as_classes(table, name) if name and table.kinds[name] == "category" else None
     # Inputs, too, are often yes or no.
     if labels is None or conventional_positive(labels.names):
@@ -214,7 +216,7 @@ def propose_truth(
             table, [each for each in candidates if each.name in scored], scored[-1]
         )
     if not candidates:
-        return [plainly_called(free, (*_TRUTH_NAMES, *column_names.CLASS)) or free[-1]]
+        return [plainly_called(free, (*_TRUTH_NAMES, *_CLASS_NAMES)) or free[-1]]
     best = max(each.evidence for each in candidates)
     level = [each for each in candidates if each.evidence == best]
     strongest = max(each.strength for each in level)

@@ -43,9 +43,7 @@ def block_questions(columns: Mapping[str, pa.Array]) -> list[Notice]:
     blocks = {}
     for name in islice(sparse, _MOST_COLUMNS):
         filled, others = mask(columns[name].is_valid()), (name, *islice(columns, _MOST_COLUMNS))
-        apart = not filled[
-            : filled.sum()
-        ].all()  # unlike a column that was only filled in at the top
+        apart = not filled[: filled.sum()].all()  # not just filled in at the top
         if apart and any(np.array_equal(filled, changes(name) | changes(o)) for o in others):
             blocks[name] = filled
     questions = []

@@ -180,7 +180,7 @@ def with_test_rows(data: Dataset, table: Table, test: Table) -> Dataset:
     seen, holds = _trained_on(data, start)
     if data.roles.keep_overlap or not seen.any():
         return data
-    size, undo = int(seen.sum()), Choice("Score them all the same", {"keep_overlap": True})
+    size, undo = int(seen.sum()), Choice("Score them anyway", {"keep_overlap": True})
     text = f"{holds} {size:,} of the {count(len(seen), 'row')} of the test file"
     if len(np.unique(data.truth[start:][~seen])) < min(2, len(np.unique(data.truth[start:]))):
         raise AssessError(

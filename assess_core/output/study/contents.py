@@ -39,7 +39,7 @@ def named_columns(keep: Keep, columns: Sequence[str]) -> list[str]:
         offer = (
             f"The columns are {listing(_distinct(columns), most=40)}."
             if columns
-            else "None is at hand."
+            else "It has no columns to keep."
         )
         raise AssessError(
             f"There is no column {quote(name)} to keep. {offer}", setting="keep_columns"
