@@ -4,6 +4,7 @@ import streamlit as st
 
 from assess_core.data.phrases import join
 from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.reading.files import KNOWN_FORMATS
 from assess_core.data.roles import Roles
 from assess_core.errors import AssessError
 from assess_core.experiment.sources import Source
@@ -12,6 +13,7 @@ from assess_core.output.tables import previews
 from pages._shared import ui
 from pages._shared.controls import columns, decisions, files, reading, runs, widgets, workspace
 from pages._shared.session import choices, visit
+from pages._shared.session.questions import QuestionStore
 from pages._shared.session.visit import Upload
 from pages._shared.shell import frame
 
@@ -21,7 +23,7 @@ owner = visit.own()
 
 def pick_source() -> Source | None:
     choice = owner.part("data")
-    # The link that was followed says what the next file holds. It lapses on leaving the page.
+    # The link that was followed says what the next file holds. It ends on leaving the page.
     if announced := st.query_params.get("own"):
         choice["origin"] = "upload"
 
@@ -46,7 +48,7 @@ def pick_source() -> Source | None:
 def positive_control(classes: tuple[str, ...], default: str, pair: bool) -> None:
     def pass_on(label: str | None) -> None:
         if owner.current and owner.current.signature == workspace.signature(owner):
-            owner.current.settings.setdefault("question", {})["positive"] = label
+            QuestionStore(owner.current).change(positive=label)
 
     offered: dict[str | None, str] = {} if pair else {None: "All, averaged"}
     offered |= {label: label for label in classes}
@@ -63,7 +65,7 @@ def lapsed_positive(classes: tuple[str, ...]) -> None:
 
 
 def what_will_run() -> None:
-    """Compare uses the Experiment page's settings, so they are said here."""
+    """Compare uses the Experiment page's settings, so they are shown here."""
     try:
         plan = workspace.plan(owner)
     except AssessError as error:
@@ -151,7 +153,7 @@ st.title("Data")
 source = pick_source()
 if source is None:
     ui.say(
-        f"{files.FORMATS} One row for each example, or for each prediction made elsewhere.", "small"
+        f"{KNOWN_FORMATS} One row for each example, or for each prediction made elsewhere.", "small"
     )
     st.stop()
 

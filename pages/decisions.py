@@ -1,8 +1,6 @@
-"""From scores to decisions: cut-offs, costs, gains, and whether probabilities can be believed."""
+"""From scores to decisions: cut-offs, costs, gains, and whether probabilities are calibrated."""
 
 from functools import partial
-
-import streamlit as st
 
 from assess_core.findings.details import curves
 from assess_core.findings.question import THRESHOLD_PROBABILITY
@@ -10,7 +8,7 @@ from assess_core.output.files import file_stem
 from assess_core.output.sections import exports_of
 from assess_core.output.sections.decisions import calibrated
 from assess_core.output.sections.section import View
-from assess_core.output.writers.table_files import format_for
+from assess_core.output.writers.table_files import FORMATS
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import cutoffs, header, sections
@@ -23,14 +21,13 @@ findings, choices = curves.for_one_class(page.found), sections.choices()
 
 def download(key: str, view: View) -> None:
     """As it is on the screen, so a marker's cut-offs are in its own units."""
-    name = f"{file_stem(view.study.heading)}-{key}.csv"
-    st.download_button(
-        "Download this table",
-        lambda: format_for(name, 1).content(exports_of(view.study, [key], with_data=True)),
-        name,
-        on_click="ignore",
-        icon=":material/download:",
-    )
+
+    def content() -> bytes:
+        return FORMATS[".csv"].content(exports_of(view.study, [key], with_data=True))
+
+    data_set = header.question().data_set
+    ending = f"-{file_stem(data_set.name)}-{key}.csv" if data_set else f"-{key}.csv"
+    header.download("Download this table", content, ending)
 
 
 def say_if_no_scores(lack: str) -> None:
@@ -57,7 +54,7 @@ def threshold_tab() -> None:
 
 def costs_tab() -> None:
     ui.say(
-        "Errors seldom cost the same. Say what each costs, in any unit, and the "
+        "Errors rarely cost the same. Say what each costs, in any unit, and the "
         f"{findings.result.noun}s are judged by the mean cost of a row."
     )
     cutoffs.cost_boxes(findings)
@@ -72,7 +69,7 @@ def gains_tab() -> None:
 def benefit_tab() -> None:
     ui.say("Is acting on a model better than treating everyone, or no one?")
     usual = findings.question.probability_of(findings.evaluation)
-    cutoffs.share_box(THRESHOLD_PROBABILITY, findings, f"{100 * usual:.4g}", width=210)
+    cutoffs.share_box(THRESHOLD_PROBABILITY, f"{100 * usual:.4g}", width=210)
     sections.draw("decisions/benefit", page, below={"benefits": partial(download, "net_benefit")})
 
 

@@ -1,4 +1,4 @@
-"""What drives a model: the columns that it leans on, and whether one of them helps."""
+"""What drives a model: permutation importance, odds ratios, rules, and whether a column helps."""
 
 import streamlit as st
 
@@ -16,33 +16,35 @@ frame.enter()
 page = header.begin("What drives it", one_data_set=True)
 owner, entry, learners = visit.current(), header.entry(), training.trained(page.found.evaluation)
 sections.draw("drivers", page)
-plan, busy = entry.plan, owner.job is not None
+plan, busy = runs.plan_of(entry), owner.job is not None
 
 if not learners:
     ui.say(
-        "These models were trained elsewhere, so Assess cannot ask them what they lean on.", "note"
+        "These models were trained elsewhere, so Assess cannot measure which columns they use.",
+        "note",
     )
 elif not any(each.permuted for each in learners):
     ui.say(
-        "Assess can shuffle each column in rows that a model has not seen, and measure how much "
+        "Permutation importance shows which columns a model relies on. Assess puts the values of "
+        "one column in random order, in rows that the model has not seen, and measures how much "
         "worse the model gets. It also gives the odds ratios of a logistic regression, and a tree "
         "as rules."
     )
     if plan is None:
         ui.say(
-            "This result does not hold that. Run again to see this: load its data, and tick “Find "
-            "what drives each model” under More options on the Experiment page.",
+            "This result does not include it. Run again to see this: load its data, and tick "
+            "“Measure permutation importance” under More options on the Experiment page.",
             "note",
         )
     elif st.button("Find what drives the models", type="primary", disabled=busy):
-        runs.extend(entry, "importance")
+        runs.extend(entry, plan, "importance")
 elif (
     plan is not None
     and not any(each.columns or (each.kind and each.kind.as_rules) for each in plan.learners)
     and st.button("Add a small tree, to read as rules", disabled=busy)
 ):
     sections.choices()["learner"] = parse_learner(SMALL_TREE).name
-    runs.add_learner(entry, SMALL_TREE)
+    runs.add_learner(entry, plan, SMALL_TREE)
 
 if plan is not None and len(plan.dataset.kinds) > 1:
     ui.link("experiment", "Test whether one column helps")

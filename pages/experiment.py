@@ -21,7 +21,7 @@ if workspace.holds_predictions(owner):
 try:
     table, data = workspace.source(owner).table, workspace.dataset(owner)
 except AssessError as error:
-    ui.say(f"Settle the data first. {error}")
+    ui.say(f"The data is not ready. {error}")
     if error.setting == "group":  # it may have been chosen on this page
         names = list(workspace.source(owner).table.kinds)
         columns.group_control(names, workspace.table_settings(owner))
@@ -51,7 +51,7 @@ with right:
             "order": ("Order the rows by", "As in the table"),
             "sample": ("Samples named by", "Cut at random"),
         }[role]
-        offered, found = {"": none, **{name: name for name in others}}, getattr(data.roles, role)
+        offered, found = columns.or_none(others, none), getattr(data.roles, role)
         column = widgets.select(
             label, offered, settings, role, found, then=lambda _: settings.update(scheme=scheme.key)
         )
@@ -65,7 +65,7 @@ with right:
     with st.expander("More options"):
         design.seed(owner)
         columns.group_control(others, settings, data.roles.group)
-        help_text = "Also trains on smaller parts of the data. Tuning and curves shows the result."
+        help_text = "Also trains on smaller parts of the data. See the page “Tuning and curves”."
         widgets.tick(
             "Add curves by training set size",
             owner.part("experiment"),
@@ -73,10 +73,10 @@ with right:
             help=help_text,
         )
         widgets.tick(
-            "Find what drives each model",
+            "Measure permutation importance",
             owner.part("experiment"),
             "importance",
-            help="Also shuffles each column in turn. What drives it shows the result.",
+            help="Finds which columns each model relies on. See the page “What drives it”.",
         )
 
     decisions.chosen(settings)
@@ -87,8 +87,14 @@ with right:
         runs.check_time(owner, [plan])
         long_run = runs.long_run_notice(plan)
         ui.notices([long_run] if long_run else [])
-        label, kind = ("Run anyway", "secondary") if long_run else ("Run", "primary")
-        if st.button(label, type=kind, icon=":material/play_arrow:", width="stretch"):  # type: ignore[arg-type]
+        if st.button(
+            "Run anyway" if long_run else "Run",
+            type="secondary" if long_run else "primary",
+            icon=":material/play_arrow:",
+            width="stretch",
+        ):
             runs.start_experiment()
-        balanced = ", shuffled, with the classes in proportion" * scheme.stratified
-        st.caption(f"All learners get the same splits{balanced}.")
+        if scheme.stratified:
+            st.caption("All learners get the same random splits, with the classes in proportion.")
+        else:
+            st.caption("All learners get the same splits.")

@@ -1,4 +1,4 @@
-"""How sure each score is."""
+"""How precise each score is."""
 
 import streamlit as st
 
@@ -16,8 +16,8 @@ def pick_method(view: View) -> None:
         widgets.select("Use on every page", methods, header.question(), "interval", width=220)
     else:
         st.caption(
-            "These three take every validation row for an independent trial. Here the rows lean "
-            "on each other, which is why the interval at the top is wider."
+            "These three treat every validation row as an independent trial. Here the rows are "
+            "not independent, which is why the interval at the top is wider."
         )
 
 

@@ -1,12 +1,13 @@
-"""The same learners over many data sets, run here or brought as a table of scores."""
+"""The same learners over many data sets, run here or uploaded as a table of scores."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
 from assess_core.api import evaluating
 from assess_core.data.reading.bundled import BUNDLED
-from assess_core.data.roles import Dataset
+from assess_core.data.roles import Dataset, ScoreRoles
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.plan import make_plan
@@ -14,16 +15,17 @@ from assess_core.experiment.schemes import KFold
 from assess_core.experiment.sources import Source
 from assess_core.findings.question import Question
 from assess_core.findings.verdicts.advice import too_few_data_sets
+from assess_core.options import options_of
 from assess_core.output.tables import previews
 from pages._shared import ui
-from pages._shared.controls import decisions, design, files, runs, side_table, widgets, workspace
+from pages._shared.controls import decisions, design, files, runs, widgets, workspace
 from pages._shared.session import visit
 from pages._shared.session.visit import Upload, Visit
 from pages._shared.shell import frame
 
-_SCORE_SETTINGS: dict[str, tuple[str, dict[Any, str]]] = {
+_SCORE_SETTINGS: dict[str, tuple[str, Mapping[Any, str]]] = {
     "higher_is_better": ("Better scores are", {True: "Higher", False: "Lower, as with errors"}),
-    "learners_in": ("The learners are", {"columns": "The columns", "rows": "The rows"}),
+    "learners_in": ("The learners are in", options_of(ScoreRoles)["learners_in"].choices),
     "rescale": ("Far larger columns are", {True: "Percentages", False: "As written"}),
 }
 
@@ -41,7 +43,7 @@ def own_file(upload: Upload, uploads: list[Upload]) -> tuple[Source, Dataset | N
     with st.container(border=True):
         files.name_row(owner, "many", uploads, upload)
         source = files.source_of(upload)
-        data = source and side_table.dataset(upload, source)
+        data = source and design.side_dataset(upload, source)
         return (source, data) if source and data else None
 
 
@@ -59,11 +61,8 @@ def run_here() -> None:
         uploads = files.uploader(owner, "many", "Your own files", many=True)
         own = [own_file(upload, uploads) for upload in uploads]
         design.tuning(owner, learner_rows)
-        st.caption("Each gets 10-fold cross-validation, unless its rows run in spells.")
-        sets = [
-            *((workspace.bundled(key), None) for key in keys),
-            *filter(None, own),
-        ]
+        st.caption("Each gets 10-fold cross-validation, unless its classes drift over time.")
+        sets = [*((workspace.bundled(key), None) for key in keys), *filter(None, own)]
         if len(sets) < 2:
             ui.say("Choose at least two data sets.", "note")
         elif learner_rows[1:] and (
@@ -95,7 +94,7 @@ def start(sets: list[tuple[Source, Dataset | None]], anyway: bool) -> None:
                     source,
                     learners,
                     dataset=data,
-                    scheme=side_table.scheme(data, KFold(10)),
+                    scheme=design.side_scheme(data, KFold(10)),
                     seed=workspace.seed(owner),
                     tuning=workspace.tuning(owner, learner_rows),
                 )
@@ -121,7 +120,7 @@ def score_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `from_scores`, kept with the upload under their own names."""
     with st.expander("Change the reading"), st.container(horizontal=True):
         stated = {
-            name: widgets.select(label, {None: "Work it out", **words}, settings, name, width=220)
+            name: widgets.select(label, {None: "Automatic", **words}, settings, name, width=220)
             for name, (label, words) in _SCORE_SETTINGS.items()
         }
     return stated | {"exclude": settings.get("exclude", [])}
@@ -146,15 +145,8 @@ def from_table() -> None:
 
 st.title("Many data sets")
 ui.say("Which learner is better in general? Rank them on each data set, and compare the ranks.")
-if (
-    widgets.switch(
-        "Source",
-        {"run": "Run the learners here", "table": "I have a table of scores"},
-        store,
-        "mode",
-    )
-    == "run"
-):
+modes = {"run": "Run the learners here", "table": "I have a table of scores"}
+if widgets.switch("Source", modes, store, "mode") == "run":
     if shown.get("long"):
         ui.say(shown["long"], "warning")
     run_here()

@@ -1,6 +1,5 @@
 """Using a learner: train it on all the rows, and score a new file."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any
@@ -67,7 +66,7 @@ def read(upload: Upload, plan: Plan, learner: str) -> NewRows | None:
 
 def offer_run(plan: Plan, learner: str, new: NewRows, upload: Upload) -> None:
     def keep(_: Visit, outcomes: list[Any]) -> None:
-        entry.unkept["scored"] = ScoredRows(new, *outcomes[0])
+        entry.scored = ScoredRows(new, *outcomes[0])
 
     decisions.notices(new.notices, upload.settings)
     busy, icon = owner.job is not None, ":material/play_arrow:"
@@ -111,16 +110,15 @@ def use() -> None:
             "is trained on all your rows, and you get the file back with its predictions."
         )
         files.uploader(owner, SLOT, "New rows", inherit=False)
-        entry.unkept.pop("scored", None)
+        entry.scored = None
         return
     files.name_row(owner, SLOT, held, held[0])
-    new, scored = read(held[0], plan, learner), entry.unkept.get("scored")
+    new, scored = read(held[0], plan, learner), page.study.scored
     if scored and scored.new is new:
-        view = replace(page, study=replace(page.study, scored=scored))
-        sections.draw("predict", view, below={"applied": downloads})
+        sections.draw("predict", page, below={"applied": downloads})
         preview(Prediction(found, scored))
     else:
-        entry.unkept.pop("scored", None)  # the report must not tell of another learner or file
+        entry.scored = None  # the report must not describe another learner or file
         if new:
             offer_run(plan, learner, new, held[0])
     files.reading_controls(held[0])

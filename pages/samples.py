@@ -13,7 +13,7 @@ from assess_core.experiment.plan import Plan, make_plan
 from assess_core.experiment.schemes import HoldOut
 from assess_core.experiment.sources import Source
 from pages._shared import ui
-from pages._shared.controls import files, reading, runs, side_table, widgets
+from pages._shared.controls import design, files, reading, runs, widgets
 from pages._shared.session import visit
 from pages._shared.session.visit import Upload, Visit
 from pages._shared.shell import frame
@@ -34,7 +34,7 @@ CELLS = {
 def typed_counts() -> None:
     boxes = (
         CELLS
-        if widgets.tick("I have all four cells of each contingency table", store, "four_cells")
+        if widgets.tick("I have all four cells of each confusion matrix", store, "four_cells")
         else TOTALS
     )
     names, counts = [], []
@@ -76,12 +76,12 @@ def predictions(upload: Upload, source: Source) -> Evaluation | None:
 
 
 def examples(upload: Upload, source: Source) -> Plan | None:
-    if (data := side_table.dataset(upload, source)) is None:
+    if (data := design.side_dataset(upload, source)) is None:
         return None
     titles = {key: kind.title for key, kind in LEARNERS.items()}
     help_text = "It is trained on 70% of the file and validated on the rest."
     key = widgets.select("Learner", titles, upload.settings, "learner", "tree", help=help_text)
-    scheme = side_table.scheme(data, HoldOut())
+    scheme = design.side_scheme(data, HoldOut())
     with ui.showing_errors():
         make = partial(make_plan, source, key, dataset=data, scheme=scheme)
         plan = upload.cache.get("side", (data, key), make)
@@ -128,14 +128,10 @@ def two_files() -> None:
 st.title("Two samples")
 ui.say(
     "For two rules that were validated on different rows. If both saw the same rows, upload their "
-    "predictions on the Data page instead: that test is sharper."
+    "predictions on the Data page instead: that test can detect smaller gaps."
 )
-if (
-    widgets.switch(
-        "Source", {"counts": "Type the counts", "files": "Two data files"}, store, "mode"
-    )
-    == "counts"
-):
+modes = {"counts": "Type the counts", "files": "Two data files"}
+if widgets.switch("Source", modes, store, "mode") == "counts":
     typed_counts()
 else:
     two_files()

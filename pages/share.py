@@ -22,8 +22,8 @@ from assess_core.storage.studies.file import SUFFIX, check_size, study_bytes
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import header
+from pages._shared.results.header import download
 from pages._shared.session import shared_study, visit
-from pages._shared.session.shared_study import download
 from pages._shared.shell import frame
 
 frame.enter()
@@ -45,7 +45,7 @@ document.getElementById("save-chart").onclick = () =>
 """
 
 
-def as_it_stands() -> Study:
+def latest_study() -> Study:
     """A download can start before the text typed just before it arrives, so wait for it."""
     sleep(CATCH_UP_SECONDS)
     return shared_study.study_of(entry)
@@ -99,7 +99,7 @@ def contents_choice(label: str, name: str) -> None:
 
 def report() -> None:
     def make() -> bytes:
-        return report_bytes(as_it_stands(), **choice_for("report"))
+        return report_bytes(latest_study(), **choice_for("report"))
 
     st.subheader("A report")
     ui.say(
@@ -114,7 +114,7 @@ def report() -> None:
 
 def study_file() -> None:
     def make() -> bytes:
-        return study_bytes(outgoing(as_it_stands(), **choice_for("file")))
+        return study_bytes(outgoing(latest_study(), **choice_for("file")))
 
     st.subheader("A study file")
     ui.say(
@@ -151,7 +151,7 @@ def link_panel() -> None:
     linked = study
     if (small := compact.without_scores(study)) and not widgets.tick(
         f"Include every class's scores (up to {compact.scores_mb(study):,.0f} MB)", store,
-        "link_scores", help="Without them the link has the same verdicts and contingency tables, "
+        "link_scores", help="Without them the link has the same verdicts and confusion matrices, "
         "but no ROC curves, cut-offs or metrics of probabilities.",
     ):  # fmt: skip
         linked = small
@@ -251,8 +251,7 @@ if owner.current is None and owner.job is None:
     with ui.showing_errors():
         only_links()
 header.begin("Share")
-assert owner.current is not None
-entry = owner.current
+entry = header.entry()
 store = entry.settings.setdefault("share", {})
 if not owner.read_only:
     for_title, for_notes = st.columns(2)

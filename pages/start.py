@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from assess_core.server import uploads
 from pages._shared import ui
-from pages._shared.session import background, shared_study
+from pages._shared.session import background, shared_study, visit
 from pages._shared.shell import frame, recent
 
 frame.enter()
@@ -21,7 +22,7 @@ with ui.showing_errors():
 with st.container(border=True):
     st.subheader("See it work")
     ui.say(
-        "Does boosting help? AdaBoost takes on a one-question stump and a full decision tree, "
+        "Does boosting help? Compare AdaBoost with a one-question stump and a full decision tree, "
         "on the 351 radar echoes of the Ionosphere data."
     )
     if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
@@ -48,6 +49,14 @@ with learn:
     ui.link("lessons", "All the lessons")
 
 with st.expander("Open a saved study"):
-    shared_study.open_study_control()
+    if upload := st.file_uploader("Open a saved study", help="A file that ends in .assess."):
+        background.wait_for_warm_up()
+        from assess_core.storage.studies.file import read_study
+
+        with ui.showing_errors():
+            study = read_study(upload.getvalue(), upload.name)
+            visit.own().add(shared_study.entry_of(study, study.title or upload.name))
+            uploads.release(upload.file_id)
+            ui.go_to("summary")
 
 ui.say(recent.terms(), "small")

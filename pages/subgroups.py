@@ -12,7 +12,6 @@ from assess_core.output.writers.table_files import FORMATS, Export
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import header, sections
-from pages._shared.session import shared_study
 from pages._shared.shell import frame
 
 frame.enter()
@@ -30,27 +29,30 @@ def subgroups_tab() -> None:
         return
     # A saved question may spell a column otherwise, or name one that this result lacks.
     asked = header.question()
-    asked["by"] = [lookup(name, columns) or name for name in findings.question.by]
+    shown = widgets.scratch(asked)
+    shown["by"] = [lookup(name, columns) or name for name in findings.question.by]
     chosen = widgets.several(
         "Subgroups by",
         columns,
-        asked,
+        shown,
         "by",
+        then=lambda names: asked.change(by=names),
         placeholder="Choose a column",
         help="Any column of your table, an input or not. Numbers and dates are cut into bands.",
         width=480,
     )
     if not chosen:
         ui.say(
-            "A good score can hide a group for which it fails. Choose a column, such as a site, "
-            "an age or a topic, to see the scores and verdicts for each of its values."
+            "A good overall score can hide a group for which the model fails. "
+            "Choose a column, such as a site, an age or a topic, to see the scores and verdicts "
+            "for each of its values."
         )
         return
     sections.draw("subgroups", page)
 
 
 def download(key: str, make: Callable[[], pd.DataFrame]) -> None:
-    shared_study.download(
+    header.download(
         "Download these rows",
         lambda: FORMATS[".csv"].content([Export(key, key, make)]),
         f"-{key}.csv",

@@ -14,10 +14,11 @@ page = header.begin("Tuning and curves", metric=False, one_data_set=True)
 owner, entry, learners = visit.current(), header.entry(), training.trained(page.found.evaluation)
 sections.draw("training", page)
 
-if entry.plan is not None and learners and not any(each.size_curve for each in learners):
+plan = runs.plan_of(entry)
+if plan is not None and learners and not any(each.size_curve for each in learners):
     st.subheader("Would more data help?")
     if st.button("Draw error by training set size", disabled=owner.job is not None):
-        runs.extend(entry, "size_curves")
+        runs.extend(entry, plan, "size_curves")
 
 if not learners:
     ui.say("These models were trained elsewhere, so there is no training to look into.", "note")

@@ -1,5 +1,7 @@
 """The starting learners, the question about a column, and the page of what drives a model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,10 +54,10 @@ def test_a_small_tree_joins_the_run_and_a_result_without_its_plan_says_to_run_ag
     user.visit.part("experiment")["learners"] = [{"kind": "lda"}]
     user.open("experiment").click("Run").finish()
     entry = user.visit.current
-    made = entry.plan, entry.signature
-    entry.plan = entry.signature = None  # as when it comes from a study file
+    made = entry.result, entry.signature
+    entry.result, entry.signature = replace(entry.result, plan=None), None  # as in a study file
     assert "Run again to see this" in user.open("drivers").text
-    entry.plan, entry.signature = made
+    entry.result, entry.signature = made
     user.open("drivers").click("Find what").finish("drivers").click("Add a small tree")
     assert "1. If ![CD4+](x) ≤" in user.finish("drivers").app.code[0].value
     assert kinds(user) == ["lda", "tree"] and "no longer match" not in user.text

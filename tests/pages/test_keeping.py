@@ -15,7 +15,7 @@ from assess_core.storage.settings import Browser
 from assess_core.storage.work.store import GoneError, WorkStore
 from pages._shared.session import background, keeping, visit
 from pages._shared.session.visit import Job, Visit
-from pages._shared.shell import frame
+from pages._shared.shell import frame, status
 from tests.pages.visitor import Visitor
 
 Owner = partial(Visitor, owner=True)
@@ -34,7 +34,7 @@ def ready():
     return visitor.open("experiment").set("number_input", "Repeats", 1)
 
 
-def restarted(_):
+def restarted():
     """A browser with another cookie, at a server that remembers nothing."""
     for each in visit.in_memory():
         visit.delete(each)
@@ -45,13 +45,13 @@ def test_files_settings_questions_and_results_come_back_and_can_train_again():
     before = ready().click("Run").finish().choose("Metric", "Error")
     before.open("verdicts").click("Try other shuffles").finish("verdicts")
     texts = {page: before.open(page).text for page in ("summary", "verdicts", "data", "experiment")}
-    after = restarted(before)
+    after = restarted()
     assert "clean.csv" in after.text and "1 result, 1 file" in after.text
     after.click("Open")
     assert {page: after.open(page).text for page in texts} == texts
     assert "Upload rows whose class" in after.open("predict").text
     after.open("training").click("Draw error by training set size").finish("training")
-    assert restarted(after).click("Open").visit.current.result.learners[0].size_curve
+    assert restarted().click("Open").visit.current.result.learners[0].size_curve
 
 
 def test_results_that_were_not_trained_here_come_back():
@@ -60,15 +60,16 @@ def test_results_that_were_not_trained_here_come_back():
     before.click("Judge").open("many").set("button_group", "Source", "table").upload(scores)
     before.click("Rank").open("summary")
     texts = [before.choose("Result", f"Run {n}").text for n in (1, 2, 3)]
-    after = restarted(before).click("Open").open("summary")
+    after = restarted().click("Open").open("summary")
     assert [after.choose("Result", f"Run {n}").text for n in (1, 2, 3)] == texts
 
 
 def test_an_interrupted_run_says_so_and_starts_again(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(background, "collect", lambda _: None)
-        patch.setattr(background, "progress", lambda *_: None)
-        after = restarted(ready().click("Run"))
+        patch.setattr(status, "_progress", lambda *_: None)
+        ready().click("Run")
+        after = restarted()
     assert "an unfinished run" in after.text
     assert "interrupted" in after.click("Open").open("data").text
     text = after.click("Start it again").finish().text
@@ -96,7 +97,7 @@ def test_work_is_renamed_set_aside_and_deleted():
     assert visitor.buttons.count("Open") == 2
     visitor.click("Delete this work", 0)  # the one that is open
     assert "unseen_category" not in visitor.text + visitor.open("data").text
-    assert restarted(visitor).buttons.count("Open") == 1
+    assert restarted().buttons.count("Open") == 1
 
 
 def test_a_visitor_sees_nobody_elses_work():
@@ -137,7 +138,7 @@ def test_a_full_store_asks(monkeypatch, answer, kept):
     assert "1 file · latest changes not kept" in visitor.open("start").text
     visitor.click("Open", 0).open("start")
     assert "are full" not in visitor.click(answer, -1).text
-    after = restarted(visitor)
+    after = restarted()
     assert "new.csv" in after.text and after.buttons.count("Open") == kept
 
 
@@ -176,7 +177,7 @@ def test_open_work_is_saved_again_when_its_file_is_deleted_or_damaged(tmp_path, 
     visitor = Owner("samples").click("Compare").open("data").upload("clean.csv")
     harm(tmp_path / "work.sqlite3")
     visitor.open("data") if clicks else keeping.catch_up()
-    after = restarted(visitor)
+    after = restarted()
     assert "1 result, 1 file" in after.text
     assert ("set the file aside" in after.text) == (harm is not Path.unlink)
     assert "set the file aside" not in Visitor().text
@@ -192,7 +193,7 @@ def test_work_is_saved_once_another_program_lets_go_of_the_file(tmp_path):
         assert "another program" in visitor.upload("clean.csv").text
         assert "Run the example" in Owner().buttons
     keeping.catch_up()
-    assert "1 result, 1 file" in restarted(visitor).text
+    assert "1 result, 1 file" in restarted().text
 
 
 def test_a_result_that_cannot_be_read_stays_in_the_file(tmp_path):
@@ -200,7 +201,8 @@ def test_a_result_that_cannot_be_read_stays_in_the_file(tmp_path):
         with closing(sqlite3.connect(tmp_path / "work.sqlite3")) as base:
             return [content for (content,) in base.execute("SELECT content FROM part")]
 
-    after = restarted(Owner("samples").click("Compare"))
+    Owner("samples").click("Compare")
+    after = restarted()
     with closing(sqlite3.connect(tmp_path / "work.sqlite3")) as base, base:
         base.execute("UPDATE part SET content = ?", [b"from a later release"])
     text = after.click("Open").open("data").upload("clean.csv").text
@@ -213,7 +215,7 @@ def test_the_first_upload_in_a_tab_that_was_long_idle_counts():
     visitor.visit.seen -= 2 * visit.IDLE_SECONDS
     Owner()
     assert "unseen_category.csv: " in visitor.upload("unseen_category.csv").text
-    assert "unseen_category.csv" in restarted(visitor).text
+    assert "unseen_category.csv" in restarted().text
 
 
 def second_tab(visitor):
@@ -239,7 +241,7 @@ def test_deleted_work_does_not_come_back_from_another_tab(tmp_path):
     assert "has been deleted" not in first.click("Delete this work").text
     for tab in (second, third):
         assert "has been deleted" in tab.open("data").text and "clean.csv" not in tab.text
-    assert "Recent work" not in restarted(first).text
+    assert "Recent work" not in restarted().text
 
 
 def test_work_that_another_server_deleted_is_kept_again_only_if_it_is_changed():
@@ -249,7 +251,7 @@ def test_work_that_another_server_deleted_is_kept_again_only_if_it_is_changed():
     with pytest.raises(GoneError):
         keeping.find(reloaded.visit.browser, reloaded.visit.saved.id)
     assert "kept as a copy" in changed.set("multiselect", "Leave out", ["soil"]).text
-    assert restarted(changed).buttons.count("Open") == 1
+    assert restarted().buttons.count("Open") == 1
 
 
 def test_the_owners_work_needs_the_key_even_in_the_browser_that_made_it():
@@ -276,4 +278,4 @@ def test_without_a_disk_the_work_goes_on_and_is_saved_once_there_is_one(monkeypa
     assert str(tmp_path) not in visitor.text
     obstacle.unlink()
     assert "cannot keep work" not in visitor.click("Try again").text
-    assert "1 result" in restarted(visitor).text
+    assert "1 result" in restarted().text

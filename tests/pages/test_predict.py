@@ -22,7 +22,7 @@ def test_the_recommended_learner_scores_an_upload_in_the_background():
     assert f"Of the 7 rows of garden.csv, {recommended} marks 7 as “Iris-setosa”" in text
     assert visitor.app.dataframe[0].value["predicted"].tolist() == ["Iris-setosa"] * 7
     visitor.click("Remove")
-    assert "scored" not in visitor.visit.current.settings
+    assert visitor.visit.current.scored is None
 
 
 def test_a_budget_is_stated_for_the_new_rows_alone():

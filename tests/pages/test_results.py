@@ -53,7 +53,7 @@ def test_an_earlier_result_opens_during_a_run_and_stays_open(ran, monkeypatch):
     ran.open("experiment").set("number_input", "Seed", 8)
     with monkeypatch.context() as patch:
         patch.setattr("assess_core.experiment.running.runner.Run.done", False)
-        patch.setattr("pages._shared.session.background.progress", lambda *_: None)
+        patch.setattr("pages._shared.shell.status._progress", lambda *_: None)
         assert "appear here" in ran.click("Run").open("summary").text
         assert "120 rows" in ran.choose("Result", "Run 1").text
         assert "no longer match" not in ran.text
@@ -97,7 +97,7 @@ def test_samples_with_the_same_classes_row_for_row_are_pointed_out(order, warned
 
 
 def test_a_run_that_the_time_limit_would_stop_is_not_started(ran, monkeypatch):
-    plan = ran.visit.current.plan
+    plan = ran.visit.current.result.plan
     seconds = forecast.total_seconds(plan)
     monkeypatch.setenv("ASSESS_TIME_LIMIT", str(1.5 * seconds))
     ran.open("training").click("Draw error by training set size")  # several times the work

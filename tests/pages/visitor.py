@@ -6,6 +6,7 @@ import re
 import secrets
 from pathlib import Path
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from assess_core.storage.settings import Browser
@@ -14,6 +15,9 @@ from pages._shared.session import snapshots
 ROOT = Path(__file__).parents[2]
 RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")
 RESULT_PAGES += ("subgroups",)
+
+# Each new AppTest would search every installed package for components. Assess uses none of those.
+BidiComponentManager.discover_and_register_components = lambda *_, **__: None
 
 
 class Visitor:

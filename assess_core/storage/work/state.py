@@ -2,6 +2,8 @@
 
 These names are what is stored. To change one, raise the version and add a step to
 `migrations`. A key that is absent is a choice that the user has not made.
+
+The roles bring in pandas, so the shell imports this module only for a visit that has work.
 """
 
 from collections.abc import Mapping
@@ -95,7 +97,7 @@ class Experiment(WorkRecord):
 
 
 class KeptProposal(WorkRecord):
-    """The learners that Assess last put forward, which tells them from the user's own."""
+    """The learners that Assess last proposed, which tells them from the user's own."""
 
     learners: list[str | None] | None = None
     own_table: bool | None = None

@@ -61,7 +61,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A piece of work as it stands. A part is made only if the store lacks it."""
+    """A piece of work in its present state. A part is made only if the store lacks it."""
 
     title: str
     summary: str
@@ -71,7 +71,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Saved:
-    """Where a piece of work is kept, and what stood there when this server last saw it."""
+    """Where a piece of work is kept, and its state when this server last saw it."""
 
     id: str = field(default_factory=new_id)
     state: str = ""

@@ -58,19 +58,17 @@ def more_roles(table: Table, settings: Settings, target: str, roles: Roles) -> N
             help="The day, the season and the weekday become inputs.",
         )
     with right:
-        widgets.several(
-            "Use although a check objects", others, settings, "include", placeholder="None"
-        )
+        widgets.several("Use despite a warning", others, settings, "include", placeholder="None")
     case_controls(table, others, settings, roles)
 
 
-def _or_none(columns: Sequence[str], none: str) -> dict[str, str]:
+def or_none(columns: Sequence[str], none: str = "No column") -> dict[str, str]:
     return {"": none, **{name: name for name in columns}}
 
 
 def group_control(columns: Sequence[str], settings: Settings, in_force: str | None = None) -> None:
     help_text = "Rows that share this value, such as one patient's, are related, and stay together."
-    offered = _or_none(columns, "No groups")
+    offered = or_none(columns, "No groups")
     widgets.select("Keep rows together by", offered, settings, "group", in_force, help=help_text)
 
 
@@ -78,7 +76,7 @@ def case_controls(
     table: Table, others: Sequence[str], settings: Settings, roles: Roles | PredictionRoles
 ) -> None:
     """Which rows are related, and how many cases each stands for. `roles` are those in force."""
-    offered = _or_none([name for name in others if table.kinds[name] == "number"], "One case a row")
+    offered = or_none([name for name in others if table.kinds[name] == "number"], "One case a row")
     help_text = "For a table that lists each combination once, with its number of cases."
     with st.container(horizontal=True):
         group_control(others, settings, roles.group)

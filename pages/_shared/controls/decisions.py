@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -12,19 +11,20 @@ from assess_core.data.checks.leaks import leak_question
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import count
 from assess_core.errors import AssessError, Choice, Notice, merged
+from assess_core.options import options_of
 from assess_core.output.sections.notes import foremost
 from pages._shared import ui
-from pages._shared.session import callbacks
+from pages._shared.controls import widgets
 from pages._shared.session.choices import CHOSEN, TEST_FILE
 from pages._shared.session.visit import copied
 
 Settings = dict[str, Any]
 _MOST_BUTTONS = 5
-_READING = {entry.name for entry in fields(ReadOptions)}
+_READING = options_of(ReadOptions)
 
 
 def choose(settings: Settings, choice: Choice) -> None:
-    """Put a choice among a table's settings, with what it takes to go back on it."""
+    """Put a choice among a table's settings, with what is needed to undo it."""
     changes = {name: v for name, v in choice.settings.items() if name not in _READING}
     changes = merged(settings, changes)
     if "target" in changes:
@@ -54,7 +54,7 @@ def _take_back(settings: Settings) -> None:
 def buttons(
     offered: Sequence[Choice], key: str, then: Callable[[Choice], object], icon: str | None = None
 ) -> None:
-    """A label is Markdown, so the user's own names stand beside the button."""
+    """A label is Markdown, so the user's own names go beside the button."""
     for choice in offered:
         own = f"choice {choice} of {key}"  # a late click must not reach the next in its place
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
@@ -62,7 +62,7 @@ def buttons(
                 choice.label,
                 key=own,
                 icon=icon,
-                on_click=callbacks.callback(own, partial(then, choice), once=True),
+                on_click=widgets.callback(own, partial(then, choice), once=True),
             )
             if choice.about:
                 st.text(choice.about)
@@ -113,7 +113,7 @@ def chosen(settings: Settings) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("You chose:", width="content")
             st.text("; ".join(each["words"] for each in made))
-            action = callbacks.callback(key, partial(_take_back, settings), once=True)
+            action = widgets.callback(key, partial(_take_back, settings), once=True)
             label = "Undo" if len(made) == 1 else "Undo the last"
             st.button(label, key=key, on_click=action, type="tertiary", icon=":material/undo:")
 

@@ -10,12 +10,14 @@ from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import MOST_LEARNERS, distinct_names
 from assess_core.experiment.learners.parameters import Parameter
+from assess_core.experiment.plan import dataset_for
 from assess_core.experiment.schemes import SCHEMES, Scheme
-from assess_core.experiment.tuning import INNER_FOLDS, INNER_SCHEMES, TUNING_METRICS, Tuning
-from assess_core.stats.metrics import METRICS
+from assess_core.experiment.sources import Source
+from assess_core.experiment.tuning import INNER_FOLDS, Tuning
+from assess_core.options import options_of
 from pages._shared import ui
-from pages._shared.controls import widgets, workspace
-from pages._shared.session.visit import Visit
+from pages._shared.controls import decisions, widgets, workspace
+from pages._shared.session.visit import Upload, Visit
 
 Row = dict[str, Any]
 
@@ -37,7 +39,7 @@ def _parameters(row: Row) -> None:
     if grids:
         shown = widgets.scratch(row)
         shown["tune"] = all(row.get(key) == values for key, values in grids.items())
-        widgets.tick("Tune it over a sensible range", shown, "tune", then=fill)
+        widgets.tick("Tune it over the usual range", shown, "tune", then=fill)
     st.caption(
         "Give several values, such as 1, 3, 5, and the best is chosen inside each training set."
     )
@@ -179,19 +181,40 @@ def tuning(owner: Visit, rows: list[workspace.Settings]) -> None:
             return
     except AssessError:
         return
-    store = owner.part("tuning")
-    with st.expander("How values are chosen"):
-        st.caption("Each training set is split again, so the validation rows have no say.")
-        inner = SCHEMES[widgets.select("Inner scheme", INNER_SCHEMES, store, "inner")]
+    store, declared = owner.part("tuning"), options_of(Tuning)
+    with st.expander("How hyperparameters are tuned"):
+        st.caption("Each training set is split again, so tuning never sees the validation rows.")
+        inner = SCHEMES[widgets.select("Inner scheme", declared["inner"].choices, store, "inner")]
         for idle in {INNER_FOLDS.key, schemes.TEST_SHARE.key} - inner.sizes():
             store.pop(idle, None)  # or a box that is out of sight could stop the run
         if INNER_FOLDS.key in inner.sizes():
             _number(INNER_FOLDS, store)
         else:
             _number(schemes.TEST_SHARE, store)
-        widgets.select(
-            "Choose by", {key: METRICS[key].title for key in TUNING_METRICS}, store, "metric"
-        )
+        widgets.select("Choose by", declared["metric"].choices, store, "metric")
         widgets.tick(
             "Retrain the winner on the whole training set", store, "retrain", Tuning.retrain
         )
+
+
+def side_dataset(upload: Upload, source: Source) -> Dataset | None:
+    """For one of several tables: draw its class column and its checks. None until they pass."""
+    settings, names = upload.settings, list(source.table.kinds)
+    roles = workspace.roles(settings, source.table.kinds, settings.get("scheme"))
+    data, problem = None, None
+    try:
+        key = source, repr(roles)
+        data = upload.cache.get("dataset", key, lambda: dataset_for(source, roles, None, None))
+        decisions.asked_first(data.notices)
+    except AssessError as error:
+        problem = error
+    widgets.select("Class column", names, settings, "target", data.target if data else names[-1])
+    if problem:
+        decisions.problem(problem, settings)
+        return None
+    decisions.notices(data.notices if data else (), settings)
+    return data
+
+
+def side_scheme(data: Dataset | None, usual: Scheme) -> Scheme:
+    return schemes.TimeOrder() if data and data.order is not None else usual

@@ -1,4 +1,4 @@
-"""Uploads, and the settings that settle how one is read."""
+"""Uploads, and the settings for reading them."""
 
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -18,18 +18,17 @@ from assess_core.options import Option, options_of
 from assess_core.server.uploads import release
 from pages._shared import ui
 from pages._shared.controls import decisions, widgets
-from pages._shared.session import callbacks, choices
+from pages._shared.session import choices
 from pages._shared.session.visit import Choices, Upload, Visit
 
-FORMATS = KNOWN_FORMATS
-
 _MOST_EARLIER = 20
+_READING = options_of(ReadOptions)
 
 
-def _let_go(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
+def _remove(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None:
     held[:] = [each for each in held if each is not upload]
     visit.cache, upload.cache = Cache(), Cache()  # they hold tables that were made from it
-    callbacks.file_gone(len(upload.content))
+    widgets.file_gone(len(upload.content))
     if upload.columns:
         # The test file's bytes go; only the choices stay, for a corrected file to take over.
         settings = {k: v for k, v in upload.settings.items() if k != choices.TEST_FILE}
@@ -66,7 +65,7 @@ def uploader(
         # A quick second click sends the box again, with a marker for each file already taken.
         for file in (each for each in sent if isinstance(each, UploadedFile)):
             if uploads and not many:
-                _let_go(visit, slot, uploads, uploads[0])
+                _remove(visit, slot, uploads, uploads[0])
             earlier = visit.earlier.get(slot, ()) if inherit else ()
             namesakes_first = sorted(earlier, key=lambda each: each.name != file.name)
             uploads.append(Upload(file.name, file.getvalue(), earlier=tuple(namesakes_first)))
@@ -75,8 +74,10 @@ def uploader(
                 then(uploads[-1])
         st.session_state[turn] = st.session_state.get(turn, 0) + 1
 
-    on_change = callbacks.callback(key, keep)
-    st.file_uploader(label, accept_multiple_files=many, key=key, on_change=on_change, help=FORMATS)
+    on_change = widgets.callback(key, keep)
+    st.file_uploader(
+        label, accept_multiple_files=many, key=key, on_change=on_change, help=KNOWN_FORMATS
+    )
     return uploads
 
 
@@ -85,7 +86,7 @@ def name_row(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> Non
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(upload.name)
         key = f"remove {upload.id}"
-        remove = callbacks.callback(key, partial(_let_go, visit, slot, held, upload))
+        remove = widgets.callback(key, partial(_remove, visit, slot, held, upload))
         st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
 
 
@@ -167,14 +168,14 @@ def _inheritance(upload: Upload) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.say(upload.inherited, "note")
             key = f"afresh {upload.id}"
-            st.button("Start afresh", key=key, on_click=callbacks.callback(key, forget))
+            st.button("Start afresh", key=key, on_click=widgets.callback(key, forget))
     for notice in choices.lapsed(upload.settings, upload.known_columns - set(upload.columns)):
         with st.container(horizontal=True, vertical_alignment="center"):
             ui.notices([notice])
             if notice.setting:
                 key = f"dismiss {notice.setting} {upload.id}"
                 dismiss = partial(upload.settings.pop, notice.setting, None)
-                st.button("Dismiss", key, on_click=callbacks.callback(key, dismiss))
+                st.button("Dismiss", key, on_click=widgets.callback(key, dismiss))
 
 
 def source_of(upload: Upload) -> Source | None:
@@ -196,14 +197,12 @@ def source_of(upload: Upload) -> Source | None:
 
 def reading_controls(upload: Upload) -> None:
     with st.container(horizontal=True):
-        for setting in options_of(ReadOptions).values():
+        for setting in _READING.values():
             if setting.name in upload.reading_in_view:
                 _control(setting, upload)
     with st.expander("How the file is read", key=f"reading {upload.id}"):
         rest = [
-            setting
-            for setting in options_of(ReadOptions).values()
-            if setting.name not in upload.reading_in_view
+            setting for setting in _READING.values() if setting.name not in upload.reading_in_view
         ]
         columns = st.columns(2)
         for place, setting in enumerate(rest):
@@ -213,9 +212,7 @@ def reading_controls(upload: Upload) -> None:
 
 def bring_forward(upload: Upload, later: Iterable[Notice | AssessError]) -> None:
     """Put in view a reading control that a check further down the page has turned out to need."""
-    needed = {setting.name for setting in options_of(ReadOptions).values()} & {
-        e.setting or "" for e in later if not e.choices
-    }
+    needed = _READING.keys() & {each.setting for each in later if not each.choices}
     if not needed <= upload.reading_in_view:
         upload.reading_in_view |= needed
         st.rerun()

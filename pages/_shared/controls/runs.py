@@ -16,23 +16,27 @@ from assess_core.experiment.running import forecast
 from assess_core.experiment.running.tasks import Request
 from pages._shared import ui
 from pages._shared.controls import workspace
-from pages._shared.session import background, choices, shared_study, snapshots, visit
+from pages._shared.session import background, choices, questions, shared_study, snapshots, visit
 from pages._shared.session.visit import Entry, Job, Origin, Visit
 
 _QUICK_SECONDS = 0.3  # a run that is over this soon needs no progress bar
 
 
 def file_result(
-    owner: Visit,
-    result: Result,
-    *,
-    signature: Hashable = None,
-    plan: Plan | None = None,
-    positive: str | None = None,
+    owner: Visit, result: Result, *, signature: Hashable = None, positive: str | None = None
 ) -> None:
     question = {"positive": positive} if positive else {}
+    entry = Entry(result, result.name, signature, {"question": question})
+    questions.settle(entry)
     owner.message = ""
-    owner.add(Entry(result, result.name, signature, {"question": question}, plan=plan))
+    owner.add(entry)
+
+
+def plan_of(entry: Entry) -> Plan | None:
+    """What to run again, if the result is one experiment on one table."""
+    result = entry.result
+    is_experiment = isinstance(result, Evaluation) and isinstance(result.recipe, Evaluate)
+    return result.evaluations[0].plan if is_experiment else None
 
 
 def _fitted(owner: Visit) -> list[LearnerResult]:
@@ -75,7 +79,7 @@ def start_experiment() -> None:
     positive = workspace.chosen_positive(visit.own(), plan.dataset.classes)
 
     def finish(owner: Visit, evaluations: list[Evaluation]) -> None:
-        file_result(owner, evaluations[0], signature=plan.signature, plan=plan, positive=positive)
+        file_result(owner, evaluations[0], signature=plan.signature, positive=positive)
 
     start([plan], finish, origin=("experiment", plan.signature))
     ui.go_to("summary")
@@ -92,18 +96,17 @@ def judge_predictions() -> None:
 
 def recover_plan(owner: Visit, entry: Entry) -> None:
     """A result comes back from the disk without its plan, which matching settings make again."""
-    result = entry.result
-    if entry.plan or not (entry.signature and isinstance(result, Evaluation)):
+    made = entry.result.recipe
+    if plan_of(entry) or not (entry.signature and isinstance(made, Evaluate)):
         return
-    made = result.recipe
-    if isinstance(made, Evaluate) and entry.signature == workspace.signature(owner):
-        plan = workspace.plan(owner)
-        entry.plan = replace(plan, size_curves=made.size_curves, importance=made.importance)
-        entry.result = snapshots.same_result(result, plan=replace(entry.plan))
+    if entry.signature == workspace.signature(owner):
+        extras: dict[str, Any] = {"size_curves": made.size_curves, "importance": made.importance}
+        plan = replace(workspace.plan(owner), **extras)
+        entry.result = snapshots.same_result(entry.result, plan=plan)
 
 
 def _refit(entry: Entry, plan: Plan, adopt: Callable[[Visit], None] | None = None) -> None:
-    """Put a fuller run in the entry's place. `adopt` makes the settings that gave it follow."""
+    """Put a fuller run in the entry's place. `adopt` changes the settings to match it."""
 
     def keep(owner: Visit, evaluations: list[Evaluation]) -> None:
         if adopt and entry.signature == workspace.signature(owner):
@@ -111,36 +114,34 @@ def _refit(entry: Entry, plan: Plan, adopt: Callable[[Visit], None] | None = Non
             entry.signature = workspace.signature(owner)
         elif adopt:
             entry.signature = plan.signature
-        entry.result, entry.plan = evaluations[0], plan
+        entry.result = evaluations[0]
+        questions.settle(entry)
 
     start([plan], keep, replaces=False)
     st.rerun()
 
 
-def extend(entry: Entry, option: str) -> None:
+def extend(entry: Entry, plan: Plan, option: str) -> None:
     """Run it again with one of the plan's extras switched on, for this result and no later one."""
-    assert entry.plan is not None
     extra: dict[str, Any] = {option: True}
     with ui.showing_errors():
-        _refit(entry, replace(entry.plan, **extra))
+        _refit(entry, replace(plan, **extra))
 
 
-def add_learner(entry: Entry, spec: str) -> None:
-    assert entry.plan is not None
-
+def add_learner(entry: Entry, plan: Plan, spec: str) -> None:
     def adopt(owner: Visit) -> None:
         workspace.learner_rows(owner).append(workspace.learner_row(spec))
 
     with ui.showing_errors():
-        learners = resolve_learners([*entry.plan.learners, spec])
-        _refit(entry, replace(entry.plan, learners=learners), adopt)
+        learners = resolve_learners([*plan.learners, spec])
+        _refit(entry, replace(plan, learners=learners), adopt)
 
 
-def _at_stake(owner: Visit, dataset: str) -> list[str]:
-    """What of the user's own the example would end or replace."""
+def _losses(owner: Visit, dataset: str) -> list[str]:
+    """What running the example would cancel or replace."""
     experiment = {key: value for key, value in owner.part("experiment").items() if value}
     tables = workspace.table_settings(owner), owner.part("bundled").get(dataset, {})
-    at_stake = {
+    losses = {
         "cancel the run that is under way": owner.job,
         "replace the learners that you chose": workspace.chose_learners(owner),
         "use its own scheme and settings in place of yours": (
@@ -149,7 +150,7 @@ def _at_stake(owner: Visit, dataset: str) -> list[str]:
             or any(map(choices.any_made, tables))
         ),
     }
-    return [what for what, applies in at_stake.items() if applies]
+    return [what for what, applies in losses.items() if applies]
 
 
 def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT_LEARNERS) -> None:
@@ -164,10 +165,10 @@ def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT
         with ui.showing_errors():
             start_experiment()
 
-    if at_stake := _at_stake(owner, dataset):
-        stays = " Your file stays on the Data page, with its own choices." * bool(
-            owner.uploads.get("data")
-        )
-        ui.confirm("Run the example?", f"It would {join(at_stake)}.{stays}", "Run it", run)
+    if losses := _losses(owner, dataset):
+        text = f"It would {join(losses)}."
+        if owner.uploads.get("data"):
+            text += " Your file stays on the Data page, with its own choices."
+        ui.confirm("Run the example?", text, "Run it", run)
     else:
         run()

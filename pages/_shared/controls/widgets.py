@@ -1,19 +1,82 @@
-"""Widgets whose values live in a plain dict of the visit, so that a refresh brings them back."""
+"""Widgets whose values live in the visit, so that a refresh brings them back. Light to import."""
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol
 
 import streamlit as st
 
-from assess_core.experiment.learners.parameters import Parameter
-from pages._shared.session import callbacks
+from assess_core.data.limits import MEGABYTE
 
-Store = dict[str, Any]
+if TYPE_CHECKING:
+    from assess_core.experiment.learners.parameters import Parameter
 
 
-def scratch(beside: object) -> Store:
-    """A store for what a control only shows. It is no choice, so it is not kept."""
-    return st.session_state.setdefault(f"scratch {id(beside)}", {})
+class Store(Protocol):
+    """Where a widget's value lives: a dict of the visit, or the question."""
+
+    def get(self, name: str, default: Any, /) -> Any: ...
+
+    def __setitem__(self, name: str, value: Any, /) -> None: ...
+
+
+def identity(store: object) -> int:
+    """For the keys of its widgets. It stays the same from one rerun to the next."""
+    return id(store) if isinstance(store, dict | list) else hash(store)
+
+
+def scratch(beside: object) -> dict[str, Any]:
+    """A store for what a control only shows. It is not a choice, so it is not kept."""
+    return st.session_state.setdefault(f"scratch {identity(beside)}", {})
+
+
+def _call(key: str, once: bool) -> None:
+    actions = st.session_state.get("callbacks", {})
+    if action := actions.pop(key, None) if once else actions.get(key):
+        action()
+
+
+def callback(key: str, action: Callable[[], object], *, once: bool = False) -> Callable[[], None]:
+    """For a widget whose key changes with the file. With `once`, a double click acts once.
+
+    Streamlit keeps the callback of every key that it has seen, and with it the page's tables.
+    """
+    st.session_state.setdefault("callbacks", {})[key] = action
+    return partial(_call, key, once)
+
+
+def file_gone(size: int) -> None:
+    """Ask the next `sweep` to drop the callbacks, which may hold that file."""
+    st.session_state.garbage = st.session_state.get("garbage", 0) + size
+
+
+def sweep() -> None:
+    """Before a page is drawn. A page's variables refer to each other, so they need a collection."""
+    if size := st.session_state.pop("garbage", 0):
+        st.session_state.callbacks = {}
+        if size > MEGABYTE:
+            gc.collect()
+
+
+def _bound(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    changed: Callable[[Any], None],
+    **options: Any,
+) -> None:
+    # Set on every run: on another page, or with other options, the key names a new widget.
+    st.session_state[key] = value
+    on_change = callback(key, lambda: changed(st.session_state[key]))
+    widget(label, key=key, on_change=on_change, **options)
+
+
+def _save(store: Store, name: str, then: Callable[[Any], object] | None, value: Any) -> None:
+    store[name] = value
+    if then:
+        then(value)
 
 
 def kept(
@@ -23,20 +86,12 @@ def kept(
     name: str,
     value: Any,
     *,
-    then: Callable[[Any], None] | None = None,
+    then: Callable[[Any], object] | None = None,
     **options: Any,
 ) -> Any:
     """Draw a widget showing `value`. A change is stored, and passed to `then`, before the rerun."""
-    key = f"{name} {id(store)}"
-
-    def save() -> None:
-        store[name] = st.session_state[key]
-        if then:
-            then(store[name])
-
-    # Set on every run: on another page, or with other options, the key names a new widget.
-    st.session_state[key] = value
-    widget(label, key=key, on_change=callbacks.callback(key, save), **options)
+    key = f"{name} {identity(store)}"
+    _bound(widget, label, key, value, partial(_save, store, name, then), **options)
     return value
 
 
@@ -56,28 +111,21 @@ def select(
     store: Store,
     name: str,
     default: Any = None,
+    *,
+    then: Callable[[Any], object] | None = None,
     **options: Any,
 ) -> Any:
     """A drop-down list, which is safe for users' text. A mapping gives each value its words."""
     words = dict(choices) if isinstance(choices, Mapping) else {each: str(each) for each in choices}
+    values, texts = list(words), list(words.values())
+    value = chosen(store, name, values, default)
     # Streamlit takes None for "nothing chosen", so the widget holds positions.
-    values, place = list(words), f"{name} place"
-
-    def save(position: int) -> None:
-        del store[place]
-        store[name] = values[position]
-        if then:
-            then(store[name])
-
-    then, value = options.pop("then", None), chosen(store, name, values, default)
-    texts = list(words.values())
-    kept(
+    _bound(
         st.selectbox,
         label,
-        store,
-        place,
+        f"{name} place {identity(store)}",
         values.index(value),
-        then=save,
+        lambda position: _save(store, name, then, values[position]),
         options=range(len(values)),
         format_func=texts.__getitem__,
         **options,
@@ -131,7 +179,7 @@ def text(label: str, store: Store, name: str, default: str = "", **options: Any)
 
 
 def number(
-    parameter: Parameter,
+    parameter: "Parameter",
     store: Store,
     default: Any = None,
     *,
@@ -142,7 +190,7 @@ def number(
     """A box for a setting of the core, with its words and its range."""
     name, kind = name or parameter.key, int if parameter.whole else float
     value: Any = store.get(name, parameter.default if default is None else default)
-    usual: Store = {
+    usual: dict[str, Any] = {
         "min_value": kind(parameter.lowest),
         "max_value": kind(parameter.highest),
         "help": parameter.help,

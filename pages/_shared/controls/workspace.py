@@ -1,7 +1,7 @@
 """From the settings on the Data and Experiment pages to the core's data set and plan."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -25,30 +25,36 @@ from assess_core.experiment.plan import Plan, dataset_for, make_plan, structure_
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
+from assess_core.options import from_keywords
 from pages._shared.controls import decisions, files, reading
 from pages._shared.session import choices
 from pages._shared.session.visit import Visit
 
 Settings = dict[str, Any]
 _SCHEME_ROLES = {scheme.role for scheme in SCHEMES.values()}
-
-
 bundled = cache(bundled_source)
+
+
+def _own_table(visit: Visit) -> bool:
+    return visit.part("data").get("origin") != "bundled"
+
+
+def _bundled_key(visit: Visit) -> str | None:
+    return None if _own_table(visit) else visit.part("data").get("bundled", next(iter(BUNDLED)))
 
 
 def table_settings(visit: Visit) -> Settings:
     """Each table keeps its own class column, roles, scheme and test file."""
-    choice, uploads = visit.part("data"), visit.uploads.get("data")
-    if choice.get("origin") == "bundled":
-        return visit.part("bundled").setdefault(choice.get("bundled", next(iter(BUNDLED))), {})
+    if key := _bundled_key(visit):
+        return visit.part("bundled").setdefault(key, {})
+    uploads = visit.uploads.get("data")
     return uploads[0].settings if uploads else {}
 
 
 def source(visit: Visit) -> Source:
-    choice, uploads = visit.part("data"), visit.uploads.get("data")
-    if choice.get("origin") == "bundled":
-        return bundled(choice.get("bundled", next(iter(BUNDLED))))
-    if not uploads:
+    if key := _bundled_key(visit):
+        return bundled(key)
+    if not (uploads := visit.uploads.get("data")):
         raise AssessError("There is no data yet.")
     return files.read(uploads[0])
 
@@ -66,21 +72,13 @@ def holds_predictions(visit: Visit) -> bool:
 
 def roles(settings: Settings, kinds: Mapping[str, Kind], scheme: str | None = None) -> Roles:
     """The roles that the controls show. A choice that no control offers any more has no effect."""
-    target = settings.get("target") if settings.get("target") in kinds else None
-    others = [name for name in kinds if name != target]
+    others = [name for name in kinds if name != settings.get("target")]
     worded = [name for name in others if kinds[name] != "number"]
-    given: Settings = {"target": target}
-    for name in (entry.name for entry in fields(Roles) if entry.name != "target"):
-        value, offered = settings.get(name), worded if name in ("text", "dates") else others
-        if value and name in _SCHEME_ROLES and name != (scheme and SCHEMES[scheme].role):
-            continue
-        if isinstance(value, dict):
-            given[name] = {column: kind for column, kind in value.items() if column in kinds}
-        elif isinstance(value, list):
-            given[name] = tuple(each for each in value if each in offered or "labels" in name)
-        elif isinstance(value, bool) or value in ("", *offered):
-            given[name] = value
-    return Roles(**given)
+    given = choices.applicable(
+        Roles, settings, others, target=kinds, types=kinds, text=worded, dates=worded
+    )
+    idle = _SCHEME_ROLES - {scheme and SCHEMES[scheme].role}
+    return from_keywords(Roles, {k: v for k, v in given.items() if not (v and k in idle)})
 
 
 def _test_source(visit: Visit, scheme: str | None) -> Source | None:
@@ -114,10 +112,6 @@ def learner_row(spec: str) -> Settings:
     assert learner.kind is not None
     boxes = {key: learner.kind.by_key[key].spell_list(each) for key, each in learner.values.items()}
     return {"kind": learner.kind.key, **boxes}
-
-
-def _own_table(visit: Visit) -> bool:
-    return visit.part("data").get("origin") != "bundled"
 
 
 def _specs(rows: list[Settings]) -> list[str | None] | None:
@@ -158,7 +152,7 @@ def asked_columns(visit: Visit, data: Dataset) -> tuple[str, ...]:
 
 
 def running_rows(visit: Visit, data: Dataset) -> list[Settings]:
-    """A question about a column is put to one learner."""
+    """A question about a column is asked of one learner."""
     rows = learner_rows(visit)
     if not (rows and asked_columns(visit, data)):
         return rows
@@ -226,10 +220,8 @@ def plan(visit: Visit) -> Plan:
         "size_curves": visit.part("experiment").get("size_curves", False),
         "importance": visit.part("experiment").get("importance", False),
     }
-    test, key = (
-        _test_source(visit, scheme_key(visit)),
-        (data, repr(options), *(e.spec for e in learners)),
-    )
+    test = _test_source(visit, scheme_key(visit))
+    key = data, repr(options), *(each.spec for each in learners)
 
     def make() -> Plan:
         made = make_plan(source(visit), learners, dataset=data, test=test, **options)

@@ -1,8 +1,6 @@
 """The controls that set cut-offs, costs and stated shares. They all change the question."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -32,39 +30,31 @@ def rule_shown(study: Study) -> CutoffRule:
     return study.question.rule or cutoff_rules.find_rule(used[-1])
 
 
-def _change(found: Findings, **changes: Any) -> None:
-    header.question().update(changes)
-    if not replace(found.question, **changes).sets_cutoffs:
-        header.question().pop("threshold_for", None)
-
-
 def _last_rules() -> dict[str, str]:
     """Each kind of rule that was used, with the number that it last had."""
     return {cutoff_rules.find_rule(key).title: key for key in sections.choices().get("rules", ())}
 
 
-def _use(found: Findings, rule: CutoffRule) -> None:
-    _change(found, best_threshold=rule.key, threshold=None)
+def _use(rule: CutoffRule) -> None:
+    header.question().change(best_threshold=rule.key, threshold=None)
     others = (key for title, key in _last_rules().items() if title != rule.title)
     sections.choices()["rules"] = [*others, rule.key]
 
 
-def share_box(parameter: Parameter, found: Findings, placeholder: str, *, width: int) -> None:
+def share_box(parameter: Parameter, placeholder: str, *, width: int) -> None:
     """A share of the question, typed as a percentage."""
     asked, key = header.question(), parameter.key
 
     def keep(typed: float | None) -> None:
         share = typed and min(max(round(typed / 100, 12), parameter.lowest), parameter.highest)
-        asked[key] = share or None
-        if share and not found.question.names_a_class(found.evaluation):
-            asked.update(positive=curves.for_one_class(found).positive, average=None)
+        asked.change(**{key: share or None})
 
     widgets.kept(
         partial(st.number_input, min_value=0.0, max_value=100.0, value=None, format="%g"),
         f"{parameter.label} (%)",
         widgets.scratch(asked),
         key,
-        asked.get(key) and round(100 * asked[key], 10),
+        asked.get(key) and round(100 * asked.get(key), 10),
         then=keep,
         step=1.0,
         placeholder=placeholder,
@@ -78,7 +68,7 @@ def rule_controls(rule: CutoffRule, view: View) -> None:
     kinds = {each.title: each for each in cutoff_rules.EXAMPLES}
 
     def pick(title: str) -> None:
-        _use(found, cutoff_rules.find_rule(_last_rules().get(title, kinds[title].key)))
+        _use(cutoff_rules.find_rule(_last_rules().get(title, kinds[title].key)))
 
     choices["rule"] = rule.title
     widgets.select("Best by", list(kinds), choices, "rule", then=pick, width=220, help=_RULE_HELP)
@@ -89,28 +79,28 @@ def rule_controls(rule: CutoffRule, view: View) -> None:
             choices,
             step=10 if rule.parameter.whole else 1.0,
             width=120,
-            then=lambda typed: _use(found, rule.with_amount(typed)),
+            then=lambda typed: _use(rule.with_amount(typed)),
         )
     elif rule.metric.setting == "beta":
         widgets.number(BETA, header.question(), step=0.5, width=120)
     elif rule.metric.setting == "costs":
         cost_boxes(found)
-    share_box(PREVALENCE, found, "As here", width=140)
+    share_box(PREVALENCE, "As here", width=140)
 
 
 def rule_buttons(rule: CutoffRule, view: View) -> None:
     found, question = view.found, view.found.question
     if question.cutoff_class(found.evaluation) != found.positive_index:
         ui.say(
-            f"The cut-offs were set for “{about_cutoff(found).positive}”, and stay so. Reset them "
+            f"The cut-offs were set for “{about_cutoff(found).positive}”. Reset them "
             f"to choose some for “{curves.for_one_class(found).positive}”.",
             "note",
         )
     with st.container(horizontal=True):
         if question.best_threshold is None or question.threshold is not None:
-            st.button("Use this threshold", type="primary", on_click=_use, args=(found, rule))
+            st.button("Use this threshold", type="primary", on_click=_use, args=(rule,))
         unset = dict.fromkeys(("threshold", "best_threshold", "threshold_probability"))
-        reset = partial(_change, found, **unset)
+        reset = widgets.callback("reset", partial(header.question().change, **unset))
         st.button("Reset", disabled=not question.sets_cutoffs, on_click=reset)
 
 
@@ -121,7 +111,7 @@ def slider(view: View) -> None:
     def move(value: float) -> None:
         now = {e.name: found.question.asked_threshold(e.name) for e in found.evaluation.working}
         moved = {key: at for key, at in (now | {name: value}).items() if at is not None}
-        _change(found, threshold=moved)
+        header.question().change(threshold=moved)
 
     cutoff = found.cutoff(name)
     if cutoff is None and not found.evaluation.two_class:
@@ -144,13 +134,13 @@ def cost_boxes(findings: Findings) -> None:
     store = widgets.scratch(question).setdefault(f"costs {evaluation.name}", {})
     if len(evaluation.classes) > 2:
         start = pd.DataFrame(table, evaluation.classes, evaluation.classes)
-        key = f"cost table {id(question)}"
+        key = f"cost table {widgets.identity(question)}"
 
         def keep() -> None:
             for row, cells in st.session_state[key]["edited_rows"].items():
                 for column, cost in cells.items():
                     start.loc[evaluation.classes[row], column] = cost or 0.0
-            question["costs"] = start.to_numpy().tolist()
+            question.change(costs=start.to_numpy().tolist())
 
         st.caption("What each outcome costs: true classes down, predicted classes across.")
         box = st.column_config.NumberColumn(min_value=COST.lowest, max_value=COST.highest)
@@ -173,5 +163,5 @@ def cost_boxes(findings: Findings) -> None:
                 label=label,
                 step=1.0,
                 width=200,
-                then=lambda _: question.update(costs=dict(store)),
+                then=lambda _: question.change(costs=dict(store)),
             )

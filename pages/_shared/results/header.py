@@ -1,32 +1,91 @@
 """The top of every result page: which result, which question, and whether it is still current."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from assess_core._version import __version__
+from assess_core.data.phrases import join
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Collection, Evaluation
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
-from assess_core.findings.question import CONFIDENCE, MARGIN, Question
+from assess_core.findings.question import CONFIDENCE
+from assess_core.output.files import file_stem
 from assess_core.output.sections.section import PAGE, View
-from assess_core.output.study.study import Study
 from pages._shared import ui
 from pages._shared.controls import runs, widgets, workspace
-from pages._shared.results import history, sections, undoing
-from pages._shared.session import questions, shared_study, visit
-from pages._shared.session.visit import Entry
+from pages._shared.results import sections, undoing
+from pages._shared.session import shared_study, visit
+from pages._shared.session.questions import QuestionStore
+from pages._shared.session.visit import Entry, Visit
 
-Store = dict[str, Any]
 _POSITIVE_HELP = (
     "The class that you are looking for. Precision, recall, F and the curves are about it."
 )
+
+
+def _traits(entry: Entry) -> tuple[str, ...]:
+    if not entry.result.evaluations:
+        return entry.label, "", "", "", ""
+    first = entry.result.evaluations[0]
+    return (
+        entry.label,
+        f"predicting “{first.target}”",
+        join(each.name for each in first.learners),
+        first.description,
+        "" if first.seed is None else f"seed {first.seed}",
+    )
+
+
+def _labels(entries: Sequence[Entry]) -> dict[Entry, str]:
+    """Each result by what sets it apart from the others, which must fit a narrow box."""
+    traits = list(map(_traits, entries))
+    varies = [len(set(values) - {""}) > 1 for values in zip(*traits, strict=True)]
+
+    def label(entry: Entry, own: tuple[str, ...]) -> str:
+        apart = [trait for trait, varied in zip(own, varies, strict=True) if trait and varied]
+        made = datetime.fromtimestamp(entry.made)
+        words = " · ".join(apart or [entry.label])
+        return f"Run {entry.number}: {words} · {made.day} {made:%b, %H:%M}"
+
+    return {entry: label(entry, own) for entry, own in zip(entries, traits, strict=True)}
+
+
+def _result_control(owner: Visit) -> None:
+    """Choose among the results, also while a run is under way."""
+    job = owner.job if owner.job and owner.job.replaces else None
+    offered: dict[Entry | None, str] = {None: "The run under way"} if job else {}
+    offered.update(_labels(owner.results).items())
+    if len(offered) < 2:
+        return
+
+    def reopen(entry: Entry | None) -> None:
+        owner.current = entry or owner.current
+        if job:
+            job.set_aside = entry is not None
+
+    store = widgets.scratch(owner)
+    store["entry"] = None if owner.waiting else owner.current
+    widgets.select("Result", offered, store, "entry", then=reopen, width=260)
+    if shown := store["entry"]:
+        key = f"icon-only result {shown.number}"  # the next result gets a closed box
+        with st.popover("Delete", icon=":material/delete:", type="tertiary", key=key):
+            ui.say(
+                f"Run {shown.number} is deleted permanently. Your files and other results stay."
+            )
+            st.button(
+                "Delete this result",
+                f"delete result {shown.number}",
+                on_click=owner.remove,
+                args=(shown,),
+            )
 
 
 def _entry_or_stop(title: str) -> Entry:
@@ -36,11 +95,11 @@ def _entry_or_stop(title: str) -> Entry:
         return owner.current
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title, width="stretch")
-        history.chooser(owner)
+        _result_control(owner)
     if waiting:
         ui.say("The results appear here when the run ends. You can look at other pages meanwhile.")
         st.stop()
-    ui.say("There are no results yet. Try the example, or bring your own data.")
+    ui.say("There are no results yet. Try the example, or use your own data.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
             runs.start_example()
@@ -48,69 +107,39 @@ def _entry_or_stop(title: str) -> Entry:
     st.stop()
 
 
-def _asked(study: Study, question: Store) -> View:
-    """A test or metric that the rest of the question has ruled out goes back to its default."""
-    for dispensable in ("test", "metric", None):
-        try:
-            asked = replace(study, question=Question(**question))
-            if question.get("margin") and asked.findings.metrics:
-                # It is in this metric's units, so costs or a cut-off must not switch the metric.
-                question["metric"] = asked.findings.metric.key
-            _ = asked.findings
-            return View(asked, PAGE)
-        except AssessError as error:
-            if error.setting == "best_threshold" and question.pop(error.setting, None):
-                ui.say(str(error), "warning")
-                return _asked(replace(study, question=Question()), question)
-            if dispensable:
-                if question.pop(dispensable, None) and dispensable == "metric":
-                    question.pop("margin", None)
-            else:
-                ui.say(str(error), "error")
-    st.stop()
-
-
 def _metric_control(found: Answer) -> None:
     if titles := {each.key: each.label for each in found.metrics}:
-        asked = question()
-        widgets.select(
-            "Metric", titles, asked, "metric", found.metric.key, width=190, help=found.metric.help,
-            then=lambda _: asked.pop("margin", None),  # it was in the last metric's units
-        )  # fmt: skip
+        used = found.metric
+        widgets.select("Metric", titles, question(), "metric", used.key, width=190, help=used.help)
 
 
-def _class_control(found: Findings, *, one_class: bool) -> None:
-    evaluation, asked = found.evaluation, question()
+def _class_control(classes: dict[str | None, str], default: str | None = None) -> None:
+    widgets.select(
+        "Positive class", classes, question(), "positive", default, width=170, help=_POSITIVE_HELP
+    )
+
+
+def _class_of_one_set(found: Findings, *, one_class: bool) -> None:
+    evaluation = found.evaluation
     averaged = not (evaluation.two_class or one_class)
     classes: dict[str | None, str] = {None: "All, averaged"} if averaged else {}
     classes |= {label: label for label in evaluation.classes}
-    default = found.positive or (None if averaged else evaluation.positive)
-    widgets.select(
-        "Positive class", classes, asked, "positive", default, width=170,
-        help=_POSITIVE_HELP,
-        then=lambda label: asked.update(found.question.about_class(evaluation, label)),
-    )  # fmt: skip
+    _class_control(classes, found.positive or (None if averaged else evaluation.positive))
 
 
-def _common_class_control(opened: Entry, evaluations: Sequence[Evaluation]) -> None:
-    """Of many data sets, the classes that they all have."""
-
-    before = Question(**question())
-
-    def reset(label: str | None) -> None:
-        first, *others = (before.about_class(each, label) for each in evaluations)
-        if any(each != first for each in others):  # no one class has had the cut-offs so far
-            first |= {"threshold_for": None, "prevalence": None}
-        question().update(first)
-        opened.settings.pop("exceptions", None)
-
+def _class_of_many_sets(evaluations: Sequence[Evaluation]) -> None:
+    """Only the classes that they all have."""
     first = evaluations[0].classes if evaluations else ()
     if common := [label for label in first if all(label in each.classes for each in evaluations)]:
-        classes: dict[str | None, str] = {None: "Each set's own", **{c: c for c in common}}
-        widgets.select(
-            "Positive class", classes, question(), "positive", width=170, help=_POSITIVE_HELP,
-            then=reset,
-        )  # fmt: skip
+        _class_control({None: "Each set's own", **{label: label for label in common}})
+
+
+def _remark(entry: Entry) -> None:
+    if entry.remark:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(entry.remark, "warning")
+            dismiss = widgets.callback("dismiss remark", partial(setattr, entry, "remark", ""))
+            st.button("Dismiss", "dismiss remark", on_click=dismiss)
 
 
 def _staleness(entry: Entry) -> None:
@@ -129,8 +158,8 @@ def entry() -> Entry:
     return current
 
 
-def question() -> Store:
-    """The fields of the question on screen, for a page's own controls to change."""
+def question() -> QuestionStore:
+    """The question on screen. A page binds its controls to it, or changes it in a callback."""
     return st.session_state.question
 
 
@@ -146,67 +175,75 @@ def begin(
     undoing.follow_up()
     opened = _entry_or_stop(title)
     runs.recover_plan(visit.current(), opened)
-    asked, study = questions.of_all(opened), shared_study.study_of(opened)
-    excepted = False
+    study, data_set = shared_study.study_of(opened), None
     heading = st.container(horizontal=True, vertical_alignment="bottom")
     heading.title(title, width="stretch")
     with heading:
-        history.chooser(visit.current())
+        _result_control(visit.current())
         if one_data_set and len(study.evaluations) > 1:
             sets = {each.name: each for each in study.evaluations}
             name = widgets.select("Data set", list(sets), sections.choices(), "data_set", width=190)
-            evaluation = sets[name]
-            study = replace(study, result=evaluation)
-            asked = questions.of_one(opened, evaluation)
-            excepted = bool(questions.exceptions(opened, evaluation))
+            data_set = sets[name]
     if one_data_set and not study.evaluations:
         ui.say("A table of scores holds no predictions, so this page has nothing to show for it.")
         ui.link("summary", "See the ranking on the Summary")
         st.stop()
-    st.session_state.question = asked
-    view = shown = _asked(study, asked)
+    asked = st.session_state.question = QuestionStore(opened, data_set)
+    study = replace(study, result=data_set or study.result, question=asked.question)
+    view = shown = View(study, PAGE)
+    try:
+        found = view.found
+    except AssessError as error:  # no question has an answer, as when too many learners failed
+        ui.say(str(error), "error")
+        st.stop()
     with heading:
         if metric:
-            _metric_control(view.found)
-        if view.is_of(Findings) and view.found.evaluation.design_info.has_classes:
-            _class_control(view.found, one_class=one_class)
+            _metric_control(found)
+        if view.is_of(Findings) and found.evaluation.design_info.has_classes:
+            _class_of_one_set(found, one_class=one_class)
         elif isinstance(study.result, Collection):
-            _common_class_control(opened, study.evaluations)
+            _class_of_many_sets(study.evaluations)
+    _remark(opened)
     if one_class:
-        about_one = curves.for_one_class(view.found).question
+        about_one = curves.for_one_class(found).question
         shown = View(replace(study, question=about_one), PAGE)
     sections.draw("top", shown.choosing(cutoffs=cutoffs))  # without them, the page states its own
     _staleness(opened)
-    if excepted:
+    if asked.exceptions:
         ui.say(
-            "The other data sets cannot take what you chose here, such as the positive class. It "
-            "holds for this data set alone, and not for the ranking.",
+            "A choice that you made here, such as the positive class, does not fit the other data "
+            "sets. It holds for this data set alone, and not for the ranking.",
             "note",
         )
     if one_data_set:
-        serious = (notice for notice in view.found.notices if notice.serious)
+        serious = (notice for notice in found.notices if notice.serious)
         ui.notices(notice for notice in serious if cutoffs or notice.kind != "cutoff")
     return view
 
 
 def confidence_slider() -> None:
-    levels = (0.5, 0.68, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
-    options: Store = {"format_func": wording.level, "help": CONFIDENCE.help, "width": 300}
-    widgets.steps("Confidence", levels, question(), "confidence", Question.confidence, **options)
+    widgets.steps(
+        "Confidence",
+        (0.5, 0.68, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999),
+        question(),
+        "confidence",
+        CONFIDENCE.default,
+        format_func=wording.level,
+        help=CONFIDENCE.help,
+        width=300,
+    )
 
 
-def margin_box(in_points: bool) -> None:
-    """Typed in percentage points where the metric is a percentage."""
-    asked, unit = question(), 100 if in_points else 1
-    widgets.kept(
-        partial(st.number_input, min_value=0.0, max_value=1e6, value=None, format="%g"),
-        "Gap too small to matter" + " (points)" * in_points,
-        widgets.scratch(asked),
-        "margin",
-        asked.get("margin") and round(asked["margin"] * unit, 9),
-        then=lambda typed: asked.update(margin=max(typed / unit, MARGIN.lowest) if typed else None),
-        step=0.5 if in_points else 0.005,
-        placeholder="None",
-        help=MARGIN.help,
-        width=240,
+def download(label: str, make: Callable[[], bytes | str], ending: str, **options: Any) -> None:
+    """A file of the result on screen, named after its title. It is made on the click."""
+    owner, study = visit.current(), shared_study.study_of(entry())
+
+    def content() -> bytes | str:
+        if owner.read_only:  # a download does not rerun the page, and the link may be gone
+            shared_study.check(owner.link)
+        return make()
+
+    name = file_stem(study.title.strip() or study.result.name) + ending
+    st.download_button(
+        label, content, name, on_click="ignore", icon=":material/download:", **options
     )

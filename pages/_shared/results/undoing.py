@@ -1,28 +1,27 @@
 """Undoing a decision from beside the answer."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 
 import streamlit as st
 
 from assess_core.errors import AssessError, Choice
 from assess_core.findings.question import Question
+from assess_core.options import options_of
 from assess_core.output.sections.blocks import Tone
 from pages._shared import ui
 from pages._shared.controls import decisions, runs, workspace
 from pages._shared.session import visit
 
-_QUESTION = {entry.name for entry in fields(Question)}
 _AGAIN = "make the result again"
 
 
 def _is_of_question(choice: Choice) -> bool:
-    return choice.settings.keys() <= _QUESTION
+    return choice.settings.keys() <= options_of(Question).keys()
 
 
 def _undo(choice: Choice) -> None:
     if _is_of_question(choice):
-        st.session_state.question.update(choice.settings)
+        st.session_state.question.change(**choice.settings)
     else:
         decisions.choose(workspace.table_settings(visit.own()), choice)
         st.session_state[_AGAIN] = True
@@ -41,7 +40,7 @@ def line(text: str, tone: Tone, offered: Sequence[Choice]) -> None:
 
 
 def follow_up() -> None:
-    """Make the result again after such a choice. A new question waits on the Data page."""
+    """Make the result again after such a choice. If a check asks something, go to Data."""
     if st.session_state.pop(_AGAIN, False):
         try:
             if workspace.holds_predictions(visit.own()):

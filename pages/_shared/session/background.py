@@ -1,17 +1,13 @@
-"""The server's one runner, and the progress of a visit's run. Light to import."""
+"""The server's one runner, and following a visit's run to its end. Light to import."""
 
 import os
 import threading
 import time
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import streamlit as st
-
 from assess_core.errors import AssessError
-from pages._shared.menu import PAGES
 from pages._shared.session import keeping
 from pages._shared.session.visit import Job, Visit
 
@@ -19,10 +15,7 @@ if TYPE_CHECKING:
     from assess_core.experiment.running.runner import Runner
 
 _lock = threading.Lock()
-_HEAD_START = 5  # seconds in which an open tab takes in its own run, between two drawings
-# A browser redraws after a lost connection only if the page has a timer. Without that, its controls
-# would belong to a server that is gone, and the first upload or choice would be dropped.
-_IDLE = 24 * 3600
+_HEAD_START = 5  # seconds in which an open tab collects its own run, between two drawings
 
 
 def time_limit() -> float | None:
@@ -63,13 +56,13 @@ def warm_up() -> None:
 
 
 def wait_for_warm_up() -> None:
-    """Two threads that import the same library can trip over each other."""
+    """Two threads that import the same library at the same time can fail."""
     with _lock:
         return
 
 
 def collect(visit: Visit) -> None:
-    """Take in a run that has ended. The job goes last, so that no page finds neither."""
+    """File the results of a finished run. The job is cleared last, so a page finds one of them."""
     with visit.lock:
         job, shown = visit.job, visit.current
         if job is None or not job.run.done:
@@ -104,38 +97,3 @@ def cancel(visit: Visit) -> None:
     with visit.lock:
         if visit.job and visit.job.run.cancel():
             visit.job, visit.news = None, "The run was cancelled."
-
-
-def every(seconds: float, stem: str, draw: Callable[[], None]) -> None:
-    """Draw part of this page again and again, without running the rest."""
-    address, query = st.context.url, st.query_params.to_dict()
-
-    @st.fragment(run_every=seconds)
-    def tick() -> None:
-        # A tick names the page that the browser had when it was sent. Streamlit takes a late one
-        # for a move back to that page, and clears the screen without drawing either.
-        if st.context.url != address:
-            st.switch_page(PAGES[stem].path, query_params=query)
-        draw()
-
-    tick()
-
-
-def progress(visit: Visit, stem: str) -> None:
-    """Drawn on every page, with or without a run, so that a late tick always finds it."""
-    job = visit.job
-
-    def draw() -> None:
-        if job is None:
-            return
-        if job.run.done:
-            st.rerun()
-        state = job.run.progress()
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.progress(state.share, state.text)
-            if st.button("Cancel", icon=":material/close:"):
-                cancel(visit)
-                st.rerun()
-
-    # A whole class that asked twice a second would take half a core from the fits.
-    every(_IDLE if job is None else 2 if job.run.progress().ahead > 2 else 0.5, stem, draw)

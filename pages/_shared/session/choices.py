@@ -4,7 +4,7 @@ Choices name their columns. A new file with mostly the same columns takes them o
 whose column is gone is pointed out.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from assess_core.data.options import ReadOptions
@@ -16,7 +16,7 @@ from pages._shared.session.visit import Choices, copied, made
 
 TEST_FILE = "test_file"
 CHOSEN = "chosen"  # the record of the answers to questions, and of the decisions undone
-_ROLES = {
+_ROLE_WORDS = {
     "target": "the class column",
     "truth": "the true class",
     "group": "the column that keeps rows together",
@@ -29,6 +29,29 @@ _ROLES = {
     "row_key": "the row key",
     "model_column": "the column of model names",
 }
+
+
+def applicable(
+    roles: type, settings: Mapping[str, Any], columns: Collection[str], **offered: Collection[str]
+) -> dict[str, Any]:
+    """The settings that are options of `roles`, without any column that is not on offer.
+
+    `columns` are on offer to every role but those that `offered` names.
+    """
+    given = {}
+    for name, option in options_of(roles).items():
+        value, allowed = settings.get(name), offered.get(name, columns)
+        if value is None:
+            continue
+        if not (value and (option.metavar or "").startswith("COL")):
+            given[name] = value
+        elif option.type is Mapping:
+            given[name] = {column: each for column, each in value.items() if column in allowed}
+        elif option.type is tuple:
+            given[name] = [column for column in value if column in allowed]
+        elif value in allowed:
+            given[name] = value
+    return given
 
 
 def any_made(settings: dict[str, Any]) -> bool:
@@ -54,7 +77,7 @@ def inherited(
     kept = {key: copied(value) for key, value in earlier.settings.items() if key not in stay_behind}
     dropped = [key for key, value in earlier.reading.items() if reading.get(key) != value]
     if dropped:
-        kept.pop(CHOSEN, None)  # it could tell of an answer that no longer holds
+        kept.pop(CHOSEN, None)  # it could record an answer that no longer holds
     said = []
     if any_made(kept) or len(dropped) < len(earlier.reading):
         said.append(f"What you chose for {quote(earlier.name)} was kept.")
@@ -89,10 +112,12 @@ def lapsed(settings: dict[str, Any], gone: Collection[str]) -> list[Notice]:
             setting=key,
             serious=True,
         )
-        for key, role in _ROLES.items()
+        for key, role in _ROLE_WORDS.items()
         if settings.get(key) in gone
     ]
-    others = [v for key, v in settings.items() if key not in (*_ROLES, "reading", "sizes", CHOSEN)]
+    others = [
+        v for key, v in settings.items() if key not in (*_ROLE_WORDS, "reading", "sizes", CHOSEN)
+    ]
     if names := [name for name in dict.fromkeys(_names(others)) if name in gone]:
         text = (
             f"This table has no {agree(len(names), 'column', 'columns')} {listing(names)}, so what "
@@ -107,7 +132,7 @@ def displaced(settings: dict[str, Any]) -> list[Notice]:
     target = settings.get("target")
     return [
         Notice(
-            f"{quote(target)} is the class column now, and no longer {_ROLES[key]}.",
+            f"{quote(target)} is the class column now, and no longer {_ROLE_WORDS[key]}.",
             "lapsed_choice",
         )
         for key in ("group", "order", "sample", "count")

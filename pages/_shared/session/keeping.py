@@ -47,7 +47,7 @@ def save(owner: Visit) -> None:
             _write(store, owner)
         except AssessError as error:
             owner.unsaved = type(error)(str(error))  # the traceback would hold the packed parts
-        except Exception:  # no failure to save may cost the work that is in memory
+        except Exception:  # a failure to save must not lose the work in memory
             logging.getLogger(__name__).exception("Work could not be saved.")
             owner.unsaved = AssessError("Assess could not save this work.")
 

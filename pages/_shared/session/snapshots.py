@@ -1,6 +1,6 @@
 """A visit as the state of kept work, with its uploads and study files beside it, and back.
 
-The settings of a visit have the names that `work_format` gives them. Light to import.
+The settings of a visit have the names that `storage.work.state` gives them. Light to import.
 """
 
 import json
@@ -17,7 +17,7 @@ from assess_core.storage.work.store import Saved, Snapshot, new_id
 from pages._shared.session.visit import Choices, Entry, Upload, Visit, made
 
 if TYPE_CHECKING:
-    from assess_core.storage.work import state as work_format
+    from assess_core.storage.work.state import EarlierFile, File, Result, TableChoices
 
 Parts = dict[str, Callable[[], bytes]]
 _ids: WeakKeyDictionary[Any, str] = WeakKeyDictionary()  # of results, which never change
@@ -102,20 +102,20 @@ def snapshot(visit: Visit) -> Snapshot:
     return Snapshot(join(names, most=3) or "Untitled", summary, text, parts)
 
 
-def _table_settings(choices: "work_format.TableChoices", parts: dict[str, bytes]) -> dict[str, Any]:
+def _table_settings(choices: "TableChoices", parts: dict[str, bytes]) -> dict[str, Any]:
     settings = choices.model_dump(exclude_unset=True)
     if choices.test_file:
         settings["test_file"] = [_upload(file, parts) for file in choices.test_file]
     return settings
 
 
-def _earlier(files: "list[work_format.EarlierFile]") -> tuple[Choices, ...]:
+def _earlier(files: "list[EarlierFile]") -> tuple[Choices, ...]:
     return tuple(
         Choices(each.name, each.columns, _table_settings(each.choices, {})) for each in files
     )
 
 
-def _upload(file: "work_format.File", parts: dict[str, bytes]) -> Upload:
+def _upload(file: "File", parts: dict[str, bytes]) -> Upload:
     return Upload(
         file.name,
         parts[file.part],
@@ -129,12 +129,13 @@ def _upload(file: "work_format.File", parts: dict[str, bytes]) -> Upload:
     )
 
 
-def _entry(result: "work_format.Result", content: bytes) -> Entry:
+def _entry(result: "Result", content: bytes) -> Entry:
     from assess_core.storage.studies.file import read_study
+    from pages._shared.session import questions
 
     study = read_study(content, answered=False)
     _ids.update(zip((study.result, *study.shuffles), result.part.split(), strict=True))
-    return Entry(
+    entry = Entry(
         study.result,
         result.label,
         result.signature,
@@ -143,6 +144,8 @@ def _entry(result: "work_format.Result", content: bytes) -> Entry:
         number=result.number,
         made=result.made,
     )
+    questions.settle(entry)
+    return entry
 
 
 def restored(browser: Browser, saved: Saved, parts: dict[str, bytes]) -> Visit:
@@ -158,7 +161,7 @@ def restored(browser: Browser, saved: Saved, parts: dict[str, bytes]) -> Visit:
     for result in state.results:
         try:
             visit.results.append(_entry(result, parts[result.part]))
-        except AssessError:  # it must not cost the rest, and a later release may read it
+        except AssessError:  # the rest must still open, and a later release may read it
             visit.unread.append((result.model_dump(exclude_unset=True), parts[result.part]))
     by_number: dict[int | None, Entry] = {entry.number: entry for entry in visit.results}
     visit.current = by_number.get(state.current) or next(iter(visit.results), None)

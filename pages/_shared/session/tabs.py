@@ -78,7 +78,7 @@ def _may_have_work(browser: Browser) -> bool:
 
 
 def attach() -> None:
-    """Settle which visit this session shows: the tab's own, or for a new tab the latest."""
+    """Decide which visit this session shows: the tab's own, or for a new tab the latest."""
     state = st.session_state
     if "browser" not in state:
         state.browser = Access.from_settings().browser(st.context.cookies)

@@ -1,8 +1,8 @@
 """What the server keeps for one tab: its settings, its data, its run and its results.
 
 A visit outlives Streamlit's session, so a refresh loses nothing. `tabs` finds it again, and
-`keeping` saves it. Each key in `settings` has a field in `work_format`; anything else that a page
-needs goes in `unkept`.
+`keeping` saves it. Each key in `settings` has a field in `storage.work.state`; anything else that a
+page needs goes in `unkept`.
 """
 
 import threading
@@ -21,8 +21,8 @@ from assess_core.storage.work.store import Saved, new_id
 
 if TYPE_CHECKING:
     from assess_core.experiment.evaluation import Evaluation, Result
-    from assess_core.experiment.plan import Plan
     from assess_core.experiment.running.runner import Run
+    from assess_core.model.model import ScoredRows
 
 MOST_VISITS = 200
 IDLE_SECONDS = 12 * 3600
@@ -69,10 +69,10 @@ class Entry:
     signature: Hashable = None  # of the settings that made it, if it came from the Data page
     settings: dict[str, Any] = field(default_factory=dict)  # "question", and how it is viewed
     shuffles: list["Evaluation"] = field(default_factory=list)  # the same with other seeds
-    plan: "Plan | None" = None  # to run it again with other seeds or with curves
     number: int = 0  # among the results that the visit has ever had
     made: float = field(default_factory=time)
-    unkept: dict[str, Any] = field(default_factory=dict)
+    remark: str = ""  # why its question was last refused or adjusted; not kept
+    scored: "ScoredRows | None" = None  # the new rows of the Predict page; not kept
 
 
 @dataclass(eq=False)
@@ -181,9 +181,7 @@ def copied(value: Any) -> Any:
         return {key: copied(each) for key, each in list(value.items())}
     if isinstance(value, list):
         return list(map(copied, value))
-    if isinstance(value, Entry):
-        return replace(value, settings=copied(value.settings), unkept=copied(value.unkept))
-    if isinstance(value, Upload):
+    if isinstance(value, Entry | Upload):
         return replace(value, settings=copied(value.settings))
     return value.copy() if isinstance(value, Visit) else value
 
@@ -214,7 +212,7 @@ def delete(visit: Visit) -> None:
 
 
 def keep(visit: Visit) -> Visit:
-    """Mark it as used, and let go of visits that are old or too many."""
+    """Mark it as used, and drop visits that are old or too many."""
     with _lock:
         visit.seen = monotonic()
         _recent[visit] = _recent.pop(visit, None)

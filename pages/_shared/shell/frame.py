@@ -1,4 +1,4 @@
-"""The frame round every page: the menu, the look, and the state of a background run."""
+"""The frame round every page: the menu, the class code, the status and the link onward."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -8,77 +8,21 @@ import streamlit as st
 from assess_core.server.access import Access
 from assess_core.server.door import CODE, WRONG_CODE
 from pages._shared import ui
+from pages._shared.controls import widgets
 from pages._shared.menu import HIDDEN, LEARN, PAGES, MenuEntry, after
-from pages._shared.session import background, callbacks, keeping, shared_study, tabs, visit
+from pages._shared.session import background, keeping, shared_study, tabs, visit
 from pages._shared.shell import status
 
 _HERE = Path(__file__).parent
-
-
-def run() -> None:
-    st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=240)
-    sections, admitted = defaultdict(list), Access.from_settings().admits(st.context.cookies)
-    for entry in PAGES.values():
-        first = entry.stem == "start"
-        icon = f":material/{entry.icon}:"
-        hidden = entry.section in (LEARN, HIDDEN) or shared_study.hides(entry.stem)
-        page = st.Page(
-            entry.path, title=entry.title, icon=icon, url_path=entry.stem, default=first,
-            visibility="hidden" if hidden else "visible",
-        )  # fmt: skip
-        sections[entry.section].append(page)
-    menu_shown = admitted or shared_study.linked_token() is not None
-    page = st.navigation(sections, position="sidebar" if menu_shown else "hidden", expanded=True)
-    stem = page.url_path or "start"
-    st.set_page_config(page_title=f"{page.title} · Assess")
-    st.html(_HERE / "style.css")
-    st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
-    if not (admitted or shared_study.opens(stem)):
-        ask_for_code()
-    tabs.attach()
-    own = visit.own()
-    st.session_state.page = stem
-    callbacks.sweep()
-    background.collect(own)
-    keeping.save(own)  # what a click has changed is on the disk before it is shown
-    tabs.remember(own)
-    shared_study.follow_link(stem)
-    status.show(visit.current(), stem)
-    if stem not in ("start", "classroom"):  # the others need the heavy libraries
-        background.wait_for_warm_up()
-    ui.pending_confirmation()
-    st.session_state.inside_shell = True
-    try:
-        page.run()
-        _foot(stem)
-    finally:
-        keeping.save(own)
-        background.warm_up()
-
-
-def _worth_a_visit(entry: MenuEntry) -> bool:
-    if entry.needs is None:
-        return True
-    from assess_core.findings.details.training import trained
-
-    result = visit.current().current
-    evaluations = shared_study.study_of(result).evaluations if result else ()
-    return any(entry.needs == "predictions" or trained(each) for each in evaluations)
-
-
-def _foot(stem: str) -> None:
-    """Lead to the next page of the menu that has something to show."""
-    following = next(filter(_worth_a_visit, after(stem)))
-    if (
-        PAGES[stem].section != HIDDEN
-        and following.purpose
-        and not shared_study.hides(following.stem)
-    ):
-        st.divider()
-        with st.container(horizontal=True, gap="large"):
-            ui.link(following.stem, f"Next: **{following.title}**, {following.purpose}")
-            if PAGES[stem].section == LEARN:
-                ui.link("lessons", "All the lessons")
+_LIGHT_PAGES = ("start", "classroom")  # the others need the heavy libraries
+# Only the server can set the cookie, so this is a plain form that loads the page again.
+_CODE_FORM = f"""
+<form class="assess-code" method="get">
+  <label>Class code <input name="{CODE}" required autofocus autocomplete="off"
+    autocapitalize="characters" spellcheck="false" maxlength="60"></label>
+  <button type="submit">Join the class</button>
+</form>
+"""
 
 
 def enter() -> None:
@@ -91,22 +35,89 @@ def enter() -> None:
         st.stop()
 
 
-# Only the server can set the cookie, so this is a plain form that loads the page again.
-_FORM = f"""
-<form class="assess-code" method="get">
-  <label>Class code <input name="{CODE}" required autofocus autocomplete="off"
-    autocapitalize="characters" spellcheck="false" maxlength="60"></label>
-  <button type="submit">Join the class</button>
-</form>
-"""
+def admitted() -> bool:
+    """Whether this browser has given the class code, or needs none."""
+    return Access.from_settings().admits(st.context.cookies)
 
 
-def ask_for_code() -> None:
-    """In place of the page."""
+def run() -> None:
+    st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=240)
+    is_admitted, token = admitted(), shared_study.linked_token()
+    page = _menu(shown=is_admitted or token is not None)
+    stem = page.url_path or "start"
+    st.set_page_config(page_title=f"{page.title} · Assess")
+    st.html(_HERE / "style.css")
+    st.logo(_HERE / "logo.svg", icon_image=_HERE / "icon.svg", size="large")
+    if not (is_admitted or shared_study.opens(stem)):
+        _ask_for_code()
+        st.stop()
+
+    tabs.attach()
+    own = visit.own()
+    st.session_state.page = stem
+    widgets.sweep()
+    background.collect(own)
+    keeping.save(own)  # what a click has changed is on the disk before it is shown
+    tabs.remember(own)
+
+    if token is not None:
+        status.show_link(token, stem)
+    status.show(visit.current(), stem)
+    if stem not in _LIGHT_PAGES:
+        background.wait_for_warm_up()
+    ui.pending_confirmation()
+    st.session_state.inside_shell = True
+    try:
+        page.run()
+        _foot(stem)
+    finally:
+        keeping.save(own)
+        background.warm_up()
+
+
+def _menu(*, shown: bool) -> st.Page:
+    """Returns the page that the address names."""
+    sections = defaultdict(list)
+    for entry in PAGES.values():
+        hidden = entry.section in (LEARN, HIDDEN) or shared_study.hides(entry.stem)
+        page = st.Page(
+            entry.path,
+            title=entry.title,
+            icon=f":material/{entry.icon}:",
+            url_path=entry.stem,
+            default=entry.stem == "start",
+            visibility="hidden" if hidden else "visible",
+        )
+        sections[entry.section].append(page)
+    return st.navigation(sections, position="sidebar" if shown else "hidden", expanded=True)
+
+
+def _ask_for_code() -> None:
     st.title("Join the class")
     ui.say("Type the class code that your teacher shows, or scan the QR code beside it.")
     if WRONG_CODE in st.query_params:
         ui.say("That is not the class code. Check it, and try again.", "error")
-    st.html(_FORM)
+    st.html(_CODE_FORM)
     ui.say("A cookie remembers that you have joined, so your browser must allow it.", "small")
-    st.stop()
+
+
+def _has_something_to_show(entry: MenuEntry) -> bool:
+    if entry.needs is None:
+        return True
+    from assess_core.findings.details.training import trained
+
+    shown = visit.current().current
+    evaluations = shown.result.evaluations if shown else ()
+    return any(entry.needs == "predictions" or trained(each) for each in evaluations)
+
+
+def _foot(stem: str) -> None:
+    """Lead to the next page of the menu that has something to show."""
+    section, following = PAGES[stem].section, next(filter(_has_something_to_show, after(stem)))
+    if section == HIDDEN or not following.purpose or shared_study.hides(following.stem):
+        return
+    st.divider()
+    with st.container(horizontal=True, gap="large"):
+        ui.link(following.stem, f"Next: **{following.title}**, {following.purpose}")
+        if section == LEARN:
+            ui.link("lessons", "All the lessons")

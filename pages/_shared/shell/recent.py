@@ -56,7 +56,7 @@ def _line(store: WorkStore, work: Work) -> None:
             with st.popover("Delete", type="tertiary", key=f"ask {work.id}"):
                 if is_open := work.id == visit.own().saved.id:
                     ui.say("This is the work that is open in this tab.")
-                ui.say("Its files, settings and results go for good. Links to it stay.")
+                ui.say("Its files, settings and results are deleted permanently. Links stay.")
                 if st.button("Delete this work", key=f"delete {work.id}"):
                     keeping.delete(store, work.id)
                     if is_open:
@@ -73,7 +73,7 @@ def _damage(store: WorkStore) -> None:
                 "note",
             )
             with st.popover("Delete that file", type="tertiary", key=f"ask {file.name}"):
-                ui.say("Any work that an expert could still recover from it goes for good.")
+                ui.say("Any work that an expert could still recover from it will be lost.")
                 if st.button("Delete the damaged file", key=f"delete {file.name}"):
                     try:
                         file.unlink(missing_ok=True)

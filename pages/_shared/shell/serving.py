@@ -1,4 +1,4 @@
-"""What the server adds round the pages: the door, and what happens as it starts and stops."""
+"""The server's part: the middleware that checks keys and uploads, its start and its stop."""
 
 import asyncio
 import threading
