@@ -65,7 +65,7 @@ def test_one_click_gives_a_verdict_and_a_refresh_in_mid_run_loses_nothing(server
     expect(page.get_by_text("Ionosphere · 351 rows")).to_be_visible()
 
 
-def test_a_refused_upload_is_mended_without_losing_results(server, page):
+def test_a_refused_upload_is_fixed_without_losing_results(server, page):
     page.goto(f"{server.url}/data")
     upload(page, INPUTS / "predictions_clean.csv")
     press(page, "Judge the predictions")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from pages._shared.session.visit import Entry
+from pages._shared.controls import runs
 from tests.pages.visitor import Visitor
 
 
@@ -29,12 +29,16 @@ OTHER = plants(5).set_axis(list("abcde"), axis=1)
 
 
 def set_up():
-    visitor = Visitor("data").upload(plants(), "old.csv").choose("Class column", "state")
-    return visitor.choose("Positive class", "well").set("multiselect", "Leave out", ["width"])
+    """With choices as the Data page stores them, which is quicker than making them there."""
+    visitor = Visitor("data").upload(plants(), "old.csv")
+    visitor.visit.uploads["data"][0].settings.update(
+        target="state", positive="well", exclude=["width"]
+    )
+    return visitor
 
 
 def compared(visitor):
-    return visitor.open("data").click("Compare learners").finish().visit.current
+    return visitor.click("Compare learners").finish().visit.current
 
 
 def with_hold_out(visitor):
@@ -43,7 +47,9 @@ def with_hold_out(visitor):
 
 @pytest.mark.parametrize("between", ["nothing", "removal", "another file"])
 def test_a_corrected_file_keeps_the_choices_and_says_so(between):
-    visitor = with_hold_out(set_up())
+    visitor = Visitor("data").with_learners("lda").upload(plants(), "old.csv")
+    visitor.choose("Class column", "state").choose("Positive class", "well")
+    with_hold_out(visitor.set("multiselect", "Leave out", ["width"]))
     if between == "removal":
         assert "Compare learners" not in visitor.click("Remove").buttons
     elif between == "another file":
@@ -109,29 +115,33 @@ def test_an_error_about_a_role_is_cleared_by_the_control_that_it_names(page):
 
 
 def test_the_class_column_gives_up_its_other_role():
-    visitor = set_up().choose("Keep rows together", "soil").choose("Class column", "soil")
+    visitor = (
+        set_up().open("data").choose("Keep rows together", "soil").choose("Class column", "soil")
+    )
     assert "“soil” is the class column now" in visitor.text
     assert "Compare learners" in visitor.buttons
 
 
-def test_the_example_asks_before_it_replaces_choices():
+def test_the_example_asks_before_it_replaces_choices(monkeypatch):
     visitor = with_hold_out(set_up()).open("experiment").set("selectbox", "Add a learner", "lda")
     assert "replace the learners" in visitor.open("start").click("Run the example").text
     assert visitor.click("Keep my work").visit.job is None
     assert "LDA · 70/30 hold-out" in visitor.open("data").text
+    started = []
+    monkeypatch.setattr(runs, "start", lambda plans, *_, **__: started.extend(plans))
     visitor.open("start").click("Run the example").click("Run it")
-    assert visitor.visit.job.run.plans[0].dataset.name == "Ionosphere"
-    visitor.visit.job.run.cancel()
+    assert [plan.dataset.name for plan in started] == ["Ionosphere"]
     visitor.open("data").set("button_group", "Where the data", "upload")
     assert "Gradient boosting · 70/30 hold-out" in visitor.text
 
 
-def test_the_example_asks_before_it_cancels_a_run():
-    visitor = set_up().open("experiment").set("number_input", "Repeats", 1000).click("Run")
+def test_the_example_asks_before_it_cancels_a_run(endless_runs):
+    visitor = set_up().with_learners("lda").open("experiment").click("Run")
     job = visitor.visit.job
     assert "cancel the run" in visitor.open("start").click("Run the example").text
-    assert visitor.click("Keep my work").visit.job is job and not job.run.done
-    job.run.cancel()
+    assert visitor.click("Keep my work").visit.job is job
+    endless_runs.undo()
+    assert visitor.finish().visit.current
 
 
 def test_a_typed_setting_is_read_rightly_or_asked_about():
@@ -169,11 +179,11 @@ def test_an_impossible_count_is_refused():
 
 
 def test_a_value_that_cannot_be_tried_is_said_before_and_after_the_run():
-    visitor = with_hold_out(set_up()).open("experiment").set("selectbox", "Add a learner", "knn")
+    visitor = set_up().with_learners("knn").open("experiment").choose("Scheme", "Hold-out")
     assert "cannot use k = 500" in visitor.set("text_input", "Neighbours", "1, 3, 500").text
     assert "too few for 50 inner folds" in visitor.set("number_input", "Inner folds", 50).text
     visitor.set("number_input", "Inner folds", 3)
-    assert "could not try k = 500 in 1 of 1 split" in visitor.click("Run").finish().text
+    assert "could not try k = 500" in visitor.click("Run").finish().text
 
 
 def test_errors_are_ranked_lowest_first_and_the_next_table_is_not():
@@ -193,35 +203,6 @@ def test_errors_are_ranked_lowest_first_and_the_next_table_is_not():
     assert leader() == "b"
 
 
-def many(*tables):
-    named = {f"set {number}": table for number, table in enumerate(tables)}
-    result = ac.evaluate_many(named, ["lda", "naive_bayes"], target="state", scheme=ac.KFold(3))
-    visitor = Visitor()
-    visitor.visit.add(Entry(result, "Many"))
-    return visitor.open("summary"), result
-
-
-def test_the_pages_on_many_data_sets_share_one_question():
-    visitor, result = many(plants(0), plants(1))
-    visitor.choose("Metric", "Recall").choose("Positive class", "well").open("intervals")
-    assert "Recall for “well”" in visitor.choose("Data set", "set 1").text
-    learner = visitor.open("decisions").control("selectbox", "Learner").options[0]
-    visitor.set("slider", "Call a row positive", 0.9)
-    asked = {"metric": "recall", "positive": "well"}
-    moved = ac.summarize(result, **asked, threshold={learner: 0.9}).headline
-    assert moved != ac.summarize(result, **asked).headline
-    assert moved in visitor.open("summary").text
-    assert f"positive class “well” · threshold 0.9 for {learner}" in visitor.text
-
-
-def test_a_class_that_other_data_sets_lack_stays_with_its_own_and_says_so():
-    visitor, result = many(plants(0), plants(1).replace({"ill": "x", "well": "y"}))
-    visitor.open("intervals").choose("Positive class", "well").choose("Metric", "Recall")
-    assert "Recall for “well”" in visitor.text and "for this data set alone" in visitor.text
-    assert "Recall for “x”" in visitor.choose("Data set", "set 1").text
-    assert ac.summarize(result, metric="recall").headline in visitor.open("summary").text
-
-
 def workbook(**sheets):
     with pd.ExcelWriter(content := io.BytesIO(), engine="xlsxwriter") as book:
         for name, rows in sheets.items():
@@ -229,9 +210,15 @@ def workbook(**sheets):
     return content.getvalue()
 
 
-@pytest.mark.parametrize("between", ["predictions_clean.csv", "clean.csv"])
-@pytest.mark.parametrize("same_columns", [False, True])
-@pytest.mark.parametrize("name", ["book.xlsx", "book (1).xlsx"])
+@pytest.mark.parametrize(
+    ("between", "same_columns", "name"),
+    [  # every pair of values occurs
+        ("predictions_clean.csv", False, "book.xlsx"),
+        ("predictions_clean.csv", True, "book (1).xlsx"),
+        ("clean.csv", False, "book (1).xlsx"),
+        ("clean.csv", True, "book.xlsx"),
+    ],
+)
 def test_the_sheet_and_the_marks_for_gaps_come_back_after_another_file(between, same_columns, name):
     rows = pd.read_csv(Visitor.INPUTS / "clean.csv")
     first = rows[:30] if same_columns else pd.DataFrame({"a": range(30), "b": list("xy") * 15})

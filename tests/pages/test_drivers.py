@@ -50,8 +50,7 @@ def test_one_question_runs_with_without_and_alone_and_one_click_finds_the_driver
 
 
 def test_a_small_tree_joins_the_run_and_a_result_without_its_plan_says_to_run_again(table):
-    user = Visitor("data").upload(table)
-    user.visit.part("experiment")["learners"] = [{"kind": "lda"}]
+    user = Visitor("data").upload(table).with_learners("lda")
     user.open("experiment").click("Run").finish()
     entry = user.visit.current
     made = entry.result, entry.signature

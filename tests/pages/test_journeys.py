@@ -17,9 +17,8 @@ def with_file(content="clean.csv"):
 
 def quickly(visitor):
     """On the Experiment page, with two quick learners and few folds."""
-    visitor.visit.part("experiment")["learners"] = [{"kind": k} for k in ("lda", "stump", "tree")]
-    visitor.open("experiment").click("Remove", 0)
-    return visitor.set("number_input", "Repeats", 1).set("number_input", "Folds", 4)
+    visitor.visit.uploads["data"][0].settings["sizes"] = {"kfold": {"folds": 4, "repeats": 1}}
+    return visitor.with_learners("stump", "tree").open("experiment")
 
 
 def predictions(rows=200):
@@ -39,8 +38,9 @@ def test_an_empty_page_offers_the_example(page):
 
 
 def test_a_file_with_text_gaps_and_three_classes_reaches_every_page():
-    visitor = quickly(with_file("missing_targets.csv")).click("Run").finish()
-    texts = visitor.tour()
+    visitor = with_file("missing_targets.csv").with_learners("lda", "stump", "tree")
+    visitor.open("experiment").click("Remove", 0).set("number_input", "Repeats", 1)
+    texts = visitor.set("number_input", "Folds", 4).click("Run").finish().tour()
     assert (
         "114 rows · 4-fold cross-validation · class column “damage” · 3 classes" in texts["summary"]
     )
@@ -70,6 +70,7 @@ def test_a_new_question_never_refits_and_new_settings_are_flagged(monkeypatch):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", [key for key in SCHEMES if key != "kfold"])
 def test_every_scheme_reaches_every_page(key):
     visitor = quickly(with_file("repeated_measures.csv")).choose("Scheme", SCHEMES[key].title)
@@ -80,11 +81,9 @@ def test_every_scheme_reaches_every_page(key):
     assert "grouped by “patient”" in texts["summary"]
 
 
-def test_rows_in_spells_are_validated_on_later_ones_until_the_user_shuffles_them():
+def test_rows_that_drift_are_validated_on_later_ones_until_the_user_shuffles_them():
     table = pd.read_csv(Visitor.INPUTS.parent / "cases" / "reports" / "rows_in_time.csv")
-    visitor = with_file(table)
-    visitor.visit.part("experiment")["learners"] = [{"kind": "lda"}]
-    visitor.open("experiment")
+    visitor = with_file(table).with_learners("lda").open("experiment")
     assert "validating on the last 30%" in visitor.click("Run").finish().text
     assert "5-fold cross-validation" in visitor.click("Shuffle the rows").finish().text
     assert "no longer match" not in visitor.text
@@ -114,6 +113,7 @@ def test_a_wrong_setting_and_a_failing_learner_are_explained():
     assert len(visitor.visit.current.result.working) == 2
 
 
+@pytest.mark.slow
 def test_cancel_ends_the_run_and_keeps_the_earlier_result():
     visitor = quickly(with_file()).click("Run").finish()
     earlier = visitor.visit.current
@@ -131,7 +131,7 @@ def test_a_refused_file_is_settled_in_place_and_loses_no_result():
     assert "120 rows" in visitor.open("data").choose("Encoding", "Western European (Windows").text
 
 
-def test_a_measurement_as_class_is_mended_by_choosing_another_column():
+def test_a_measurement_as_class_is_fixed_by_choosing_another_column():
     visitor = with_file("continuous_target.csv")
     assert "yield_kg" in visitor.text and "Class balance" not in visitor.text
     assert "Class balance" in visitor.choose("Class column", "soil").text
@@ -180,6 +180,7 @@ def test_typed_counts_reach_every_page(four):
     assert ("Precision" in texts["contingency"]) == four
 
 
+@pytest.mark.slow
 def test_two_files_reach_every_page():
     visitor = Visitor("samples").set("button_group", "Source", "files")
     visitor.upload("clean.csv", place=0).upload("unseen_category.csv", place=1)
@@ -195,6 +196,7 @@ def test_two_files_of_predictions_are_read_and_not_trained_on():
     assert f"{right:.1%}" in visitor.click("Compare").finish().text
 
 
+@pytest.mark.slow
 def test_many_data_sets_reach_every_page():
     visitor = Visitor("many").set("multiselect", "Bundled", ["iris", "ionosphere"])
     texts = visitor.upload("clean.csv").click("Run").finish().tour()

@@ -29,8 +29,7 @@ def own_computer(tmp_path, monkeypatch):
 
 
 def ready():
-    visitor = Owner("data").upload("clean.csv")
-    visitor.visit.part("experiment")["learners"] = [{"kind": "lda"}, {"kind": "stump"}]
+    visitor = Owner("data").upload("clean.csv").with_learners("lda", "stump")
     return visitor.open("experiment").set("number_input", "Repeats", 1)
 
 

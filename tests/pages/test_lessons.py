@@ -1,8 +1,6 @@
 import re
-from functools import cache
 from html import unescape
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -12,8 +10,8 @@ from assess_core.lessons import four_trees, true_error, two_algorithms, validati
 from pages._shared.controls import runs
 from pages._shared.lessons import lesson
 from pages._shared.menu import LEARN, PAGES
+from tests.pages.visitor import ROOT
 
-ROOT = Path(__file__).parents[2]
 STEMS = [stem for stem, page in PAGES.items() if page.section == LEARN]
 
 
@@ -33,16 +31,8 @@ def fewer_repetitions():
     lesson.remembered(two_algorithms.count_alarms).clear()
 
 
-def new_app():
-    return AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
-
-
-# A new app is slow to start, and a lesson keeps its settings in the address alone.
-shared_app = cache(new_app)
-
-
-def visit(stem, app=None, **address):
-    app = (app or shared_app()).switch_page(f"pages/{stem}.py")
+def visit(stem, **address):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page(f"pages/{stem}.py")
     app.query_params = address
     return app.run()
 
@@ -115,7 +105,7 @@ def test_a_control_writes_a_plain_value_into_the_address_and_the_default_leaves_
     app.button[0].click().run()
     written = {key: "".join(value) for key, value in app.query_params.items()}
     assert written == {"view": "intervals", "error": "20", "method": "wilson", "seed": "1"}
-    again = visit("learn_binomial", new_app(), **written)
+    again = visit("learn_binomial", **written)
     assert again.get("plotly_chart")[0].proto.spec == app.get("plotly_chart")[0].proto.spec
     assert "error" not in app.select_slider[1].set_value(15).run().query_params
 

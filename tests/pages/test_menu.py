@@ -1,9 +1,12 @@
 """The menu, and the way from each page to the next."""
 
+import subprocess
+import sys
+
 import pandas as pd
 
 from pages._shared.menu import HIDDEN, LEARN, PAGES
-from tests.pages.visitor import Visitor
+from tests.pages.visitor import ROOT, Visitor
 
 
 def links(visitor):
@@ -37,3 +40,17 @@ def test_next_skips_the_pages_that_a_table_of_scores_leaves_empty():
     scores = pd.DataFrame({"set": list("abcdef"), "x": [0.7, 0.8, 0.9] * 2, "y": [0.6, 0.75] * 3})
     visitor = Visitor("many").set("button_group", "Source", "table").upload(scores)
     assert way_from(visitor.click("Rank").finish(), "summary") == ["summary", "verdicts", "share"]
+
+
+def test_the_start_page_of_a_new_visit_imports_nothing_heavy():
+    """So it draws at once, and imports nothing that the warm-up thread is importing."""
+    script = """
+import sys
+from streamlit.testing.v1 import AppTest
+from pages._shared.session import background
+background.warm_up = lambda: None
+assert not AppTest.from_file(sys.argv[1], default_timeout=120).run().exception
+print(*sorted({"pandas", "pyarrow", "scipy", "sklearn"} & sys.modules.keys()), end="")
+"""
+    command = [sys.executable, "-c", script, ROOT / "app.py"]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout == b""

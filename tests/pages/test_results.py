@@ -16,9 +16,7 @@ from tests.pages.visitor import Visitor
 
 
 def quick():
-    visitor = Visitor("data").upload("clean.csv").open("experiment")
-    visitor.visit.part("experiment")["learners"] = [{"kind": "lda"}]
-    return visitor.open("experiment")
+    return Visitor("data").upload("clean.csv").with_learners("lda").open("experiment")
 
 
 @pytest.fixture
@@ -49,14 +47,12 @@ def test_no_result_goes_until_it_is_deleted():
     assert "24 results" in visitor.open("start").text
 
 
-def test_an_earlier_result_opens_during_a_run_and_stays_open(ran, monkeypatch):
+def test_an_earlier_result_opens_during_a_run_and_stays_open(ran, endless_runs):
     ran.open("experiment").set("number_input", "Seed", 8)
-    with monkeypatch.context() as patch:
-        patch.setattr("assess_core.experiment.running.runner.Run.done", False)
-        patch.setattr("pages._shared.shell.status._progress", lambda *_: None)
-        assert "appear here" in ran.click("Run").open("summary").text
-        assert "120 rows" in ran.choose("Result", "Run 1").text
-        assert "no longer match" not in ran.text
+    assert "appear here" in ran.click("Run").open("summary").text
+    assert "120 rows" in ran.choose("Result", "Run 1").text
+    assert "no longer match" not in ran.text
+    endless_runs.undo()
     ran.finish()
     assert (ran.visit.current.number, ran.visit.runs) == (1, 2)
     assert "Run 2 has finished" in ran.app.toast[0].value

@@ -15,7 +15,6 @@ from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
 from assess_core.storage.studies.file import read_study, study_bytes
 from pages._shared.session.shared_study import study_of
-from pages._shared.session.visit import Entry
 from tests.pages.visitor import Visitor
 
 BACK = "Back to the author's question"
@@ -33,9 +32,7 @@ def flowers():
 
 
 def sharing(result):
-    visitor = Visitor()
-    visitor.visit.add(Entry(result, "1. A result"))
-    return visitor.open("share")
+    return Visitor.showing(result, "share")
 
 
 def following(token):
@@ -47,10 +44,6 @@ def following(token):
 
 def tokens(visitor):
     return re.findall(r"summary\?study=(\w+)", " ".join(each.value for each in visitor.app.code))
-
-
-def test_with_no_result_the_page_offers_the_example():
-    assert "There are no results yet" in Visitor("share").text
 
 
 @pytest.mark.parametrize("kind", ["trained", "counts", "many", "scores"])

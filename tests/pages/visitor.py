@@ -4,30 +4,52 @@ import html
 import json
 import re
 import secrets
+import threading
+from functools import cache
 from pathlib import Path
 
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 from assess_core.storage.settings import Browser
 from pages._shared.session import snapshots
+from pages._shared.session.visit import Entry, Visit
 
 ROOT = Path(__file__).parents[2]
 RESULT_PAGES = ("summary", "contingency", "roc", "intervals", "verdicts", "decisions", "training")
 RESULT_PAGES += ("subgroups",)
 
-# Each new AppTest would search every installed package for components. Assess uses none of those.
+
+def _wait_for_script(runner, timeout):
+    timer = threading.Timer(timeout, runner.request_stop)
+    timer.start()
+    runner.join()
+    assert not timer.finished.is_set(), "the page took too long"
+    timer.cancel()
+
+
+# AppTest would search every installed package for components, compile the pages again on every
+# run, and ask a thousand times a second whether a run has ended.
 BidiComponentManager.discover_and_register_components = lambda *_, **__: None
+local_script_runner.ScriptCache = cache(local_script_runner.ScriptCache)
+local_script_runner.require_widgets_deltas = _wait_for_script
 
 
 class Visitor:
     INPUTS = ROOT / "tests" / "inputs"
 
-    def __init__(self, page="start", *, owner=False):
+    def __init__(self, page="start", *, owner=False, entry=None):
         self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
-        self.app.session_state["browser"] = Browser(secrets.token_urlsafe(32), owner)
-        self.app.run()
+        browser = self.app.session_state["browser"] = Browser(secrets.token_urlsafe(32), owner)
+        if entry:
+            self.app.session_state["visit"] = Visit(browser)
+            self.visit.add(entry)
         self.open(page)
+
+    @classmethod
+    def showing(cls, result, page="summary", **settings):
+        """With a result that was made beforehand, which is quicker than running one."""
+        return cls(page, entry=Entry(result, "A result", settings=settings))
 
     @property
     def visit(self):
@@ -86,6 +108,11 @@ class Visitor:
             data = content.to_csv(index=False).encode()
         return self._ran(self.app.get("file_uploader")[place].upload(name, data).run())
 
+    def with_learners(self, *kinds):
+        """As if they had been chosen on the Experiment page."""
+        self.visit.part("experiment")["learners"] = [{"kind": kind} for kind in kinds]
+        return self
+
     def finish(self, page="summary"):
         """Wait for the run in the background."""
         if self.visit.job:
@@ -108,13 +135,16 @@ class Visitor:
 
     def tour(self):
         """The text of every result page, none of which may show a programmer's words."""
-        texts = {page: self.open(page).text for page in RESULT_PAGES}
-        for topic in ("costs", "gains", "benefit", "calibration", "threshold"):
-            if self.open("decisions").app.get("button_group"):
-                texts[topic] = self.set("button_group", "Topic", topic).text
-        if self.open("subgroups").app.get("button_group"):
-            texts["rows"] = self.set("button_group", "View", "rows").text
-            self.set("button_group", "View", "subgroups")
+        tabs = {
+            "decisions": ("Topic", ("costs", "gains", "benefit", "calibration", "threshold")),
+            "subgroups": ("View", ("rows", "subgroups")),
+        }
+        texts = {}
+        for page in RESULT_PAGES:
+            texts[page] = self.open(page).text
+            label, names = tabs.get(page, ("", ()))
+            for name in names if self.app.get("button_group") else ():
+                texts[name] = self.set("button_group", label, name).text
         for page, text in texts.items():
             assert not re.search(r"\b(nan|inf|None|Traceback)\b(?!,)", text), (page, text)
         return texts

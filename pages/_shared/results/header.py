@@ -77,9 +77,7 @@ def _result_control(owner: Visit) -> None:
     if shown := store["entry"]:
         key = f"icon-only result {shown.number}"  # the next result gets a closed box
         with st.popover("Delete", icon=":material/delete:", type="tertiary", key=key):
-            ui.say(
-                f"Run {shown.number} is deleted permanently. Your files and other results stay."
-            )
+            ui.say(f"This deletes run {shown.number} permanently. Files and other results stay.")
             st.button(
                 "Delete this result",
                 f"delete result {shown.number}",

@@ -56,7 +56,7 @@ def _line(store: WorkStore, work: Work) -> None:
             with st.popover("Delete", type="tertiary", key=f"ask {work.id}"):
                 if is_open := work.id == visit.own().saved.id:
                     ui.say("This is the work that is open in this tab.")
-                ui.say("Its files, settings and results are deleted permanently. Links stay.")
+                ui.say("This permanently deletes its files, settings and results. Links stay.")
                 if st.button("Delete this work", key=f"delete {work.id}"):
                     keeping.delete(store, work.id)
                     if is_open:
