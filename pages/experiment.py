@@ -49,7 +49,7 @@ with right:
     if role := scheme.role:
         label, none = {
             "order": ("Order the rows by", "As in the table"),
-            "sample": ("Samples named by", "Cut at random"),
+            "sample": ("Samples named by", "Split at random"),
         }[role]
         offered, found = columns.or_none(others, none), getattr(data.roles, role)
         column = widgets.select(

@@ -61,7 +61,7 @@ def run_here() -> None:
         uploads = files.uploader(owner, "many", "Your own files", many=True)
         own = [own_file(upload, uploads) for upload in uploads]
         design.tuning(owner, learner_rows)
-        st.caption("Each gets 10-fold cross-validation, unless its classes drift over time.")
+        st.caption("Each gets 10-fold cross-validation, or a split by time if its rows need one.")
         sets = [*((workspace.bundled(key), None) for key in keys), *filter(None, own)]
         if len(sets) < 2:
             ui.say("Choose at least two data sets.", "note")

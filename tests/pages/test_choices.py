@@ -88,7 +88,7 @@ def test_a_test_file_and_a_scheme_go_with_their_table():
     visitor = set_up().open("experiment").choose("Scheme", "A separate").upload(plants(2))
     assert "a separate test file" in visitor.open("data").text
     visitor.upload(plants(1), "new.csv")
-    assert "The test file went with “old.csv”" in visitor.text
+    assert "The test file was removed with “old.csv”" in visitor.text
     assert "5-fold cross-validation" in visitor.text
     assert "needs a test file" in visitor.open("experiment").choose("Scheme", "A separate").text
     assert "5-fold cross-validation" in with_hold_out(visitor).upload(OTHER).text

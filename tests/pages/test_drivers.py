@@ -32,11 +32,12 @@ def test_an_own_table_starts_with_its_own_learners_until_the_user_chooses(table)
     assert kinds(user.open("experiment")) == ["logistic", "forest", "boosting", "lda"]
 
 
+@pytest.mark.slow
 def test_one_question_runs_with_without_and_alone_and_one_click_finds_the_drivers(table):
     user = Visitor("data").upload(table).open("experiment")
     user.set("multiselect", "Does this column help?", ["![CD4+](x)"])
     assert "Gradient boosting" not in user.text
-    user.choose("Ask it of", "Gradient").choose("Ask it of", "Logistic").click("Run").finish()
+    user.choose("Test it with", "Gradient").choose("Test it with", "Logistic").click("Run").finish()
     specs = ["logistic", "logistic:only=age", "logistic:without=age"]
     peer = ac.summarize(ac.evaluate(table, "ill", specs, scheme=ac.KFold(5, 5)))
     whole, without, alone = (f"{peer.score(e.name).value:.1%}" for e in peer.evaluation.learners)

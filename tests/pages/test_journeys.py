@@ -37,6 +37,12 @@ def test_an_empty_page_offers_the_example(page):
     assert Visitor(page).control("button", "Run the example")
 
 
+@pytest.mark.slow
+def test_the_example_gives_a_verdict_in_one_click():
+    text = Visitor().click("Run the example").finish().text
+    assert "Use AdaBoost. Decision tree and Decision stump are ruled out" in text
+
+
 def test_a_file_with_text_gaps_and_three_classes_reaches_every_page():
     visitor = with_file("missing_targets.csv").with_learners("lda", "stump", "tree")
     visitor.open("experiment").click("Remove", 0).set("number_input", "Repeats", 1)
@@ -89,6 +95,7 @@ def test_rows_that_drift_are_validated_on_later_ones_until_the_user_shuffles_the
     assert "no longer match" not in visitor.text
 
 
+@pytest.mark.slow
 def test_one_tick_tunes_and_the_curves_come_on_request():
     visitor = quickly(with_file())
     assert "Inner scheme" not in [box.label for box in visitor.app.selectbox]
@@ -149,6 +156,7 @@ def test_a_leak_is_asked_about_before_any_run_and_a_type_can_be_changed():
     assert "leaf_spots (category)" in visitor.app.dataframe[0].value
 
 
+@pytest.mark.slow
 def test_predictions_reach_every_page_and_a_threshold_carries_over():
     table = predictions()
     visitor = (

@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 
+import assess_core as ac
 from pages._shared.menu import HIDDEN, LEARN, PAGES
 from tests.pages.visitor import ROOT, Visitor
 
@@ -31,8 +32,7 @@ def test_one_page_lists_the_lessons_and_the_calculator():
 
 def test_next_passes_every_result_page_in_the_order_of_the_menu():
     stems = list(PAGES)
-    visitor = Visitor().click("Run the example").finish()
-    assert "Use AdaBoost. Decision tree and Decision stump are ruled out" in visitor.text
+    visitor = Visitor.showing(ac.evaluate("iris", learners=["lda", "stump"], scheme=ac.HoldOut()))
     assert way_from(visitor, "summary") == stems[stems.index("summary") : stems.index("share") + 1]
 
 

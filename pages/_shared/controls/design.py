@@ -127,7 +127,7 @@ def _asked_learner(owner: Visit, rows: list[Row], asked: Row) -> None:
         place = [row is asked for row in rows].index(True)
         store = widgets.scratch(rows)
         store["place"] = place
-        widgets.select("Ask it of", titles, store, "place", then=ask)
+        widgets.select("Test it with", titles, store, "place", then=ask)
 
 
 def _number(parameter: Parameter, store: Row, default: Any = None) -> None:

@@ -85,7 +85,7 @@ def rule_controls(rule: CutoffRule, view: View) -> None:
         widgets.number(BETA, header.question(), step=0.5, width=120)
     elif rule.metric.setting == "costs":
         cost_boxes(found)
-    share_box(PREVALENCE, "As here", width=140)
+    share_box(PREVALENCE, "As in the data", width=140)
 
 
 def rule_buttons(rule: CutoffRule, view: View) -> None:

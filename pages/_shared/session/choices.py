@@ -88,8 +88,8 @@ def inherited(
         )
     if tested:
         said.append(
-            f"The test file went with {quote(earlier.name)}; add it again on the Experiment page "
-            "if it belongs to this table too."
+            f"The test file was removed with {quote(earlier.name)}. Add it again on the "
+            "Experiment page if it belongs to this table too."
         )
     return kept, " ".join(said)
 
