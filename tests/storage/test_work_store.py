@@ -245,8 +245,8 @@ def test_a_newer_releases_file_is_left_as_it_is(owner):
 SAVER = """
 import itertools, pathlib, sys
 from assess_core.storage.settings import Browser
-from assess_core.storage.work_file import WorkFile
-from assess_core.storage.work_store import Saved, Snapshot, WorkStore
+from assess_core.storage.work.database import WorkFile
+from assess_core.storage.work.store import Saved, Snapshot, WorkStore
 
 store = WorkStore(WorkFile(pathlib.Path(sys.argv[1])), Browser("anns-secret"), 100)
 saved = store.find("a") if store.recent() else Saved("a")

@@ -62,7 +62,7 @@ def wait_for_warm_up() -> None:
 
 
 def collect(visit: Visit) -> None:
-    """File the results of a finished run. The job is cleared last, so a page finds one of them."""
+    """File a finished run. The job is cleared last, so a page finds the job or its results."""
     with visit.lock:
         job, shown = visit.job, visit.current
         if job is None or not job.run.done:
