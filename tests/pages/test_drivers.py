@@ -1,5 +1,7 @@
 """The starting learners, the question about a column, and the page of what drives a model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,11 +32,12 @@ def test_an_own_table_starts_with_its_own_learners_until_the_user_chooses(table)
     assert kinds(user.open("experiment")) == ["logistic", "forest", "boosting", "lda"]
 
 
+@pytest.mark.slow
 def test_one_question_runs_with_without_and_alone_and_one_click_finds_the_drivers(table):
     user = Visitor("data").upload(table).open("experiment")
     user.set("multiselect", "Does this column help?", ["![CD4+](x)"])
     assert "Gradient boosting" not in user.text
-    user.choose("Ask it of", "Gradient").choose("Ask it of", "Logistic").click("Run").finish()
+    user.choose("Test it with", "Gradient").choose("Test it with", "Logistic").click("Run").finish()
     specs = ["logistic", "logistic:only=age", "logistic:without=age"]
     peer = ac.summarize(ac.evaluate(table, "ill", specs, scheme=ac.KFold(5, 5)))
     whole, without, alone = (f"{peer.score(e.name).value:.1%}" for e in peer.evaluation.learners)
@@ -48,14 +51,13 @@ def test_one_question_runs_with_without_and_alone_and_one_click_finds_the_driver
 
 
 def test_a_small_tree_joins_the_run_and_a_result_without_its_plan_says_to_run_again(table):
-    user = Visitor("data").upload(table)
-    user.visit.part("experiment")["learners"] = [{"kind": "lda"}]
+    user = Visitor("data").upload(table).with_learners("lda")
     user.open("experiment").click("Run").finish()
     entry = user.visit.current
-    made = entry.plan, entry.signature
-    entry.plan = entry.signature = None  # as when it comes from a study file
+    made = entry.result, entry.signature
+    entry.result, entry.signature = replace(entry.result, plan=None), None  # as in a study file
     assert "Run again to see this" in user.open("drivers").text
-    entry.plan, entry.signature = made
+    entry.result, entry.signature = made
     user.open("drivers").click("Find what").finish("drivers").click("Add a small tree")
     assert "1. If ![CD4+](x) ≤" in user.finish("drivers").app.code[0].value
     assert kinds(user) == ["lda", "tree"] and "no longer match" not in user.text
