@@ -5,7 +5,9 @@ The command's flags, the keywords of the Python API, their help and the stored k
 
 import inspect
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from functools import cache
 from textwrap import fill
 from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
@@ -37,8 +39,13 @@ def _main_type(annotation: Any) -> Any:
     return str if annotation is Any else get_origin(annotation) or annotation
 
 
-def options_of(kind: Any) -> dict[str, Option]:
+def options_of(kind: Any) -> Mapping[str, Option]:
     """The options of a dataclass by name, in the order of its fields."""
+    return _declared(kind)
+
+
+@cache
+def _declared(kind: Any) -> dict[str, Option]:
     found = {}
     for entry in fields(kind):
         annotation, option = get_args(entry.type)
@@ -72,7 +79,7 @@ def _in_type(option: Option, value: Any) -> Any:
     if option.type is tuple:
         return as_names(value)
     if value is None:
-        return option.default
+        return copy(option.default)
     if option.type is Mapping:
         if not isinstance(value, Mapping):
             raise AssessError(f"Give the {option.name} as a mapping. {option.help}")

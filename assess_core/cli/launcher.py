@@ -14,8 +14,8 @@ from typing import Any
 import click
 
 from assess_core.cli.instance import announce, running_dashboard
+from assess_core.data.parameters import Parameter
 from assess_core.errors import AssessError
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.output.files import clear_drafts
 from assess_core.paths import APP_FOLDER
 from assess_core.server.access import plain_code, usual_class_code

@@ -12,11 +12,11 @@ import pandas as pd
 
 from assess_core._version import __version__
 from assess_core.cache import cached_property
+from assess_core.data.parameters import Value
 from assess_core.data.roles import ScoreTable
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.design import DESIGNS, Design
-from assess_core.experiment.learners.parameters import Value
 from assess_core.experiment.recipes import Recipe
 from assess_core.stats.results import Bools, Floats, Ints
 

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.random import RandomState
 
+from assess_core.data.parameters import Parameter
 from assess_core.errors import AssessError
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.splitting import (
     RowStructure,
     Split,

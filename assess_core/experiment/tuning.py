@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from assess_core.data.parameters import Parameter
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of, with_all_classes
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
 from assess_core.options import Option, check_choices
 from assess_core.stats.contingency import Counts, defined_mean

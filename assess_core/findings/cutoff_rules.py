@@ -8,8 +8,8 @@ from math import floor
 
 import numpy as np
 
+from assess_core.data.parameters import Parameter
 from assess_core.errors import AssessError
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.findings import wording
 from assess_core.stats import contingency
 from assess_core.stats.contingency import Counts

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from assess_core.data.labels import match_label
+from assess_core.data.parameters import Parameter
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.findings import wording
 from assess_core.findings.cutoff_rules import RULES, CutoffRule, find_rule
 from assess_core.findings.metrics.estimate import Scoring

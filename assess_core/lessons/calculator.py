@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from assess_core.data.typed import split_numbers
+from assess_core.data.parameters import split_numbers
 from assess_core.errors import AssessError
 from assess_core.experiment.design import DESIGNS, Design
 from assess_core.findings import wording

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from assess_core.data.parameters import Value
 from assess_core.errors import AssessError
 from assess_core.experiment import training
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.learners.parameters import Value
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import split_seconds
 from assess_core.experiment.running.results import training_warnings

@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from assess_core.data.parameters import Parameter
 from assess_core.errors import AssessError
-from assess_core.experiment.learners.parameters import Parameter
 
 CLASS_CODE = "ASSESS_CLASS_CODE"  # set in a classroom, and nowhere else
 WORK_MB = Parameter("work_mb", "ASSESS_WORK_MB", "", 2000, 0, 1e7, False)

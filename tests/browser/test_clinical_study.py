@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from statsmodels.api import Logit, add_constant
 
 import assess_core as ac
-from assess_core.findings.cutoffs.in_force import dealt_parts
+from assess_core.findings.cutoffs.in_force import cross_fitting_folds
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill
@@ -49,7 +49,7 @@ def by_scikit_learn(table, spec, numbers):
         model = LogisticRegression().fit(inputs[train], ill[train])
         risk[test] = model.predict_proba(inputs[test])[:, 1]
     parts = np.empty(len(table), int)
-    parts[run.rows] = dealt_parts(ac.summarize(run).sample("m"), run.classes.index("yes"))
+    parts[run.rows] = cross_fitting_folds(ac.summarize(run).sample("m"), run.classes.index("yes"))
     cutoffs = np.array([cutoff_for(risk[parts != p], ill[parts != p]) for p in range(10)])
     return risk, risk >= cutoffs[parts]
 

@@ -14,8 +14,8 @@ from assess_core.output.charts.kinds import Axis, Plot
 from assess_core.output.sections import SECTIONS, charts_of
 from assess_core.output.sections.blocks import Chart, Text
 from assess_core.output.sections.section import PAGE, Exported, Section, each_learner
+from assess_core.output.tables.kinds import NUMBER
 from assess_core.output.tables.table import Column, result_table
-from assess_core.output.tables.worded import NUMBER
 from assess_core.storage.links import LinkStore
 from assess_core.storage.settings import Browser
 from pages._shared.session.visit import Entry

@@ -82,7 +82,7 @@ def test_every_scheme_reaches_every_page(key):
     visitor = quickly(with_file("repeated_measures.csv")).choose("Scheme", SCHEMES[key].title)
     if key == "test_file":
         assert "needs a test file" in visitor.text
-        visitor.upload("repeated_measures.csv").click("Score them all the same")
+        visitor.upload("repeated_measures.csv").click("Score them anyway")
     texts = visitor.click("Run").finish().tour()
     assert "grouped by “patient”" in texts["summary"]
 
@@ -100,7 +100,7 @@ def test_one_tick_tunes_and_the_curves_come_on_request():
     visitor = quickly(with_file())
     assert "Inner scheme" not in [box.label for box in visitor.app.selectbox]
     visitor.set("checkbox", "Tune it", True).choose("Inner scheme", "Inner hold-out")
-    assert "rows that had no say" in visitor.click("Run").finish("training").text
+    assert "on held-out rows" in visitor.click("Run").finish("training").text
     visitor.click("Draw error by training set size").finish("training")
     assert (
         "Error as the training set grows" in visitor.text and "no longer match" not in visitor.text

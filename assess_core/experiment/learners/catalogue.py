@@ -9,9 +9,9 @@ from math import log2
 from pkgutil import resolve_name
 from typing import Any
 
+from assess_core.data.parameters import Parameter
 from assess_core.experiment.learners import settings as setting
 from assess_core.experiment.learners import shortcuts
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.learners.preprocessing import Encoding, Preprocessor
 from assess_core.stats.results import Floats, Ints
 

@@ -9,10 +9,10 @@ from math import prod
 from typing import Any
 
 from assess_core.cache import cached_property
+from assess_core.data.parameters import Value
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
 from assess_core.experiment.learners.columns import ColumnChoice, take_columns
-from assess_core.experiment.learners.parameters import Value
 from assess_core.experiment.learners.preprocessing import Encoding
 
 MOST_LEARNERS = 30

@@ -1,6 +1,6 @@
 """The settings that the learners offer: their words, ranges and grids."""
 
-from assess_core.experiment.learners.parameters import Parameter
+from assess_core.data.parameters import Parameter
 
 SIGNIFICANCE = Parameter(
     "significance",

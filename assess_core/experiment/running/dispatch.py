@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from assess_core.data.parameters import Parameter
 from assess_core.experiment.evaluation import LearnerResult
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.running import forecast
 from assess_core.experiment.running.results import evaluation_of
 from assess_core.experiment.running.runner import Progress, Runner

@@ -40,7 +40,7 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class Ladder(Scale):
+class RankScale(Scale):
     """A scale whose steps are ranks, so that only the order of a marker's values counts."""
 
     levels: Floats  # the different scores, from the lowest up
@@ -63,10 +63,12 @@ class Ladder(Scale):
         return self._between[np.clip(np.ceil(steps), 0, len(self.levels)).astype(np.intp)]
 
 
-def ladder_of(learner: LearnerResult, position: int) -> Ladder:
+def rank_scale_of(learner: LearnerResult, position: int) -> RankScale:
     """Of the scores for one class, those of the training rows among them."""
     held = (each for each in (learner.scores, learner.training_scores) if each is not None)
-    return Ladder(np.unique(np.concatenate([s if s.ndim == 1 else s[:, position] for s in held])))
+    return RankScale(
+        np.unique(np.concatenate([s if s.ndim == 1 else s[:, position] for s in held]))
+    )
 
 
 def own_units(learner: LearnerResult, label: str, score: float) -> float:
@@ -78,7 +80,7 @@ def scale_of(sample: ValidationSample, positive: int) -> Scale:
     """Ranks for a marker, and otherwise the scores."""
     if not sample.learner.is_marker:
         return Scale()
-    return sample.cache.get("ladder", positive, lambda: ladder_of(sample.learner, positive))
+    return sample.cache.get("rank scale", positive, lambda: rank_scale_of(sample.learner, positive))
 
 
 @dataclass(frozen=True)
@@ -181,7 +183,7 @@ class Cutoff(Cut):
         return replace(self, by_row=by_row, budget=False)
 
 
-def dealt_parts(sample: ValidationSample, positive: int) -> Ints:
+def cross_fitting_folds(sample: ValidationSample, positive: int) -> Ints:
     """Stratified folds for the cross-fitting. A row's repeats, and its group, share a fold."""
     evaluation = sample.evaluation
     if evaluation.design_info.partition and evaluation.validated_rows < len(evaluation.truth):
@@ -202,7 +204,7 @@ def _cross_fitted(
 ) -> Floats:
     scale = scale_of(sample, positive)
     is_positive, scores = sample.truth == positive, scale.steps(sample.scores_for(positive))
-    parts, by_row = dealt_parts(sample, positive), np.empty(len(scores))
+    parts, by_row = cross_fitting_folds(sample, positive), np.empty(len(scores))
     repeat = sample.evaluation.repeat_of[sample.split_of] * (parts is sample.split_of)
     for part in np.unique(parts):
         judged = parts == part

@@ -26,7 +26,7 @@ from assess_core.output.charts.kinds import (
     legend_entry,
     named_axis,
 )
-from assess_core.output.tables.worded import INTERVAL_NAMES, capitalised
+from assess_core.output.tables.kinds import INTERVAL_NAMES, capitalised
 from assess_core.stats.contingency import ratio
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS

@@ -20,7 +20,7 @@ from assess_core.output.charts.kinds import (
 )
 from assess_core.output.charts.scores import look_of
 from assess_core.output.charts.verdicts import gaps_by_name
-from assess_core.output.tables.worded import capitalised, with_interval
+from assess_core.output.tables.kinds import capitalised, with_interval
 
 ALL_ROWS = "All rows"
 _FAINT = 0.4  # the opacity of a score that is too uncertain to judge

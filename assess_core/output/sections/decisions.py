@@ -31,8 +31,8 @@ from assess_core.output.sections.section import (
     place_of,
 )
 from assess_core.output.tables import cutoffs as tables
+from assess_core.output.tables.kinds import interval_title, with_interval
 from assess_core.output.tables.scores import side_by_side
-from assess_core.output.tables.worded import interval_title, with_interval
 from assess_core.stats.metrics import METRICS
 
 TOPIC = Topic("Decisions", page="decisions")

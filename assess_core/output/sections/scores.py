@@ -22,7 +22,7 @@ from assess_core.output.sections.section import (
     place_of,
 )
 from assess_core.output.tables import scores as tables
-from assess_core.output.tables.worded import listed_metric
+from assess_core.output.tables.kinds import listed_metric
 from assess_core.working.writing import score_working
 
 TOPIC = Topic("Scores", page="summary")

@@ -10,7 +10,7 @@ from assess_core.data.phrases import listing
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, Landmark, LearnerResult
 from assess_core.findings.cutoffs.best import BestThreshold
-from assess_core.findings.cutoffs.in_force import Cutoff, Ladder, ladder_of, own_units
+from assess_core.findings.cutoffs.in_force import Cutoff, RankScale, own_units, rank_scale_of
 from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
 from assess_core.stats.results import Floats
@@ -54,7 +54,7 @@ def _typed(
     """For each class, so that the positive one can be changed."""
     pools = [_pooled(each)[1] for each in (marker, ranked)]
     for place, label in enumerate(classes):
-        values, ranks = (Ladder(np.unique(pool[:, place % pool.shape[1]])) for pool in pools)
+        values, ranks = (RankScale(np.unique(pool[:, place % pool.shape[1]])) for pool in pools)
         step = values.steps(own_units(marker, label, value))
         yield Landmark(label, float(ranks.threshold(step)), value)
 
@@ -64,7 +64,7 @@ def _chosen(
 ) -> Iterator[Landmark]:
     """A rule's cut-off and the ends of its range, each as a short number between two rows."""
     position = evaluation.classes.index(best.positive)
-    values, ranks = ladder_of(marker, position), ladder_of(ranked, position)
+    values, ranks = rank_scale_of(marker, position), rank_scale_of(ranked, position)
     sample = validation_of(evaluation).sample(marker)
     for value in {best.threshold, best.low, best.high}:
         if value is not None:

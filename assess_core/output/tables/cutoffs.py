@@ -7,8 +7,7 @@ from assess_core.findings.cutoffs import tables
 from assess_core.findings.cutoffs.best import BestThreshold, about_cutoff
 from assess_core.findings.cutoffs.tables import CutoffPoint
 from assess_core.findings.findings import Findings
-from assess_core.output.tables.table import CellKind, Column, result_table
-from assess_core.output.tables.worded import (
+from assess_core.output.tables.kinds import (
     ESTIMATE,
     LOW_HIGH,
     NUMBER,
@@ -18,6 +17,7 @@ from assess_core.output.tables.worded import (
     interval_title,
     listed_metric,
 )
+from assess_core.output.tables.table import CellKind, Column, result_table
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS
 

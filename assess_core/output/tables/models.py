@@ -11,9 +11,7 @@ from assess_core.findings import wording
 from assess_core.findings.details import training
 from assess_core.findings.drivers.importance import OddsRatio, odds_ratios
 from assess_core.findings.findings import Findings
-from assess_core.output.tables.rows import split_names
-from assess_core.output.tables.table import CellKind, Column, result_table
-from assess_core.output.tables.worded import (
+from assess_core.output.tables.kinds import (
     COUNT,
     ENDS,
     ESTIMATE,
@@ -24,6 +22,8 @@ from assess_core.output.tables.worded import (
     Measured,
     interval_title,
 )
+from assess_core.output.tables.rows import split_names
+from assess_core.output.tables.table import CellKind, Column, result_table
 from assess_core.stats.metrics import METRICS
 
 

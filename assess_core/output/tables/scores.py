@@ -11,10 +11,7 @@ from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
-from assess_core.output.tables.rows import by_data_set, split_names
-from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
-from assess_core.output.tables.verdicts import against_baseline, subgroup_labels
-from assess_core.output.tables.worded import (
+from assess_core.output.tables.kinds import (
     COUNT,
     ENDS,
     ESTIMATE,
@@ -26,6 +23,9 @@ from assess_core.output.tables.worded import (
     interval_title,
     listed_metric,
 )
+from assess_core.output.tables.rows import by_data_set, split_names
+from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
+from assess_core.output.tables.verdicts import against_baseline, subgroup_labels
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Interval

@@ -8,8 +8,7 @@ from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.findings.verdicts.verdict import Verdict
-from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
-from assess_core.output.tables.worded import (
+from assess_core.output.tables.kinds import (
     COUNT,
     GAP_INTERVAL,
     LOW_HIGH,
@@ -19,6 +18,7 @@ from assess_core.output.tables.worded import (
     capitalised,
     interval_title,
 )
+from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
 from assess_core.stats.metric_kinds import Metric
 
 

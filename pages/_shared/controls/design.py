@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from assess_core.data.parameters import Parameter
 from assess_core.data.roles import Dataset
 from assess_core.errors import AssessError
 from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import MOST_LEARNERS, distinct_names
-from assess_core.experiment.learners.parameters import Parameter
 from assess_core.experiment.plan import dataset_for
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source

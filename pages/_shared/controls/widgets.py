@@ -10,7 +10,7 @@ import streamlit as st
 from assess_core.data.limits import MEGABYTE
 
 if TYPE_CHECKING:
-    from assess_core.experiment.learners.parameters import Parameter
+    from assess_core.data.parameters import Parameter
 
 
 class Store(Protocol):

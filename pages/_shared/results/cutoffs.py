@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from assess_core.experiment.learners.parameters import Parameter
+from assess_core.data.parameters import Parameter
 from assess_core.findings import cutoff_rules
 from assess_core.findings.cutoff_rules import CutoffRule
 from assess_core.findings.cutoffs.best import about_cutoff
