@@ -17,7 +17,7 @@ from assess_core.findings.inference.track_record import (
 )
 from assess_core.stats.metrics import METRICS
 from benchmarks.verdicts import choices, experiments, learners, study, tallies, trials, truths
-from benchmarks.verdicts.cells import MEAN, NEIGHBOUR, NOISE, SIGNAL, TREE, Cell
+from benchmarks.verdicts.cells import CELLS, MEAN, NEIGHBOUR, NOISE, SIGNAL, TREE, Cell
 from benchmarks.verdicts.real.learners import LEARNERS as REAL_LEARNERS
 
 NULL = Cell(60, 0.5, NEIGHBOUR, SIGNAL)
@@ -36,7 +36,6 @@ def agrees(fresh, datasets, low, high):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_the_default_meets_its_level_and_the_stored_record_agrees():
     rates, accuracy = default_scheme_rates(NULL, 300).rate, METRICS["accuracy"]
     assert rates["verdict"] <= tallies.most_false_alarms(300)
@@ -49,7 +48,6 @@ def test_the_default_meets_its_level_and_the_stored_record_agrees():
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
     cell, only = Cell(200, 0.5, TREE, NOISE), (trials.SHORTER, "f1")
     found = trials.run_trials(cell, trials.REPEATS, 7, range(400), only)
@@ -58,6 +56,13 @@ def test_five_repeats_allow_for_trees_that_swing_between_the_classes():
 
 
 @pytest.mark.slow
+def test_the_cautious_test_allows_for_what_groups_teach():
+    cell = next(each for each in CELLS if each.null and each.group_size == 5)
+    found = trials.run_trials(cell, "algorithms", 7, range(600), (trials.DEFAULT, "accuracy"))
+    decided = found[trials.DEFAULT, "repeated_kfold", "accuracy", "verdict"][:, -1]
+    assert np.mean(decided != 0) <= tallies.most_false_alarms(600)
+
+
 @pytest.mark.slow
 def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
     rates = default_scheme_rates(NULL, 150, "algorithms").rate
@@ -67,7 +72,6 @@ def test_the_stored_records_of_the_other_tests_agree_with_a_fresh_run():
         assert agrees(rates[key], 150, record.mean, record.worst)
 
 
-@pytest.mark.slow
 @pytest.mark.slow
 def test_the_default_finds_a_real_gap_with_narrower_intervals_than_the_cautious_test():
     cell = Cell(100, 0.5, TREE, (1.3, 0.4))

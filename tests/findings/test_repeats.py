@@ -1,7 +1,5 @@
 """The default for repeated splits, on predictions whose variance is known by construction."""
 
-import json
-import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -138,26 +136,6 @@ def test_leave_one_out_decides_nothing_unless_a_test_is_named():
         assert (verdict.outcome, verdict.rows_needed) == ("undecided", None)
         assert "Use repeated k-fold" in verdict.text and "Use repeated k-fold" in made.advice
         assert made.contenders == ("a", "b") and "not clearly better" not in made.text
-
-
-@pytest.mark.parametrize(
-    ("scheme", "old", "new"),
-    [(ac.KFold(5, 5), "cautious_t", "influence_t"), (ac.LeaveOneOut(), "no_winner", "no_winner")],
-)
-def test_a_study_of_version_1_keeps_its_test_if_that_was_sound(scheme, old, new, tmp_path):
-    evaluation = ac.evaluate("iris", learners=["lda", "stump"], scheme=scheme, workers=1)
-    ac.save_study(ac.summarize(evaluation), now := tmp_path / "now.assess")
-    with (
-        zipfile.ZipFile(now) as source,
-        zipfile.ZipFile(then := tmp_path / "then.assess", "w") as copy,
-    ):
-        for name in source.namelist():
-            content = source.read(name)
-            if name == "study.json":
-                content = json.dumps(json.loads(content) | {"version": 1})
-            copy.writestr(name, content)
-    assert ac.open_study(now).findings.verdicts[0].test_key == new
-    assert ac.open_study(then).findings.to_dict() == ac.summarize(evaluation, test=old).to_dict()
 
 
 def test_underconfident_probabilities_are_not_taken_for_close_calls():

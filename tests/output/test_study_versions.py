@@ -37,6 +37,7 @@ def test_a_version_1_study_still_opens():
         "Rule post-pruning": [[42, 6], [10, 14]],
         "k-NN (k = 500)": None,
     }
+    assert found.to_dict() == ac.summarize(result, **vars(study.question)).to_dict()
     assert result.learners[0].rounds_curve.steps.tolist() == [1, 2, 3, 4]
     assert result.learners[1].search.chosen.tolist() == [1, 1, 0, 1, 1, 1]
     assert "group='tray'" in script_text(study) and b"Invented seedlings" in report_bytes(study)

@@ -104,7 +104,8 @@ def _cautious_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
     covered = design.halves or (
         design.single_pass and not sample.groups and blocks.count <= MOST_FOLDS
     )
-    least, source = row_error(a, b, 1.0 if covered else sample.dependence)
+    factor = sample.validation.group_factor if covered else sample.dependence
+    least, source = row_error(a, b, factor)
     if blocks.test_to_train:
         df = min(df, unit_df(a, b))
     by_splits = gap_t(a, b, error, df, confidence, how)

@@ -74,7 +74,13 @@ class Validation:
         if not self.design.overlapping:
             return 1.0
         shared = max(2 / (1 + self.evaluation.test_to_train), LEAST_DEPENDENCE)
-        return shared * (_HIDDEN_VARIANCE_OF_GROUPS if self.groups and self.models_alike else 1)
+        return shared * self.group_factor
+
+    @property
+    def group_factor(self) -> float:
+        """Groups also vary in what they teach. One pass over a few folds shows that by itself."""
+        hidden = self.models_alike or self.evaluation.repeat_count > 1
+        return _HIDDEN_VARIANCE_OF_GROUPS if self.groups and hidden else 1.0
 
     @property
     def models_alike(self) -> bool:
