@@ -10,10 +10,12 @@ run: $(VENV)/.run
 
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
+# The test processes fill the cores already, so more threads would only wait.
+test: export OMP_NUM_THREADS = 1
 test: $(VENV)/.test
 	$(PYTEST) -m "not slow" $(ARGS)
 
-# The journeys in Chromium, the wheel, the cluster and the simulation studies.
+# The journeys in Chromium, the wheel, the cluster, the simulations and the wide sweeps.
 test-slow: $(VENV)/.test
 	$(PYTEST) -m slow $(ARGS)
 

@@ -1,5 +1,6 @@
 """What every test shares: no real data folder, and no skipping where that is forbidden."""
 
+import gc
 import os
 import sys
 
@@ -20,6 +21,10 @@ def own_main_module():
     main = sys.modules["__main__"]
     yield
     sys.modules["__main__"] = main
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries and the tests never become garbage, so collections can skip them
 
 
 def pytest_itemcollected(item):

@@ -51,6 +51,7 @@ def test_a_category_that_only_the_test_file_has_was_not_seen_in_training():
     assert "unseen_category" in [each.kind for each in ac.predict(run, test.head(3)).notices]
 
 
+@pytest.mark.slow
 def test_a_worker_gives_the_same_model_or_the_reason_why_there_is_none():
     run, here = scored(table(200))
     ((_, output),) = run_all([train_and_score(run.plan, here.model.name, here.new)], workers=2)

@@ -209,6 +209,7 @@ def test_every_number_on_screen_is_the_rounded_number_of_the_exported_table(stud
     assert gaps.tolist() == pytest.approx(sheets["verdicts"]["A minus B"].tolist(), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("ASSESS_STORE", str(tmp_path / "store"))
     record = study.findings.to_dict()

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.data.reading.files import ReadOptions, read_table
+from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
 from assess_core.data.roles import Roles
 from assess_core.data.scores.reading import make_score_table
 from assess_core.data.training.dataset import make_dataset
@@ -110,3 +110,9 @@ def test_postcodes_and_ticked_boxes_are_categories_unless_that_is_undone(cells, 
 )
 def test_half_steps_grades_and_padded_amounts_stay_numbers(cells):
     assert read(cells).frame["x"].tolist() == [float(cell.replace(",", ".")) for cell in cells]
+
+
+def test_a_long_word_after_a_number_is_no_unit():
+    frame = pd.DataFrame({"short": "kilograms", "long": "hospitalisations"}, range(1, 30))
+    table = table_from_frame(frame.apply(lambda words: words.index.astype(str) + " " + words))
+    assert table.kinds["short"] == "number" and table.kinds["long"] != "number"

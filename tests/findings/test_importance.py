@@ -89,6 +89,7 @@ def peer_losses(run):
 
 
 @pytest.mark.parametrize("metric", ["auc", "log_loss"])
+@pytest.mark.slow
 def test_the_loss_of_the_questions_metric_is_scikit_learns(run, peer_losses, metric):
     expected, found = peer_losses.loc[metric], ac.summarize(run, metric=metric)
     for name in ("lr", "own"):

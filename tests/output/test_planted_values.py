@@ -164,6 +164,7 @@ FILES = {"--save": "a.assess", "--report": "a.html", "--script": "a.py"}
 
 
 @pytest.mark.parametrize("run", RUNS)
+@pytest.mark.slow
 def test_a_planted_value_goes_out_only_where_it_was_asked_to(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_tables()

@@ -82,6 +82,7 @@ def numbers(found):
 
 
 @pytest.mark.parametrize("kind", RESULTS)
+@pytest.mark.slow
 def test_ranks_give_the_same_answer_to_any_question(kind):
     result = RESULTS[kind]()
     ranked = reopened(reopened(result)).result

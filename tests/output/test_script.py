@@ -47,6 +47,7 @@ def printed(*arguments):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_fresh_process_in_another_folder_prints_the_same(tmp_path):
     for name in ("scripts", "elsewhere"):
         Path(name).mkdir()

@@ -283,6 +283,7 @@ def test_a_study_past_the_limit_is_neither_opened_nor_saved(saved, monkeypatch, 
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_killing_the_process_while_it_saves_leaves_the_earlier_file_whole(saved, tmp_path):
     (path := tmp_path / "a.assess").write_bytes(saved)
     stalled = (

@@ -78,6 +78,7 @@ SWOLLEN = {
 
 
 @pytest.mark.parametrize("swell", SWOLLEN.values(), ids=SWOLLEN)
+@pytest.mark.slow
 def test_a_swollen_study_is_refused_in_little_memory(swell):
     parts = members(saved(ac.from_predictions(SAID)))
     manifest = json.loads(parts["study.json"])

@@ -81,6 +81,7 @@ def value_of(widget, place):
 
 
 @pytest.mark.parametrize("stem", STEMS)
+@pytest.mark.slow
 def test_every_part_works_at_the_extremes_of_every_control(stem):
     app = visit(stem)
     parts = app.segmented_control[0]

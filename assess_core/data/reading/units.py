@@ -19,7 +19,8 @@ KIND = "mixed_units"
 SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
 _CODES = "EUR USD GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR"
 CURRENCY = rf"(?:(?:US|R|A|C)?\p{{Sc}}|{_CODES.replace(' ', '|')})"
-_SUFFIX = rf"^(?P<number>[^\pL]*\d)(?P<space>{SPACE}?)(?P<unit>[\pL°](?:[\pL/²³]|m[23]){{0,11}})$"
+_SUFFIX = rf"^(?P<number>[^\pL]*\d)(?P<space>{SPACE}?)(?P<unit>[\pL°](?:[\pL/²³]|m[23])*)$"
+_LONGEST_UNIT = 12  # checked apart, since a counted repeat of all letters is slow to compile
 # The spellings of one unit are joined by "=". Plurals need no entry.
 _KNOWN = {
     spelling: unit.partition("=")[0]
@@ -78,6 +79,8 @@ def _units_among(suffixes: pa.StructArray, cells: pa.Array, *, insist: bool) -> 
 def split_units(cells: pa.Array, *, insist: bool) -> tuple[pa.Array, pa.Array]:
     """The cells without the units after their numbers, and each cell's unit or a gap."""
     parts = pc.extract_regex(cells, _SUFFIX)
+    too_long = pc.greater(pc.utf8_length(parts.field("unit")), _LONGEST_UNIT)
+    parts = pc.if_else(too_long, pa.scalar(None, parts.type), parts)
     number, _, unit = (each.cast(cells.type) for each in parts.flatten())
     accepted = pa.array(list(_units_among(parts.drop_null(), cells, insist=insist)), cells.type)
     has_unit = mask(pc.is_in(unit, accepted))
