@@ -99,6 +99,6 @@ def test_tuned_learners_reach_a_report_with_their_methods(server, page, tmp_path
         "class weights: balanced",
         "the candidates were 2 rounds and 30 rounds",
         "inner 5-fold cross-validation",
-        "when it was permuted among held-out rows",
+        "when a column was permuted among held-out rows",
     ):
         assert fact in report
