@@ -39,7 +39,7 @@ def test_the_budget_goes_to_the_likeliest_customers_and_the_report_says_why(serv
     expect(answer(page)).to_be_visible()
     go(page, "What drives it")
     press(page, "Find what drives the models")
-    expect(answer(page)).to_contain_text("Logistic regression leans most on “age”")
+    expect(answer(page)).to_contain_text("Logistic regression relies most on “age”")
     go(page, "Decisions")
     choose(page, "Best by", "The top rows")
     fill(page, "Rows", str(BUDGET))
@@ -69,5 +69,5 @@ def test_the_budget_goes_to_the_likeliest_customers_and_the_report_says_why(serv
     go(page, "Share")
     path = downloaded(page, page.get_by_role("button", name="Download the report"))
     report = html.unescape(path.read_text("utf-8"))
-    facts = marked, f">{precision:.1%}</td>", "the top 200 of 1,000", "leans most on “age”"
+    facts = marked, f">{precision:.1%}</td>", "the top 200 of 1,000", "relies most on “age”"
     assert [fact for fact in facts if fact not in report] == []

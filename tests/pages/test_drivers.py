@@ -45,7 +45,7 @@ def test_one_question_runs_with_without_and_alone_and_one_click_finds_the_driver
     assert f"{whole} with it and {without} without" in user.text
     assert f"Alone, it gives {alone}" in user.text
     user.open("drivers").click("Find what drives the models").finish("drivers")
-    assert "leans most on “![CD4+](x)”" in user.text and "Odds ratios" in user.text
+    assert "relies most on “![CD4+](x)”" in user.text and "Odds ratios" in user.text
     assert "no longer match" not in user.text
     assert not any("CD4" in each.value for each in user.app.markdown)
 

@@ -62,10 +62,10 @@ def _answer(found: Findings, learner: str) -> str:
         )
     first, *others = (each for each in listed if each.important)
     text = (
-        f"{learner} leans most on {quote(first.column)}: permuting it costs {_loss(found, first)}."
+        f"{learner} relies most on {quote(first.column)}: permuting it costs {_loss(found, first)}."
     )
     if others:
-        text += f" It also relies on {listing((e.column for e in others), most=_MOST_NAMED)}."
+        text += f" It also uses {listing((e.column for e in others), most=_MOST_NAMED)}."
     if unsure := len(listed) - len(others) - 1:
         text += f" For {count(unsure, 'other column')}, any loss could be chance."
     return text
