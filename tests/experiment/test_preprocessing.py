@@ -9,7 +9,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from assess_core.errors import AssessError
+from assess_core import AssessError
 from assess_core.experiment.learners.preprocessing import Preprocessor, encode
 
 KINDS = {"size": "number", "age": "number", "sown": "date", "soil": "category", "notes": "text"}

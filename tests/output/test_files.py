@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from assess_core.errors import AssessError
+from assess_core import AssessError
 from assess_core.output.files import check_writable, file_stem
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 import assess_core as ac
-from assess_core.errors import Notice
+from assess_core import Notice
 from assess_core.findings.question import Question
 from assess_core.storage.studies.file import read_study, study_bytes
 from tests.cli.test_commands import call

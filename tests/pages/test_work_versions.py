@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from assess_core import AssessError
 from assess_core.data.roles import PredictionRoles, Roles
-from assess_core.errors import AssessError
 from assess_core.storage.settings import Browser
 from assess_core.storage.work import state, store
 from assess_core.storage.work.migrations import read_state

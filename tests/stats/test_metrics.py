@@ -6,7 +6,7 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 from statsmodels.discrete.discrete_model import Logit
 
-from assess_core.errors import AssessError
+from assess_core import AssessError
 from assess_core.stats import calibration, roc
 from assess_core.stats.contingency import Counts, contingency_table, in_cell, whole_rows
 from assess_core.stats.metrics import COUNT_METRICS, METRICS, find_metric

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from assess_core.errors import AssessError
+from assess_core import AssessError
 from assess_core.storage.settings import Browser, FullError
 from assess_core.storage.work import store as work_store
 from assess_core.storage.work.database import BusyError, WorkFile
