@@ -110,7 +110,7 @@ def count_steps(
     elif not metric.per_class:
         yield step(metric.help)
     elif focus == "macro":
-        by_class = metric.of_counts(counts, beta)
+        by_class = np.where(metric.forfeited(counts), 0.0, metric.of_counts(counts, beta))
         yield step(f"{metric.help} {_CLASS_MEAN}", mean_of(by_class[~np.isnan(by_class)]))
     elif focus == "micro":
         text = f"{metric.help} Each class is the positive one in turn, and the counts are added."

@@ -154,3 +154,9 @@ def test_a_verdict_over_many_data_sets_shows_its_ranks(arithmetic):
     working = verdict_working(rankings, rankings.verdicts[0])
     assert arithmetic(working.steps) >= 3
     assert r"W_+ = 15,\qquad W_- = 6" in formulas(working)
+
+
+def test_a_macro_average_lists_the_class_that_counts_as_zero():
+    said = pd.DataFrame({"y": list("aabbcc") * 5, "m": list("aabbbb") * 5})
+    found = ac.summarize(ac.from_predictions(said, "y", "m"), metric="precision")
+    assert "(1 + 0.5 + 0) / 3 = 50.0" in score_working(found, "m").steps[0].formula

@@ -10,7 +10,9 @@ import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.storage.links import LinkStore
 from pages._shared.session import keeping, visit
+from pages._shared.session.questions import QuestionStore
 from pages._shared.session.shared_study import study_of
+from pages._shared.session.visit import Entry
 from tests.pages.visitor import Visitor
 
 RNG = np.random.default_rng(0)
@@ -130,3 +132,17 @@ def test_a_class_that_other_data_sets_lack_stays_with_its_own_and_says_so(unlike
     assert asked(visitor) == Question(metric="recall")
     visitor.choose("Data set", "set 0").choose("Positive class", "ill")
     assert "for this data set alone" not in visitor.text and "0.9 for" not in visitor.text
+
+
+def test_a_class_chosen_on_one_data_set_leaves_the_choices_of_the_others():
+    tables = {
+        classes: pd.DataFrame(
+            {"x": np.arange(60) * 7 % 11, "y": list(classes) * (60 // len(classes))}
+        )
+        for classes in ("ab", "abc", "ad")
+    }
+    entry = Entry(ac.evaluate_many(tables, "stump", scheme=ac.HoldOut()), "Three sets")
+    first, second, _ = (QuestionStore(entry, each) for each in entry.result.evaluations)
+    first.change(positive="b")
+    second.change(positive="a")
+    assert (first.question.positive, second.question.positive) == ("b", "a")

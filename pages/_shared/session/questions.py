@@ -131,7 +131,7 @@ class QuestionStore:
         new, remarks = _revised(entry.result, QuestionStore(entry).question, changes)
         answer(entry.result, new)  # this raises before anything is stored
         entry.settings["question"] = stated(new)
-        if "positive" in changes:
+        if "positive" in changes and self.data_set is None:
             entry.settings.pop("exceptions", None)
         return remarks
 
