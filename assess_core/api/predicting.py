@@ -6,10 +6,11 @@ from typing import Any
 from assess_core.api.evaluating import reading_options
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.sources import Data
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.model.model import ScoredRows, plan_behind, train
+from assess_core.model.model import ScoredRows, plan_behind, train_and_score
 from assess_core.model.new_rows import InputColumns, read_new_rows
 from assess_core.model.prediction import Prediction, default_learner
 from assess_core.output.files import check_not_read, write_file
@@ -49,8 +50,8 @@ def predict(
     name = default_learner(findings) if learner is None else learner
     plan = plan_behind(findings.evaluation, name)
     rows = read_new_rows(InputColumns.of(plan, name), new, reading_options(options))
-    model = train(plan.learner(name), rows.columns, plan.training_data)
-    return Prediction(findings, ScoredRows(rows, model, model.output(rows.inputs)))
+    (trained,) = run_all([train_and_score(plan, name, rows)])
+    return Prediction(findings, ScoredRows(rows, *trained))
 
 
 def write_predictions(prediction: Prediction, path: str | Path) -> None:

@@ -35,7 +35,7 @@ class Model:
     @property
     def tuned(self) -> dict[str, Value]:
         """The hyperparameters that tuning chose."""
-        return {key: self.classifier.settings[key] for key in self.classifier.learner.tuned}
+        return self.classifier.learner.tuned_values(self.classifier.settings)
 
     def output(self, inputs: pd.DataFrame) -> LearnerResult:
         """What it says of rows that were read with its `columns`, before any cut-off."""
@@ -73,10 +73,8 @@ def plan_behind(evaluation: Evaluation, learner: str) -> Plan:
 
 def train(learner: Learner, columns: InputColumns, data: TrainingData) -> Model:
     """As in a split of the experiment, tuning included, on all the rows but a test file's."""
-    rows, data = (
-        np.arange(len(data.structure))[: data.structure.test_start],
-        data.on(learner.columns),
-    )
+    rows = np.arange(len(data.structure))[: data.structure.test_start]
+    data = data.on(learner.columns)
     data = replace(
         data, encoded=data.encoded.expecting_gaps(), tuning=replace(data.tuning, retrain=True)
     )

@@ -74,6 +74,10 @@ class Learner:
         lists = ((self.kind.by_key[key], self.values[key]) for key in self.tuned)
         return "; ".join(f"{each.label}: {each.spell_list(values)}" for each, values in lists)
 
+    def tuned_values(self, settings: Settings) -> dict[str, Value]:
+        """Of one candidate's settings, those that tuning chooses."""
+        return {key: settings[key] for key in self.tuned}
+
     def in_words(self, settings: Mapping[str, Value]) -> str:
         assert self.kind is not None
         parameters = [self.kind.by_key[key] for key in settings]

@@ -37,7 +37,7 @@ def _curve(points: Sequence[Floats | None]) -> Curve | None:
 def _search(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Search | None:
     if not learner.tuned:
         return None
-    candidates = tuple({key: each[key] for key in learner.tuned} for each in learner.candidates)
+    candidates = tuple(map(learner.tuned_values, learner.candidates))
     return Search(
         plan.tuning.metric,
         candidates,
@@ -75,7 +75,7 @@ def training_warnings(
         )
     if learner.tuned and (dropped := np.isnan(np.array(inner_scores))).any():
         failed = (learner.candidates[place] for place in np.flatnonzero(dropped.any(0)))
-        labels = [learner.in_words({key: each[key] for key in learner.tuned}) for each in failed]
+        labels = [learner.in_words(learner.tuned_values(each)) for each in failed]
         yield (
             f"could not try {join(labels, most=5)}{among(dropped.any(1).sum())}, and chose among "
             "the other values. The inner training sets may be too small for such a setting."

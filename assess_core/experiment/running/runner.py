@@ -317,9 +317,7 @@ class Runner:
                     job.tasks.record(task, answer)
                 if not (job.tasks.waiting or job.running):
                     self._complete(job)
-        except (
-            Exception
-        ) as error:  # whatever went wrong with this job, the thread must serve the next
+        except Exception as error:  # whatever went wrong, the thread must serve the next job
             worker.stop()
             if not isinstance(error, AssessError):
                 logging.getLogger(__name__).exception("A run failed.")
