@@ -14,8 +14,7 @@ from assess_core.output.sections.blocks import Block, Chart, Text, notices
 from assess_core.output.sections.section import DOWNLOADS, Exported, Topic, View
 from assess_core.output.sections.verdicts import PAIR
 from assess_core.output.tables.kinds import capitalised
-from assess_core.output.tables.scores import by_subgroup
-from assess_core.output.tables.verdicts import pairs_by_subgroup, subgroup_differences
+from assess_core.output.tables.subgroups import by_subgroup, pairs_by_subgroup, subgroup_differences
 from assess_core.stats.multiple import ADJUSTMENTS
 
 TOPIC = Topic("Subgroups", page="subgroups")

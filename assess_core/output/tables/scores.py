@@ -1,4 +1,4 @@
-"""The tables of scores: by learner, metric, class, split, subgroup and data set."""
+"""The tables of scores: by learner, metric, class, split and data set."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -10,7 +10,6 @@ from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
-from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
 from assess_core.output.tables.kinds import (
     COUNT,
     ENDS,
@@ -24,8 +23,8 @@ from assess_core.output.tables.kinds import (
     listed_metric,
 )
 from assess_core.output.tables.rows import by_data_set, split_names
-from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
-from assess_core.output.tables.verdicts import against_baseline, subgroup_labels
+from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table
+from assess_core.output.tables.verdicts import against_baseline
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Interval
@@ -41,7 +40,7 @@ def _score_columns(found: EvaluationAnswer, title: str, cells: list[Measured]) -
 
 
 @result_table
-def _every_score(found: EvaluationAnswer, *more: Column) -> Iterator[Column]:
+def every_score(found: EvaluationAnswer, *more: Column) -> Iterator[Column]:
     lines = [(each.name, metric) for each in found.evaluation.learners for metric in found.metrics]
     scores = [found.score(name, metric.key) for name, metric in lines]
     yield Column("Learner", [name for name, _ in lines])
@@ -63,7 +62,7 @@ def leaderboard(found: Findings) -> ResultTable:
         if any(against := [against_baseline(found, name) for name in found.ranking]):
             yield Column("Against the baseline", against + [""] * len(rest))
 
-    return ResultTable(columns, long_form=_every_score(found))
+    return ResultTable(columns, long_form=every_score(found))
 
 
 @result_table
@@ -155,25 +154,6 @@ def by_split(found: Findings) -> Iterator[Column]:
         yield Column(name, found.estimate(name).by_split, kind, sheet=sheet)
 
 
-def _subgroup_verdict(subgroup: Subgroup) -> str:
-    outcome = f"{subgroup.outcome}." if subgroup.outcome and subgroup.judged else ""
-    return f"{outcome} {subgroup.note}".strip()
-
-
-def by_subgroup(breakdown: Breakdown) -> ResultTable:
-    whole, parts, labels = breakdown.whole, breakdown.subgroups, subgroup_labels(breakdown)
-
-    def columns() -> Iterator[Column]:
-        yield from labels
-        for name in whole.ranking:
-            scores = [Measured.of(whole.metric, each.score(name)) for each in parts]
-            yield Column(name, scores, ESTIMATE)
-        yield Column("Verdict", list(map(_subgroup_verdict, parts)))
-
-    tables = [_every_score(s.findings, Column("Caution", s.note, constant=True)) for s in parts]
-    return ResultTable(columns, long_form=stacked(tables, *labels))
-
-
 def _rank_interval(within: Interval) -> str:
     if np.isnan(within.low):
         return "the same on every set"
@@ -209,4 +189,4 @@ def on_each_data_set(found: Rankings) -> ResultTable:
             else:
                 yield Column(name, given, _GIVEN_SCORE)
 
-    return ResultTable(columns, long_form=by_data_set(found, _every_score) if parts else None)
+    return ResultTable(columns, long_form=by_data_set(found, every_score) if parts else None)

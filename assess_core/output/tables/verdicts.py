@@ -1,4 +1,4 @@
-"""The tables of verdicts: on pairs of learners, and on whether subgroups differ."""
+"""The tables of verdicts on pairs of learners."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,19 +6,16 @@ from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
-from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.tables.kinds import (
-    COUNT,
     GAP_INTERVAL,
     LOW_HIGH,
-    NUMBER,
     P_VALUE,
     Measured,
     capitalised,
     interval_title,
 )
-from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table, stacked
+from assess_core.output.tables.table import CellKind, Column, result_table
 from assess_core.stats.metric_kinds import Metric
 
 
@@ -89,30 +86,3 @@ def other_tests(found: Findings, verdict: Verdict) -> Iterator[Column]:
     yield Column("p", [p for _, p in opinions], P_VALUE)
     yield Column("False alarms at the 5% level", [_false_alarms(found, each.key) for each in tests])
     yield Column("What it does", [each.help for each in tests])
-
-
-def subgroup_labels(breakdown: Breakdown) -> list[Column]:
-    return [
-        Column("Column", [each.column for each in breakdown.subgroups]),
-        Column("Subgroup", [each.value for each in breakdown.subgroups]),
-        Column("Rows", [each.rows for each in breakdown.subgroups], COUNT),
-    ]
-
-
-def pairs_by_subgroup(breakdown: Breakdown) -> ResultTable:
-    tables = [pair_table(breakdown.whole, each.verdicts) for each in breakdown.subgroups]
-    return stacked(tables, *subgroup_labels(breakdown))
-
-
-@result_table
-def subgroup_differences(breakdown: Breakdown) -> Iterator[Column]:
-    listed = breakdown.differences
-    yield Column("Column", [each.column for each in listed])
-    yield Column("A", [each.a for each in listed])
-    yield Column("B", [each.b for each in listed])
-    yield Column("Subgroups", [each.subgroups for each in listed], COUNT)
-    yield Column("Q", [each.statistic for each in listed], NUMBER)
-    yield Column("p", [each.p_value for each in listed], P_VALUE)
-    yield Column("Adjusted p", [each.p_adjusted for each in listed], P_VALUE)
-    yield Column("Verdict", [each.outcome for each in listed])
-    yield Column("In words", [each.text for each in listed], shown=False)
