@@ -92,7 +92,7 @@ if not found.verdicts:
     if runs.plan_of(header.entry()) and not visit.current().read_only:
         ui.link("experiment", "Add another on the Experiment page")
 else:
-    ui.say(found.headline, "answer")
+    ui.say(found.comparison, "answer")
     ui.notices(notice for notice in found.notices if notice.serious)
     with st.expander("Change the confidence, the margin or the test"):
         rules()

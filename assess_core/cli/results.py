@@ -30,6 +30,7 @@ result_flags = together(
             is_flag=True,
             help="Make every result at the rule's cut-offs. This is the default.",
         ),
+        click.option("--full", is_flag=True, help="Print every section, not only the answer."),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
         saving_flags,
     )
@@ -55,13 +56,15 @@ def _paragraphs(part: Part) -> Iterator[str]:
                 yield _table(block.words())
 
 
-def _text(study: Study, page: str | None) -> str:
-    printed = []
-    for part in parts_of(study, COMMAND):
-        if page not in (None, part.section.page):
+def _text(study: Study, page: str | None, *, full: bool) -> str:
+    printed, brief = [], not (full or page)
+    for part in parts_of(study, COMMAND, brief=brief):
+        if not full and page not in (None, part.section.page):
             continue
         if paragraphs := "\n\n".join(_paragraphs(part)):
             printed.append(f"{part.titled(part.section.heading)}\n{paragraphs}".strip())
+    if brief:
+        printed.append("Add --full for every verdict and section.")
     return choices.printable("\n\n".join(printed))
 
 
@@ -85,7 +88,7 @@ class Printer:
     def __init__(self, options: dict[str, Any]) -> None:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
-        self._as_json = options.pop("as_json")
+        self._as_json, self._full = options.pop("as_json"), options.pop("full")
         self._needs_rule, self._saving = options.pop("use_threshold"), Saving(options)
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
@@ -108,4 +111,4 @@ class Printer:
             self._saving.write(study)
         finally:  # a full disk must not cost the result
             shown = self._saving.as_printed(study)
-            click.echo(_json(shown) if self._as_json else _text(shown, page))
+            click.echo(_json(shown) if self._as_json else _text(shown, page, full=self._full))

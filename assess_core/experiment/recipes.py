@@ -30,6 +30,11 @@ class Recipe(StrictModel):
         return True
 
     @property
+    def has_test_file(self) -> bool:
+        """Whether the models were trained on one table and validated on another."""
+        return False
+
+    @property
     def group(self) -> str | None:
         """The column that says which rows are related."""
         return None
@@ -67,6 +72,10 @@ class Evaluate(Recipe):
     @property
     def trained(self) -> bool:
         return True
+
+    @property
+    def has_test_file(self) -> bool:
+        return self.test_data is not None
 
     @property
     def group(self) -> str | None:

@@ -5,6 +5,8 @@
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, Self
@@ -12,15 +14,16 @@ from typing import Any, Self
 import pandas as pd
 
 from assess_core.cache import cached_property
+from assess_core.data.phrases import join
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result
-from assess_core.findings import records
+from assess_core.findings import records, wording
 from assess_core.findings.inference.catalogue import Test
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.question import Question
-from assess_core.findings.verdicts.recommendation import Recommendation, recommend
+from assess_core.findings.verdicts.recommendation import Recommendation, contenders_of, recommend
 from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.results import Floats
@@ -68,8 +71,8 @@ class Answer(ABC):
 
     @property
     @abstractmethod
-    def headline(self) -> str:
-        """The answer in a sentence or two."""
+    def comparison(self) -> str:
+        """Internal: how the best scorer stands against the others."""
 
     @property
     @abstractmethod
@@ -105,10 +108,39 @@ class Answer(ABC):
         """Every pair of learners that did not fail, in the order that they were given."""
         return judge(self.pairs, self.family)
 
+    @property
+    def objection(self) -> str:
+        """Internal: why not to use even the best learner; empty if nothing speaks against it."""
+        return ""
+
     @cached_property
     def recommendation(self) -> Recommendation | None:
         """The learner to use; None if none has a score."""
-        return recommend(self.ranking, self.pairs, self.verdicts, self.family)
+        return recommend(self.ranking, self.verdicts, self.family)
+
+    @property
+    def headline(self) -> str:
+        """The answer in a sentence or two."""
+        reasons = self.reasons(self.leading_verdicts)
+        return wording.sentences(self.objection, self.comparison, *reasons)
+
+    def reasons(self, verdicts: Sequence[Verdict]) -> list[str]:
+        """Internal: why these lack a p-value or an interval. Each reason is given once."""
+        pairs: dict[str, list[str]] = {}
+        for verdict in (each for each in verdicts if each.reason):
+            pairs.setdefault(verdict.reason, []).append(f"{verdict.a} against {verdict.b}")
+        judged = sum(verdict.difference is not None for verdict in verdicts)
+        return [
+            reason if len(named) == judged else f"{join(named, most=3)}: {reason}"
+            for reason, named in pairs.items()
+        ]
+
+    @cached_property
+    def places(self) -> dict[str, tuple[int, int]]:
+        """Internal: the best and the worst place that the verdicts leave each learner."""
+        lost = Counter(verdict.loser for verdict in self.verdicts)
+        won = Counter(verdict.winner for verdict in self.verdicts)
+        return {name: (1 + lost[name], len(self.ranking) - won[name]) for name in self.ranking}
 
     @property
     def offered_tests(self) -> list[Test]:
@@ -122,9 +154,12 @@ class Answer(ABC):
 
     @property
     def leading_verdicts(self) -> list[Verdict]:
-        """The best scorer against each rival, the nearest first."""
+        """The recommended learner against each rival, the best first."""
+        if not self.ranking:
+            return []
+        chosen = contenders_of(self.ranking, self.verdicts)[0]
         by_pair = {frozenset((verdict.a, verdict.b)): verdict for verdict in self.verdicts}
-        return [by_pair[frozenset((self.ranking[0], rival))] for rival in self.ranking[1:]]
+        return [by_pair[frozenset((chosen, rival))] for rival in self.ranking if rival != chosen]
 
     def asking(self, **changes: Any) -> Self:
         """The answer to a changed question; it takes the options of `summarize`."""
@@ -153,14 +188,16 @@ class Answer(ABC):
         return f"<{type(self).__name__}: {self.headline}>"
 
     def _repr_html_(self) -> str:
-        lines = [self.recommendation.text] if self.recommendation and self.verdicts else []
-        lines += [verdict.text for verdict in self.verdicts]
+        made = self.recommendation
+        answer = made.text if made and self.verdicts else self.headline
+        lines = [verdict.statement for verdict in self.leading_verdicts]
+        lines += self.reasons(self.leading_verdicts)
         lines += [notice.text for notice in self.notices + self.caveats]
         items = "".join(f"<li>{escape(line)}</li>" for line in lines)
         # The classes keep a notebook from reading a pair of dollar signs as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{escape(self.headline)}</strong></p>"
+            f"<p><strong>{escape(answer)}</strong></p>"
             f"{self._leaderboard().to_html(index=False, border=0)}<ul>{items}</ul></div>"
         )
 
@@ -190,6 +227,10 @@ class EvaluationAnswer(Answer):
     def uncut_sample(self, name: str) -> ValidationSample:
         """Internal: the learner's own predictions and scores, whatever cut-off is in force."""
         return validation_of(self.evaluation).sample(self.evaluation.learner(name))
+
+    @property
+    @abstractmethod
+    def baseline_verdicts(self) -> dict[str, Verdict]: ...
 
     @abstractmethod
     def sample(self, learner: Named) -> ValidationSample: ...

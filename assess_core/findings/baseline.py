@@ -1,32 +1,51 @@
-"""The baseline: a model that gives every row the same class, and that any learner should beat."""
+"""The baseline: the best rule that needs no model, which gives every row the same class."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from assess_core.data.phrases import quote
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.findings import wording
 from assess_core.findings.answer import EvaluationAnswer
+from assess_core.findings.inference.gap import Gap
 from assess_core.findings.inference.score_intervals import Score
-from assess_core.findings.metrics.sample import validation_of
-from assess_core.findings.question import THRESHOLD_PROBABILITY, Question
-from assess_core.findings.verdicts.recommendation import Recommendation
-from assess_core.findings.verdicts.verdict import Pair
-from assess_core.stats.metric_kinds import Metric, RankMetric
+from assess_core.findings.metrics.sample import ValidationSample, validation_of
+from assess_core.findings.scoring import estimate_sample
+from assess_core.findings.verdicts.verdict import Outcome, Pair
+from assess_core.stats.results import Interval
+
+_SHORTFALLS = {
+    "b_better": "does worse than",
+    "equivalent": "is no better, within your margin, than",
+    "undecided": "is not clearly better than",
+}
 
 
-def best_class(evaluation: Evaluation, question: Question, metric: Metric) -> str:
-    """The commonest class, unless costs, a threshold probability or a rule favour another."""
-    sizes, positive = evaluation.validated_sizes, question.positive_of(evaluation)
+def _score_of_saying(answer: EvaluationAnswer, name: str, position: int) -> float:
+    """On this learner's rows. NaN if it is undefined, or perfect as it can be on recall."""
+    own = answer.sample(name)
+    assert own.predicted is not None
+    saying = ValidationSample(own.validation, own.learner, np.full_like(own.predicted, position))
+    value = estimate_sample(saying, answer.question, answer.metric).value
+    return np.nan if value == answer.metric.ideal else value
+
+
+def best_class(answer: EvaluationAnswer) -> str:
+    """The commonest class, unless another scores better or a rule for cut-offs calls for it."""
+    evaluation, question, metric = answer.evaluation, answer.question, answer.metric
+    sizes, positive = evaluation.validated_sizes, answer.positive_index
+    other = int(np.where(np.arange(len(sizes)) == positive, -1, sizes).argmax())
+    best = int(sizes.argmax())
     if metric.setting == "costs":
-        return evaluation.classes[(sizes @ question.costs_of(evaluation)).argmin()]
-    if metric.setting == THRESHOLD_PROBABILITY.key:
-        calls_all = sizes[positive] > question.probability_of(evaluation) * sizes.sum()
+        best = int((sizes @ question.costs_of(evaluation)).argmin())
     elif question.rule and question.rule.compared_by is metric:
-        calls_all = question.rule.baseline_calls_all
-    else:
-        return evaluation.classes[sizes.argmax()]
-    others = np.where(np.arange(len(sizes)) == positive, -1, sizes)
-    return evaluation.classes[positive if calls_all else others.argmax()]
+        best = positive if question.rule.baseline_calls_all else other
+    elif metric.needs == "labels" and metric.per_class and answer.ranking:
+        tried = best, positive if best == other else other
+        scores = np.array([_score_of_saying(answer, answer.ranking[0], each) for each in tried])
+        best = tried[np.nan_to_num(metric.merit(scores), nan=-np.inf).round(12).argmax()]
+    return evaluation.classes[best]
 
 
 def always_saying(evaluation: Evaluation, label: str) -> LearnerResult:
@@ -42,25 +61,58 @@ def always_saying(evaluation: Evaluation, label: str) -> LearnerResult:
 
 
 def checked_pair(pair: Pair, score: Score) -> Pair:
-    """A chart draws the baseline as a line, which a better learner's interval must clear."""
-    if not (pair.gap and score.holds(pair.value_b)):
+    """A chart draws the baseline as a line, which a better learner's own interval must clear too.
+
+    Where it does not, that interval joins the gap's, which then includes zero.
+    """
+    if not (pair.gap and pair.retest and score.holds(pair.value_b)):
         return pair
-    reason = "The baseline's score lies within the other's interval."
-    return replace(pair, gap=replace(pair.gap, no_winner_because=reason))
+    assert score.low is not None and score.high is not None and pair.value_b is not None
+    own, retest = Interval(score.low - pair.value_b, score.high - pair.value_b), pair.retest
+
+    def widened(gap: Gap) -> Gap:
+        result = replace(gap.result, p_value=1.0).within(gap.result.interval.joined(own))
+        return replace(gap, result=result)
+
+    return replace(pair, gap=widened(pair.gap), retest=lambda level: widened(retest(level)))
 
 
-def checked_recommendation(
-    answer: EvaluationAnswer, made: Recommendation, label: str
-) -> Recommendation:
-    """With a warning if its learner is not shown to beat always saying `label`."""
-    metric, score = answer.metric, answer.score(made.learner)
-    if isinstance(metric, RankMetric) and metric.chance is not None:
-        floor = metric.chance  # known, and ranking the baseline's rows would take a sort
-    else:
-        floor = answer.estimate(always_saying(answer.evaluation, label)).value
-    # No model can beat a baseline that is perfect on this metric, as it is on specificity.
-    if np.isnan(floor) or floor == metric.ideal or score.value is None:
-        return made
-    if (unclear := score.holds(floor)) or metric.merit(score.value) < metric.merit(floor):
-        return made.below_baseline(f"always saying “{label}”", surely=not unclear)
-    return made
+def _floor(answer: EvaluationAnswer, name: str, label: str) -> float:
+    """What the baseline scores on this learner's rows."""
+    metric, evaluation = answer.metric, answer.evaluation
+    if not evaluation.design_info.separate:
+        return answer.estimate(always_saying(evaluation, label)).value
+    if metric.needs == "labels" and evaluation.design_info.has_classes:
+        return _score_of_saying(answer, name, evaluation.classes.index(label))
+    return np.nan if metric.chance is None else metric.chance
+
+
+def _outcome(answer: EvaluationAnswer, name: str, floor: float) -> Outcome:
+    """The verdict's, or where no test can decide, what the learner's own interval shows."""
+    verdict, score = answer.baseline_verdicts.get(name), answer.score(name)
+    if verdict and (verdict.interval or verdict.winner):
+        return verdict.outcome
+    if score.holds(floor):
+        return "undecided"
+    return (
+        "a_better" if answer.metric.merit(score.value) > answer.metric.merit(floor) else "b_better"
+    )
+
+
+def against_baseline(answer: EvaluationAnswer, name: str, label: str) -> tuple[bool, str]:
+    """Whether the learner falls short of always saying `label`, and how it stands, in words."""
+    metric, floor, value = answer.metric, _floor(answer, name, label), answer.score(name).value
+    # No model can beat a baseline that is perfect on this metric.
+    if np.isnan(floor) or floor == metric.ideal or value is None:
+        return False, ""
+    rule, outcome = f"always saying {quote(label)}", _outcome(answer, name, floor)
+    if outcome == "a_better":
+        return False, f"It beats {rule} ({metric.noun} {wording.score(metric, floor)})."
+    rivals = (v for other, v in answer.baseline_verdicts.items() if other != name)
+    best_of_all = answer.ranking[1:] and name == answer.ranking[0]
+    if best_of_all and all(verdict.outcome != "a_better" for verdict in rivals):
+        name = f"Even the best, {name},"
+    return True, (
+        f"{name} {_SHORTFALLS[outcome]} {rule}, which needs no model: its {answer.subject()} is "
+        f"{wording.score(metric, value)} against {wording.score(metric, floor)}."
+    )

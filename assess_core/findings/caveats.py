@@ -72,11 +72,7 @@ def cutoff_notices(cutoffs: Iterable[Cutoff], off_rule: Mapping[str, str]) -> It
         name, evaluation = cutoff.scored.learner.name, cutoff.scored.evaluation
         if (shortfall := cutoff.shortfall) and name not in off_rule:
             yield Notice(f"{name}: {shortfall}", "cutoff", (name,), "best_threshold", serious=True)
-        if (
-            cutoff.by_row is not None
-            and isinstance(evaluation.recipe, Evaluate)
-            and evaluation.recipe.test_data
-        ):
+        if cutoff.by_row is not None and evaluation.recipe.has_test_file:
             text = (
                 f"{name} has no held-out scores of the training rows, so each test row is judged "
                 "at a cut-off that the other test rows chose."
@@ -97,10 +93,7 @@ def reading_caveats(
 ) -> tuple[Notice, ...]:
     found = []
     if len(ranking) >= MANY_LEARNERS:
-        text = (
-            f"{ranking[0]} is the best of {len(ranking)}, so its score is optimistic: part "
-            "of any lead is chance in these rows. Expect it to do a little worse on new data."
-        )
+        text = f"The best score of {len(ranking)} is optimistic: expect a little worse on new data."
         found.append(Notice(text, "winner"))
     scored = [each for each in evaluation.working if each.scores is not None]
     if metric.needs == "labels" and any(

@@ -13,6 +13,7 @@ from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import baseline, caveats, records, wording
 from assess_core.findings.answer import EvaluationAnswer, Named
+from assess_core.findings.calibration_check import calibration_fault
 from assess_core.findings.cutoffs import in_force
 from assess_core.findings.cutoffs.bootstrap import choice_error
 from assess_core.findings.cutoffs.in_force import Cutoff
@@ -31,7 +32,12 @@ from assess_core.findings.scoring import estimate_sample, score_sample
 from assess_core.findings.subgroups.differences import Difference
 from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
 from assess_core.findings.verdicts.advice import sharper_design
-from assess_core.findings.verdicts.recommendation import Recommendation, headline, recommend
+from assess_core.findings.verdicts.recommendation import (
+    Recommendation,
+    comparison,
+    contenders_of,
+    recommend,
+)
 from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import METRICS, find_metric
@@ -234,10 +240,10 @@ class Findings(EvaluationAnswer):
     def pairs(self) -> tuple[Pair, ...]:
         return tuple(self._pair(*pair) for pair in combinations(self.evaluation.working, 2))
 
-    @property
+    @cached_property
     def baseline_class(self) -> str:
         """The best class to give without looking at a row."""
-        return baseline.best_class(self.evaluation, self.question, self.metric)
+        return baseline.best_class(self)
 
     @cached_property
     def baseline(self) -> LearnerResult | None:
@@ -262,16 +268,32 @@ class Findings(EvaluationAnswer):
         return {verdict.a: verdict for verdict in judge(pairs, self.family)}
 
     @cached_property
-    def recommendation(self) -> Recommendation | None:
-        made = recommend(
-            self.ranking, self.pairs, self.verdicts, self.family, sharper_design(self.evaluation)
-        )
-        if made and self.baseline and all(pair.gap.trusted for pair in self.pairs if pair.gap):
-            return baseline.checked_recommendation(self, made, self.baseline_class)
-        return made
+    def _calibration_fault(self) -> Notice | None:
+        best = contenders_of(self.ranking, self.verdicts)[:1]
+        return calibration_fault(self, *best) if best else None
 
     @cached_property
-    def headline(self) -> str:
+    def objection(self) -> str:
+        if not self.ranking:
+            return ""
+        best = contenders_of(self.ranking, self.verdicts)[0]
+        judged = [self]
+        if self.question.costs and not self._obstacle(best, METRICS["cost"]):
+            judged.append(self.on_metric("cost"))
+        for each in judged:
+            falls_short, text = baseline.against_baseline(each, best, each.baseline_class)
+            if falls_short:
+                return text
+        fault = self._calibration_fault if self.evaluation.recipe.has_test_file else None
+        return fault.text if fault else ""
+
+    @cached_property
+    def recommendation(self) -> Recommendation | None:
+        sharper = sharper_design(self.evaluation)
+        return recommend(self.ranking, self.verdicts, self.family, sharper, self.objection)
+
+    @cached_property
+    def comparison(self) -> str:
         if not self.ranking:
             reason = self.score(self.evaluation.working[0]).note
             return f"No {self.evaluation.noun} has a {self.subject()}. {reason}"
@@ -279,7 +301,7 @@ class Findings(EvaluationAnswer):
         if len(self.ranking) == 1:
             return self.score_text(leader)
         value = wording.score(self.metric, self.score(leader).value)
-        return headline(leader, value, self.verdicts, self.recommendation, self.family)
+        return comparison(leader, value, self.verdicts, self.family)
 
     def score_text(self, name: str) -> str:
         """One learner's score and interval in a sentence."""
@@ -301,8 +323,9 @@ class Findings(EvaluationAnswer):
     def caveats(self) -> tuple[Notice, ...]:
         found = caveats.reading_caveats(self.evaluation, self.question, self.metric, self.ranking)
         if self._margin_in_points:
-            return (*found, caveats.margin_note(self.question, self.metric))
-        return found
+            found += (caveats.margin_note(self.question, self.metric),)
+        fault = self._calibration_fault
+        return (fault, *found) if fault and fault.text != self.objection else found
 
     def unranked(self, name: str) -> str:
         """Internal: why a learner has no place in the ranking."""
@@ -328,6 +351,8 @@ class Findings(EvaluationAnswer):
         return [
             {
                 "name": learner.name,
+                "rank_low": self.places.get(learner.name, (None, None))[0],
+                "rank_high": self.places.get(learner.name, (None, None))[1],
                 "contingency": self.contingency(learner),
                 "metrics": {m.key: asdict(self.score(learner, m.key)) for m in self.metrics},
                 **records.training_record(learner),

@@ -24,7 +24,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.records import plain
 from assess_core.findings.subgroups.subgroup import ONE_DATA_SET
 from assess_core.findings.verdicts.advice import too_few_data_sets
-from assess_core.findings.verdicts.recommendation import headline
+from assess_core.findings.verdicts.recommendation import comparison
 from assess_core.findings.verdicts.verdict import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
@@ -198,12 +198,19 @@ class Rankings(Answer):
 
     @property
     def overall(self) -> str:
-        """Whether the learners differ at all, in words."""
-        differ = self.overall_p_value < 1 - self.question.confidence
+        """Whether three or more learners differ at all, in words."""
+        (sets, learners), confidence = self._table.scores.shape, self.question.confidence
+        if learners < 3:
+            return ""
+        differ = self.overall_p_value < 1 - confidence
         finding = "do not all rank alike" if differ else "could rank as they do by chance"
-        test = f"Friedman test: {wording.p_value(self.overall_p_value)}"
-        sets, learners = self._table.scores.shape
-        return f"Over {sets} data sets, the {learners} learners {finding} ({test})."
+        text = (
+            f"Over {sets} data sets, the {learners} learners {finding} "
+            f"(Friedman test: {wording.p_value(self.overall_p_value, confidence)})"
+        )
+        if differ and not any(verdict.winner for verdict in self.verdicts):
+            text += ", but these sets do not show which two differ"
+        return f"{text}."
 
     @property
     def overall_method(self) -> str:
@@ -221,12 +228,6 @@ class Rankings(Answer):
         gaps = compared[:, a] - compared[:, b]
         ranked, tally = score_tests.wilcoxon(gaps), score_tests.sign_test(gaps * self.metric.sign)
         t = t_of_gaps(gaps, len(gaps), 0.0, "data set", confidence)
-        reason = ""
-        if len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence:
-            reason = "Friedman's test cannot tell the learners apart, so no pair is decided."
-        elif (ranked.w_plus - ranked.w_minus) * t.result.estimate < 0:
-            # The test would favour one learner and the sentence name the other.
-            reason = "The ranks and the means point opposite ways, so neither is declared better."
         result = replace(t.result, statistic=ranked.w_plus, p_value=ranked.p_value)
         how = named_interval("is Student's t interval over the data sets", result)
         if result.standard_error > 0:
@@ -236,15 +237,12 @@ class Rankings(Answer):
         note = (
             f"{self.learners[a]} wins on {sets}, ties on {tally.ties} and loses on {tally.losses}."
         )
-        return Gap(
-            result,
-            (ranked,),
-            how,
-            "Wilcoxon signed-rank test",
-            note,
-            no_winner_because=reason,
-            ranked=(len(gaps), "data set"),
-        )
+        title, count = "Wilcoxon signed-rank test", (len(gaps), "data set")
+        gap = Gap(result, (ranked,), how, title, note, ranked=count)
+        if len(self.learners) > 2 and self.overall_p_value >= 1 - self.question.confidence:
+            reason = "No pair is decided unless Friedman's test tells the learners apart."
+            return replace(gap, no_winner_because=reason, remedy="More data sets could decide it.")
+        return gap.leaning(ranked.w_plus - ranked.w_minus, "The ranks")
 
     @cached_property
     def pairs(self) -> tuple[Pair, ...]:
@@ -259,13 +257,16 @@ class Rankings(Answer):
         return tuple(pair(*each) for each in combinations(range(len(self.learners)), 2))
 
     @property
-    def headline(self) -> str:
+    def comparison(self) -> str:
         if len(self.learners) == 2:
             return self.verdicts[0].statement
         rank = f"mean rank {wording.number(self.mean_ranks[self.leader], 2)}"
         family = replace(self.family, subject=self.metric.noun)
-        pairs = headline(self.leader, rank, self.verdicts, self.recommendation, family)
-        return f"{pairs} {self.overall}"
+        return comparison(self.leader, rank, self.verdicts, family)
+
+    @property
+    def headline(self) -> str:
+        return wording.sentences(super().headline, self.overall)
 
     @property
     def caveats(self) -> tuple[Notice, ...]:

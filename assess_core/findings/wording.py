@@ -6,7 +6,6 @@ from math import floor, isnan, log10
 
 from assess_core.data import phrases
 from assess_core.stats.metric_kinds import Metric
-from assess_core.stats.results import Interval
 
 UNDEFINED = "undefined"
 counted = phrases.count
@@ -88,26 +87,42 @@ def gap(metric: Metric, value: float | None, *, signed: bool = False) -> str:
     return f"{text} points" if metric.percent and text != UNDEFINED else text
 
 
-def shown_gap(a: float, b: float, gap: float, within: Interval) -> float:
-    """The gap between the scores as they are printed, so that a reader's subtraction agrees."""
-    printed = round(round(a, 3) - round(b, 3), 3)
-    near = abs(gap) >= 0.005 and abs(printed - gap) < 0.0015
-    return printed if near and within.low <= printed <= within.high else gap
-
-
 def gap_range(metric: Metric, low: float | None, high: float | None) -> str:
     return UNDEFINED if low is None else f"{gap_number(metric, low)} to {gap_number(metric, high)}"
 
 
-def p_number(p: float | None) -> str:
+def p_number(p: float | None, confidence: float = 0.95) -> str:
+    """With the digits that show on which side of the significance level it lies."""
     if p is None or isnan(p):
         return UNDEFINED
-    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    if p < 0.001:
+        return "< 0.001"
+    level, usual = round(1 - confidence, 12), 3 if p < 0.1 else 2
+    decimals = next((n for n in range(usual, 9) if (round(p, n) < level) == (p < level)), usual)
+    return f"{p:.{decimals}f}"
 
 
-def p_value(p: float | None) -> str:
-    text = p_number(p)
+def p_value(p: float | None, confidence: float = 0.95) -> str:
+    text = p_number(p, confidence)
     return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def of_hundred(share: float) -> str:
+    """In whole cases. Nearly all must not read as all, nor a few as none."""
+    whole = round(100 * share)
+    if whole == 100 and share < 1:
+        return "over 99"
+    return "under 1" if whole == 0 and share > 0 else str(whole)
+
+
+def amount(value: float) -> str:
+    """Of money or any other unit: whole, unless it is small."""
+    return number(value, 0 if abs(value) >= 10 else _decimals(value / 10, 1))
+
+
+def sentences(*parts: str) -> str:
+    """Those that are not empty, as one paragraph."""
+    return " ".join(filter(None, parts))
 
 
 def roughly(count: float) -> str:

@@ -27,6 +27,10 @@ class Interval:
         low, high = np.clip([self.low, self.high], lowest, highest)
         return Interval(float(low), float(high))
 
+    def negated(self) -> "Interval":
+        """That of b minus a, if this is of a minus b."""
+        return Interval(-self.high + 0.0, -self.low + 0.0)
+
     def joined(self, other: "Interval") -> "Interval":
         """The shortest interval that holds both; an undefined one adds nothing."""
         return Interval(float(np.fmin(self.low, other.low)), float(np.fmax(self.high, other.high)))

@@ -22,11 +22,11 @@ def newcombe(a, b, alpha):
 @pytest.mark.parametrize("metric", ["accuracy", "error"])
 def test_the_best_is_recommended_with_its_contenders_and_the_most_that_it_loses(metric):
     made = ac.summarize(ac.from_counts(COUNTS), metric=metric).recommendation
-    # Three one-sided comparisons with the best share the 5%.
-    assert made.regret == pytest.approx(newcombe("Forest", "Boosting", 2 * 0.05 / 3)[1])
+    # It is the far end of the interval that their verdict shows, which allows for six pairs.
+    assert made.regret == pytest.approx(newcombe("Forest", "Boosting", 0.05 / 6)[1])
     assert made.contenders == ("Forest", "Boosting")
     assert made.text == (
-        "Use Forest. Boosting may be as good; at worst you lose 1.9 points. "
+        "Use Forest. Boosting may be as good; at worst you lose 2.5 points. "
         "k-NN and Tree are ruled out."
     )
 
@@ -38,11 +38,17 @@ def test_the_adjusted_interval_is_bonferronis():
     assert "allowing for 6 pairs" in verdict.statement
 
 
-def test_comparing_with_the_best_rules_out_what_all_pairs_leave_open():
+def test_what_every_pair_leaves_open_is_not_ruled_out():
     findings = ac.summarize(ac.from_counts({"a": (80, 1000), "b": (108, 1000), "c": (90, 1000)}))
-    assert findings.verdicts[0].outcome == "undecided"
-    assert findings.recommendation.ruled_out == ("b",)
-    assert "Its lead over c is undecided" in findings.headline
+    assert findings.verdicts[0].p_value < 0.05 and findings.verdicts[0].outcome == "undecided"
+    assert findings.recommendation.ruled_out == ()
+    assert "Its lead over b and c is undecided" in findings.headline
+
+
+def test_each_learner_has_the_places_that_the_verdicts_leave_it():
+    record = ac.summarize(ac.from_counts(COUNTS)).to_dict()
+    places = [(each["rank_low"], each["rank_high"]) for each in record["learners"]]
+    assert places == [(3, 4), (1, 2), (1, 2), (3, 4)]
 
 
 def test_with_two_learners_it_follows_their_verdict():
@@ -87,5 +93,6 @@ def test_over_many_data_sets_the_regret_is_the_end_of_a_t_interval():
     scores = np.random.default_rng(1).normal([0.8, 0.795, 0.6], 0.02, (10, 3))
     rankings = ac.summarize(ac.from_scores(pd.DataFrame(scores, columns=list("abc"))))
     chosen, rival = ("abc".index(name) for name in rankings.recommendation.contenders)
-    expected = stats.ttest_rel(scores[:, rival], scores[:, chosen]).confidence_interval().high
+    test = stats.ttest_rel(scores[:, rival], scores[:, chosen])
+    expected = test.confidence_interval(1 - 0.05 / 3).high
     assert rankings.recommendation.regret == pytest.approx(expected)

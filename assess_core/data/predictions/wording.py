@@ -1,6 +1,6 @@
 """What the user is told about a table of predictions: how it was read, and the notices."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,35 +24,49 @@ _LAYOUT_TITLES = {
     "count": "Cases in each row",
     "partition": "Marks of training rows",
 }
-_MOST_REASONS, _MOST_STRAYS = 8, 5
+_MOST_REASONS, _MOST_STRAYS, _MOST_MODELS = 8, 5, 3
 
 
-def _model_words(model: ModelColumns, reading: Reading) -> str:
-    """Such as "label from “A”, probability of “yes” from “B”"."""
-    parts = [f"label from {quote(model.label)}"] if model.label else []
+def _sources(model: ModelColumns, reading: Reading) -> list[tuple[str, str]]:
+    """What the model gives, with the column of each."""
+    found = [("label", model.label)] if model.label else []
     for label, name in model.scores.items():
         kind = "probability of" if name in reading.probabilities else "score for"
-        parts.append(f"{kind} {quote(label)} from {quote(name)}")
+        found.append((f"{kind} {quote(label)}", name))
     if model.score:
         side = "lower" if model.score in reading.lower else "higher"
-        parts.append(f"score from {quote(model.score)}, {side} for the positive class")
+        found.append((f"score ({side} for the positive class)", model.score))
     if model.confidence:
-        parts.append(f"confidence in it from {quote(model.confidence)}")
+        found.append(("confidence in it", model.confidence))
+    return found
+
+
+def _model_words(models: Sequence[ModelColumns], reading: Reading) -> str:
+    """Such as "label from “A”, probability of “yes” from “B”". The models give the same things."""
+    parts = [
+        f"{same[0][0]} from {listing((column for _, column in same), most=2)}"
+        for same in zip(*(_sources(model, reading) for model in models), strict=True)
+    ]
     return ", ".join(parts) if len(parts) <= 5 else join(parts, most=4)
 
 
-def reading_parts(reading: Reading) -> list[tuple[str, str]]:
-    """Each role with its columns."""
+def reading_parts(reading: Reading, *, brief: bool = False) -> list[tuple[str, str]]:
+    """Each role with its columns. If `brief`, many models that were read alike share a line."""
     stacked = "model_column" in reading.layout and len(reading.models) == 1
+    alike: dict[object, list[ModelColumns]] = {}
+    for model in reading.models:
+        kinds = tuple(kind for kind, _ in _sources(model, reading))
+        together = brief and len(reading.models) > _MOST_MODELS
+        alike.setdefault(kinds if together else model.name, []).append(model)
+
+    def title(models: Sequence[ModelColumns]) -> str:
+        if models[1:]:
+            return count(len(models), "model")
+        return "Each model" if stacked else f"Model {quote(models[0].name)}"
+
     return [
         ("Truth", quote(reading.target)),
-        *(
-            (
-                "Each model" if stacked else f"Model {quote(model.name)}",
-                _model_words(model, reading),
-            )
-            for model in reading.models
-        ),
+        *((title(models), _model_words(models, reading)) for models in alike.values()),
         *((_LAYOUT_TITLES[role], quote(name)) for role, name in reading.layout.items()),
         *([("Left out", listing(reading.left_out, most=8))] if reading.left_out else []),
     ]
@@ -60,7 +74,7 @@ def reading_parts(reading: Reading) -> list[tuple[str, str]]:
 
 def reading_text(reading: Reading) -> str:
     """The parts as one paragraph."""
-    return " ".join(f"{role}: {columns}." for role, columns in reading_parts(reading))
+    return " ".join(f"{role}: {columns}." for role, columns in reading_parts(reading, brief=True))
 
 
 def _reasons(columns: Mapping[str, Unused]) -> str:

@@ -9,7 +9,7 @@ from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.findings import wording
 from assess_core.findings.answer import EvaluationAnswer
-from assess_core.findings.verdicts.verdict import Verdict
+from assess_core.findings.verdicts.verdict import Verdict, interval_text
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,16 @@ def answer_text(found: EvaluationAnswer, added: AddedValue) -> str:
     scores = [
         wording.score(metric, found.score(name).value) for name in (added.with_them, added.without)
     ]
-    sign = 1 if verdict.a == added.with_them else -1
-    assert verdict.shown is not None
-    gap, *ends = (sign * each for each in verdict.shown)
-    low, high = ends[::sign]
-    level = wording.level(found.question.confidence)
-    within = f"{level} interval {wording.gap_range(metric, low, high)}"
-    if (pairs := found.question.adjusted_for(len(found.verdicts))) > 1 and not equivalent:
-        within += f", allowing for {pairs:,} pairs"
+    assert verdict.difference is not None
+    forwards = verdict.a == added.with_them
+    gap = wording.gap(metric, verdict.difference if forwards else -verdict.difference, signed=True)
+    if within := verdict.interval:
+        pairs = 1 if equivalent else found.question.adjusted_for(len(found.verdicts))
+        within = within if forwards else within.negated()
+        gap += f" ({interval_text(metric, within, found.question.confidence, pairs)})"
     return (
         f"{opening}: the {found.subject()} of {added.with_them} is {scores[0]} with {it} and "
-        f"{scores[1]} without, a change of {wording.gap(metric, gap, signed=True)} ({within})."
+        f"{scores[1]} without, a change of {gap}."
     )
 
 

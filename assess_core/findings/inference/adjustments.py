@@ -78,7 +78,8 @@ def _of_one_group(a: Estimate, b: Estimate, confidence: float) -> Gap:
     )
     done = calc.Figures(reason, p_value=1.0)
     gap = from_own_intervals(a, b, confidence).with_p_value(done, statistic=nan, p_value=1.0)
-    return replace(gap, no_winner_because=reason, trusted=False)
+    remedy = "A verdict needs more than one group of related rows."
+    return replace(gap, no_winner_because=reason, remedy=remedy, trusted=False)
 
 
 def _stretched_outwards(gap: Gap, a: Estimate, b: Estimate, confidence: float) -> Gap:

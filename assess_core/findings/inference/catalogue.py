@@ -116,9 +116,8 @@ TESTS = {
         ),
         Test(
             "no_winner",
-            "Per-row test that names no winner",
-            "Shows the per-row test's figures and decides nothing, since leave-one-out can raise "
-            "many false alarms with trees.",
+            "No test",
+            "Decides nothing, since leave-one-out can raise many false alarms with trees.",
             row_tests.no_winner,
             lambda estimate: estimate.sample.validation.models_alike and not estimate.sample.groups,
         ),

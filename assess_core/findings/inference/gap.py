@@ -18,6 +18,7 @@ class Gap:
     title: str = ""  # where it is not the test's own
     note: str = ""
     no_winner_because: str = ""  # if given, the verdict names no winner, whatever the p-value
+    remedy: str = ""  # what to do about that
     # For a test of signs or ranks: how many it had, and what they are called.
     ranked: tuple[int, str] | None = None
     trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment
@@ -28,6 +29,17 @@ class Gap:
             "does not come from this test, but from the gap's standard error", self.result
         )
         return Gap(replace(self.result, **changes), calculations, done)
+
+    def leaning(self, lean: float, by: str) -> "Gap":
+        """`lean` is above zero if the test favours a, and `by` names what the test goes by.
+
+        If that is not the one with the higher score, a small p-value speaks for neither.
+        """
+        if not lean * self.result.estimate < 0:
+            return self
+        reason = f"{by} favour one and the scores the other, so neither is declared better."
+        remedy = "The evidence points both ways, so look at the single scores before you choose."
+        return replace(self, no_winner_because=reason, remedy=remedy)
 
 
 Run = Callable[[Estimate, Estimate, float], Gap]  # given the confidence

@@ -86,14 +86,15 @@ def row_t(a: Estimate, b: Estimate, confidence: float) -> Gap:
 
 
 def no_winner(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    scheme, instead = "A run with so many folds", "repeated k-fold with 5 or 10 folds"
+    scheme, instead = "a run with so many folds", "repeated k-fold with 5 or 10 folds"
     if a.sample.design.pooled:
-        scheme, instead = "Leave-one-out", "repeated k-fold"
+        scheme, instead = "leave-one-out", "repeated k-fold"
     reason = (
-        f"{scheme} names no winner: its models are so alike that their variance cannot be "
-        f"measured, and the intervals can be far too narrow. Use {instead}."
+        f"The models of {scheme} are so alike that their variance cannot be measured. So a gap "
+        "gets no p-value or interval, and a score's interval can be too narrow."
     )
-    return replace(row_t(a, b, confidence), no_winner_because=reason, trusted=False)
+    remedy = f"No gap can be decided by {scheme}. Use {instead}."
+    return replace(row_t(a, b, confidence), no_winner_because=reason, remedy=remedy, trusted=False)
 
 
 def mcnemar_of_counts(

@@ -163,10 +163,7 @@ def fold_t(*, corrected: bool) -> Run:
         pooled = difference(a, b)
         found = tested.interval.joined(Interval(pooled, pooled))
         gap = replace(gap, result=replace(tested, estimate=pooled).within(found))
-        if pooled * tested.estimate < 0:
-            reason = "The folds' own scores and the pooled ones point opposite ways."
-            return replace(gap, no_winner_because=reason)
-        return gap
+        return gap.leaning(tested.estimate, "The single folds")
 
     return run
 
@@ -200,7 +197,8 @@ def five_by_two(*, combined: bool) -> Run:
             return _constant_gap(a, b, confidence)
         done = _five_by_two_calculations(found, combined=combined)
         numbers = {"statistic": found.statistic, "p_value": found.p_value, "df": found.df}
-        return replace(cautious_t(a, b, confidence).with_p_value(*done, **numbers), note=note)
+        gap = replace(cautious_t(a, b, confidence).with_p_value(*done, **numbers), note=note)
+        return gap if combined else gap.leaning(found.estimate, "The first fold's rows")
 
     return run
 
@@ -216,17 +214,24 @@ def signs_of_gaps(gaps: Floats, unit: str) -> calc.CoinTosses:
 
 
 def _by_signs(
-    a: Estimate, b: Estimate, confidence: float, done: score_tests.Wilcoxon | calc.CoinTosses
+    a: Estimate,
+    b: Estimate,
+    confidence: float,
+    done: score_tests.Wilcoxon | calc.CoinTosses,
+    lean: float,
 ) -> Gap:
     gap = cautious_t(a, b, confidence).with_p_value(
         done, statistic=nan, df=nan, p_value=done.p_value
     )
-    return replace(gap, ranked=(len(fold_gaps(a, b)), _blocks(a).unit))
+    unit = _blocks(a).unit
+    return replace(gap, ranked=(len(fold_gaps(a, b)), unit)).leaning(lean, f"Most {unit}s")
 
 
 def wilcoxon(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    return _by_signs(a, b, confidence, score_tests.wilcoxon(fold_gaps(a, b)))
+    ranks = score_tests.wilcoxon(fold_gaps(a, b))
+    return _by_signs(a, b, confidence, ranks, ranks.w_plus - ranks.w_minus)
 
 
 def sign(a: Estimate, b: Estimate, confidence: float) -> Gap:
-    return _by_signs(a, b, confidence, signs_of_gaps(fold_gaps(a, b), _blocks(a).unit))
+    signs = signs_of_gaps(fold_gaps(a, b), _blocks(a).unit)
+    return _by_signs(a, b, confidence, signs, signs.wins - signs.losses)

@@ -15,7 +15,7 @@ from assess_core.data.reading.columns import lookup
 from assess_core.data.roles import Dataset
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation
-from assess_core.findings import records, wording
+from assess_core.findings import records
 from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import validation_of
@@ -147,7 +147,7 @@ class Subgroup:
                 return None
             assert pair.value_a is not None and pair.value_b is not None
             gap = pair.gap.result
-            shown = wording.shown_gap(pair.value_a, pair.value_b, gap.estimate, gap.interval)
+            shown = gap.estimate
             found = SubgroupEstimate(gap.estimate, gap.low, gap.high, shown, self.value)
         return found if found.high > found.low else None
 

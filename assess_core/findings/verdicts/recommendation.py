@@ -1,19 +1,18 @@
 """Which learner to use, which others could still be the best, and what the choice could lose.
 
-This is Hsu's multiple comparison with the best, with Bonferroni's bound. Only the true best's
-comparisons with the others must all come out right, and each of those on one side. So with k
-learners there are k - 1 one-sided tests, where all pairs take k (k - 1) / 2 two-sided ones.
+All of it is read from the verdicts: a learner is ruled out exactly when one shows another to be
+better, and the regret is the far end of the intervals that they show.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from math import isnan
 
 from assess_core.data.phrases import agree, join
 from assess_core.findings import wording
-from assess_core.findings.verdicts.verdict import Family, Pair, Verdict
-from assess_core.stats.intervals import agreeing_interval
+from assess_core.findings.verdicts.verdict import Family, Verdict
 
-_MOST_NAMED = 5
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -40,101 +39,81 @@ class Recommendation:
     ruled_out: tuple[str, ...] = ()
     advice: str = ""
 
-    def below_baseline(self, baseline: str, *, surely: bool) -> "Recommendation":
-        """Where the learner's interval does not lie above the baseline, that is the answer."""
-        how = "does worse than" if surely else "is not clearly better than"
-        answer = f"{self.learner} {how} {baseline}."
-        if self.text.startswith(use := f"Use {self.learner}."):
-            rest = self.text.removeprefix(use)
-            answer = f"Even the best, {self.learner}, {how} {baseline}. If you must, use it.{rest}"
-        return replace(self, text=answer, advice="" if surely else self.advice)
 
-
-def _loser(verdict: Verdict, pair: Pair, level: float, family: Family) -> str | None:
-    """The one of the two that cannot be the best. Being practically equivalent rules none out."""
-    if pair.gap is None or pair.gap.no_winner_because or verdict.outcome == "equivalent":
-        return None
-    lead = pair.gap.result.estimate * family.metric.sign
-    if lead and (verdict.winner is not None or pair.gap.result.p_value < level):
-        return pair.b if lead > 0 else pair.a
-    return None
-
-
-def _most_lost(chosen: str, pair: Pair, level: float, family: Family) -> float:
+def _most_lost(chosen: str, verdict: Verdict, family: Family) -> float:
     """The most by which the other of the pair could be better."""
-    assert pair.gap is not None
-    found = agreeing_interval(pair.interval(level, family), pair.gap.result, level, decided=False)
-    return -found.low if (pair.a == chosen) == family.metric.higher_is_better else found.high
+    found = verdict.interval or verdict.result.interval
+    lost = -found.low if (verdict.a == chosen) == family.metric.higher_is_better else found.high
+    return 0.0 if isnan(lost) else max(lost, 0.0)
 
 
 def _named(names: Sequence[str]) -> str:
-    return join(names, most=_MOST_NAMED)
+    return join(names) if len(names) <= _MOST_NAMED else f"{len(names):,} others"
+
+
+def contenders_of(ranking: Sequence[str], verdicts: Sequence[Verdict]) -> tuple[str, ...]:
+    """Those that no verdict shows to be worse than another, the best first."""
+    losers = {verdict.loser for verdict in verdicts}
+    return tuple(name for name in ranking if name not in losers)
 
 
 def recommend(
     ranking: Sequence[str],
-    pairs: Sequence[Pair],
     verdicts: Sequence[Verdict],
     family: Family,
     sharper_design: str = "",
+    objection: str = "",
 ) -> Recommendation | None:
+    """An `objection` to using even the best comes first."""
     if not ranking:
         return None
-    # Never laxer than a single pair's test, so that with two learners it is their verdict.
-    level = (1 - family.question.confidence) * min(2 / max(len(ranking) - 1, 1), 1)
-    losers = {_loser(*each, level, family) for each in zip(verdicts, pairs, strict=True)}
-    chosen, *rivals = contenders = tuple(name for name in ranking if name not in losers)
-    ruled_out = tuple(name for name in ranking if name in losers)
-    by_names = {frozenset((p.a, p.b)): (p, v) for p, v in zip(pairs, verdicts, strict=True)}
+    chosen, *rivals = contenders = contenders_of(ranking, verdicts)
+    ruled_out = tuple(name for name in ranking if name not in contenders)
+    by_names = {frozenset((verdict.a, verdict.b)): verdict for verdict in verdicts}
     against = [by_names[frozenset((chosen, rival))] for rival in rivals]
-    losses = (_most_lost(chosen, pair, level, family) for pair, _ in against)
+    losses = (_most_lost(chosen, verdict, family) for verdict in against)
     regret = min(max(losses, default=0.0), family.metric.span) + 0.0
 
-    doubts = [
-        pair.gap.no_winner_because for pair, _ in against if pair.gap and not pair.gap.trusted
-    ]
-    sentences = [f"Use {chosen}." if ranking[1:] else f"{chosen} is the only one to choose from."]
+    opening = f"If you use one, take {chosen}." if objection else f"Use {chosen}."
+    if not ranking[1:]:
+        opening = "" if objection else f"{chosen} is the only one to choose from."
+    said = [objection, opening]
     if rivals:
         worst = ""
-        if regret > 0 and not doubts:  # an interval that cannot be trusted bounds no loss
+        if regret > 0 and all(verdict.interval for verdict in against):
             worst = f"; at worst you lose {wording.gap(family.metric, regret)}"
             worst += "" if family.metric.percent else f" of {family.subject}"
-        sentences.append(f"{_named(rivals)} may be as good{worst}.")
+        said.append(f"{_named(rivals)} may be as good{worst}.")
     if ruled_out:
-        sentences.append(f"{_named(ruled_out)} {agree(len(ruled_out), 'is', 'are')} ruled out.")
-    names = dict.fromkeys(name for pair in pairs for name in (pair.a, pair.b))
+        said.append(f"{_named(ruled_out)} {agree(len(ruled_out), 'is', 'are')} ruled out.")
+    names = dict.fromkeys(name for verdict in verdicts for name in (verdict.a, verdict.b))
     if unscored := [name for name in names if name not in ranking]:
-        sentences.append(f"{_named(unscored)} could not be judged by {family.subject}.")
+        said.append(f"{_named(unscored)} could not be judged by {family.subject}.")
 
     advice, margin = "", family.question.margin
-    if doubts:
+    if doubts := [verdict.advice for verdict in against if verdict.reason]:
         advice = doubts[0]
     elif rivals and margin and regret < margin:
         advice = "That is within your margin, so nothing more is needed."
-    elif open_pairs := [verdict for _, verdict in against if verdict.outcome == "undecided"]:
+    elif open_pairs := [verdict for verdict in against if verdict.outcome == "undecided"]:
         advice = sharper_design or _more_data(open_pairs, family)
-    return Recommendation(chosen, contenders, regret, " ".join(sentences), ruled_out, advice)
+    return Recommendation(chosen, contenders, regret, wording.sentences(*said), ruled_out, advice)
 
 
 def _more_data(verdicts: Sequence[Verdict], family: Family) -> str:
     """For the nearest rival, which takes the most to tell from the leader."""
     if (needed := verdicts[0].rows_needed) is None:
-        return "If that loss would not matter, choose whichever is simpler or cheaper."
+        return "If such a loss would not matter, choose whichever is simpler or cheaper."
     return (
-        f"If that loss would matter, roughly {wording.roughly(needed)} {family.unit} could tell "
+        f"If such a loss would matter, roughly {wording.roughly(needed)} {family.unit} could tell "
         f"{verdicts[0].a} from {verdicts[0].b}."
     )
 
 
-def headline(
-    leader: str,
-    value: str,
-    verdicts: Sequence[Verdict],
-    recommendation: Recommendation | None,
-    family: Family,
-) -> str:
+def comparison(leader: str, value: str, verdicts: Sequence[Verdict], family: Family) -> str:
     """The verdicts in brief: whom the best scorer beats, and how sure that is."""
-    mine = {v.b if v.a == leader else v.a: v for v in verdicts if leader in (v.a, v.b) and v.shown}
+    judged = (v for v in verdicts if leader in (v.a, v.b) and v.difference is not None)
+    mine = {verdict.rival_of(leader): verdict for verdict in judged}
     if len(mine) == 1:
         return next(iter(mine.values())).statement
 
@@ -145,12 +124,12 @@ def headline(
             f"all {len(names)} others" if len(names) == len(mine) else f"{len(names)} of the others"
         )
 
-    ruled_out = recommendation.ruled_out if recommendation else ()
     beaten = [name for name, v in mine.items() if v.winner == leader]
     alike = [name for name, v in mine.items() if v.outcome == "equivalent"]
     undecided = [name for name, v in mine.items() if v.outcome == "undecided"]
     tied = [name for name in undecided if mine[name].difference == 0]
-    still_open = [name for name in undecided if name not in (*tied, *ruled_out)]
+    still_open = [name for name in undecided if name not in tied]
+    ahead = [name for name, v in mine.items() if v.winner == name]
     sure = f"with {wording.level(family.question.confidence)} confidence"
     if beaten:
         beats = wording.beats(family.metric, family.subject)
@@ -162,6 +141,7 @@ def headline(
     remarks = (
         (tied, "It ties with {}."),
         (alike, f"It is practically equivalent to {{}}, {sure}."),
-        (still_open, "Its lead over {} is undecided: it could be chance."),
+        (still_open, "Its lead over {} is undecided."),
+        (ahead, "Pair by pair, it loses to {}."),
     )
     return " ".join([*sentences, *(text.format(named(names)) for names, text in remarks if names)])

@@ -1,7 +1,7 @@
 """From a test's numbers to one of four outcomes, in words."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field
 from math import isclose, isnan
 from typing import Literal
 
@@ -10,6 +10,7 @@ from assess_core.findings import wording
 from assess_core.findings.inference.gap import Gap
 from assess_core.findings.question import Question
 from assess_core.findings.verdicts.advice import advice_for
+from assess_core.findings.wording import sentences
 from assess_core.stats.intervals import agreeing_interval
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.multiple import ADJUSTMENTS
@@ -29,14 +30,15 @@ class Verdict:
         a's score minus b's, with its interval, which is not adjusted for other pairs.
     low_adjusted, high_adjusted : float or None
         The interval that allows for the number of pairs. It leaves out 0 exactly when the outcome
-        names a winner.
+        names a winner. None if it could not decide; `reason` then says why.
     test, test_key : str
         The test's name, and what `summarize` takes to ask for it.
     p_value, p_adjusted : float or None
-        Alone, and adjusted for the number of pairs. The outcome follows the adjusted one.
+        Alone, and adjusted for the number of pairs. The outcome follows the adjusted one, which
+        is None if the test could not decide.
     outcome : {"a_better", "b_better", "equivalent", "undecided"}
     text : str
-        `statement`, `evidence` and `advice` together.
+        `statement`, `reason`, `evidence` and `advice` together, with what holds for every pair.
     about : str
         What the verdict is about: these trained models, or the learning algorithms.
     detectable_gap, rows_needed : float or None
@@ -61,6 +63,7 @@ class Verdict:
     about: str
     test_key: str
     statement: str
+    reason: str = ""
     evidence: str = ""
     advice: str = ""
     detectable_gap: float | None = None
@@ -68,14 +71,27 @@ class Verdict:
     false_alarm_rate: float | None = None
     low_adjusted: float | None = None
     high_adjusted: float | None = None
-    # The gap as the rounded scores show it, and the interval that decided the outcome.
-    shown: tuple[float, float, float] | None = field(default=None, repr=False, compare=False)
+    # The interval that decided the outcome. No surface shows another.
+    interval: Interval | None = field(default=None, repr=False, compare=False)
     result: TestResult = field(default_factory=TestResult, repr=False, compare=False)
     calculations: calc.Calculations = field(default=(), repr=False, compare=False)
 
     @property
     def winner(self) -> str | None:
         return {"a_better": self.a, "b_better": self.b}.get(self.outcome)
+
+    @property
+    def loser(self) -> str | None:
+        return {"a_better": self.b, "b_better": self.a}.get(self.outcome)
+
+    @property
+    def deciding_p(self) -> float | None:
+        """Internal: the only p-value to show. An interval, not a test, shows equivalence."""
+        return None if self.outcome == "equivalent" else self.p_adjusted
+
+    def rival_of(self, name: str) -> str:
+        """Internal: the other of the two."""
+        return self.b if name == self.a else self.a
 
 
 @dataclass(frozen=True)
@@ -113,22 +129,101 @@ class Family:
     false_alarm_rate: float | None = None
 
 
-def _figures(pair: Pair, shown: tuple[float, float, float], family: Family, pairs: int) -> str:
+@dataclass(frozen=True)
+class _Decision:
+    """An outcome, with the p-value and the intervals that agree with it."""
+
+    outcome: Outcome
+    step: calc.Calculation  # the last of the working
+    p_value: float | None = None
+    adjusted: Interval | None = None
+    deciding: Interval | None = None
+    reason: str = ""  # why one of those is missing
+
+
+def _decide(pair: Pair, test: Gap, p_value: float, family: Family, pairs: int) -> _Decision:
+    """`p_value` is adjusted for so many `pairs`."""
+    metric, question, result = family.metric, family.question, test.result
+    alpha, gap, margin = 1 - question.confidence, result.estimate, question.margin
+    alone, together = pair.interval(alpha, family), pair.interval(alpha / pairs, family)
+    real = p_value < alpha
+    veto = test.no_winner_because or ("" if gap else "The scores tie, so neither is better.")
+    equivalent = margin is not None and -margin < alone.low and alone.high < margin
+    if not test.trusted or (real and veto and not equivalent):
+        return _Decision("undecided", calc.Figures(veto), reason=veto)
+    # Bonferroni's interval, moved where Holm's steps or an exact test decide otherwise.
+    level = alpha * result.p_value / p_value if real and p_value else alpha / pairs
+    together = agreeing_interval(together, result, level, decided=real and not equivalent)
+    together = together.clipped(-metric.span, metric.span)
+    if equivalent:
+        text = (
+            f"The whole interval lies inside your margin of ±{margin:g}, so the two are "
+            "practically equivalent."
+        )
+        step = calc.Limits(text, alone)
+        return _Decision("equivalent", step, None if real and veto else p_value, together, alone)
+    tested = calc.Significance(p_value, question.confidence)
+    if not real:
+        return _Decision("undecided", tested, p_value, together, together)
+    outcome: Outcome = "a_better" if gap * metric.sign > 0 else "b_better"
+    if test.ranked and alone.low <= 0 <= alone.high:
+        reason = (
+            "One is ahead too often for chance, but the gaps vary too much in size to give their "
+            "mean an interval that says so."
+        )
+        return _Decision(outcome, tested, p_value, reason=reason)
+    return _Decision(outcome, tested, p_value, together, together)
+
+
+def interval_text(metric: Metric, within: Interval, confidence: float, pairs: int) -> str:
+    """The interval of a gap, to stand in brackets."""
+    text = f"{wording.level(confidence)} interval {wording.gap_range(metric, *astuple(within))}"
+    return f"{text}, allowing for {pairs:,} pairs" if pairs > 1 else text
+
+
+def _figures(pair: Pair, gap: float, within: Interval | None, family: Family, pairs: int) -> str:
     """Both scores, the better first, and their gap with its interval."""
-    metric, (gap, low, high) = family.metric, shown
-    limits = wording.gap_range(metric, *((low, high) if gap >= 0 else (-high, -low)))
-    around = f"{wording.level(family.question.confidence)} interval {limits}"
-    if pairs > 1:
-        around += f", allowing for {pairs:,} pairs"
+    metric = family.metric
     values = (pair.value_a, pair.value_b)[:: 1 if gap * metric.sign >= 0 else -1]
     scores = " against ".join(wording.score(metric, value) for value in values)
     size = f"a gap of {wording.gap(metric, abs(gap))}" if gap else "a tie"
     size += "" if metric.best_at is None else f" in their distance from {metric.best_at:g}"
-    return f"{scores}, {size} ({around})"
+    if within is None:
+        return f"{scores}, {size}"
+    within = within if gap >= 0 else within.negated()
+    return f"{scores}, {size} ({interval_text(metric, within, family.question.confidence, pairs)})"
 
 
-def _gap_step(pair: Pair, a: float, b: float, gap: float, family: Family) -> calc.Calculation:
+def _statement(pair: Pair, test: Gap, made: _Decision, family: Family, pairs: int) -> str:
+    metric, gap, alpha = family.metric, test.result.estimate, 1 - family.question.confidence
+    leader, other = (pair.a, pair.b)[:: 1 if gap * metric.sign >= 0 else -1]
+    equivalent = made.outcome == "equivalent"
+    figures = _figures(pair, gap, made.deciding, family, 1 if equivalent else pairs)
+    if equivalent:
+        text = (
+            f"{leader} and {other} are practically equivalent in {family.subject}: {figures}, "
+            f"inside your margin of {wording.gap(metric, family.question.margin)}."
+        )
+        real = made.p_value is not None and made.p_value < alpha
+        return f"{text} The gap is real, but too small to matter." if real else text
+    if made.outcome != "undecided":
+        return f"{leader} {wording.beats(metric, family.subject)} {other}: {figures}."
+    return f"Undecided between {leader} and {other} on {family.subject}: {figures}."
+
+
+def _evidence(test: Gap, made: _Decision, family: Family, pairs: int) -> str:
+    if made.outcome == "equivalent" or made.p_value is None:
+        return test.note
+    question = family.question
+    tested = f"{test.title}: {wording.p_value(made.p_value, question.confidence)}"
+    if pairs > 1:
+        tested += f" after {ADJUSTMENTS[question.adjust][0]}'s adjustment for {pairs:,} pairs"
+    return f"{tested}. {test.note}".strip()
+
+
+def _gap_step(pair: Pair, gap: float, family: Family) -> calc.Calculation:
     metric = family.metric
+    a, b = metric.compared(pair.value_a), metric.compared(pair.value_b)
     text = f"The gap is the {family.subject} of {pair.a} minus that of {pair.b}."
     if metric.best_at is not None:
         text += f" Each is taken as its distance from {metric.best_at:g}."
@@ -137,6 +232,24 @@ def _gap_step(pair: Pair, a: float, b: float, gap: float, family: Family) -> cal
     if not isclose(a - b, gap, abs_tol=1e-9):
         return calc.Figures(f"{text} Here it is the mean of the gaps in the splits.", {"d": gap})
     return calc.Subtraction(text, a, b, gap)
+
+
+def _working(
+    pair: Pair, test: Gap, made: _Decision, family: Family, pairs: int
+) -> Iterator[calc.Calculation]:
+    yield _gap_step(pair, test.result.estimate, family)
+    if made.p_value is not None:
+        yield from test.p_calculations
+    if made.deciding:
+        yield from test.interval_calculations
+    if made.p_value is not None and pairs > 1:
+        method = ADJUSTMENTS[family.question.adjust][0]
+        yield calc.Adjustment(method, pairs, test.result.p_value, made.p_value)
+    if made.deciding and made.deciding != pair.interval(1 - family.question.confidence, family):
+        allowing = f"allows for the {pairs} pairs, and " if pairs > 1 else ""
+        text = f"The verdict's interval {allowing}leaves out zero exactly when the test decides."
+        yield calc.Limits(text, made.deciding)
+    yield made.step
 
 
 def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict:
@@ -149,98 +262,44 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
             text, family.about, pair.test_key, text,
         )  # fmt: skip
     assert pair.value_a is not None and pair.value_b is not None
-    value_a, value_b = metric.compared(pair.value_a), metric.compared(pair.value_b)
-    result, margin, alpha = test.result, question.margin, 1 - question.confidence
-    gap, p_value, alone = result.estimate, result.p_value, pair.interval(alpha, family)
-    real = adjusted < alpha and gap != 0 and not test.no_winner_because
-    equivalent = margin is not None and -margin < alone.low and alone.high < margin
-    equivalent = equivalent and test.trusted
-    # Bonferroni's interval, moved where Holm's steps or an exact test decide otherwise.
-    level = alpha * p_value / adjusted if real and adjusted else alpha / pairs
-    together = agreeing_interval(
-        pair.interval(alpha / pairs, family), result, level, decided=real and not equivalent
-    ).clipped(-metric.span, metric.span)
-    deciding = alone if equivalent else together
-    shown = (
-        wording.shown_gap(value_a, value_b, gap, deciding),
-        deciding.low,
-        deciding.high,
-    )
-    figures = _figures(pair, shown, family, 1 if equivalent else pairs)
-    leader, other = (pair.a, pair.b)[:: 1 if gap * metric.sign >= 0 else -1]
-
-    outcome: Outcome = "undecided"
+    made, result = _decide(pair, test, adjusted, family, pairs), test.result
     advice, detectable, needed = "", None, None
-    decision: calc.Calculation = calc.Significance(adjusted, question.confidence)
-    if equivalent:
-        text = (
-            f"The whole interval lies inside your margin of ±{margin:g}, so the two are "
-            "practically equivalent."
+    if made.outcome == "undecided" and made.reason:
+        advice = test.remedy
+    elif made.outcome == "undecided":
+        best = max(pair.value_a, pair.value_b, key=metric.merit)
+        advice, detectable, needed = advice_for(
+            test, metric, question, best=best, size=family.size, unit=family.unit, pairs=pairs
         )
-        outcome, decision = "equivalent", calc.Limits(text, alone)
-        statement = (
-            f"{leader} and {other} are practically equivalent in {family.subject}: {figures}, "
-            f"inside your margin of {wording.gap(metric, margin)}."
-        )
-        if real:
-            statement += " The gap is real, but too small to matter."
-    elif real:
-        outcome = "a_better" if leader == pair.a else "b_better"
-        statement = f"{leader} {wording.beats(metric, family.subject)} {other}: {figures}."
-    else:
-        reason = "Either could be the better."
-        if test.no_winner_because:
-            reason = test.no_winner_because
-            decision = calc.Figures(reason)
-        elif p_value < alpha and gap:
-            reason = f"Alone this pair would pass, but one of {pairs:,} pairs may do so by chance."
-        statement = (
-            f"Undecided between {leader} and {other} on {family.subject}: {figures}. {reason}"
-        )
-        best = pair.value_a if leader == pair.a else pair.value_b
-        if test.trusted:
-            advice, detectable, needed = advice_for(
-                test, metric, question, best=best, size=family.size, unit=family.unit, pairs=pairs
-            )
-
-    tested = f"{test.title} on {family.subject}: {wording.p_value(p_value)}"
-    done = [_gap_step(pair, value_a, value_b, gap, family)]
-    done += test.p_calculations + test.interval_calculations
-    if pairs > 1:
-        method = ADJUSTMENTS[question.adjust][0]
-        tested += f", {wording.p_value(adjusted)} after {method}'s adjustment for {pairs} pairs"
-        done.append(calc.Adjustment(method, pairs, p_value, adjusted))
-    if deciding != alone:
-        allowing = f"allows for the {pairs} pairs, and " if pairs > 1 else ""
-        text = f"The verdict's interval {allowing}leaves out zero exactly when the test decides."
-        done.append(calc.Limits(text, deciding))
-    remarks = f"{tested}.", test.note, family.caution, f"This is about {family.about}."
-    evidence = " ".join(filter(None, remarks))
+    statement = _statement(pair, test, made, family, pairs)
+    evidence, about = _evidence(test, made, family, pairs), f"This is about {family.about}."
+    alone = pair.interval(1 - question.confidence, family)
     return Verdict(
         a=pair.a,
         b=pair.b,
         metric=metric.key,
-        difference=gap,
+        difference=result.estimate,
         low=None if isnan(alone.low) else alone.low,
         high=None if isnan(alone.high) else alone.high,
         test=test.title,
-        p_value=p_value,
-        p_adjusted=adjusted,
-        outcome=outcome,
-        text=" ".join(filter(None, [statement, evidence, advice])),
+        p_value=result.p_value,
+        p_adjusted=made.p_value,
+        outcome=made.outcome,
+        text=sentences(statement, made.reason, evidence, family.caution, about, advice),
         about=family.about,
         test_key=pair.test_key,
         statement=statement,
+        reason=made.reason,
         evidence=evidence,
         advice=advice,
         detectable_gap=detectable,
         rows_needed=needed,
         false_alarm_rate=family.false_alarm_rate,
-        low_adjusted=together.low,
-        high_adjusted=together.high,
-        shown=shown,
+        low_adjusted=made.adjusted.low if made.adjusted else None,
+        high_adjusted=made.adjusted.high if made.adjusted else None,
+        interval=made.deciding,
         result=result,
-        calculations=(*done, decision),
+        calculations=tuple(_working(pair, test, made, family, pairs)),
     )
 
 

@@ -37,9 +37,9 @@ _MOST_WORDED_LEARNERS = 5
 
 
 def _whisker(name: str, verdict: Verdict, metric: Metric, sign: int) -> Whisker:
-    assert verdict.shown is not None
-    gap, scale = verdict.shown[0], sign * (100 if metric.percent else 1)
-    low, high = sorted(scale * end for end in verdict.shown[1:])
+    assert verdict.difference is not None and verdict.interval
+    gap, scale = verdict.difference, sign * (100 if metric.percent else 1)
+    low, high = sorted((scale * verdict.interval.low, scale * verdict.interval.high))
     state = "decided" if verdict.winner is not None else verdict.outcome
     label = f"{wording.gap_number(metric, sign * gap, signed=True)} {state}"
     return Whisker(name, scale * gap, low, high, _LOOKS[state], label, verdict.statement)
@@ -60,7 +60,11 @@ def gap_forest(answer: Answer, only: str | None = None) -> Forest:
     """Every pair with the higher score first; or just the pairs that one learner is in."""
     rows = []
     for verdict in answer.verdicts:
-        if verdict.difference is not None and only in (None, verdict.a, verdict.b):
+        if (
+            verdict.difference is not None
+            and verdict.interval
+            and only in (None, verdict.a, verdict.b)
+        ):
             sign = -1 if verdict.difference < 0 else 1
             first, second = (verdict.a, verdict.b)[::sign]
             rows.append(_whisker(f"{first}\nminus {second}", verdict, answer.metric, sign))
@@ -69,7 +73,7 @@ def gap_forest(answer: Answer, only: str | None = None) -> Forest:
 
 def gaps_by_name(answer: Answer, named: Sequence[tuple[str, Verdict]]) -> Forest:
     """One pair's gap, a minus b, in several settings."""
-    rows = [_whisker(name, v, answer.metric, 1) for name, v in named if v.difference is not None]
+    rows = [_whisker(name, v, answer.metric, 1) for name, v in named if v.interval]
     return _gap_forest(answer, rows)
 
 

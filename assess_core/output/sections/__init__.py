@@ -78,7 +78,7 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
     assert each is not None
     labels = each.options(found)
     values = list(labels)
-    if view.medium is REPORT:
+    if view.medium is REPORT or view.brief:
         values = sorted(values, key=partial(each.rank, found))[: each.most_in_report]
     parts = [
         Part(section, about, labels[value])

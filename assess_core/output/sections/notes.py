@@ -32,7 +32,7 @@ def remaining(found: Answer) -> list[Notice]:
     return [each for each in found.notices if each not in shown]
 
 
-@TOPIC.section(TOPIC.title, of=Answer, when=lambda view: remaining(view.found))
+@TOPIC.section(TOPIC.title, of=Answer, when=lambda view: remaining(view.found), brief=True)
 def notes(found: Answer, view: View) -> Iterator[Block]:
     return notices(remaining(found))
 
@@ -50,7 +50,7 @@ TOPIC.add_table(
 )
 
 
-@CONTEXT.section()
+@CONTEXT.section(brief=True)
 def data_set(found: Findings, view: View) -> Iterator[Block]:
     """The data, the design, the class column and the positive class."""
     evaluation = found.evaluation
@@ -67,7 +67,7 @@ def data_set(found: Findings, view: View) -> Iterator[Block]:
     yield Text(" · ".join(parts), "detail")
 
 
-@CONTEXT.section()
+@CONTEXT.section(brief=True)
 def in_force(found: Findings, view: View) -> Iterator[Block]:
     if found.cutoff_text and view.chosen.get("cutoffs", True):
         yield Text(found.cutoff_text, "detail")
@@ -79,7 +79,7 @@ def in_force(found: Findings, view: View) -> Iterator[Block]:
         )
 
 
-@CONTEXT.section(of=Rankings)
+@CONTEXT.section(of=Rankings, brief=True)
 def data_sets(found: Rankings, view: View) -> Iterator[Block]:
     sizes = f"{len(found.datasets)} data sets · {len(found.learners)} learners"
     designs = dict.fromkeys(part.evaluation.description for part in found.parts)
@@ -93,7 +93,7 @@ def data_sets(found: Rankings, view: View) -> Iterator[Block]:
     yield Text(" · ".join(parts), "detail")
 
 
-@CONTEXT.section(of=Rankings)
+@CONTEXT.section(of=Rankings, brief=True)
 def in_force_on_each(found: Rankings, view: View) -> Iterator[Block]:
     question = found.question
     texts = {part.cutoff_text for part in found.parts} - {""}

@@ -35,16 +35,22 @@ def score_chart(found: Findings, caption: str = "") -> Chart:
     return Chart("Scores, with their intervals", partial(score_forest, found), caption)
 
 
-@TOPIC.section("Leaderboard", export=Exported("scores", "Scores"))
+@TOPIC.section("Leaderboard", brief=True, export=Exported("scores", "Scores"))
 def leaderboard(found: Findings, view: View) -> Iterator[Block]:
     if found.ranking:
-        caption = (
-            "An interval is the range in which the true score plausibly lies. It is about "
-            f"{found.about}."
+        baseline = f"The baseline always says “{found.baseline_class}”." if found.baseline else ""
+        if view.medium is PAGE:
+            baseline = (
+                f"An interval is the range in which the true score plausibly lies. {baseline}"
+            )
+        yield score_chart(found, baseline.strip())
+    yield tables.leaderboard(found, brief=view.brief)
+    if found.ranking[1:]:
+        yield Text(
+            f"Places are those that the verdicts leave open: a {found.result.noun} that could "
+            "come first is not ruled out.",
+            "small",
         )
-        baseline = f" The baseline always says “{found.baseline_class}”." if found.baseline else ""
-        yield score_chart(found, caption + baseline)
-    yield tables.leaderboard(found)
 
 
 def _share_splits(view: View) -> bool:
@@ -68,8 +74,10 @@ def splits(found: Findings, view: View) -> Iterator[Block]:
     yield tables.by_split(found).scrolling()
 
 
-@TOPIC.section("Mean ranks", of=Rankings, export=Exported("ranks", "Mean ranks"))
+@TOPIC.section("Mean ranks", of=Rankings, brief=True, export=Exported("ranks", "Mean ranks"))
 def ranks(found: Rankings, view: View) -> Iterator[Block]:
+    if found.overall:
+        yield Text(found.overall)
     yield Chart(
         "Mean ranks",
         partial(critical_difference_chart, found),

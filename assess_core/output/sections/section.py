@@ -44,6 +44,11 @@ class View:
     def pair(self) -> Verdict:
         return self.found.verdicts[self.chosen["pair"]]
 
+    @property
+    def brief(self) -> bool:
+        """Whether the command prints only the answer and what its flags asked for."""
+        return self.chosen.get("brief", False)
+
     def is_of(self, kind: type) -> bool:
         return isinstance(self.found, kind)
 
@@ -99,12 +104,13 @@ class Section:
     each: Each | None = None
     when: Callable[[View], object] = lambda view: True
     shown: Medium = EVERYWHERE
+    brief: bool = False  # the command prints it even without `--full`
     folded: bool | Callable[[View], bool] = False  # on a page, behind its heading
     half_width: bool | Callable[[View], bool] = False  # on a page, beside the next such section
     export: Exported | None = None
 
     def suits(self, view: View) -> bool:
-        return view.medium in self.shown and view.is_of(self.of)
+        return view.medium in self.shown and view.is_of(self.of) and (self.brief or not view.brief)
 
     def blocks_for(self, view: View) -> Iterable[Block]:
         return self.blocks(view.found, view)

@@ -1,19 +1,24 @@
 """The question, the answer, its caveats and how sure it is: all that a manager needs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from assess_core.data.phrases import join, quote
 from assess_core.data.predictions.wording import reading_text
 from assess_core.errors import Notice
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
+from assess_core.findings.details import in_practice
 from assess_core.findings.details import other_views as details
 from assess_core.findings.drivers.added_value import added_values
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.verdicts.verdict import Verdict
+from assess_core.output.charts.hundreds import hundreds_chart
 from assess_core.output.sections import notes
-from assess_core.output.sections.blocks import Block, Text, notices
-from assess_core.output.sections.section import PAGE, REPORT, Topic, View
+from assess_core.output.sections.blocks import Block, Chart, Text, notices
+from assess_core.output.sections.section import COMMAND, PAGE, REPORT, Topic, View
 
 TOPIC = Topic("Summary", page="summary")
 _MOST_RIVALS = 3
@@ -43,7 +48,15 @@ def question_of_many(found: Rankings, view: View) -> Iterator[Block]:
     return _question(found, found.learners, task)
 
 
-@TOPIC.section(of=Answer)
+def _deciding(found: Answer) -> Verdict | None:
+    """That on the nearest rival, unless so many are level that one pair tells nothing."""
+    made = found.recommendation
+    if made is None or len(made.contenders) > 1 + _MOST_RIVALS:
+        return None
+    return next(iter(found.leading_verdicts), None)
+
+
+@TOPIC.section(of=Answer, brief=True)
 def answer(found: Answer, view: View) -> Iterator[Block]:
     yield Text("The answer", "label")
     made = found.recommendation
@@ -51,18 +64,37 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
         yield Text(found.headline, "answer")
         return
     # The user's own question about a column leads.
-    answered = view.study.single and added_values(view.study.single)
+    answered = [each.verdict for each in added_values(found)] if isinstance(found, Findings) else []
     yield Text(made.text, "plain" if answered else "answer")
-    yield Text(found.headline)
-    if remarks := " ".join(filter(None, [details.trade_offs(found), made.advice])):
+    nearest = _deciding(found)
+    statement = nearest.statement if nearest and nearest not in answered else ""
+    if remarks := wording.sentences(statement, details.trade_offs(found), made.advice):
         yield Text(remarks)
 
 
-@TOPIC.section(when=lambda view: view.found.evaluation.recipe.readings)
-def reading(found: Findings, view: View) -> Iterator[Block]:
-    yield Text("How the file was read", "label")
-    for each in found.evaluation.recipe.readings:
-        yield Text(reading_text(each), "detail")
+def _best(view: View) -> str:
+    return view.found.recommendation.learner
+
+
+def _hundreds(view: View) -> list[in_practice.Hundred]:
+    return in_practice.hundreds(view.found, _best(view)) if view.found.ranking else []
+
+
+@TOPIC.section(when=lambda view: view.found.ranking, brief=True, half_width=True)
+def practice(found: Findings, view: View) -> Iterator[Block]:
+    name = _best(view)
+    cases, worth = (
+        in_practice.in_whole_cases(found, name),
+        in_practice.against_no_model(found, name),
+    )
+    if said := wording.sentences(cases, worth):
+        yield Text(said)
+    yield from notices(filter(None, [in_practice.cutoff_hint(found, name)]))
+
+
+@TOPIC.section(when=_hundreds, shown=~COMMAND, half_width=True)
+def hundred_cases(found: Findings, view: View) -> Iterator[Block]:
+    yield Chart("A hundred cases", partial(hundreds_chart, _hundreds(view)))
 
 
 def _caveats(found: Answer) -> list[Notice]:
@@ -71,38 +103,52 @@ def _caveats(found: Answer) -> list[Notice]:
     return [*notes.beside_answer(found), *doubtful_test, *found.caveats]
 
 
-@TOPIC.section(of=Answer)
+@TOPIC.section(of=Answer, brief=True)
 def caveats(found: Answer, view: View) -> Iterator[Block]:
     yield Text("Caveats", "label")
     yield from notices(_caveats(found))
 
 
+def _what_was_checked(found: Answer) -> str:
+    recipes = [each.recipe for each in found.result.evaluations]
+    if not (recipes and all(part.has_rows for each in recipes for part in each.parts)):
+        return "Assess saw no rows, so it could not check how these figures came about."
+    if not all(each.trained for each in recipes):
+        return (
+            "Assess saw only the predictions, so it could not check that these rows were kept out "
+            "of training."
+        )
+    return "Assess cannot check that each column is known at the time of predicting."
+
+
 @TOPIC.section(of=Answer, shown=REPORT)
 def checks(found: Answer, view: View) -> Iterator[Block]:
-    if not _caveats(found):
-        yield Text("The automatic checks found nothing serious.")
+    yield Text(f"{_what_was_checked(found)} The results apply only to cases like those tested.")
     if rest := len(notes.remaining(found)):
         yield Text(f"“{notes.TOPIC.title}”, below, has {wording.counted(rest, 'further remark')}.")
-    yield Text("The results apply only to new cases that resemble those tested.", "small")
+
+
+@TOPIC.section(when=lambda view: view.found.evaluation.recipe.readings, brief=True)
+def reading(found: Findings, view: View) -> Iterator[Block]:
+    yield Text("How the file was read", "label")
+    explained = {name for notice in found.notices for name in notice.columns}
+    for each in found.evaluation.recipe.readings:
+        unexplained = tuple(name for name in each.left_out if name not in explained)
+        yield Text(reading_text(replace(each, left_out=unexplained)), "detail")
 
 
 @TOPIC.section(
-    "How sure", of=Answer, when=lambda view: view.found.verdicts, shown=PAGE | REPORT, folded=True
+    "How sure", of=Answer, when=lambda view: view.found.leading_verdicts, shown=PAGE, folded=True
 )
 def nearest_rivals(found: Answer, view: View) -> Iterator[Block]:
-    verdicts = found.leading_verdicts[:_MOST_RIVALS] or found.verdicts[:1]
-    for verdict in verdicts:
-        if verdict.statement != found.headline:
+    for verdict in found.leading_verdicts[:_MOST_RIVALS]:
+        if verdict is not _deciding(found):
             yield Text(verdict.statement)
-        if support := f"{verdict.evidence} {verdict.advice}".strip():
-            yield Text(support, "detail")
+        if verdict.evidence:
+            yield Text(verdict.evidence, "detail")
     if view.study.reshuffled:
-        yield Text(details.shuffle_text(view.study.reshuffled, verdicts[0]))
-
-
-@TOPIC.section(shown=REPORT, when=lambda view: len(view.found.ranking) > 1)
-def best_score(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(found.score_text(found.ranking[0]))
+        yield Text(details.shuffle_text(view.study.reshuffled, found.leading_verdicts[0]))
+    yield Text(f"These results are about {found.about}.", "detail")
 
 
 @TOPIC.section(of=Answer, shown=REPORT)

@@ -1,12 +1,13 @@
 """Every pair of learners: is the gap real?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
+from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.charts import verdicts as charts
 from assess_core.output.sections.blocks import Block, Chart, Formulas, Text
 from assess_core.output.sections.section import (
@@ -44,12 +45,23 @@ def _has_gap(view: View) -> bool:
     return view.pair.difference is not None
 
 
-@TOPIC.section(when=lambda view: other_views.overall_text(view.found))
-def overall(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(other_views.overall_text(found))
+def compared(found: Answer) -> Iterator[Block]:
+    """The verdicts in brief, to lead a page that has no table of them."""
+    yield Text(found.comparison, "answer")
+    yield from (Text(reason, "note") for reason in found.reasons(found.leading_verdicts))
 
 
-@TOPIC.section("Gaps, with their intervals", of=Answer, when=lambda view: view.found.ranking[1:])
+@TOPIC.section(of=Answer, when=lambda view: view.found.ranking[2:], shown=REPORT | COMMAND)
+def overview(found: Answer, view: View) -> Iterator[Block]:
+    """The page starts with it, and with one pair the summary has it."""
+    yield Text(found.comparison)
+
+
+@TOPIC.section(
+    "Gaps, with their intervals",
+    of=Answer,
+    when=lambda view: any(verdict.interval for verdict in view.found.verdicts),
+)
 def gaps(found: Answer, view: View) -> Iterator[Block]:
     caption = (
         "One of a pair is better exactly when its interval excludes zero. An interval that "
@@ -66,7 +78,6 @@ def gaps(found: Answer, view: View) -> Iterator[Block]:
     "Every pair",
     of=Answer,
     when=lambda view: view.found.verdicts,
-    shown=~COMMAND,
     export=Exported("verdicts", "Verdicts"),
 )
 def every_pair(found: Answer, view: View) -> Iterator[Block]:
@@ -78,17 +89,36 @@ def every_pair(found: Answer, view: View) -> Iterator[Block]:
         yield Text(f"Of {len(listed):,} pairs, these are those of the best scorer.", "small")
         listed = tuple(found.leading_verdicts)
     yield tables.pair_table(found, listed)
-    yield Text(
-        "p is how often chance alone would give a gap this large between equally good "
-        f"{found.result.noun}s. A pair is decided when its adjusted p is below "
-        f"{wording.significance(found.question.confidence)}.",
-        "small",
-    )
+    yield from (Text(reason, "note") for reason in found.reasons(listed))
+    if how := _how_decided(found, listed):
+        yield Text(how, "small" if view.medium is PAGE else "detail")
 
 
-@TOPIC.section(of=Answer, each=PAIR, shown=~DOWNLOADS)
+def _how_decided(found: Answer, listed: Sequence[Verdict]) -> str:
+    question, said = found.question, []
+    if tests := dict.fromkeys(each.test for each in listed if each.deciding_p is not None):
+        judged = sum(each.difference is not None for each in found.verdicts)
+        said.append(
+            f"Test: {'; '.join(tests)}. Its p is how often chance alone would give a gap this "
+            f"large between equally good {found.result.noun}s. A pair is decided when its adjusted "
+            f"p is below {wording.significance(question.confidence)}."
+        )
+        if question.adjusted_for(judged) > 1:
+            said.append(f"Both p and the interval allow for {judged:,} pairs.")
+    if any(each.outcome == "equivalent" for each in listed):
+        said.append(
+            "Two are practically equivalent when their own interval, with no allowance for other "
+            "pairs, lies inside your margin."
+        )
+    return wording.sentences(*said)
+
+
+@TOPIC.section(of=Answer, each=PAIR, shown=PAGE)
 def in_words(found: Answer, view: View) -> Iterator[Block]:
-    yield Text(view.pair.text)
+    pair = view.pair
+    statement = "" if pair.statement == found.comparison else pair.statement
+    if said := wording.sentences(statement, pair.evidence, pair.advice):
+        yield Text(said)
 
 
 @TOPIC.section(of=Answer, each=PAIR, when=_has_gap, shown=PAGE)
@@ -100,14 +130,14 @@ def gap_working(found: Answer, view: View) -> Iterator[Block]:
     "Wins, losses and chances",
     each=PAIR,
     when=lambda view: other_views.pair_remarks(view.found, view.pair),
-    shown=~DOWNLOADS,
+    shown=PAGE,
     folded=True,
 )
 def remarks(found: Findings, view: View) -> Iterator[Block]:
     return (Text(remark, "detail") for remark in other_views.pair_remarks(found, view.pair))
 
 
-@TOPIC.section(each=PAIR, when=_has_gap, shown=PAGE)
+@TOPIC.section(each=PAIR, when=lambda view: view.pair.deciding_p is not None, shown=PAGE)
 def track_record(found: Findings, view: View) -> Iterator[Block]:
     if record := other_views.false_alarms(found, view.pair.test_key):
         yield Text(record.text, "note")
@@ -121,13 +151,17 @@ def track_record(found: Findings, view: View) -> Iterator[Block]:
     folded=True,
 )
 def other_tests(found: Findings, view: View) -> Iterator[Block]:
+    yield Text("None of these decides the verdict, and none allows for other pairs.", "small")
     yield tables.other_tests(found, view.pair)
+    if overall := other_views.overall_text(found):
+        yield Text(overall, "detail")
 
 
 @TOPIC.section(
     "Would another shuffle change this?",
     each=PAIR,
     when=lambda view: view.study.shuffles and _has_gap(view),
+    brief=True,
 )
 def shuffles(found: Findings, view: View) -> Iterator[Block]:
     every, pair = view.study.reshuffled, view.pair

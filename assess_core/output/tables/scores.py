@@ -52,14 +52,24 @@ def every_score(found: EvaluationAnswer, *more: Column) -> Iterator[Column]:
     yield from more
 
 
-def leaderboard(found: Findings) -> ResultTable:
+def _places(best: int, worst: int) -> str:
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def leaderboard(found: Findings, *, brief: bool = False) -> ResultTable:
+    """If `brief`, it leaves out the verdicts against the baseline."""
+
     def columns() -> Iterator[Column]:
         rest = [each.name for each in found.evaluation.learners if each.name not in found.ranking]
         scores = [_measured(found, name, found.metric) for name in found.ranking]
         scores += [Measured(found.metric, instead=found.unranked(name)) for name in rest]
         yield Column(found.result.noun.title(), [*found.ranking, *rest])
         yield from _score_columns(found, capitalised(found.subject()), scores)
-        if any(against := [against_baseline(found, name) for name in found.ranking]):
+        if found.ranking[1:]:
+            yield Column(
+                "Places", [_places(*each) for each in found.places.values()] + [""] * len(rest)
+            )
+        if not brief and any(against := [against_baseline(found, n) for n in found.ranking]):
             yield Column("Against the baseline", against + [""] * len(rest))
 
     return ResultTable(columns, long_form=every_score(found))

@@ -1,0 +1,43 @@
+"""Whether a model's probabilities are far from what happened on rows from elsewhere."""
+
+from math import log
+
+from assess_core.data.phrases import quote
+from assess_core.errors import Notice
+from assess_core.findings import wording
+from assess_core.findings.answer import EvaluationAnswer
+from assess_core.findings.inference.score_intervals import Score
+
+# Badly calibrated means surely off by more than this factor: in the odds, or in their spread.
+_FACTOR = 1.5
+
+
+def _beyond(score: Score, low: float, high: float) -> int:
+    """-1 if the whole interval lies below `low`, 1 if above `high`, and otherwise 0."""
+    if score.low is None or score.high is None:
+        return 0
+    return -1 if score.high < low else int(score.low > high)
+
+
+def calibration_fault(answer: EvaluationAnswer, name: str) -> Notice | None:
+    """On a test file or on predictions made elsewhere, which may differ from the training rows."""
+    evaluation = answer.evaluation
+    external = evaluation.recipe.has_test_file or not evaluation.recipe.trained
+    if not (external and answer.question.names_a_class(evaluation)):
+        return None
+    intercept, slope = (answer.score(name, f"calibration_{key}") for key in ("intercept", "slope"))
+    if _beyond(intercept, -log(_FACTOR), log(_FACTOR)):
+        sample, position = answer.uncut_sample(name), answer.positive_index
+        expected, seen = sample.scores_for(position).mean(), (sample.truth == position).mean()
+        fault = (
+            f"it expects {wording.percent(expected)} of the cases to be "
+            f"{quote(evaluation.classes[position])}, and {wording.percent(seen)} are"
+        )
+    elif side := _beyond(slope, 1 / _FACTOR, _FACTOR):
+        how = "too timid" if side > 0 else "too extreme"
+        fault = f"its probabilities are {how} (slope {wording.number(slope.value)}, ideally 1)"
+    else:
+        return None
+    where = " on the test file" if evaluation.recipe.has_test_file else ""
+    text = f"{name} is badly calibrated{where}: {fault}. Do not read its probabilities as risks."
+    return Notice(text, "calibration", serious=True)
