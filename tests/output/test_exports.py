@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -65,7 +64,7 @@ def test_low_and_high_of_a_verdict_are_the_interval_that_decided(hostile, tmp_pa
 def test_latex_prints_names_as_they_are(tmp_path):
     result = ac.from_counts({r"\input{x} 50% & a_b": (10, 100), "[k-NN] $#~^": (20, 100)})
     ac.write_tables(result, tmp_path / "a.tex", only="scores")
-    lines = (tmp_path / "a.tex").read_text(encoding="utf-8").splitlines()
+    lines = (tmp_path / "a.tex").read_text("utf-8").replace(r"\allowbreak{}", "").splitlines()
     first, second = (line.split(" & ") for line in lines[lines.index(r"\midrule") + 1 :][:2])
     assert first[:2] == [r"\textbackslash{}input\{x\} 50\% \& a\_b", r"90.0\%"]
     assert second[0] == r"{[}k-NN{]} \$\#\textasciitilde{}\textasciicircum{}"
@@ -127,7 +126,8 @@ def test_every_kind_of_result_has_its_tables(results_and_their_tables, tmp_path,
     for results, expected in results_and_their_tables:
         ac.write_tables(results, path := tmp_path / f"a{suffix}")
         if suffix == ".tex":
-            count = len(set(re.findall(r"caption\{(.*?)\}", path.read_text(encoding="utf-8"))))
+            printed, _, rest = path.read_text(encoding="utf-8").partition("Too long to print")
+            count = printed.count(r"\label{") + rest.count("``")
         else:
             count = len(
                 openpyxl.load_workbook(path).sheetnames

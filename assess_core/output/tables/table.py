@@ -41,6 +41,7 @@ class Column:
     # `cells` is one value for all rows, such as the learner. The text around a table gives that,
     # so it is shown only where tables are stacked.
     constant: bool = False
+    of_part: bool = False  # in stacked tables, it has one value for each of them
 
     def sheet_columns(self) -> Iterator[tuple[str, Any]]:
         names = (self.title,) if self.sheet is None else self.sheet
@@ -125,9 +126,12 @@ def stacked(tables: Iterable[ResultTable], *labels: Column) -> Iterator[Column]:
         declared |= own
         frames.append(pd.DataFrame({key: each.cells for key, each in own.items()}))
     for label in labels:
-        yield replace(label, cells=pd.Series(label.cells).repeat(list(map(len, frames))).array)
+        repeated = pd.Series(label.cells).repeat(list(map(len, frames)))
+        yield replace(label, cells=repeated.array, of_part=True)
     for key, cells in pd.concat(frames, ignore_index=True).items():
-        yield replace(declared[str(key)], cells=cells.array, constant=False)
+        column = declared[str(key)]
+        of_part = column.constant or column.of_part
+        yield replace(column, cells=cells.array, constant=False, of_part=of_part)
 
 
 @dataclass(frozen=True)
@@ -139,11 +143,12 @@ class Export:
     make: Callable[[], ResultTable | pd.DataFrame]
     rows: int = 0  # with `columns`, roughly; counted only where the table can be huge
     columns: int = 0
+    confidence: float | None = None  # of its intervals, for a caption
 
     def frame(self) -> pd.DataFrame:
         made = self.make()
         return made.cells() if isinstance(made, ResultTable) else made
 
-    def words(self) -> pd.DataFrame:
+    def table(self) -> ResultTable:
         made = self.make()
-        return (made if isinstance(made, ResultTable) else frame_table(made)).words()
+        return made if isinstance(made, ResultTable) else frame_table(made)

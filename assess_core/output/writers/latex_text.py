@@ -5,7 +5,9 @@ import unicodedata
 
 # pdfLaTeX stops at a letter that it does not know, so this prints the letter's number instead.
 DEFINITION = r"""\providecommand{\assessletter}[3][]{\ifdefined\Umathchar#2\else
-  \ifcsname u8:\detokenize{#2}\endcsname{#1#2}\else{[U+#3]}\fi\fi}"""
+  \ifcsname u8:\detokenize{#2}\endcsname{#1#2}\else{[U+\allowbreak#3]}\allowbreak\fi\fi}"""
+# Unicode's own signs for a place to break a word, and for blanks as wide as a digit and a dot.
+BREAK, DIGIT_SPACE, DOT_SPACE = "\u200b", "\u2007", "\u2008"
 
 _MATHS = dict(
     re.findall(
@@ -30,6 +32,7 @@ _SIGNS = (
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
     | {"“": "``", "”": "''", "‘": "{`}", "’": "'", "–": "{--}", "—": "{---}", "…": r"\dots{}"}
     | {"ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "·": r"$\cdot$"}
+    | {BREAK: r"\allowbreak{}", DIGIT_SPACE: r"\hphantom{0}", DOT_SPACE: r"\hphantom{.}"}
     | {sign: f"${command}$" for sign, command in _MATHS.items()}
 )
 _ACCENTS = {

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from math import inf, isfinite
 from numbers import Real
@@ -17,7 +17,7 @@ import xlsxwriter
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError
 from assess_core.output.tables.table import Export
-from assess_core.output.writers import latex_text
+from assess_core.output.writers import latex_tables
 
 # What a spreadsheet would evaluate. Text such as -1 or -2,5 is a number there, and signs alone
 # have nothing to work on, so both are left alone.
@@ -26,7 +26,6 @@ _FORMULA = re.compile(
 )
 _CALENDAR = {date: "yyyy-mm-dd", time: "hh:mm:ss", datetime: "yyyy-mm-dd hh:mm:ss"}
 _LONGEST_CELL = 32_767
-_MOST_ROWS_ON_A_PAGE, _MOST_COLUMNS_SHRUNK, _COLUMNS_ABREAST = 40, 16, 3
 
 
 def overlong_cell(frame: pd.DataFrame) -> str:
@@ -107,44 +106,6 @@ def _excel(exports: Sequence[Export]) -> bytes:
     return stream.getvalue()
 
 
-def _latex_lines(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
-    """The head with its rules, and the rows."""
-    head, *rows = (
-        " & ".join(map(latex_text.escaped, row)) + r" \\"
-        for row in [frame.columns, *frame.itertuples(index=False)]
-    )
-    return [r"\toprule", head, r"\midrule"], [*rows, r"\bottomrule"]
-
-
-def _long_table(frame: pd.DataFrame, caption: str) -> str:
-    """It runs over pages, and so cannot be shrunk: its cells wrap instead."""
-    size, (top, rows) = frame.shape[1], _latex_lines(frame)
-    column = rf">{{\raggedright\arraybackslash}}p{{\dimexpr\linewidth/{size}-2\tabcolsep}}"
-    start = [rf"\begin{{longtable}}{{*{{{size}}}{{{column}}}}}", caption + r" \\"]
-    return "\n".join([*start, *top, r"\endhead", *rows, r"\end{longtable}"])
-
-
-def _latex_table(export: Export) -> str:
-    frame = export.words()
-    caption = rf"\caption{{{latex_text.escaped(export.title)}}}"
-    if len(frame) > _MOST_ROWS_ON_A_PAGE or not 1 < frame.shape[1] <= _MOST_COLUMNS_SHRUNK:
-        rest = range(1, frame.shape[1])
-        parts = [rest[at : at + _COLUMNS_ABREAST] for at in range(0, len(rest), _COLUMNS_ABREAST)]
-        return "\n\n".join(_long_table(frame.iloc[:, [0, *p]], caption) for p in parts or [rest])
-    columns = "l" * frame.shape[1]
-    top, rows = _latex_lines(frame)
-    body = [rf"\begin{{tabular}}{{{columns}}}", *top, *rows, r"\end{tabular}"]
-    fitted = [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *body, "}"]
-    return "\n".join([r"\begin{table}", r"\centering", caption, *fitted, r"\end{table}"])
-
-
-def _latex(exports: Sequence[Export]) -> bytes:
-    needs = r"% Needs \usepackage{array,booktabs,graphicx,longtable}"
-    tables = "\n\n".join(map(_latex_table, exports))
-    head = [needs, latex_text.DEFINITION] if r"\assessletter" in tables else [needs]
-    return "\n\n".join([*head, tables]).encode() + b"\n"
-
-
 @dataclass(frozen=True)
 class TableFormat:
     suffix: str
@@ -172,10 +133,7 @@ class TableFormat:
             self.check(exports)
         note = {"Note": [f"This table is too large for {self.title}. Take it as CSV."]}
         return self.write(
-            [
-                e if self.holds(e) else Export(e.key, e.title, lambda: pd.DataFrame(note))
-                for e in exports
-            ]
+            [e if self.holds(e) else replace(e, make=lambda: pd.DataFrame(note)) for e in exports]
         )
 
 
@@ -186,7 +144,7 @@ FORMATS = {
         TableFormat(".xlsx", "Excel", _excel, 3_000_000, 16_384),
         TableFormat(".csv", "CSV", _csv),
         TableFormat(".zip", "CSV", _zip),
-        TableFormat(".tex", "LaTeX", _latex, 5000),
+        TableFormat(".tex", "LaTeX", latex_tables.document, latex_tables.MOST_CELLS),
     )
 }
 
