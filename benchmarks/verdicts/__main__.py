@@ -10,7 +10,7 @@ import click
 from threadpoolctl import threadpool_limits
 
 from assess_core.findings.inference.track_record import STORED
-from benchmarks.verdicts import default_report, report, sizes, study, tallies
+from benchmarks.verdicts import default_report, report, ruling_out, sizes, study, tallies
 from benchmarks.verdicts.cells import CELLS
 from benchmarks.verdicts.choices import run_choices
 from benchmarks.verdicts.real import report as real_report
@@ -62,6 +62,7 @@ PARTS: dict[str, Callable[[int, float, Path], Part]] = {
     "real": _real,
     "related": _related,
     "advice": _advice,
+    "ruling": lambda seed, share, cache: (ruling_out.table(seed, share), {}),
     **{family: partial(_simulated, family) for family in (REPEATS, *FAMILIES)},
 }
 

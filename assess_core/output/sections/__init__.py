@@ -144,7 +144,9 @@ def _export(parts: Sequence[Part], shared: Callable[[], View]) -> Export:
         return stacked(list(map(table_of, parts))) if section.each else table_of(parts[0])
 
     size = declared.size(shared() if declared.lists_data else parts[0].view)
-    return Export(declared.key, declared.title, table, *size)
+    return Export(
+        declared.key, declared.title, table, *size, parts[0].view.found.question.confidence
+    )
 
 
 def exports_of(
