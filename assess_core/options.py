@@ -10,12 +10,13 @@ from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from functools import cache
 from textwrap import fill
 from types import UnionType
-from typing import Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 from assess_core.errors import AssessError
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
+_cached: Callable[[Function], Function] = cache  # type: ignore[assignment]  # keeps the signature
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Option:
     flag: str | None = ""  # without its dashes; by default the name, and None for no flag
     metavar: str | None = None  # stands for the value in the command's help
     several: bool = False  # its flag may be repeated, as that of any tuple or mapping may
+    parse: Callable[[Any], Any] | None = None  # checks a value, and gives its standard form
+    parameter: Any = None  # the `Parameter` of a number, with its range
     # The rest comes from the field.
     name: str = ""
     type: Any = str  # str, int, float, bool, tuple or Mapping
@@ -39,20 +42,17 @@ def _main_type(annotation: Any) -> Any:
     return str if annotation is Any else get_origin(annotation) or annotation
 
 
-def options_of(kind: Any) -> Mapping[str, Option]:
-    """The options of a dataclass by name, in the order of its fields."""
-    return _declared(kind)
-
-
-@cache
-def _declared(kind: Any) -> dict[str, Option]:
-    found = {}
-    for entry in fields(kind):
-        annotation, option = get_args(entry.type)
-        default = entry.default_factory() if callable(entry.default_factory) else entry.default
-        found[entry.name] = replace(
-            option, name=entry.name, type=_main_type(annotation), default=default
-        )
+@_cached
+def options_of(*kinds: Any) -> Mapping[str, Option]:
+    """The options of some dataclasses, in order. Of two with the same name, the first counts."""
+    found: dict[str, Option] = {}
+    for entry in (entry for kind in kinds for entry in fields(kind)):
+        if get_origin(entry.type) is Annotated and entry.name not in found:
+            annotation, option = get_args(entry.type)
+            default = entry.default_factory() if callable(entry.default_factory) else entry.default
+            found[entry.name] = replace(
+                option, name=entry.name, type=_main_type(annotation), default=default
+            )
     return found
 
 
@@ -109,6 +109,15 @@ def check_choices(options: Any) -> None:
             )
 
 
+def parse_values(options: Any) -> None:
+    """Check the values of a frozen dataclass, and put each in its standard form."""
+    for each in options_of(type(options)).values():
+        value = getattr(options, each.name)
+        if each.parse and not (value is None and each.default is None):
+            object.__setattr__(options, each.name, each.parse(value))
+    check_choices(options)
+
+
 def from_keywords(kind: type[T], keywords: Mapping[str, Any]) -> T:
     """With each value in its declared type, so that one name stands for a list of one."""
     check_names(kind, keywords)
@@ -122,14 +131,14 @@ def _documented(option: Option) -> str:
     return f"{option.name}{values}\n{text}\n"
 
 
-def takes(kind: Any) -> Callable[[Function], Function]:
-    """Show the options of `kind` in the signature and the docstring of a function with `**`."""
+def takes(*kinds: Any) -> Callable[[Function], Function]:
+    """Show the options of `kinds` in the signature and the docstring of a function with `**`."""
 
     def declare(function: Any) -> Any:
         signature = inspect.signature(function)
         *own, _ = signature.parameters.values()
         added = [
-            each for each in options_of(kind).values() if each.name not in signature.parameters
+            each for each in options_of(*kinds).values() if each.name not in signature.parameters
         ]
         keyword = inspect.Parameter.KEYWORD_ONLY
         keywords = [inspect.Parameter(each.name, keyword, default=each.default) for each in added]

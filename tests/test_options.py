@@ -8,12 +8,14 @@ import assess_core as ac
 from assess_core.cli import assess
 from assess_core.data.options import ReadOptions
 from assess_core.data.roles import PredictionRoles, Roles, ScoreRoles
+from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
 from assess_core.options import options_of
 
 TAKERS = [
     (ReadOptions, ac.read, "compare"),
     (Roles, ac.evaluate, "compare"),
+    (Plan, ac.evaluate, "compare"),
     (PredictionRoles, ac.from_predictions, "predictions"),
     (ScoreRoles, ac.from_scores, "scores"),
     (Question, ac.summarize, "open"),

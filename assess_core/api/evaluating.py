@@ -18,13 +18,13 @@ from assess_core.errors import AssessError, merged
 from assess_core.experiment import imported, recipes
 from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult
 from assess_core.experiment.learners.learner import distinct_names
-from assess_core.experiment.plan import Plan, default_learners, make_plan
+from assess_core.experiment.plan import SEED, Plan, default_learners, make_plan
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Data, Source, as_source
 from assess_core.experiment.tuning import Tuning
-from assess_core.options import as_names, check_names, from_keywords, takes
+from assess_core.options import as_names, check_names, from_keywords, options_of, takes
 
 
 def _require(value: object, kind: type, remedy: str) -> None:
@@ -62,26 +62,24 @@ def read(path: str | Path, **options: Any) -> Source:
     return as_source(path, reading_options(options))
 
 
-@takes(Roles)
+@takes(Plan, Roles)
 def evaluate(
     data: Data,
     target: str | None = None,
     learners: Any = None,
     *,
     scheme: Scheme | str | None = None,
-    seed: int = 0,
     workers: int = 1,
     test_data: Data | None = None,
     tuning: Tuning | None = None,
-    size_curves: bool = False,
-    importance: bool = False,
     reuse: Evaluation | None = None,
     scheduler: str | None = None,
-    **roles: Any,
+    **options: Any,
 ) -> Evaluation:
     """Train and validate learners on shared splits.
 
-    An option about columns or labels takes one name or a list.
+    An option about columns or labels takes one name or a list. `size_curves` is for the learning
+    curves, and `importance` for `Findings.importance`.
 
     Parameters
     ----------
@@ -99,14 +97,10 @@ def evaluate(
         ``ColumnTransformer``: then it gets the columns.
     scheme : Scheme or its key, optional
         By default repeated cross-validation, or what `test_data`, `order` or `sample` implies.
-    seed, workers : int
-        The results depend on the seed, and not on the number of worker processes.
+    workers : int
+        The results do not depend on the number of worker processes.
     test_data : like `data`, optional
     tuning : Tuning, optional
-    size_curves : bool
-        Also fit on smaller training sets, for the learning curves.
-    importance : bool
-        Also measure permutation importance, for `Findings.importance`.
     reuse : Evaluation, optional
         An earlier result; learners that it has fitted in the same way are not fitted again.
     scheduler : str, optional
@@ -120,16 +114,15 @@ def evaluate(
     """
     if reuse is not None:
         _require(reuse, Evaluation, "To reuse fits, give what `evaluate` returned")
+    plan_options = {name: options.pop(name) for name in options_of(Plan) if name in options}
     plan = make_plan(
         as_source(data),
         learners,
-        roles=from_keywords(Roles, {"target": target, **roles}),
+        roles=from_keywords(Roles, {"target": target, **options}),
         test=None if test_data is None else as_source(test_data),
         scheme=scheme,
-        seed=seed,
         tuning=tuning,
-        size_curves=size_curves,
-        importance=importance,
+        **plan_options,
     )
     return _run([plan], workers, scheduler, reuse.working if reuse else ())[0]
 
@@ -147,7 +140,7 @@ def evaluate_many(
     *,
     target: str | None = None,
     scheme: Scheme | None = None,
-    seed: int = 0,
+    seed: int = SEED.default,
     workers: int = 1,
     tuning: Tuning | None = None,
     scheduler: str | None = None,

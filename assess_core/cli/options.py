@@ -53,15 +53,15 @@ def _flag(option: Option, prefix: str) -> Decorator:
     return click.option(f"--{name}", prefix + option.name, **declared)
 
 
-def flags_of(kind: Any, prefix: str = "") -> Decorator:
+def flags_of(*kinds: Any, prefix: str = "") -> Decorator:
     """With a `prefix` before the names, where another kind of option has the same ones."""
-    offered = (each for each in options_of(kind).values() if each.flag is not None)
+    offered = (each for each in options_of(*kinds).values() if each.flag is not None)
     return together(_flag(each, prefix) for each in offered)
 
 
-def take(options: dict[str, Any], kind: Any, prefix: str = "") -> dict[str, Any]:
-    """Remove the flags of this kind, and return those that were given."""
-    taken = {name: options.pop(prefix + name, None) for name in options_of(kind)}
+def take(options: dict[str, Any], *kinds: Any, prefix: str = "") -> dict[str, Any]:
+    """Remove the flags of these kinds, and return those that were given."""
+    taken = {name: options.pop(prefix + name, None) for name in options_of(*kinds)}
     return {name: value for name, value in taken.items() if value not in (None, (), {})}
 
 

@@ -34,12 +34,10 @@ from assess_core.output.sections import applied
 from assess_core.output.study.study import Study
 from assess_core.output.writers.scored_rows import check_rows, row_format
 
-_SIZES = ("folds", "repeats", "test_share", "samples")
-
 
 def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
     """The one that is named, or that a column, a test file or the sizes imply."""
-    sizes = {name: options[name] for name in _SIZES if options[name] is not None}
+    sizes = take(options, *SCHEMES.values())
     scheme = SCHEMES.get(options["scheme"])
     if scheme is None and not sizes:
         return None
@@ -48,7 +46,7 @@ def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
     elif scheme is schemes.HoldOut and sizes.get("repeats", 1) > 1:
         scheme = schemes.RepeatedHoldOut
     by_column = (each for each in SCHEMES.values() if each.role and getattr(roles, each.role))
-    by_sizes = (each for each in SCHEMES.values() if sizes.keys() <= each.sizes())
+    by_sizes = (each for each in SCHEMES.values() if sizes.keys() <= each.sizes().keys())
     scheme = scheme or next(chain(by_column, by_sizes), schemes.KFold)
     if "samples" in scheme.sizes() and "folds" in sizes:  # k samples or k folds, it is one k
         sizes.setdefault("samples", sizes.pop("folds"))
@@ -111,7 +109,7 @@ def plans_of(
     """One for each table, checked before anything is fitted."""
     options["types"] = {name: kind.strip().lower() for name, kind in options["types"].items()}
     roles = Roles(**take(options, Roles))
-    scheme = _scheme(options, roles)
+    scheme, plan_options = _scheme(options, roles), take(options, Plan)
     if len(data) > 1 and (options["test_data"] or options["other_data"] or options["shuffles"] > 1):
         raise AssessError(
             "A test file, a second sample and more shuffles go with one data set only."
@@ -121,7 +119,7 @@ def plans_of(
     sources = [as_source(each, reading) for each in data]
     jobs = [(each, learners or default_learners(*sources)) for each in sources]
     if other := options["other_data"]:
-        extras = options["shuffles"] > 1 or options["test_data"] or options["importance"]
+        extras = options["shuffles"] > 1 or options["test_data"] or plan_options.get("importance")
         if len(learners) not in (1, 2) or extras:
             raise AssessError(
                 "With two samples, name one learner for both or one for each, and give no test "
@@ -132,7 +130,7 @@ def plans_of(
             [(sources[0], learners[:1]), (as_source(other, reading), learners[-1:])],
             scheme or schemes.HoldOut(),
         )
-    tuning = Tuning(**take(options, Tuning, "tuning_"), positive=question.positive)
+    tuning = Tuning(**take(options, Tuning, prefix="tuning_"), positive=question.positive)
     plans = [
         make_plan(
             source,
@@ -140,10 +138,8 @@ def plans_of(
             roles=roles,
             test=as_source(options["test_data"], reading) if options["test_data"] else None,
             scheme=scheme,
-            seed=options["seed"],
             tuning=tuning,
-            size_curves=options["size_curves"],
-            importance=options["importance"],
+            **plan_options,
         )
         for source, specs in jobs
     ]
@@ -182,23 +178,13 @@ def plans_of(
     type=click.Choice(list(SCHEMES), case_sensitive=False),
     help="By default cross-validation, repeated as often as suits the table and the learners.",
 )
-@click.option(
-    "--folds", type=int, metavar="K", help=f"{schemes.FOLDS.help} Alone, it is done once."
-)
-@click.option(
-    "--repeats", type=int, metavar="R", help=f"{schemes.REPEATS.help} Alone, it uses 10 folds."
-)
-@click.option("--test-share", type=float, help=f"{schemes.TEST_SHARE.help} By default 0.3.")
-@click.option("--samples", type=int, metavar="K", help=schemes.SAMPLES.help)
-@click.option("--seed", type=int, default=0, metavar="S", help=schemes.SEED.help)
+@flags_of(*SCHEMES.values(), Plan)
 @flags_of(Roles)
 @click.option("--test-data", metavar="FILE", help="Validate on this file.")
 @click.option(
     "--other-data", metavar="FILE", help="Give the second learner this sample of its own."
 )
-@flags_of(Tuning, "tuning_")
-@click.option("--size-curves", is_flag=True, help="Also fit on smaller training sets.")
-@click.option("--importance", is_flag=True, help="Also measure permutation importance.")
+@flags_of(Tuning, prefix="tuning_")
 @click.option(
     "--shuffles",
     type=click.IntRange(1, 20),

@@ -79,7 +79,7 @@ class Parameter:
     key: str
     label: str
     help: str
-    default: Value
+    default: Any  # a `Value`, which the field of an option may take as its own default
     lowest: float = 1
     highest: float = 10_000
     whole: bool = True
@@ -89,8 +89,9 @@ class Parameter:
     grid: tuple[Value, ...] = ()  # worth trying when tuning
 
     def option(self, more: str = "", **declared: Any) -> Option:
-        """To declare it as an option, with `more` help."""
-        return Option(f"{self.help} {more}".strip(), self.label, **declared)
+        """To declare it as an option, with `more` help, in which {} stands for the default."""
+        text = f"{self.help} {more.format(self.default)}".strip()
+        return Option(text, self.label, parameter=self, **{"parse": self.parse, **declared})
 
     def parse(self, value: object) -> Value:
         """The value that a number or a typed word stands for, checked against the range."""

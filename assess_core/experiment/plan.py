@@ -2,13 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.random import RandomState
 
 from assess_core.cache import cached_property
 from assess_core.data.labels import match_label
+from assess_core.data.parameters import Parameter
 from assess_core.data.roles import Dataset, Roles
 from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
@@ -24,16 +25,18 @@ from assess_core.experiment.permutation import Permutation, check_width, plan_pe
 from assess_core.experiment.recipes import Evaluate
 from assess_core.experiment.schemes import Scheme
 from assess_core.experiment.sources import Source, TableOrigin
-from assess_core.experiment.split_checks import (
-    unused_rows_notices,
-)
+from assess_core.experiment.split_checks import unused_rows_notices
 from assess_core.experiment.splitting import RowStructure, Split
 from assess_core.experiment.training import TrainingData
 from assess_core.experiment.tuning import Tuning
+from assess_core.options import Option, parse_values
 from assess_core.stats.results import Ints
 
 MOST_SCORES = 400_000_000  # predictions × classes × learners, at 8 bytes each
 MOST_PREPARED_CELLS = 500_000_000  # rows × columns after categories and words are spelt out
+SEED = Parameter(
+    "seed", "Seed", "The same seed gives the same shuffle, and the same results.", 0, 0, 2**32 - 1
+)
 
 
 def _clusters(dataset: Dataset) -> Ints | None:
@@ -59,14 +62,14 @@ class Plan:
     dataset: Dataset
     learners: tuple[Learner, ...]
     scheme: Scheme
-    seed: int = 0
     tuning: Tuning = field(default_factory=Tuning)
-    size_curves: bool = False
-    importance: bool = False
     test_origin: TableOrigin | None = None
+    seed: Annotated[int, SEED.option(metavar="S")] = SEED.default
+    size_curves: Annotated[bool, Option("Also fit on smaller training sets.", parse=bool)] = False
+    importance: Annotated[bool, Option("Also measure permutation importance.", parse=bool)] = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "seed", schemes.SEED.parse(self.seed))
+        parse_values(self)
         if not isinstance(self.scheme, Scheme):
             raise AssessError(f"{self.scheme!r} is not a scheme. Give one such as KFold(folds=10).")
         if not isinstance(self.tuning, Tuning):
@@ -229,31 +232,18 @@ def make_plan(
     roles: Roles | None = None,
     test: Source | None = None,
     scheme: Scheme | str | None = None,
-    seed: int = 0,
     tuning: Tuning | None = None,
-    size_curves: bool = False,
-    importance: bool = False,
     dataset: Dataset | None = None,
+    **options: Any,
 ) -> Plan:
-    """`dataset` saves making it again from the source, its roles and its test data."""
+    """`options` are those of `Plan`. `dataset` saves making it again from the source."""
     learners = default_learners(source) if learners is None else learners
-    resolve_learners(
-        learners
-    )  # a mistake here is refused before the table is checked, which is slow
+    resolve_learners(learners)  # refuses a mistake before the slow checks of the table
     scheme = schemes.make_scheme(scheme) if isinstance(scheme, str) else scheme
     dataset = dataset or dataset_for(source, roles, test, scheme)
     chosen = resolve_learners(learners, lambda choice: choice.matched(source.table, dataset))
     scheme = scheme or schemes.default_scheme(
         structure_of(dataset), slow_learners=learners is OWN_TABLE_LEARNERS
     )
-    return Plan(
-        source,
-        dataset,
-        chosen,
-        scheme,
-        seed,
-        tuning or Tuning(),
-        bool(size_curves),
-        bool(importance),
-        test.origin if test else None,
-    )
+    test_origin = test.origin if test else None
+    return Plan(source, dataset, chosen, scheme, tuning or Tuning(), test_origin, **options)

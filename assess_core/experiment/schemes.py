@@ -1,7 +1,7 @@
 """The table of validation schemes. A new scheme is one class here, listed in `SCHEMES`."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.random import RandomState
@@ -17,6 +17,7 @@ from assess_core.experiment.splitting import (
     latest,
     rows_by_code,
 )
+from assess_core.options import options_of, parse_values
 
 FOLDS = Parameter(
     "folds", "Folds", "How many parts the rows are cut into. Each is held out in turn.", 10, 2, 1000
@@ -30,20 +31,21 @@ TEST_SHARE = Parameter(
 SAMPLES = Parameter(
     "samples", "Samples", "How many separate samples the rows are cut into.", 10, 2, 1000
 )
-SEED = Parameter(
-    "seed", "Seed", "The same seed gives the same shuffle, and the same results.", 0, 0, 2**32 - 1
-)
+HOLD_OUTS = replace(REPEATS, default=30, lowest=2)
+
+Folds = Annotated[int, FOLDS.option("Alone, it is done once.", metavar="K")]
+Repeats = Annotated[int, REPEATS.option(f"Alone, it uses {FOLDS.default} folds.", metavar="R")]
+HeldOutShare = Annotated[float, TEST_SHARE.option("By default {}.")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scheme:
-    """How the rows are split into training and validation sets."""
+    """How the rows are split into training and validation sets. Its fields are its sizes."""
 
     key: ClassVar[str]
     title: ClassVar[str]
     help: ClassVar[str]
     design: ClassVar[str]  # its name in `DESIGNS`
-    parameters: ClassVar[tuple[Parameter, ...]] = ()
     shuffled: ClassVar[bool] = True  # the seed moves rows between splits
     stratified: ClassVar[bool] = True  # each split keeps the classes in proportion
     ordered: ClassVar[bool] = False  # the validation rows come after the training rows
@@ -51,8 +53,7 @@ class Scheme:
     needs_test_file: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        for parameter in self.parameters:
-            object.__setattr__(self, parameter.key, parameter.parse(getattr(self, parameter.key)))
+        parse_values(self)
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         raise NotImplementedError
@@ -63,13 +64,13 @@ class Scheme:
 
     def check(self, structure: RowStructure) -> None:
         """Refuse rows that cannot be split this way, at the cost of the fewest repeats."""
-        fewest = {each.key: each.lowest for each in self.parameters if each.key == REPEATS.key}
+        repeats = self.sizes().get("repeats")
+        fewest = {"repeats": repeats.lowest} if repeats else {}
         replace(self, **fewest).split(structure, RandomState(0))
 
     @classmethod
-    def sizes(cls) -> set[str]:
-        """The names of its settings."""
-        return {parameter.key for parameter in cls.parameters}
+    def sizes(cls) -> dict[str, Parameter]:
+        return {name: option.parameter for name, option in options_of(cls).items()}
 
     def describe(self) -> str:
         return self.title.lower()
@@ -87,14 +88,13 @@ def _shares(test_share: float) -> str:
 class KFold(Scheme):
     """Stratified k-fold cross-validation, repeated with new shuffles if wanted."""
 
-    folds: int = 10
-    repeats: int = 1
+    folds: Folds = FOLDS.default
+    repeats: Repeats = REPEATS.default
 
     key = "kfold"
     title = "Cross-validation (k-fold)"
     help = "Every row is validated once in each repeat. The usual way to compare learners."
     design = "kfold"
-    parameters = (FOLDS, REPEATS)
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         return [
@@ -115,13 +115,12 @@ class KFold(Scheme):
 class HoldOut(Scheme):
     """One stratified split into training and validation rows."""
 
-    test_share: float = 0.3
+    test_share: HeldOutShare = TEST_SHARE.default
 
     key = "holdout"
     title = "Hold-out"
     help = "Train once and validate once. Quick, and it judges those trained models alone."
     design = "single"
-    parameters = (TEST_SHARE,)
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         return [Split.holding_out(held_out(structure, self.test_share, rng), len(structure))]
@@ -157,14 +156,13 @@ class LeaveOneOut(Scheme):
 class RepeatedHoldOut(Scheme):
     """Several stratified hold-outs, each with a new shuffle."""
 
-    test_share: float = 0.3
-    repeats: int = 30
+    test_share: HeldOutShare = TEST_SHARE.default
+    repeats: Annotated[int, HOLD_OUTS.option()] = HOLD_OUTS.default
 
     key = "resampled"
     title = "Repeated hold-out"
     help = "Many hold-outs, each with a new shuffle."
     design = "resampled"
-    parameters = (TEST_SHARE, Parameter("repeats", "Repeats", REPEATS.help, 30, 2, 1000))
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         return [
@@ -199,14 +197,13 @@ class IndependentSamples(Scheme):
     They are cut from the table, unless `evaluate` is given a `sample` column that names them.
     """
 
-    samples: int = 10
-    test_share: float = 0.3
+    samples: Annotated[int, SAMPLES.option(metavar="K")] = SAMPLES.default
+    test_share: HeldOutShare = TEST_SHARE.default
 
     key = "samples"
     title = "Independent samples"
     help = "Samples that share no row, each with its own hold-out. It needs a large table."
     design = "samples"
-    parameters = (SAMPLES, TEST_SHARE)
     role = "sample"
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
@@ -238,13 +235,12 @@ class TimeOrder(Scheme):
     The table's own order counts, unless `evaluate` is given an `order` column.
     """
 
-    test_share: float = 0.3
+    test_share: HeldOutShare = TEST_SHARE.default
 
     key = "time"
     title = "Earlier rows, then later ones"
     help = "Learn from the past and validate on what came next."
     design = "single"
-    parameters = (TEST_SHARE,)
     shuffled = stratified = False
     ordered = True
     role = "order"

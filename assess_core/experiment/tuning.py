@@ -12,7 +12,7 @@ from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of, with_all_classes
 from assess_core.experiment.schemes import SCHEMES, TEST_SHARE, Scheme, TimeOrder
-from assess_core.options import Option, check_choices
+from assess_core.options import Option, parse_values
 from assess_core.stats.contingency import Counts, defined_mean
 from assess_core.stats.metric_kinds import Focus, RankMetric
 from assess_core.stats.metrics import COUNT_METRICS, METRICS, find_metric
@@ -35,14 +35,17 @@ class Tuning:
     inner: Annotated[str, Option("How tuning splits each training set.", choices=INNER_SCHEMES)] = (
         "kfold"
     )
-    folds: Annotated[int, INNER_FOLDS.option("By default 5.", flag="inner-folds", metavar="K")] = 5
-    test_share: Annotated[float, TEST_SHARE.option(flag=None)] = 0.3
+    folds: Annotated[int, INNER_FOLDS.option("By default {}.", flag="inner-folds", metavar="K")] = (
+        INNER_FOLDS.default
+    )
+    test_share: Annotated[float, TEST_SHARE.option(flag=None)] = TEST_SHARE.default
     metric: Annotated[
         str,
         Option(
             "What tuning picks by. The first value given wins a tie.",
             choices={key: METRICS[key].label for key in TUNING_METRICS},
             flag="tune-metric",
+            parse=lambda name: find_metric(name).key,
         ),
     ] = "accuracy"
     positive: Annotated[
@@ -57,12 +60,9 @@ class Tuning:
     ] = True
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "folds", INNER_FOLDS.parse(self.folds))
-        object.__setattr__(self, "test_share", TEST_SHARE.parse(self.test_share))
-        object.__setattr__(self, "metric", find_metric(self.metric).key)
+        parse_values(self)
         matters = self.positive is not None and METRICS[self.metric].per_class
         object.__setattr__(self, "positive", str(self.positive) if matters else None)
-        check_choices(self)
 
     def inner_scheme(self, *, ordered: bool = False) -> Scheme:
         """How a training set is split again, given whether its rows are in order of time."""

@@ -13,7 +13,7 @@ from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.cutoff_rules import RULES, CutoffRule, find_rule
 from assess_core.findings.metrics.estimate import Scoring
-from assess_core.options import Option, as_names, check_choices
+from assess_core.options import Option, as_names, parse_values
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metric_kinds import Focus, Metric, RankMetric
 from assess_core.stats.metrics import METRICS, find_metric
@@ -88,6 +88,13 @@ def _numbers(costs: Any) -> Any:
     )
 
 
+def _thresholds(given: Any) -> Any:
+    """One for all the models, or one for each by its name."""
+    if isinstance(given, Mapping):
+        return {str(name): THRESHOLD.parse(each) for name, each in given.items()} or None
+    return THRESHOLD.parse(given)
+
+
 def _is_numbers(row: Any) -> bool:
     return isinstance(row, list) and all(isinstance(cost, float) for cost in row)
 
@@ -102,6 +109,7 @@ class Question:
             f"What the verdicts are about: {', '.join(METRICS)}. By default accuracy; cost when "
             "costs are given; AUC for bare scores, or where one class has nine rows in ten.",
             metavar="M",
+            parse=lambda name: find_metric(name).key,
         ),
     ] = None
     positive: Annotated[
@@ -109,10 +117,11 @@ class Question:
         Option(
             "The class of interest. Of two, by default 1, true or yes, or else the rarer.",
             metavar="LABEL",
+            parse=str,
         ),
     ] = None
-    confidence: Annotated[float, CONFIDENCE.option("By default 0.95.")] = 0.95
-    beta: Annotated[float, BETA.option("It is for f_beta.")] = 1.0
+    confidence: Annotated[float, CONFIDENCE.option("By default {}.")] = CONFIDENCE.default
+    beta: Annotated[float, BETA.option("It is for f_beta.")] = BETA.default
     average: Annotated[
         str | None,
         Option(
@@ -122,7 +131,9 @@ class Question:
     ] = None
     threshold: Annotated[
         float | Mapping[str, float] | None,
-        THRESHOLD.option("For a marker whose low values are positive, at most this."),
+        THRESHOLD.option(
+            "For a marker whose low values are positive, at most this.", parse=_thresholds
+        ),
     ] = None
     costs: Annotated[
         Any,
@@ -130,9 +141,15 @@ class Question:
             "Of a false alarm (fp) and a miss (fn); or a table with the true classes as rows: "
             "[[0,1],[5,0]].",
             metavar="fp=C,fn=C",
+            parse=_numbers,
         ),
     ] = None
-    margin: Annotated[float | None, MARGIN.option("0.01 is one point of accuracy.")] = None
+    margin: Annotated[
+        float | None,
+        MARGIN.option(
+            "0.01 is one point of accuracy.", parse=lambda gap: MARGIN.parse(gap or None)
+        ),
+    ] = None
     test: Annotated[
         str | None,
         Option("A test other than the design's default, such as corrected_t.", metavar="NAME"),
@@ -152,11 +169,16 @@ class Question:
             choices=_same(RULES),
             free=True,
             metavar="RULE",
+            parse=lambda rule: find_rule(rule).key,
         ),
     ] = None
     threshold_for: Annotated[
         str | None,
-        Option("The class that the cut-offs are for, if it is not the positive one.", flag=None),
+        Option(
+            "The class that the cut-offs are for, if it is not the positive one.",
+            flag=None,
+            parse=str,
+        ),
     ] = None
     threshold_probability: Annotated[
         float | None,
@@ -164,34 +186,12 @@ class Question:
     ] = None
     prevalence: Annotated[float | None, PREVALENCE.option(metavar="P")] = None
     by: Annotated[
-        tuple[str, ...], Option("Also answer in each subgroup of this column.", metavar="COL")
+        tuple[str, ...],
+        Option("Also answer in each subgroup of this column.", metavar="COL", parse=as_names),
     ] = ()
 
     def __post_init__(self) -> None:
-        threshold: Any = self.threshold
-        if isinstance(threshold, Mapping):
-            threshold = {
-                str(name): THRESHOLD.parse(each) for name, each in threshold.items()
-            } or None
-        elif threshold is not None:
-            threshold = THRESHOLD.parse(threshold)
-        checked = {
-            "metric": None if self.metric is None else find_metric(self.metric).key,
-            "positive": None if self.positive is None else str(self.positive),
-            "confidence": CONFIDENCE.parse(self.confidence),
-            "beta": BETA.parse(self.beta),
-            "margin": MARGIN.parse(self.margin or None),
-            "threshold": threshold,
-            "best_threshold": self.rule and self.rule.key,
-            "threshold_for": None if self.threshold_for is None else str(self.threshold_for),
-            "threshold_probability": THRESHOLD_PROBABILITY.parse(self.threshold_probability),
-            "prevalence": PREVALENCE.parse(self.prevalence),
-            "costs": None if self.costs is None else _numbers(self.costs),
-            "by": as_names(self.by),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        check_choices(self)
+        parse_values(self)
 
     def check(self, evaluation: Evaluation) -> None:
         """Refuse a class, a learner or costs that the evaluation does not have."""

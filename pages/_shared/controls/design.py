@@ -10,7 +10,7 @@ from assess_core.errors import AssessError
 from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import MOST_LEARNERS, distinct_names
-from assess_core.experiment.plan import dataset_for
+from assess_core.experiment.plan import SEED, dataset_for
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source
 from assess_core.experiment.tuning import INNER_FOLDS, Tuning
@@ -155,7 +155,7 @@ def scheme_choice(owner: Visit) -> type[Scheme]:
 
 def scheme_sizes(owner: Visit, scheme: Scheme, *, without: str = "") -> None:
     with st.container(horizontal=True):
-        for parameter in scheme.parameters:
+        for parameter in scheme.sizes().values():
             if parameter.key != without:
                 _number(parameter, workspace.scheme_sizes(owner), getattr(scheme, parameter.key))
     sizes = workspace.scheme_sizes(owner)
@@ -171,7 +171,7 @@ def scheme_sizes(owner: Visit, scheme: Scheme, *, without: str = "") -> None:
 
 
 def seed(owner: Visit) -> None:
-    _number(schemes.SEED, owner.part("experiment"))
+    _number(SEED, owner.part("experiment"))
 
 
 def tuning(owner: Visit, rows: list[workspace.Settings]) -> None:
@@ -185,7 +185,7 @@ def tuning(owner: Visit, rows: list[workspace.Settings]) -> None:
     with st.expander("How hyperparameters are tuned"):
         st.caption("Each training set is split again, so tuning never sees the validation rows.")
         inner = SCHEMES[widgets.select("Inner scheme", declared["inner"].choices, store, "inner")]
-        for idle in {INNER_FOLDS.key, schemes.TEST_SHARE.key} - inner.sizes():
+        for idle in {INNER_FOLDS.key, schemes.TEST_SHARE.key} - inner.sizes().keys():
             store.pop(idle, None)  # or a box that is out of sight could stop the run
         if INNER_FOLDS.key in inner.sizes():
             _number(INNER_FOLDS, store)
