@@ -28,7 +28,7 @@ class Task:
     learners: tuple[Learner, ...]
     permutation: Permutation | None = None  # if importance is wanted
 
-    def run(self) -> "list[list[Fit]]":
+    def run(self) -> "Fits":
         """The fits of each split, in the order of the learners."""
         fits = []
         seen = {choice: self.data.on(choice) for choice in {each.columns for each in self.learners}}
@@ -60,6 +60,9 @@ class Fit:
     permuted: tuple[Ints, Floats | None] | None = None  # predictions and scores, for each column
     explanation: Explanation | None = None
     training_scores: Floats | None = None
+
+
+Fits = list[list[Fit]]
 
 
 def _scored(model: Classifier, fold: Fold, *, describe: bool = False) -> Fit:

@@ -19,7 +19,7 @@ from sklearn.dummy import DummyClassifier
 import assess_core as ac
 from assess_core.experiment import training
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.running import runner
+from assess_core.experiment.running import runner, tasks
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.running.runner import Runner
 from assess_core.experiment.running.workers import WorkerLostError
@@ -107,7 +107,7 @@ def stage(monkeypatch):
 
 @pytest.mark.parametrize(("workers", "folds"), [(1, 3), (2, 5), (3, 2)])
 def test_every_split_is_fitted_once_however_the_work_is_cut(stage, monkeypatch, workers, folds):
-    monkeypatch.setattr("assess_core.experiment.running.tasks._TASK_SECONDS", 1e-6)
+    monkeypatch.setattr(tasks, "_TASK_SECONDS", 1e-6)
     run = stage.runner(workers).submit([plan(["lda", "tree"], folds=folds)])
     assert_as_in_process(run)
     assert stage.fits == {"lda": folds, "tree": folds}
@@ -140,6 +140,14 @@ def test_adding_a_learner_fits_only_that_one(stage, cache_bytes):
         server.submit([plan(["tree", "lda"])], () if cache_bytes else first.working)
     )
     assert stage.fits == {"lda": 3, "tree": 3}
+
+
+@pytest.mark.parametrize("value", [None, "a text"])
+def test_a_call_gives_its_value_beside_a_plan_wherever_it_runs(real, value):
+    requests = [tasks.Call(plan().training_data, lambda _: value, 0.1), plan()]
+    for returned, evaluation in (run_all(requests), real.submit(requests).results()):
+        assert returned == value
+        assert evaluation.working
 
 
 def test_cancelling_stops_a_shared_run_only_when_nobody_is_left(stage):
@@ -232,7 +240,7 @@ def test_a_learner_that_keeps_killing_workers_fails_alone_and_is_not_remembered(
 def test_a_fault_in_gathering_results_ends_that_run_and_not_the_server(stage, monkeypatch):
     server = stage.runner(1)
     with monkeypatch.context() as patch:
-        patch.setattr(runner.TaskList, "results", lambda _: bytearray(2**62))
+        patch.setattr(tasks.TaskList, "results", lambda _: bytearray(2**62))
         with pytest.raises(ac.AssessError, match="could not be finished"):
             server.submit([plan()]).results()
     assert_as_in_process(server.submit([plan()]))

@@ -6,10 +6,8 @@ from typing import Any
 
 from assess_core.data.parameters import Parameter
 from assess_core.experiment.evaluation import LearnerResult
-from assess_core.experiment.running import forecast
-from assess_core.experiment.running.results import evaluation_of
 from assess_core.experiment.running.runner import Progress, Runner
-from assess_core.experiment.running.tasks import Call, Request, TaskList
+from assess_core.experiment.running.tasks import Request, work_of
 
 WORKERS = Parameter("workers", "Workers", "How many processes fit at the same time.", 1, 1, 256)
 _WORTH_WORKERS_SECONDS = 8  # shorter runs are over before a worker has started
@@ -21,21 +19,16 @@ def _local_runner(workers: int | None) -> Runner:
     return Runner(workers, cache_bytes=0)
 
 
-def _run_here(request: Request, known: Sequence[LearnerResult]) -> Any:
-    if isinstance(request, Call):
-        return request.function(request.data)
-    results, key = {result.key: result for result in known if result.key}, request.key
-    if missing := {key(each): each for each in request.learners if key(each) not in results}:
-        tasks = TaskList(request, list(missing.values()))
+def _run_here(request: Request, known: Sequence[LearnerResult]) -> object:
+    work = work_of(request)
+    results: dict[str, object] = {result.key: result for result in known if result.key}
+    if missing := [key for key in work.keys if key not in results]:
+        tasks = work.tasks(missing)
         while tasks.waiting:
             task = tasks.next_task()
             tasks.record(task, task.run())
-        results |= tasks.results()
-    return evaluation_of(request, [results[key(each)] for each in request.learners])
-
-
-def _seconds(request: Request) -> float:
-    return request.seconds if isinstance(request, Call) else forecast.total_seconds(request)
+        results.update(tasks.results())
+    return work.result(results)
 
 
 def run_all(
@@ -52,7 +45,7 @@ def run_all(
     """
     if workers is not None:
         workers = WORKERS.parse(workers)  # type: ignore[assignment]
-    elif sum(map(_seconds, requests)) < _WORTH_WORKERS_SECONDS:
+    elif sum(work_of(each).seconds for each in requests) < _WORTH_WORKERS_SECONDS:
         workers = 1
     if workers == 1 and not scheduler:
         return [_run_here(request, known) for request in requests]

@@ -4,7 +4,7 @@ import atexit
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
@@ -12,12 +12,17 @@ from typing import Any
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import LearnerResult
-from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import duration
-from assess_core.experiment.running.results import evaluation_of
-from assess_core.experiment.running.tasks import Call, CallList, Request, TaskList
-from assess_core.experiment.running.workers import (
+from assess_core.experiment.running.tasks import (
     Answer,
+    AnyTask,
+    AnyTasks,
+    Call,
+    Fitting,
+    Request,
+    work_of,
+)
+from assess_core.experiment.running.workers import (
     LocalWorker,
     UnsendableError,
     Worker,
@@ -59,11 +64,11 @@ class Progress:
 class _Job:
     """Work in the queue. Visitors who ask for the same fits share one job."""
 
-    tasks: TaskList | CallList
+    tasks: AnyTasks
     owners: set["Run"] = field(default_factory=set)
     running: dict[Worker, float] = field(default_factory=dict)  # when each worker's task began
     spent: float = 0.0  # on the tasks that are over
-    results: dict[str, LearnerResult] = field(default_factory=dict)
+    results: Mapping[str, object] = field(default_factory=dict)
     over: bool = False
 
 
@@ -72,10 +77,10 @@ class Run:
 
     def __init__(self, runner: "Runner", requests: Sequence[Request]) -> None:
         self.requests = tuple(requests)
-        self._calls: dict[Call, CallList] = {}
+        self._work = [work_of(each) for each in requests]
         self._runner = runner
         self._jobs: list[_Job] = []
-        self._known: dict[str, LearnerResult] = {}
+        self._known: dict[str, object] = {}
         self._error: str | None = None
         self._over = threading.Event()
 
@@ -101,13 +106,8 @@ class Run:
             pass
         if self._error:
             raise AssessError(self._error)
-        fitted = self._known | {k: r for job in self._jobs for k, r in job.results.items()}
-        return [
-            self._calls[each].result
-            if isinstance(each, Call)
-            else evaluation_of(each, [fitted[each.key(learner)] for learner in each.learners])
-            for each in self.requests
-        ]
+        found = self._known | {k: r for job in self._jobs for k, r in job.results.items()}
+        return [work.result(found) for work in self._work]
 
     def _seconds_used(self) -> float:
         started = [since for job in self._jobs for since in job.running.values()]
@@ -132,7 +132,7 @@ class Run:
 class Runner:
     """Short runs are served in the order that they came; long ones take turns behind them.
 
-    A spare worker steps in when every other is deep in one long fit. `time_limit` is in seconds
+    A spare worker is used when every other is busy with a long fit. `time_limit` is in seconds
     of worker time for one run. Results are remembered, learner by learner, up to `cache_bytes`.
     """
 
@@ -164,20 +164,13 @@ class Runner:
 
     def submit(self, requests: Sequence[Request], known: Sequence[LearnerResult] = ()) -> Run:
         """Start whatever is not `known`, remembered or under way already."""
-        plans = [each for each in requests if isinstance(each, Plan)]
-        for plan in plans:  # slow, and may refuse: done before anything is queued or locked
-            _ = plan.splits, plan.training_data, plan.permutation
-        run = Run(self, requests)
+        run = Run(self, requests)  # slow, and may refuse: done before anything is queued or locked
         with self._changed:
             if self._closed:
                 raise AssessError(_SHUT_DOWN)
             given = {result.key: result for result in known if result.key}
-            for plan in plans:
-                self._enqueue(run, plan, given)
-            for call in (each for each in requests if isinstance(each, Call)):
-                run._calls[call] = CallList(call)
-                run._jobs.append(_Job(run._calls[call], {run}))
-                self._queue.append(run._jobs[-1])
+            for work in run._work:
+                self._enqueue(run, work, given)
             if not run._jobs:
                 run._over.set()
             self._changed.notify_all()
@@ -195,19 +188,17 @@ class Runner:
         if self._client is not None:
             self._client.close()
 
-    def _enqueue(self, run: Run, plan: Plan, given: dict[str, LearnerResult]) -> None:
-        missing = {plan.key(learner): learner for learner in plan.learners}
-        wanted = set(missing)
-        for key in wanted:
+    def _enqueue(self, run: Run, work: Fitting | Call, given: dict[str, LearnerResult]) -> None:
+        for key in work.keys:
             if key in self._cache:
                 self._cache.move_to_end(key)
             if result := given.get(key) or self._cache.get(key):
                 run._known[key] = result
-                del missing[key]
+        missing = [key for key in work.keys if key not in run._known]
         # Joining a job with other learners in it would mean waiting for those too.
-        jobs = [job for job in self._queue if job.tasks.keys and job.tasks.keys <= missing.keys()]
-        if rest := [v for k, v in missing.items() if not any(k in job.tasks.keys for job in jobs)]:
-            jobs.append(_Job(TaskList(plan, rest, len(self._workers))))
+        jobs = [job for job in self._queue if job.tasks.keys.issubset(missing)]
+        if rest := [key for key in missing if not any(key in job.tasks.keys for job in jobs)]:
+            jobs.append(_Job(work.tasks(rest, len(self._workers))))
             self._queue.append(jobs[-1])
         for job in jobs:
             job.owners.add(run)
@@ -253,10 +244,12 @@ class Runner:
     def _complete(self, job: _Job) -> None:
         job.results = job.tasks.results()
         self._retire(job)
-        for key, result in job.results.items():
-            if result.key and not result.failure and key not in self._cache:
-                self._cache[key] = result
-                self._cache_room -= result.nbytes + _RESULT_BYTES
+        for each in job.results.values():
+            if not isinstance(each, LearnerResult) or each.failure:
+                continue
+            if each.key and each.key not in self._cache:
+                self._cache[each.key] = each
+                self._cache_room -= each.nbytes + _RESULT_BYTES
         while self._cache_room < 0:
             self._cache_room += self._cache.popitem(last=False)[1].nbytes + _RESULT_BYTES
         for run in job.owners:
@@ -264,13 +257,13 @@ class Runner:
                 run._over.set()
         job.owners.clear()
 
-    def _next(self, worker: Worker) -> tuple[_Job, Any] | None:
+    def _next(self, worker: Worker) -> tuple[_Job, AnyTask] | None:
         jobs = [job for job in self._in_turn() if job.tasks.waiting]
         if worker is self._spare:
             since = [start for job in self._queue for start in job.running.values()]
             stuck = len(since) >= len(self._workers) and monotonic() - max(since) > _STUCK_SECONDS
             served = {run for job in self._queue if job.running for run in job.owners}
-            # It keeps off long fits, or it would soon be stuck like the others.
+            # It avoids long fits, or it would soon be stuck like the others.
             jobs = [
                 job
                 for job in jobs
@@ -303,7 +296,7 @@ class Runner:
                 del turn  # an idle worker must not keep the data alive
         worker.stop()
 
-    def _carry_out(self, worker: Worker, job: _Job, task: Any) -> None:
+    def _carry_out(self, worker: Worker, job: _Job, task: AnyTask) -> None:
         try:
             answer = self._await(worker, job, task)
             with self._changed:
@@ -326,7 +319,7 @@ class Runner:
                 for run in list(job.owners):
                     self._abandon(run, str(error))
 
-    def _await(self, worker: Worker, job: _Job, task: Any) -> Answer | None:
+    def _await(self, worker: Worker, job: _Job, task: AnyTask) -> Answer | None:
         """None if the job ended first."""
         try:
             self._warm_up(worker)

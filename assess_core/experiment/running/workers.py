@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any, Protocol, TypeAlias
+from typing import IO, Any, Protocol
 from weakref import WeakKeyDictionary
 
 import cloudpickle
@@ -20,11 +20,8 @@ import psutil
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import current_versions
-from assess_core.experiment.fitting import Task
-from assess_core.experiment.running.tasks import Call
+from assess_core.experiment.running.tasks import Answer, AnyTask
 from assess_core.experiment.training import TrainingData
-
-Answer: TypeAlias = Any  # what the task's `run` returns, or a text that says why it could not start
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -34,7 +31,7 @@ _CLUSTER_PATIENCE = 10  # seconds to wait for a scheduler, or for its first work
 
 
 class WorkerLostError(Exception):
-    """The process ended with a task in hand, which another may still manage."""
+    """The process ended during a task, which another may still finish."""
 
 
 class UnsendableError(Exception):
@@ -47,13 +44,13 @@ class Worker(Protocol):
     def ready(self, seconds: float) -> bool:
         """Starts if need be, and waits at most this long for the warm-up."""
 
-    def send(self, task: Task | Call) -> None: ...
+    def send(self, task: AnyTask) -> None: ...
 
     def receive(self, seconds: float) -> Answer | None:
         """None if the task is not done by then."""
 
     def stop(self) -> None:
-        """Abandon the task in hand at once. The worker can be started again."""
+        """Abandon the current task at once. The worker can be started again."""
 
 
 def _unsendable(error: Exception) -> str:
@@ -88,7 +85,7 @@ def _collect(pipe: IO[bytes], answers: queue.SimpleQueue[Answer | None]) -> None
 class LocalWorker:
     """A process of its own, so that its death disturbs no other run.
 
-    A pool would hold up Python's exit until the fit in hand is over, and wait for ever on a worker
+    A pool would hold up Python's exit until the current fit is over, and wait for ever on a worker
     that dies half-way through its answer. `multiprocessing` would run the user's script again.
     """
 
@@ -115,7 +112,7 @@ class LocalWorker:
         self._warm = self._warm or self.receive(seconds) is not None
         return self._warm
 
-    def send(self, task: Task | Call) -> None:
+    def send(self, task: AnyTask) -> None:
         packed = _packed(task)
         with self._noticing_death():
             pickle.dump(packed, self._process.stdin)
@@ -174,7 +171,7 @@ class ClusterWorker:
     def ready(self, seconds: float) -> bool:
         return True
 
-    def send(self, task: Task | Call) -> None:
+    def send(self, task: AnyTask) -> None:
         packed = _packed(replace(task, data=None))  # type: ignore[arg-type]
         with self._noticing_loss():
             table = self._tables.future(task.data)
@@ -184,8 +181,8 @@ class ClusterWorker:
     def receive(self, seconds: float) -> Answer | None:
         with self._noticing_loss():
             with suppress(TimeoutError):
-                fits, self._future = self._future.result(seconds), None
-                return fits
+                received, self._future = self._future.result(seconds), None
+                return received
             # Left to itself, Dask would wait for new workers for ever.
             if time.monotonic() - self._checked > _CLUSTER_PATIENCE:
                 self._client.wait_for_workers(1, timeout=_CLUSTER_PATIENCE)
