@@ -64,12 +64,17 @@ class ColumnProfile:
         return self.counts.index.to_series()
 
 
-def decimal_mark(table: Table) -> str | None:
+def _decimal_mark(table: Table) -> str | None:
     """A column of numbers has no text beside it if it was written with a plain decimal point."""
     numbers = {name for name, kind in table.kinds.items() if kind == "number"}
     if any((table.frame[name] % 1 > 0).any() for name in numbers - table.written.keys()):
         return "point"
     return shown_decimal_mark(as_arrow(table.written[n]) for n in numbers & table.written.keys())
+
+
+def shown_options(table: Table) -> ReadOptions:
+    """The options that it was read with, and the decimal mark that it shows if none was given."""
+    return replace(table.options, decimal=table.options.decimal or _decimal_mark(table))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,15 +89,17 @@ class TableProfile:
     @classmethod
     def of(cls, table: Table, values: pd.DataFrame) -> "TableProfile":
         """`values` are the wanted columns of the table, in the rows that were trained on."""
-        dates = (as_arrow(text_of(table, name)) for name in values if table.kinds[name] == "date")
-        options = replace(
-            table.options,
-            decimal=table.options.decimal or decimal_mark(table),
-            date_order=table.options.date_order or shown_order(dates),
+        second_row = any(each.kind in ("units_row", "two_header_rows") for each in table.notices)
+        return cls(tuple(table.kinds), {}, shown_options(table), second_row).for_columns(
+            table, values
         )
-        return cls(
-            tuple(table.kinds),
-            {name: ColumnProfile.of(table, name, values[name]) for name in values},
-            options,
-            any(each.kind in ("units_row", "two_header_rows") for each in table.notices),
+
+    def for_columns(self, table: Table, values: pd.DataFrame) -> "TableProfile":
+        """For other columns of the same table, without looking for its decimal mark again."""
+        dates = (as_arrow(text_of(table, name)) for name in values if table.kinds[name] == "date")
+        order = table.options.date_order or shown_order(dates)
+        return replace(
+            self,
+            columns={name: ColumnProfile.of(table, name, values[name]) for name in values},
+            options=replace(self.options, date_order=order),
         )

@@ -1,7 +1,7 @@
 """Adding the rows of a separate test file to a Dataset, except those that were trained on."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -20,8 +20,9 @@ from assess_core.data.matching import (
     respell,
     unsettled,
 )
+from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import agree, count, listing, quote
-from assess_core.data.profile import TableProfile, decimal_mark
+from assess_core.data.profile import TableProfile, shown_options
 from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of, with_rows
 from assess_core.data.roles import Dataset
@@ -36,14 +37,27 @@ def _cells(test: Table, name: str, kind: Kind) -> pa.Array:
     return as_arrow(test.frame[name] if kept else text_of(test, name))
 
 
-def _match_columns(
-    table: Table, test: Table, needed: Sequence[str], *, inputs: Collection[str] = ()
-) -> Table:
+@dataclass(frozen=True)
+class _Files:
+    """The two tables, each with its decimal mark, which takes a pass over all its numbers."""
+
+    table: Table
+    test: Table
+    profile: TableProfile  # of `table`, without columns
+    test_options: ReadOptions
+
+    @classmethod
+    def of(cls, table: Table, test: Table) -> "_Files":
+        return cls(table, test, TableProfile.of(table, table.frame[[]]), shown_options(test))
+
+
+def _match_columns(files: _Files, needed: Sequence[str], *, inputs: Collection[str] = ()) -> Table:
     """The test file's columns under the training file's names, and read as they are there.
 
     The first of the `needed` columns is the class column. Those that are `inputs` must also be on
     the training file's scale.
     """
+    table, test, options = files.table, files.test, files.test_options
     if (is_unnamed(table.kinds) or is_unnamed(test.kinds)) and len(table.kinds) == len(test.kinds):
         by_place = dict(zip(table.kinds, test.kinds, strict=True))
         theirs = {name: by_place[name] for name in needed}
@@ -52,8 +66,7 @@ def _match_columns(
     target, *rest = needed
     cells = {name: _cells(test, theirs[name], table.kinds[name]) for name in rest}
     labels = {name: test.value_labels.get(theirs[name], {}) for name in rest}
-    options = replace(test.options, decimal=test.options.decimal or decimal_mark(test))
-    training = TableProfile.of(table, table.frame[rest])
+    training = files.profile.for_columns(table, table.frame[rest])
     try:
         read = read_like(training, cells, labels, options)
         doubted = [name for name in unsettled(read, options) if name in inputs]
@@ -94,12 +107,13 @@ def _unseen_classes_notice(target: str, labels: Labels, known: int) -> list[Noti
     return [Notice(text, "unseen_class", (target,), serious=True)] if unseen else []
 
 
-def _in_test_file(known: pd.DataFrame, table: Table, test: Table, target: str) -> pd.DataFrame:
-    """The test file's cells in the `known` columns. One that it lacks, or garbles, is empty."""
+def _in_test_file(known: pd.DataFrame, files: _Files, target: str) -> pd.DataFrame:
+    """The test file's cells in the `known` columns. A missing or unreadable column is empty."""
+    table, test = files.table, files.test
 
     def cells(name: str) -> pd.Series:
         try:
-            matched = _match_columns(table, test, [target, name])
+            matched = _match_columns(files, [target, name])
         except AssessError:
             return known[name].iloc[:0].reindex(test.frame.index)
         if table.kinds[name] == "category":
@@ -115,8 +129,9 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     roles, lines = data.roles, np.arange(len(test.frame))
     if counts := roles.count and lookup(roles.count, test.kinds):
         test = with_rows(test, lines := np.repeat(lines, cases_of(test, counts)))
-    described = _in_test_file(data.frame.drop(columns=data.kinds), table, test, data.target)
-    test = _match_columns(table, test, [data.target, *data.kinds], inputs=data.kinds)
+    files = _Files.of(table, test)
+    described = _in_test_file(data.frame.drop(columns=data.kinds), files, data.target)
+    test = _match_columns(files, [data.target, *data.kinds], inputs=data.kinds)
     labels = read_labels(test, data.target, classes=data.classes, roles=roles)
     labels = in_terms_of(labels, data.classes)
     known = np.flatnonzero(labels.codes >= 0)
