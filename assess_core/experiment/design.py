@@ -12,7 +12,7 @@ _ALGORITHMS = "the learning algorithms on data like these"
 @dataclass(frozen=True, kw_only=True)
 class Design:
     key: str
-    about: str  # what a verdict speaks of
+    about: str  # what a verdict applies to
     # The keys of the tests on offer. The first that suits the metric is the default.
     tests: tuple[str, ...]
     # Whether these numbers of splits, one for each repeat, can belong to the design.

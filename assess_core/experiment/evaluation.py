@@ -1,4 +1,4 @@
-"""What an experiment leaves behind. Every question is answered from this, without refitting."""
+"""The result of an experiment. Every question is answered from this, without refitting."""
 
 import platform
 from collections.abc import Mapping
@@ -113,7 +113,7 @@ class Input:
     name: str
     kind: Kind
     gaps: int
-    alike: tuple[str, ...] = ()  # the inputs that say much the same; found only with importance
+    alike: tuple[str, ...] = ()  # the inputs that are closely related; found only with importance
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,7 @@ def _training_scores(model: Classifier, fold: Fold) -> Floats | None:
             inner = Fold(data, np.delete(rows, held), rows[held])
             part = training.fitted(model.learner, model.settings, inner)
             scores[held] = part.output_of(inner.inputs(model.learner, validation=True)).scores
-    except Exception:  # the model of all the rows is sound, and must not fail with these
+    except Exception:  # a failure here must not fail the model of all the rows
         return None
     return scores if np.isfinite(scores).all() else None
 

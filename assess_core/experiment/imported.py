@@ -151,7 +151,7 @@ def _moved(
 
 
 def _same_rows_notice(a: Evaluation, b: Evaluation) -> list[Notice]:
-    """The same classes row for row are no accident, unless both tables are sorted by class."""
+    """Equal classes in every row suggest the same rows, unless both are sorted by class."""
     same = a.classes == b.classes and np.array_equal(a.truth, b.truth)
     unsorted = np.count_nonzero(np.diff(a.truth)) >= _CHANGES_OF_CLASS
     equal = a.data is not None and not a.data.empty and a.data.equals(b.data)
@@ -180,7 +180,7 @@ def join_samples(a: Evaluation, b: Evaluation) -> Evaluation:
     if names[0] == names[1]:
         names = distinct_names(f"{names[0]} on {part.name}" for part in (a, b))
     frames = [part.data for part in (a, b) if part.data is not None]
-    # A lone score speaks for the positive class, so the side that has one says which that is.
+    # A single score is for the positive class, so the sample that has one decides that class.
     lone_a, lone_b = (getattr(part.working[0].scores, "ndim", 0) == 1 for part in (a, b))
     of_b = classes[places[b.classes.index(b.positive)]]
     positive = of_b if lone_b and not lone_a else a.positive

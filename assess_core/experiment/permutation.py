@@ -31,7 +31,7 @@ class Permutation:
 
 
 def permuted_rows(predictions_a_row: float, columns: int, classes: int) -> int:
-    """The most rows that the limit of memory allows."""
+    """The most rows that the memory limit allows."""
     return int(MOST_VALUES / (predictions_a_row * columns * (classes + 1)))
 
 

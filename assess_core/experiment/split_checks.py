@@ -52,7 +52,7 @@ def class_coverage_notices(data: Dataset, splits: Sequence[Split]) -> list[Notic
 
 
 def unused_rows_notices(rows: int, split: Split) -> list[Notice]:
-    """What it cost to keep groups and copies on one side of a cut in time."""
+    """The rows that were dropped to keep groups and copies on one side of a cut in time."""
     size = rows - split.training_size - len(split.validation_rows)
     text = (
         f"{count(size, 'row')} {agree(size, 'was', 'were')} not used, so that no group or copy "
@@ -64,7 +64,7 @@ def unused_rows_notices(rows: int, split: Split) -> list[Notice]:
 def time_blocks(structure: RowStructure, later: Ints, right: Sequence[Bools]) -> Ints | None:
     """Stretches of time to count as groups, where the errors on later rows cluster in time.
 
-    Rows that are related already keep their groups.
+    Rows that are already in groups keep those groups.
     """
     if structure.order is None or structure.unit_count < 0.9 * len(structure):
         return None

@@ -75,7 +75,7 @@ class Fold:
         return self._ranking if encoding == "ordered" else self.scaling
 
     def prepared(self, encoding: Encoding, *, validation: bool = False) -> Floats:
-        """Encodings that come to the same numbers share one matrix."""
+        """Encodings that give the same numbers share one matrix."""
         preprocessor = self.preprocessor(encoding)
         if (preprocessor, validation) not in self._prepared:
             rows = self.validation_rows if validation else self.training_rows
@@ -141,7 +141,7 @@ class Classifier:
     inner_scores: Floats | None = None
 
     def output(self, table: pd.DataFrame) -> Output:
-        """What it says of any rows that are typed like `Dataset.features`."""
+        """Its output for any rows that are typed like `Dataset.features`."""
         prepare = self.preprocessor
         width = len(prepare.sources if prepare else self.columns)
         size, parts = max(1, _CELLS_AT_ONCE // max(1, width)), []
@@ -153,7 +153,7 @@ class Classifier:
         return Output(predicted, np.concatenate(scores) if scores else None, parts[0].probabilities)
 
     def output_of(self, x: Any) -> Output:
-        """What it says of rows in the form of `Fold.inputs`."""
+        """Its output for rows in the form of `Fold.inputs`."""
         return output_of(self.learner, self.estimator, x, self.class_count, self.labels)
 
 

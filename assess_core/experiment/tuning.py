@@ -98,7 +98,7 @@ def candidate_outputs(
             try:
                 answers = shortcut(build, values, x, y, x_validation)
             except ValueError:
-                continue  # the plain path finds out which of the values are at fault
+                continue  # the plain path finds out which of the values fail
             for place, answer in zip(places, answers, strict=True):
                 if answer is not None:
                     scores = with_all_classes(answer, np.unique(y), classes, 0.0)
@@ -131,7 +131,7 @@ def inner_scores(
     else:
         predicted = np.concatenate([output.predicted for output in fitted])
         counts = Counts.of_groups(truths, predicted, classes, groups)
-        # A candidate that says one class only has no MCC, and has earned none.
+        # A candidate that predicts one class only has no MCC, and scores zero.
         scores[places] = np.nan_to_num(COUNT_METRICS[metric].score(counts, focus))
     return scores
 

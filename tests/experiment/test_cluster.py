@@ -81,7 +81,7 @@ def test_the_table_is_sent_once(cluster, monkeypatch):
 def test_a_cluster_with_another_scikit_learn_is_refused(cluster, monkeypatch):
     monkeypatch.setitem(workers.current_versions(), "scikit-learn", "0.1")
     with pytest.raises(ac.AssessError, match="same versions"):
-        Runner(scheduler=cluster.scheduler_address)
+        ac.evaluate("iris", learners="lda", scheduler=cluster.scheduler_address)
 
 
 def test_a_worker_killed_in_mid_run_changes_no_result(cluster, tmp_path):

@@ -85,7 +85,7 @@ def test_odd_names_are_found_and_the_spec_reads_back(odd, typed, meant):
 )
 def test_a_choice_that_cannot_be_met_is_refused_before_the_run(odd, typed, said):
     with pytest.raises(ac.AssessError, match=said):
-        make_plan(odd, f"logistic:{typed}")
+        ac.evaluate(odd, learners=f"logistic:{typed}")
 
 
 def test_a_model_trained_on_all_rows_needs_its_own_columns_alone(table):
