@@ -179,10 +179,15 @@ class ClusterWorker:
         self._checked = time.monotonic()
 
     def receive(self, seconds: float) -> Answer | None:
+        # Dask's own wait sometimes fails when its timeout ends just as the answer arrives.
+        deadline = time.monotonic() + seconds
+        while not self._future.done() and time.monotonic() < deadline:
+            time.sleep(0.005)
         with self._noticing_loss():
-            with suppress(TimeoutError):
-                received, self._future = self._future.result(seconds), None
-                return received
+            if self._future.done():
+                with suppress(TimeoutError):
+                    received, self._future = self._future.result(_CLUSTER_PATIENCE), None
+                    return received
             # Left to itself, Dask would wait for new workers for ever.
             if time.monotonic() - self._checked > _CLUSTER_PATIENCE:
                 self._client.wait_for_workers(1, timeout=_CLUSTER_PATIENCE)
