@@ -28,7 +28,7 @@ class Task:
     learners: tuple[Learner, ...]
     permutation: Permutation | None = None  # if importance is wanted
 
-    def run(self) -> "list[list[Fit]]":
+    def run(self) -> "Fits":
         """The fits of each split, in the order of the learners."""
         fits = []
         seen = {choice: self.data.on(choice) for choice in {each.columns for each in self.learners}}
@@ -60,6 +60,9 @@ class Fit:
     permuted: tuple[Ints, Floats | None] | None = None  # predictions and scores, for each column
     explanation: Explanation | None = None
     training_scores: Floats | None = None
+
+
+Fits = list[list[Fit]]
 
 
 def _scored(model: Classifier, fold: Fold, *, describe: bool = False) -> Fit:
@@ -114,7 +117,7 @@ def _training_scores(model: Classifier, fold: Fold) -> Floats | None:
             inner = Fold(data, np.delete(rows, held), rows[held])
             part = training.fitted(model.learner, model.settings, inner)
             scores[held] = part.output_of(inner.inputs(model.learner, validation=True)).scores
-    except Exception:  # the model of all the rows is sound, and must not fail with these
+    except Exception:  # a failure here must not fail the model of all the rows
         return None
     return scores if np.isfinite(scores).all() else None
 
