@@ -1,15 +1,18 @@
 """Whether a score, or the gap between two, really differs from subgroup to subgroup."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
+from math import comb
 from typing import Any, Literal, NamedTuple
 
-from assess_core.data.phrases import count, join, quote
+from assess_core.data.phrases import agree, join, listing, quote
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.question import Question
 from assess_core.stats.multiple import ADJUSTMENTS, homogeneity
 from assess_core.stats.results import TestResult
+
+_MOST_NAMED = 3  # subgroups, or learners, in one sentence
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Difference:
         Cochran's Q of heterogeneity. The adjustment is for every column, learner and pair.
     outcome : {"differs", "undecided"}
     text : str
+        Of a score, it says where the learner does worst and best.
     """
 
     column: str
@@ -38,10 +42,14 @@ class Difference:
     p_adjusted: float | None
     outcome: Literal["differs", "undecided"]
     text: str
+    _: KW_ONLY
+    statement: str  # the text without its p-value
+    worst: str = ""  # the subgroup with the worst score
+    left_out: tuple[str, ...] = ()  # the subgroups that cannot be judged
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON lists it."""
-        return asdict(self)
+        return {each.name: getattr(self, each.name) for each in fields(self) if not each.kw_only}
 
 
 class SubgroupEstimate(NamedTuple):
@@ -52,6 +60,11 @@ class SubgroupEstimate(NamedTuple):
     label: str
 
 
+def _test(points: Sequence[SubgroupEstimate]) -> TestResult:
+    values, lows, highs, *_ = zip(*points, strict=True)
+    return homogeneity(values, lows, highs, Question.confidence)
+
+
 @dataclass(frozen=True)
 class Heterogeneity:
     """One score or gap, in each subgroup that can be judged."""
@@ -60,46 +73,77 @@ class Heterogeneity:
     a: str
     b: str | None
     points: list[SubgroupEstimate]
-    left_out: int
+    left_out: tuple[str, ...]
 
     def test(self) -> TestResult | None:
-        if len(self.points) < 2:
-            return None
-        values, lows, highs, *_ = zip(*self.points, strict=True)
-        return homogeneity(values, lows, highs, Question.confidence)
+        return _test(self.points) if len(self.points) > 1 else None
+
+
+def _who_fares_worse(whole: Answer, points: Sequence[SubgroupEstimate], *, real: bool) -> str:
+    """Follows "it is": the worst score and the best, and any other that is surely below that."""
+    metric, places = whole.metric, dict[str, list[str]]()
+    worst, *between, best = ordered = sorted(points, key=lambda each: metric.merit(each.value))
+    for each in ordered:
+        places.setdefault(wording.score(metric, each.value), []).append(each.label)
+
+    def place(point: SubgroupEstimate) -> str:
+        score = wording.score(metric, point.value)
+        return f"{listing(places[score], most=_MOST_NAMED)}, at {score}"
+
+    if metric.best_at is not None:
+        return f"furthest from {metric.best_at:g} for {place(worst)}, and nearest for {place(best)}"
+    aside = "" if metric.higher_is_better else " (lower is better)"
+    if not between:
+        return f"worse for {place(worst)}, than for {place(best)}{aside}"
+    text = f"worst for {place(worst)}, and best for {place(best)}{aside}"
+    # The worst score may be that of a few rows, while a larger subgroup makes the difference.
+    level = (1 - whole.question.confidence) / comb(len(points), 2)
+    poor = [
+        f"{quote(each.label)} ({wording.score(metric, each.value)})"
+        for each in between
+        if real and place(each) != place(worst) and _test([each, best]).p_value < level
+    ]
+    return f"{text}. It also falls behind for {join(poor, most=_MOST_NAMED)}" if poor else text
+
+
+def _gap_range(whole: Answer, points: Sequence[SubgroupEstimate]) -> str:
+    """Follows "it is"."""
+    return " and ".join(
+        f"{wording.gap(whole.metric, each.shown, signed=True)} for {quote(each.label)}"
+        for each in (min(points), max(points))
+    )
 
 
 def _judged(
     whole: Answer, values: Heterogeneity, test: TestResult | None, adjusted: float, tests: int
 ) -> Difference:
-    metric, subject, by = whole.metric, whole.subject(), quote(values.column)
-    about = values.column, values.a, values.b, len(values.points)
-    what = f"{subject} of {values.a}"
+    subject, by, points = whole.subject(), quote(values.column), values.points
+    about = values.column, values.a, values.b, len(points)
+    what = f"The {subject} of {values.a}"
     if values.b is not None:
-        what = f"gap in {subject}, {values.a} minus {values.b},"
+        what = f"The gap in {subject}, {values.a} minus {values.b},"
     if test is None:
-        text = f"The {what} cannot be compared by {by}: fewer than two subgroups can be judged."
-        return Difference(*about, None, None, None, "undecided", text)
-
-    def place(point: SubgroupEstimate) -> str:
-        gap = wording.gap(metric, point.shown, signed=True)
-        return f"{gap if values.b else wording.score(metric, point.value)} in {quote(point.label)}"
-
-    ends = f"from {place(min(values.points))} to {place(max(values.points))}"
+        text = f"{what} cannot be compared by {by}: fewer than two subgroups can be judged."
+        return Difference(*about, None, None, None, "undecided", text, statement=text)
+    real = adjusted < 1 - whole.question.confidence
+    ends = _gap_range(whole, points) if values.b else _who_fares_worse(whole, points, real=real)
+    if real:
+        said = f"{what} really differs by {by}. It is {ends}"
+    elif len({wording.score(whole.metric, each.value) for each in points}) == 1:
+        said = f"{what} is the same for each {by} in these rows"
+    else:
+        said = f"{what} is not shown to differ by {by}. In these rows it is {ends}"
+        said += ", but chance could explain that"
     p = wording.p_value(adjusted)
     if tests > 1 and whole.question.adjust != "none":
-        p += f", allowing for {tests} such tests"
-    real = adjusted < 1 - whole.question.confidence
-    if real:
-        text = f"The {what} really differs by {by}: it runs {ends} ({p})."
-    elif min(values.points).value == max(values.points).value:
-        text = f"The {what} is the same for each {by} in these rows ({p})."
-    else:
-        text = f"The {what} runs {ends}, but chance could explain that ({p})."
-    if values.left_out:
-        text += f" This leaves out {count(values.left_out, 'subgroup')} that cannot be judged."
+        p += f", allowing for {tests:,} such tests"
     outcome: Any = "differs" if real else "undecided"
-    return Difference(*about, test.statistic, test.p_value, adjusted, outcome, text)
+    figures = test.statistic, test.p_value, adjusted
+    worst = min(points, key=lambda each: whole.metric.merit(each.value)).label
+    return Difference(
+        *about, *figures, outcome, f"{said} ({p}).",
+        statement=f"{said}.", worst=worst, left_out=values.left_out,
+    )  # fmt: skip
 
 
 def differences_of(whole: Answer, compared: Sequence[Heterogeneity]) -> tuple[Difference, ...]:
@@ -113,28 +157,21 @@ def differences_of(whole: Answer, compared: Sequence[Heterogeneity]) -> tuple[Di
     )
 
 
-def in_brief(whole: Answer, column: str, differences: Sequence[Difference]) -> str:
-    """What differs by one column, in a sentence or two."""
-    by, subject = quote(column), whole.subject()
-    tested = [each for each in differences if each.p_value is not None]
-    if not tested:
-        return f"Fewer than two subgroups of {by} can be judged, so they cannot be compared."
-    real = [each for each in tested if each.outcome == "differs"]
-    scores = join((each.a for each in real if each.b is None), most=4)
-    pairs = [each for each in real if each.b is not None]
-    has_gaps = any(each.b is not None for each in tested)
-    if not real:
-        what = f"Neither the {subject} nor a gap is" if has_gaps else f"The {subject} is not"
-        return (
-            f"{what} shown to differ by {by}: chance could explain the differences. That does "
-            "not prove that the subgroups are alike."
-        )
-    gaps = f"the gap of {len(pairs)} pairs"
-    if len(pairs) == 1:
-        gaps = f"the gap between {pairs[0].a} and {pairs[0].b}"
-    if not scores:
-        return f"In {subject}, {gaps} really differs by {by}."
-    text = f"The {subject} of {scores} really differs by {by}."
-    if pairs:
-        return f"{text} So does {gaps}."
-    return f"{text} No gap is shown to differ." if has_gaps else text
+def in_brief(scores: Sequence[Difference]) -> tuple[str, str]:
+    """Of the learners' scores by one column: the answer for the first, and what else differs."""
+    first, *others = scores
+    more = []
+    if first.left_out:
+        few = listing(first.left_out, most=_MOST_NAMED)
+        more.append(f"This leaves out {few}, for which there is too little to go on.")
+    differing = [each for each in others if each.outcome == "differs"]
+    lead = first
+    if differing and first.outcome != "differs":
+        lead, *differing = differing
+        more.append(lead.statement)
+    if alike := [each.a for each in differing if each.worst == lead.worst]:
+        does = f"{agree(len(alike), 'does', 'do')} {'worst' if lead.subgroups > 2 else 'worse'}"
+        more.append(f"{join(alike, most=_MOST_NAMED)} also {does} for {quote(lead.worst)}.")
+    if unlike := [f"{e.a} does worst for {quote(e.worst)}" for e in differing if e.a not in alike]:
+        more.append(f"{'; '.join(unlike[:_MOST_NAMED])}.")
+    return first.statement, " ".join(more)

@@ -28,6 +28,8 @@ from assess_core.findings.subgroups.differences import (
 )
 from assess_core.findings.subgroups.values import FEWEST_ROWS, divide
 from assess_core.findings.verdicts.verdict import Pair, Verdict, judge
+from assess_core.stats.contingency import balanced_accuracy
+from assess_core.stats.metric_kinds import CountMetric, RankMetric
 from assess_core.stats.results import Bools
 
 ONE_DATA_SET = "Subgroups are of the rows of one data set. Ask for them one data set at a time."
@@ -97,20 +99,19 @@ class Subgroup:
 
     @property
     def outcome(self) -> str:
-        """The verdicts on the best scorer here, in a few words."""
-        if not self.judged:
-            return "Too small to judge" if self.findings.ranking else "No score"
-        best = self.findings.ranking[0]
+        """Internal: how the best scorer here does against its rivals; empty if it has none."""
+        best, noun = next(iter(self.findings.ranking), None), self.findings.evaluation.noun
         own = [v for v in self.verdicts if best in (v.a, v.b) and v.difference is not None]
-        beaten = sum(verdict.winner == best for verdict in own)
-        if beaten and beaten == len(own):
-            return f"{best} is {'better' if beaten == 1 else 'best'}"
-        if beaten:
-            return f"{best} beats {beaten} of {len(own)} others"
         if not own:
             return ""
-        equivalent = all(verdict.outcome == "equivalent" for verdict in own)
-        return "Practically equivalent" if equivalent else "Undecided"
+        rivals = (
+            f"the {len(own)} other {noun}s" if own[1:] else ({own[0].a, own[0].b} - {best}).pop()
+        )
+        if beaten := sum(verdict.winner == best for verdict in own):
+            return f"{best} beats {rivals if beaten == len(own) else f'{beaten} of {rivals}'}"
+        if all(verdict.outcome == "equivalent" for verdict in own):
+            return f"{best} is practically equivalent to {rivals}"
+        return f"the rows do not show which {noun} is {'best' if own[1:] else 'better'}"
 
     @property
     def note(self) -> str:
@@ -243,6 +244,16 @@ def _findings_on(whole: EvaluationAnswer, part: _Part) -> EvaluationAnswer:
     return found.asking(test=asked) if asked in offered else found
 
 
+def _moves_with_classes(whole: EvaluationAnswer) -> bool:
+    """Whether the score would change if one class became commoner, and nothing else changed."""
+    metric, scoring = whole.metric, whole.question.scoring(whole.evaluation, whole.metric)
+    if not isinstance(metric, CountMetric):
+        return not (isinstance(metric, RankMetric) and metric.pairwise)
+    of_one_class = metric.share and metric.share.same_rows and metric.per_class
+    steady = of_one_class or metric.ratio_of or metric.formula is balanced_accuracy
+    return (metric.per_class and scoring.focus == "micro") or not (steady or scoring.prevalence)
+
+
 def _notices(whole: EvaluationAnswer, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
     evaluation = whole.evaluation
     if not evaluation.recipe.trained and column in [each.name for each in evaluation.learners]:
@@ -250,10 +261,11 @@ def _notices(whole: EvaluationAnswer, column: str, parts: Sequence[Evaluation]) 
         yield Notice(text, "subgroup_is_model", (column,), "exclude")
     table = np.array([part.class_sizes for part in parts]) / evaluation.groups[0]
     table = table[:, table.any(0)]
-    if column != evaluation.target and chi2_contingency(table).pvalue < _CLASS_SHARES_P:
+    matters = column != evaluation.target and _moves_with_classes(whole)
+    if matters and chi2_contingency(table).pvalue < _CLASS_SHARES_P:
         text = (
             f"The classes are mixed differently from one {quote(column)} to the next. That alone "
-            "moves accuracy, precision and F, though not recall, specificity or AUC."
+            f"can move the {whole.metric.noun}."
         )
         yield Notice(text, "subgroup_classes", (column,), "metric")
 
@@ -329,9 +341,16 @@ class Breakdown:
         for column in self.columns:
             members = [each.by_default_methods() for each in self.unjudged if each.column == column]
             for a, b in subjects:
-                points = list(filter(None, (each.point(a, b) for each in members)))
-                compared.append(Heterogeneity(column, a, b, points, len(members) - len(points)))
+                found = [(each.value, each.point(a, b)) for each in members]
+                points = [point for _, point in found if point]
+                left_out = tuple(value for value, point in found if not point)
+                compared.append(Heterogeneity(column, a, b, points, left_out))
         return differences_of(whole, compared)
+
+    def score_differences(self, column: str, names: Sequence[str]) -> list[Difference]:
+        """Whether the score of each of these learners differs by a column."""
+        found = {e.a: e for e in self.differences if e.column == column and e.b is None}
+        return [found[name] for name in names]
 
     def unnamed(self) -> "Breakdown":
         """The same numbers, with no value of the data."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from assess_core.findings import wording
-from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
+from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.charts.kinds import (
     GRID,
@@ -21,31 +21,23 @@ from assess_core.output.charts.kinds import (
 from assess_core.output.charts.scores import look_of
 from assess_core.output.charts.verdicts import gaps_by_name
 from assess_core.output.tables.kinds import capitalised, with_interval
+from assess_core.output.tables.subgroups import ALL_ROWS, name_of
 
-ALL_ROWS = "All rows"
 _FAINT = 0.4  # the opacity of a score that is too uncertain to judge
 
 
-def name_of(breakdown: Breakdown, subgroup: Subgroup) -> str:
-    several = len(breakdown.columns) > 1
-    return f"{subgroup.column}: {subgroup.value}" if several else subgroup.value
-
-
 def score_forest(breakdown: Breakdown, names: Sequence[str]) -> Plot:
-    """A row for each subgroup, with its verdict and a whisker for each of these learners."""
+    """A row for each subgroup, with a whisker for each of these learners."""
     whole, subgroups = breakdown.whole, breakdown.subgroups
     metric, rows = whole.metric, [whole, *(each.findings for each in subgroups)]
     titles = [ALL_ROWS, *(name_of(breakdown, each) for each in subgroups)]
     sizes = [whole.evaluation.validated_rows, *(each.rows for each in subgroups)]
     labels = [f"{t}\n{wording.counted(size, 'row')}" for t, size in zip(titles, sizes, strict=True)]
     y_axis = named_axis(labels, 16, down=True)
-    row_height = max(26 + 15 * len(names), name_height(y_axis))
-    marks: list[Mark] = [
-        ReferenceLine("y", at + 0.5, each.outcome, "bottom", GRID)
-        for at, each in enumerate(subgroups)
-    ]
+    row_height = max(16 + 15 * len(names), name_height(y_axis))
+    marks: list[Mark] = [ReferenceLine("y", at + 0.5, look=GRID) for at in range(len(subgroups))]
     for place, name in enumerate(names):
-        shift = (8 + 15 * (place - (len(names) - 1) / 2)) / row_height
+        shift = 15 * (place - (len(names) - 1) / 2) / row_height
         for opacity in (1, _FAINT):
             found = {
                 at: score

@@ -4,22 +4,32 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from assess_core.data.phrases import listing
+from assess_core.data.phrases import listing, quote
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.subgroups.differences import in_brief
 from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.output.charts import subgroups as charts
 from assess_core.output.sections.blocks import Block, Chart, Text, notices
-from assess_core.output.sections.section import DOWNLOADS, Exported, Topic, View
+from assess_core.output.sections.section import DOWNLOADS, PAGE, Exported, Topic, View, each_learner
 from assess_core.output.sections.verdicts import PAIR
+from assess_core.output.tables import subgroups as tables
 from assess_core.output.tables.kinds import capitalised
-from assess_core.output.tables.subgroups import by_subgroup, pairs_by_subgroup, subgroup_differences
 from assess_core.stats.multiple import ADJUSTMENTS
 
 TOPIC = Topic("Subgroups", page="subgroups")
-_PAIR = replace(PAIR, most_in_report=3, heading="The gap in each subgroup")
-_MOST_DRAWN = 6  # learners
+_MOST_DRAWN = 3  # learners in one chart, and rivals with a chart each
+
+
+def _ranked(found: Findings, first: str | None = None) -> list[str]:
+    """The learners with a score: this one first, then the recommended one, then by rank."""
+    best = found.recommendation and found.recommendation.learner
+    return sorted(found.ranking, key=lambda name: (name != first, name != best))
+
+
+def _learners(view: View) -> list[str]:
+    """The first is the one that the answer and the four rates are about."""
+    return _ranked(view.found, view.chosen.get("learner"))
 
 
 def breakdown_of(view: View) -> Breakdown:
@@ -47,43 +57,78 @@ def _has_subgroups(view: View) -> bool:
     return bool(breakdown_of(view).columns and view.found.ranking)
 
 
-def _has_gaps(view: View) -> bool:
-    verdicts = (each.verdicts[view.chosen["pair"]] for each in breakdown_of(view).subgroups)
-    return any(verdict.difference is not None for verdict in verdicts)
-
-
-def _outcomes(breakdown: Breakdown, column: str) -> str:
-    """Each outcome with the subgroups that have it."""
-    places: dict[str, list[str]] = {}
-    for each in breakdown.subgroups:
-        if each.column == column and each.outcome:
-            places.setdefault(each.outcome, []).append(each.value)
-    return " ".join(f"{outcome}: {listing(values, most=6)}." for outcome, values in places.items())
+# A page offers the choice here. The other media speak of the recommended learner.
+TOPIC.add(
+    "subgroup_learner",
+    each=each_learner(lambda found: _ranked(found) if found.ranking[1:] else ()),
+    shown=PAGE,
+)
 
 
 @TOPIC.section(when=lambda view: view.found.question.by, shown=~DOWNLOADS)
 def do_they_differ(found: Findings, view: View) -> Iterator[Block]:
-    breakdown = breakdown_of(view)
-    for column in breakdown.columns:
-        own = [each for each in breakdown.differences if each.column == column]
-        yield Text(in_brief(found, column, own), "answer")
-        if outcomes := _outcomes(breakdown, column):
-            yield Text(outcomes)
+    breakdown, names = breakdown_of(view), _learners(view)
+    by_column = [breakdown.score_differences(each, names) for each in breakdown.columns if names]
+    for answer, more in map(in_brief, by_column):
+        yield Text(answer, "answer")
+        if more:
+            yield Text(more)
+    if any(first.outcome == "undecided" and first.p_value for first, *_ in by_column):
+        yield Text(
+            "A difference that is not shown may still exist. More rows could show it.", "small"
+        )
     yield from notices(breakdown.obstacles + breakdown.notices)
 
 
 @TOPIC.section(when=_has_subgroups)
 def subgroup_scores(found: Findings, view: View) -> Iterator[Block]:
-    breakdown = breakdown_of(view)
-    caption = f"The same predictions, scored by {listing(breakdown.columns)}."
-    if len(found.ranking) > 1 and found.question.adjust != "none":
-        caption += " The verdicts allow for the number of subgroups."
-    if not all(each.judged for each in breakdown.subgroups):
-        caption += " A faint score rests on too few rows to judge."
-    if len(found.ranking) > _MOST_DRAWN:
-        caption += f" Only the best {_MOST_DRAWN} are drawn."
-    draw = partial(charts.score_forest, breakdown, found.ranking[:_MOST_DRAWN])
-    yield Chart("Scores by subgroup", draw, caption)
+    breakdown, names = breakdown_of(view), _learners(view)[:_MOST_DRAWN]
+    caption = "A dot is a score, and its line the range in which the true score plausibly lies."
+    if any(each.obstacle(name) for each in breakdown.subgroups for name in names):
+        caption += " A faint one rests on too few rows to judge."
+    if len(names) < len(found.ranking):
+        caption += f" Only {len(names)} of {len(found.ranking):,} {found.result.noun}s are drawn."
+    yield Chart("Scores by subgroup", partial(charts.score_forest, breakdown, names), caption)
+
+
+def _rates_help(found: Findings) -> str:
+    label = quote(found.evaluation.classes[found.positive_index])
+    text = (
+        f"Sensitivity (recall) is the share of the {label} rows that are found, and specificity "
+        "the share of the others that are rightly left alone. The positive predictive value (PPV, "
+        f"or precision) is how often a prediction of {label} is right, and the negative one (NPV) "
+        "how often any other is."
+    )
+    if found.question.prevalence:
+        return f"{text} Those two assume the same prevalence in every subgroup."
+    return f"{text} Those two also depend on how common {label} is in a subgroup."
+
+
+@TOPIC.section("Sensitivity, specificity, PPV and NPV", when=_has_subgroups, shown=~DOWNLOADS)
+def subgroup_rates(found: Findings, view: View) -> Iterator[Block]:
+    breakdown, name = breakdown_of(view), _learners(view)[0]
+    if found.contingency(name) is None:
+        yield Text(f"These need a cut-off, to turn the scores of {name} into classes.", "note")
+        return
+    focus = found.question.focus_of(found.evaluation, tables.RATES[0])
+    about = f"{focus}-averaged over the classes"
+    if isinstance(focus, int):
+        about = f"for the class {quote(found.positive)}"
+    yield Text(f"{name}, {about}, with {wording.level(found.question.confidence)} intervals.")
+    yield tables.rates(breakdown, name)
+    guide = "Choose a positive class to see these for one class against the rest."
+    guide = _rates_help(found) if isinstance(focus, int) else guide
+    if any(e.score(name, m.key).value is None for e in breakdown.subgroups for m in tables.RATES):
+        guide += " A score is undefined where a subgroup has none of the rows that it needs."
+    yield Text(guide, "small")
+
+
+TOPIC.add_table(
+    Exported("subgroup_rates", "Four rates by subgroup"),
+    lambda view: tables.rates(breakdown_of(view), view.learner),
+    each=each_learner(lambda found: filter(found.contingency, _ranked(found))),
+    when=_has_subgroups,
+)
 
 
 @TOPIC.section(
@@ -96,9 +141,8 @@ def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
     breakdown = breakdown_of(view)
     level = wording.level(found.question.confidence)
     yield Text(f"{capitalised(found.subject())}, with {level} intervals.", "detail")
-    yield by_subgroup(breakdown)
-    tested = (each for each in breakdown.differences if each.p_value is not None)
-    yield from (Text(each.text) for each in tested if each.b is None)
+    yield tables.by_subgroup(breakdown)
+    yield tables.score_tests(breakdown)
     if found.question.adjust == "none":
         yield Text(
             "No adjustment allows for the number of subgroups, so some may differ by chance.",
@@ -106,25 +150,62 @@ def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
         )
 
 
-@TOPIC.section(each=_PAIR, when=_has_gaps)
-def subgroup_gaps(found: Findings, view: View) -> Iterator[Block]:
-    breakdown, pair = breakdown_of(view), (view.pair.a, view.pair.b)
-    yield from (Text(each.text) for each in breakdown.differences if (each.a, each.b) == pair)
-    yield Chart(
-        "The gap by subgroup",
-        partial(charts.gap_forest, breakdown, view.chosen["pair"]),
-        f"{pair[0]} minus {pair[1]}, with the intervals that decided the verdicts. A gap that is "
-        "decided in one subgroup and undecided in another need not differ between them.",
+def _outcomes(breakdown: Breakdown) -> str:
+    """Each outcome with the subgroups that have it."""
+    places: dict[str, list[str]] = {}
+    for each in (each for each in breakdown.subgroups if each.outcome):
+        places.setdefault(each.outcome, []).append(tables.name_of(breakdown, each))
+    return " ".join(f"Within {listing(v, most=6)}, {outcome}." for outcome, v in places.items())
+
+
+def _has_gaps(view: View, place: int) -> bool:
+    return any(e.verdicts[place].difference is not None for e in breakdown_of(view).subgroups)
+
+
+def _gap_chart(view: View, place: int) -> Chart:
+    pair, draw = view.found.verdicts[place], partial(charts.gap_forest, breakdown_of(view), place)
+    return Chart("The gap by subgroup", draw, f"{pair.a} minus {pair.b}, with its intervals.")
+
+
+@TOPIC.section(
+    "Which is better within each subgroup?",
+    when=lambda view: _outcomes(breakdown_of(view)),
+    shown=~DOWNLOADS,
+    folded=True,
+)
+def subgroup_winners(found: Findings, view: View) -> Iterator[Block]:
+    breakdown, (name, *rivals) = breakdown_of(view), _learners(view)
+    yield Text(_outcomes(breakdown))
+    yield Text(
+        "A gap that is decided in one subgroup and undecided in another need not differ between "
+        "them, so that is tested too.",
+        "small",
     )
+    places = {frozenset((each.a, each.b)): place for place, each in enumerate(found.verdicts)}
+    for rival in rivals[:_MOST_DRAWN]:
+        pair = frozenset((name, rival))
+        if _has_gaps(view, places[pair]):
+            yield from (
+                Text(each.text) for each in breakdown.differences if {each.a, each.b} == pair
+            )
+            chart = _gap_chart(view, places[pair])
+            yield replace(chart, title=f"{chart.title}: {name} and {rival}")
 
 
+TOPIC.add(
+    "subgroup_gaps",
+    blocks=lambda _, view: [_gap_chart(view, view.chosen["pair"])],
+    each=PAIR,
+    when=lambda view: _has_gaps(view, view.chosen["pair"]),
+    shown=DOWNLOADS,
+)
 TOPIC.add_table(
     Exported("subgroup_verdicts", "Verdicts by subgroup"),
-    lambda view: pairs_by_subgroup(breakdown_of(view)),
+    lambda view: tables.pairs_by_subgroup(breakdown_of(view)),
     when=lambda view: _has_subgroups(view) and view.found.verdicts,
 )
 TOPIC.add_table(
     Exported("subgroup_differences", "Whether subgroups differ"),
-    lambda view: subgroup_differences(breakdown_of(view)),
+    lambda view: tables.subgroup_differences(breakdown_of(view)),
     when=_has_subgroups,
 )

@@ -1,12 +1,16 @@
-"""The tables of subgroups: their scores, their verdicts, and whether they differ."""
+"""The tables of subgroups: their scores, four rates and verdicts, and whether they differ."""
 
 from collections.abc import Iterator
 
 from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
-from assess_core.output.tables.kinds import COUNT, ESTIMATE, NUMBER, P_VALUE, Measured
+from assess_core.output.tables.kinds import COUNT, ESTIMATE, NUMBER, P_VALUE, Measured, capitalised
 from assess_core.output.tables.scores import every_score
 from assess_core.output.tables.table import Column, ResultTable, result_table, stacked
 from assess_core.output.tables.verdicts import pair_table
+from assess_core.stats.metrics import METRICS
+
+ALL_ROWS = "All rows"
+RATES = tuple(METRICS[key] for key in ("recall", "specificity", "precision", "npv"))
 
 
 def subgroup_labels(breakdown: Breakdown) -> list[Column]:
@@ -17,23 +21,62 @@ def subgroup_labels(breakdown: Breakdown) -> list[Column]:
     ]
 
 
-def _subgroup_verdict(subgroup: Subgroup) -> str:
-    outcome = f"{subgroup.outcome}." if subgroup.outcome and subgroup.judged else ""
-    return f"{outcome} {subgroup.note}".strip()
+def name_of(breakdown: Breakdown, subgroup: Subgroup) -> str:
+    several = len(breakdown.columns) > 1
+    return f"{subgroup.column}: {subgroup.value}" if several else subgroup.value
+
+
+def _names(breakdown: Breakdown) -> list[str]:
+    return [name_of(breakdown, each) for each in breakdown.subgroups]
+
+
+@result_table
+def rates(breakdown: Breakdown, name: str) -> Iterator[Column]:
+    """One learner's sensitivity, specificity, PPV and NPV, in all the rows and in each subgroup."""
+    whole, parts = breakdown.whole, breakdown.subgroups
+    question, evaluation = whole.question, whole.evaluation
+    lines, focus = [whole, *(e.findings for e in parts)], question.focus_of(evaluation, RATES[0])
+    of_class = isinstance(focus, int)
+    positive = evaluation.classes[whole.positive_index] if of_class else f"{focus} average"
+    yield Column("Learner", name, constant=True)
+    yield Column("Class", positive, constant=True)
+    yield Column("Subgroup", [ALL_ROWS, *_names(breakdown)], sheet=())
+    yield Column("Column", ["", *(each.column for each in parts)], shown=False)
+    yield Column("Subgroup", [ALL_ROWS, *(each.value for each in parts)], shown=False)
+    yield Column("Rows", [each.evaluation.validated_rows for each in lines], COUNT)
+    for metric in RATES:
+        short = capitalised(metric.clinical_name or metric.title)
+        title = short + (question.condition(evaluation, metric) if of_class else "")
+        scores = [Measured.of(metric, each.score(name, metric.key)) for each in lines]
+        yield Column(title, scores, ESTIMATE, sheet=(title, f"{short} low", f"{short} high"))
+    yield Column("Confidence", question.confidence, constant=True, shown=False)
 
 
 def by_subgroup(breakdown: Breakdown) -> ResultTable:
     whole, parts, labels = breakdown.whole, breakdown.subgroups, subgroup_labels(breakdown)
 
     def columns() -> Iterator[Column]:
-        yield from labels
+        yield Column("Subgroup", _names(breakdown))
+        yield labels[-1]
         for name in whole.ranking:
             scores = [Measured.of(whole.metric, each.score(name)) for each in parts]
             yield Column(name, scores, ESTIMATE)
-        yield Column("Verdict", list(map(_subgroup_verdict, parts)))
+        if any(notes := [each.note for each in parts]):
+            yield Column("Note", notes)
 
     tables = [every_score(s.findings, Column("Caution", s.note, constant=True)) for s in parts]
     return ResultTable(columns, long_form=stacked(tables, *labels))
+
+
+@result_table
+def score_tests(breakdown: Breakdown) -> Iterator[Column]:
+    """Whether each learner's score differs, by each column."""
+    names, words = breakdown.whole.ranking, {"differs": "Yes", "undecided": "Not shown"}
+    listed = [e for column in breakdown.columns for e in breakdown.score_differences(column, names)]
+    yield Column(breakdown.whole.result.noun.title(), [each.a for each in listed])
+    yield Column("By", [each.column for each in listed])
+    yield Column("Does its score differ?", [words[each.outcome] for each in listed])
+    yield Column("Adjusted p", [each.p_adjusted for each in listed], P_VALUE)
 
 
 def pairs_by_subgroup(breakdown: Breakdown) -> ResultTable:
