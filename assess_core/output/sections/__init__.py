@@ -167,10 +167,15 @@ def exports_of(
                 setting="only_tables",
             )
     private = data_table_keys()
-    usual = [key for key in offered if with_data or key not in private]
     with_cells = cache(lambda: View(without_unused(study, keep), DOWNLOADS))
     without_cells = cache(partial(_without_cells, study))
+
+    def goes_unasked(key: str) -> object:
+        declared = parts[key][0].section.export
+        rest = declared and declared.without_cells
+        return with_data or key not in private or (rest and rest(without_cells()))
+
     return [
-        _export(parts[key], with_cells if with_data or key in private else without_cells)
-        for key in dict.fromkeys(keys) or usual
+        _export(parts[key], with_cells if with_data or key in private & {*keys} else without_cells)
+        for key in dict.fromkeys(keys) or filter(goes_unasked, offered)
     ]

@@ -83,6 +83,8 @@ class Exported:
     title: str
     size: Callable[[View], tuple[int, int]] = lambda view: (0, 0)  # roughly, if it can be huge
     lists_data: bool = False  # it holds cells of the user's table, so it goes out only on request
+    # Given a view without the data: whether the rest of such a table goes out unasked.
+    without_cells: Callable[[View], object] | None = None
 
 
 Blocks: TypeAlias = Callable[[Any, View], Iterable[Block]]  # given the findings and the view
