@@ -57,17 +57,25 @@ def _odds(fold: Fold) -> Explanation:
         return Explanation(obstacle="No input column varies.")
     x = fold.prepared("scaled")[:, [at for at, _, _ in found]]
     clusters = data.structure.subset(fold.training_rows).clusters
-    fits = np.array([log_odds_ratios(x, fold.y == c, clusters) for c in range(len(data.classes))])
+    if len(data.classes) == 2:  # the odds of one class are those of the other, upside down
+        weights, spread = log_odds_ratios(x, fold.y == 1, clusters)
+        fits = np.array([(-weights, spread), (weights, spread)])
+    else:
+        classes = range(len(data.classes))
+        fits = np.array([log_odds_ratios(x, fold.y == c, clusters) for c in classes])
     fits *= [step for _, _, step in found]
     terms = {place: term for place, (_, term, _) in enumerate(found) if term}
     log_odds, errors = fits[:, :, list(terms)].swapaxes(0, 1)
     return Explanation(terms=tuple(terms.values()), log_odds=log_odds, errors=errors)
 
 
-def explain(learner: Learner, data: TrainingData) -> Explanation | None:
-    """None for a learner whose models cannot be read. `data` has the learner's columns."""
+def explain(learner: Learner, data: TrainingData, *, rules: bool = True) -> Explanation | None:
+    """None for a learner whose models cannot be read. `data` has the learner's columns.
+
+    A tree is read only if its `rules` are wanted, since that takes a whole further fit.
+    """
     kind, test_start = learner.kind, data.structure.test_start
-    if not (kind and (kind.as_rules or kind.has_odds)):
+    if not (kind and (kind.has_odds or (rules and kind.as_rules))):
         return None
     rows = np.arange(len(data.structure))[:test_start]
     fold = Fold(data, rows, rows[:0])
@@ -77,5 +85,8 @@ def explain(learner: Learner, data: TrainingData) -> Explanation | None:
         columns, x = seen.preprocessor(learner.encoding), seen.inputs(learner)
         found = Explanation(kind.as_rules(model.estimator, columns, data.classes, x, seen.y))
     else:
-        found = _odds(fold)
+        try:
+            found = _odds(fold)
+        except (ArithmeticError, MemoryError, ValueError):  # the learner's own fits are sound
+            found = Explanation(obstacle="They could not be fitted to these rows.")
     return replace(found, training_only=test_start is not None)

@@ -52,12 +52,11 @@ def tuning_outcome(findings: Findings, name: str) -> TuningOutcome:
     how_often = f" in {times.max():,} of {times.sum():,} splits" if times.sum() > 1 else ""
     text = (
         f"{name} chose {search.labels[times.argmax()]}{how_often}. "
-        f"The winner's {plain.subject(metric)} was "
+        f"It was tuned for {plain.subject(metric)}, which was "
         f"{wording.score(metric, optimistic)} on the inner rows that picked it, and "
         f"{wording.score(metric, honest.value)} on held-out rows "
         f"({wording.level(plain.question.confidence)} interval "
-        f"{wording.score_range(metric, honest.low, honest.high)}). Report the second: the "
-        "first is optimistic, because it is the best of several."
+        f"{wording.score_range(metric, honest.low, honest.high)})."
     )
     return TuningOutcome(metric, search.labels, inner, times, optimistic, honest, text)
 
@@ -65,7 +64,7 @@ def tuning_outcome(findings: Findings, name: str) -> TuningOutcome:
 def curve_lines(findings: Findings, learner: LearnerResult, curve: Curve) -> tuple[Line, Line]:
     """Mean training error, and mean validation error with Wilson's interval."""
     plain = as_trained(findings)
-    rows = independent_rows(plain.estimate(learner, METRICS["error"]))
+    rows = independent_rows(plain.estimate(learner, METRICS["error"]), plain.question.confidence)
     errors: Floats = defined_mean(curve.validation_error.T)
     found = [wilson_interval(error * rows, rows, plain.question.confidence) for error in errors]
     low, high = np.array([(each.low, each.high) for each in found]).T

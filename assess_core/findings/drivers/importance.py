@@ -102,6 +102,7 @@ class OddsRatio:
     low: float | None = None
     high: float | None = None
     separates: bool = False  # without a value: it tells the classes apart, or else repeats others
+    clarity: float = 0.0  # above 1 exactly when the interval excludes 1
 
 
 def odds_ratios(evaluation: Evaluation, question: Question, learner: str) -> list[OddsRatio]:
@@ -114,7 +115,8 @@ def odds_ratios(evaluation: Evaluation, question: Question, learner: str) -> lis
         if not isfinite(error):
             return OddsRatio(term, separates=not isnan(error))
         # A column in tiny units has a ratio per unit that no float can hold.
-        ratios = np.exp(np.clip([centre, centre - z * error, centre + z * error], -700, 700))
-        return OddsRatio(term, *ratios.tolist())
+        logs = np.clip([centre, centre - z * error, centre + z * error], -700, 700)
+        value, low, high = np.exp(logs).tolist()
+        return OddsRatio(term, value, low, high, clarity=abs(centre) / max(z * error, 1e-300))
 
     return list(map(one, known.terms, known.log_odds[row], known.errors[row]))

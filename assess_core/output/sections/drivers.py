@@ -5,16 +5,26 @@ from functools import partial
 
 from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.experiment.evaluation import Explanation
+from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.findings import wording
 from assess_core.findings.drivers import added_value
-from assess_core.findings.drivers.importance import Importance, odds_ratios
+from assess_core.findings.drivers.importance import Importance, OddsRatio, odds_ratios
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.scores import importance_forest
 from assess_core.output.sections import summary
 from assess_core.output.sections.blocks import Block, Chart, Text
 from assess_core.output.sections.methods import fitted_rows
-from assess_core.output.sections.section import Exported, Topic, View, each_learner
+from assess_core.output.sections.section import (
+    DOWNLOADS,
+    PAGE,
+    Exported,
+    Topic,
+    View,
+    each_learner,
+    place_of,
+)
 from assess_core.output.tables import models as tables
+from assess_core.output.tables.table import stacked
 
 HELPS = Topic(summary.TOPIC.title, page=summary.TOPIC.page)
 TOPIC = Topic("What drives the models", page="drivers")
@@ -71,10 +81,10 @@ def _answer(found: Findings, learner: str) -> str:
     return text
 
 
-def _shared_credit(found: Findings, learner: str) -> Iterator[Text]:
-    """The pairs of alike columns, those that matter most to the learner first."""
+def _shared_credit(found: Findings, listed: Sequence[Importance]) -> Iterator[Text]:
+    """The pairs of alike columns, in the order of these importances."""
     alike = {each.name: each.alike for each in found.evaluation.inputs}
-    used = dict.fromkeys(each.column for each in _importances(found, learner))
+    used = dict.fromkeys(each.column for each in listed)
     pairs: dict[frozenset[str], str] = {}
     for column in used:
         for other in (each for each in alike.get(column, ()) if each in used):
@@ -100,22 +110,30 @@ def _coverage(found: Findings, learner: str) -> str:
     return f" Measured on {' in '.join(parts)}." if parts else ""
 
 
+def _caveats(found: Findings, learners: Sequence[str]) -> Iterator[Text]:
+    listed = [each for name in learners for each in _importances(found, name)]
+    yield from (Text(note, "warning") for note in dict.fromkeys(e.note for e in listed) if note)
+    yield from _shared_credit(found, listed)
+    if found.evaluation.design_info.by_split and found.evaluation.split_count < _FEW_SPLITS:
+        yield Text("So few splits give wide intervals. More folds or repeats would help.", "note")
+
+
 @TOPIC.section("Permutation importance", each=LEARNER)
 def importance(found: Findings, view: View) -> Iterator[Block]:
     learner, listed = view.learner, _importances(found, view.learner)
+    shown = [learner] if view.medium is PAGE else _permuted(found)
     yield Text(_answer(found, learner), "answer")
-    yield from (Text(note, "warning") for note in {each.note for each in listed} if note)
-    yield from _shared_credit(found, learner)
-    if found.evaluation.design_info.by_split and found.evaluation.split_count < _FEW_SPLITS:
-        yield Text("So few splits give wide intervals. More folds or repeats would help.", "note")
-    some = f"The first {_MOST_DRAWN} of {len(listed):,}. " if len(listed) > _MOST_DRAWN else ""
-    yield Chart(
-        "Importance",
-        partial(importance_forest, found, learner, listed[:_MOST_DRAWN]),
-        f"{some}Each column was permuted among rows that the model had not seen. A hollow dot "
-        "could be chance; the intervals allow for the number of columns. This shows what the model "
-        f"relies on, not what causes the outcome.{_coverage(found, learner)}",
-    )
+    caption = f"The first {_MOST_DRAWN} of {len(listed):,}. " if len(listed) > _MOST_DRAWN else ""
+    if learner == shown[0]:  # what holds for them all is said with the first
+        yield from _caveats(found, shown)
+        caption += (
+            "Each column was permuted (put in random order) among rows that the model had not "
+            "seen. A hollow dot could be chance; the intervals allow for the number of columns. "
+            "This shows what the model relies on, not what causes the outcome."
+            f"{_coverage(found, learner)}"
+        )
+    draw = partial(importance_forest, found, learner, listed[:_MOST_DRAWN])
+    yield Chart("Importance", draw, caption.strip())
 
 
 @TOPIC.section(
@@ -126,25 +144,65 @@ def every_column(found: Findings, view: View) -> Iterator[Block]:
     yield table.scrolling() if len(_importances(found, view.learner)) > 4 * _MOST_DRAWN else table
 
 
-def _explanation(view: View) -> Explanation:
-    return view.found.evaluation.learner(view.learner).explanation or Explanation()
+def _explanation(found: Findings, name: str) -> Explanation:
+    return found.evaluation.learner(name).explanation or Explanation()
 
 
 @TOPIC.section(
-    "Odds ratios",
+    "The tree as rules",
     each=LEARNER,
-    when=lambda view: _explanation(view).terms,
-    export=Exported("odds_ratios", "Odds ratios", lists_data=True),
+    when=lambda view: _explanation(view.found, view.learner).rules,
 )
-def odds(found: Findings, view: View) -> Iterator[Block]:
-    evaluation = found.evaluation
-    ratios = odds_ratios(evaluation, found.question, view.learner)
-    yield Text(
-        f"How many times the odds of {quote(evaluation.classes[found.positive_index])} are "
-        "multiplied by each change, with the other columns held constant. Above 1 they rise, and "
-        "below 1 they fall."
+def rules(found: Findings, view: View) -> Iterator[Block]:
+    known = _explanation(found, view.learner)
+    yield Text(known.rules, "code")
+    trees = (name for name in _permuted(found) if _explanation(found, name).rules)
+    if view.medium is PAGE or view.learner == next(trees):
+        yield Text(
+            f"A tree that is shown as rules was grown on {fitted_rows(known)}, so its counts are "
+            "optimistic, and other rows could give other cut points. A missing number counts as "
+            "its column's median.",
+            "small",
+        )
+
+
+def _with_odds(found: Findings) -> list[str]:
+    return [each.name for each in found.evaluation.working if _explanation(found, each.name).terms]
+
+
+def _regressions(view: View) -> list[str]:
+    """One for each set of columns, since the settings change no odds ratio. The widest leads."""
+    found, chosen = view.found, view.chosen.get("learner")
+    columns = {name: found.evaluation.learner(name).columns for name in _with_odds(found)}
+    first: dict[tuple[str, ...], str] = {}
+    for name in sorted(columns, key=lambda e: (e != chosen, -len(columns[e]), place_of(found, e))):
+        first.setdefault(columns[name], name)
+    return list(first.values())
+
+
+def _odds_answer(found: Findings, name: str, ratios: Sequence[OddsRatio]) -> str:
+    """The ratio whose interval is furthest from 1, for its width, stands for the table."""
+    label = quote(found.evaluation.classes[found.positive_index])
+    clearest = max(ratios, key=lambda each: each.clarity)
+    if clearest.clarity <= 1:
+        return f"In {name}, no odds ratio below is shown to differ from 1."
+    term, (value, within) = clearest.term, tables.ratio_words(clearest)
+    if term.level is not None:
+        change = f"is {quote(term.level)} rather than {quote(term.reference)}"
+    else:
+        change = "is 1 higher" if term.unit == "unit" else f"is 1 {term.unit} later"
+    return (
+        f"In {name}, the odds of {label} are {value} times as high when {quote(term.column)} "
+        f"{change} ({wording.level(found.question.confidence)} interval {within})."
     )
-    yield tables.odds(found, view.learner)
+
+
+@TOPIC.section("Odds ratios", when=_regressions, shown=~DOWNLOADS)
+def odds(found: Findings, view: View) -> Iterator[Block]:
+    evaluation, name = found.evaluation, _regressions(view)[0]
+    ratios = odds_ratios(evaluation, found.question, name)
+    yield Text(_odds_answer(found, name, ratios), "answer")
+    yield tables.odds(found, name)
     if apart := list(dict.fromkeys(each.term.column for each in ratios if each.separates)):
         yield Text(
             f"{listing(apart, most=_MOST_NAMED)} {agree(len(apart), 'tells', 'tell')} the classes "
@@ -152,37 +210,67 @@ def odds(found: Findings, view: View) -> Iterator[Block]:
             "categories, use fewer columns, or collect more rows.",
             "note",
         )
-    related = "" if evaluation.clusters is None else " and allow for related rows"
     yield Text(
-        f"These come from a logistic regression on {fitted_rows(_explanation(view))} without a "
-        "penalty or class weights, as a statistics program fits it. The validated model has a "
-        "penalty, which pulls its own ratios towards 1. The intervals are "
-        f"Wald's{related}, each for its own line.",
-        "detail",
-    )
-
-
-@TOPIC.section("The tree as rules", each=LEARNER, when=lambda view: _explanation(view).rules)
-def rules(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(_explanation(view).rules, "code")
-    yield Text(
-        f"This tree was grown on {fitted_rows(_explanation(view))}, so its counts are optimistic, "
-        "and other rows could give other cut points. A missing number counts as its column's "
-        "median.",
+        f"The odds are the chance of {quote(evaluation.classes[found.positive_index])} divided by "
+        "the chance of anything else. Each change multiplies them by its ratio, with the other "
+        "columns held constant: above 1 they rise, and below 1 they fall. An interval that "
+        "includes 1 could be chance. A ratio shows a link, not a cause.",
         "small",
     )
 
 
 @TOPIC.section(
-    each=LEARNER, when=lambda view: _explanation(view).obstacle or _explanation(view).withheld
+    "Odds ratios with other columns",
+    when=lambda view: _regressions(view)[1:],
+    shown=~DOWNLOADS,
+    folded=True,
 )
+def other_odds(found: Findings, view: View) -> Iterator[Block]:
+    for name in _regressions(view)[1:]:
+        yield Text(name)
+        yield tables.odds(found, name)
+
+
+@TOPIC.section("How the odds ratios were fitted", when=_regressions, shown=~DOWNLOADS, folded=True)
+def odds_method(found: Findings, view: View) -> Iterator[Block]:
+    rows = fitted_rows(_explanation(found, _regressions(view)[0]))
+    related = "" if found.evaluation.clusters is None else " and allow for related rows"
+    yield Text(
+        f"They come from a logistic regression on {rows} without a penalty or class weights, as a "
+        "statistics program fits it. The validated model has a penalty, which pulls its own ratios "
+        f"towards 1. The intervals are Wald's{related}, each for its own line, so among many lines "
+        "a few exclude 1 by chance.",
+        "detail",
+    )
+
+
+TOPIC.add_table(
+    Exported(
+        "odds_ratios",
+        "Odds ratios",
+        lists_data=True,
+        without_cells=lambda view: _with_odds(view.found),
+    ),
+    lambda view: stacked([tables.odds(view.found, name) for name in _with_odds(view.found)]),
+    when=lambda view: _with_odds(view.found),
+)
+
+
+def _unexplained(view: View) -> Iterator[str]:
+    evaluation = view.found.evaluation
+    for each in evaluation.working:
+        kind, known = LEARNERS.get((each.spec or "").partition(":")[0]), each.explanation
+        has_odds = kind and kind.has_odds
+        if known and known.obstacle:
+            which = f" for {each.name}" if _with_odds(view.found) else ""
+            yield f"There are no odds ratios{which}. {known.obstacle}"
+        elif known and known.withheld:
+            what = "The odds ratios of categories" if has_odds else "A tree's rules"
+            yield f"{what} were left out with the data, since they quote its values."
+        elif has_odds and not known and not evaluation.design_info.separate:
+            yield "This result was saved without its odds ratios. Run again to see them."
+
+
+@TOPIC.section(when=lambda view: any(_unexplained(view)))
 def unexplained(found: Findings, view: View) -> Iterator[Block]:
-    known = _explanation(view)
-    if known.obstacle:
-        yield Text(f"There are no odds ratios. {known.obstacle}", "note")
-    else:
-        yield Text(
-            "Rules and the odds ratios of categories were left out with the data, since they "
-            "quote its values.",
-            "note",
-        )
+    return (Text(each, "note") for each in dict.fromkeys(_unexplained(view)))

@@ -256,7 +256,6 @@ def _testing(found: Answer) -> Iterator[str]:
             "A pair was called practically equivalent when the interval of its difference lay "
             f"within ±{wording.gap(found.metric, question.margin)}."
         )
-    yield f"The conclusions are about {tested[0].about}."
 
 
 def _learners(study: Study) -> list[str]:

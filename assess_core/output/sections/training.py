@@ -48,6 +48,10 @@ def _learner(view: View) -> LearnerResult:
 @TOPIC.section(each=LEARNER, when=_tuned)
 def tuning(found: Findings, view: View) -> Iterator[Block]:
     yield Text(training.tuning_outcome(found, view.learner).text, "answer")
+    if view.medium is PAGE or view.learner == next(iter(_tuned_first(found))):
+        yield Text(
+            "Report the held-out score: the inner one is optimistic, as the best of several."
+        )
 
 
 @TOPIC.section("Validation curve", each=LEARNER, when=_tuned)

@@ -90,7 +90,7 @@ def importances(found: Findings, name: str) -> Iterator[Column]:
 
 def _change(term: Term) -> str:
     if term.level is None:
-        return "1 more" if term.unit == "unit" else f"1 {term.unit} later"
+        return "1 higher" if term.unit == "unit" else f"1 {term.unit} later"
     return f"{quote(term.level)} against {quote(term.reference)}"
 
 
@@ -100,7 +100,7 @@ def _ratio(ratio: float, decimals: int) -> str:
     return f"{ratio:,.{max(decimals, 1 - floor(log10(ratio)))}f}"
 
 
-def _ratio_words(each: OddsRatio) -> tuple[str, str]:
+def ratio_words(each: OddsRatio) -> tuple[str, str]:
     """The ratio and its interval, with enough digits to tell the ends apart."""
     if each.value is None or each.low is None or each.high is None:
         return "no estimate", "separates the classes" if each.separates else "repeats other columns"
@@ -109,8 +109,8 @@ def _ratio_words(each: OddsRatio) -> tuple[str, str]:
     return value, f"{low} to {high}"
 
 
-_RATIO = CellKind(lambda each: _ratio_words(each)[0], VALUE)
-_RATIO_INTERVAL = CellKind(lambda each: _ratio_words(each)[1], ENDS)
+_RATIO = CellKind(lambda each: ratio_words(each)[0], VALUE)
+_RATIO_INTERVAL = CellKind(lambda each: ratio_words(each)[1], ENDS)
 
 
 @result_table
@@ -123,3 +123,5 @@ def odds(found: Findings, name: str) -> Iterator[Column]:
     yield Column("Change", [_change(each.term) for each in ratios], sheet=("change",))
     yield Column("Odds ratio", ratios, _RATIO, sheet=("odds_ratio",))
     yield Column(interval_title(found), ratios, _RATIO_INTERVAL, sheet=ENDS)
+    if (known := found.evaluation.learner(name).explanation) and known.withheld:
+        yield Column("note", "Categories were left out with the data.", constant=True, shown=False)
