@@ -149,8 +149,8 @@ class LearnerResult(_ReadOnly):
     size_curve: Curve | None = None
     lone_score: bool = False  # it came with one column of scores, from which the other follows
     lower_for: tuple[str, ...] = ()  # the classes that low values of that column point to
-    permuted: PermutedOutputs | None = None  # only if importance was asked for, as is the next
-    explanation: Explanation | None = None
+    permuted: PermutedOutputs | None = None  # only if importance was asked for
+    explanation: Explanation | None = None  # odds ratios, or with importance a tree's rules
     # With a test file: each training row's scores from a model that was fitted without it.
     training_scores: Floats | None = None
     columns: tuple[str, ...] = ()  # those of the table that it learnt from, or was read from

@@ -130,8 +130,7 @@ def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) ->
     if task.permutation and split.repeat < task.permutation.repeats:
         assert fit.output is not None
         permuted = permuted_outputs(model, fold, fit.output, task.permutation, number)
-        explanation = explain(learner, fold.data) if number == 0 else None
-        fit = replace(fit, permuted=permuted, explanation=explanation)
+        fit = replace(fit, permuted=permuted)
     return fit
 
 
@@ -140,6 +139,10 @@ def _attempt(task: Task, learner: Learner, fold: Fold, number: int, split: Split
     with training.caught_warnings(learner) as caught:
         try:
             fit = _fit(task, learner, fold, number, split)
+            fit = replace(fit, seconds=perf_counter() - started)
+            if number == 0:
+                known = explain(learner, fold.data, rules=task.permutation is not None)
+                fit = replace(fit, explanation=known)
         except Exception as error:  # a failure belongs to one learner, and the others go on
             return Fit(failure=training.failure_reason(error, fold))
-    return replace(fit, seconds=perf_counter() - started, converged=training.converged(caught))
+    return replace(fit, converged=training.converged(caught))
