@@ -24,11 +24,11 @@ if not learners:
         "note",
     )
 elif not any(each.permuted for each in learners):
+    st.subheader("Permutation importance")
     ui.say(
         "Permutation importance shows which columns a model relies on. Assess puts the values of "
         "one column in random order, in rows that the model has not seen, and measures how much "
-        "worse the model gets. It also gives the odds ratios of a logistic regression, and a tree "
-        "as rules."
+        "worse the model gets. It also shows a tree as rules."
     )
     if plan is None:
         ui.say(
