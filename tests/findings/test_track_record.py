@@ -36,7 +36,8 @@ def test_every_test_on_offer_has_been_measured(design, key):
         track_record(design, key, METRICS["accuracy"]),
         coverage_record(design, METRICS["mcc"], by_influence=key == "influence_t"),
     )
-    assert f"{100 * record.worst:.1f}%" in record.text
+    measured = track_record(design, key, METRICS[record.metric])
+    assert f"{100 * record.worst:.1f}%" in measured.text
     assert "_" not in record.text + coverage.text
 
 
@@ -44,9 +45,10 @@ def test_every_test_on_offer_has_been_measured(design, key):
     ("asked", "measured"),
     [("error", "accuracy"), ("brier", "accuracy"), ("mcc", "f1"), ("average_precision", "auc")],
 )
-def test_another_metric_borrows_the_nearest_record_and_names_it(asked, measured):
+def test_another_metric_borrows_the_nearest_record_without_its_figures(asked, measured):
     record = track_record("kfold", "cautious_t", METRICS[asked])
-    assert record.metric == measured and measured in record.text.lower()
+    assert record.metric == measured
+    assert (f"{record.worst:.1%}" in record.text + record.brief) == (asked == "error")
 
 
 def test_what_was_not_measured_has_no_record():

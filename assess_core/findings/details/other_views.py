@@ -21,7 +21,8 @@ _NOTABLE_RATIO = 3  # a smaller difference in time could come from the machine's
 
 
 def false_alarms(findings: Findings, test_key: str) -> TrackRecord | None:
-    return track_record(findings.evaluation.design_info.key, test_key, findings.metric)
+    design = findings.evaluation.design_info.key
+    return track_record(design, test_key, findings.metric, findings.question.confidence)
 
 
 def coverage(findings: Findings) -> TrackRecord | None:
@@ -29,8 +30,8 @@ def coverage(findings: Findings) -> TrackRecord | None:
     if findings.question.interval not in (None, "wilson") or not findings.ranking:
         return None
     by_influence = findings.estimate(findings.ranking[0]).by_influence
-    design = findings.evaluation.design_info.key
-    return coverage_record(design, findings.metric, by_influence=by_influence)
+    design, confidence = findings.evaluation.design_info.key, findings.question.confidence
+    return coverage_record(design, findings.metric, confidence, by_influence=by_influence)
 
 
 def second_opinions(findings: Findings, verdict: Verdict) -> list[tuple[Test, float]]:
@@ -108,13 +109,10 @@ def pair_remarks(findings: Findings, verdict: Verdict) -> list[str]:
             f"alone on {tally.losses:,}. The other {tally.ties:,} cannot set them apart."
         )
     elif tally:
-        remark = (
+        remarks.append(
             f"Split by split, {verdict.a} wins {tally.wins}, ties {tally.ties} and loses "
-            f"{tally.losses} (sign test: {wording.p_value(tally.p_value)})."
+            f"{tally.losses}."
         )
-        if findings.evaluation.design_info.overlapping:
-            remark += " The splits share rows, so this p-value is too small."
-        remarks.append(remark)
     if posterior and _agrees(posterior, verdict, findings.question.confidence):
         margin = wording.gap(findings.metric, posterior.margin)
         remarks.append(
