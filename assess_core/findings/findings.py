@@ -206,7 +206,9 @@ class Findings(EvaluationAnswer):
         family = Family(self.metric, self.subject(), self.about, self.question, size, unit)
         if not self._ranked:
             return family
-        caution, rate = caution_for(self.estimate(self._ranked[0]), self.question.test)
+        caution, rate = caution_for(
+            self.estimate(self._ranked[0]), self.question.test, self.question.confidence
+        )
         return replace(family, caution=caution, false_alarm_rate=rate)
 
     def _pair(self, a: LearnerResult, b: LearnerResult) -> Pair:

@@ -100,7 +100,7 @@ def gap_working(found: Answer, view: View) -> Iterator[Block]:
     "Wins, losses and chances",
     each=PAIR,
     when=lambda view: other_views.pair_remarks(view.found, view.pair),
-    shown=~DOWNLOADS,
+    shown=PAGE,
     folded=True,
 )
 def remarks(found: Findings, view: View) -> Iterator[Block]:

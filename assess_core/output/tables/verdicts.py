@@ -72,9 +72,7 @@ def pair_table(found: Answer, listed: Sequence[Verdict]) -> Iterator[Column]:
 
 def _false_alarms(found: Findings, test_key: str) -> str:
     record = other_views.false_alarms(found, test_key)
-    if record is None:
-        return "not measured"
-    return f"{wording.percent(record.mean)} on average, {wording.percent(record.worst)} at worst"
+    return record.brief if record else "not measured"
 
 
 @result_table
@@ -84,5 +82,5 @@ def other_tests(found: Findings, verdict: Verdict) -> Iterator[Column]:
     tests = [test for test, _ in opinions]
     yield Column("Test", [each.title for each in tests])
     yield Column("p", [p for _, p in opinions], P_VALUE)
-    yield Column("False alarms at the 5% level", [_false_alarms(found, each.key) for each in tests])
+    yield Column("False alarms in simulations", [_false_alarms(found, each.key) for each in tests])
     yield Column("What it does", [each.help for each in tests])
