@@ -54,6 +54,15 @@ def by_scikit_learn(table, spec, numbers):
     return risk, risk >= cutoffs[parts]
 
 
+def at_prevalence(ill, called):
+    """PPV and NPV in a clinic where 5% are ill."""
+    clinic = np.where(ill, 0.05 / ill.mean(), 0.95 / (~ill).mean())
+    return [
+        f"{each:.1%}"
+        for each in precision_score(ill, called, average=None, sample_weight=clinic)[::-1]
+    ]
+
+
 def pick(page, label, option):
     page.get_by_test_id("stMultiSelect").filter(has_text=label).locator("input").click()
     page.get_by_role("option", name=option, exact=True).click()
@@ -71,8 +80,7 @@ def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, pag
     risk, called = by_scikit_learn(table, "logistic", ["age", "pressure", "marker"])
     _, called_without = by_scikit_learn(table, "logistic:without=marker", ["age", "pressure"])
     specificity, without = (recall_score(~ill, ~each) for each in (called, called_without))
-    clinic = np.where(ill, 0.05 / ill.mean(), 0.95 / (~ill).mean())
-    ppv = precision_score(ill, called, sample_weight=clinic)
+    ppv, _ = at_prevalence(ill, called)
     slope = Logit(ill, add_constant(np.log(risk / (1 - risk)))).fit(disp=0).params[1]
 
     page.goto(f"{server.url}/data")
@@ -103,6 +111,31 @@ def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, pag
     go(page, "Subgroups and rows")
     pick(page, "Subgroups by", "sex")
     expect(answer(page)).to_contain_text("“sex”")
+    sexes = {"woman": women, "man": ~women}
+    cleared = {name: recall_score(~ill[rows], ~called[rows]) for name, rows in sexes.items()}
+    worse, better = (f"“{e}”, at {cleared[e]:.1%}" for e in sorted(cleared, key=cleared.get))
+    expect(answer(page)).to_contain_text(f"worse for {worse}, than for {better}")
+    expect(page.get_by_text("Undecided")).to_have_count(0)
+    rates = {
+        name: [
+            f"{recall_score(ill[rows], called[rows]):.1%}",
+            f"{cleared[name]:.1%}",
+            *at_prevalence(ill[rows], called[rows]),
+        ]
+        for name, rows in sexes.items()
+    }
+    for name, expected in rates.items():
+        row = page.get_by_role("row").filter(has=page.get_by_role("cell", name=name, exact=True))
+        expect(row.get_by_role("cell")).to_contain_text(expected)
+    page.get_by_text("Which is better within each subgroup?").click()
+    expect(page.get_by_text("with its intervals")).to_have_count(2)
+
+    go(page, "What drives it")
+    inputs = add_constant(table[["age", "pressure", "marker"]].assign(woman=1.0 * women))
+    ratio = f"{np.exp(Logit(ill, inputs).fit(disp=0).params.marker):.2f}"
+    expect(answer(page)).to_contain_text(f"{ratio} times as high when “marker” is 1 higher")
+    expect(page.get_by_role("row").filter(has_text="marker")).to_contain_text(ratio)
+
     go(page, "Summary")
     expect(answer(page)).to_contain_text(f"{specificity:.1%} with it and {without:.1%} without")
 
@@ -116,8 +149,9 @@ def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, pag
         return report.split(start, 1)[1].split("</tr>")[0]
 
     assert f"{specificity:.1%} against {without:.1%}" in report
-    assert f"{ppv:.1%}" in line("Precision (PPV) for “yes” at a prevalence of 5%")
+    assert ppv in line("Precision (PPV) for “yes” at a prevalence of 5%")
     assert f"{slope:.3f}" in line("Calibration slope for “yes”")
-    for name, rows in (("woman", women), ("man", ~women)):
-        assert f"{recall_score(~ill[rows], ~called[rows]):.1%}" in line(f">{name}<")
+    for name, expected in rates.items():
+        assert all(each in line(f">{name}<") for each in expected)
+    assert ratio in line(">marker<")
     assert "every row is scored at one chosen without it" in report
