@@ -90,5 +90,6 @@ def test_what_holds_for_every_learner_is_said_once():
     for caveat in (
         *("share the credit", "So few splits", "not what causes the outcome"),
         *("counts are optimistic", "the inner one is optimistic", "without a penalty"),
+        "The line is the mean inner score",
     ):
         assert text.count(caveat) == 1, caveat

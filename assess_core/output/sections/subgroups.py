@@ -142,7 +142,11 @@ def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
     level = wording.level(found.question.confidence)
     yield Text(f"{capitalised(found.subject())}, with {level} intervals.", "detail")
     yield tables.by_subgroup(breakdown)
-    yield tables.score_tests(breakdown)
+
+
+@TOPIC.section("Whether each score differs", when=_has_subgroups, shown=~DOWNLOADS, folded=True)
+def subgroup_tests(found: Findings, view: View) -> Iterator[Block]:
+    yield tables.score_tests(breakdown_of(view))
     if found.question.adjust == "none":
         yield Text(
             "No adjustment allows for the number of subgroups, so some may differ by chance.",
