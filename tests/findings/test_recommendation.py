@@ -9,7 +9,6 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import assess_core as ac
 from assess_core.cli import assess
-from assess_core.findings.details import other_views
 from tests.output.test_report import Page
 
 COUNTS = {"Tree": (150, 1000), "Forest": (80, 1000), "Boosting": (88, 1000), "k-NN": (140, 1000)}
@@ -82,10 +81,9 @@ def test_it_leads_the_command_and_the_report_and_is_in_the_json():
     assert report.index("Use Forest.") < report.index(findings.headline)
 
 
-def test_contenders_are_told_apart_by_size_and_a_hold_out_is_advised_to_cross_validate():
+def test_a_hold_out_is_advised_to_cross_validate():
     learners = {"small": "tree:max_depth=2", "large": "tree"}
     findings = ac.summarize(ac.evaluate("iris", learners=learners, scheme=ac.HoldOut()))
-    assert "small has 5 nodes and large has" in other_views.trade_offs(findings)
     assert "5-fold cross-validation, repeated 20 times" in findings.recommendation.advice
 
 

@@ -51,37 +51,23 @@ def overall_text(findings: Findings) -> str:
     if not differ and findings.recommendation and findings.recommendation.ruled_out:
         return ""  # a test of all at once can miss one weak model among many alike
     finding = "are not all equally accurate" if differ else "could differ as they do by chance"
-    p = wording.p_value(findings.overall.p_value)
+    p = wording.p_value(findings.overall.p_value, findings.question.confidence)
     return f"Taken together, the models {finding} (Cochran's Q: {p})."
 
 
 def trade_offs(answer: Answer) -> str:
-    """How else the contenders differ. Times vary between runs, so the JSON has none."""
-    contenders, remarks = answer.recommendation.contenders if answer.recommendation else (), []
-    learners = [
-        e for part in answer.result.evaluations for e in part.working if e.name in contenders
-    ]
-    seconds = {
-        name: sum(
-            each.seconds.mean()
-            for each in learners
-            if each.name == name and each.seconds is not None
-        )
-        for name in contenders
-    }
-    if len(seconds) > 1 and min(seconds.values()) > 0:
-        quick, slow = min(seconds, key=seconds.__getitem__), max(seconds, key=seconds.__getitem__)
-        if (times := seconds[slow] / seconds[quick]) >= _NOTABLE_RATIO:
-            remarks.append(
-                f"{quick} trains about {wording.roughly(times)} times as fast as {slow}."
-            )
-    sized = [
-        (each.size.mean(), each) for each in learners if each.size_unit and each.size is not None
-    ]
-    if len(sized) > 1 and len(learners) == len(contenders):
-        sizes = [f"{each.name} has {size:,.0f} {each.size_unit}" for size, each in sized]
-        remarks.append(f"{wording.listed(sizes)}.")
-    return " ".join(remarks)
+    """Which contender is far quicker. Times vary between runs, so the JSON has none."""
+    contenders = answer.recommendation.contenders if answer.recommendation else ()
+    seconds = dict.fromkeys(contenders, 0.0)
+    for each in (each for part in answer.result.evaluations for each in part.working):
+        if each.name in seconds and each.seconds is not None:
+            seconds[each.name] += each.seconds.mean()
+    if len(seconds) < 2 or not min(seconds.values()) > 0:
+        return ""
+    quick, slow = min(seconds, key=seconds.__getitem__), max(seconds, key=seconds.__getitem__)
+    if (times := seconds[slow] / seconds[quick]) < _NOTABLE_RATIO:
+        return ""
+    return f"{quick} trains about {wording.roughly(times)} times as fast as {slow}."
 
 
 def _agrees(posterior: PairPosterior, verdict: Verdict, confidence: float) -> bool:

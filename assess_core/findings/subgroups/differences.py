@@ -56,7 +56,6 @@ class SubgroupEstimate(NamedTuple):
     value: float
     low: float
     high: float
-    shown: float  # the value as the charts print it
     label: str
 
 
@@ -109,7 +108,7 @@ def _who_fares_worse(whole: Answer, points: Sequence[SubgroupEstimate], *, real:
 def _gap_range(whole: Answer, points: Sequence[SubgroupEstimate]) -> str:
     """Follows "it is"."""
     return " and ".join(
-        f"{wording.gap(whole.metric, each.shown, signed=True)} for {quote(each.label)}"
+        f"{wording.gap(whole.metric, each.value, signed=True)} for {quote(each.label)}"
         for each in (min(points), max(points))
     )
 
@@ -134,7 +133,7 @@ def _judged(
     else:
         said = f"{what} is not shown to differ by {by}. In these rows it is {ends}"
         said += ", but chance could explain that"
-    p = wording.p_value(adjusted)
+    p = wording.p_value(adjusted, whole.question.confidence)
     if tests > 1 and whole.question.adjust != "none":
         p += f", allowing for {tests:,} such tests"
     outcome: Any = "differs" if real else "undecided"

@@ -100,13 +100,11 @@ class Subgroup:
     @property
     def outcome(self) -> str:
         """Internal: how the best scorer here does against its rivals; empty if it has none."""
-        best, noun = next(iter(self.findings.ranking), None), self.findings.evaluation.noun
+        best, noun = next(iter(self.findings.ranking), ""), self.findings.evaluation.noun
         own = [v for v in self.verdicts if best in (v.a, v.b) and v.difference is not None]
         if not own:
             return ""
-        rivals = (
-            f"the {len(own)} other {noun}s" if own[1:] else ({own[0].a, own[0].b} - {best}).pop()
-        )
+        rivals = f"the {len(own)} other {noun}s" if own[1:] else own[0].rival_of(best)
         if beaten := sum(verdict.winner == best for verdict in own):
             return f"{best} beats {rivals if beaten == len(own) else f'{beaten} of {rivals}'}"
         if all(verdict.outcome == "equivalent" for verdict in own):
@@ -141,15 +139,13 @@ class Subgroup:
                 return None
             score = self.score(a)
             assert score.value is not None and score.low is not None and score.high is not None
-            found = SubgroupEstimate(score.value, score.low, score.high, score.value, self.value)
+            found = SubgroupEstimate(score.value, score.low, score.high, self.value)
         else:
             pair = self.pair(a, b)
             if pair.gap is None or pair.gap.no_winner_because:
                 return None
-            assert pair.value_a is not None and pair.value_b is not None
             gap = pair.gap.result
-            shown = gap.estimate
-            found = SubgroupEstimate(gap.estimate, gap.low, gap.high, shown, self.value)
+            found = SubgroupEstimate(gap.estimate, gap.low, gap.high, self.value)
         return found if found.high > found.low else None
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
 
+from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.output.sections import (
     applied,
@@ -21,7 +22,7 @@ from assess_core.output.sections import (
     training,
     verdicts,
 )
-from assess_core.output.sections.blocks import Block, Chart, Text
+from assess_core.output.sections.blocks import Block, Chart, Text, remark_of
 from assess_core.output.sections.section import DOWNLOADS, REPORT, Medium, Section, View
 from assess_core.output.study.contents import Keep
 from assess_core.output.study.privacy import without_data, without_unused
@@ -63,10 +64,27 @@ class Part:
     section: Section
     view: View
     subject: str = ""
+    earlier: "Part | None" = None  # the same section, about the learner or pair before
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return list(self.section.blocks_for(self.view))
+
+    @cached_property
+    def _said(self) -> frozenset[str]:
+        """The notes and captions of this part and of those before it."""
+        said = frozenset(map(remark_of, self._blocks))
+        return said | self.earlier._said if self.earlier else said
 
     @property
     def blocks(self) -> list[Block]:
-        return list(self.section.blocks_for(self.view))
+        """A note or a caption that fits several learners is given with the first."""
+        said = self.earlier._said - {""} if self.earlier else frozenset()
+        return [
+            replace(block, caption="") if isinstance(block, Chart) and repeats else block
+            for block in self._blocks
+            if not (repeats := remark_of(block) in said) or isinstance(block, Chart)
+        ]
 
     def titled(self, title: str) -> str:
         return f"{title}: {self.subject}" if title and self.subject else title
@@ -80,17 +98,16 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
     values = list(labels)
     if view.medium is REPORT or view.brief:
         values = sorted(values, key=partial(each.rank, found))[: each.most_in_report]
-    parts = [
-        Part(section, about, labels[value])
-        for value in values
-        for about in [view.choosing(**{each.name: value})]
-        for section in run
-        if section.when(about)
-    ]
+    parts, latest = [], dict[str, Part]()
+    for value in values:
+        about = view.choosing(**{each.name: value})
+        for section in (section for section in run if section.when(about)):
+            latest[section.key] = Part(section, about, labels[value], latest.get(section.key))
+            parts.append(latest[section.key])
     yield from parts
     if parts and len(values) < len(labels):
         every = f"{len(labels):,} {view.word_for(each.name)}s"
-        cut = Text(f"Only {len(values)} of {every} are shown here.", "small")
+        cut = Text(f"Under “{run[0].chapter}”, only {len(values)} of {every} are shown.", "small")
         yield Part(replace(run[0], heading="", blocks=lambda *_: [cut]), view)
 
 

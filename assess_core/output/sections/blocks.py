@@ -47,5 +47,12 @@ class Formulas:
 Block: TypeAlias = Text | Chart | ResultTable | Formulas
 
 
+def remark_of(block: Block) -> str:
+    """Its caveat or its help with reading, as opposed to a result."""
+    if isinstance(block, Text):
+        return block.text if block.tone in ("small", "note", "warning") else ""
+    return block.caption if isinstance(block, Chart) else ""
+
+
 def notices(found: Iterable[Notice]) -> Iterator[Text]:
     return (Text(each.text, "warning" if each.serious else "note", each.choices) for each in found)

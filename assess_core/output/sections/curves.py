@@ -8,6 +8,7 @@ from assess_core.findings.findings import Findings
 from assess_core.output.charts.curves import precision_recall_chart, roc_chart
 from assess_core.output.sections.blocks import Block, Chart, Formulas, Text, notices
 from assess_core.output.sections.section import COMMAND, PAGE, Topic, View, place_of
+from assess_core.output.sections.verdicts import compared
 from assess_core.output.tables.scores import interval_methods
 from assess_core.working.writing import score_working
 
@@ -35,7 +36,7 @@ def _names(view: View) -> list[str]:
 @TOPIC.section(when=_names, shown=PAGE)
 def best_auc(found: Findings, view: View) -> Iterator[Block]:
     found = by_auc(found)
-    yield Text(found.headline, "answer")
+    yield from compared(found)
     yield from notices(each for each in found.notices if each.kind == "pooling")
 
 

@@ -39,7 +39,9 @@ def _permuted(found: Findings) -> list[str]:
 LEARNER = each_learner(_permuted)
 
 
-@HELPS.section("Does this column help?", when=lambda view: added_value.added_values(view.found))
+@HELPS.section(
+    "Does this column help?", when=lambda view: added_value.added_values(view.found), brief=True
+)
 def helps(found: Findings, view: View) -> Iterator[Block]:
     for each in added_value.added_values(found):
         yield Text(added_value.answer_text(found, each), "answer")
@@ -118,22 +120,20 @@ def _caveats(found: Findings, learners: Sequence[str]) -> Iterator[Text]:
         yield Text("So few splits give wide intervals. More folds or repeats would help.", "note")
 
 
-@TOPIC.section("Permutation importance", each=LEARNER)
+@TOPIC.section("Permutation importance", each=LEARNER, brief=True)
 def importance(found: Findings, view: View) -> Iterator[Block]:
     learner, listed = view.learner, _importances(found, view.learner)
     shown = [learner] if view.medium is PAGE else _permuted(found)
     yield Text(_answer(found, learner), "answer")
-    caption = f"The first {_MOST_DRAWN} of {len(listed):,}. " if len(listed) > _MOST_DRAWN else ""
-    if learner == shown[0]:  # what holds for them all is said with the first
-        yield from _caveats(found, shown)
-        caption += (
-            "Each column was permuted (put in random order) among rows that the model had not "
-            "seen. A hollow dot could be chance; the intervals allow for the number of columns. "
-            "This shows what the model relies on, not what causes the outcome."
-            f"{_coverage(found, learner)}"
-        )
-    draw = partial(importance_forest, found, learner, listed[:_MOST_DRAWN])
-    yield Chart("Importance", draw, caption.strip())
+    yield from _caveats(found, shown)
+    some = f"The first {_MOST_DRAWN} of {len(listed):,}. " if len(listed) > _MOST_DRAWN else ""
+    yield Chart(
+        "Importance",
+        partial(importance_forest, found, learner, listed[:_MOST_DRAWN]),
+        f"{some}Each column was permuted (put in random order) among rows that the model had not "
+        "seen. A hollow dot could be chance; the intervals allow for the number of columns. This "
+        f"shows what the model relies on, not what causes the outcome.{_coverage(found, learner)}",
+    )
 
 
 @TOPIC.section(
@@ -156,14 +156,12 @@ def _explanation(found: Findings, name: str) -> Explanation:
 def rules(found: Findings, view: View) -> Iterator[Block]:
     known = _explanation(found, view.learner)
     yield Text(known.rules, "code")
-    trees = (name for name in _permuted(found) if _explanation(found, name).rules)
-    if view.medium is PAGE or view.learner == next(trees):
-        yield Text(
-            f"A tree that is shown as rules was grown on {fitted_rows(known)}, so its counts are "
-            "optimistic, and other rows could give other cut points. A missing number counts as "
-            "its column's median.",
-            "small",
-        )
+    yield Text(
+        f"A tree that is shown as rules was grown on {fitted_rows(known)}, so its counts are "
+        "optimistic, and other rows could give other cut points. A missing number counts as its "
+        "column's median.",
+        "small",
+    )
 
 
 def _with_odds(found: Findings) -> list[str]:

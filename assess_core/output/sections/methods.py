@@ -239,7 +239,8 @@ def _scoring(found: Findings) -> Iterator[str]:
 
 def _testing(found: Answer) -> Iterator[str]:
     tested = [verdict for verdict in found.verdicts if verdict.p_value is not None]
-    if not tested:
+    if not any(verdict.p_adjusted is not None for verdict in tested):
+        yield from ["No difference was decided by a test."] if tested else []
         return
     question, names = found.question, " or ".join(dict.fromkeys(each.test for each in tested))
     adjusted = ""

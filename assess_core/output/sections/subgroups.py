@@ -65,7 +65,7 @@ TOPIC.add(
 )
 
 
-@TOPIC.section(when=lambda view: view.found.question.by, shown=~DOWNLOADS)
+@TOPIC.section(when=lambda view: view.found.question.by, shown=~DOWNLOADS, brief=True)
 def do_they_differ(found: Findings, view: View) -> Iterator[Block]:
     breakdown, names = breakdown_of(view), _learners(view)
     by_column = [breakdown.score_differences(each, names) for each in breakdown.columns if names]
@@ -104,7 +104,9 @@ def _rates_help(found: Findings) -> str:
     return f"{text} Those two also depend on how common {label} is in a subgroup."
 
 
-@TOPIC.section("Sensitivity, specificity, PPV and NPV", when=_has_subgroups, shown=~DOWNLOADS)
+@TOPIC.section(
+    "Sensitivity, specificity, PPV and NPV", when=_has_subgroups, shown=~DOWNLOADS, brief=True
+)
 def subgroup_rates(found: Findings, view: View) -> Iterator[Block]:
     breakdown, name = breakdown_of(view), _learners(view)[0]
     if found.contingency(name) is None:

@@ -22,8 +22,6 @@ from assess_core.output.tables import models as tables
 
 TOPIC = Topic("Training", page="training")
 _OVERFITTING = "A learner with far fewer errors on its training rows has overfitted them."
-_INNER_SCORE = "Report the held-out score: the inner one is optimistic, as the best of several."
-_INNER_LINE = "The line is the mean inner score, and the band its range over the outer splits."
 
 
 def _tuned_first(found: Findings) -> dict[str, str]:
@@ -47,21 +45,12 @@ def _learner(view: View) -> LearnerResult:
     return view.found.evaluation.learner(view.learner)
 
 
-def _once(view: View, text_for: Callable[[LearnerResult], object]) -> str:
-    """Where the learners follow one another, a text goes with the first that it is for."""
-    text, learners = (
-        text_for(_learner(view)),
-        map(view.found.evaluation.learner, _tuned_first(view.found)),
-    )
-    first = next(each for each in learners if text_for(each) == text)
-    return str(text) if view.medium is PAGE or first.name == view.learner else ""
-
-
-@TOPIC.section(each=LEARNER, when=_tuned)
+@TOPIC.section(each=LEARNER, when=_tuned, brief=True)
 def tuning(found: Findings, view: View) -> Iterator[Block]:
     yield Text(training.tuning_outcome(found, view.learner).text, "answer")
-    if advice := _once(view, lambda each: each.search and _INNER_SCORE):
-        yield Text(advice)
+    yield Text(
+        "Report the held-out score: the inner one is optimistic, as the best of several.", "note"
+    )
 
 
 @TOPIC.section("Validation curve", each=LEARNER, when=_tuned)
@@ -70,7 +59,7 @@ def candidates(found: Findings, view: View) -> Iterator[Block]:
     yield Chart(
         "Validation curve",
         partial(validation_curve, found, view.learner, outcome),
-        _once(view, lambda each: each.search and _INNER_LINE),
+        "The line is the mean inner score, and the band its range over the outer splits.",
     )
 
 
@@ -96,7 +85,7 @@ def _add_curve(
 
     def blocks(found: Findings, view: View) -> Iterator[Block]:
         draw = partial(learning_curve, found, _learner(view), curve(view), x_title)
-        yield Chart(heading, draw, _once(view, lambda each: getattr(each, key) and caption(each)))
+        yield Chart(heading, draw, caption(_learner(view)))
 
     TOPIC.add(key, heading=heading, each=LEARNER, when=curve, blocks=blocks)
 

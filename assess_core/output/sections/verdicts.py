@@ -140,7 +140,7 @@ def remarks(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section(each=PAIR, when=lambda view: view.pair.deciding_p is not None, shown=PAGE)
 def track_record(found: Findings, view: View) -> Iterator[Block]:
     if record := other_views.false_alarms(found, view.pair.test_key):
-        yield Text(record.text, "note")
+        yield Text(record.text, "warning" if found.test_caution else "note")
 
 
 @TOPIC.section(
