@@ -19,6 +19,7 @@ from assess_core.stats.results import TIE_DECIMALS, Floats
 from assess_core.stats.roc import Sweep
 
 _WRITTEN = re.compile(r"([a-z_ ]+?)\s*(>=|≥|=)\s*(\d+\.?\d*|\.\d+)\s*(%?)")
+_BUDGET = re.compile(r"top\s*=\s*(\d+)\s*(?:of|/)\s*(\d+)")
 _TOLERANCE = 1e-9
 _NEAR_ENOUGH = 0.2  # the share of a top by which a model's calls may differ from it
 _TARGET = Parameter(
@@ -28,6 +29,14 @@ _TOP_SHARE = Parameter(
     "top_share", "Share (%)", "How many of the rows to call.", 10, 1e-4, 100, False
 )
 _TOP_ROWS = Parameter("top_rows", "Rows", "How many rows to call.", 100, 1, 1e9)
+FILE_ROWS = Parameter(
+    "file_rows",
+    "Out of",
+    "How many rows the file has that the budget is for. The models are judged at that share.",
+    None,
+    1,
+    1e12,
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class RuleContext:
     """What a rule may weigh, beside the scores."""
 
     rows: int  # each counted once, however often it was predicted
+    positives: int = 1  # among those rows
     beta: float = 1.0
     miss: float = 1.0  # what each kind of error costs beyond being right
     false_alarm: float = 1.0
@@ -58,9 +68,17 @@ class CutoffRule(ABC):
         """Why these scores cannot do what was asked, if they cannot."""
         return ""
 
+    def aim_in(self, context: RuleContext) -> str:
+        """The aim, with what it comes to on these rows."""
+        return self.aim
+
     def count(self, rows: int) -> int | None:
-        """How many of so many rows are called, if the rule fixes that."""
+        """How many of so many new rows are called, if the rule fixes that."""
         return None
+
+    def for_file(self, rows: int) -> "CutoffRule":
+        """The rule as it is judged when the file that it is for has so many rows."""
+        return self
 
     @property
     def compared_by(self) -> Metric | None:
@@ -71,13 +89,6 @@ class CutoffRule(ABC):
     def baseline_calls_all(self) -> bool:
         """Whether a model that ignores the rows meets it by calling every row, or else none."""
         return True
-
-    def missed(self, at_most: float | None, called: float, rows: int) -> str:
-        """How a model's calls clearly miss the aim, if they do. It completes the model's name.
-
-        `at_most` is the upper end of the model's interval on the rule's own metric.
-        """
-        return ""
 
     def threshold(self, points: Sweep, context: RuleContext) -> float:
         """Half-way down to the next score, which leaves the most room on both sides."""
@@ -126,8 +137,11 @@ class Target(CutoffRule):
     def baseline_calls_all(self) -> bool:
         return self._limits_misses
 
-    def missed(self, at_most: float | None, called: float, rows: int) -> str:
-        return "" if (at_most or 0) >= self.level - _TOLERANCE else f"does not reach {self.aim}"
+    def is_met_by(self, value: float | None) -> bool:
+        return (value or 0) >= self.level - _TOLERANCE
+
+    def within_reach(self, points: Sweep, context: RuleContext) -> bool:
+        return self.is_met_by(float(self._values(points, context).max()))
 
     def _values(self, points: Sweep, context: RuleContext) -> Floats:
         metric = self.metric.at_prevalence(context.prevalence)
@@ -141,7 +155,7 @@ class Target(CutoffRule):
 
     def shortfall(self, points: Sweep, context: RuleContext) -> str:
         place, most = self.place(points, context), float(self._values(points, context).max())
-        if most < self.level - _TOLERANCE:
+        if not self.is_met_by(most):
             return (
                 f"No cut-off gives {self.aim}. The one that comes nearest is used, with "
                 f"{wording.percent(max(most, 0))} on the rows that chose it."
@@ -153,10 +167,14 @@ class Target(CutoffRule):
 
 @dataclass(frozen=True)
 class Top(CutoffRule):
-    """A number or a share of the rows. Tied rows go together, and never exceed it."""
+    """A number or a share of the rows. Tied rows go together, and never exceed it.
+
+    A number is judged at its share of the file that it is for: by default, the validation rows.
+    """
 
     size: float
     is_share: bool
+    out_of: int | None = None
 
     uses_truth = False
 
@@ -169,7 +187,11 @@ class Top(CutoffRule):
         return round(100 * self.size, 10) if self.is_share else self.size
 
     def with_amount(self, amount: float) -> "Top":
-        return top(amount / 100 if self.is_share else amount, is_share=self.is_share)
+        size = amount / 100 if self.is_share else amount
+        return top(size, is_share=self.is_share, out_of=self.out_of)
+
+    def for_file(self, rows: int) -> "Top":
+        return self if self.is_share else top(self.size, is_share=False, out_of=rows)
 
     @property
     def compared_by(self) -> Metric:
@@ -178,8 +200,27 @@ class Top(CutoffRule):
     def count(self, rows: int) -> int:
         return max(floor(self.size * rows + _TOLERANCE), 1) if self.is_share else int(self.size)
 
-    def missed(self, at_most: float | None, called: float, rows: int) -> str:
-        wanted = min(self.count(rows), rows)
+    def covers(self, rows: int) -> bool:
+        """Whether it calls every row of its file, given so many validation rows."""
+        return self.count(self.out_of or rows) >= (self.out_of or rows)
+
+    def wanted(self, context: RuleContext) -> int:
+        """How many validation rows are called. Calling all would make every model the same."""
+        if self.covers(context.rows):
+            return context.positives
+        if self.out_of is None:
+            return self.count(context.rows)
+        return max(min(round(context.rows * self.size / self.out_of), context.rows - 1), 1)
+
+    def aim_in(self, context: RuleContext) -> str:
+        here = f"{self.wanted(context):,} of {context.rows:,}"
+        if self.covers(context.rows):
+            return f"the top {here} rows"
+        return self.aim if self.out_of in (None, context.rows) else f"{self.aim} (here {here})"
+
+    def missed(self, called: float, context: RuleContext) -> str:
+        """How so many calls clearly miss it, if they do. It completes the model's name."""
+        wanted = self.wanted(context)
         near = abs(called - wanted) <= max(_NEAR_ENOUGH * wanted, 1)
         return "" if near else f"calls {wording.counted(round(called), 'row')}, not {wanted:,}"
 
@@ -188,14 +229,12 @@ class Top(CutoffRule):
         return called * context.rows / called[-1]
 
     def place(self, points: Sweep, context: RuleContext) -> int:
-        room = self.count(context.rows) * (1 + _TOLERANCE)
+        room = self.wanted(context) * (1 + _TOLERANCE)
         return int(np.searchsorted(self._called(points, context), room, side="right")) - 1
 
     def shortfall(self, points: Sweep, context: RuleContext) -> str:
-        wanted = self.count(context.rows)
+        wanted = self.wanted(context)
         called = self._called(points, context)[self.place(points, context)]
-        if wanted > context.rows:
-            return f"There are only {context.rows:,} validation rows, so all of them are called."
         if round(called) < wanted:
             return (
                 f"Rows with equal scores cannot be separated, so it calls {called:,.0f} rather "
@@ -240,14 +279,17 @@ def target(metric: CountMetric, level: float) -> Target:
     )
 
 
-def top(size: float, *, is_share: bool) -> Top:
+def top(size: float, *, is_share: bool, out_of: int | None = None) -> Top:
     if is_share:
         written = f"{100 * size:.10f}".rstrip("0").rstrip(".") + "%"
         title, aim = "The top share", f"the top {written} of the rows"
     else:
         written = f"{size:.0f}"
         title, aim = "The top rows", f"the top {wording.counted(int(size), 'row')}"
-    return Top(f"top={written}", title, aim, METRICS["precision"], size, is_share)
+        if out_of:
+            written += f" of {out_of}"
+            aim = f"the top {size:,.0f} of {wording.counted(out_of, 'row')}"
+    return Top(f"top={written}", title, aim, METRICS["precision"], size, is_share, out_of)
 
 
 # One of each kind, to choose from.
@@ -260,7 +302,7 @@ EXAMPLES: tuple[CutoffRule, ...] = (
 
 
 def find_rule(written: object) -> CutoffRule:
-    """From a name such as youden, a target such as recall>=0.9, or top=500."""
+    """From a name such as youden, a target such as recall>=0.9, top=500, or top=500 of 5000."""
     text = str(written).strip().lower()
 
     def refused(advice: str) -> AssessError:
@@ -268,6 +310,10 @@ def find_rule(written: object) -> CutoffRule:
 
     if text in RULES:
         return RULES[text]
+    if parts := _BUDGET.fullmatch(text):
+        size, rows = map(float, parts.groups())
+        if 1 <= size <= _TOP_ROWS.highest and 1 <= rows <= FILE_ROWS.highest:
+            return top(size, is_share=False, out_of=int(rows))
     if parts := _WRITTEN.fullmatch(text):
         name, percent = parts[1], bool(parts[4])
         number = float(parts[3]) / (100 if percent else 1)
@@ -282,6 +328,6 @@ def find_rule(written: object) -> CutoffRule:
                     return target(metric, number)
                 raise refused("A target lies above 0 and up to 1: write 0.9 or 90%.")
     raise refused(
-        f"Choose from: {', '.join(RULES)}, top=500, top=10%, or a target for "
+        f'Choose from: {", ".join(RULES)}, top=500, "top=500 of 5000", top=10%, or a target for '
         f'{wording.listed(list(TARGETS))} such as "recall>=0.9" (in a shell, with the quotes).'
     )

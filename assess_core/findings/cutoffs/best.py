@@ -130,7 +130,7 @@ def best_threshold(findings: EvaluationAnswer, learner: str, rule: str = "f_beta
     learner : str
     rule : str
         ``"f_beta"``, ``"youden"`` or ``"cost"``; a target for recall, specificity, precision or
-        NPV, such as ``"recall>=0.9"``; or ``"top=500"`` or ``"top=10%"``.
+        NPV, such as ``"recall>=0.9"``; or ``"top=500"``, ``"top=500 of 5000"`` or ``"top=10%"``.
 
     Examples
     --------
@@ -149,9 +149,9 @@ def best_threshold(findings: EvaluationAnswer, learner: str, rule: str = "f_beta
         raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
 
     held_out = cutoff.scored.validation.sample(result, cutoff)
-    choosing, cut = cutoff.chosen_on, Cut(cutoff.positive, cutoff.threshold)
+    choosing, cut = cutoff.chosen_on, Cut(cutoff.positive, cutoff.threshold, budget=cutoff.budget)
     in_sample = choosing.cache.get(
-        ("in sample", cutoff.rule.title), cut, lambda: choosing.cut_at(cut).without_scores()
+        ("in sample", cutoff.rule.title), cut, lambda: choosing.cut_at(cut)
     )
     main = cutoff.rule.metric
     main = METRICS["f1"] if main.setting == "beta" and question.beta == 1 else main

@@ -5,7 +5,7 @@ it, and otherwise it is cross-fitted. A rule chooses a step on a `Scale`, and `c
 the result as a `Cutoff`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from itertools import product
@@ -16,17 +16,21 @@ from numpy.typing import ArrayLike
 
 from assess_core.cache import cached_property
 from assess_core.data.phrases import quote
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.answer import EvaluationAnswer
-from assess_core.findings.cutoff_rules import CutoffRule, RuleContext
+from assess_core.findings.cutoff_rules import CutoffRule, RuleContext, Target, Top
 from assess_core.findings.metrics.sample import Cut, ValidationSample, validation_of
 from assess_core.findings.question import Question
+from assess_core.findings.scoring import score_sample
 from assess_core.stats import roc
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Bools, Floats, Ints
 
 _FOLDS = 10  # of the cross-fitting
+# Neither kind of error can be traded for it, so it ranks the models that miss a target too.
+RANKS_ALL = METRICS["balanced_accuracy"]
 
 
 class Scale:
@@ -162,9 +166,13 @@ class Cutoff(Cut):
         return f"{self.side} {self.shown}"
 
     @property
+    def aim(self) -> str:
+        return self.rule.aim_in(self.context) if self.rule and self.context else ""
+
+    @property
     def text(self) -> str:
         rows = " on the training rows" if self.training else ""
-        aim = f", which was chosen{rows} for {self.rule.aim}" if self.rule else ""
+        aim = f", which was chosen{rows} for {self.aim}" if self.rule else ""
         return f"{self.scored.learner.name} calls a row “{self.label}” {self.where}{aim}."
 
     @property
@@ -260,6 +268,7 @@ def _chosen(
         )
     context = RuleContext(
         choosing.size,
+        round(positives),
         question.beta,
         *question.error_costs(evaluation, positive, choosing.class_sizes),
         question.prevalence_of(evaluation, positive),
@@ -317,20 +326,71 @@ def cutoff_of(evaluation: Evaluation, question: Question, learner: LearnerResult
     return None
 
 
-def leaders_off_rule(answer: EvaluationAnswer, values: Mapping[str, float]) -> dict[str, str]:
-    """The learners that would lead only because they miss the rule's aim, with how they miss it."""
+def miss_of(answer: EvaluationAnswer, name: str) -> str:
+    """How a learner misses the target or the budget, if it does. It completes the name."""
     evaluation, question, rule = answer.evaluation, answer.question, answer.question.rule
-    if not (rule and rule.compared_by is answer.metric):
+    if not (rule and evaluation.design_info.has_classes):
+        return ""
+    sample, positive = answer.sample(name), question.cutoff_class(evaluation)
+    if isinstance(rule, Top):
+        context = RuleContext(sample.size, round(sample.class_sizes[positive]))
+        return rule.missed(sample.table[:, positive].sum() / sample.repeats, context)
+    if not isinstance(rule, Target):
+        return ""
+    about = replace(question, **question.about_class(evaluation, evaluation.classes[positive]))
+    score, cutoff = score_sample(sample, about, rule.metric), sample.cut
+    if isinstance(cutoff, Cutoff) and cutoff.context:
+        # The rule aimed at the target, so other rows can fall short of it by chance. Even a target
+        # of 100% leaves room for one row: the last, which did not help to choose its own cut-off.
+        reached = rule.within_reach(cutoff.chosen_on.ranking(positive).sweep, cutoff.context)
+        fewest = min(sample.class_sizes[positive], sample.size - sample.class_sizes[positive])
+        met = reached and (rule.is_met_by(score.high) or (score.high or 0) > 1 - 1 / max(fewest, 2))
+    else:
+        met = rule.is_met_by(score.value)
+    return "" if met else f"does not reach {rule.aim}"
+
+
+def leaders_off_rule(answer: EvaluationAnswer, values: Mapping[str, float]) -> dict[str, str]:
+    """The learners that take no place since they miss the rule's aim, with how they miss it.
+
+    To miss a target is to gain on other metrics of the predicted classes, so no such learner is
+    ranked by one. Equal scores often keep a learner from filling a budget, and that counts against
+    it only where it would lead.
+    """
+    evaluation, question, metric = answer.evaluation, answer.question, answer.metric
+    if not (rule := question.rule) or len(values) < 2 or metric.needs != "labels":
         return {}
-    if question.cutoff_class(evaluation) != question.focus_of(evaluation, answer.metric):
-        return {}
-    misses = {}
-    for name in values:
-        sample = answer.sample(name)
-        called = sample.table[:, answer.positive_index].sum() / sample.repeats
-        misses[name] = rule.missed(answer.score(name, rule.metric.key).high, called, sample.size)
+    own = metric is rule.metric
+    own = own and question.focus_of(evaluation, metric) == question.cutoff_class(evaluation)
+    if isinstance(rule, Target):
+        exempt = own or metric is RANKS_ALL
+        return {} if exempt else {name: miss for name in values if (miss := miss_of(answer, name))}
+    misses = {name: miss_of(answer, name) if own else "" for name in values}
     best = max((values[name] for name in values if not misses[name]), default=np.inf)
-    return {name: miss for name, miss in misses.items() if miss and values[name] > best}
+    return {name: miss for name, miss in misses.items() if miss and values[name] >= best}
+
+
+def tie_breaker(answer: EvaluationAnswer, name: str) -> float:
+    """A small budget often holds equal hits. The model that orders all rows better then leads."""
+    return answer.score(name, "auc").value or 0.0 if isinstance(answer.question.rule, Top) else 0.0
+
+
+def budget_notices(cutoffs: Iterable[Cutoff]) -> Iterator[Notice]:
+    """Once for all the models: that a budget which covers every row was judged at a smaller one."""
+    for each in cutoffs:
+        if isinstance(rule := each.rule, Top) and each.context and rule.covers(each.context.rows):
+            rows = rule.out_of or each.context.rows
+            text = (
+                f"The budget covers all {rows:,} rows, so it cannot tell models apart. They are "
+                f"judged on {each.aim} instead, as many as are {quote(each.label)}."
+            )
+            if not (rule.is_share or rule.out_of):
+                text += (
+                    " If it is for a larger file, give that file's size, as in "
+                    f"“{rule.for_file(10 * int(rule.size)).key}”."
+                )
+            yield Notice(text, "cutoff", setting="best_threshold", serious=True)
+            return
 
 
 def statement(cutoffs: Sequence[Cutoff]) -> str:
@@ -350,5 +410,5 @@ def statement(cutoffs: Sequence[Cutoff]) -> str:
             how = " on held-out predictions of the training rows, and only applied to the test rows"
         elif rule.uses_truth:
             how = ", and every row is scored at one chosen without it"
-        text += f" {which} is chosen for {rule.aim}{how}."
+        text += f" {which} is chosen for {ruled[0].aim}{how}."
     return text

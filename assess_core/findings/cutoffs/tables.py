@@ -7,7 +7,7 @@ import numpy as np
 
 from assess_core.findings.answer import EvaluationAnswer, Line
 from assess_core.findings.cutoff_rules import RuleContext, top
-from assess_core.findings.cutoffs.in_force import Cutoff
+from assess_core.findings.cutoffs.in_force import Cutoff, own_units
 from assess_core.findings.inference.score_intervals import Score, independent_rows
 from assess_core.findings.question import Question
 from assess_core.findings.scoring import estimate_sample, score_sample
@@ -39,13 +39,25 @@ def _plain_question(findings: EvaluationAnswer) -> Question:
         positive=findings.evaluation.classes[findings.positive_index],
         confidence=asked.confidence,
         interval=asked.interval,
+        test=asked.test,
     )
 
 
+def _as_shown(cutoff: Cutoff) -> Cutoff:
+    """A resampled interval also depends on a probability's last digits, and those are not shown."""
+    learner = cutoff.scored.learner
+    if not learner.probabilities:
+        return cutoff
+    return replace(cutoff, threshold=own_units(learner, cutoff.label, cutoff.rounded))
+
+
 def _point(cutoff: Cutoff, question: Question, keys: Sequence[str]) -> CutoffPoint:
-    sample = cutoff.scored.cut_at(cutoff).without_scores()
+    """Its scores and intervals are those that the same cut-off gives once it is in force."""
+    sample = cutoff.scored.cut_at(cutoff)
     share = float(np.mean(sample.predicted == cutoff.positive))
-    rows = independent_rows(estimate_sample(sample, question, METRICS["accuracy"]))
+    rows = independent_rows(
+        estimate_sample(sample, question, METRICS["accuracy"]), question.confidence
+    )
     found = wilson_interval(share * rows, rows, question.confidence)
     scores = {key: score_sample(sample, question, METRICS[key]) for key in keys}
     return CutoffPoint(cutoff, Score(share, found.low, found.high, "Wilson"), scores)
@@ -62,8 +74,8 @@ def cutoff_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
         if len(places) > MOST_CUTOFFS:
             wanted = np.arange(1, MOST_CUTOFFS + 1) * called[-1] / MOST_CUTOFFS
             places = np.unique(np.searchsorted(called, wanted - 1e-6))
-        thresholds = sweep.thresholds[places].tolist()
-        return [_point(Cutoff(positive, t, scored=sample), question, LISTED) for t in thresholds]
+        cutoffs = (Cutoff(positive, t, scored=sample) for t in sweep.thresholds[places].tolist())
+        return [_point(_as_shown(each), question, LISTED) for each in cutoffs]
 
     return sample.cache.get("cut-offs", question, make)
 
@@ -73,17 +85,23 @@ def gain_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
     sample, positive = findings.uncut_sample(name), findings.positive_index
     question, sweep = _plain_question(findings), sample.ranking(positive).sweep
     context, base = RuleContext(rows=sample.size), float(sweep.precision[-1])
-    places = {top(share, is_share=True).place(sweep, context) for share in _TOP_SHARES}
+    rules = (top(share, is_share=True) for share in _TOP_SHARES)
+    places = {rule.place(sweep, context): rule for rule in rules}
 
     def point(place: int) -> CutoffPoint:
-        cutoff = Cutoff(positive, float(sweep.thresholds[place]), budget=True, scored=sample)
+        threshold = float(sweep.thresholds[place])
+        if sample.learner.probabilities:  # where the rule puts it, which the interval depends on
+            threshold = places[place].threshold(sweep, context)
+        cutoff = Cutoff(positive, threshold, budget=True, scored=sample)
         made = _point(cutoff, question, ("recall", "precision"))
         hit = made.scores["precision"]
         lift, low, high = (None if x is None else x / base for x in (hit.value, hit.low, hit.high))
         made.scores["lift"] = Score(lift, low, high)
         return made
 
-    return sample.cache.get("gains", question, lambda: list(map(point, sorted(places - {0}))))
+    return sample.cache.get(
+        "gains", question, lambda: list(map(point, sorted(places.keys() - {0})))
+    )
 
 
 def benefit_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
