@@ -1,6 +1,6 @@
 """What a reader must know about the scores, beyond the notices that came with the data."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.recipes import Evaluate
 from assess_core.findings import wording
-from assess_core.findings.cutoffs.in_force import Cutoff
+from assess_core.findings.cutoffs.in_force import RANKS_ALL, Cutoff, budget_notices
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
 from assess_core.stats.metric_kinds import Metric
@@ -63,8 +63,9 @@ def score_notices(
             )
 
 
-def cutoff_notices(cutoffs: Iterable[Cutoff], off_rule: Mapping[str, str]) -> Iterator[Notice]:
-    undo = Choice("Rank all by balanced accuracy", {"metric": "balanced_accuracy"})
+def cutoff_notices(cutoffs: Collection[Cutoff], off_rule: Mapping[str, str]) -> Iterator[Notice]:
+    undo = Choice("Rank all by balanced accuracy", {"metric": RANKS_ALL.key})
+    yield from budget_notices(cutoffs)
     for name, miss in off_rule.items():
         text = f"{name} {miss}, so it is left out of the ranking."
         yield Notice(text, "off_rule", (name,), choices=(undo,))

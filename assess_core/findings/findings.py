@@ -176,8 +176,9 @@ class Findings(EvaluationAnswer):
 
     @cached_property
     def _off_rule(self) -> dict[str, str]:
-        # The rule was for all the rows, so a subgroup need not meet it.
-        return {} if self.part_of else in_force.leaders_off_rule(self, self._values)
+        if self.part_of and self.question.rule:  # it is met, or missed, on all the rows
+            return Findings(self.part_of[0], self.question)._off_rule
+        return in_force.leaders_off_rule(self, self._values)
 
     @cached_property
     def _ranked(self) -> list[str]:
@@ -187,7 +188,8 @@ class Findings(EvaluationAnswer):
     @cached_property
     def ranking(self) -> tuple[str, ...]:
         merits = {name: self.metric.merit(self._values[name]) for name in self._ranked}
-        return tuple(sorted(merits, key=lambda name: -round(merits[name], 12)))
+        names = sorted(merits, key=lambda name: -in_force.tie_breaker(self, name))
+        return tuple(sorted(names, key=lambda name: -round(merits[name], 12)))
 
     @property
     def offered_tests(self) -> list[Test]:
@@ -272,6 +274,9 @@ class Findings(EvaluationAnswer):
 
     @cached_property
     def headline(self) -> str:
+        if not self.ranking and self._off_rule and self.question.rule:
+            noun, aim = self.evaluation.noun, self.question.rule.aim
+            return f"No {noun} reaches {aim}, so none is recommended."
         if not self.ranking:
             reason = self.score(self.evaluation.working[0]).note
             return f"No {self.evaluation.noun} has a {self.subject()}. {reason}"

@@ -117,7 +117,8 @@ class Rankings(Answer):
             return self.collection.table
         names = [learner.name for learner in self.parts[0].evaluation.learners]
         scores = np.array(
-            [[part.score(name).value for name in names] for part in self.parts], float
+            [[p.score(n).value if n in p.ranking else None for n in names] for p in self.parts],
+            float,
         )
         notices = [
             replace(notice, text=f"{part.evaluation.name}: {notice.text}")

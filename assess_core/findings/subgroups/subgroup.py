@@ -76,7 +76,7 @@ class Subgroup:
         if size > 1 and groups < _FEWEST_GROUPS:
             return f"Too small to judge: its rows are of only {count(groups, 'related group')}."
         if learner not in found.ranking:
-            return self.score(learner).note
+            return self.score(learner).note or f"{learner} misses the rule for the cut-offs."
         estimate = found.estimate(learner)
         sizes = estimate.sample.class_sizes
         if estimate.proportion:
