@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import streamlit as st
+
 from assess_core.findings.details import curves
 from assess_core.findings.question import THRESHOLD_PROBABILITY
 from assess_core.output.files import file_stem
@@ -38,13 +40,16 @@ def say_if_no_scores(lack: str) -> None:
 def threshold_tab() -> None:
     say_if_no_scores("There is no threshold to move.")
     rule = cutoffs.rule_shown(page.study)
+    if scored := curves.with_curves(findings):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            cutoffs.rule_controls(rule, page)
+        if page.learner not in scored:
+            ui.say(f"{page.learner} gives no scores, so it has no cut-off to move.", "note")
+            cutoffs.rule_buttons(rule, page)
     sections.draw(
         "decisions",
         page.choosing(**{"suggested rule": rule.key}),
-        above={
-            "rule_in_a_sentence": partial(cutoffs.rule_controls, rule),
-            "by_hand": cutoffs.slider,
-        },
+        above={"by_hand": cutoffs.slider},
         below={
             "rule_in_a_sentence": partial(cutoffs.rule_buttons, rule),
             "cutoffs": partial(download, "cutoffs"),
@@ -74,14 +79,11 @@ def benefit_tab() -> None:
 
 
 def calibration_tab() -> None:
-    def pick_curve(view: View) -> View:
-        name = sections.pick(view, "learner", calibrated(view))
-        return view.choosing(learner=name, curves=[name])
-
     if not calibrated(page):
         noun = findings.result.noun
         ui.say(f"No {noun} here gives probabilities, so there is nothing to calibrate.", "note")
-    sections.draw("decisions/calibration", page, above={"calibration": pick_curve})
+    own = [page.learner] if page.learner in calibrated(page) else []
+    sections.draw("decisions/calibration", page.choosing(curves=own))
 
 
 tabs = {

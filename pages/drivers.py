@@ -13,7 +13,7 @@ from pages._shared.shell import frame
 SMALL_TREE = "tree:max_depth=3"
 
 frame.enter()
-page = header.begin("What drives it", one_data_set=True)
+page = header.begin("What drives it", metric="look", one_data_set=True)
 owner, entry, learners = visit.current(), header.entry(), training.trained(page.found.evaluation)
 sections.draw("drivers", page)
 plan, busy = runs.plan_of(entry), owner.job is not None

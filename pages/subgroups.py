@@ -15,7 +15,7 @@ from pages._shared.results import header, sections
 from pages._shared.shell import frame
 
 frame.enter()
-page = header.begin("Subgroups and rows", one_data_set=True)
+page = header.begin("Subgroups and rows", metric="look", one_data_set=True)
 findings = page.found
 
 

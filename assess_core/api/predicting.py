@@ -10,15 +10,21 @@ from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.sources import Data
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
+from assess_core.model.in_use import default_learner, for_file
 from assess_core.model.model import ScoredRows, plan_behind, train_and_score
 from assess_core.model.new_rows import InputColumns, read_new_rows
-from assess_core.model.prediction import Prediction, default_learner
+from assess_core.model.prediction import Prediction, check_flagging
 from assess_core.output.files import check_not_read, write_file
 from assess_core.output.writers.scored_rows import row_format, rows_bytes
 
 
 def predict(
-    results: Findings | Evaluation, new: Data, learner: str | None = None, **options: Any
+    results: Findings | Evaluation,
+    new: Data,
+    learner: str | None = None,
+    *,
+    only_flagged: bool = False,
+    **options: Any,
 ) -> Prediction:
     """Train a learner on all the rows of an experiment, tuning included, and score new rows.
 
@@ -26,10 +32,13 @@ def predict(
     ----------
     results : Findings or Evaluation
         From `evaluate`, in this process. Findings bring their cut-off, positive class and metric.
+        A budget such as ``top=500`` is judged at its share of `new`.
     new : DataFrame, path, or name of a bundled data set
         Its columns are matched by name, and read as they were in training.
     learner : str, optional
         The name of one of the experiment's learners; by default the recommended one.
+    only_flagged : bool
+        Keep only the rows predicted positive, the likeliest first, with a ``rank``.
     **options
         How to read `new`, as for `read`.
 
@@ -47,11 +56,25 @@ def predict(
             f"A {type(results).__name__} has no one model to use. Pass what `evaluate` returns, "
             "or its findings from `summarize`."
         )
+    evaluation, reading = findings.evaluation, reading_options(options)
+    if only_flagged:
+        check_flagging(findings.question, len(evaluation.classes))
+    first = default_learner(findings) if learner is None else learner
+    plan = plan_behind(evaluation, first)
+    rows = read_new_rows(InputColumns.of(plan, first), new, reading)
+    if (question := for_file(findings.question, len(rows.inputs))) != findings.question:
+        findings = Findings(evaluation, question)
     name = default_learner(findings) if learner is None else learner
-    plan = plan_behind(findings.evaluation, name)
-    rows = read_new_rows(InputColumns.of(plan, name), new, reading_options(options))
-    (trained,) = run_all([train_and_score(plan, name, rows)])
-    return Prediction(findings, ScoredRows(rows, *trained))
+    if plan.learner(name).columns != plan.learner(first).columns:
+        rows = read_new_rows(InputColumns.of(plan, name), new, reading)
+    if only_flagged and evaluation.learner(name).scores is None:
+        raise AssessError(
+            f"{name} gives no scores, so its rows cannot be ranked. Take all the rows, or choose "
+            "another learner.",
+            setting="only_flagged",
+        )
+    ((model, output),) = run_all([train_and_score(plan, name, rows)])
+    return Prediction(findings, ScoredRows(rows, model, output, bool(only_flagged)))
 
 
 def write_predictions(prediction: Prediction, path: str | Path) -> None:

@@ -53,6 +53,7 @@ class ScoredRows:
     new: NewRows
     model: Model
     output: LearnerResult
+    only_flagged: bool = False  # whether only the rows predicted positive are wanted
 
 
 def plan_behind(evaluation: Evaluation, learner: str) -> Plan:

@@ -9,21 +9,27 @@ import pandas as pd
 
 from assess_core.cache import cached_property
 from assess_core.data.phrases import count, join, quote
-from assess_core.errors import Notice
-from assess_core.findings.cutoff_rules import top
+from assess_core.errors import AssessError, Notice
+from assess_core.findings.cutoff_rules import Top, top
 from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import predicted_at
+from assess_core.findings.question import THRESHOLD, Question
+from assess_core.model.in_use import objection
 from assess_core.model.model import ScoredRows
 from assess_core.stats.results import Floats, Ints
 
-PREDICTED = "predicted"
+PREDICTED, RANK = "predicted", "rank"
+OBJECTION = "model_in_use"  # the kind of notice
 
 
-def default_learner(findings: Findings) -> str:
-    recommended = findings.recommendation
-    return recommended.learner if recommended else findings.evaluation.working[0].name
+def check_flagging(question: Question, classes: int) -> None:
+    """Refuse a list of the flagged rows where no class is flagged."""
+    if classes > 2 and not (question.positive or question.sets_cutoffs):
+        raise AssessError(
+            "The list is of the rows of one class, so choose a positive class.", setting="positive"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +41,8 @@ class Prediction:
     frame : DataFrame
         The new rows in their order, with all their columns, then ``predicted`` and a
         ``probability_<class>`` for each class. A file's own cells are text, as they were written.
-        A row of totals has no prediction.
+        A row of totals has no prediction. With `only_flagged`, it has only the rows predicted
+        positive, the likeliest first, and a ``rank`` before ``predicted``.
     learner : str
     threshold : float or None
         The score from which a row was called positive, if there is a cut-off.
@@ -62,10 +69,14 @@ class Prediction:
         return self.findings.cutoff(self.learner)
 
     @property
+    def _flagged_class(self) -> int:
+        return self.findings.question.cutoff_class(self.findings.evaluation)
+
+    @property
     def _scores(self) -> Floats:
-        """Of the class that the cut-off is for."""
-        assert self._cutoff is not None and self.scored.output.scores is not None
-        return self.scored.output.scores[:, self._cutoff.positive]
+        """Of the class that is flagged."""
+        assert self.scored.output.scores is not None
+        return self.scored.output.scores[:, self._flagged_class]
 
     @cached_property
     def _top(self) -> Ints | None:
@@ -73,20 +84,21 @@ class Prediction:
         size = self._cutoff.count(len(self._scores)) if self._cutoff else None
         return None if size is None else np.argsort(-self._scores, kind="stable")[:size]
 
-    @cached_property
-    def _validated_top(self) -> tuple[int, int] | None:
-        """The same share of the validated rows as the budget is of the new: so many of so many."""
-        if self._top is None or self._cutoff is None:
-            return None
-        rows = self._cutoff.scored.size
-        return max(1, round(rows * len(self._top) / len(self._scores))), rows
+    @property
+    def _marks_all(self) -> bool:
+        return self._top is not None and len(self._top) == len(self._scores)
 
     @cached_property
     def validation(self) -> Findings:
         """Internal: the findings at the cut-off that the new rows got."""
-        if self._validated_top is None:
+        if self._top is None:
             return self.findings
-        return self.findings.asking(best_threshold=top(self._validated_top[0], is_share=False).key)
+        if self._marks_all:
+            metric = self.findings.metric.key
+            lowest = {self.learner: THRESHOLD.lowest}
+            return self.findings.asking(threshold=lowest, metric=metric)
+        share = top(len(self._top), is_share=False, out_of=len(self._scores))
+        return self.findings.asking(best_threshold=share.key)
 
     @property
     def score(self) -> Score:
@@ -117,6 +129,20 @@ class Prediction:
         sizes = np.bincount(self._predicted, minlength=len(classes))
         return dict(zip(classes, sizes.tolist(), strict=True))
 
+    @property
+    def can_list(self) -> bool:
+        """Internal: whether there is a class to flag, and a score to rank its rows by."""
+        return self.findings.positive is not None and self.scored.output.scores is not None
+
+    @cached_property
+    def listed(self) -> Ints | slice:
+        """Internal: the file's rows that are given back. Among equal scores, the earlier first."""
+        if not self.scored.only_flagged:
+            return slice(None)
+        flagged = np.flatnonzero(self._predicted == self._flagged_class)
+        order = flagged[np.argsort(-self._scores[flagged], kind="stable")]
+        return np.flatnonzero(self.scored.new.scored)[order]
+
     @cached_property
     def _added(self) -> pd.DataFrame:
         classes, result = self.findings.evaluation.classes, self.scored.output
@@ -125,7 +151,11 @@ class Prediction:
             word = "probability" if result.probabilities else "score"
             added |= {f"{word}_{name}": result.scores[:, at] for at, name in enumerate(classes)}
         scored = self.scored.new.scored
-        return pd.DataFrame(added, np.flatnonzero(scored)).reindex(range(len(scored)))
+        frame = pd.DataFrame(added, np.flatnonzero(scored)).reindex(range(len(scored)))
+        frame = frame.iloc[self.listed]
+        if self.scored.only_flagged:
+            frame.insert(0, RANK, np.arange(len(frame)) + 1)
+        return frame
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
@@ -148,6 +178,7 @@ class Prediction:
         return self._beside(self.scored.new.cells if given is None else given)
 
     def _beside(self, own: pd.DataFrame) -> pd.DataFrame:
+        own = own.iloc[self.listed]
         added = self._added.set_axis(own.index)
         return pd.concat([own.rename(columns=self._renamed), added], axis=1)
 
@@ -181,10 +212,14 @@ class Prediction:
     def cutoff_text(self) -> str:
         if (cutoff := self._cutoff) is None:
             return "No cut-off applies, so each row has the model's own prediction."
-        if self._top is None or self._validated_top is None:
+        if self._top is None:
             return cutoff.text
+        if self._marks_all:
+            return "The budget covers every row, so all are marked, and only their order is of use."
+        held_out = self.validation.cutoff(self.learner)
+        assert held_out and held_out.context and isinstance(held_out.rule, Top)
         word = "probability" if self.scored.output.probabilities else "score"
-        size, rows = self._validated_top
+        size, rows = held_out.rule.wanted(held_out.context), held_out.context.rows
         return (
             f"The cut-off is the top {count(len(self._top), 'row')}, down to a {word} of "
             f"{self.threshold:.4g}. The validated scores are for the same share of the held-out "
@@ -211,6 +246,8 @@ class Prediction:
             self.scored.output,
             [*self.scored.new.notices, *self._cutoff_notices()],
         )
+        if against := objection(self.findings, self.learner):
+            notices.insert(0, Notice(against, OBJECTION, setting="learner", serious=True))
         notices += [
             Notice(f"{self.learner} {text}", "learner") for text in self.scored.model.warnings
         ]
@@ -234,6 +271,7 @@ class Prediction:
             "training_rows": self.scored.model.training_rows,
             "rows": len(self._predicted),
             "predicted": self.counts,
+            "only_flagged": self.scored.only_flagged,
             "positive": self.findings.positive,
             "threshold": self.threshold,
             "metric": self.findings.metric.key,

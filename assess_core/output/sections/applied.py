@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
-from assess_core.model.prediction import Prediction
+from assess_core.model.in_use import objection
+from assess_core.model.prediction import OBJECTION, Prediction
 from assess_core.output.sections.blocks import Block, Text, notices
-from assess_core.output.sections.section import COMMAND, Topic, View
+from assess_core.output.sections.section import COMMAND, REPORT, Topic, View
 from assess_core.output.tables.scores import validated
 
 TOPIC = Topic("New rows", page="predict")
@@ -20,12 +22,31 @@ def _scored(view: View) -> bool:
     return view.study.prediction is not None
 
 
+def _picked(view: View) -> str | None:
+    """The learner that scored the new rows, or that the user chose."""
+    study = view.study
+    if study.prediction:
+        return study.prediction.learner
+    return study.chosen_learner if study.chosen_learner in study.learners else None
+
+
+@TOPIC.section(of=Answer, when=_picked, shown=REPORT | COMMAND)
+def in_use(found: Answer, view: View) -> Iterator[Block]:
+    """A page says this beside the choice."""
+    name = _picked(view)
+    assert name is not None
+    if not _scored(view):
+        yield Text(f"{name} was chosen for use.")
+    if against := objection(found, name):
+        yield Text(against, "warning")
+
+
 @TOPIC.section(when=_scored)
 def applied(found: Findings, view: View) -> Iterator[Block]:
     prediction = _prediction(view)
     yield Text(prediction.headline, "answer")
     yield Text(f"{prediction.training_text} {prediction.cutoff_text}")
-    yield from notices(prediction.notices)
+    yield from notices(each for each in prediction.notices if each.kind != OBJECTION)
 
 
 @TOPIC.section("What to expect", when=_scored)

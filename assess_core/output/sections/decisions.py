@@ -169,6 +169,8 @@ def operating_point(found: Findings, view: View) -> Iterator[Block]:
 def costs(found: Findings, view: View) -> Iterator[Block]:
     by_cost = curves.for_one_class(found).on_metric("cost")
     yield Text(by_cost.headline, "answer")
+    if not by_cost.ranking:
+        return
     yield score_chart(by_cost)
     statements = (verdict.statement for verdict in by_cost.leading_verdicts[:3])
     yield from (Text(each) for each in statements if each != by_cost.headline)
@@ -210,7 +212,7 @@ def _with_classes(view: View) -> bool:
 
 @BENEFITS.section(page="decisions/gains", when=scored, shown=PAGE)
 def best_gains(found: Findings, view: View) -> Iterator[Block]:
-    name = by_auc(found).ranking[0]
+    name = view.learner if view.learner in scored(view) else by_auc(found).ranking[0]
     if points := gain_points(found, name):
         point = min(points, key=lambda each: abs((each.called.value or 0) - _HEADLINE_SHARE))
         recall = with_interval(METRICS["recall"], point.scores["recall"])
@@ -256,7 +258,7 @@ def _by_benefit(found: Findings) -> Findings:
 def best_benefit(found: Findings, view: View) -> Iterator[Block]:
     found = _by_benefit(found)
     yield Text(found.headline, "answer")
-    if against := found.baseline_verdicts.get(found.ranking[0]):
+    if found.ranking and (against := found.baseline_verdicts.get(found.ranking[0])):
         who = "all" if found.baseline_class == found.positive else "none"
         yield Text(f"The baseline is treating {who}, the better of the two. {against.statement}")
 
@@ -269,7 +271,7 @@ def best_benefit(found: Findings, view: View) -> Iterator[Block]:
 )
 def decision_curve(found: Findings, view: View) -> Iterator[Block]:
     found = _by_benefit(found)
-    names, remark = drawn(found, list(found.ranking))
+    names, remark = drawn(found, list(found.ranking) or with_contingency(found))
     yield Chart(
         "Decision curve",
         partial(decision_chart, found, names),

@@ -12,6 +12,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.subgroups.subgroup import Breakdown
 from assess_core.findings.summary import answer
+from assess_core.model.in_use import default_learner
 from assess_core.model.model import ScoredRows
 from assess_core.model.prediction import Prediction
 
@@ -46,6 +47,7 @@ class Study:
     title: str = ""
     notes: str = ""
     shuffles: tuple[Evaluation, ...] = ()
+    chosen_learner: str | None = None  # to use, whichever is recommended
     scored: ScoredRows | None = None  # new rows, for the report and the script; never saved
     scored_by: Findings | None = None  # those that cut the new rows' scores, if not its own
 
@@ -68,6 +70,18 @@ class Study:
     def breakdown(self) -> Breakdown | None:
         """Internal: the subgroups, if any were asked for."""
         return self.single.breakdown if self.single and self.question.by else None
+
+    @property
+    def learners(self) -> list[str]:
+        """Internal: those that could be used, since they gave predictions on every data set."""
+        names = [[each.name for each in run.working] for run in self.evaluations]
+        return [name for name in next(iter(names), []) if all(name in each for each in names)]
+
+    @property
+    def in_use(self) -> str:
+        """Internal: the learner that was chosen, or else the recommended one."""
+        chosen = self.chosen_learner
+        return chosen if chosen and chosen in self.learners else default_learner(self.findings)
 
     @cached_property
     def prediction(self) -> Prediction | None:

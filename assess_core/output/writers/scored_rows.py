@@ -13,6 +13,7 @@ from assess_core.model.new_rows import NewRows
 from assess_core.model.prediction import Prediction
 from assess_core.output.tables.table import Export
 from assess_core.output.writers.table_files import FORMATS, TableFormat, overlong_cell
+from assess_core.stats.results import Ints
 
 ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
 # Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
@@ -38,9 +39,9 @@ def row_format(path: str | Path) -> TableFormat:
     )
 
 
-def check_rows(new: NewRows, chosen: TableFormat) -> None:
-    """Refuse a format that cannot hold the new rows, which is known before any training."""
-    cells = new.cells
+def check_rows(new: NewRows, chosen: TableFormat, listed: Ints | slice = slice(None)) -> None:
+    """Refuse a format that cannot hold the new rows. For all of them, that needs no training."""
+    cells = new.cells.iloc[listed]
     width = cells.shape[1] + 1 + len(new.columns.classes)
     chosen.check([Export("scored", "Predictions", cells.copy, len(cells), width)])
     if chosen is FORMATS[".xlsx"] and (problem := overlong_cell(cells)):
@@ -61,7 +62,7 @@ def _with_types(prediction: Prediction) -> pd.DataFrame:
     If not, a column stays text where a number would change any cell.
     """
     frame, new = prediction.written.copy(), prediction.scored.new
-    for place, (name, cells) in enumerate(new.cells.items()):
+    for place, (name, cells) in enumerate(new.cells.iloc[prediction.listed].items()):
         if place in new.lookalikes:
             values = {t: _stored(t) for t in {*cells.dropna()} - {*new.lookalikes[place]}}
             frame.isetitem(place, pd.array([values.get(t, t) for t in cells], dtype=object))

@@ -366,6 +366,7 @@ class Manifest(StrictModel):
     title: str
     notes: str
     question: Question
+    chosen_learner: str | None = None
     evaluation: EvaluationRecord | None
     collection: CollectionRecord | None
     shuffles: tuple[EvaluationRecord, ...]
@@ -384,7 +385,7 @@ class Manifest(StrictModel):
     @classmethod
     def of(cls, study: Study) -> "Manifest":
         single = isinstance(study.result, Evaluation)
-        shared = ("title", "notes", "question", "shuffles")
+        shared = ("title", "notes", "question", "chosen_learner", "shuffles")
         return cls.model_validate(
             {
                 "format": FORMAT,
@@ -399,7 +400,9 @@ class Manifest(StrictModel):
         result = self.evaluation or self.collection
         assert result is not None
         shuffles = tuple(each.built() for each in self.shuffles)
-        return Study(result.built(), self.question, self.title, self.notes, shuffles)
+        return Study(
+            result.built(), self.question, self.title, self.notes, shuffles, self.chosen_learner
+        )
 
 
 BUILDS: dict[type[Record], Callable[..., Any]] = {

@@ -134,7 +134,9 @@ class KeptView(WorkRecord):
     learner: str | None = None
     pair: int | None = None
     data_set: str | None = None
-    final_learner: str | None = None
+    final_learner: str | None = None  # the model in use, if the user chose it
+    only_flagged: bool | None = None
+    looks: dict[str, str] | None = None  # by page, a metric that is not the question's
     shares: str | None = None
     true: str | None = None
     predicted: str | None = None

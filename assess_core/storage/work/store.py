@@ -6,7 +6,7 @@ their parts. Each change is one transaction, so a process that is killed leaves 
 
 import os
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 from time import time
@@ -57,6 +57,12 @@ class Work:
     from_here: bool = True  # whether this browser was the last to have it
     size: float = 0  # in bytes
     expires: float | None = None
+    traits: Sequence[str] = ()  # of its newest result, to tell it from work of the same name
+
+
+def _work(id: str, name: str, lines: str, *rest: Any) -> Work:
+    summary, *traits = str(lines).split("\n")
+    return replace(Work(id, name, summary, *rest), traits=traits)
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ class Snapshot:
     summary: str
     state: str
     parts: Mapping[str, Callable[[], bytes]]
+    traits: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -162,7 +169,8 @@ class WorkStore:
                 id, name = new_id(), f"Copy of {stored[1]}"[:LONGEST_NAME]
             elif not stored and last.is_stored_in(file_id(base)):
                 id = new_id()
-            texts = {"title": snapshot.title, "summary": snapshot.summary, "state": snapshot.state}
+            lines = (" ".join(each.split()) for each in (snapshot.summary, *snapshot.traits))
+            texts = {"title": snapshot.title, "summary": "\n".join(lines), "state": snapshot.state}
             self._ask(base, _WRITE, id=id, name=name, **texts)
             base.executemany("INSERT INTO part VALUES (?, ?)", new)
             base.execute("DELETE FROM holds WHERE work = ?", [id])
@@ -188,7 +196,7 @@ class WorkStore:
 
         def listed(base: Connection) -> list[Work]:
             self._expire(base)
-            return [Work(*row) for row in self._ask(base, query)]
+            return [_work(*row) for row in self._ask(base, query)]
 
         return self.file.run(listed, writing=bool(self.days))
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from assess_core.data.parameters import Parameter
 from assess_core.findings import cutoff_rules
-from assess_core.findings.cutoff_rules import CutoffRule
+from assess_core.findings.cutoff_rules import FILE_ROWS, CutoffRule
 from assess_core.findings.cutoffs.best import about_cutoff
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
@@ -17,6 +17,7 @@ from assess_core.output.study.study import Study
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import header, sections
+from pages._shared.session.shared_study import IN_USE
 
 _RULE_HELP = (
     "What the cut-off should achieve. F-β balances precision and recall, and Youden's index "
@@ -25,8 +26,10 @@ _RULE_HELP = (
 
 
 def rule_shown(study: Study) -> CutoffRule:
-    """The one in force, or else the last one used, or else the first."""
-    used = sections.choices().get("rules") or [next(iter(cutoff_rules.RULES))]
+    """The one in force, or else the last one used, or else one for the question's metric."""
+    suited = (each for each in cutoff_rules.EXAMPLES if each.metric is study.findings.metric)
+    usual = next(suited, next(iter(cutoff_rules.RULES.values())))
+    used = sections.choices().get("rules") or [usual.key]
     return study.question.rule or cutoff_rules.find_rule(used[-1])
 
 
@@ -68,7 +71,11 @@ def rule_controls(rule: CutoffRule, view: View) -> None:
     kinds = {each.title: each for each in cutoff_rules.EXAMPLES}
 
     def pick(title: str) -> None:
-        _use(cutoff_rules.find_rule(_last_rules().get(title, kinds[title].key)))
+        picked, rows = (
+            cutoff_rules.find_rule(_last_rules().get(title, kinds[title].key)),
+            header.entry().new_rows,
+        )
+        _use(picked.for_file(rows) if rows else picked)
 
     choices["rule"] = rule.title
     widgets.select("Best by", list(kinds), choices, "rule", then=pick, width=220, help=_RULE_HELP)
@@ -81,6 +88,15 @@ def rule_controls(rule: CutoffRule, view: View) -> None:
             width=120,
             then=lambda typed: _use(rule.with_amount(typed)),
         )
+        if isinstance(rule, cutoff_rules.Top) and not rule.is_share:
+            choices[FILE_ROWS.key] = rule.out_of or found.evaluation.validated_rows
+            widgets.number(
+                FILE_ROWS,
+                choices,
+                step=100,
+                width=140,
+                then=lambda typed: _use(rule.for_file(typed)),
+            )
     elif rule.metric.setting == "beta":
         widgets.number(BETA, header.question(), step=0.5, width=120)
     elif rule.metric.setting == "costs":
@@ -112,6 +128,7 @@ def slider(view: View) -> None:
         now = {e.name: found.question.asked_threshold(e.name) for e in found.evaluation.working}
         moved = {key: at for key, at in (now | {name: value}).items() if at is not None}
         header.question().change(threshold=moved)
+        sections.choices()[IN_USE] = name  # or the slider could pass to another model in mid-move
 
     cutoff = found.cutoff(name)
     if cutoff is None and not found.evaluation.two_class:

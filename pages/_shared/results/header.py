@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
 from assess_core._version import __version__
-from assess_core.data.phrases import join
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Collection, Evaluation
 from assess_core.findings import wording
@@ -17,45 +16,38 @@ from assess_core.findings.answer import Answer
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import CONFIDENCE
+from assess_core.model.in_use import objection
 from assess_core.output.files import file_stem
 from assess_core.output.sections.section import PAGE, View
+from assess_core.output.study.study import Study
 from pages._shared import ui
 from pages._shared.controls import runs, widgets, workspace
+from pages._shared.menu import PAGES, USE
 from pages._shared.results import sections, undoing
-from pages._shared.session import shared_study, visit
+from pages._shared.session import naming, shared_study, visit
 from pages._shared.session.questions import QuestionStore
 from pages._shared.session.visit import Entry, Visit
 
 _POSITIVE_HELP = (
     "The class that you are looking for. Precision, recall, F and the curves are about it."
 )
-
-
-def _traits(entry: Entry) -> tuple[str, ...]:
-    if not entry.result.evaluations:
-        return entry.label, "", "", "", ""
-    first = entry.result.evaluations[0]
-    return (
-        entry.label,
-        f"predicting “{first.target}”",
-        join(each.name for each in first.learners),
-        first.description,
-        "" if first.seed is None else f"seed {first.seed}",
-    )
+_IN_USE_HELP = (
+    "The one that Decisions sets a cut-off for, and Predict applies to new rows. It is the "
+    "recommended one until you choose. Your choice then stays."
+)
 
 
 def _labels(entries: Sequence[Entry]) -> dict[Entry, str]:
     """Each result by what sets it apart from the others, which must fit a narrow box."""
-    traits = list(map(_traits, entries))
-    varies = [len(set(values) - {""}) > 1 for values in zip(*traits, strict=True)]
+    apart = naming.apart([(each.label, naming.traits(each.result)) for each in entries])
+    several = len({each.label for each in entries}) > 1
 
-    def label(entry: Entry, own: tuple[str, ...]) -> str:
-        apart = [trait for trait, varied in zip(own, varies, strict=True) if trait and varied]
+    def label(entry: Entry, own: list[str]) -> str:
+        words = " · ".join([entry.label, *own] if several or not own else own)
         made = datetime.fromtimestamp(entry.made)
-        words = " · ".join(apart or [entry.label])
         return f"Run {entry.number}: {words} · {made.day} {made:%b, %H:%M}"
 
-    return {entry: label(entry, own) for entry, own in zip(entries, traits, strict=True)}
+    return {entry: label(entry, own) for entry, own in zip(entries, apart, strict=True)}
 
 
 def _result_control(owner: Visit) -> None:
@@ -111,6 +103,35 @@ def _metric_control(found: Answer) -> None:
         widgets.select("Metric", titles, question(), "metric", used.key, width=190, help=used.help)
 
 
+def _look_control(view: View) -> View:
+    """Another metric for this page alone. The question, and so the recommendation, stays."""
+    found, page = view.found, st.session_state.page
+    looks, shown = sections.choices().setdefault("looks", {}), widgets.scratch(question())
+    titles = {each.key: each.label for each in found.metrics}
+    shown["look"] = key = widgets.chosen(looks, page, titles, found.metric.key)
+    looked = found.on_metric(key)
+    help_text = f"{looked.metric.help} Here it changes this page only."
+    keep = partial(looks.__setitem__, page)
+    widgets.select("Metric", titles, shown, "look", then=keep, width=190, help=help_text)
+    return replace(view, study=replace(view.study, question=looked.question))
+
+
+def _in_use_control(study: Study) -> str:
+    """The model in use is one choice for the whole result. Returns its name."""
+    name, made = study.in_use, study.findings.recommendation
+    names = {each: each for each in (*study.learners, name)}
+    if made and len(names) > 1:
+        names[made.learner] = f"{made.learner} (recommended)"
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        widgets.select(
+            f"{study.result.noun.title()} in use", names, sections.choices(), shared_study.IN_USE,
+            name, width=360, help=_IN_USE_HELP,
+        )  # fmt: skip
+        if against := objection(study.findings, name):
+            ui.say(against, "warning")
+    return name
+
+
 def _class_control(classes: dict[str | None, str], default: str | None = None) -> None:
     widgets.select(
         "Positive class", classes, question(), "positive", default, width=170, help=_POSITIVE_HELP
@@ -164,16 +185,20 @@ def question() -> QuestionStore:
 def begin(
     title: str,
     *,
-    metric: bool = True,
+    metric: bool | Literal["look"] = True,
     one_data_set: bool = False,
     one_class: bool = False,
     cutoffs: bool = True,
 ) -> View:
-    """On a page about the predictions on one data set, the user picks one of many."""
+    """On a page about the predictions on one data set, the user picks one of many.
+
+    On a page that uses a model, the view's learner is the one in use.
+    """
     undoing.follow_up()
     opened = _entry_or_stop(title)
     runs.recover_plan(visit.current(), opened)
-    study, data_set = shared_study.study_of(opened), None
+    study = whole = shared_study.study_of(opened)
+    data_set = None
     heading = st.container(horizontal=True, vertical_alignment="bottom")
     heading.title(title, width="stretch")
     with heading:
@@ -187,7 +212,8 @@ def begin(
         ui.link("summary", "See the ranking on the Summary")
         st.stop()
     asked = st.session_state.question = QuestionStore(opened, data_set)
-    study = replace(study, result=data_set or study.result, question=asked.question)
+    if data_set:
+        study = replace(study, result=data_set, question=asked.question)
     view = shown = View(study, PAGE)
     try:
         found = view.found
@@ -195,7 +221,9 @@ def begin(
         ui.say(str(error), "error")
         st.stop()
     with heading:
-        if metric:
+        if metric == "look":
+            view = _look_control(view)
+        elif metric:
             _metric_control(found)
         if view.is_of(Findings) and found.evaluation.design_info.has_classes:
             _class_of_one_set(found, one_class=one_class)
@@ -216,7 +244,15 @@ def begin(
     if one_data_set:
         serious = (notice for notice in found.notices if notice.serious)
         ui.notices(notice for notice in serious if cutoffs or notice.kind != "cutoff")
-    return view
+    if metric != "look" and PAGES[st.session_state.page].section != USE:
+        return view
+    try:
+        _ = whole.findings
+    except AssessError:  # too few of many data sets have scores, so this one decides
+        whole = study
+    if metric == "look":
+        return view.choosing(**{"usual learner": whole.in_use})
+    return view.choosing(learner=_in_use_control(whole)) if whole.evaluations else view
 
 
 def confidence_slider() -> None:

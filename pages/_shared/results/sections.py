@@ -30,7 +30,8 @@ def choices() -> dict[str, Any]:
 
 def pick(view: View, name: str, options: Any) -> Any:
     """The learner or pair that a page looks at; the choice carries over between pages."""
-    return widgets.select(view.word_for(name).title(), options, choices(), name, width=300)
+    label, usual = view.word_for(name).title(), view.chosen.get(f"usual {name}")
+    return widgets.select(label, options, choices(), name, usual, width=300)
 
 
 def _block(block: Block, view: View) -> None:

@@ -124,6 +124,8 @@ class QuestionStore:
         except AssessError as error:
             entry.remark = f"That change was not made. {error}"
         else:
+            if "metric" in changes:  # every page starts from the new one
+                entry.settings.get("view", {}).pop("looks", None)
             entry.remark = " ".join([*remarks, *_drop_unsuited_exceptions(entry)])
 
     def _change_whole(self, changes: Fields) -> list[str]:

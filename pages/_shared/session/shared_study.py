@@ -1,6 +1,6 @@
 """Studies that come from elsewhere: by a link, or as a file. Light to import."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from assess_core.output.study.study import Study
 
 PARAMETER = "study"
+IN_USE = "final_learner"  # among the choices of how a result is viewed
 _STATE = "shared_study"  # where `visit.current` looks
 _EDITING = ("start", "data", "experiment", "many", "samples")
 
@@ -30,6 +31,7 @@ def entry_of(study: "Study", label: str) -> Entry:
     settings = {
         "question": asdict(study.question),
         "share": {"title": study.title, "notes": study.notes},
+        "view": {IN_USE: study.chosen_learner} if study.chosen_learner else {},
     }
     return Entry(study.result, label, settings=settings, shuffles=list(study.shuffles))
 
@@ -40,14 +42,19 @@ def study_of(entry: Entry) -> "Study":
     from assess_core.output.study.study import Study
 
     words = entry.settings.get("share", {})
-    return Study(
+    study = Study(
         entry.result,
         Question(**entry.settings.get("question", {})),
         words.get("title", ""),
         words.get("notes", ""),
         tuple(entry.shuffles),
-        scored=entry.scored,
+        entry.settings.get("view", {}).get(IN_USE),
+        entry.scored,
     )
+    # No report may describe the rows that another model scored.
+    if entry.scored and entry.scored.model.name != study.in_use:
+        return replace(study, scored=None)
+    return study
 
 
 @lru_cache(maxsize=4)  # a class that follows one link shares one copy

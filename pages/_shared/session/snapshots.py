@@ -14,6 +14,7 @@ from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError
 from assess_core.storage.settings import Browser
 from assess_core.storage.work.store import Saved, Snapshot, new_id
+from pages._shared.session import naming
 from pages._shared.session.visit import Choices, Entry, Upload, Visit, made
 
 if TYPE_CHECKING:
@@ -98,8 +99,9 @@ def snapshot(visit: Visit) -> Snapshot:
         "an unfinished run": state.interrupted,
     }
     summary = ", ".join(words for words, held in holds.items() if held) or "settings only"
+    newest = naming.traits(visit.results[0].result) if visit.results else []
     text = state.model_dump_json(exclude_unset=True)
-    return Snapshot(join(names, most=3) or "Untitled", summary, text, parts)
+    return Snapshot(join(names, most=3) or "Untitled", summary, text, parts, newest)
 
 
 def _table_settings(choices: "TableChoices", parts: dict[str, bytes]) -> dict[str, Any]:

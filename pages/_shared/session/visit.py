@@ -73,6 +73,7 @@ class Entry:
     made: float = field(default_factory=time)
     remark: str = ""  # why its question was last refused or adjusted; not kept
     scored: "ScoredRows | None" = None  # the new rows of the Predict page; not kept
+    new_rows: int = 0  # how many that page has read, which a budget is then for; not kept
 
 
 @dataclass(eq=False)

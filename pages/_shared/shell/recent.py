@@ -1,6 +1,7 @@
 """The Start page's list of recent work, and what it says of where data goes. Light to import."""
 
 import os
+from dataclasses import replace
 from datetime import datetime
 
 import streamlit as st
@@ -11,7 +12,7 @@ from assess_core.errors import AssessError
 from assess_core.storage.settings import FullError, in_classroom
 from assess_core.storage.work.store import LONGEST_NAME, Work, WorkStore
 from pages._shared import ui
-from pages._shared.session import background, keeping, tabs, visit
+from pages._shared.session import background, keeping, naming, tabs, visit
 from pages._shared.session.visit import Visit
 
 _IN_VIEW = 3
@@ -23,6 +24,12 @@ def _open(store: WorkStore, work: Work) -> None:
         opened = keeping.find(store.browser, work.id)
     tabs.switch_to(opened)
     ui.go_to("summary" if opened.results or opened.job else "data")
+
+
+def _named(works: list[Work]) -> list[Work]:
+    """Work of the same name is told apart by what differs between its newest results."""
+    apart = naming.apart([(each.name, each.traits) for each in works])
+    return [replace(work, traits=own) for work, own in zip(works, apart, strict=True)]
 
 
 def _details(work: Work) -> str:
@@ -41,7 +48,7 @@ def _details(work: Work) -> str:
 def _line(store: WorkStore, work: Work) -> None:
     with ui.showing_errors(), st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
-            ui.say(work.name)
+            ui.say(" · ".join([work.name, *work.traits]))
             ui.say(_details(work), "small")
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             if st.button("Open", key=f"open {work.id}"):
@@ -86,7 +93,7 @@ def listing() -> None:
     owner = visit.own()
     if (store := WorkStore.from_settings(owner.browser)) is None:
         return
-    works = keeping.recent(store)
+    works = _named(keeping.recent(store))
     _damage(store)
     if not works:
         return
