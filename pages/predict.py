@@ -103,7 +103,7 @@ def downloads(view: View) -> None:
 
 
 def preview(prediction: Prediction) -> None:
-    st.subheader("The first rows")
+    st.subheader("The top of the list" if prediction.scored.only_flagged else "The first rows")
     rows, own = prediction.written.head(ROWS_SHOWN), prediction.scored.new.cells.shape[1]
     # The predictions come forward, beside the first column, which most often names the row.
     rows = rows.iloc[:, [0, *range(own, rows.shape[1]), *range(1, own)][:COLUMNS_SHOWN]]
@@ -143,7 +143,7 @@ def use() -> None:
     files.reading_controls(held[0])
 
 
-page = header.begin("Predict", one_data_set=True, cutoffs=False)
+page = header.begin("Predict", metric=False, one_data_set=True, cutoffs=False)
 found, owner, entry = page.found, visit.current(), header.entry()
 if owner.read_only:
     ui.say("A shared study cannot train a model. Run again on your own data to see this.", "note")

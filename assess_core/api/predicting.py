@@ -12,7 +12,7 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.model.in_use import default_learner, for_file
 from assess_core.model.model import ScoredRows, plan_behind, train_and_score
-from assess_core.model.new_rows import InputColumns, read_new_rows
+from assess_core.model.new_rows import new_rows_reader
 from assess_core.model.prediction import Prediction, check_flagging
 from assess_core.output.files import check_not_read, write_file
 from assess_core.output.writers.scored_rows import row_format, rows_bytes
@@ -61,12 +61,11 @@ def predict(
         check_flagging(findings.question, len(evaluation.classes))
     first = default_learner(findings) if learner is None else learner
     plan = plan_behind(evaluation, first)
-    rows = read_new_rows(InputColumns.of(plan, first), new, reading)
-    if (question := for_file(findings.question, len(rows.inputs))) != findings.question:
+    rows_for = new_rows_reader(plan, new, reading)
+    if (question := for_file(findings.question, len(rows_for(first).inputs))) != findings.question:
         findings = Findings(evaluation, question)
     name = default_learner(findings) if learner is None else learner
-    if plan.learner(name).columns != plan.learner(first).columns:
-        rows = read_new_rows(InputColumns.of(plan, name), new, reading)
+    rows = rows_for(name)
     if only_flagged and evaluation.learner(name).scores is None:
         raise AssessError(
             f"{name} gives no scores, so its rows cannot be ranked. Take all the rows, or choose "

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from time import monotonic
 from typing import Any
@@ -21,15 +22,16 @@ from assess_core.experiment.plan import Plan, default_learners, make_plan
 from assess_core.experiment.running import forecast
 from assess_core.experiment.running.dispatch import WORKERS, run_all
 from assess_core.experiment.running.runner import Progress
-from assess_core.experiment.running.tasks import Call
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.tuning import Tuning
 from assess_core.findings.question import Question
 from assess_core.findings.subgroups import subgroup
 from assess_core.findings.verdicts.advice import too_few_data_sets
+from assess_core.model.in_use import for_file
 from assess_core.model.model import ScoredRows, train_and_score
-from assess_core.model.new_rows import InputColumns, read_new_rows
+from assess_core.model.new_rows import new_rows_reader
+from assess_core.model.prediction import check_flagging
 from assess_core.output.sections import applied
 from assess_core.output.study.study import Study
 from assess_core.output.writers.scored_rows import check_rows, row_format
@@ -88,13 +90,13 @@ class _ProgressLine:
             click.echo(" " * 60 + "\r", nl=False, err=True)
 
 
-def run_plans(plans: Sequence[Plan], options: dict[str, Any], *calls: Call) -> list[Any]:
+def run_plans(plans: Sequence[Plan], options: dict[str, Any]) -> list[Any]:
     for plan in plans:
         click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
     for learner in (each for each in plans[0].learners if each.tuned):
         click.echo(f"{learner.name} · {learner.tuning_text}", err=True)
     line = _ProgressLine()
-    results = run_all([*plans, *calls], options["workers"], options["scheduler"], watch=line)
+    results = run_all(plans, options["workers"], options["scheduler"], watch=line)
     line.clear()
     return results
 
@@ -233,27 +235,37 @@ _SHARED = [each for each in compare_command.params if each.name not in ("data", 
             metavar="OUT.csv",
             help="Where to write the new rows with their predictions: .csv or .xlsx.",
         ),
+        click.Option(
+            ["--only-flagged"],
+            is_flag=True,
+            help="Write only the rows predicted positive, the likeliest first, with a rank.",
+        ),
         *_SHARED,
     ],
 )
-def predict_command(train: str, new: str, learners: tuple[str, ...], **options: Any) -> None:
+def predict_command(
+    train: str, new: str, learners: tuple[str, ...], only_flagged: bool, **options: Any
+) -> None:
     """Train a learner on all of TRAIN, and score the rows of NEW.
 
-    The learner is validated first, so that its score and its cut-off come from held-out rows.
+    The learner is validated first, so that its score and its cut-off come from held-out rows. Of
+    several learners, the recommended one is used. A budget is judged at its share of NEW.
     """
-    if len(learners) != 1:
-        raise AssessError(
-            "Name one learner, such as --learner logistic. `assess compare` helps to choose it.",
-            setting="learners",
-        )
     chosen = row_format(options["out"])
     options |= _FIXED
     output, reading = Printer(options), read_options(options)
     (plan,) = plans_of((train,), learners, options, output.question, reading)
     output.check_plans([plan])
-    name = plan.learners[0].name
-    rows = read_new_rows(InputColumns.of(plan, name), new, reading)
-    check_rows(rows, chosen)
-    evaluation, trained = run_plans([plan], options, train_and_score(plan, name, rows))
-    study = Study(evaluation, output.question, scored=ScoredRows(rows, *trained))
+    if only_flagged:
+        check_flagging(output.question, len(plan.dataset.classes))
+    rows_for = new_rows_reader(plan, new, reading)
+    rows = rows_for(plan.learners[0].name)  # a file that does not suit costs no run
+    if not only_flagged:
+        check_rows(rows, chosen)
+    (evaluation,) = run_plans([plan], options)
+    study = Study(evaluation, for_file(output.question, len(rows.inputs)))
+    rows = rows_for(name := study.in_use)
+    call = train_and_score(plan, name, rows)
+    ((model, said),) = run_all([call], options["workers"], options["scheduler"])
+    study = replace(study, scored=ScoredRows(rows, model, said, only_flagged))
     output.show(study, applied.TOPIC.page)

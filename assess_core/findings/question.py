@@ -165,7 +165,8 @@ class Question:
         str | None,
         Option(
             f"A rule for the cut-off of each model that has no threshold: {', '.join(RULES)}, "
-            'a target such as "recall>=0.9", top=500 or top=10%.',
+            'a target such as "recall>=0.9", top=10% or top=500. With "top=500 of 5000", '
+            "the budget is judged at its share of a file of that size.",
             choices=_same(RULES),
             free=True,
             metavar="RULE",

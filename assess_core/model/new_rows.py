@@ -1,7 +1,7 @@
 """Rows to be scored: kept as they were written, and read as the training table was."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from assess_core.cache import Cache
 from assess_core.data.cells import as_text, is_text, keep_rows, lookup, squeeze, unambiguous
 from assess_core.data.checks.novelty import check_likeness, novelty_notices
 from assess_core.data.matching import find_names, is_unnamed, read_like, unsettled
@@ -209,3 +210,17 @@ def read_new_rows(
     if len(rows.inputs) * len(known.classes) > MOST_SCORES:
         raise AssessError("There are too many new rows for so many classes. Split the file.")
     return rows
+
+
+def new_rows_reader(plan: Plan, new: Data, options: ReadOptions) -> Callable[[str], NewRows]:
+    """Gives the rows for a learner. They are read again only for one that needs other columns."""
+    cache = Cache()
+
+    def rows_for(learner: str) -> NewRows:
+        return cache.get(
+            "rows",
+            plan.columns_of(plan.learner(learner)),
+            lambda: read_new_rows(InputColumns.of(plan, learner), new, options),
+        )
+
+    return rows_for

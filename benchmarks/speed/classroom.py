@@ -174,7 +174,9 @@ def sliders(watch: Stopwatch) -> Iterator[Row]:
             for visitor in (large, small):
                 visitor.open(page)
                 if page == "decisions":  # the learner with a different score for every row
-                    visitor.set("Learner", string_value="Logistic regression")
+                    offered = visitor.widget("Learner in use").options
+                    name = next(each for each in offered if each.startswith("Logistic"))
+                    visitor.set("Learner in use", string_value=name)
             times = Stopwatch(3 * watch.rounds, clock).medians(*(each[page] for each in moves))
             title = f"A slider on {page.title()}: 100,000 rows / Ionosphere"
             yield Row(title, times[0], times[1], at_most=2)

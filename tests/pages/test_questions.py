@@ -114,8 +114,8 @@ def test_the_pages_on_many_data_sets_share_one_question(like_sets):
     visitor.choose("Positive class", "well").open("intervals").choose("Metric", "Recall")
     assert "Recall for “well”" in visitor.choose("Data set", "set 1").text
     assert asked(visitor).margin is None
-    learner = visitor.open("decisions").control("selectbox", "Learner").options[0]
-    visitor.set("slider", "Call a row positive", 0.9)
+    learner = ac.summarize(like_sets, metric="recall", positive="well").recommendation.learner
+    visitor.open("decisions").set("slider", "Call a row positive", 0.9)
     question = {"metric": "recall", "positive": "well"}
     moved = ac.summarize(like_sets, **question, threshold={learner: 0.9}).headline
     assert moved != ac.summarize(like_sets, **question).headline

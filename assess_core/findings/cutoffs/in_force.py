@@ -386,8 +386,8 @@ def budget_notices(cutoffs: Iterable[Cutoff]) -> Iterator[Notice]:
             )
             if not (rule.is_share or rule.out_of):
                 text += (
-                    " If it is for a larger file, give that file's size, as in "
-                    f"“{rule.for_file(10 * int(rule.size)).key}”."
+                    " If it is for a larger file, give that file's size: under “Out of” on "
+                    f"Decisions, or as in “{rule.for_file(10 * int(rule.size)).key}”."
                 )
             yield Notice(text, "cutoff", setting="best_threshold", serious=True)
             return

@@ -37,6 +37,8 @@ def in_use(found: Answer, view: View) -> Iterator[Block]:
     assert name is not None
     if not _scored(view):
         yield Text(f"{name} was chosen for use.")
+    elif view.medium is COMMAND and found.verdicts and found.recommendation:
+        yield Text(found.recommendation.text)
     if against := objection(found, name):
         yield Text(against, "warning")
 

@@ -147,6 +147,8 @@ def at_threshold(found: Findings, view: View) -> Iterator[Block]:
         )
         return
     yield contingency_chart(found, view)
+    if (cutoff := found.cutoff(view.learner)) and cutoff.rule:
+        return  # the answer above has its scores
     found = curves.for_one_class(found)
     scores = [
         f"{metric.with_clinical_name(found.subject(metric))} is "

@@ -94,14 +94,14 @@ def rule_controls(rule: CutoffRule, view: View) -> None:
                 FILE_ROWS,
                 choices,
                 step=100,
-                width=140,
+                width=170,
                 then=lambda typed: _use(rule.for_file(typed)),
             )
     elif rule.metric.setting == "beta":
         widgets.number(BETA, header.question(), step=0.5, width=120)
     elif rule.metric.setting == "costs":
         cost_boxes(found)
-    share_box(PREVALENCE, "As in the data", width=140)
+    share_box(PREVALENCE, "As in the data", width=190)
 
 
 def rule_buttons(rule: CutoffRule, view: View) -> None:

@@ -110,26 +110,28 @@ def _look_control(view: View) -> View:
     titles = {each.key: each.label for each in found.metrics}
     shown["look"] = key = widgets.chosen(looks, page, titles, found.metric.key)
     looked = found.on_metric(key)
-    help_text = f"{looked.metric.help} Here it changes this page only."
+    help_text = f"{looked.metric.help} The recommendation is still by {found.metric.noun}."
     keep = partial(looks.__setitem__, page)
-    widgets.select("Metric", titles, shown, "look", then=keep, width=190, help=help_text)
+    widgets.select("Metric shown here", titles, shown, "look", then=keep, width=190, help=help_text)
     return replace(view, study=replace(view.study, question=looked.question))
 
 
-def _in_use_control(study: Study) -> str:
-    """The model in use is one choice for the whole result. Returns its name."""
+def _in_use_control(study: Study) -> None:
     name, made = study.in_use, study.findings.recommendation
     names = {each: each for each in (*study.learners, name)}
     if made and len(names) > 1:
         names[made.learner] = f"{made.learner} (recommended)"
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        widgets.select(
-            f"{study.result.noun.title()} in use", names, sections.choices(), shared_study.IN_USE,
-            name, width=360, help=_IN_USE_HELP,
-        )  # fmt: skip
-        if against := objection(study.findings, name):
-            ui.say(against, "warning")
-    return name
+    label, store = f"{study.result.noun.title()} in use", sections.choices()
+    widgets.select(label, names, store, shared_study.IN_USE, name, width=310, help=_IN_USE_HELP)
+
+
+def _deciding(whole: Study, part: Study) -> Study:
+    """The model in use is one choice for all the data sets, unless too few of them have scores."""
+    try:
+        _ = whole.findings
+    except AssessError:
+        return part
+    return whole
 
 
 def _class_control(classes: dict[str | None, str], default: str | None = None) -> None:
@@ -220,9 +222,13 @@ def begin(
     except AssessError as error:  # no question has an answer, as when too many learners failed
         ui.say(str(error), "error")
         st.stop()
+    uses = PAGES[st.session_state.page].section == USE and bool(study.evaluations)
     with heading:
+        if uses:
+            _in_use_control(deciding := _deciding(whole, study))
+            view = view.choosing(learner=deciding.in_use)
         if metric == "look":
-            view = _look_control(view)
+            view = _look_control(view).choosing(**{"usual learner": _deciding(whole, study).in_use})
         elif metric:
             _metric_control(found)
         if view.is_of(Findings) and found.evaluation.design_info.has_classes:
@@ -242,17 +248,13 @@ def begin(
             "note",
         )
     if one_data_set:
-        serious = (notice for notice in found.notices if notice.serious)
-        ui.notices(notice for notice in serious if cutoffs or notice.kind != "cutoff")
-    if metric != "look" and PAGES[st.session_state.page].section != USE:
-        return view
-    try:
-        _ = whole.findings
-    except AssessError:  # too few of many data sets have scores, so this one decides
-        whole = study
-    if metric == "look":
-        return view.choosing(**{"usual learner": whole.in_use})
-    return view.choosing(learner=_in_use_control(whole)) if whole.evaluations else view
+        serious = [notice for notice in found.notices if notice.serious]
+        if uses:  # the page itself says what is wrong with the cut-off of the model in use
+            serious = [n for n in serious if n.kind != "cutoff" or (cutoffs and not n.columns)]
+        ui.notices(serious)
+    if uses and (against := objection(deciding.findings, view.learner)):
+        ui.say(against, "warning")
+    return view
 
 
 def confidence_slider() -> None:
