@@ -97,7 +97,8 @@ def class_influence(
     chosen = sample.cut and sample.cut.by_row is not None
     if chosen or sample.classes > MOST_CLASSES or _is_constant(sample):
         return np.zeros(sample.classes)
-    crossings, table = _crossings(sample, positive), sample.table.astype(float)
+    crossings = sample.cache.get("crossings", positive, lambda: _crossings(sample, positive))
+    table = sample.table.astype(float)
     each = np.arange(sample.classes)
     more, fewer = shifted = np.tile(table, (2, sample.classes, 1, 1))
     more[..., each] -= crossings.transpose(2, 0, 1)
