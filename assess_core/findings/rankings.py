@@ -130,7 +130,7 @@ class Rankings(Answer):
         sets = np.array([part.evaluation.name for part in self.parts], dtype=object)
         for left_out, reason in (
             (np.array(names, dtype=object)[~scored], f"no {self.metric.noun} on any data set"),
-            (sets[~whole], f"not every learner has a {self.metric.noun} there"),
+            (sets[~whole], f"not every learner can be ranked by {self.metric.noun} there"),
         ):
             if len(left_out):
                 text = f"Left out of the ranking: {wording.listed(list(left_out))} ({reason})."

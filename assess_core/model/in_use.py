@@ -25,7 +25,7 @@ def default_learner(found: Answer) -> str:
     return (*found.ranking, found.result.evaluations[0].working[0].name)[0]
 
 
-def objection(found: Answer, name: str) -> str:
+def warning_against(found: Answer, name: str) -> str:
     """What the findings hold against using this learner; empty if nothing."""
     made, rule, against = found.recommendation, found.question.rule, ""
     if isinstance(found, Findings) and found.contingency(name):

@@ -16,7 +16,7 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import predicted_at
 from assess_core.findings.question import THRESHOLD, Question
-from assess_core.model.in_use import objection
+from assess_core.model.in_use import warning_against
 from assess_core.model.model import ScoredRows
 from assess_core.stats.results import Floats, Ints
 
@@ -246,7 +246,7 @@ class Prediction:
             self.scored.output,
             [*self.scored.new.notices, *self._cutoff_notices()],
         )
-        if against := objection(self.findings, self.learner):
+        if against := warning_against(self.findings, self.learner):
             notices.insert(0, Notice(against, OBJECTION, setting="learner", serious=True))
         notices += [
             Notice(f"{self.learner} {text}", "learner") for text in self.scored.model.warnings

@@ -83,7 +83,7 @@ def test_with_costs_it_says_what_a_thousand_rows_save_against_the_cheapest_rule(
     result = of_cells(tp=150, fn=50, fp=100, tn=700)
     for metric in ("cost", "recall"):
         findings = ac.summarize(result, costs={"fp": 1, "fn": miss}, metric=metric)
-        assert re.search(f"For each 1,000 rows it {expected}", first_screen(findings))
+        assert re.search(f"For each 1,000 rows, Model {expected}", first_screen(findings))
         loses = findings.headline.startswith("Model does worse than always saying “yes”")
         assert loses == (miss == 30)
 

@@ -72,15 +72,14 @@ def in_whole_cases(found: Findings, name: str) -> str:
     return wording.sentences(*said)
 
 
-def _saving(by_cost: Findings, name: str) -> str:
+def saving(by_cost: Findings, name: str) -> str:
+    """Against the baseline, given the findings on expected cost."""
     verdict = by_cost.baseline_verdicts.get(name)
     if verdict is None or verdict.difference is None:
         return ""
     saves = verdict.difference <= 0
     amount = wording.amount(_PER_ROWS * abs(verdict.difference))
-    text = (
-        f"For each {_PER_ROWS:,} rows it {f'saves {amount}' if saves else f'costs {amount} more'}"
-    )
+    text = f"For each {_PER_ROWS:,} rows, {name} {f'saves {amount}' if saves else f'costs {amount} more'}"
     if within := verdict.interval:
         within = within.negated() if saves else within
         low, high = (wording.amount(_PER_ROWS * end) for end in (within.low, within.high))
@@ -92,7 +91,7 @@ def _saving(by_cost: Findings, name: str) -> str:
 def against_no_model(found: Findings, name: str) -> str:
     """What it saves if there are costs, and else that it beats the baseline, if it does."""
     if found.question.costs and found.score(name, "cost").value is not None:
-        return _saving(found.on_metric("cost"), name)
+        return saving(found.on_metric("cost"), name)
     falls_short, text = baseline.against_baseline(found, name, found.baseline_class)
     return "" if falls_short else text
 

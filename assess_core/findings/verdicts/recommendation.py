@@ -88,7 +88,7 @@ def recommend(
         said.append(f"{_named(ruled_out)} {agree(len(ruled_out), 'is', 'are')} ruled out.")
     names = dict.fromkeys(name for verdict in verdicts for name in (verdict.a, verdict.b))
     if unscored := [name for name in names if name not in ranking]:
-        said.append(f"{_named(unscored)} could not be judged by {family.subject}.")
+        said.append(f"{_named(unscored)} cannot be ranked by {family.subject}.")
 
     advice, margin = "", family.question.margin
     if doubts := [verdict.advice for verdict in against if verdict.reason]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
-from assess_core.model.in_use import objection
+from assess_core.model.in_use import warning_against
 from assess_core.model.prediction import OBJECTION, Prediction
 from assess_core.output.sections.blocks import Block, Text, notices
 from assess_core.output.sections.section import COMMAND, REPORT, Topic, View
@@ -39,7 +39,7 @@ def in_use(found: Answer, view: View) -> Iterator[Block]:
         yield Text(f"{name} was chosen for use.")
     elif view.medium is COMMAND and found.verdicts and found.recommendation:
         yield Text(found.recommendation.text)
-    if against := objection(found, name):
+    if against := warning_against(found, name):
         yield Text(against, "warning")
 
 

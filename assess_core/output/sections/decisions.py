@@ -6,7 +6,7 @@ from functools import partial
 from assess_core.findings import wording
 from assess_core.findings.cutoffs.best import BestThreshold, best_threshold
 from assess_core.findings.cutoffs.tables import gain_points
-from assess_core.findings.details import curves
+from assess_core.findings.details import curves, in_practice
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.curves import (
     calibration_chart,
@@ -30,6 +30,7 @@ from assess_core.output.sections.section import (
     each_learner,
     place_of,
 )
+from assess_core.output.sections.verdicts import compared
 from assess_core.output.tables import cutoffs as tables
 from assess_core.output.tables.kinds import interval_title, with_interval
 from assess_core.output.tables.scores import side_by_side
@@ -91,6 +92,7 @@ def expectation(found: Findings, view: View) -> Iterator[Block]:
     each=LEARNER,
     when=_rule,
     shown=~PAGE,
+    brief=True,
     export=Exported("thresholds", "Best thresholds"),
 )
 def threshold(found: Findings, view: View) -> Iterator[Block]:
@@ -170,12 +172,12 @@ def operating_point(found: Findings, view: View) -> Iterator[Block]:
 @TOPIC.section(page="decisions/costs", shown=PAGE)
 def costs(found: Findings, view: View) -> Iterator[Block]:
     by_cost = curves.for_one_class(found).on_metric("cost")
-    yield Text(by_cost.headline, "answer")
-    if not by_cost.ranking:
+    yield from compared(by_cost)
+    if not by_cost.recommendation:
         return
+    if saving := in_practice.saving(by_cost, view.learner):
+        yield Text(saving)
     yield score_chart(by_cost)
-    statements = (verdict.statement for verdict in by_cost.leading_verdicts[:3])
-    yield from (Text(each) for each in statements if each != by_cost.headline)
     yield Text(
         "Once a cost is changed, expected cost is on offer as a metric on the other pages.", "small"
     )
@@ -183,7 +185,7 @@ def costs(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section(page="decisions/calibration", when=calibrated, shown=PAGE)
 def best_calibrated(found: Findings, view: View) -> Iterator[Block]:
-    yield Text(curves.for_one_class(found).on_metric("brier").headline, "answer")
+    return compared(curves.for_one_class(found).on_metric("brier"))
 
 
 @TOPIC.section("Calibration", page="decisions/calibration", when=calibrated, shown=~COMMAND)
@@ -259,8 +261,8 @@ def _by_benefit(found: Findings) -> Findings:
 @BENEFITS.section(page="decisions/benefit", when=_with_classes, shown=PAGE)
 def best_benefit(found: Findings, view: View) -> Iterator[Block]:
     found = _by_benefit(found)
-    yield Text(found.headline, "answer")
-    if found.ranking and (against := found.baseline_verdicts.get(found.ranking[0])):
+    yield from compared(found)
+    if against := found.baseline_verdicts.get(view.learner):
         who = "all" if found.baseline_class == found.positive else "none"
         yield Text(f"The baseline is treating {who}, the better of the two. {against.statement}")
 

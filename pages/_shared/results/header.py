@@ -16,7 +16,7 @@ from assess_core.findings.answer import Answer
 from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import CONFIDENCE
-from assess_core.model.in_use import objection
+from assess_core.model.in_use import warning_against
 from assess_core.output.files import file_stem
 from assess_core.output.sections.section import PAGE, View
 from assess_core.output.study.study import Study
@@ -252,7 +252,7 @@ def begin(
         if uses:  # the page itself says what is wrong with the cut-off of the model in use
             serious = [n for n in serious if n.kind != "cutoff" or (cutoffs and not n.columns)]
         ui.notices(serious)
-    if uses and (against := objection(deciding.findings, view.learner)):
+    if uses and (against := warning_against(deciding.findings, view.learner)):
         ui.say(against, "warning")
     return view
 
