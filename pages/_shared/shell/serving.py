@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assess_core.server.access import Access
 from assess_core.server.addresses import Addresses
@@ -19,8 +21,20 @@ from pages._shared.session import keeping
 _CATCH_UP_SECONDS = 3
 
 
+def _start_page(app: ASGIApp) -> ASGIApp:
+    """Streamlit knows its first page by the bare address alone, so the page's name leads there."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["path"].endswith("/start"):
+            home = f"./?{scope['query_string'].decode('latin-1')}".removesuffix("?")
+            return await RedirectResponse(home)(scope, receive, send)
+        await app(scope, receive, send)
+
+    return respond
+
+
 def middleware() -> list[Middleware]:
-    return [Middleware(Door, Access.from_settings()), Middleware(Uploads)]
+    return [Middleware(Door, Access.from_settings()), Middleware(Uploads), Middleware(_start_page)]
 
 
 def addresses() -> Addresses:
