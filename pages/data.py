@@ -145,7 +145,8 @@ def predictions(source: Source) -> None:
     if made:
         lapsed_positive(made.classes)
     if made and st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
-        runs.judge_predictions()
+        with ui.showing_errors():
+            runs.judge_predictions()
     columns.preview(table)
 
 

@@ -29,6 +29,7 @@ CELLS = {
     "fn": ("False negatives", 40, 25),
     "tn": ("True negatives", 394, 334),
 }
+count_box = partial(widgets.kept, widgets.whole_box, advice=widgets.COUNT_ADVICE)
 
 
 def typed_counts() -> None:
@@ -48,14 +49,13 @@ def typed_counts() -> None:
             # The boxes have no limits, or a count outside them would give way to the last one.
             counts.append(
                 [
-                    widgets.kept(
-                        st.number_input, label, side, key, side.get(key, usual[place]), step=1
-                    )
+                    count_box(label, side, key, side.get(key, usual[place]))
                     for key, (label, *usual) in boxes.items()
                 ]
             )
     if st.button("Compare", type="primary", icon=":material/play_arrow:"):
         with ui.showing_errors():
+            widgets.require_whole_numbers()
             runs.file_result(
                 owner, evaluating.from_counts(dict(zip(distinct_names(names), counts, strict=True)))
             )

@@ -178,6 +178,14 @@ def test_an_impossible_count_is_refused():
     assert visitor.visit.current is None and visitor.errors
 
 
+def test_a_fraction_is_not_kept_and_stops_the_run_until_it_is_corrected():
+    visitor = set_up().open("experiment").set("number_input", "Seed", 0.5).click("Run")
+    assert "Seed cannot be 0.5" in visitor.text
+    assert visitor.visit.job is None and "seed" not in visitor.visit.part("experiment")
+    assert not visitor.set("number_input", "Seed", 5.0).errors
+    assert repr(visitor.visit.part("experiment")["seed"]) == "5"
+
+
 def test_a_value_that_cannot_be_tried_is_said_before_and_after_the_run():
     visitor = set_up().with_learners("knn").open("experiment").choose("Scheme", "Hold-out")
     assert "cannot use k = 500" in visitor.set("text_input", "Neighbours", "1, 3, 500").text

@@ -115,9 +115,11 @@ def _control(setting: Option, upload: Upload) -> None:
         options: dict[Any, str] = {None: "Automatic", **offered}
         widgets.select(setting.label, options, reading, setting.name, help=setting.help)
     elif setting.type is int:
-        box = partial(st.number_input, min_value=1, value=None, placeholder="Automatic")
-        value = reading.get(setting.name)
-        widgets.kept(box, setting.label, reading, setting.name, value, help=setting.help)
+        box: dict[str, Any] = {"min_value": 1, "value": None, "placeholder": "Automatic"}
+        label, value = setting.label, reading.get(setting.name)
+        widgets.kept(
+            widgets.whole_box, label, reading, setting.name, value, help=setting.help, **box
+        )
     else:
         widgets.text(setting.label, reading, setting.name, help=setting.help)
 

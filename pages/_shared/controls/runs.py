@@ -15,7 +15,7 @@ from assess_core.experiment.recipes import Evaluate
 from assess_core.experiment.running import forecast
 from assess_core.experiment.running.tasks import Request
 from pages._shared import ui
-from pages._shared.controls import workspace
+from pages._shared.controls import widgets, workspace
 from pages._shared.session import background, choices, questions, shared_study, snapshots, visit
 from pages._shared.session.visit import Entry, Job, Origin, Visit
 
@@ -61,6 +61,7 @@ def start(
     origin: Origin | None = None,
 ) -> None:
     """A visit has one run at a time, so a new one cancels the last."""
+    widgets.require_whole_numbers()
     shared_study.leave()
     owner = visit.own()
     check_time(owner, [each for each in requests if isinstance(each, Plan)])
@@ -87,6 +88,7 @@ def start_experiment() -> None:
 
 def judge_predictions() -> None:
     """File the predictions as the Data page now reads them, and go to the Summary."""
+    widgets.require_whole_numbers()
     owner = visit.own()
     made = workspace.predictions(owner)
     positive = workspace.chosen_positive(owner, made.classes)

@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING, Any, Protocol
 import streamlit as st
 
 from assess_core.data.limits import MEGABYTE
+from assess_core.errors import AssessError
+from pages._shared import ui
 
 if TYPE_CHECKING:
     from assess_core.data.parameters import Parameter
+
+
+COUNT_ADVICE = "It is a count of rows, not a share: 12% of 600 rows is 72."
+_BOX_NUMBERS = ("min_value", "max_value", "step")
 
 
 class Store(Protocol):
@@ -53,6 +59,7 @@ def file_gone(size: int) -> None:
 
 def sweep() -> None:
     """Before a page is drawn. A page's variables refer to each other, so they need a collection."""
+    st.session_state.fractions = []
     if size := st.session_state.pop("garbage", 0):
         st.session_state.callbacks = {}
         if size > MEGABYTE:
@@ -65,12 +72,51 @@ def _bound(
     key: str,
     value: Any,
     changed: Callable[[Any], None],
+    /,
     **options: Any,
 ) -> None:
     # Set on every run: on another page, or with other options, the key names a new widget.
-    st.session_state[key] = value
+    st.session_state[key] = to_show(widget, key, value)
     on_change = callback(key, lambda: changed(st.session_state[key]))
     widget(label, key=key, on_change=on_change, **options)
+
+
+def _holds_fraction(key: str) -> bool:
+    return bool((st.session_state.get(key) or 0) % 1)
+
+
+def to_show(widget: Callable[..., Any], key: str, value: Any) -> Any:
+    """The stored value, unless the widget has refused one, which stays until it is corrected."""
+    return st.session_state[key] if widget is whole_box and _holds_fraction(key) else value
+
+
+def whole_box(
+    label: str, *, key: str, on_change: Callable[[], None], advice: str = "", **options: Any
+) -> None:
+    """Streamlit's own box for whole numbers would cut 0.12 to 0 without a word.
+
+    This one keeps a fraction in view, says what to type, and never passes it to `on_change`.
+    """
+
+    def changed() -> None:
+        if not _holds_fraction(key):
+            typed = st.session_state[key]
+            st.session_state[key] = None if typed is None else int(typed)
+            on_change()
+
+    numbers = {"step": 1, **options}
+    numbers |= {n: float(v) for n in _BOX_NUMBERS if (v := numbers.get(n)) is not None}
+    st.number_input(label, key=key, on_change=changed, format="%g", **numbers)
+    if _holds_fraction(key):
+        st.session_state.fractions.append(label)
+        typed = st.session_state[key]
+        ui.say(f"{label} cannot be {typed:.15g}. Type a whole number. {advice}".strip(), "error")
+
+
+def require_whole_numbers() -> None:
+    """Before acting on the boxes above, or the last good number would stand in for a fraction."""
+    for label in st.session_state.fractions:
+        raise AssessError(f"Type a whole number under “{label}” first.")
 
 
 def _save(store: Store, name: str, then: Callable[[Any], object] | None, value: Any) -> None:
@@ -85,6 +131,7 @@ def kept(
     store: Store,
     name: str,
     value: Any,
+    /,
     *,
     then: Callable[[Any], object] | None = None,
     **options: Any,
@@ -119,13 +166,19 @@ def select(
     words = dict(choices) if isinstance(choices, Mapping) else {each: str(each) for each in choices}
     values, texts = list(words), list(words.values())
     value = chosen(store, name, values, default)
+
+    def changed(position: int | str) -> None:
+        # A browser that is a redraw behind may send an option that has gone. It arrives as text.
+        if isinstance(position, int):
+            _save(store, name, then, values[position])
+
     # Streamlit takes None for "nothing chosen", so the widget holds positions.
     _bound(
         st.selectbox,
         label,
         f"{name} place {identity(store)}",
         values.index(value),
-        lambda position: _save(store, name, then, values[position]),
+        changed,
         options=range(len(values)),
         format_func=texts.__getitem__,
         **options,
@@ -195,10 +248,8 @@ def number(
         "max_value": kind(parameter.highest),
         "help": parameter.help,
     }
-    usual |= {} if parameter.whole else {"format": "%g"}
-    return kept(
-        st.number_input, label or parameter.label, store, name, kind(value), **usual | options
-    )
+    box = whole_box if parameter.whole else partial(st.number_input, format="%g")
+    return kept(box, label or parameter.label, store, name, kind(value), **usual | options)
 
 
 def steps(
