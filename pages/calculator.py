@@ -2,6 +2,7 @@ from assess_core.experiment.design import DESIGNS
 from assess_core.lessons import calculator
 from assess_core.lessons.accuracy import Cells
 from pages._shared import ui
+from pages._shared.controls import widgets
 from pages._shared.lessons import controls as ask
 from pages._shared.lessons import lesson
 from pages._shared.results.working import lesson_link, show_steps, show_working
@@ -19,7 +20,7 @@ TOOLS = {
 
 
 def count(key: str, label: str, default: int, least: int = 0) -> int:
-    return ask.number(key, label, least, MOST, default)
+    return ask.number(key, label, least, MOST, default, advice=widgets.COUNT_ADVICE)
 
 
 def percentage(key: str, label: str, low: float, high: float, default: float) -> float:
@@ -99,6 +100,7 @@ with stage.pictures, ui.showing_errors():
         found = {each.__name__: each for each in (interval, counts, mcnemar, rates, folds, size)}[
             tool
         ]()
+    widgets.require_whole_numbers()
     ui.say(found.answer, "answer")
     if found.methods:
         show_steps(found.working.steps)

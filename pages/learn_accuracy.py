@@ -3,6 +3,7 @@ import streamlit as st
 from assess_core.lessons import accuracy
 from assess_core.lessons.charts import measures
 from pages._shared import ui
+from pages._shared.controls import widgets
 from pages._shared.lessons import controls as ask
 from pages._shared.lessons import lesson
 from pages._shared.shell import frame
@@ -67,6 +68,7 @@ elif view == "table":
         return cells.answer(words), {"The table's scores, with intervals": picture}
 
     with stage.pictures, ui.showing_errors():
+        widgets.require_whole_numbers()
         stage.show(scores, beta=beta)
     lesson.explain(
         "Every prediction falls in one of the four cells of the contingency table, also called the "

@@ -14,6 +14,7 @@ frame.enter()
 view, controls, stage = lesson.begin(
     "How far off can a measured error be?",
     {"counts": "The distribution", "intervals": "A hundred intervals", "coverage": "Coverage"},
+    shared=True,
 )
 with controls:
     stage.setting("A rule with a known true error is tested on rows drawn at random.")

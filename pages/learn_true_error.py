@@ -6,7 +6,7 @@ from pages._shared.shell import frame
 
 frame.enter()
 view, controls, stage = lesson.begin(
-    "How wrong is a rule, really?", {"one": "One sample", "many": "Many samples"}
+    "How wrong is a rule, really?", {"one": "One sample", "many": "Many samples"}, shared=True
 )
 with controls:
     stage.setting(

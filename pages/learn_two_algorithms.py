@@ -12,6 +12,7 @@ frame.enter()
 view, controls, stage = lesson.begin(
     "Is algorithm A1 really better than A2?",
     {"once": "One experiment", "alarms": "Count the false alarms"},
+    shared=True,
 )
 with controls:
     stage.setting(

@@ -130,6 +130,22 @@ def test_the_calculator_names_what_cannot_be_and_keeps_its_controls():
     assert "8.5% to 13.5%" in text_of(app.number_input[0].set_value(66).run())
 
 
+def test_a_part_keeps_its_settings_to_itself_unless_the_lesson_shares_them():
+    app = visit("learn_accuracy", view="table", beta="4")
+    assert app.segmented_control[0].set_value("beta").run().select_slider[-1].value == 1
+    assert app.segmented_control[0].set_value("table").run().select_slider[-1].value == 4
+    app = visit("learn_binomial", rows="32")
+    assert app.segmented_control[0].set_value("coverage").run().select_slider[0].value == 32
+
+
+def test_a_fraction_is_never_cut_to_a_count():
+    app = visit("calculator", errors="0.12")
+    assert app.number_input[0].value == 66
+    text = text_of(app.number_input[1].set_value(99.5).run())
+    assert "Test rows cannot be 99.5" in text and "assess-answer" not in text
+    assert "assess-error" not in text_of(app.segmented_control[0].set_value("mcnemar").run())
+
+
 def test_a_lesson_shows_the_lectures_z_test_and_gives_exact_p_values_on_request():
     small = {"error_h1": "2", "rows_h1": "50", "error_h2": "14", "rows_h2": "50"}
     app = visit("learn_two_rules", view="different", **small)

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from pages._shared.controls import widgets
+
 Number = TypeVar("Number", int, float)
 _MOST_SEED = 999_999
 
@@ -33,11 +35,26 @@ def _asked_number(key: str, default: float) -> float:
     return asked if isfinite(asked) else default
 
 
-def _bound(widget: Callable[..., Any], key: str, value: Any, default: Any, **options: Any) -> Any:
-    state = f"lesson {key} {options['label']}"
-    if st.session_state.get(state) != value:
-        st.session_state[state] = value
-    widget(key=state, on_change=lambda: _store(key, st.session_state[state], default), **options)
+def _bound(
+    widget: Callable[..., Any],
+    key: str,
+    value: Any,
+    default: Any,
+    then: Callable[[Any, Any], None] | None = None,
+    **options: Any,
+) -> Any:
+    """`then` gets the old and the new value, before a change is stored."""
+    # A new widget is not told a value that its key already has, so no key serves in two places.
+    state = f"lesson {key} {options['label']} in {st.session_state.lesson_place}"
+    if st.session_state.get(state) != (shown := widgets.to_show(widget, state, value)):
+        st.session_state[state] = shown
+
+    def changed() -> None:
+        if then:
+            then(value, st.session_state[state])
+        _store(key, st.session_state[state], default)
+
+    widget(key=state, on_change=changed, **options)
     return value
 
 
@@ -79,9 +96,13 @@ def toggle(key: str, label: str) -> bool:
 def number(
     key: str, label: str, low: Number, high: Number, default: Number, **options: Any
 ) -> Number:
-    value = type(default)(min(max(_asked_number(key, default), low), high))
-    limits = {"min_value": low, "max_value": high}
-    return _bound(st.number_input, key, value, default, label=label, **limits, **options)
+    """A whole default asks for whole numbers. See `widgets.require_whole_numbers`."""
+    asked = _asked_number(key, default)
+    box: Callable[..., Any] = st.number_input
+    if isinstance(default, int):
+        asked, box = default if asked % 1 else asked, widgets.whole_box
+    value = type(default)(min(max(asked, low), high))
+    return _bound(box, key, value, default, label=label, min_value=low, max_value=high, **options)
 
 
 def choice(
@@ -95,7 +116,7 @@ def choice(
     """One of the keys of `names`, by default the first."""
     default, asked = default or next(iter(names)), st.query_params.get(key)
     value = asked if asked in names else default
-    shown = {"label": label, "options": list(names), "format_func": names.get}
+    shown: dict[str, Any] = {"label": label, "options": list(names), "format_func": names.get}
     return _bound(widget, key, value, default, **shown, **options)
 
 
@@ -104,6 +125,22 @@ def switch(
 ) -> str:
     """A choice among a few short names, all in view."""
     return choice(key, label, names, default, st.segmented_control, required=True, **options)
+
+
+def part(key: str, names: Mapping[str, str], *, shared: bool) -> str:
+    """Which part of a lesson is shown. Each keeps its own settings, unless they are `shared`."""
+
+    def swap(old: str, new: str) -> None:
+        addresses = st.session_state.setdefault(f"parts of {st.session_state.page}", {})
+        addresses[old] = st.query_params.to_dict()
+        st.query_params.from_dict(addresses.get(new, {}))
+
+    hidden: dict[str, Any] = {"label_visibility": "collapsed", "wrap": True}
+    st.session_state.lesson_place = st.session_state.page
+    shown = switch(key, "Part", names, then=None if shared else swap, **hidden)
+    if not shared:
+        st.session_state.lesson_place += f" {shown}"
+    return shown
 
 
 def text(key: str, label: str, default: str, **options: Any) -> str:

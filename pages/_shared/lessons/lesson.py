@@ -55,14 +55,16 @@ class Stage:
 
 
 def begin(
-    question: str, views: Mapping[str, str], key: str = "view"
+    question: str, views: Mapping[str, str], key: str = "view", *, shared: bool = False
 ) -> tuple[str, Container, Stage]:
-    """The chosen part of the lesson, the place for its controls, and the place for its picture."""
+    """The chosen part of the lesson, the place for its controls, and the place for its picture.
+
+    With `shared`, the parts are views of one simulation, and its settings hold for them all.
+    """
     st.html(Path(__file__).with_name("lesson.css"))
     with st.container(key="lesson-head"):
         st.title(question)
-        hidden = {"label_visibility": "collapsed", "wrap": True}
-        view = lesson_controls.switch(key, "Part", views, **hidden)  # type: ignore[arg-type]
+        view = lesson_controls.part(key, views, shared=shared)
     with st.container(key="lesson-stage"):
         above, controls, pictures = (
             st.container(key=f"lesson-{part}", gap="xsmall")
