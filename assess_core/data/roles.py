@@ -30,7 +30,19 @@ GapLabels = Annotated[
 ]
 ClassLabels = Annotated[
     Names,
-    Option("This is a class, although it looks like a gap.", flag="class-label", metavar="LABEL"),
+    Option(
+        "This is a class, although it looks like a gap or a typing slip.",
+        flag="class-label",
+        metavar="LABEL",
+    ),
+]
+SameLabels = Annotated[
+    Mapping[str, str],
+    Option(
+        "In the class column, this label means that class.",
+        flag="same-label",
+        metavar="LABEL=CLASS",
+    ),
 ]
 LabelSets = Annotated[
     bool | None,
@@ -64,6 +76,7 @@ class Roles:
     count: Count = None
     gap_labels: GapLabels = ()
     class_labels: ClassLabels = ()
+    same_labels: SameLabels = field(default_factory=dict)
     label_sets: LabelSets = None
     keep_overlap: Annotated[
         bool,
@@ -202,6 +215,7 @@ class PredictionRoles:
     ] = field(default_factory=dict)
     gap_labels: GapLabels = ()
     class_labels: ClassLabels = ()
+    same_labels: SameLabels = field(default_factory=dict)
     label_sets: LabelSets = None
 
     @property

@@ -121,6 +121,10 @@ def read_labels(
     words = [key for key in spelling if key not in ("0", "1") and yes_or_no(key) is not None]
     if len(words) == 2 and (meanings := yes_and_no(words)) and not literal:
         spelling |= {k: spelling[words[meanings[k == "1"]]] for k in spelling.keys() & {"0", "1"}}
+    stated = roles or Roles()
+    written = {label_key(label): label for label in spelling.values()}
+    same = {label_key(a): written.get(label_key(b), b) for a, b in stated.same_labels.items()}
+    spelling = {key: same.get(label_key(label), label) for key, label in spelling.items()}
     names: list[str | None] = [spelling[keys[text]] for text in texts]
     notices = []
     markers = (
@@ -128,10 +132,10 @@ def read_labels(
         if numeric
         else LIKELY_GAPS | _WORDS_FOR_UNKNOWN
     )
-    others = {spelling[keys[text]]: rows[text] for text in texts if text not in markers}
+    by_size = sorted(texts, key=rows.__getitem__)  # a label has the rows of its usual spelling
+    others = {spelling[keys[text]]: rows[text] for text in by_size if text not in markers}
     numbered = _codes_for_gaps(list(others))
     others = {label: size for label, size in others.items() if label not in numbered}
-    stated = roles or Roles()
     gaps, kept = ({*map(label_key, each)} for each in (stated.gap_labels, stated.class_labels))
     for position, (text, label) in enumerate(zip(texts, map(str, list(names)), strict=True)):
         if label_key(label) in gaps - kept:
