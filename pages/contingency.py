@@ -15,6 +15,7 @@ page = header.begin("Contingency table (confusion matrix)", metric=False, one_da
 findings, choices = page.found, sections.choices()
 evaluation = findings.evaluation
 classes, answers = evaluation.classes, evaluation.answers
+has_rows = evaluation.recipe.has_rows  # typed counts have none to list
 
 if not mistakes.with_contingency(findings):
     ui.say(findings.score(evaluation.working[0], "recall").note, "note")
@@ -36,7 +37,7 @@ def chosen_cell(view: View) -> tuple[str, str]:
 
 def pick_shares(view: View) -> View:
     shares = widgets.switch("Show", SHARES, choices, "shares")
-    return view.choosing(shares=shares, cell=chosen_cell(view))
+    return view.choosing(shares=shares, cell=chosen_cell(view) if has_rows else ())
 
 
 def pick_cell(view: View) -> None:
@@ -61,6 +62,6 @@ def beta_slider(_: View) -> None:
 
 sections.draw(
     "contingency",
-    page.choosing(**{f"click on {mistakes.CHART}": cell_clicked}),
+    page.choosing(**{f"click on {mistakes.CHART}": cell_clicked if has_rows else None}),
     above={"share_right": pick_shares, "cell": pick_cell, "metrics": beta_slider},
 )

@@ -97,18 +97,23 @@ TOPIC.add_table(
 )
 
 
-@TOPIC.section(each=LEARNER, shown=PAGE, half_width=lambda view: _classes(view) <= 6)
+@TOPIC.section(
+    each=LEARNER,
+    when=lambda view: view.found.evaluation.recipe.has_rows,
+    shown=PAGE,
+    half_width=lambda view: _classes(view) <= 6,
+)
 def cell(found: Findings, view: View) -> Iterator[Block]:
     true, predicted = map(found.evaluation.answers.index, view.chosen["cell"])
     rows, times = other_views.rows_in_cell(found, view.learner, true, predicted)
-    if len(rows) and found.evaluation.recipe.has_rows:
+    if len(rows):
         first = slice(MOST_ROWS_LISTED)
         yield in_cell(found.evaluation, rows[first], times[first]).scrolling()
     ever = ", in one repeat or more" if found.evaluation.repeat_count > 1 else ""
     text = f"{wording.counted(len(rows), 'different row')} in this cell{ever}."
     if len(rows) > MOST_ROWS_LISTED:
         text += f" The first {MOST_ROWS_LISTED:,} are listed."
-    yield Text(f"{text} Click another cell to list its rows.", "small")
+    yield Text(f"{text} Choose another cell to list its rows.", "small")
 
 
 @TOPIC.section("Metrics", each=LEARNER, shown=PAGE)
