@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 
 PageTone = Literal["error", "question", "projected", "projected-code"]
 _STACKED_COLUMNS = range(4, 41)  # fewer fit a phone, and more are a grid to scroll in
+# Plotly answers a touch by selecting what it last hovered over, and keeps the page from scrolling.
+# A touch that it never sees becomes the browser's usual move and click of a mouse.
+_TAPS = """<script>
+window.assessTaps ??= (event) => event.target.closest(".nsewdrag") && event.stopPropagation();
+window.addEventListener("touchstart", window.assessTaps, true);
+</script>"""
 
 
 def say(text: str, tone: "Tone | PageTone" = "plain") -> None:
@@ -75,7 +81,14 @@ def chart(data: "ChartData", alt: str, **options: Any) -> Any:
     """`alt` says what the chart shows, for a screen reader, and keeps it steady across reruns."""
     from assess_core.output.charts.plotly_renderer import CONFIG, figure
 
-    return st.plotly_chart(figure(data), config=CONFIG, alt=alt, key=f"chart {alt}", **options)
+    if "on_select" in options:
+        with st.container(key=f"unseen-taps {alt}"):
+            st.html(_TAPS, unsafe_allow_javascript=True)
+    place: Any = st
+    if width := getattr(data, "least_width", 0):
+        place = st.container(key=f"sideways-{width}-{alt}")
+        place.html(f'<style>[class*="st-key-sideways-{width}-"] {{ --least: {width}px }}</style>')
+    return place.plotly_chart(figure(data), config=CONFIG, alt=alt, key=f"chart {alt}", **options)
 
 
 def clicked_cells(alt: str) -> list[tuple[int, int]]:

@@ -86,6 +86,33 @@ def test_a_name_is_wrapped_between_words_and_cut_only_if_very_long():
     assert axis.names == ["Iris-versicolor", "very damp grey\nsoil", "x" * 24 + "\n" + "x" * 6]
 
 
+def test_a_long_word_is_cut_after_a_sign_and_wide_letters_get_shorter_lines():
+    assert kinds.wrapped("logistic_regression_standardised", 14).split() == [
+        "logistic_regression_",
+        "standardised",
+    ]
+    assert kinds.wrapped("random forest", 14) == "random forest"
+    assert kinds.wrapped("RANDOM FOREST", 14) == "RANDOM\nFOREST"
+
+
+def test_columns_are_numbered_where_their_names_would_not_fit():
+    names = [f"{size} support vector machine" for size in ("small", "middling", "large", "huge")]
+    table = pd.DataFrame({"truth": TRUTH, **dict.fromkeys(names, SCORES["weak"])})
+    found = ac.summarize(ac.from_predictions(table, "truth", names))
+    chart = verdicts.verdict_matrix(found)
+    assert chart.x.names == ["1", "2", "3", "4"]
+    assert [name.split()[:2] for name in chart.y.names] == [
+        [f"{place}.", name.split()[0]] for place, name in enumerate(found.ranking, 1)
+    ]
+
+
+@pytest.mark.parametrize("values", [[1.0], [0.995, 1.0], [0.0, 0.004], [0.0, 1.0]])
+def test_an_axis_of_percentages_has_no_room_for_a_tick_past_its_ends(values):
+    axis = figure(Plot(Axis(percent=True), Axis(), [Series(values, values)])).layout.xaxis
+    closest_ticks = np.ptp(values) / 20
+    assert -closest_ticks <= axis.minallowed <= 0 and 1 <= axis.maxallowed <= 1 + closest_ticks
+
+
 def hostile_plot():
     """Each text field holds markup, followed by a number of its own."""
     text = (f"{HOSTILE} {number}" for number in range(100)).__next__

@@ -3,12 +3,15 @@
 A chart is a `Forest` or a `Plot`. A plot holds five kinds of mark: `Series`, `Band`, `Bars`,
 `HeatMap` and `ReferenceLine`. A forest lays itself out as a plot, so a renderer needs to draw
 only those. Text is never markup, and a line feed in it starts a new line. Sizes are in pixels.
+A chart's width is not known here, so its texts are laid out to fit a phone.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import wrap
 from typing import Literal, TypeAlias
+from unicodedata import east_asian_width
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +28,8 @@ SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 ACCENT, WARNING, NEUTRAL = "#178a93", "#d5500a", "#85909a"
 _LONGEST_WHOLE_WORD = 24
+NARROWEST, _MARGINS = 350, 45  # of a whole chart
+_LETTER = 6.8  # the usual width of a small letter
 
 
 @dataclass(frozen=True)
@@ -143,6 +148,7 @@ class Plot:
     height: int = 380
     legend: Literal["above", "below", "none"] = "above"
     square: bool = False  # a unit is as long on both axes
+    least_width: int = 0  # on a narrower screen it scrolls sideways
 
 
 @dataclass(frozen=True)
@@ -165,8 +171,22 @@ class Forest:
     marks: Sequence[Mark] = ()  # drawn over the rows, which lie at y = 0, 1, 2 and so on
     height: int | None = None  # None fits the rows
 
+    def _label(self, row: Whisker, room: float) -> tuple[str, Side]:
+        """Above its point, or else towards the middle, and on two lines if that is too tight."""
+        ends = [end for each in self.rows for end in (each.low, each.high)]
+        ends += [mark.at for mark in self.marks if isinstance(mark, ReferenceLine)]
+        low, high = self.axis.limits or (min(ends), max(ends))
+        before = room * (row.value - low) / (high - low) if high > low else room / 2
+        width, after = text_width(row.label), room - before
+        if width / 2 <= min(before, after + _MARGINS / 2):  # the right has a margin, the left names
+            return row.label, "top"
+        fits = width + 20 <= max(before, after)
+        label = row.label if fits else row.label.replace(" ", "\n", 1)
+        return label, "top right" if before < after else "top left"
+
     def plot(self) -> Plot:
         names = named_axis([row.name for row in self.rows], 26, down=True)
+        labels = [self._label(row, room_beside(names)) for row in self.rows]
         whiskers = [
             Series(
                 [row.value],
@@ -174,14 +194,16 @@ class Forest:
                 row.look,
                 style="points",
                 x_interval=([row.low], [row.high]),
-                labels=[row.label],
+                labels=[label],
+                label_side=side,
                 hover=[row.hover],
             )
-            for place, row in enumerate(self.rows)
+            for place, (row, (label, side)) in enumerate(zip(self.rows, labels, strict=True))
         ]
         has_legend = any(isinstance(mark, Series) and mark.name for mark in self.marks)
         frame = 135 if has_legend else 115
-        height = self.height or frame + max(48, name_height(names)) * len(self.rows)
+        least = 64 if any("\n" in label for label, _ in labels) else 48
+        height = self.height or frame + max(least, name_height(names)) * len(self.rows)
         axis = replace(self.axis, title=self.axis.title.replace(", with", ",\nwith"))
         return Plot(axis, names, [*whiskers, *self.marks], height)
 
@@ -190,12 +212,42 @@ ChartData: TypeAlias = Forest | Plot
 
 
 def wrapped(text: str, width: int) -> str:
-    """Broken between words. Only a very long word is cut."""
-    longest = max(map(len, text.split()), default=0)
-    width = max(width, min(longest, _LONGEST_WHOLE_WORD))
-    return "\n".join(
-        part for line in text.splitlines() for part in wrap(line, width, break_on_hyphens=False)
-    )
+    """As wide as this many small letters. Only a very long word is cut, at best after a sign."""
+
+    def lines(line: str) -> list[str]:
+        letter = max(_LETTER, text_width(line) / max(len(line), 1))
+        usual, most = (
+            round(n * _LETTER / letter) for n in (width, max(width, _LONGEST_WHOLE_WORD))
+        )
+        pieces = re.compile(rf".{{1,{most}}}$|.{{0,{most - 1}}}[_./-]|.{{{most}}}")
+        parts = wrap(line, max(usual, 1), break_long_words=False, break_on_hyphens=False)
+        return [piece for part in parts for piece in pieces.findall(part)]
+
+    return "\n".join(part for line in text.splitlines() for part in lines(line))
+
+
+def text_width(text: str) -> float:
+    """About how wide its longest line is."""
+
+    def letters(sign: str) -> float:
+        return 2 if east_asian_width(sign) in "WF" else 1.3 if sign.isupper() else 1
+
+    return _LETTER * max((sum(map(letters, line)) for line in text.splitlines()), default=0)
+
+
+def room_beside(y: Axis) -> float:
+    """How wide the marks' area is on a phone, beside the names or ticks of this axis."""
+    labels = max(map(text_width, y.names), default=0 if y.ticks == () else 35)
+    return NARROWEST - _MARGINS - labels - (30 if y.title else 0)
+
+
+def with_fitting_titles(plot: Plot) -> Plot:
+    """A title is centred on its axis, and would be cut off where it is much longer."""
+    across = wrapped(plot.x.title, int(max(room_beside(plot.y) + _MARGINS, 140) / _LETTER))
+    up = wrapped(plot.y.title, int(max(plot.height - 80, 140) / _LETTER))
+    added = across.count("\n") - plot.x.title.count("\n")
+    x, y = replace(plot.x, title=across), replace(plot.y, title=up)
+    return replace(plot, x=x, y=y, height=plot.height + 19 * added)
 
 
 def named_axis(
@@ -208,7 +260,7 @@ def named_axis(
 
 def name_height(axis: Axis) -> int:
     """The room that the name with the most lines needs."""
-    return 8 + 19 * max((name.count("\n") + 1 for name in axis.names), default=1)
+    return 14 + 19 * max((name.count("\n") + 1 for name in axis.names), default=1)
 
 
 def legend_entry(name: str, look: Look) -> Series:

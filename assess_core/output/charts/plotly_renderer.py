@@ -24,6 +24,7 @@ from assess_core.output.charts.kinds import (
     Plot,
     ReferenceLine,
     Series,
+    with_fitting_titles,
     wrapped,
 )
 from assess_core.output.files import file_stem
@@ -62,15 +63,19 @@ _REFERENCE_LABELS: dict[tuple[str, str], Spec] = {
 }
 
 
+def _plot(chart: ChartData) -> Plot:
+    return with_fitting_titles(chart.plot() if isinstance(chart, Forest) else chart)
+
+
 def figure(chart: ChartData) -> go.Figure:
     """For a screen. Text takes the colour of the page that shows it."""
-    plot = chart.plot() if isinstance(chart, Forest) else chart
+    plot = _plot(chart)
     return go.Figure(list(_traces(plot)), _layout(plot))
 
 
 def paper_figure(chart: ChartData) -> go.Figure:
     """Dark on white whatever the screen's theme, for a report or a saved image."""
-    plot = chart.plot() if isinstance(chart, Forest) else chart
+    plot = _plot(chart)
     layout = _layout(plot)
     layout["paper_bgcolor"] = "white"
     layout["font"] |= {"color": "#1f2a30", "family": "Helvetica, Arial, sans-serif"}
@@ -255,7 +260,7 @@ def _layout(plot: Plot) -> Spec:
     outlined = [mark.outlined for mark in plot.marks if isinstance(mark, HeatMap) and mark.outlined]
     # The last tick, or a label to the right of its point, may reach past the axes.
     overhang = [len(text) for each in series if each.label_side == "right" for text in each.labels]
-    x_axis, y_axis = _axis(plot.x), _axis(plot.y)
+    x_axis, y_axis = _axis(plot.x, _extent(plot, "x")), _axis(plot.y, _extent(plot, "y"))
     if plot.square:
         x_axis |= {"constrain": "domain"}
         y_axis |= {"constrain": "domain", "scaleanchor": "x"}
@@ -266,7 +271,7 @@ def _layout(plot: Plot) -> Spec:
         legend |= {"y": 1 + 8 / plot.height, "orientation": "h", "font": {"size": 13}}
     if not all(len(each.x) for each in series):  # a bare legend entry has nothing to hide
         legend |= {"itemclick": False, "itemdoubleclick": False}
-    right = max(22 if plot.x.ticks else 16, 4 + 8 * max(overhang, default=0))
+    right = max(22 if plot.x.ticks or plot.x.percent else 16, 4 + 8 * max(overhang, default=0))
     margin = {"l": 10, "r": right, "t": 28, "b": 10}
     if plot.y.ticks == ():
         margin |= {"l": 0, "r": 0}
@@ -290,9 +295,18 @@ def _layout(plot: Plot) -> Spec:
     }
 
 
-def _axis(axis: Axis) -> Spec:
+def _extent(plot: Plot, letter: str) -> float:
+    """The least that the axis spans: its limits, or else its series."""
+    series = [getattr(mark, letter) for mark in plot.marks if isinstance(mark, Series)]
+    values = np.concatenate([[], *series])
+    ends = getattr(plot, letter).limits or values[np.isfinite(values)]
+    return float(np.ptp(ends)) if len(ends) else 0
+
+
+def _axis(axis: Axis, extent: float) -> Spec:
     spec: Spec = {
-        "title": {"text": _literal(axis.title)},
+        # An empty text would take up room. The report's script expects a title on every axis.
+        "title": {"text": _literal(axis.title)} if axis.title else {"standoff": 0},
         "type": "log" if axis.log else "linear",
         "gridcolor": _colour(GRID),
         "zeroline": False,
@@ -317,6 +331,10 @@ def _axis(axis: Axis) -> Spec:
         spec["range"] = scaled(axis.limits).tolist()
     if axis.bounds:
         spec["minallowed"], spec["maxallowed"] = scaled(axis.bounds).tolist()
+    if axis.percent and not axis.log:
+        # A little room past either end keeps a line there whole, and is too little for a tick.
+        room = 0.02 * min(extent, 1)
+        spec["minallowed"], spec["maxallowed"] = -room, 1 + room
     if axis.from_zero:
         spec["rangemode"] = "tozero"
     if axis.on_top:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from assess_core.findings.rankings import Rankings
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.charts.kinds import (
     ACCENT,
+    NARROWEST,
     WARNING,
     Axis,
     Forest,
@@ -21,7 +23,10 @@ from assess_core.output.charts.kinds import (
     ReferenceLine,
     Series,
     Whisker,
+    name_height,
     named_axis,
+    room_beside,
+    text_width,
 )
 from assess_core.stats.metric_kinds import Metric
 
@@ -33,7 +38,9 @@ _LOOKS = {
 _SHADES = (Look(WARNING, opacity=0.35), Look(opacity=0.16), Look(ACCENT, opacity=0.45))
 # The sign in a cell of the matrix, and its place among the shades.
 _CELLS = {"worse": ("▼", 0), "undecided": ("?", 1), "equivalent": ("≈", 1), "better": ("▲", 2)}
-_MOST_WORDED_LEARNERS = 5
+_NARROWEST_COLUMN, _WORDED_COLUMN = 20, 58
+_RANK_LABEL = 45  # wide, to the left of its point
+_MOST_RANK_TICKS = 9
 
 
 def _whisker(name: str, verdict: Verdict, metric: Metric, sign: int) -> Whisker:
@@ -85,9 +92,18 @@ def _standing(name: str, verdict: Verdict) -> str:
 
 
 def verdict_matrix(answer: Answer) -> Plot:
-    """Read along a row: how that learner does against each column."""
-    names = answer.ranking
-    size, worded = len(names), len(names) <= _MOST_WORDED_LEARNERS
+    """Read along a row: how that learner does against each column.
+
+    Where the names would not fit over the columns, the rows are numbered and the columns repeat
+    the numbers.
+    """
+    names, size = answer.ranking, len(answer.ranking)
+    columns, rows = named_axis(names, 9), named_axis(names, 14, down=True)
+    if max(map(text_width, columns.names)) > room_beside(rows) / size:
+        numbers = [str(place + 1) for place in range(size)]
+        numbered = [f"{number}.\u00a0{name}" for number, name in zip(numbers, names, strict=True)]
+        columns, rows = named_axis(numbers), named_axis(numbered, 22, down=True)
+    worded = room_beside(rows) / size >= _WORDED_COLUMN
     shades, labels, hover = np.full((size, size), np.nan), {}, {}
     for verdict in answer.verdicts:
         if verdict.difference is None:
@@ -100,31 +116,46 @@ def verdict_matrix(answer: Answer) -> Plot:
     grid = HeatMap(
         shades, _SHADES, gaps=(3, 3), labels=labels, label_size=12 if worded else 15, hover=hover
     )
-    axes = replace(named_axis(names, 12), on_top=True), named_axis(names, 14, down=True)
-    return Plot(*axes, [grid], height=120 + (62 if worded else 42) * size)
+    signs = [f"{sign}\u00a0{word}" for word, (sign, _) in _CELLS.items() if sign in labels.values()]
+    columns = replace(columns, title="\u2003 ".join(reversed(signs)), on_top=True)
+    height = 120 + size * max(62 if worded else 42, name_height(rows))
+    lacking = _NARROWEST_COLUMN * size - room_beside(rows)
+    least_width = int(NARROWEST + lacking) if lacking > 0 else 0
+    return Plot(columns, rows, [grid], height, least_width=least_width)
 
 
 def critical_difference_chart(rankings: Rankings) -> Plot:
     """Mean ranks, the best on the left. A bar joins learners within the critical difference."""
     names, critical = list(rankings.mean_ranks), rankings.critical_difference
-    top, marks = -0.6 - 0.45 * len(rankings.cliques), []
+    rows, marks = named_axis(names), []
+    row = max(42, name_height(rows))
+    step = 19 / row  # from one bar to the next
+    top = -0.6 - step * len(rankings.cliques)
     for place, (name, rank) in enumerate(rankings.mean_ranks.items()):
         look, label = Look.at(rankings.learners.index(name)), f"{rank:.2f} "
         marks += [
-            Series([rank, rank], [place, top + 0.2], Look(look.colour, width=1.5)),
+            Series([rank, rank], [place, top + 0.4 * step], Look(look.colour, width=1.5)),
             Series([rank], [place], look, style="points", labels=[label], label_side="left"),
         ]
     for place, (first, last) in enumerate(rankings.cliques):
-        marks.append(Series([first - 0.04, last + 0.04], [-0.7 - 0.45 * place] * 2, Look(width=6)))
+        marks.append(
+            Series([first - 0.04, last + 0.04], [-0.6 - step * (place + 0.2)] * 2, Look(width=6))
+        )
+    room, best = room_beside(rows), min(rankings.mean_ranks.values())
     label = f"critical difference {critical:.2f}"
+    if text_width(label) > room:
+        label = label.replace(" ", "\n", 1)
     marks += [
-        Series([1], [top - 0.3], style="labels", x_interval=([1], [1 + critical])),
-        Series([1], [top - 0.42], style="labels", labels=[label], label_side="top right"),
+        Series([1], [top - 0.7 * step], style="labels", x_interval=([1], [1 + critical])),
+        Series([1], [top - step], style="labels", labels=[label], label_side="top right"),
     ]
-    limits = 0.4, max(len(names), 1 + critical) + 0.3
+    last = max(len(names), 1 + critical) + 0.3
+    first = min(0.4, best - (last - best) * _RANK_LABEL / (room - _RANK_LABEL))
+    every = 1 if len(names) <= _MOST_RANK_TICKS else 5 * ceil(len(names) / 30)
+    ticks = sorted({1, *range(every, len(names) + 1, every)})
     return Plot(
-        Axis("Mean rank (1 is best)", limits=limits, ticks=range(1, len(names) + 1)),
-        replace(named_axis(names), limits=(len(names) - 0.5, top - 1.1)),
+        Axis("Mean rank (1 is best)", limits=(first, last), ticks=ticks),
+        replace(rows, limits=(len(names) - 0.5, top - 2.5 * step)),
         marks,
-        height=int(130 + 42 * (len(names) - top)),
+        height=int(130 + row * (len(names) - top)),
     )
