@@ -103,7 +103,7 @@ def test_the_python_of_a_page_runs(page, capsys):
 
 
 def test_the_tutorial_quotes_the_figures_of_the_example():
-    printed = run("compare ionosphere")
+    printed = run("compare ionosphere --full")
     figures = re.findall(r"\d+\.\d(?:%| points)", MANUAL["tutorial"])
     assert figures and [figure for figure in figures if figure not in printed] == []
 

@@ -124,10 +124,13 @@ def page_of(part):
 
 
 def opens_on(part):
-    """A page opens on the first learner or pair, and leaves a folded section shut."""
+    """A page opens on the best learner or pair, and leaves a folded section shut."""
     section, each = part.section, part.section.each
     folded = section.folded(part.view) if callable(section.folded) else section.folded
-    first = not each or part.subject == next(iter(each.options(part.view.found).values()))
+    first = True
+    if each:
+        options = each.options(part.view.found)
+        first = part.subject == options[min(options, key=lambda e: each.rank(part.view.found, e))]
     if PAGE not in section.shown or folded or not first:
         return False
     # A page scrolls through a long list of rows, which the report cuts short.
@@ -170,7 +173,7 @@ def holds(line, cell):
 
 def cells_with_their_lines(screen, sheet, metric):
     """Each cell on screen, with the lines of the exported table that it can come from."""
-    titles = set(screen) - LABELS - {"Gap", "Against the baseline"}
+    titles = set(screen) - LABELS - {"Against the baseline"}
     if len(sheet) == len(screen):
         for row, line in zip(screen.to_dict("records"), sheet.to_numpy(), strict=True):
             yield from ((row[title], [line]) for title in titles)
@@ -203,10 +206,6 @@ def test_every_number_on_screen_is_the_rounded_number_of_the_exported_table(stud
         for cell, lines in cells_with_their_lines(table.words(), sheet, metric):
             assert any(holds(line, cell) for line in lines), (key, cell)
     assert ("scores", "") in screens
-    # On screen a gap is that between two rounded scores, so its last digit can differ by one.
-    gaps = screens["verdicts", ""].words().Gap.str.replace("−", "-").str.removesuffix(" points")
-    gaps = gaps.astype(float) / (100 if study.findings.metric.percent else 1)
-    assert gaps.tolist() == pytest.approx(sheets["verdicts"]["A minus B"].tolist(), abs=1e-3)
 
 
 @pytest.mark.slow
@@ -225,7 +224,7 @@ def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
     report, again = (Page(each.findings, with_data=True) for each in (study, reopened))
     assert (again.text, again.charts) == (report.text, report.charts)
     written = squeezed(report.text)
-    command = squeezed(CliRunner().invoke(assess, ["open", "a.assess"]).stdout)
+    command = squeezed(CliRunner().invoke(assess, ["open", "a.assess", "--full"]).stdout)
     author, reader = (
         Visitor(),
         following(LinkStore(tmp_path / "store", 500).add(study, Browser("someone"))),
@@ -247,24 +246,20 @@ def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
             assert all(each in command for each in said), part.section.key
 
     # The JSON's own sentences and numbers, written out here without the product's help.
-    sentences = [
-        record["recommendation"]["text"],
-        record["headline"],
-        record["verdicts"][0]["text"],
-    ]
+    sentences = [record["recommendation"]["text"], record["headline"]]
     shown = screens["summary"][0] + screens["verdicts"][0]
     for copy in (shown, written, command):
         assert all(squeezed(each) in copy for each in sentences)
     ac.write_tables(reopened, "a.xlsx")
     sheets = pd.read_excel("a.xlsx", None, engine="openpyxl")
-    for column, key in (
-        ("A minus B", "difference"),
-        ("Adjusted low", "low_adjusted"),
-        ("p", "p_value"),
-    ):
-        assert sheets["Verdicts"][column].tolist() == pytest.approx(
-            [v[key] for v in record["verdicts"]]
-        )
+    lines = sheets["Verdicts"].to_dict("records")
+    for verdict, line in zip(record["verdicts"], lines, strict=True):
+        deciding = verdict["low_adjusted"], verdict["p_adjusted"]
+        if verdict["outcome"] == "equivalent":
+            deciding = verdict["low"], None
+        expected = np.array([verdict["difference"], *deciding], float)
+        found = [line[column] for column in ("A minus B", "Low", "Adjusted p")]
+        assert found == pytest.approx(expected, nan_ok=True)
     assert sheets["Verdicts"]["In words"].tolist() == [v["text"] for v in record["verdicts"]]
     for learner in record["learners"] if "design" in record else ():
         score = learner["metrics"][record["metric"]]

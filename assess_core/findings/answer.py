@@ -17,7 +17,7 @@ from assess_core.cache import cached_property
 from assess_core.data.phrases import join
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result
-from assess_core.findings import records, wording
+from assess_core.findings import records
 from assess_core.findings.inference.catalogue import Test
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.estimate import Estimate
@@ -121,8 +121,7 @@ class Answer(ABC):
     @property
     def headline(self) -> str:
         """The answer in a sentence or two."""
-        reasons = self.reasons(self.leading_verdicts)
-        return wording.sentences(self.objection, self.comparison, *reasons)
+        return self.objection or self.comparison
 
     def reasons(self, verdicts: Sequence[Verdict]) -> list[str]:
         """Internal: why these lack a p-value or an interval. Each reason is given once."""

@@ -13,6 +13,8 @@ from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.scoring import estimate_sample
 from assess_core.findings.verdicts.verdict import Outcome, Pair
+from assess_core.stats.intervals import z_value
+from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.results import Interval
 
 _SHORTFALLS = {
@@ -60,21 +62,27 @@ def always_saying(evaluation: Evaluation, label: str) -> LearnerResult:
     return validation_of(evaluation).cache.get("baseline", label, make)
 
 
-def checked_pair(pair: Pair, score: Score) -> Pair:
+def checked_pair(pair: Pair, score: Score, metric: Metric) -> Pair:
     """A chart draws the baseline as a line, which a better learner's own interval must clear too.
 
     Where it does not, that interval joins the gap's, which then includes zero.
     """
-    if not (pair.gap and pair.retest and score.holds(pair.value_b)):
+    if not (pair.gap and pair.retest):
         return pair
-    assert score.low is not None and score.high is not None and pair.value_b is not None
-    own, retest = Interval(score.low - pair.value_b, score.high - pair.value_b), pair.retest
+    floor, retest = pair.value_b, pair.retest
+    assert score.low is not None and score.high is not None and floor is not None
+    own = Interval(score.low - floor, score.high - floor)
 
-    def widened(gap: Gap) -> Gap:
-        result = replace(gap.result, p_value=1.0).within(gap.result.interval.joined(own))
+    def checked(gap: Gap) -> Gap:
+        result = gap.result
+        if score.holds(floor):
+            result = replace(result, p_value=1.0).within(result.interval.joined(own))
+        if floor == metric.chance:  # it is exact, so the metric's range bounds the gap
+            ends = metric.lowest - floor, metric.highest - floor
+            result = result.within(result.interval.clipped(*ends))
         return replace(gap, result=result)
 
-    return replace(pair, gap=widened(pair.gap), retest=lambda level: widened(retest(level)))
+    return replace(pair, gap=checked(pair.gap), retest=lambda level: checked(retest(level)))
 
 
 def _floor(answer: EvaluationAnswer, name: str, label: str) -> float:
@@ -99,6 +107,16 @@ def _outcome(answer: EvaluationAnswer, name: str, floor: float) -> Outcome:
     )
 
 
+def _lacks_only_splits(answer: EvaluationAnswer, name: str) -> bool:
+    """Whether a lead is many standard errors, and undecided because a few folds weaken the test."""
+    verdicts = answer.baseline_verdicts
+    if name not in verdicts or verdicts[name].p_value == 1:
+        return False
+    result, level = verdicts[name].result, (1 - answer.question.confidence) / len(verdicts)
+    wide = result.estimate * answer.metric.sign > z_value(1 - level) * result.standard_error
+    return wide and answer.evaluation.design_info.by_split
+
+
 def against_baseline(answer: EvaluationAnswer, name: str, label: str) -> tuple[bool, str]:
     """Whether the learner falls short of always saying `label`, and how it stands, in words."""
     metric, floor, value = answer.metric, _floor(answer, name, label), answer.score(name).value
@@ -106,13 +124,18 @@ def against_baseline(answer: EvaluationAnswer, name: str, label: str) -> tuple[b
     if np.isnan(floor) or floor == metric.ideal or value is None:
         return False, ""
     rule, outcome = f"always saying {quote(label)}", _outcome(answer, name, floor)
+    scores = f"{wording.score(metric, value)} against {wording.score(metric, floor)}"
+    scored = f"{rule} ({metric.noun} {scores})"
     if outcome == "a_better":
-        return False, f"It beats {rule} ({metric.noun} {wording.score(metric, floor)})."
+        verdict = answer.baseline_verdicts.get(name)
+        return False, f"It {'leads' if verdict and not verdict.winner else 'beats'} {scored}."
+    if outcome == "undecided" and _lacks_only_splits(answer, name):
+        return False, f"It leads {scored}, but so few splits cannot decide that."
     rivals = (v for other, v in answer.baseline_verdicts.items() if other != name)
     best_of_all = answer.ranking[1:] and name == answer.ranking[0]
     if best_of_all and all(verdict.outcome != "a_better" for verdict in rivals):
         name = f"Even the best, {name},"
     return True, (
         f"{name} {_SHORTFALLS[outcome]} {rule}, which needs no model: its {answer.subject()} is "
-        f"{wording.score(metric, value)} against {wording.score(metric, floor)}."
+        f"{scores}."
     )

@@ -2,6 +2,9 @@
 
 from math import log
 
+import numpy as np
+from scipy.special import logit
+
 from assess_core.data.phrases import quote
 from assess_core.errors import Notice
 from assess_core.findings import wording
@@ -26,9 +29,16 @@ def calibration_fault(answer: EvaluationAnswer, name: str) -> Notice | None:
     if not (external and answer.question.names_a_class(evaluation)):
         return None
     intercept, slope = (answer.score(name, f"calibration_{key}") for key in ("intercept", "slope"))
-    if _beyond(intercept, -log(_FACTOR), log(_FACTOR)):
-        sample, position = answer.uncut_sample(name), answer.positive_index
-        expected, seen = sample.scores_for(position).mean(), (sample.truth == position).mean()
+    if intercept.value is None:
+        return None
+    sample, position = answer.uncut_sample(name), answer.positive_index
+    said = sample.scores_for(position)
+    if np.isin(said, (0, 1)).all():  # classes in effect, which nobody takes for risks
+        return None
+    expected, seen = said.mean(), (sample.truth == position).mean()
+    # Very sure probabilities give a large intercept even where their mean is nearly right.
+    visible = abs(logit(expected) - logit(seen)) > log(_FACTOR) / 2
+    if visible and _beyond(intercept, -log(_FACTOR), log(_FACTOR)):
         fault = (
             f"it expects {wording.percent(expected)} of the cases to be "
             f"{quote(evaluation.classes[position])}, and {wording.percent(seen)} are"

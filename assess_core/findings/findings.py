@@ -163,12 +163,6 @@ class Findings(EvaluationAnswer):
             lambda: importances(self.evaluation, self.question, self.metric, learner.name),
         )
 
-    def fixed(self, name: str) -> ValidationSample:
-        """Internal: the predictions at the cut-off in force, to be scored for any other class."""
-        sample = self.sample(name)
-        alone = ValidationSample(sample.validation, sample.learner, sample.predicted)
-        return sample.cache.get("fixed", None, alone.without_scores)
-
     @cached_property
     def overall(self) -> TestResult | None:
         """Cochran's Q of the accuracy of three or more models on one sample."""
@@ -268,7 +262,7 @@ class Findings(EvaluationAnswer):
         if self.baseline is None:
             return {}
         pairs = [self._pair(self._learner(name), self.baseline) for name in self._ranked]
-        pairs = [baseline.checked_pair(pair, self.score(pair.a)) for pair in pairs]
+        pairs = [baseline.checked_pair(pair, self.score(pair.a), self.metric) for pair in pairs]
         return {verdict.a: verdict for verdict in judge(pairs, self.family)}
 
     @cached_property

@@ -263,11 +263,7 @@ class Rankings(Answer):
             return self.verdicts[0].statement
         rank = f"mean rank {wording.number(self.mean_ranks[self.leader], 2)}"
         family = replace(self.family, subject=self.metric.noun)
-        return comparison(self.leader, rank, self.verdicts, family)
-
-    @property
-    def headline(self) -> str:
-        return wording.sentences(super().headline, self.overall)
+        return f"{comparison(self.leader, rank, self.verdicts, family)} {self.overall}"
 
     @property
     def caveats(self) -> tuple[Notice, ...]:

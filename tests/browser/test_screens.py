@@ -213,17 +213,16 @@ def test_a_lesson_reached_from_the_one_before_shows_its_own_settings(server, pag
         assert reached and reached == controls(), lesson.title
 
 
-def test_a_class_that_may_be_a_typing_slip_is_asked_about_before_the_run(server, page, tmp_path):
+def test_a_class_that_may_be_a_typing_slip_gets_a_notice_before_the_run(server, page, tmp_path):
     classes = ["benign", "malignant"] * 20 + ["malignent"]
     sizes = np.random.default_rng(0).normal(size=len(classes)).round(2)
     pd.DataFrame({"size": sizes, "class": classes}).to_csv(tmp_path / "a.csv", index=False)
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "a.csv")
-    for name in ("Experiment", "Data"):
-        go(page, name)
-        expect(page.get_by_text("“malignent” occurs once and is one letter from")).to_be_visible()
-    press(page, "Yes, correct it")
+    expect(page.get_by_text("“malignent” occurs once and is one letter from")).to_be_visible()
     expect(chart(page, "Rows in each class")).to_contain_text("21 (51%)")
+    press(page, "It is a class")
+    expect(chart(page, "Rows in each class")).to_contain_text("1 (2%)")
 
 
 def test_one_tap_chooses_a_cell(server, phone):

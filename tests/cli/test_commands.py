@@ -122,7 +122,8 @@ def test_every_design_prints_a_verdict(flags, splits):
     arguments = "compare", "iris", "--learner", "naive_bayes", "--learner", "stump", *flags
     record = record_of(*arguments)
     assert record["design"]["splits"] == splits
-    assert record["verdicts"][0]["text"] in call(*arguments).stdout
+    printed = call(*arguments).stdout
+    assert record["headline"] in printed and record["verdicts"][0]["about"] in printed
 
 
 def test_several_data_sets_and_their_table_of_scores_rank_alike(tmp_path):
@@ -207,7 +208,7 @@ def test_any_text_prints_under_an_ascii_locale(tmp_path):
     command = [sys.executable, "-m", "assess_core", "predictions", "p.csv"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
-    assert "The accuracy of 日本語 is 66.7%" in done.stdout.decode()
+    assert "日本語 is not clearly better than always saying “犬”" in done.stdout.decode()
 
 
 def test_repeats_alone_says_how_many_folds_it_uses():

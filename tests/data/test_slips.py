@@ -1,4 +1,4 @@
-"""A class that occurs once is asked about if it looks like a typing slip, and only then."""
+"""A class that occurs once is corrected if it looks like a typing slip, and only then."""
 
 import numpy as np
 import pandas as pd
@@ -34,13 +34,12 @@ def sizes(table, **roles):
         ("No", "Yes", "Noo"),
     ],
 )
-def test_a_slip_is_asked_about_and_each_answer_does_what_it_says(meant, other, slip):
+def test_a_slip_is_corrected_with_a_notice_that_undoes_it(meant, other, slip):
     table = frame([meant, other], slip)
-    with pytest.raises(ac.AssessError, match=f"“{slip}” occurs once .* “{meant}”") as question:
-        sizes(table)
-    correct, keep = (choice.settings for choice in question.value.choices)
-    assert sizes(table, **correct) == {meant: 21, other: 20}
-    assert sizes(table, **keep) == {meant: 20, other: 20, slip: 1}
+    assert sizes(table) == {meant: 21, other: 20}
+    (notice,) = make_dataset(ac.read(table).table).notices
+    assert f"“{slip}” occurs once and is one letter from “{meant}”" in notice.text
+    assert sizes(table, **notice.choices[0].settings) == {meant: 20, other: 20, slip: 1}
 
 
 @pytest.mark.parametrize(
@@ -74,23 +73,21 @@ def test_a_class_that_occurs_twice_is_left_alone():
     assert sizes(frame(["horse", "bird"], "house", "house"))["house"] == 2
 
 
-def test_the_truth_of_predictions_is_asked_about_unless_a_model_knows_the_class():
+def test_the_truth_of_predictions_is_corrected_unless_a_model_knows_the_class():
     table = frame(["horse", "bird"], "house").drop(columns="x").rename(columns={"class": "truth"})
     table["model"] = ["horse", "bird", "bird", "bird"] * 10 + ["horse"]
-    with pytest.raises(ac.AssessError, match="typing slip") as question:
-        ac.from_predictions(table)
-    corrected = ac.from_predictions(table, **question.value.choices[0].settings)
+    corrected = ac.from_predictions(table)
+    assert [each.kind for each in corrected.notices] == ["slip"]
     assert ac.summarize(corrected).score("model", "accuracy").value == pytest.approx(31 / 41)
     table.loc[0, "model"] = "house"
     assert "house" in ac.from_predictions(table).classes
 
 
-def test_the_command_asks_before_it_runs_and_names_flags_that_settle_it(tmp_path):
+def test_the_command_says_so_and_names_the_flag_that_undoes_it(tmp_path):
     frame(["malignant", "benign"], "malignent").to_csv(path := tmp_path / "a.csv", index=False)
     command = ["compare", str(path), "--learner", "stump", "--scheme", "holdout", "--workers", "1"]
-    asked = CliRunner().invoke(assess, command)
-    assert asked.exit_code == 2 and "Running" not in asked.output
-    assert "--same-label malignent=malignant" in asked.output
-    assert "--class-label malignent" in asked.output
-    ran = CliRunner().invoke(assess, [*command, "--same-label", "malignent=malignant"])
-    assert ran.exit_code == 0 and "3 classes" not in ran.output
+    said = CliRunner().invoke(assess, command).stdout
+    assert "typing slip" in said and "--class-label malignent" in said and "3 classes" not in said
+    assert (
+        "3 classes" in CliRunner().invoke(assess, [*command, "--class-label", "malignent"]).stdout
+    )

@@ -251,3 +251,12 @@ def test_small_costs_keep_their_digits_and_their_cutoff(run):
     )
     assert small.contingency("risk") == large.contingency("risk")
     assert f"{small.score('risk').value:.8f}" in small.score_text("risk")
+
+
+def test_ties_that_leave_a_budget_unfilled_do_not_cap_the_recall_at_the_rows_called():
+    """Ten rows lead, and the next fifty are tied. Other rows could fill all 30 places."""
+    truth = np.r_[np.ones(10), np.arange(190) % 4 == 0].astype(int)
+    score = np.repeat([0.9, 0.5, 0.1], [10, 50, 140])
+    result = ac.from_predictions(pd.DataFrame({"truth": truth, "m": score}), "truth")
+    recall = ac.summarize(result, best_threshold="top=30").score("m", "recall")
+    assert recall.value == 10 / 58 < recall.high <= 30 / 58

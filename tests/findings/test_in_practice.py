@@ -40,7 +40,7 @@ def test_it_is_said_and_drawn_in_whole_cases():
     assert (
         f"Of 100 cases that are “yes”, Model finds 32 (95% interval {found}). "
         f"Of 100 that it flags, 70 are real ({real}). "
-        "It beats always saying “no” (accuracy 65.0%)."
+        "It beats always saying “no” (accuracy 71.4% against 65.0%)."
     ) in first_screen(findings)
     assert dots(findings) == ["● 32 found<br>○ 68 missed", "● 70 real<br>○ 30 false alarms"]
 
@@ -137,6 +137,11 @@ def test_bad_calibration_of_uploaded_risks_stands_beside_the_answer():
     )
 
 
+def test_probabilities_of_only_0_and_1_are_not_called_badly_calibrated():
+    result = ac.evaluate(cohort(600, 0, 0), "ill", ["tree"], test_data=cohort(800, 0, 1))
+    assert "calibrated" not in first_screen(ac.summarize(result))
+
+
 def test_the_report_claims_no_check_that_was_not_made():
     typed = first_screen(ac.summarize(ac.from_counts({"old": (66, 600), "new": (40, 500)})))
     assert "Assess saw no rows" in typed
@@ -177,3 +182,18 @@ def test_full_adds_every_pair_and_no_sign_test(tmp_path):
     )
     assert " minus " not in brief and full.count(" minus ") == 3
     assert "sign test" not in full.lower()
+
+
+def test_a_wide_lead_that_two_folds_cannot_decide_is_no_objection():
+    result = ac.evaluate("iris", learners=["lda", "knn", "tree"], scheme=ac.KFold(2))
+    findings = ac.summarize(result)
+    assert findings.recommendation.text.startswith("Use ")
+    assert " against 33.3%), but so few splits cannot decide that." in first_screen(findings)
+
+
+def test_the_luckiest_of_many_guessers_does_not_beat_the_rule():
+    guesses = np.random.default_rng(5).integers(2, size=(400, 25))
+    table = pd.DataFrame(guesses).add_prefix("m").assign(truth=np.arange(400) % 2)
+    findings = ac.summarize(ac.from_predictions(table, "truth", list(table)[:25]))
+    assert findings.score(findings.ranking[0]).low > 0.5
+    assert findings.headline.startswith("Even the best, ")

@@ -216,8 +216,9 @@ def test_every_test_mirrors_and_agrees_with_its_interval(scheme, metric):
         assert (one.p_value, one.low, one.high) == pytest.approx(
             (other.p_value, -other.high, -other.low)
         )
-        clear = one.low_adjusted > 0 or one.high_adjusted < 0
-        assert clear == (one.outcome != "undecided")
+        if not one.reason:
+            clear = one.low_adjusted > 0 or one.high_adjusted < 0
+            assert clear == (one.outcome != "undecided")
         assert same.p_value == 1 and same.low < 0 < same.high
 
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import assess_core as ac
-from assess_core.findings.details import other_views
+from assess_core.findings.details import in_practice, other_views
 from assess_core.output.charts.verdicts import gap_forest
 from assess_core.output.sections import exports_of
 from assess_core.output.tables.verdicts import pair_table
@@ -192,7 +192,9 @@ def test_on_one_data_set(source, metric, question, test):
                 name == findings.recommendation.learner
                 and findings.baseline_score != findings.metric.ideal
             ):
-                assert ("needs no model" in findings.headline) == (verdict.winner != name)
+                said = in_practice.against_no_model(findings, name)
+                assert said.startswith("It beats") == (verdict.winner == name)
+                assert ("needs no model" in findings.headline) == (not said)
     for verdict in findings.verdicts:
         said = " ".join(other_views.pair_remarks(findings, verdict))
         if chances := re.search(r"chance of \D*(\d+)%.*?, \D*(\d+)%.*, and \D*(\d+)%", said):
@@ -248,7 +250,7 @@ def test_ranks_that_the_means_do_not_bear_out_get_no_interval(outlier, winner, w
     rankings = ac.summarize(ac.from_scores(table, higher_is_better=True, rescale=False))
     (verdict,) = rankings.verdicts
     assert verdict.p_value < 0.01 and verdict.winner == winner and verdict.low_adjusted is None
-    assert why in rankings.headline
+    assert why in verdict.text
     check(rankings)
 
 

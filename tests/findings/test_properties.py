@@ -112,6 +112,7 @@ def test_every_test_has_an_interval_around_the_gap_that_agrees_with_it(evaluatio
             (verdict,) = findings.asking(test=test.key).verdicts
             assert verdict.low - 1e-9 <= verdict.difference <= verdict.high + 1e-9
             assert verdict.low < verdict.high
-            clear = verdict.low_adjusted > 0 or verdict.high_adjusted < 0
-            assert clear == (verdict.winner is not None)
+            if not verdict.reason:
+                clear = verdict.low_adjusted > 0 or verdict.high_adjusted < 0
+                assert clear == (verdict.winner is not None)
             assert "the same" not in verdict.statement

@@ -81,7 +81,7 @@ def test_positives_that_are_all_of_one_group_decide_nothing(metric):
     truth = (GROUP == 0).astype(int)
     evaluation = one_sample(truth, np.array([ROW >= 0, ROW % 2 > 0]), GROUP)
     verdict = verdict_of(evaluation, metric=metric, margin=0.99)
-    assert verdict.outcome == "undecided" and "one group" in verdict.statement
+    assert verdict.outcome == "undecided" and "one group" in verdict.reason
 
 
 @pytest.mark.parametrize("scheme", [ac.KFold(5), ac.KFold(5, 5)])

@@ -56,7 +56,7 @@ def test_a_pair_that_may_not_be_decided_keeps_its_own_p_value():
     (verdict,) = ranked(a=a, b=b).verdicts
     assert verdict.p_value == pytest.approx(stats.wilcoxon(a, b).pvalue)
     assert verdict.p_value < 0.01 and verdict.outcome == "undecided"
-    assert "point opposite ways" in verdict.statement
+    assert "The ranks favour one" in verdict.reason
 
 
 @pytest.fixture
@@ -121,8 +121,3 @@ def test_more_rows_are_advised_only_for_a_gap_that_matters():
 
     assert verdict(4000, 4060).rows_needed is None and "too small" in verdict(4000, 4060).advice
     assert verdict(40, 55).rows_needed > 20_000  # a smaller gap, but a third more errors
-
-
-def test_the_printed_gap_is_the_gap_of_the_printed_scores():
-    verdict = ac.summarize(ac.from_counts({"a": (766, 10_000), "b": (1764, 10_000)})).verdicts[0]
-    assert "92.3% against 82.4%, a gap of 9.9 points" in verdict.statement

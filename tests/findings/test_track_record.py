@@ -76,7 +76,7 @@ def test_leave_one_out_warns_and_so_do_very_many_folds():
     )
     assert "false alarms up to" in ac.summarize(left_out, test="per_row").verdicts[0].text
     assert "like leave-one-out" in ac.summarize(folded(30), test="cautious_t").verdicts[0].text
-    assert "names no winner" in ac.summarize(folded(30)).verdicts[0].statement
+    assert "No gap can be decided" in ac.summarize(folded(30)).verdicts[0].text
     assert "false alarms" not in ac.summarize(folded(10)).verdicts[0].text
 
 

@@ -91,7 +91,7 @@ def test_every_test_is_worked_out_to_its_own_p_value(design, arithmetic):
                 working = verdict_working(findings, verdict)
                 checked = arithmetic(working.steps)
                 assert "evil" not in formulas(working) and "a_1" not in formulas(working)
-                if verdict.p_value is not None:
+                if verdict.p_adjusted is not None:
                     p = verdict.p_value
                     assert checked >= 1
                     assert ("< 0.001" if p < 0.001 else f"= {p:.3g}") in formulas(working)

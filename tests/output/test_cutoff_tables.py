@@ -7,6 +7,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
 from assess_core.findings.cutoffs.tables import decision_line
+from assess_core.output.tables.scores import by_class
 
 RNG = np.random.default_rng(2)
 ILL = RNG.random(400) < 0.25
@@ -66,3 +67,13 @@ def test_the_decision_curve_and_its_table_agree_with_the_formula(tmp_path):
         wanted = np.mean(ILL & (p <= RISK)) - np.mean(~ILL & (p <= RISK)) * p / (1 - p)
         assert [line["Net benefit"], np.interp(p, curve.x, curve.y)] == pytest.approx([wanted] * 2)
         assert line["Treating all"] == pytest.approx(ILL.mean() - (~ILL).mean() * p / (1 - p))
+
+
+@pytest.mark.parametrize("asked", [{}, {"threshold": 0.3}])
+def test_the_table_by_class_has_the_intervals_that_choosing_each_class_gives(asked):
+    run = ac.evaluate("credit", learners=["logistic"], scheme=ac.KFold(3, 5))
+    found, name = ac.summarize(run, **asked), "Logistic regression"
+    recalls = next(each for each in by_class(found, name).columns if "ecall" in each.title)
+    for label, cell in zip(run.classes, recalls.cells, strict=False):
+        score = found.asking(**found.question.about_class(run, label)).score(name, "recall")
+        assert (cell.value, cell.low, cell.high) == (score.value, score.low, score.high)

@@ -56,7 +56,7 @@ def test_the_summary_comes_first_in_the_words_of_the_pages():
     found = ac.summarize(result)
     text = Page(found, title="Flowers", notes="Checked twice.").text
     leak = next(notice.text for notice in found.notices if notice.kind == "leak")
-    order = ["The question", found.headline, leak, "How sure", "Checked twice.", "The evidence"]
+    order = ["The question", found.headline, leak, "Checked twice.", "The evidence"]
     places = [text.index(each) for each in [*order, "Adjusted p", "seed was 41"]]
     assert places == sorted(places)
 

@@ -66,7 +66,7 @@ def test_a_new_entry_reaches_every_reader(name_lengths, flowers, tmp_path, monke
         visitor.open("roc").text,
         following(LinkStore(tmp_path, 500).add(study, Browser("someone"))).open("roc").text,
         report.text,
-        CliRunner().invoke(assess, ["open", str(saved)]).stdout,
+        CliRunner().invoke(assess, ["open", str(saved), "--full"]).stdout,
     ):
         assert all(each in text for each in ("Spelling", "LDA has 3 letters.", "ADL", "0.333"))
         assert "0.3333" not in text and "sheet only" not in text

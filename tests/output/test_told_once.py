@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from assess_core.findings.question import Question
 from assess_core.output.sections import parts_of
 from assess_core.output.sections.blocks import Chart, Text
 from assess_core.output.sections.section import REPORT
+from assess_core.stats.metrics import METRICS
 from tests.findings.test_in_practice import many_models
 from tests.pages.visitor import Visitor
 
@@ -81,7 +83,12 @@ def test_in_the_commands_full_text(study, tmp_path):
 
 @pytest.mark.slow
 def test_on_each_page(study):
-    visitor = Visitor.showing(study.result)
-    visitor.visit.current.question.update(study.question.changes())
-    twice = {page: repeated(re.split(r"\s{2,}", text)) for page, text in visitor.tour().items()}
-    assert not any(twice.values()), twice
+    visitor = Visitor.showing(study.result, question=asdict(study.question))
+    meanings = " ".join(each.help for each in METRICS.values())  # a folded working has them again
+    twice = [
+        (page, each)
+        for page, text in visitor.tour().items()
+        for each in repeated(re.split(r"\s{2,}", text))
+        if each not in meanings
+    ]
+    assert not twice

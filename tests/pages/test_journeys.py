@@ -54,7 +54,7 @@ def test_a_file_with_text_gaps_and_three_classes_reaches_every_page():
     assert "Macro average" in texts["contingency"]
     assert "against all the rest" in texts["roc"]
     assert "np(1−p)" in texts["intervals"]
-    assert re.search("orrected t-test.* on accuracy", texts["verdicts"])
+    assert re.search("orrected t-test.*: p [=<]", texts["verdicts"])
     assert "In simulations of accuracy" in texts["verdicts"]
 
 
@@ -218,7 +218,7 @@ def test_a_table_of_scores_is_ranked():
     )
     visitor = Visitor("many").set("button_group", "Source", "table").upload(scores)
     texts = visitor.click("Rank the learners").tour()
-    assert "c (mean rank 1.00) has a higher score than a and b" in texts["summary"]
+    assert "c (mean rank 1.00) has a higher score than a and b" in texts["verdicts"]
 
 
 def test_earlier_results_can_be_reopened_by_their_visitor_alone():

@@ -8,7 +8,7 @@ from assess_core.data.phrases import agree, count, join, quote
 from assess_core.data.roles import PredictionRoles, Roles
 from assess_core.data.table import Table
 from assess_core.data.targets import Labels
-from assess_core.errors import AssessError, Choice
+from assess_core.errors import Choice, Notice
 
 _COMMON = 5  # rows
 _SHORTEST_WORD = 4  # "cat" and "car" are as likely to be two words
@@ -47,13 +47,13 @@ def _is_slip(label: str, common: str) -> bool:
     return is_word and not (abbreviation or lettered or numeral)
 
 
-def ask_about_slips(
+def typing_slips(
     table: Table,
     labels: Labels,
     roles: Roles | PredictionRoles,
     known: Callable[[str], bool] = lambda _: False,
-) -> None:
-    """One more class changes every averaged score, and only the user knows whether it is real.
+) -> list[Notice]:
+    """Correct them: one more class changes every averaged score, and a wrong guess only one row.
 
     `known` says whether the rest of the table shows a label to be a class.
     """
@@ -71,21 +71,15 @@ def ask_about_slips(
             slips[label] = near[0]
     # Where many classes occur once, one more is no surprise.
     if not slips or len(single) - len(slips) > len(common):
-        return
+        return []
     size = len(slips)
     pairs = (
         f"{quote(label)} occurs once and is one letter from {quote(meant)} "
         f"({count(sizes[meant], 'row')})"
         for label, meant in slips.items()
     )
-    raise AssessError(
-        f"In the column {quote(name)}, {join(pairs, most=5)}. "
-        f"{agree(size, 'Is it a typing slip', 'Are they typing slips')}?",
-        choices=[
-            Choice(f"Yes, correct {agree(size, 'it', 'them')}", {"same_labels": slips}),
-            Choice(
-                f"No, {agree(size, 'it is a class', 'they are classes')}",
-                {"class_labels": list(slips)},
-            ),
-        ],
-    )
+    done = agree(size, "it was corrected as a typing slip", "they were corrected as typing slips")
+    text = f"In the column {quote(name)}, {join(pairs, most=5)}, so {done}."
+    undo = Choice(agree(size, "It is a class", "They are classes"), {"class_labels": list(slips)})
+    applied = {"same_labels": slips}
+    return [Notice(text, "slip", (name,), values=tuple(slips), choices=(undo,), applied=applied)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from assess_core.data.checks import Draft, in_force, settle
 from assess_core.data.checks.counts import cases_of, counted_rows
-from assess_core.data.checks.slips import ask_about_slips
+from assess_core.data.checks.slips import typing_slips
 from assess_core.data.checks.spells import STRETCHES, periods
 from assess_core.data.checks.subjects import group_codes, subject_part
 from assess_core.data.column_names import is_identifier, mentions
@@ -57,7 +57,7 @@ from assess_core.data.roles import (
 )
 from assess_core.data.table import Codes, Table
 from assess_core.data.targets import read_labels, reordered_labels, with_label_sets
-from assess_core.errors import AssessError
+from assess_core.errors import AssessError, Notice
 
 _MODEL_CHECKS = (
     table_of_counts,
@@ -231,7 +231,7 @@ def _counted(made: Predictions, times: Codes) -> Predictions:
     )
 
 
-def _ask_about_slips(table: Table, roles: PredictionRoles) -> None:
+def _slips_in_truth(table: Table, roles: PredictionRoles) -> list[Notice]:
     others = table.frame.drop(columns=str(roles.target))
 
     def known(label: str) -> bool:
@@ -239,8 +239,9 @@ def _ask_about_slips(table: Table, roles: PredictionRoles) -> None:
         named = any(mentions(name, label) for name in others)
         return named or bool(others.select_dtypes(exclude="number").eq(label).any(axis=None))
 
-    if not roles.count:  # or one row may stand for many cases
-        ask_about_slips(table, read_labels(table, str(roles.target), roles=roles), roles, known)
+    if roles.count:  # one row may stand for many cases
+        return []
+    return typing_slips(table, read_labels(table, str(roles.target), roles=roles), roles, known)
 
 
 def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Predictions:
@@ -260,7 +261,8 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     about_rows += reordered_labels(table, labelled, stated.label_sets)
     if (placed := in_force(placed, about_rows)).label_sets:
         table = with_label_sets(table, labelled)
-    _ask_about_slips(table, placed)
+    about_rows += (slips := _slips_in_truth(table, placed))
+    placed = in_force(placed, slips)
     placed, found, about_models = settle(placed, partial(propose, table, stated), *_MODEL_CHECKS)
     made = _assembled(found, table_rows)
     _, made, about_subjects = settle(found.roles, partial(_grouped, made), related_rows)

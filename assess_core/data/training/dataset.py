@@ -10,7 +10,7 @@ import numpy as np
 from assess_core.data.cells import fingerprint
 from assess_core.data.checks import Draft, in_force, settle
 from assess_core.data.checks.counts import cases_of, counted_rows
-from assess_core.data.checks.slips import ask_about_slips
+from assess_core.data.checks.slips import typing_slips
 from assess_core.data.column_names import PREDICTION, says
 from assess_core.data.labels import default_positive
 from assess_core.data.phrases import agree, count, join, quote
@@ -125,10 +125,11 @@ def _cases(table: Table, roles: Roles) -> tuple[Table, Codes, Labels, list[Notic
     stated = roles.types.get(target) == "category"
     labels = read_labels(table, target, literal=stated, roles=roles)
     check_classes(table, target, labels, stated=stated)
-    if not stated:
-        ask_about_slips(table, labels, roles)
+    if slips := [] if stated else typing_slips(table, labels, roles):
+        labels = read_labels(table, target, roles=in_force(roles, slips))
+        check_classes(table, target, labels, stated=stated)
     known = np.flatnonzero(labels.codes >= 0)
-    notices = [*labels.notices, *unlabelled_notice(target, len(lines) - len(known))]
+    notices = [*slips, *labels.notices, *unlabelled_notice(target, len(lines) - len(known))]
     table = table if len(known) == len(lines) else with_rows(table, known)
     return table, lines[known], Labels(labels.codes[known], labels.names), notices
 

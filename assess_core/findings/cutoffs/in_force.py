@@ -188,7 +188,7 @@ class Cutoff(Cut):
     def within(self, keep: Bools) -> "Cutoff":
         """For some of the data's rows, which keep the cut-offs that they had among all."""
         by_row = None if self.by_row is None else self.by_row[keep[self.scored.rows]]
-        return replace(self, by_row=by_row, budget=False)
+        return replace(self, by_row=by_row, budget=0)
 
 
 def cross_fitting_folds(sample: ValidationSample, positive: int) -> Ints:
@@ -282,7 +282,7 @@ def _chosen(
             positive,
             float(scale.threshold(step)),
             _cross_fitted(sample, positive, rule, context) if crossed else None,
-            budget=rule.count(sample.size) is not None,
+            budget=rule.wanted(context) if isinstance(rule, Top) else 0,
             scored=sample,
             training=training,
             rule=rule,

@@ -85,14 +85,13 @@ def gain_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
     sample, positive = findings.uncut_sample(name), findings.positive_index
     question, sweep = _plain_question(findings), sample.ranking(positive).sweep
     context, base = RuleContext(rows=sample.size), float(sweep.precision[-1])
-    rules = (top(share, is_share=True) for share in _TOP_SHARES)
-    places = {rule.place(sweep, context): rule for rule in rules}
+    rules = (top(share, is_share=True) for share in reversed(_TOP_SHARES))
+    budgets = {rule.place(sweep, context): rule.wanted(context) for rule in rules}
 
     def point(place: int) -> CutoffPoint:
-        threshold = float(sweep.thresholds[place])
-        if sample.learner.probabilities:  # where the rule puts it, which the interval depends on
-            threshold = places[place].threshold(sweep, context)
-        cutoff = Cutoff(positive, threshold, budget=True, scored=sample)
+        cutoff = Cutoff(
+            positive, float(sweep.thresholds[place]), budget=budgets[place], scored=sample
+        )
         made = _point(cutoff, question, ("recall", "precision"))
         hit = made.scores["precision"]
         lift, low, high = (None if x is None else x / base for x in (hit.value, hit.low, hit.high))
@@ -100,7 +99,7 @@ def gain_points(findings: EvaluationAnswer, name: str) -> list[CutoffPoint]:
         return made
 
     return sample.cache.get(
-        "gains", question, lambda: list(map(point, sorted(places.keys() - {0})))
+        "gains", question, lambda: list(map(point, sorted(budgets.keys() - {0})))
     )
 
 

@@ -79,7 +79,8 @@ def saving(by_cost: Findings, name: str) -> str:
         return ""
     saves = verdict.difference <= 0
     amount = wording.amount(_PER_ROWS * abs(verdict.difference))
-    text = f"For each {_PER_ROWS:,} rows, {name} {f'saves {amount}' if saves else f'costs {amount} more'}"
+    change = f"saves {amount}" if saves else f"costs {amount} more"
+    text = f"For each {_PER_ROWS:,} rows, {name} {change}"
     if within := verdict.interval:
         within = within.negated() if saves else within
         low, high = (wording.amount(_PER_ROWS * end) for end in (within.low, within.high))

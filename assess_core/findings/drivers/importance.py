@@ -6,6 +6,7 @@ from math import isfinite, isnan
 import numpy as np
 
 from assess_core.experiment.evaluation import Evaluation, LearnerResult, Term
+from assess_core.findings import wording
 from assess_core.findings.cutoffs.in_force import cutoff_of
 from assess_core.findings.inference.catalogue import choose_test
 from assess_core.findings.metrics.estimate import Estimate
@@ -57,7 +58,8 @@ def _loss(column: str, intact: Estimate, permuted: Estimate, confidence: float) 
     # A test can be stricter than its interval.
     if gap.no_winner_because or result.p_value >= 1 - confidence:
         low, high = min(low, 0.0), max(high, 0.0)
-    return Importance(column, value, max(low, -widest), min(high, widest), gap.no_winner_because)
+    note = wording.sentences(gap.no_winner_because, gap.remedy)
+    return Importance(column, value, max(low, -widest), min(high, widest), note)
 
 
 def importances(

@@ -90,8 +90,8 @@ def no_winner(a: Estimate, b: Estimate, confidence: float) -> Gap:
     if a.sample.design.pooled:
         scheme, instead = "leave-one-out", "repeated k-fold"
     reason = (
-        f"The models of {scheme} are so alike that their variance cannot be measured. So a gap "
-        "gets no p-value or interval, and a score's interval can be too narrow."
+        f"The models of {scheme} are so alike that their variance cannot be measured. So no test "
+        "can be trusted, and an interval can be far too narrow."
     )
     remedy = f"No gap can be decided by {scheme}. Use {instead}."
     return replace(row_t(a, b, confidence), no_winner_because=reason, remedy=remedy, trusted=False)

@@ -33,7 +33,7 @@ def _probabilities(sample: ValidationSample, positive: int) -> Floats | None:
     found = np.array(_stated(sample, positive), dtype=float)
     if sample.cut:
         cut = np.clip(sample.cut.threshold, _CERTAIN, 1 - _CERTAIN)
-        found[:, positive] *= (1 - cut) / cut
+        found[:, sample.cut.positive] *= (1 - cut) / cut
     return found
 
 
@@ -94,7 +94,7 @@ def class_influence(
     The slopes towards more and fewer rows are averaged, or the `steeper` is taken.
     """
     # A cut-off that a rule chose would move along with the odds.
-    chosen = sample.cut and sample.cut.by_row is not None
+    chosen = sample.cut and (sample.cut.by_row is not None or sample.cut.budget)
     if chosen or sample.classes > MOST_CLASSES or _is_constant(sample):
         return np.zeros(sample.classes)
     crossings = sample.cache.get("crossings", positive, lambda: _crossings(sample, positive))

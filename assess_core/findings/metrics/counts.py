@@ -120,10 +120,9 @@ class CountEstimate(Estimate):
     @property
     def highest(self) -> float:
         """A budget of rows can hold no more positives than it has rows."""
-        cut, counts = self.sample.cut, self.sample.counts
+        cut = self.sample.cut
         if cut and cut.budget and self.focus == cut.positive and self.metric.share == _FOUND:
-            called, positives = (counts.tp + counts.fp)[cut.positive], counts.actual[cut.positive]
-            return float(called / max(called, positives, 1))
+            return cut.budget / max(cut.budget, self.sample.class_sizes[cut.positive])
         return self.metric.highest
 
     def row_interval(self, confidence: float, rows: float) -> NamedInterval:

@@ -1,7 +1,7 @@
 """The validation rows and a learner's predictions on them, with the sums that questions share."""
 
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -54,7 +54,7 @@ class Cut:
     threshold: float
     # If it is cross-fitted: for each prediction, the threshold that was chosen without its row.
     by_row: Floats | None = field(default=None, compare=False)
-    budget: bool = False  # the number of rows to call was fixed beforehand
+    budget: int = 0  # the most rows to call, if that was fixed beforehand
 
 
 class Validation:
@@ -189,14 +189,6 @@ class ValidationSample:
         threshold = cut.threshold if cut.by_row is None else cut.by_row
         predicted = predicted_at(self.learner, cut.positive, threshold)
         return ValidationSample(self.validation, self.learner, predicted, cut)
-
-    def without_scores(self) -> "ValidationSample":
-        """The same predictions, with intervals that use the predicted classes alone.
-
-        Otherwise a resampled design also reads the probabilities, in `class_sizes.py`.
-        """
-        learner = replace(self.learner, predicted=self.predicted, scores=None)
-        return ValidationSample(self.validation, learner, self.predicted, self.cut)
 
     def scores_for(self, position: int) -> Floats:
         scores = self.learner.scores

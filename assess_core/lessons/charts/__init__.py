@@ -36,7 +36,7 @@ _MOST_DOTS = 99  # in a strip
 
 def percent_axis(title: str = "", limits: tuple[float, float] | None = None) -> Axis:
     # A little room past either end keeps a mark there whole, and is too little for another tick.
-    return Axis(title, percent=True, limits=limits, bounds=(-0.02, 1.02))
+    return Axis(title, percent=True, limits=limits)
 
 
 def count_axis(title: str, low: float, high: float) -> Axis:

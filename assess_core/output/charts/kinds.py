@@ -60,7 +60,6 @@ class Axis:
     title: str = ""
     percent: bool = False
     limits: tuple[float, float] | None = None  # from the left or the bottom; None fits the marks
-    bounds: tuple[float, float] | None = None  # that fitted limits never pass
     from_zero: bool = False
     log: bool = False
     ticks: Sequence[float] | None = None  # None leaves them to the renderer; () draws none

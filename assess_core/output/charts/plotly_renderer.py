@@ -329,8 +329,6 @@ def _axis(axis: Axis, extent: float) -> Spec:
     scaled = np.log10 if axis.log else np.asarray
     if axis.limits:
         spec["range"] = scaled(axis.limits).tolist()
-    if axis.bounds:
-        spec["minallowed"], spec["maxallowed"] = scaled(axis.bounds).tolist()
     if axis.percent and not axis.log:
         # A little room past either end keeps a line there whole, and is too little for a tick.
         room = 0.02 * min(extent, 1)

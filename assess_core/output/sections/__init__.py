@@ -106,8 +106,8 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
             parts.append(latest[section.key])
     yield from parts
     if parts and len(values) < len(labels):
-        every = f"{len(labels):,} {view.word_for(each.name)}s"
-        cut = Text(f"Under “{run[0].chapter}”, only {len(values)} of {every} are shown.", "small")
+        shown, word = len({part.subject for part in parts}), view.word_for(each.name)
+        cut = Text(f"“{run[0].chapter}” shows {shown} of the {len(labels):,} {word}s.", "small")
         yield Part(replace(run[0], heading="", blocks=lambda *_: [cut]), view)
 
 

@@ -7,9 +7,9 @@ from assess_core.findings.details import curves
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.curves import precision_recall_chart, roc_chart
 from assess_core.output.sections.blocks import Block, Chart, Formulas, Text, notices
+from assess_core.output.sections.scores import with_methods
 from assess_core.output.sections.section import COMMAND, PAGE, Topic, View, place_of
 from assess_core.output.sections.verdicts import compared
-from assess_core.output.tables.scores import interval_methods
 from assess_core.working.writing import score_working
 
 TOPIC = Topic("Curves", page="roc")
@@ -22,7 +22,8 @@ def by_auc(found: Findings) -> Findings:
 
 def drawn(found: Findings, names: list[str]) -> tuple[list[str], str]:
     """As many of the learners as one chart has room for, and the end of its caption."""
-    remark = f" The positive class is “{curves.for_one_class(found).positive}”."
+    label = curves.for_one_class(found).positive  # the line of context names it, if it was chosen
+    remark = "" if label == found.positive else f" The positive class is “{label}”."
     if len(names) <= _MOST_CURVES:
         return names, remark
     best = sorted(names, key=partial(place_of, found))[:_MOST_CURVES]
@@ -72,5 +73,5 @@ def area(found: Findings, view: View) -> Iterator[Block]:
     found = by_auc(found)
     rest = "" if found.evaluation.two_class else " This is the chosen class against all the rest."
     yield Text(found.metric.help + rest, "small")
-    yield interval_methods(found)
+    yield from with_methods(found)
     yield Formulas(score_working(found, found.ranking[0]), "Show the working of the best AUC")

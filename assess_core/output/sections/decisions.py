@@ -206,7 +206,8 @@ def losses(found: Findings, view: View) -> Iterator[Block]:
     metrics = [metric for metric in METRICS.values() if metric.needs == "probabilities"]
     found, title = curves.for_one_class(found), f"With {interval_title(found)}"
     yield side_by_side(found, calibrated(view), metrics, title, lambda metric: metric.title)
-    yield from (Text(f"{metric.title}: {metric.help}", "small") for metric in metrics)
+    if view.medium is PAGE:  # the report explains every metric in one table
+        yield from (Text(f"{metric.title}: {metric.help}", "small") for metric in metrics)
 
 
 def _with_classes(view: View) -> bool:

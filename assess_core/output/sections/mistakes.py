@@ -77,7 +77,7 @@ def share_right(found: Findings, view: View) -> Iterator[Block]:
     )
     if mistake := commonest_mistake(found, view.learner):
         said = f"say “{mistake[1]}”" if mistake[1] in found.evaluation.classes else "give no class"
-        text += f" Its commonest mistake is to {said} when it is “{mistake[0]}”."
+        text += f" The commonest mistake of {view.learner} is to {said} when it is “{mistake[0]}”."
     yield Text(text, "answer")
 
 

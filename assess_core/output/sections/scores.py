@@ -35,6 +35,12 @@ def score_chart(found: Findings, caption: str = "") -> Chart:
     return Chart("Scores, with their intervals", partial(score_forest, found), caption)
 
 
+def with_methods(found: Findings) -> Iterator[Block]:
+    yield tables.interval_methods(found)
+    if method := tables.shared_method(found):
+        yield Text(method, "small")
+
+
 @TOPIC.section("Leaderboard", brief=True, export=Exported("scores", "Scores"))
 def leaderboard(found: Findings, view: View) -> Iterator[Block]:
     if found.ranking:
@@ -76,7 +82,7 @@ def splits(found: Findings, view: View) -> Iterator[Block]:
 
 @TOPIC.section("Mean ranks", of=Rankings, brief=True, export=Exported("ranks", "Mean ranks"))
 def ranks(found: Rankings, view: View) -> Iterator[Block]:
-    if found.overall:
+    if found.overall and (view.medium is PAGE or view.brief):  # elsewhere it leads the verdicts
         yield Text(found.overall)
     yield Chart(
         "Mean ranks",
@@ -101,7 +107,7 @@ def interval(found: Findings, view: View) -> Iterator[Block]:
         f"{wording.level(found.question.confidence)} of experiments. "
         "Two that overlap can still differ: Verdicts tests the gap itself.",
     )
-    yield tables.interval_methods(found)
+    yield from with_methods(found)
     if record := other_views.coverage(found):
         yield Text(record.text, "warning" if record.broke else "note")
     yield Formulas(score_working(found, view.learner))

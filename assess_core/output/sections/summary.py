@@ -70,6 +70,9 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
     statement = nearest.statement if nearest and nearest not in answered else ""
     if remarks := wording.sentences(statement, details.trade_offs(found), made.advice):
         yield Text(remarks)
+    if nearest and view.medium is COMMAND:  # a page and the report have places for these
+        tested = nearest.evidence if view.brief else ""
+        yield Text(wording.sentences(tested, f"This is about {found.about}."), "detail")
 
 
 def _best(view: View) -> str:

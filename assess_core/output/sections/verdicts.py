@@ -41,6 +41,14 @@ def _best_first(found: Answer, place: int) -> list[int]:
 PAIR = Each("pair", _pairs, _best_first, MOST_PAIRS_DRAWN, heading="One pair in full")
 
 
+def _only(view: View) -> str | None:
+    """The learner whose pairs are shown, where there are too many to show them all."""
+    found = view.found
+    if len(found.verdicts) <= MOST_PAIRS_DRAWN or not found.recommendation:
+        return None
+    return view.chosen.get("learner", found.recommendation.learner)
+
+
 def _has_gap(view: View) -> bool:
     return view.pair.difference is not None
 
@@ -67,9 +75,7 @@ def gaps(found: Answer, view: View) -> Iterator[Block]:
         "One of a pair is better exactly when its interval excludes zero. An interval that "
         "includes zero leaves it undecided, which does not mean that the two are the same."
     )
-    only = None
-    if len(found.verdicts) > MOST_PAIRS_DRAWN:
-        only = view.chosen.get("learner", found.ranking[0])
+    if only := _only(view):
         caption += f" Only the pairs of {only} are drawn."
     yield Chart("Gaps, with their intervals", partial(charts.gap_forest, found, only), caption)
 
@@ -82,12 +88,13 @@ def gaps(found: Answer, view: View) -> Iterator[Block]:
 )
 def every_pair(found: Answer, view: View) -> Iterator[Block]:
     learners, listed = len(found.ranking), found.verdicts
-    if 2 < learners <= _MOST_IN_MATRIX.get(view.medium, learners):
+    tested = any(each.p_adjusted is not None for each in listed)
+    if tested and 2 < learners <= _MOST_IN_MATRIX.get(view.medium, learners):
         caption = f"Read along a row: how that {found.result.noun} does against each column."
         yield Chart("Every pair", partial(charts.verdict_matrix, found), caption)
-    if view.medium is REPORT and len(listed) > MOST_PAIRS_DRAWN and found.leading_verdicts:
-        yield Text(f"Of {len(listed):,} pairs, these are those of the best scorer.", "small")
-        listed = tuple(found.leading_verdicts)
+    if view.medium in PAGE | REPORT and (only := _only(view)):
+        yield Text(f"Of {len(listed):,} pairs, these are those of {only}.", "small")
+        listed = tuple(each for each in listed if only in (each.a, each.b))
     yield tables.pair_table(found, listed)
     yield from (Text(reason, "note") for reason in found.reasons(listed))
     if how := _how_decided(found, listed):

@@ -1,6 +1,7 @@
 """The tables of scores: by learner, metric, class, split and data set."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,9 @@ from assess_core.findings import wording
 from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.scoring import score_sample
 from assess_core.output.tables.kinds import (
     COUNT,
     ENDS,
@@ -72,16 +75,35 @@ def leaderboard(found: Findings, *, brief: bool = False) -> ResultTable:
         if not brief and any(against := [against_baseline(found, n) for n in found.ranking]):
             yield Column("Against the baseline", against + [""] * len(rest))
 
-    return ResultTable(columns, long_form=every_score(found))
+    def long_form() -> Iterator[Column]:
+        lines = [(e.name, m) for e in found.evaluation.learners for m in found.metrics]
+        places = [found.places.get(name) if m is found.metric else None for name, m in lines]
+        yield from every_score(found).make()
+        for end, title in enumerate(("Best place", "Worst place")):
+            yield Column(title, [each and each[end] for each in places])
+
+    return ResultTable(columns, long_form=ResultTable(long_form))
+
+
+def _method(score: Score) -> str:
+    return f"{score.method}. {score.note}".strip()
+
+
+def shared_method(found: Findings) -> str:
+    """How the intervals were made, if that is the same for all."""
+    methods = {_method(found.score(name)) for name in found.ranking}
+    return f"Method: {methods.pop()}" if len(methods) == 1 else ""
 
 
 @result_table
 def interval_methods(found: Findings) -> Iterator[Column]:
+    """It gives the methods only where they differ."""
     scores = list(map(found.score, found.ranking))
     title = f"{capitalised(found.subject())} ({interval_title(found)})"
     yield Column(found.result.noun.title(), found.ranking)
     yield Column(title, [Measured.of(found.metric, each) for each in scores], ESTIMATE)
-    yield Column("Method", [f"{each.method}. {each.note}".strip() for each in scores])
+    if not shared_method(found):
+        yield Column("Method", list(map(_method, scores)))
 
 
 @result_table
@@ -140,18 +162,17 @@ def by_class(found: Findings, name: str) -> Iterator[Column]:
     """Each class against the rest, then the two averages."""
     classes, averages = found.evaluation.classes, ("macro", "micro")
     # The predictions stay as they are, although a threshold belongs to the positive class.
-    fixed = found.fixed(name)
-    asking = partial(found.asking, metric=None, test=None, best_threshold=None, prevalence=None)
-    views = [asking(positive=label, average=None) for label in classes]
-    views += [asking(average=each) for each in averages]
+    sample, asking = found.sample(name), partial(replace, found.question, prevalence=None)
+    questions = [asking(positive=label, average=None) for label in classes]
+    questions += [asking(average=each) for each in averages]
     labels = [f"“{label}”" for label in classes] + [f"{each.title()} average" for each in averages]
     yield Column("Class", labels)
-    yield Column("Rows", [*map(COUNT.words, found.sample(name).class_sizes), "", ""])
-    for metric in found.metrics:
-        if metric.key in COUNT_METRICS and metric.per_class and metric.averages:
-            title = capitalised(metric.with_clinical_name(found.question.noun(metric)))
-            scores = [Measured.of(metric, view.score(fixed, metric.key)) for view in views]
-            yield Column(title, scores, ESTIMATE)
+    yield Column("Rows", [*map(COUNT.words, sample.class_sizes), "", ""])
+    metrics = [m for m in found.metrics if m.key in COUNT_METRICS and m.per_class and m.averages]
+    lines = [[Measured.of(m, score_sample(sample, each, m)) for m in metrics] for each in questions]
+    for metric, scores in zip(metrics, zip(*lines, strict=True), strict=True):
+        title = capitalised(metric.with_clinical_name(found.question.noun(metric)))
+        yield Column(title, list(scores), ESTIMATE)
 
 
 @result_table

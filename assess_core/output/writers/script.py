@@ -30,7 +30,8 @@ Run it with the Python that Assess is installed in, with this file's name in pla
 """'''
 _PRINT = """verdict = [findings.headline]
 if findings.recommendation and findings.verdicts:
-    verdict.insert(0, findings.recommendation.text)
+    text = findings.recommendation.text
+    verdict = [text] if findings.headline in text else [text, *verdict]
 if sys.stdout.isatty():
     print(*verdict, sep="\\n")
 else:

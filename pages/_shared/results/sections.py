@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -28,9 +29,9 @@ def choices() -> dict[str, Any]:
     return entry.settings.setdefault("view", {})
 
 
-def pick(view: View, name: str, options: Any) -> Any:
+def pick(view: View, name: str, options: Any, best: Any = None) -> Any:
     """The learner or pair that a page looks at; the choice carries over between pages."""
-    label, usual = view.word_for(name).title(), view.chosen.get(f"usual {name}")
+    label, usual = view.word_for(name).title(), view.chosen.get(f"usual {name}", best)
     return widgets.select(label, options, choices(), name, usual, width=300)
 
 
@@ -102,7 +103,8 @@ def draw(
                 if each.heading:
                     st.subheader(each.heading)
                 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-                    view = view.choosing(**{each.name: pick(view, each.name, options)})
+                    best = min(options, key=partial(each.rank, view.found))
+                    view = view.choosing(**{each.name: pick(view, each.name, options, best)})
                     view = _run(waiting.pop(section.key, None), view)
             if view.chosen.get(each.name) not in options:
                 continue
