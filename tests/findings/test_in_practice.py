@@ -38,7 +38,7 @@ def test_it_is_said_and_drawn_in_whole_cases():
         for n in (350, 160)
     )
     assert (
-        f"Of 100 cases that are “yes”, Model finds 32 (95% interval {found}). "
+        f"Of 100 that are “yes”, Model finds 32 (95% interval {found}). "
         f"Of 100 that it flags, 70 are real ({real}). "
         "It beats always saying “no” (accuracy 71.4% against 65.0%)."
     ) in first_screen(findings)

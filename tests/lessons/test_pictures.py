@@ -13,6 +13,7 @@ from assess_core.lessons.charts import comparisons, estimates, measures
 from assess_core.lessons.two_algorithms import EXPERIMENTS, Alarms
 from assess_core.lessons.two_rules import SameSample, SeparateSamples
 from assess_core.output.charts.kinds import Band, ReferenceLine, Series
+from assess_core.output.charts.plotly_renderer import figure
 from assess_core.working.steps import whole_rows
 
 ONE_OF_MANY = re.compile(
@@ -109,8 +110,9 @@ def test_no_axis_of_shares_has_room_for_a_tick_past_100_percent():
         estimates.hundred_intervals(binomial.many_intervals(binomial.Tosses(5, 0.5), "normal", 0)),
     ]
     for chart in charts:
-        axes = [axis for axis in (chart.x, chart.y) if axis.percent]
-        assert axes and all(axis.bounds[1] < 1.05 for axis in axes)
+        layout = figure(chart).layout
+        axes = [axis for axis in (layout.xaxis, layout.yaxis) if "%" in (axis.tickformat or "")]
+        assert axes and all(axis.maxallowed < 1.05 for axis in axes)
 
 
 def test_one_of_anything_is_singular():

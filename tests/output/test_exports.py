@@ -109,7 +109,7 @@ def test_an_undefined_score_is_an_empty_cell_with_its_reason(tmp_path):
     ac.write_tables(ac.from_counts({"never": (0, 0, 5, 5)}), tmp_path / "a.xlsx")
     rows = openpyxl.load_workbook(tmp_path / "a.xlsx")["Scores"].values
     precision = next(row for row in rows if row[1].startswith("Precision"))
-    assert precision[2:5] == (None, None, None) and "Undefined, because" in precision[-1]
+    assert precision[2:5] == (None, None, None) and "Undefined, because" in precision[7]
 
 
 @pytest.fixture(scope="module")

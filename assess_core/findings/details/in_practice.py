@@ -58,7 +58,7 @@ def hundreds(found: Findings, name: str) -> list[Hundred]:
             "auc", pairs, (f"{name} puts ", " in the right order"), "in order", "reversed"
         )
     return [
-        *hundred("recall", f"cases that are {label}", (f"{name} finds ", ""), "found", "missed"),
+        *hundred("recall", f"that are {label}", (f"{name} finds ", ""), "found", "missed"),
         *hundred("precision", "that it flags", ("", " are real"), "real", "false alarms"),
     ] or overall
 

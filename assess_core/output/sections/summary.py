@@ -86,12 +86,8 @@ def _hundreds(view: View) -> list[in_practice.Hundred]:
 @TOPIC.section(when=lambda view: view.found.ranking, brief=True, half_width=True)
 def practice(found: Findings, view: View) -> Iterator[Block]:
     name = _best(view)
-    cases, worth = (
-        in_practice.in_whole_cases(found, name),
-        in_practice.against_no_model(found, name),
-    )
-    if said := wording.sentences(cases, worth):
-        yield Text(said)
+    said = in_practice.in_whole_cases(found, name), in_practice.against_no_model(found, name)
+    yield from map(Text, filter(None, said))
     yield from notices(filter(None, [in_practice.cutoff_hint(found, name)]))
 
 

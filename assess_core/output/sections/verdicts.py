@@ -94,7 +94,8 @@ def every_pair(found: Answer, view: View) -> Iterator[Block]:
         yield Chart("Every pair", partial(charts.verdict_matrix, found), caption)
     if view.medium in PAGE | REPORT and (only := _only(view)):
         yield Text(f"Of {len(listed):,} pairs, these are those of {only}.", "small")
-        listed = tuple(each for each in listed if only in (each.a, each.b))
+        own = (each for each in listed if only in (each.a, each.b))
+        listed = tuple(sorted(own, key=lambda each: place_of(found, each.rival_of(only))))
     yield tables.pair_table(found, listed)
     yield from (Text(reason, "note") for reason in found.reasons(listed))
     if how := _how_decided(found, listed):
