@@ -271,7 +271,9 @@ def test_every_copy_says_the_same(study, tmp_path, monkeypatch, capsys):
         assert np.isclose(sheets["Scores"][["Score", "Low", "High"]], numbers).all(1).any()
     if "contingency" in screens:
         drawn = next(trace["text"] for trace in screens["contingency"][1][0] if "text" in trace)
-        exported = sheets["Contingency tables"].iloc[: len(record["classes"]), 2:].to_numpy()
+        best = next(e for e in record["learners"] if e["name"] == study.findings.ranking[0])
+        tables = sheets["Contingency tables"]
+        exported = tables[tables.Learner == best["name"]].iloc[:, 2:].to_numpy()
         assert list(map(int, drawn)) == exported.ravel().tolist()
-        mean = np.divide(record["learners"][0]["contingency"], record["design"]["repeats"])
+        mean = np.divide(best["contingency"], record["design"]["repeats"])
         assert np.abs(exported - mean).max() < 1

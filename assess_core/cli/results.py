@@ -58,7 +58,7 @@ def _paragraphs(part: Part) -> Iterator[str]:
 
 def _text(study: Study, page: str | None, *, full: bool) -> str:
     printed, brief = [], not (full or page)
-    for part in parts_of(study, COMMAND, brief=brief):
+    for part in parts_of(study, COMMAND, brief=brief, alone=bool(page) and not full):
         if not full and page not in (None, part.section.page):
             continue
         if paragraphs := "\n\n".join(_paragraphs(part)):

@@ -116,7 +116,7 @@ class Answer(ABC):
     @cached_property
     def recommendation(self) -> Recommendation | None:
         """The learner to use; None if none has a score."""
-        return recommend(self.ranking, self.verdicts, self.family)
+        return recommend(self.ranking, self.verdicts, self.family, objection=self.objection)
 
     @property
     def headline(self) -> str:

@@ -14,7 +14,8 @@ from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.scoring import estimate_sample
 from assess_core.findings.verdicts.verdict import Outcome, Pair
 from assess_core.stats.intervals import z_value
-from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metric_kinds import CountMetric, Metric
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Interval
 
 _SHORTFALLS = {
@@ -24,26 +25,36 @@ _SHORTFALLS = {
 }
 
 
+def stand_in(answer: EvaluationAnswer) -> Metric | None:
+    """The metric by which to ask whether a model is of any use, if the question's cannot say.
+
+    A rule without a model is perfect on one class's recall or specificity, and on calibration.
+    """
+    metric = answer.metric
+    if metric.best_at is not None:
+        return METRICS["auc"]
+    share = metric.share if isinstance(metric, CountMetric) and metric.per_class else None
+    of_one_class = isinstance(answer.question.focus_of(answer.evaluation, metric), int)
+    return METRICS["balanced_accuracy"] if share and share.same_rows and of_one_class else None
+
+
 def _score_of_saying(answer: EvaluationAnswer, name: str, position: int) -> float:
-    """On this learner's rows. NaN if it is undefined, or perfect as it can be on recall."""
+    """On this learner's rows."""
     own = answer.sample(name)
     assert own.predicted is not None
     saying = ValidationSample(own.validation, own.learner, np.full_like(own.predicted, position))
-    value = estimate_sample(saying, answer.question, answer.metric).value
-    return np.nan if value == answer.metric.ideal else value
+    return estimate_sample(saying, answer.question, answer.metric).value
 
 
 def best_class(answer: EvaluationAnswer) -> str:
-    """The commonest class, unless another scores better or a rule for cut-offs calls for it."""
+    """The commonest class, unless another scores better."""
     evaluation, question, metric = answer.evaluation, answer.question, answer.metric
     sizes, positive = evaluation.validated_sizes, answer.positive_index
-    other = int(np.where(np.arange(len(sizes)) == positive, -1, sizes).argmax())
     best = int(sizes.argmax())
     if metric.setting == "costs":
-        best = int((sizes @ question.costs_of(evaluation)).argmin())
-    elif question.rule and question.rule.compared_by is metric:
-        best = positive if question.rule.baseline_calls_all else other
+        best = int((sizes @ question.costs_per_row(evaluation)).argmin())
     elif metric.needs == "labels" and metric.per_class and answer.ranking:
+        other = int(np.where(np.arange(len(sizes)) == positive, -1, sizes).argmax())
         tried = best, positive if best == other else other
         scores = np.array([_score_of_saying(answer, answer.ranking[0], each) for each in tried])
         best = tried[np.nan_to_num(metric.merit(scores), nan=-np.inf).round(12).argmax()]
@@ -77,9 +88,9 @@ def checked_pair(pair: Pair, score: Score, metric: Metric) -> Pair:
         result = gap.result
         if score.holds(floor):
             result = replace(result, p_value=1.0).within(result.interval.joined(own))
-        if floor == metric.chance:  # it is exact, so the metric's range bounds the gap
-            ends = metric.lowest - floor, metric.highest - floor
-            result = result.within(result.interval.clipped(*ends))
+        # No learner can do better than perfectly, nor worse than the metric allows.
+        ends = metric.lowest - floor, metric.highest - floor
+        result = result.within(result.interval.clipped(*ends))
         return replace(gap, result=result)
 
     return replace(pair, gap=checked(pair.gap), retest=lambda level: checked(retest(level)))

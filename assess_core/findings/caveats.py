@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from assess_core.data.phrases import agree, join
 from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.recipes import Evaluate
@@ -15,6 +16,10 @@ from assess_core.stats.metric_kinds import Metric
 
 MANY_LEARNERS = 4
 _REVERSED = 0.45  # an AUC below this hints that the probabilities are of the other class
+
+
+def _named(names: Sequence[str]) -> str:
+    return join(names, most=3)
 
 
 def _ignores_inputs(auc: Estimate) -> bool:
@@ -52,23 +57,25 @@ def score_notices(
                 "probabilities may be reversed. They were scored as they stand."
             )
             yield Notice(text, "below_chance", (learner.name,))
-    for learner in evaluation.working:
-        if not question.gives_classes(learner):
-            yield Notice(
-                f"The scores of {learner.name} are not probabilities, so it has ranking results "
-                "only. Choose a threshold to get accuracy and the contingency table.",
-                "threshold",
-                (learner.name,),
-                "threshold",
-            )
+    if bare := [each.name for each in evaluation.working if not question.gives_classes(each)]:
+        yield Notice(
+            f"The scores of {_named(bare)} are not probabilities, so "
+            f"{agree(len(bare), 'it has', 'they have')} ranking results only. Choose a threshold "
+            "to get accuracy and the contingency table.",
+            "threshold",
+            tuple(bare),
+            "threshold",
+        )
 
 
 def cutoff_notices(cutoffs: Collection[Cutoff], off_rule: Mapping[str, str]) -> Iterator[Notice]:
     undo = Choice("Rank all by balanced accuracy", {"metric": RANKS_ALL.key})
     yield from budget_notices(cutoffs)
-    for name, miss in off_rule.items():
-        text = f"{name} {miss}, so it is left out of the ranking."
-        yield Notice(text, "off_rule", (name,), choices=(undo,))
+    for miss in dict.fromkeys(off_rule.values()):
+        names = [name for name in off_rule if off_rule[name] == miss]
+        who = f"Each of {_named(names)}" if names[1:] else names[0]
+        text = f"{who} {miss}, so it is left out of the ranking."
+        yield Notice(text, "off_rule", tuple(names), choices=(undo,))
     for cutoff in cutoffs:
         name, evaluation = cutoff.scored.learner.name, cutoff.scored.evaluation
         if (shortfall := cutoff.shortfall) and name not in off_rule:

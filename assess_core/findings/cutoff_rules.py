@@ -85,11 +85,6 @@ class CutoffRule(ABC):
         """The metric in which models that all meet the rule can still differ, if it has one."""
         return None
 
-    @property
-    def baseline_calls_all(self) -> bool:
-        """Whether a model that ignores the rows meets it by calling every row, or else none."""
-        return True
-
     def threshold(self, points: Sweep, context: RuleContext) -> float:
         """Half-way down to the next score, which leaves the most room on both sides."""
         place, scores = self.place(points, context), points.thresholds
@@ -133,10 +128,6 @@ class Target(CutoffRule):
     def compared_by(self) -> Metric:
         return METRICS["specificity" if self._limits_misses else "recall"]
 
-    @property
-    def baseline_calls_all(self) -> bool:
-        return self._limits_misses
-
     def is_met_by(self, value: float | None) -> bool:
         return (value or 0) >= self.level - _TOLERANCE
 
@@ -167,7 +158,7 @@ class Target(CutoffRule):
 
 @dataclass(frozen=True)
 class Top(CutoffRule):
-    """A number or a share of the rows. Tied rows go together, and never exceed it.
+    """A number or a share of the rows. Its threshold calls no more than that.
 
     A number is judged at its share of the file that it is for: by default, the validation rows.
     """
@@ -231,16 +222,6 @@ class Top(CutoffRule):
     def place(self, points: Sweep, context: RuleContext) -> int:
         room = self.wanted(context) * (1 + _TOLERANCE)
         return int(np.searchsorted(self._called(points, context), room, side="right")) - 1
-
-    def shortfall(self, points: Sweep, context: RuleContext) -> str:
-        wanted = self.wanted(context)
-        called = self._called(points, context)[self.place(points, context)]
-        if round(called) < wanted:
-            return (
-                f"Rows with equal scores cannot be separated, so it calls {called:,.0f} rather "
-                f"than {wanted:,}."
-            )
-        return ""
 
 
 def _f_beta(points: Sweep, context: RuleContext) -> Floats:

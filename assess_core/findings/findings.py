@@ -14,6 +14,7 @@ from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import baseline, caveats, records, wording
 from assess_core.findings.answer import EvaluationAnswer, Named
 from assess_core.findings.calibration_check import calibration_fault
+from assess_core.findings.cutoff_rules import Target
 from assess_core.findings.cutoffs import in_force
 from assess_core.findings.cutoffs.bootstrap import choice_error
 from assess_core.findings.cutoffs.in_force import Cutoff
@@ -252,14 +253,16 @@ class Findings(EvaluationAnswer):
 
     @property
     def baseline_score(self) -> float | None:
-        """What the baseline scores, if that is defined."""
-        value = self.estimate(self.baseline).value if self.baseline else np.nan
+        """What the baseline scores, if that is defined and worth comparing with."""
+        if self.baseline is None or baseline.stand_in(self):
+            return None
+        value = self.estimate(self.baseline).value
         return None if np.isnan(value) else value
 
     @cached_property
     def baseline_verdicts(self) -> dict[str, Verdict]:
         """Each learner against the baseline, as a family of its own."""
-        if self.baseline is None:
+        if self.baseline is None or self.baseline_score is None:
             return {}
         pairs = [self._pair(self._learner(name), self.baseline) for name in self._ranked]
         pairs = [baseline.checked_pair(pair, self.score(pair.a), self.metric) for pair in pairs]
@@ -270,16 +273,23 @@ class Findings(EvaluationAnswer):
         best = contenders_of(self.ranking, self.verdicts)[:1]
         return calibration_fault(self, *best) if best else None
 
+    def against_baseline(self, name: str) -> tuple[bool, str]:
+        """Internal: whether the learner beats no rule without a model, and how it stands."""
+        other = baseline.stand_in(self)
+        judged = self.on_metric(other.key) if other else self
+        return baseline.against_baseline(judged, name, judged.baseline_class)
+
     @cached_property
     def objection(self) -> str:
         if not self.ranking:
             return ""
         best = contenders_of(self.ranking, self.verdicts)[0]
-        judged = [self]
-        if self.question.costs and not self._obstacle(best, METRICS["cost"]):
-            judged.append(self.on_metric("cost"))
-        for each in judged:
-            falls_short, text = baseline.against_baseline(each, best, each.baseline_class)
+        gives_classes = not self._obstacle(best, METRICS["cost"])
+        has_target = gives_classes and isinstance(self.question.rule, Target)
+        if has_target and (miss := in_force.miss_of(self, best)):
+            return f"{best} {miss}."
+        judged = [self, self.on_metric("cost")] if self.question.costs and gives_classes else [self]
+        for falls_short, text in (each.against_baseline(best) for each in judged):
             if falls_short:
                 return text
         fault = self._calibration_fault if self.evaluation.recipe.has_test_file else None
@@ -329,9 +339,8 @@ class Findings(EvaluationAnswer):
         return (fault, *found) if fault and fault.text != self.objection else found
 
     def unranked(self, name: str) -> str:
-        """Internal: why a learner has no place in the ranking."""
-        miss = self._off_rule.get(name)
-        return f"It {miss}." if miss else self.score(name).note
+        """Internal: why a learner has no place in the ranking, unless a notice says so."""
+        return "Left out" if name in self._off_rule else self.score(name).note
 
     @cached_property
     def breakdown(self) -> Breakdown:

@@ -56,8 +56,8 @@ COST = Parameter("costs", "A cost", "What one error of this kind costs.", 1.0, 0
 PREVALENCE = Parameter(
     "prevalence",
     "Prevalence",
-    "The share of positives where the model will be used. Precision (PPV) and NPV are restated "
-    "for it.",
+    "The share of positives where the model will be used. Precision (PPV), NPV and costs are "
+    "restated for it.",
     None,
     1e-6,
     1 - 1e-6,
@@ -97,6 +97,15 @@ def _thresholds(given: Any) -> Any:
 
 def _is_numbers(row: Any) -> bool:
     return isinstance(row, list) and all(isinstance(cost, float) for cost in row)
+
+
+def error_costs(costs: Floats, positive: int, sizes: Any) -> tuple[float, float]:
+    """What a miss and a false alarm cost beyond being right. Other classes weigh by size."""
+    others = np.delete(sizes, positive) + 1e-300
+    miss = np.delete(costs[positive] - costs[positive, positive], positive)
+    false_alarm = np.delete(costs[:, positive] - costs.diagonal(), positive)
+    means = [float(np.average(each, weights=others)) for each in (miss, false_alarm)]
+    return means[0], means[1]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -291,13 +300,18 @@ class Question:
             table = np.array(rows, dtype=float)
         return table
 
-    def error_costs(self, evaluation: Evaluation, positive: int, sizes: Any) -> tuple[float, float]:
-        """What a miss and a false alarm cost beyond being right. Other classes weigh by size."""
-        costs, others = self.costs_of(evaluation), np.delete(sizes, positive) + 1e-300
-        miss = np.delete(costs[positive] - costs[positive, positive], positive)
-        false_alarm = np.delete(costs[:, positive] - costs.diagonal(), positive)
-        means = [float(np.average(each, weights=others)) for each in (miss, false_alarm)]
-        return means[0], means[1]
+    def costs_per_row(self, evaluation: Evaluation, sizes: Any = None) -> Floats:
+        """Weighted so that their mean is the cost at the stated prevalence.
+
+        `sizes` are those of the classes in the rows; by default, in the validated ones.
+        """
+        costs, positive = self.costs_of(evaluation), self.positive_of(evaluation)
+        sizes = evaluation.validated_sizes if sizes is None else sizes
+        if not (self.prevalence and 0 < (share := sizes[positive] / sizes.sum()) < 1):
+            return costs
+        weights = np.full(len(costs), (1 - self.prevalence) / (1 - share))
+        weights[positive] = self.prevalence / share
+        return costs * weights[:, None]
 
     def probability_of(self, evaluation: Evaluation) -> float:
         """The threshold probability: as stated, or the models' one threshold, or from the costs."""
@@ -309,7 +323,9 @@ class Question:
         shared, *others = {self.asked_threshold(each.name) for each in risks} or {None}
         if shared and not others and 0 < shared < 1 and self.cutoff_class(evaluation) == positive:
             return shared
-        miss, false_alarm = self.error_costs(evaluation, positive, evaluation.validated_sizes)
+        miss, false_alarm = error_costs(
+            self.costs_of(evaluation), positive, evaluation.validated_sizes
+        )
         return false_alarm / (miss + false_alarm) if min(miss, false_alarm) > 0 else 0.5
 
     def sets(self, metric: Metric) -> bool:
@@ -321,7 +337,7 @@ class Question:
 
     def scoring(self, evaluation: Evaluation, metric: Metric) -> Scoring:
         """What the metric's score depends on, so that other changes keep it cached."""
-        costs = self.costs_of(evaluation).tolist() if metric.setting == "costs" else ()
+        costs = self.costs_per_row(evaluation).tolist() if metric.setting == "costs" else ()
         focus, weight = self.focus_of(evaluation, metric), 1.0
         if metric.setting == "beta":
             weight = self.beta
@@ -347,7 +363,7 @@ class Question:
 
     def condition(self, evaluation: Evaluation, metric: Metric) -> str:
         """What follows the metric of one class in a sentence, if a stated share enters into it."""
-        if metric.predictive and self.prevalence:
+        if (metric.predictive or metric.setting == "costs") and self.prevalence:
             return f" at a prevalence of {wording.level(self.prevalence)}"
         if metric.setting == THRESHOLD_PROBABILITY.key:
             probability = wording.level(self.probability_of(evaluation))
@@ -358,7 +374,7 @@ class Question:
         """The metric in words, with the class that it is about."""
         noun, focus = self.noun(metric), self.focus_of(evaluation, metric)
         if not metric.per_class:
-            return noun
+            return noun + self.condition(evaluation, metric)
         if not isinstance(focus, int):
             return f"{focus}-averaged {noun}"
         return f"{noun} for “{evaluation.classes[focus]}”{self.condition(evaluation, metric)}"

@@ -24,7 +24,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.records import plain
 from assess_core.findings.subgroups.subgroup import ONE_DATA_SET
 from assess_core.findings.verdicts.advice import too_few_data_sets
-from assess_core.findings.verdicts.recommendation import comparison
+from assess_core.findings.verdicts.recommendation import comparison, contenders_of
 from assess_core.findings.verdicts.verdict import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
@@ -256,6 +256,17 @@ class Rankings(Answer):
             return Pair(self.learners[a], self.learners[b], mean_a, mean_b, "wilcoxon", gap, run)
 
         return tuple(pair(*each) for each in combinations(range(len(self.learners)), 2))
+
+    @cached_property
+    def objection(self) -> str:
+        best, sets = contenders_of(self.ranking, self.verdicts)[0], self.datasets
+        parts = [part for part in self.parts if part.evaluation.name in sets]
+        if not (parts and all(part.against_baseline(best)[0] for part in parts)):
+            return ""
+        return (
+            f"On none of the {len(sets)} data sets is {best} clearly better than always saying "
+            "one class, which needs no model."
+        )
 
     @property
     def comparison(self) -> str:

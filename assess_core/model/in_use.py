@@ -34,6 +34,6 @@ def warning_against(found: Answer, name: str) -> str:
     if not against and made and name in made.ruled_out:
         against = f"is ruled out by the verdicts on {found.subject()}"
     if not against:
-        return ""
+        return found.objection if made and made.learner == name else ""
     instead = f" {made.learner} is recommended." if made and made.learner != name else ""
     return f"{name} {against}.{instead}"

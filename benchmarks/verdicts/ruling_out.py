@@ -52,7 +52,7 @@ def ruled_out(accuracies: Floats, rng: np.random.Generator, datasets: int) -> Fl
         p = np.array(list(map(sign_p_value, alone[a, b], alone[b, a])))
         behind = np.where(alone[a, b] > alone[b, a], b, a)
         for marks, rule in zip(each, RULES.values(), strict=True):
-            marks[behind[rule(p, models)]] = 1
+            marks[np.compress(rule(p, models), behind)] = 1
     return found
 
 

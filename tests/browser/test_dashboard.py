@@ -49,7 +49,7 @@ def test_one_click_gives_a_verdict_and_a_refresh_in_mid_run_loses_nothing(server
     press(page, "Run the example")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("is more accurate than Decision stump").first).to_be_visible()
+    expect(page.get_by_text("is more accurate than Decision tree").first).to_be_visible()
     expect(answer(page)).to_contain_text("Use AdaBoost.")
     choose(page, "Metric", "AUC")
     expect(page.get_by_text("higher AUC for “b”").first).to_be_visible()
@@ -128,7 +128,7 @@ def test_names_that_look_like_markup_stay_literal(server, page, tmp_path):
     expect(answer(page)).to_be_visible()
     for name in ("Summary", "Intervals"):
         go(page, name)
-        literal(page.locator(".js-plotly-plot").first)
+        literal(page.locator("[class*=st-key-chart-Scores] .js-plotly-plot"))
         literal(page.locator(".assess-table").first)
     go(page, "Verdicts")
     literal(page.locator("[class*=st-key-chart-Every] .js-plotly-plot"))

@@ -70,7 +70,7 @@ def scores_of(names):
 def chart(page, title):
     found = page.get_by_role("figure", name=title).first.locator(".js-plotly-plot")
     page.wait_for_function(
-        "chart => Math.abs(chart.layout.width - chart.closest('.stPlotlyChart').clientWidth) < 2",
+        "chart => Math.abs(chart.layout?.width - chart.closest('.stPlotlyChart').clientWidth) < 2",
         arg=found.element_handle(),
     )
     box(found.locator(".xtick text").first)
@@ -222,7 +222,7 @@ def test_a_class_that_may_be_a_typing_slip_gets_a_notice_before_the_run(server, 
     expect(page.get_by_text("“malignent” occurs once and is one letter from")).to_be_visible()
     expect(chart(page, "Rows in each class")).to_contain_text("21 (51%)")
     press(page, "It is a class")
-    expect(chart(page, "Rows in each class")).to_contain_text("1 (2%)")
+    expect(page.get_by_role("figure", name="Rows in each class")).to_contain_text("1 (2%)")
 
 
 def test_one_tap_chooses_a_cell(server, phone):
@@ -283,9 +283,10 @@ def test_a_narrow_chart_keeps_a_long_title_whole(server, page, tmp_path):
     page.set_viewport_size(NARROW)
     judge(server, page, tmp_path / "a.csv")
     choose(page, "Metric", "Precision")
-    expect(page.locator(".g-xtitle").first).to_contain_text("examination")
+    expect(chart(page, "Scores, with").locator(".g-xtitle")).to_contain_text("examination")
     drawn(page)
-    assert misprints(chart(page, "")) == []
+    assert misprints(chart(page, "Scores, with")) == []
+    assert misprints(page.get_by_role("figure", name="A hundred").locator(".js-plotly-plot")) == []
 
 
 def test_no_name_overprints_in_a_report_on_a_phone(phone, tmp_path):

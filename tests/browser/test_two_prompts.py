@@ -60,14 +60,12 @@ def test_two_prompts_from_upload_to_report(server, page, tmp_path):
     page.get_by_test_id("stMultiSelect").locator("input").click()
     page.get_by_role("option", name="topic").click()
     page.keyboard.press("Escape")
-    expect(answer(page)).to_have_text(
-        "The accuracy of short_prompt really differs by “topic”. So does the gap between "
-        "short_prompt and with_examples."
-    )
-    verdicts = page.locator(".js-plotly-plot").first.locator(".annotation-text")
-    expect(verdicts).to_have_text(
-        ["with_examples is better", "Undecided", "Too small to judge", "Undecided"]
-    )
+    expect(answer(page)).to_contain_text("The accuracy of with_examples is not shown to differ")
+    worst = "The accuracy of short_prompt really differs by “topic”. It is worst for “billing”"
+    expect(page.get_by_text(worst)).to_be_visible()
+    page.get_by_text("Which is better within each subgroup?").click()
+    expect(page.get_by_text("Within “billing”, with_examples beats short_prompt.")).to_be_visible()
+    expect(page.get_by_text("short_prompt minus with_examples, really differs")).to_be_visible()
 
     page.get_by_text("Row by row").click()
     differ = table[table.short_prompt != table.with_examples]

@@ -119,11 +119,11 @@ def test_the_top_counts_rows_and_not_repeated_predictions():
     assert found.cutoff("m").count(2000) == 200
 
 
-def test_ties_never_exceed_the_top_and_say_so():
+def test_ties_fill_the_top_and_say_so():
     grades = pd.DataFrame({"truth": ILL, "grade": np.repeat([9.5, 5.5, 1.5], [40, 100, 460])})
     found = ac.summarize(ac.from_predictions(grades, scores="grade"), best_threshold="top=100")
-    assert np.array(found.contingency("grade"))[:, 1].sum() == 40
-    assert any("calls 40 rather than 100" in each.text for each in found.notices if each.serious)
+    assert np.array(found.contingency("grade"))[:, 1].sum() == 100
+    assert "equal scores share the last places" in found.cutoff_text
 
 
 def test_a_target_out_of_reach_says_so():
@@ -218,7 +218,7 @@ def test_a_model_cannot_win_by_missing_the_rule(rule, words):
     assert found.score("timid").value == 1 > found.score("risk").value
     assert (found.recommendation.learner, found.verdicts[0].winner) == ("risk", None)
     (decision,) = (each for each in found.notices if each.kind == "off_rule")
-    assert words in decision.text and words in leaderboard(found).words().iloc[1, 1]
+    assert words in decision.text and leaderboard(found).words().iloc[1, 1] == "Left out"
     assert len(found.asking(**decision.choices[0].settings).ranking) == 2
 
 
@@ -253,10 +253,13 @@ def test_small_costs_keep_their_digits_and_their_cutoff(run):
     assert f"{small.score('risk').value:.8f}" in small.score_text("risk")
 
 
-def test_ties_that_leave_a_budget_unfilled_do_not_cap_the_recall_at_the_rows_called():
-    """Ten rows lead, and the next fifty are tied. Other rows could fill all 30 places."""
-    truth = np.r_[np.ones(10), np.arange(190) % 4 == 0].astype(int)
-    score = np.repeat([0.9, 0.5, 0.1], [10, 50, 140])
-    result = ac.from_predictions(pd.DataFrame({"truth": truth, "m": score}), "truth")
-    recall = ac.summarize(result, best_threshold="top=30").score("m", "recall")
-    assert recall.value == 10 / 58 < recall.high <= 30 / 58
+def test_a_model_with_few_scores_gains_nothing_from_a_budget_that_ends_among_its_ties():
+    rng = np.random.default_rng(0)
+    risk = rng.random(4000)
+    table = pd.DataFrame({"truth": (rng.random(4000) < risk).astype(int), "exact": risk})
+    table["banded"] = np.where(risk > 0.8, 0.9, 0.4)
+    found = ac.summarize(ac.from_predictions(table, "truth"), best_threshold="top=1000")
+    high, low = table.truth[risk > 0.8], table.truth[risk <= 0.8]
+    expected = (high.sum() + (1000 - len(high)) * low.mean()) / 1000
+    assert found.score("banded").value == pytest.approx(expected, abs=0.001)
+    assert found.recommendation.learner == "exact" and "equal scores" in found.cutoff_text

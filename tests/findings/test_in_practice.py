@@ -103,6 +103,49 @@ def test_a_model_that_beats_no_rule_has_that_for_its_headline(metric, said):
     assert first_screen(findings).count(said) == 1
 
 
+def test_costs_are_restated_at_a_prevalence():
+    """At 2%, saying “no” to all costs 100 a thousand, and the model 25 + 122.5."""
+    result = of_cells(tp=150, fn=50, fp=100, tn=700)
+    findings = ac.summarize(result, costs={"fp": 1, "fn": 5}, prevalence=0.02)
+    assert findings.score("Model").value == pytest.approx(0.02 * 5 * 0.25 + 0.98 * 0.125)
+    assert (
+        "“no”, which needs no model: its expected cost at a prevalence of 2%" in findings.headline
+    )
+    assert re.search("Model costs 4[78] more", first_screen(findings))
+
+
+@pytest.mark.parametrize("metric", ["recall", "specificity"])
+def test_tossing_a_coin_beats_no_rule_on_a_one_sided_metric(metric):
+    findings = ac.summarize(of_cells(tp=120, fn=80, fp=180, tn=120), metric=metric)
+    assert findings.headline.endswith("its balanced accuracy is 50.0% against 50.0%.")
+
+
+def test_a_lone_model_that_misses_the_target_has_that_for_its_headline():
+    findings = ac.summarize(of_cells(tp=30, fn=70, fp=2, tn=98), best_threshold="recall>=0.9")
+    assert findings.headline.startswith("Model does not reach ")
+
+
+def noise(seed):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(120, 2)), columns=["a", "b"]).assign(
+        ill=rng.choice(["yes", "no"], 120, p=[0.25, 0.75])
+    )
+
+
+def test_useless_learners_are_not_recommended_over_many_data_sets():
+    tables = {f"set {n}": noise(n) for n in range(3)}
+    found = ac.summarize(ac.evaluate_many(tables, ["knn", "tree"], scheme=ac.KFold(5)))
+    assert found.recommendation.text.startswith("On none of the 3 data sets is")
+
+
+@pytest.mark.parametrize("more", [[], ["--learner", "knn"], ["--full"]])
+def test_scoring_new_rows_says_once_that_the_model_beats_no_rule(tmp_path, monkeypatch, more):
+    monkeypatch.chdir(tmp_path)
+    noise(0).to_csv("a.csv", index=False)
+    command = ["predict", "a.csv", "a.csv", "--learner", "tree", "--folds", "5", "--out", "b.csv"]
+    assert CliRunner().invoke(assess, [*command, *more]).stdout.count("which needs no model") == 1
+
+
 def test_typed_counts_are_held_against_the_rule_too():
     counts = {"a": (10, 90, 40, 860), "b": (12, 120, 38, 830)}
     headline = ac.summarize(ac.from_counts(counts), metric="accuracy").headline
@@ -171,6 +214,22 @@ def test_the_command_tells_of_25_models_in_under_400_words(tmp_path, share):
     name, found = re.search(r"(team \d+) finds (\d+)", brief).groups()
     cells = confusion_matrix(table.relapse == "yes", table[name] >= 0.5, normalize="true")
     assert int(found) == round(100 * cells[1, 1])
+
+
+@pytest.mark.parametrize(
+    ("scale", "flags", "caveat"),
+    [
+        (40, [], "are not probabilities"),
+        (1, ["--best-threshold", "recall>=0.9", "--threshold", "0.5"], "does not reach"),
+        (1, ["--best-threshold", "top=100"], "which was chosen"),
+    ],
+)
+def test_what_holds_for_25_models_is_said_once(tmp_path, scale, flags, caveat):
+    table = many_models(path := tmp_path / "teams.csv", 0.3)
+    table.iloc[:, 2:] *= scale
+    table.rename(columns=lambda name: name.replace(" ", "_")).to_csv(path, index=False)
+    printed = CliRunner().invoke(assess, ["predictions", str(path), *flags]).stdout
+    assert printed.count(caveat) == 1 and len(printed.split()) < 400
 
 
 def test_full_adds_every_pair_and_no_sign_test(tmp_path):

@@ -55,7 +55,7 @@ def texts(design, media=(PAGE, REPORT, COMMAND), **question):
 def test_only_the_questions_own_level_and_metric_are_named(design, metric, confidence):
     foreign = [r"\bF1\b"]
     if metric != "accuracy":
-        foreign.append("(?i:accura)")
+        foreign.append("(?<!balanced )(?i:accura)")
     if confidence != 0.95:
         foreign.append(r"(?<![\d.])9?5%(?! that)|(?:below|than) 0\.05\b|\b1\.96\b")
     said = " ".join(texts(design, metric=metric, confidence=confidence))

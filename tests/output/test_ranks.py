@@ -112,7 +112,7 @@ def test_the_ranks_are_those_of_the_column_and_the_study_says_so():
     assert (crp == rankdata(table.crp)).all() and (-iron == rankdata(table.iron)).all()
     auc = roc_auc_score(table.truth == "yes", -table.iron)
     assert study.findings.score("iron", "auc").value == pytest.approx(auc)
-    assert "“crp” and “iron” are data" in study.findings.notices[-3].text
+    assert any("“crp” and “iron” are data" in each.text for each in study.findings.notices)
     assert "at or above rank " in study.findings.asking(best_threshold="youden").cutoff_text
 
 

@@ -41,8 +41,7 @@ def test_a_rule_holds_on_every_page_and_in_the_study_until_it_is_reset():
 def test_a_threshold_outlives_a_change_of_the_positive_class():
     visitor = judged().set("slider", "Call a row positive", 0.2).choose("Positive class", "no")
     accuracy = ((RISK >= 0.2) == ILL).mean()
-    shown = visitor.open("contingency").choose("Model", "risk").text
-    assert f"risk gets {accuracy:.1%} of the rows right" in shown
+    assert f"risk gets {accuracy:.1%} of the rows right" in visitor.open("contingency").text
 
 
 def test_three_classes_show_no_threshold_until_one_is_set():

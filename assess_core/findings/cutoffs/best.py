@@ -149,7 +149,8 @@ def best_threshold(findings: EvaluationAnswer, learner: str, rule: str = "f_beta
         raise AssessError(f"{learner} gives no scores, so it has no threshold to move.")
 
     held_out = cutoff.scored.validation.sample(result, cutoff)
-    choosing, cut = cutoff.chosen_on, Cut(cutoff.positive, cutoff.threshold, budget=cutoff.budget)
+    choosing = cutoff.chosen_on
+    cut = Cut(cutoff.positive, cutoff.threshold, None, cutoff.budget, cutoff.filling)
     in_sample = choosing.cache.get(
         ("in sample", cutoff.rule.title), cut, lambda: choosing.cut_at(cut)
     )

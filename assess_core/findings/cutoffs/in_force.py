@@ -15,20 +15,22 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from assess_core.cache import cached_property
-from assess_core.data.phrases import quote
+from assess_core.data.phrases import join, quote
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.cutoff_rules import CutoffRule, RuleContext, Target, Top
 from assess_core.findings.metrics.sample import Cut, ValidationSample, validation_of
-from assess_core.findings.question import Question
+from assess_core.findings.question import Question, error_costs
 from assess_core.findings.scoring import score_sample
 from assess_core.stats import roc
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Bools, Floats, Ints
 
 _FOLDS = 10  # of the cross-fitting
+_MOST_LISTED = 4  # cut-offs in one sentence
+_TIES = "Rows with equal scores share the last places."
 # Neither kind of error can be traded for it, so it ranks the models that miss a target too.
 RANKS_ALL = METRICS["balanced_accuracy"]
 
@@ -173,7 +175,8 @@ class Cutoff(Cut):
     def text(self) -> str:
         rows = " on the training rows" if self.training else ""
         aim = f", which was chosen{rows} for {self.aim}" if self.rule else ""
-        return f"{self.scored.learner.name} calls a row “{self.label}” {self.where}{aim}."
+        text = f"{self.scored.learner.name} calls a row “{self.label}” {self.where}{aim}."
+        return text if self.filling is None else f"{text} {_TIES}"
 
     @property
     def shortfall(self) -> str:
@@ -187,8 +190,10 @@ class Cutoff(Cut):
 
     def within(self, keep: Bools) -> "Cutoff":
         """For some of the data's rows, which keep the cut-offs that they had among all."""
-        by_row = None if self.by_row is None else self.by_row[keep[self.scored.rows]]
-        return replace(self, by_row=by_row, budget=0)
+        kept = keep[self.scored.rows]
+        by_row = None if self.by_row is None else self.by_row[kept]
+        filling = None if self.filling is None else self.filling[kept]
+        return replace(self, by_row=by_row, budget=0, filling=filling)
 
 
 def cross_fitting_folds(sample: ValidationSample, positive: int) -> Ints:
@@ -253,13 +258,33 @@ def _training_sample(sample: ValidationSample) -> ValidationSample | None:
     return sample.cache.get("training rows", None, make)
 
 
+def _filling(
+    sample: ValidationSample, positive: int, threshold: float, budget: int
+) -> Bools | None:
+    """The predictions that take a budget's last places, where those end among equal scores.
+
+    Each class gets its share of them, as a random draw would give on average. Without this, a
+    model with few different scores would be judged on a shorter and purer list than its rivals.
+    """
+    scores = sample.scores_for(positive)
+    below = scores < threshold
+    room = round(budget * sample.repeats) - np.count_nonzero(~below)
+    if room <= 0 or not below.any():
+        return None
+    tied = np.flatnonzero(scores == scores[below].max())
+    tied = tied[np.argsort(sample.truth[tied], kind="stable")]
+    filling = np.zeros(len(scores), bool)
+    filling[tied[((np.arange(room) + 0.5) * len(tied) / room).astype(np.intp)]] = True
+    return filling
+
+
 def _chosen(
     sample: ValidationSample, question: Question, positive: int, rule: CutoffRule
 ) -> Cutoff:
     # A top is a budget for the validation rows, and does not depend on their classes.
     training = _training_sample(sample) if rule.uses_truth else None
     choosing, evaluation = training or sample, sample.evaluation
-    positives = choosing.class_sizes[positive]
+    positives = (sizes := choosing.class_sizes)[positive]
     if min(positives, choosing.size - positives) < 2 - 1e-9:
         raise AssessError(
             f"Choosing a threshold needs two or more {'training' if training else 'validation'} "
@@ -270,7 +295,7 @@ def _chosen(
         choosing.size,
         round(positives),
         question.beta,
-        *question.error_costs(evaluation, positive, choosing.class_sizes),
+        *error_costs(question.costs_per_row(evaluation, sizes), positive, sizes),
         question.prevalence_of(evaluation, positive),
     )
 
@@ -278,11 +303,14 @@ def _chosen(
         scale, points = scale_of(sample, positive), choosing.ranking(positive).sweep
         step = rule.threshold(replace(points, thresholds=scale.steps(points.thresholds)), context)
         crossed = rule.uses_truth and not training
+        threshold = float(scale.threshold(step))
+        budget = rule.wanted(context) if isinstance(rule, Top) else 0
         return Cutoff(
             positive,
-            float(scale.threshold(step)),
+            threshold,
             _cross_fitted(sample, positive, rule, context) if crossed else None,
-            budget=rule.wanted(context) if isinstance(rule, Top) else 0,
+            budget,
+            _filling(sample, positive, threshold, budget) if budget else None,
             scored=sample,
             training=training,
             rule=rule,
@@ -354,8 +382,8 @@ def leaders_off_rule(answer: EvaluationAnswer, values: Mapping[str, float]) -> d
     """The learners that take no place since they miss the rule's aim, with how they miss it.
 
     To miss a target is to gain on other metrics of the predicted classes, so no such learner is
-    ranked by one. Equal scores often keep a learner from filling a budget, and that counts against
-    it only where it would lead.
+    ranked by one. One without scores, or with a threshold of its own, may not fill a budget, and
+    that counts against it only where it would lead.
     """
     evaluation, question, metric = answer.evaluation, answer.question, answer.metric
     if not (rule := question.rule) or len(values) < 2 or metric.needs != "labels":
@@ -399,16 +427,24 @@ def statement(cutoffs: Sequence[Cutoff]) -> str:
     if not asked:
         return ""
     where = wording.listed([f"{each.where} for {each.scored.learner.name}" for each in asked])
+    if len(asked) > _MOST_LISTED:
+        same, noun = len({each.where for each in asked}) == 1, asked[0].scored.evaluation.noun
+        where = asked[0].where if same else "at its own cut-off"
+        where += f" by each of {len(asked):,} {noun}s"
     text = f"A row is called “{asked[0].label}” {where}."
     if ruled := [each for each in asked if each.rule]:
         rule, names = ruled[0].rule, [each.scored.learner.name for each in ruled]
         assert rule is not None
         which = "The cut-off" if len(ruled) == 1 else "Each cut-off"
-        which = which if len(ruled) == len(asked) else f"The cut-off of {wording.listed(names)}"
+        which = (
+            which
+            if len(ruled) == len(asked)
+            else f"The cut-off of {join(names, most=_MOST_LISTED)}"
+        )
         how = ""
         if all(each.training for each in ruled):
             how = " on held-out predictions of the training rows, and only applied to the test rows"
         elif rule.uses_truth:
             how = ", and every row is scored at one chosen without it"
         text += f" {which} is chosen for {ruled[0].aim}{how}."
-    return text
+    return f"{text} {_TIES}" if any(each.filling is not None for each in asked) else text

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from assess_core.data.phrases import quote
 from assess_core.errors import Choice, Notice
-from assess_core.findings import baseline, wording
+from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 
@@ -93,21 +93,20 @@ def against_no_model(found: Findings, name: str) -> str:
     """What it saves if there are costs, and else that it beats the baseline, if it does."""
     if found.question.costs and found.score(name, "cost").value is not None:
         return saving(found.on_metric("cost"), name)
-    falls_short, text = baseline.against_baseline(found, name, found.baseline_class)
+    falls_short, text = found.against_baseline(name)
     return "" if falls_short else text
 
 
 def cutoff_hint(found: Findings, name: str) -> Notice | None:
     """If the figures are at a cut-off that nobody chose, and that suits the question badly."""
     learner, question = found.evaluation.learner(name), found.question
-    recall = found.score(name, "recall").value if found.positive else None
-    if question.sets_cutoffs or learner.scores is None or recall is None:
+    if question.sets_cutoffs or learner.scores is None or found.positive is None:
         return None
     if question.costs:
         cheapest = Choice("Use the cheapest cut-off", {"best_threshold": "cost"})
-        text = "The models use their own cut-offs, which ignore your costs."
-        return Notice(text, "own_cutoff", choices=(cheapest,))
-    if recall < 0.5 and found.metric.needs != "labels":
+        return Notice("No cut-off was chosen for your costs.", "own_cutoff", choices=(cheapest,))
+    recall = found.score(name, "recall").value
+    if recall is not None and recall < 0.5 and found.metric.needs != "labels":
         balanced = Choice("Weigh both classes alike", {"best_threshold": "youden"})
         text = "Another cut-off would find more, with more false alarms."
         return Notice(text, "own_cutoff", choices=(balanced,))

@@ -11,7 +11,7 @@ from assess_core.cache import Cache, cached_property
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.stats.bootstrap import resampled_counts
 from assess_core.stats.contingency import Counts, contingency_table
-from assess_core.stats.results import Floats, Ints
+from assess_core.stats.results import Bools, Floats, Ints
 from assess_core.stats.roc import Ranking
 
 LEAST_DEPENDENCE = 1.6
@@ -55,6 +55,8 @@ class Cut:
     # If it is cross-fitted: for each prediction, the threshold that was chosen without its row.
     by_row: Floats | None = field(default=None, compare=False)
     budget: int = 0  # the most rows to call, if that was fixed beforehand
+    # The predictions that are called too, since they fill a budget that ends among equal scores.
+    filling: Bools | None = field(default=None, compare=False)
 
 
 class Validation:
@@ -188,6 +190,8 @@ class ValidationSample:
         """The same rows, with the classes that the learner's scores give at this cut-off."""
         threshold = cut.threshold if cut.by_row is None else cut.by_row
         predicted = predicted_at(self.learner, cut.positive, threshold)
+        if cut.filling is not None:
+            predicted = np.where(cut.filling, cut.positive, predicted)
         return ValidationSample(self.validation, self.learner, predicted, cut)
 
     def scores_for(self, position: int) -> Floats:

@@ -150,7 +150,7 @@ def _decide(pair: Pair, test: Gap, p_value: float, family: Family, pairs: int) -
     veto = test.no_winner_because or ("" if gap else "The scores tie, so neither is better.")
     equivalent = margin is not None and -margin < alone.low and alone.high < margin
     if not test.trusted or (real and veto and not equivalent):
-        return _Decision("undecided", calc.Figures(veto), reason=veto)
+        return _Decision("undecided", calc.Figures("No test can decide this gap."), reason=veto)
     # Bonferroni's interval, moved where Holm's steps or an exact test decide otherwise.
     level = alpha * result.p_value / p_value if real and p_value else alpha / pairs
     together = agreeing_interval(together, result, level, decided=real and not equivalent)

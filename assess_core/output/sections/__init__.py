@@ -49,6 +49,7 @@ _TOPICS = (
     rows.LISTED,
     rows.TOPIC,
 )
+_MOST_IN_BRIEF = 3  # of more learners or pairs, the command's short text tells of the best alone
 SECTIONS = [section for topic in _TOPICS for section in topic.sections]
 # The order of a workbook's sheets. Tables that are not named here come after them.
 _FIRST_TABLES = (
@@ -97,7 +98,10 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
     labels = each.options(found)
     values = list(labels)
     if view.medium is REPORT or view.brief:
-        values = sorted(values, key=partial(each.rank, found))[: each.most_in_report]
+        most = each.most_in_report
+        if view.brief and len(values) > _MOST_IN_BRIEF:
+            most = 1
+        values = sorted(values, key=partial(each.rank, found))[:most]
     parts, latest = [], dict[str, Part]()
     for value in values:
         about = view.choosing(**{each.name: value})

@@ -35,11 +35,13 @@ def in_use(found: Answer, view: View) -> Iterator[Block]:
     """A page says this beside the choice."""
     name = _picked(view)
     assert name is not None
+    alone = view.chosen.get("alone")  # no summary has said how the learners stand
     if not _scored(view):
         yield Text(f"{name} was chosen for use.")
-    elif view.medium is COMMAND and found.verdicts and found.recommendation:
+    elif alone and found.verdicts and found.recommendation:
         yield Text(found.recommendation.text)
-    if against := warning_against(found, name):
+    against = warning_against(found, name)
+    if against and (against != found.objection or (alone and not found.verdicts)):
         yield Text(against, "warning")
 
 
@@ -62,7 +64,7 @@ def expected(found: Findings, view: View) -> Iterator[Block]:
     yield validated(prediction.validation, prediction.learner)
 
 
-@TOPIC.section(when=_scored, shown=COMMAND)
+@TOPIC.section(when=lambda view: view.chosen.get("alone"), shown=COMMAND)
 def doubts_about_training(found: Findings, view: View) -> Iterator[Block]:
     """A page and the report show these in places of their own."""
     return notices(each for each in found.notices if each.kind != "cutoff")

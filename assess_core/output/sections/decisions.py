@@ -97,7 +97,8 @@ def expectation(found: Findings, view: View) -> Iterator[Block]:
 )
 def threshold(found: Findings, view: View) -> Iterator[Block]:
     yield Text(_best(found, view).text, "answer")
-    yield from expectation(found, view)
+    if not view.brief:
+        yield from expectation(found, view)
     if (cutoff := found.cutoff(view.learner)) is None or cutoff.rule is None:
         yield Text("The other results are made at the threshold that was given.", "detail")
 

@@ -234,7 +234,8 @@ def _scoring(found: Findings) -> Iterator[str]:
         yield found.cutoff_text
     if question.prevalence:
         share = wording.level(question.prevalence)
-        yield f"Predictive values were restated by Bayes' rule for a prevalence of {share}."
+        what = "Predictive values and costs" if question.costs else "Predictive values"
+        yield f"{what} were restated by Bayes' rule for a prevalence of {share}."
 
 
 def _testing(found: Answer) -> Iterator[str]:

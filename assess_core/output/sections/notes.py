@@ -73,7 +73,7 @@ def in_force(found: Findings, view: View) -> Iterator[Block]:
         yield Text(found.cutoff_text, "detail")
     if share := found.question.prevalence:
         yield Text(
-            "Precision (PPV) and NPV are restated for a population in which "
+            "Precision (PPV), NPV and costs are restated for a population in which "
             f"{wording.level(share)} are “{found.positive}”. The other scores are for these rows.",
             "detail",
         )
@@ -104,4 +104,4 @@ def in_force_on_each(found: Rankings, view: View) -> Iterator[Block]:
         yield Text(f"Each data set is scored at its own cut-offs{aim}.", "detail")
     if question.prevalence and found.parts:
         share = wording.level(question.prevalence)
-        yield Text(f"Precision (PPV) and NPV are restated for a prevalence of {share}.", "detail")
+        yield Text(f"PPV, NPV and costs are restated for a prevalence of {share}.", "detail")

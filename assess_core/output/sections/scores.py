@@ -44,7 +44,8 @@ def with_methods(found: Findings) -> Iterator[Block]:
 @TOPIC.section("Leaderboard", brief=True, export=Exported("scores", "Scores"))
 def leaderboard(found: Findings, view: View) -> Iterator[Block]:
     if found.ranking:
-        baseline = f"The baseline always says “{found.baseline_class}”." if found.baseline else ""
+        drawn = found.baseline_score is not None
+        baseline = f"The baseline always says “{found.baseline_class}”." if drawn else ""
         if view.medium is PAGE:
             baseline = (
                 f"An interval is the range in which the true score plausibly lies. {baseline}"

@@ -32,6 +32,8 @@ from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Interval
 
+_PLACE_ENDS = "Best place", "Worst place"  # in a spreadsheet
+
 
 def _measured(found: EvaluationAnswer, name: str, metric: Metric) -> Measured:
     return Measured.of(metric, found.score(name, metric.key))
@@ -79,7 +81,7 @@ def leaderboard(found: Findings, *, brief: bool = False) -> ResultTable:
         lines = [(e.name, m) for e in found.evaluation.learners for m in found.metrics]
         places = [found.places.get(name) if m is found.metric else None for name, m in lines]
         yield from every_score(found).make()
-        for end, title in enumerate(("Best place", "Worst place")):
+        for end, title in enumerate(_PLACE_ENDS):
             yield Column(title, [each and each[end] for each in places])
 
     return ResultTable(columns, long_form=ResultTable(long_form))
@@ -205,6 +207,9 @@ def mean_ranks(found: Rankings) -> Iterator[Column]:
     yield Column("Learner", list(ranks))
     yield Column("Mean rank (1 is best)", list(ranks.values()), _RANK, sheet=("Mean rank",))
     yield Column(interval_title(found), intervals, _RANK_INTERVAL, sheet=LOW_HIGH)
+    yield Column("Places", [_places(*found.places[name]) for name in ranks], sheet=())
+    for end, title in enumerate(_PLACE_ENDS):
+        yield Column(title, [found.places[name][end] for name in ranks], shown=False)
 
 
 def on_each_data_set(found: Rankings) -> ResultTable:

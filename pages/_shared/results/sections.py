@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from assess_core.output.sections import SECTIONS
 from assess_core.output.sections.blocks import Block, Chart, Formulas, Text
-from assess_core.output.sections.section import Section, View
+from assess_core.output.sections.section import Each, Section, View
 from assess_core.output.tables.table import MOST_ROWS_LISTED, ResultTable
 from pages._shared import ui
 from pages._shared.controls import widgets
@@ -33,6 +32,12 @@ def pick(view: View, name: str, options: Any, best: Any = None) -> Any:
     """The learner or pair that a page looks at; the choice carries over between pages."""
     label, usual = view.word_for(name).title(), view.chosen.get(f"usual {name}", best)
     return widgets.select(label, options, choices(), name, usual, width=300)
+
+
+def _opens_on(each: Each, view: View) -> Any:
+    """The model that the user chose to use, or else the best learner or pair."""
+    found, chosen = view.found, view.study.chosen_learner
+    return min(each.options(found), key=lambda e: (e != chosen, each.rank(found, e)))
 
 
 def _block(block: Block, view: View) -> None:
@@ -103,8 +108,8 @@ def draw(
                 if each.heading:
                     st.subheader(each.heading)
                 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-                    best = min(options, key=partial(each.rank, view.found))
-                    view = view.choosing(**{each.name: pick(view, each.name, options, best)})
+                    picked = pick(view, each.name, options, _opens_on(each, view))
+                    view = view.choosing(**{each.name: picked})
                     view = _run(waiting.pop(section.key, None), view)
             if view.chosen.get(each.name) not in options:
                 continue
