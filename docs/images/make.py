@@ -28,7 +28,7 @@ def follow_tutorial(page: Page) -> None:
     save(page, "start", 760)
     press(page, "Run the example")
     expect(answer(page)).to_contain_text("AdaBoost")
-    save(page, "summary", 750, chart=True)
+    save(page, "summary", 940, chart=True)
     go(page, "Verdicts")
     save(page, "verdicts", 750, chart=True)
     go(page, "Contingency")

@@ -283,7 +283,7 @@ def test_a_narrow_chart_keeps_a_long_title_whole(server, page, tmp_path):
     page.set_viewport_size(NARROW)
     judge(server, page, tmp_path / "a.csv")
     choose(page, "Metric", "Precision")
-    expect(chart(page, "Scores, with").locator(".g-xtitle")).to_contain_text("examination")
+    expect(page.get_by_role("figure", name="Scores, with")).to_contain_text("examination")
     drawn(page)
     assert misprints(chart(page, "Scores, with")) == []
     assert misprints(page.get_by_role("figure", name="A hundred").locator(".js-plotly-plot")) == []

@@ -97,7 +97,10 @@ def test_two_prompts_from_upload_to_report(server, page, tmp_path):
     report = downloaded(page, page.get_by_role("button", name="Download the report"))
     page.goto(report.rename(tmp_path / "report.html").as_uri())
     for topic, own in table.groupby("topic"):
-        line = page.get_by_role("row").filter(has=page.get_by_text(topic, exact=True)).first
+        scores = (
+            page.get_by_role("table").filter(has_text="Subgroup").filter(has_text="short_prompt")
+        )
+        line = scores.get_by_role("row").filter(has=page.get_by_text(topic, exact=True)).first
         for prompt in ("short_prompt", "with_examples"):
             expect(line).to_contain_text(with_interval(own, prompt))
     expect(page.get_by_text(differ.text.iloc[0]).first).to_be_visible()
