@@ -105,6 +105,8 @@ def check_choice(answer):
     if "at worst you lose" in made.text:
         ends = [abs(end) for v in rivals for end in (v.interval.low, v.interval.high)]
         assert made.regret in ends
+    open_lead = re.search(r"Its lead over (.*?) is undecided", answer.comparison)
+    assert not (open_lead and any(name in open_lead[1] for name in made.ruled_out))
     assert made.regret >= 0 and (rivals or made.regret == 0)
     for each in record["learners"] if "datasets" not in record else ():
         name, places = each["name"], (each["rank_low"], each["rank_high"])

@@ -47,8 +47,8 @@ def _most_lost(chosen: str, verdict: Verdict, family: Family) -> float:
     return 0.0 if isnan(lost) else max(lost, 0.0)
 
 
-def _named(names: Sequence[str]) -> str:
-    return join(names) if len(names) <= _MOST_NAMED else f"{len(names):,} others"
+def _named(names: Sequence[str], many: str = "Another") -> str:
+    return join(names) if len(names) <= _MOST_NAMED else f"{many} {len(names):,}"
 
 
 def contenders_of(ranking: Sequence[str], verdicts: Sequence[Verdict]) -> tuple[str, ...]:
@@ -85,7 +85,8 @@ def recommend(
             worst += "" if family.metric.percent else f" of {family.subject}"
         said.append(f"{_named(rivals)} may be as good{worst}.")
     if ruled_out:
-        said.append(f"{_named(ruled_out)} {agree(len(ruled_out), 'is', 'are')} ruled out.")
+        named = _named(ruled_out, "A further" if rivals else "Another")
+        said.append(f"{named} {agree(len(ruled_out), 'is', 'are')} ruled out.")
     names = dict.fromkeys(name for verdict in verdicts for name in (verdict.a, verdict.b))
     if unscored := [name for name in names if name not in ranking]:
         said.append(f"{_named(unscored)} cannot be ranked by {family.subject}.")
@@ -128,7 +129,9 @@ def comparison(leader: str, value: str, verdicts: Sequence[Verdict], family: Fam
     alike = [name for name, v in mine.items() if v.outcome == "equivalent"]
     undecided = [name for name, v in mine.items() if v.outcome == "undecided"]
     tied = [name for name in undecided if mine[name].difference == 0]
-    still_open = [name for name in undecided if name not in tied]
+    losers = {verdict.loser for verdict in verdicts}
+    outdone = [name for name in undecided if name in losers and name not in tied]
+    still_open = [name for name in undecided if name not in (*tied, *outdone)]
     ahead = [name for name, v in mine.items() if v.winner == name]
     sure = f"with {wording.level(family.question.confidence)} confidence"
     if beaten:
@@ -142,6 +145,7 @@ def comparison(leader: str, value: str, verdicts: Sequence[Verdict], family: Fam
         (tied, "It ties with {}."),
         (alike, f"It is practically equivalent to {{}}, {sure}."),
         (still_open, "Its lead over {} is undecided."),
+        (outdone, "A rival beats {}."),
         (ahead, "Pair by pair, it loses to {}."),
     )
     return " ".join([*sentences, *(text.format(named(names)) for names, text in remarks if names)])

@@ -79,7 +79,8 @@ def paper_figure(chart: ChartData) -> go.Figure:
     layout = _layout(plot)
     layout["paper_bgcolor"] = "white"
     layout["font"] |= {"color": "#1f2a30", "family": "Helvetica, Arial, sans-serif"}
-    if not plot.x.on_top:  # or the axis title touches the image's edge
+    if not plot.x.on_top and (plot.x.title or plot.x.ticks != ()):
+        # Otherwise the axis title touches the image's edge.
         layout["margin"]["b"] = 62 + 22 * plot.x.title.count("\n")
         layout["height"] += 14
     return go.Figure(list(_traces(plot)), layout)

@@ -99,7 +99,8 @@ def hundred_cases(found: Findings, view: View) -> Iterator[Block]:
 def _caveats(found: Answer) -> list[Notice]:
     # A test that raises too many false alarms must not be left to the small print.
     doubtful_test = [Notice(found.test_caution, "test")] if found.test_caution else []
-    return [*notes.beside_answer(found), *doubtful_test, *found.caveats]
+    said = [*notes.beside_answer(found), *doubtful_test, *found.caveats]
+    return sorted(said, key=lambda each: not each.serious)
 
 
 @TOPIC.section(of=Answer, brief=True)
