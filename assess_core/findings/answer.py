@@ -26,6 +26,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.verdicts.recommendation import Recommendation, contenders_of, recommend
 from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
 from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Floats
 
 Named = str | LearnerResult
@@ -109,6 +110,11 @@ class Answer(ABC):
         return judge(self.pairs, self.family)
 
     @property
+    def best(self) -> str | None:
+        """Internal: the learner to recommend, which is the first that is not ruled out."""
+        return next(iter(contenders_of(self.ranking, self.verdicts)), None)
+
+    @property
     def objection(self) -> str:
         """Internal: why not to use even the best learner; empty if nothing speaks against it."""
         return ""
@@ -154,9 +160,7 @@ class Answer(ABC):
     @property
     def leading_verdicts(self) -> list[Verdict]:
         """The recommended learner against each rival, the best first."""
-        if not self.ranking:
-            return []
-        chosen = contenders_of(self.ranking, self.verdicts)[0]
+        chosen = self.best or ""
         by_pair = {frozenset((verdict.a, verdict.b)): verdict for verdict in self.verdicts}
         return [by_pair[frozenset((chosen, rival))] for rival in self.ranking if rival != chosen]
 
@@ -223,9 +227,18 @@ class EvaluationAnswer(Answer):
         """The metric in words, with the class that it is about."""
         return self.question.subject(self.evaluation, metric or self.metric)
 
+    def on_metric(self, key: str) -> Self:
+        """Internal: the same question of a metric. A margin or test holds only for its own."""
+        same = METRICS[key] is self.metric
+        return self if same else self.asking(metric=key, margin=None, test=None)
+
     def uncut_sample(self, name: str) -> ValidationSample:
         """Internal: the learner's own predictions and scores, whatever cut-off is in force."""
         return validation_of(self.evaluation).sample(self.evaluation.learner(name))
+
+    @property
+    @abstractmethod
+    def baseline_class(self) -> str: ...
 
     @property
     @abstractmethod

@@ -128,8 +128,11 @@ def _lacks_only_splits(answer: EvaluationAnswer, name: str) -> bool:
     return wide and answer.evaluation.design_info.by_split
 
 
-def against_baseline(answer: EvaluationAnswer, name: str, label: str) -> tuple[bool, str]:
-    """Whether the learner falls short of always saying `label`, and how it stands, in words."""
+def against_baseline(answer: EvaluationAnswer, name: str) -> tuple[bool, str]:
+    """Whether the learner falls short of the baseline, and how it stands, in words."""
+    if other := stand_in(answer):
+        answer = answer.on_metric(other.key)
+    label = answer.baseline_class
     metric, floor, value = answer.metric, _floor(answer, name, label), answer.score(name).value
     # No model can beat a baseline that is perfect on this metric.
     if np.isnan(floor) or floor == metric.ideal or value is None:

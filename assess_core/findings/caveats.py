@@ -9,7 +9,8 @@ from assess_core.errors import Choice, Notice
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.recipes import Evaluate
 from assess_core.findings import wording
-from assess_core.findings.cutoffs.in_force import RANKS_ALL, Cutoff, budget_notices
+from assess_core.findings.cutoffs.in_force import Cutoff
+from assess_core.findings.cutoffs.misses import RANKS_ALL, budget_notices
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.question import Question
 from assess_core.stats.metric_kinds import Metric

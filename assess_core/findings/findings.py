@@ -13,9 +13,7 @@ from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import baseline, caveats, records, wording
 from assess_core.findings.answer import EvaluationAnswer, Named
-from assess_core.findings.calibration_check import calibration_fault
-from assess_core.findings.cutoff_rules import Target
-from assess_core.findings.cutoffs import in_force
+from assess_core.findings.cutoffs import in_force, misses
 from assess_core.findings.cutoffs.bootstrap import choice_error
 from assess_core.findings.cutoffs.in_force import Cutoff
 from assess_core.findings.drivers.importance import Importance, importances
@@ -28,6 +26,7 @@ from assess_core.findings.inference.track_record import caution_for
 from assess_core.findings.metric_choice import chosen_metric, learners_with, obstacle
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
+from assess_core.findings.objections import calibration_fault, objection_to
 from assess_core.findings.question import Question
 from assess_core.findings.scoring import estimate_sample, score_sample
 from assess_core.findings.subgroups.differences import Difference
@@ -36,7 +35,6 @@ from assess_core.findings.verdicts.advice import sharper_design
 from assess_core.findings.verdicts.recommendation import (
     Recommendation,
     comparison,
-    contenders_of,
     recommend,
 )
 from assess_core.findings.verdicts.verdict import Family, Pair, Verdict, judge
@@ -100,11 +98,6 @@ class Findings(EvaluationAnswer):
         """Those that some learner has. One with a setting joins once that is given."""
         listed = (m for m in METRICS.values() if m is self.metric or self.question.sets(m))
         return tuple(metric for metric in listed if learners_with(self, metric))
-
-    def on_metric(self, key: str) -> "Findings":
-        """Internal: the same question of a metric. A margin or test holds only for its own."""
-        same = METRICS[key] is self.metric
-        return self if same else self.asking(metric=key, margin=None, test=None)
 
     @cached_property
     def _cutoffs(self) -> dict[str, Cutoff]:
@@ -179,7 +172,7 @@ class Findings(EvaluationAnswer):
     def _off_rule(self) -> dict[str, str]:
         if self.part_of and self.question.rule:  # it is met, or missed, on all the rows
             return Findings(self.part_of[0], self.question)._off_rule
-        return in_force.leaders_off_rule(self, self._values)
+        return misses.leaders_off_rule(self, self._values)
 
     @cached_property
     def _ranked(self) -> list[str]:
@@ -189,7 +182,7 @@ class Findings(EvaluationAnswer):
     @cached_property
     def ranking(self) -> tuple[str, ...]:
         merits = {name: self.metric.merit(self._values[name]) for name in self._ranked}
-        names = sorted(merits, key=lambda name: -in_force.tie_breaker(self, name))
+        names = sorted(merits, key=lambda name: -misses.tie_breaker(self, name))
         return tuple(sorted(names, key=lambda name: -round(merits[name], 12)))
 
     @property
@@ -269,31 +262,8 @@ class Findings(EvaluationAnswer):
         return {verdict.a: verdict for verdict in judge(pairs, self.family)}
 
     @cached_property
-    def _calibration_fault(self) -> Notice | None:
-        best = contenders_of(self.ranking, self.verdicts)[:1]
-        return calibration_fault(self, *best) if best else None
-
-    def against_baseline(self, name: str) -> tuple[bool, str]:
-        """Internal: whether the learner beats no rule without a model, and how it stands."""
-        other = baseline.stand_in(self)
-        judged = self.on_metric(other.key) if other else self
-        return baseline.against_baseline(judged, name, judged.baseline_class)
-
-    @cached_property
     def objection(self) -> str:
-        if not self.ranking:
-            return ""
-        best = contenders_of(self.ranking, self.verdicts)[0]
-        gives_classes = not self._obstacle(best, METRICS["cost"])
-        has_target = gives_classes and isinstance(self.question.rule, Target)
-        if has_target and (miss := in_force.miss_of(self, best)):
-            return f"{best} {miss}."
-        judged = [self, self.on_metric("cost")] if self.question.costs and gives_classes else [self]
-        for falls_short, text in (each.against_baseline(best) for each in judged):
-            if falls_short:
-                return text
-        fault = self._calibration_fault if self.evaluation.recipe.has_test_file else None
-        return fault.text if fault else ""
+        return objection_to(self, self.best) if self.best else ""
 
     @cached_property
     def recommendation(self) -> Recommendation | None:
@@ -335,7 +305,7 @@ class Findings(EvaluationAnswer):
         found = caveats.reading_caveats(self.evaluation, self.question, self.metric, self.ranking)
         if self._margin_in_points:
             found += (caveats.margin_note(self.question, self.metric),)
-        fault = self._calibration_fault
+        fault = calibration_fault(self, self.best) if self.best else None
         return (fault, *found) if fault and fault.text != self.objection else found
 
     def unranked(self, name: str) -> str:

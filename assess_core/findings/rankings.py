@@ -16,6 +16,7 @@ from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Collection
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
+from assess_core.findings.baseline import against_baseline
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.gap import Gap, named_interval
 from assess_core.findings.inference.split_tests import t_of_gaps
@@ -24,7 +25,7 @@ from assess_core.findings.question import Question
 from assess_core.findings.records import plain
 from assess_core.findings.subgroups.subgroup import ONE_DATA_SET
 from assess_core.findings.verdicts.advice import too_few_data_sets
-from assess_core.findings.verdicts.recommendation import comparison, contenders_of
+from assess_core.findings.verdicts.recommendation import comparison
 from assess_core.findings.verdicts.verdict import Family, Pair
 from assess_core.stats import score_tests
 from assess_core.stats.friedman import Friedman, critical_difference, friedman
@@ -259,9 +260,9 @@ class Rankings(Answer):
 
     @cached_property
     def objection(self) -> str:
-        best, sets = contenders_of(self.ranking, self.verdicts)[0], self.datasets
+        best, sets = self.best, self.datasets
         parts = [part for part in self.parts if part.evaluation.name in sets]
-        if not (parts and all(part.against_baseline(best)[0] for part in parts)):
+        if not (best and parts and all(against_baseline(part, best)[0] for part in parts)):
             return ""
         return (
             f"On none of the {len(sets)} data sets is {best} clearly better than always saying "

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from assess_core.findings.answer import Answer
 from assess_core.findings.cutoff_rules import Target
-from assess_core.findings.cutoffs.in_force import miss_of
+from assess_core.findings.cutoffs.misses import miss_of
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 

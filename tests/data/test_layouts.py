@@ -471,3 +471,17 @@ def test_a_class_column_is_the_truth_beside_an_unrelated_outcome(truth, other):
     said = np.where(np.arange(200) < 20, 1 - true, true)
     run = ac.from_predictions(pd.DataFrame({truth: true, other: unrelated, "pred": said}))
     assert (run.target, ac.summarize(run).score("pred").value) == (truth, 0.9)
+
+
+@pytest.mark.parametrize("cabins", [[1, 2, 3], [0, 1], ["first", "second", "third"]])
+def test_a_column_called_class_that_nothing_predicts_is_not_taken_for_the_truth(cabins):
+    rng = np.random.default_rng(0)
+    survived = rng.random(400) < 0.4
+    said = survived ^ (rng.random(400) < 0.15)
+    table = pd.DataFrame(
+        {"class": rng.choice(cabins, 400), "survived": survived * 1, "pred": said * 1}
+    )
+    with pytest.raises(ac.AssessError, match="“survived” and “class” could each be it") as asked:
+        ac.from_predictions(table)
+    result = ac.from_predictions(table, **asked.value.choices[0].settings)
+    assert ac.summarize(result).score("pred").value == (said == survived).mean()

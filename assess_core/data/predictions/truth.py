@@ -34,6 +34,7 @@ _CLASS_NAMES = tuple(
 _EITHER_NAMES = ("answer", "response", "output")  # as often the truth as a prediction
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
 _FEW_CLASSES = 12
+_CHANCE = 0.15  # a strength below this is no prediction at all
 
 
 @dataclass(frozen=True)
@@ -217,8 +218,13 @@ def propose_truth(
         )
     if not candidates:
         return [plainly_called(free, (*_TRUTH_NAMES, *_CLASS_NAMES)) or free[-1]]
-    best = max(each.evidence for each in candidates)
-    level = [each for each in candidates if each.evidence == best]
+    first = max(candidates, key=lambda each: each.evidence)
+    called = [each for each in candidates if plainly_called([each.name], _CLASS_NAMES)]
+    # A better name does not outweigh that nothing predicts it, while something predicts another.
+    predicted = [each.name for each in called if each.strength >= RELATED]
+    if predicted and first in called and first.strength < _CHANCE:
+        return [*predicted, first.name]
+    level = [each for each in candidates if each.evidence == first.evidence]
     strongest = max(each.strength for each in level)
     level = [each for each in level if each.strength > strongest - RELATED]
     chosen = max(level, key=lambda each: (each.hints, free.index(each.name))).name

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from assess_core.data.phrases import quote
 from assess_core.errors import Choice, Notice
 from assess_core.findings import wording
+from assess_core.findings.baseline import against_baseline
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 
@@ -93,7 +94,7 @@ def against_no_model(found: Findings, name: str) -> str:
     """What it saves if there are costs, and else that it beats the baseline, if it does."""
     if found.question.costs and found.score(name, "cost").value is not None:
         return saving(found.on_metric("cost"), name)
-    falls_short, text = found.against_baseline(name)
+    falls_short, text = against_baseline(found, name)
     return "" if falls_short else text
 
 

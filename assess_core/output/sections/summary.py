@@ -76,7 +76,7 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
 
 
 def _best(view: View) -> str:
-    return view.found.recommendation.learner
+    return view.found.best
 
 
 def _hundreds(view: View) -> list[in_practice.Hundred]:

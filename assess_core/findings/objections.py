@@ -1,4 +1,4 @@
-"""Whether a model's probabilities are far from what happened on rows from elsewhere."""
+"""What speaks against using even the best model: a missed target, the baseline, calibration."""
 
 from math import log
 
@@ -9,6 +9,9 @@ from assess_core.data.phrases import quote
 from assess_core.errors import Notice
 from assess_core.findings import wording
 from assess_core.findings.answer import EvaluationAnswer
+from assess_core.findings.baseline import against_baseline
+from assess_core.findings.cutoff_rules import Target
+from assess_core.findings.cutoffs.misses import miss_of
 from assess_core.findings.inference.score_intervals import Score
 
 # Badly calibrated means surely off by more than this factor: in the odds, or in their spread.
@@ -51,3 +54,19 @@ def calibration_fault(answer: EvaluationAnswer, name: str) -> Notice | None:
     where = " on the test file" if evaluation.recipe.has_test_file else ""
     text = f"{name} is badly calibrated{where}: {fault}. Do not read its probabilities as risks."
     return Notice(text, "calibration", serious=True)
+
+
+def objection_to(answer: EvaluationAnswer, name: str) -> str:
+    """The first that applies; empty if none does."""
+    question, evaluation = answer.question, answer.evaluation
+    gives_classes = evaluation.design_info.has_classes and question.gives_classes(
+        evaluation.learner(name)
+    )
+    if gives_classes and isinstance(question.rule, Target) and (miss := miss_of(answer, name)):
+        return f"{name} {miss}."
+    judged = [answer, answer.on_metric("cost")] if question.costs and gives_classes else [answer]
+    for falls_short, text in (against_baseline(each, name) for each in judged):
+        if falls_short:
+            return text
+    fault = calibration_fault(answer, name) if evaluation.recipe.has_test_file else None
+    return fault.text if fault else ""
