@@ -256,6 +256,13 @@ def test_ranks_that_the_means_do_not_bear_out_get_no_interval(outlier, winner, w
     check(rankings)
 
 
+def test_a_gap_that_is_the_same_on_every_data_set_has_no_interval():
+    table = pd.DataFrame({"set": list("stuvwxyz"), "A": np.arange(8) / 16 + 0.5})
+    rankings = ac.summarize(ac.from_scores(table.assign(B=table.A - 0.125, C=table.A)))
+    assert all(v.p_adjusted and v.low_adjusted is None for v in rankings.verdicts)
+    check(rankings)
+
+
 def test_a_sign_test_names_no_winner_against_the_mean():
     """A wins nine folds by a row each, and loses the tenth by all its rows."""
     fold, row = np.divmod(np.arange(200), 20)

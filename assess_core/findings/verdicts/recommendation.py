@@ -92,7 +92,9 @@ def recommend(
         said.append(f"{_named(unscored)} cannot be ranked by {family.subject}.")
 
     advice, margin = "", family.question.margin
-    if doubts := [verdict.advice for verdict in against if verdict.reason]:
+    if doubts := [
+        verdict.advice for verdict in against if verdict.reason and verdict.p_adjusted is None
+    ]:
         advice = doubts[0]
     elif rivals and margin and regret < margin:
         advice = "That is within your margin, so nothing more is needed."

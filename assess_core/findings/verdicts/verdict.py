@@ -163,16 +163,19 @@ def _decide(pair: Pair, test: Gap, p_value: float, family: Family, pairs: int) -
         step = calc.Limits(text, alone)
         return _Decision("equivalent", step, None if real and veto else p_value, together, alone)
     tested = calc.Significance(p_value, question.confidence)
-    if not real:
-        return _Decision("undecided", tested, p_value, together, together)
-    outcome: Outcome = "a_better" if gap * metric.sign > 0 else "b_better"
-    if test.ranked and alone.low <= 0 <= alone.high:
+    outcome: Outcome = "undecided"
+    if real:
+        outcome = "a_better" if gap * metric.sign > 0 else "b_better"
+    reason = ""
+    if isnan(alone.width):
+        reason = "The gap never varies, so it has no interval."
+    elif real and test.ranked and alone.low <= 0 <= alone.high:
         reason = (
             "One is ahead too often for chance, but the gaps vary too much in size to give their "
             "mean an interval that says so."
         )
-        return _Decision(outcome, tested, p_value, reason=reason)
-    return _Decision(outcome, tested, p_value, together, together)
+    shown = None if reason else together
+    return _Decision(outcome, tested, p_value, shown, shown, reason)
 
 
 def interval_text(metric: Metric, within: Interval, confidence: float, pairs: int) -> str:
@@ -264,7 +267,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
     assert pair.value_a is not None and pair.value_b is not None
     made, result = _decide(pair, test, adjusted, family, pairs), test.result
     advice, detectable, needed = "", None, None
-    if made.outcome == "undecided" and made.reason:
+    if made.outcome == "undecided" and made.p_value is None:
         advice = test.remedy
     elif made.outcome == "undecided":
         best = max(pair.value_a, pair.value_b, key=metric.merit)
