@@ -49,10 +49,9 @@ def hundreds(found: Findings, name: str) -> list[Hundred]:
     overall = hundred("accuracy", "cases", (f"{name} gets ", " right"), "right", "wrong")
     if found.positive is None or not found.evaluation.design_info.has_classes:
         return overall
-    label, found = (
-        quote(found.positive),
-        found.asking(average=None) if found.question.average else found,
-    )
+    label = quote(found.positive)
+    if found.question.average:
+        found = found.asking(average=None)
     if not overall:
         pairs = f"pairs of a {label} case and another"
         return hundred(
