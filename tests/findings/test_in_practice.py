@@ -239,6 +239,7 @@ def test_full_adds_every_pair_and_no_sign_test(tmp_path):
     brief, full = (
         CliRunner().invoke(assess, ["open", str(path), *f]).stdout for f in ([], ["--full"])
     )
+    assert "LDA is more accurate than Decision stump" in brief
     assert " minus " not in brief and full.count(" minus ") == 3
     assert "sign test" not in full.lower()
 

@@ -73,6 +73,8 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
     if nearest and view.medium is COMMAND:  # a page and the report have places for these
         tested = nearest.evidence if view.brief else ""
         yield Text(wording.sentences(tested, f"This is about {found.about}."), "detail")
+    if view.brief and len(found.leading_verdicts) <= _MOST_RIVALS:  # no table of pairs follows
+        yield from (Text(v.statement) for v in found.leading_verdicts[1:] if v not in answered)
 
 
 def _best(view: View) -> str:
