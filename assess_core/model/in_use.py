@@ -17,8 +17,8 @@ def for_file(question: Question, rows: int) -> Question:
 
 def default_learner(found: Answer) -> str:
     """The recommended one. Where none reaches a target, the one that comes nearest."""
-    if found.recommendation:
-        return found.recommendation.learner
+    if found.best:
+        return found.best
     rule = found.question.rule
     if isinstance(rule, Target) and rule.metric in found.metrics:
         found = found.asking(metric=rule.metric.key, test=None, margin=None)

@@ -23,7 +23,7 @@ _MOST_DRAWN = 3  # learners in one chart, and rivals with a chart each
 
 def _ranked(found: Findings, first: str | None = None) -> list[str]:
     """The learners with a score: this one first, then the recommended one, then by rank."""
-    best = found.recommendation and found.recommendation.learner
+    best = found.best
     return sorted(found.ranking, key=lambda name: (name != first, name != best))
 
 

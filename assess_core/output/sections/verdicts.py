@@ -44,9 +44,9 @@ PAIR = Each("pair", _pairs, _best_first, MOST_PAIRS_DRAWN, heading="One pair in 
 def _only(view: View) -> str | None:
     """The learner whose pairs are shown, where there are too many to show them all."""
     found = view.found
-    if len(found.verdicts) <= MOST_PAIRS_DRAWN or not found.recommendation:
+    if len(found.verdicts) <= MOST_PAIRS_DRAWN or not found.best:
         return None
-    return view.chosen.get("learner", found.recommendation.learner)
+    return view.chosen.get("learner", found.best)
 
 
 def _has_gap(view: View) -> bool:

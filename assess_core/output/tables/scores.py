@@ -27,7 +27,7 @@ from assess_core.output.tables.kinds import (
 )
 from assess_core.output.tables.rows import by_data_set, split_names
 from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table
-from assess_core.output.tables.verdicts import against_baseline
+from assess_core.output.tables.verdicts import baseline_cell
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import COUNT_METRICS, METRICS
 from assess_core.stats.results import Interval
@@ -74,7 +74,7 @@ def leaderboard(found: Findings, *, brief: bool = False) -> ResultTable:
             yield Column(
                 "Places", [_places(*each) for each in found.places.values()] + [""] * len(rest)
             )
-        if not brief and any(against := [against_baseline(found, n) for n in found.ranking]):
+        if not brief and any(against := [baseline_cell(found, n) for n in found.ranking]):
             yield Column("Against the baseline", against + [""] * len(rest))
 
     def long_form() -> Iterator[Column]:

@@ -43,7 +43,7 @@ _NOT_SHOWN = "–"
 _DECIDING = CellKind(lambda gap: _NOT_SHOWN if gap.low is None else GAP_INTERVAL.words(gap), ENDS)
 
 
-def against_baseline(found: Findings, name: str) -> str:
+def baseline_cell(found: Findings, name: str) -> str:
     """Empty where no test can decide."""
     verdict = found.baseline_verdicts.get(name)
     if verdict is None or verdict.p_adjusted is None:
