@@ -1,5 +1,6 @@
 """“Show the working”: a real score or verdict, written out with the user's own numbers."""
 
+from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import score_interval
@@ -25,6 +26,9 @@ def score_working(findings: Findings, learner_name: str, metric_key: str | None 
     estimate = findings.estimate(learner_name, metric)
     interval = score_interval(estimate, findings.question.confidence)
     steps = score_steps(estimate)
+    if metric.setting == "costs" and (share := findings.question.prevalence):
+        weighted = f"Each class's costs are weighted as if {wording.level(share)} were positive."
+        steps.insert(0, Step(weighted))
     if score.note:
         steps.append(Step(score.note))
     return Working.of([*steps, *steps_of(*interval.calculations)], lesson)

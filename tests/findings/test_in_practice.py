@@ -12,6 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import assess_core as ac
 from assess_core.cli import assess
+from assess_core.working.writing import score_working
 from tests.output.test_report import Page
 
 
@@ -112,6 +113,7 @@ def test_costs_are_restated_at_a_prevalence():
         "“no”, which needs no model: its expected cost at a prevalence of 2%" in findings.headline
     )
     assert re.search("Model costs 4[78] more", first_screen(findings))
+    assert "weighted as if 2% were positive" in score_working(findings, "Model").steps[0].text
 
 
 @pytest.mark.parametrize("metric", ["recall", "specificity"])

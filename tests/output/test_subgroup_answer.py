@@ -1,5 +1,7 @@
 """Who fares worse, and the four rates of each subgroup, in every medium."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ import assess_core as ac
 from assess_core.output.sections import exports_of, parts_of
 from assess_core.output.sections.blocks import Text
 from assess_core.output.sections.section import COMMAND, REPORT
+from assess_core.output.tables.subgroups import score_tests
 from assess_core.output.tables.table import ResultTable
 from tests.output.test_report import Page
 from tests.output.test_sections import with_result
@@ -184,3 +187,15 @@ def test_the_page_speaks_of_the_chosen_model():
         assert f"{name}, for the class “yes”" in text
         assert text.index(f"The accuracy of {name}") == text.index("The accuracy of")
         assert f"{rates(study).query('Learner == @name').NPV['male']:.1%}" in text
+
+
+def test_a_p_value_just_under_the_level_is_printed_under_it():
+    row = np.arange(200)
+    wrong = np.where(row < 100, row < 30, row < 110)
+    table = pd.DataFrame(
+        {"truth": row % 2, "m": (row % 2) ^ wrong, "site": np.where(row < 100, "a", "b")}
+    ).sample(frac=1, random_state=0)
+    found = ac.summarize(ac.from_predictions(table, "truth", ["m"]), by="site", confidence=0.99)
+    (difference,) = found.subgroup_differences
+    vars(found.breakdown)["differences"] = (replace(difference, p_adjusted=0.0096),)
+    assert score_tests(found.breakdown).words()["Adjusted p"].tolist() == ["0.0096"]

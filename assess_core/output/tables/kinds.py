@@ -1,6 +1,7 @@
 """The kinds of column that several tables use, and how each is put into words."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from assess_core.findings import wording
@@ -31,6 +32,11 @@ def with_interval(metric: Metric, score: Any) -> str:
         return wording.UNDEFINED
     within = wording.score_range(metric, score.low, score.high)
     return f"{wording.score(metric, score.value)} ({within})"
+
+
+def deciding_p_kind(found: Answer) -> CellKind:
+    """With the digits that show on which side of the question's level a p-value lies."""
+    return CellKind(partial(wording.p_number, confidence=found.question.confidence))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,15 @@
 from collections.abc import Iterator
 
 from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
-from assess_core.output.tables.kinds import COUNT, ESTIMATE, NUMBER, P_VALUE, Measured, capitalised
+from assess_core.output.tables.kinds import (
+    COUNT,
+    ESTIMATE,
+    NUMBER,
+    P_VALUE,
+    Measured,
+    capitalised,
+    deciding_p_kind,
+)
 from assess_core.output.tables.scores import every_score
 from assess_core.output.tables.table import Column, ResultTable, result_table, stacked
 from assess_core.output.tables.verdicts import pair_table
@@ -76,7 +84,9 @@ def score_tests(breakdown: Breakdown) -> Iterator[Column]:
     yield Column(breakdown.whole.result.noun.title(), [each.a for each in listed])
     yield Column("By", [each.column for each in listed])
     yield Column("Does its score differ?", [words[each.outcome] for each in listed])
-    yield Column("Adjusted p", [each.p_adjusted for each in listed], P_VALUE)
+    yield Column(
+        "Adjusted p", [each.p_adjusted for each in listed], deciding_p_kind(breakdown.whole)
+    )
 
 
 def pairs_by_subgroup(breakdown: Breakdown) -> ResultTable:
@@ -93,6 +103,8 @@ def subgroup_differences(breakdown: Breakdown) -> Iterator[Column]:
     yield Column("Subgroups", [each.subgroups for each in listed], COUNT)
     yield Column("Q", [each.statistic for each in listed], NUMBER)
     yield Column("p", [each.p_value for each in listed], P_VALUE)
-    yield Column("Adjusted p", [each.p_adjusted for each in listed], P_VALUE)
+    yield Column(
+        "Adjusted p", [each.p_adjusted for each in listed], deciding_p_kind(breakdown.whole)
+    )
     yield Column("Verdict", [each.outcome for each in listed])
     yield Column("In words", [each.text for each in listed], shown=False)
