@@ -239,6 +239,19 @@ def test_a_workbooks_cells_keep_their_types(train, tmp_path):
     assert "".join(cell.data_type for cell in cells) == "nnnnbbsssssddd"
 
 
+@pytest.mark.parametrize("totals", [[], ["--totals-row", "drop"]])
+def test_typed_cells_stay_in_their_rows_among_empty_ones(train, tmp_path, totals):
+    own = [datetime.time(9, 30), None, "12", 1e20, None, 12, "end"]
+    book = openpyxl.Workbook()
+    book.active.append(["x", "memo"])
+    for n, cell in enumerate(own):
+        book.active.append([None if cell is None else 60 + n, cell])
+    book.save(new := tmp_path / "new.xlsx")
+    predict(train, new, out := tmp_path / "out.xlsx", *totals)
+    cells = openpyxl.load_workbook(out).active["B"][1:]
+    assert [cell.value for cell in cells] == (own[:-1] if totals else own)
+
+
 def test_signs_alone_are_no_formula(train, tmp_path):
     (new := tmp_path / "new.csv").write_bytes(file_of([60] * 4, note=["-", "++", "-A1", "--1+1"]))
     predict(train, new, out := tmp_path / "out.csv")

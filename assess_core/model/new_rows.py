@@ -1,9 +1,10 @@
 """Rows to be scored: kept as they were written, and read as the training table was."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,7 @@ class NewRows:
     scored: NDArray[np.bool_]  # which of those rows are data, unlike a row of totals
     inputs: pd.DataFrame  # of the scored rows, typed like `Dataset.features`
     notices: tuple[Notice, ...]
-    lookalikes: Mapping[int, Sequence[str]]  # as in `RawTable`, for each column that has types
+    stored: Mapping[int, pa.Array]  # the same rows with their types, where the file has any
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
@@ -79,16 +80,16 @@ def _options_like(training: TableProfile, options: ReadOptions) -> ReadOptions:
     )
 
 
-def _rows(raw: RawTable, options: ReadOptions) -> list[pa.Array]:
-    """Every row comes back, also an empty one."""
+def _rows(raw: RawTable, options: ReadOptions) -> Callable[[pa.Array], pa.Array]:
+    """What gives a column the rows that come back, the empty ones among them."""
     if not raw.columns or not len(raw.columns[0]):
         raise AssessError("There are no rows to score. Check that this is the right file or sheet.")
     columns = drop_footer(raw.columns, "drop")[0] if options.totals_row == "drop" else raw.columns
     size = len(columns[0])
-    if len(places := [place for place in raw.empty_rows if place < size]):
-        rows = np.insert(np.arange(size), places, -1)
-        columns = [cells.take(pa.array(rows, mask=rows < 0)) for cells in columns]
-    return columns
+    if not (places := [place for place in raw.empty_rows if place < size]):
+        return lambda cells: cells[:size]
+    rows = np.insert(np.arange(size), places, -1)
+    return methodcaller("take", pa.array(rows, mask=rows < 0))
 
 
 def _totals(
@@ -147,7 +148,8 @@ def _new_rows(
     raw: RawTable, options: ReadOptions, known: InputColumns, name: str, origin: TableOrigin
 ) -> NewRows:
     training = known.profile
-    columns, names = _rows(raw, options), _names(raw, training, known.target)
+    rows_of, names = _rows(raw, options), _names(raw, training, known.target)
+    columns = list(map(rows_of, raw.columns))
     places = _places(names, training)
     cells = pd.DataFrame(dict(enumerate(map(as_text, columns))))
     cells.columns = pd.Index(raw.names if any(raw.names) else names)
@@ -157,7 +159,7 @@ def _new_rows(
     )
     given |= filled_down(given, options.fill_down)
     for column, place in places.items():
-        if place in raw.exact and known.kinds[column] == "number" and is_text(given[column]):
+        if raw.is_exact(place) and known.kinds[column] == "number" and is_text(given[column]):
             given[column] = unambiguous(given[column])
     labels = {column: raw.value_labels.get(place, {}) for column, place in places.items()}
     read = read_like(training, given, labels, options)
@@ -167,10 +169,8 @@ def _new_rows(
     if known.target in names:
         text = f"The class column {quote(known.target)} was copied. The model did not see it."
         notices.append(Notice(text, "has_class", (known.target,)))
-    typed = {place: () for place, each in enumerate(columns) if not is_text(each)}
-    return NewRows(
-        name, origin, known, cells, ~totals, read.frame, tuple(notices), {**typed, **raw.lookalikes}
-    )
+    stored = {place: rows_of(each) for place, each in raw.stored.items()}
+    return NewRows(name, origin, known, cells, ~totals, read.frame, tuple(notices), stored)
 
 
 def _read_cells(new: str | Path | bytes, needed: list[str], options: ReadOptions) -> RawTable:

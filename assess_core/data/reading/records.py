@@ -57,7 +57,8 @@ def read_statistical(suffix: str, data: bytes, options: ReadOptions) -> RawTable
         if stored == "float" and pa.types.is_floating(table.columns[-1].type):
             # Single precision stores 0.3 as 0.30000001, whose shortest spelling is 0.3 again.
             single = table.columns[-1].cast(pa.float32())
-            table.columns[-1] = single.cast(pa.string()).cast(pa.float64())
+            shortest = single.cast(pa.string()).cast(pa.float64())
+            table.columns[-1] = table.stored[position] = shortest
     if labelled := [table.names[position] for position in table.declared]:
         text = f"The file's value labels were used in {listing(labelled, most=5)}."
         undo = choices_of("value_labels", "codes")

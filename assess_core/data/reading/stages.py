@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from assess_core.data.cells import is_text, text_cells
-from assess_core.data.reading.stored import has_fractions, in_one_type, lookalikes
+from assess_core.data.reading.stored import has_fractions, in_one_type
 from assess_core.data.table import Kind
 from assess_core.errors import Notice
 
@@ -25,10 +25,8 @@ class RawTable:
     unused: list[int] = field(default_factory=list)
     weight: int | None = None
     value_labels: dict[int, Mapping[str, str]] = field(default_factory=dict)
-    # Where numbers stand among other cells, and so became text: there 1.234 is not 1,234.
-    exact: set[int] = field(default_factory=set)
-    # Where each cell has a type of its own: those that are text, though they look like values.
-    lookalikes: dict[int, Sequence[str]] = field(default_factory=dict)
+    # The columns whose cells came with types, as they were before each column got a single one.
+    stored: dict[int, pa.Array] = field(default_factory=dict)
     separator: str | None = None
     header_rows: int = 1
     titles: Sequence[str] = ()  # as in `Table`
@@ -38,15 +36,20 @@ class RawTable:
     def add(self, name: str, cells: pa.Array) -> None:
         """Add a column. If its cells have types of their own (see `stored`), it gets one type."""
         place = len(self.names)
+        if not is_text(cells):
+            self.stored[place] = cells
         if pa.types.is_struct(cells.type):
-            stored, cells = cells, in_one_type(cells)
-            self.lookalikes[place] = lookalikes(stored) if is_text(cells) else ()
-            if is_text(cells) and has_fractions(stored):
-                self.exact.add(place)
+            cells = in_one_type(cells)
         if pa.types.is_boolean(cells.type):
             self.declared[place], cells = "category", text_cells(cells)
         self.names.append(name)
         self.columns.append(cells)
+
+    def is_exact(self, place: int) -> bool:
+        """Whether numbers stood among other cells, and so became text: there 1.234 is not 1,234."""
+        stored = self.stored.get(place)
+        mixed = stored is not None and pa.types.is_struct(stored.type)
+        return mixed and is_text(self.columns[place]) and has_fractions(stored)
 
 
 @dataclass

@@ -6,7 +6,8 @@ dropped from it as from any column, so a sheet's title and names do not decide t
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
+from math import inf
 
 import numpy as np
 import pyarrow as pa
@@ -17,12 +18,17 @@ from assess_core.data.cells import PADDING, cell_text, filled_fields, text_cells
 _FIELDS = {
     "number": pa.float64(),
     "date": pa.timestamp("us"),
+    "time": pa.time64("us"),
     "boolean": pa.bool_(),
     "text": pa.string(),
-    "other": pa.string(),  # the text of any other value, such as a time of day
+    "other": pa.string(),  # the text of any other value, such as a long whole number
 }
 _EXACT = 2**53  # a larger number may be a code, whose last digits a float would lose
-_LIKE_A_VALUE = r"^([-+\d.:e ]+|True|False)$"
+_ROUNDED = 1e16  # from here on, a float is written with an exponent
+
+
+def _is_no_code(number: float) -> bool:
+    return abs(number) < _EXACT or _ROUNDED <= abs(number) < inf
 
 
 def stored_cells(values: Sequence[object]) -> pa.StructArray:
@@ -41,11 +47,13 @@ def stored_cells(values: Sequence[object]) -> pa.StructArray:
             fields["date"][row] = datetime(value.year, value.month, value.day)
         elif isinstance(value, datetime) and not value.tzinfo:
             fields["date"][row] = value
+        elif isinstance(value, time) and not value.tzinfo:
+            fields["time"][row] = value
         elif isinstance(value, bool):
             fields["boolean"][row] = value
         elif isinstance(value, timedelta):
             fields["number"][row] = value.total_seconds()
-        elif isinstance(value, np.floating) and abs(number := float(str(value))) < _EXACT:
+        elif isinstance(value, float | np.floating) and _is_no_code(number := float(str(value))):
             fields["number"][row] = number
         elif text := cell_text(value).strip(PADDING):
             fields["other"][row] = text
@@ -61,7 +69,8 @@ def stored_cells(values: Sequence[object]) -> pa.StructArray:
 def in_one_type(cells: pa.StructArray) -> pa.Array:
     """Numbers, dates or booleans if all the cells are of that type, and otherwise text."""
     fields = filled_fields(cells)
-    return fields[0] if len(fields) == 1 else text_cells(cells)
+    alike = len(fields) == 1 and not pa.types.is_time(fields[0].type)
+    return fields[0] if alike else text_cells(cells)
 
 
 def has_fractions(cells: pa.StructArray) -> bool:
@@ -70,7 +79,11 @@ def has_fractions(cells: pa.StructArray) -> bool:
     return bool(pc.not_equal(numbers, pc.floor(numbers)).true_count)
 
 
-def lookalikes(cells: pa.StructArray) -> list[str]:
-    """The cells of text that could be taken for a number, a date or a boolean."""
-    texts = pc.struct_field(cells, "text").drop_null()
-    return texts.filter(pc.match_substring_regex(texts, _LIKE_A_VALUE)).unique().to_pylist()
+def stored_values(cells: pa.Array) -> list[object]:
+    """The cells as the Python values that were stored. A gap is None."""
+    values: list[object] = [None] * len(cells)
+    for each in filled_fields(cells):
+        for row, value in enumerate(each.to_pylist()):
+            if value is not None:
+                values[row] = value
+    return values

@@ -143,7 +143,7 @@ def _typed_columns(
             if notice := numbered_category_notice(name, cells):
                 numbered[name] = notice
             else:
-                undecided[name] = unambiguous(cells) if positions[name] in raw.exact else cells
+                undecided[name] = unambiguous(cells) if raw.is_exact(positions[name]) else cells
     numbers = read_numbers(
         undecided, decimal=options.decimal, separator=raw.separator, missing=options.missing
     )

@@ -1,13 +1,12 @@
 """New rows with their predictions, as a CSV or Excel file."""
 
-import re
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import datetime, time
 from pathlib import Path
 
 import pandas as pd
 
+from assess_core.data.cells import cell_text
+from assess_core.data.reading.stored import stored_values
 from assess_core.errors import AssessError
 from assess_core.model.new_rows import NewRows
 from assess_core.model.prediction import Prediction
@@ -19,15 +18,7 @@ ROW_FORMATS = {suffix: FORMATS[suffix] for suffix in (".csv", ".xlsx")}
 # Excel shows these as they were written: no leading zero, and too short to be rounded or 1E+11.
 _PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,10})(\.[0-9]+)?"
 _MOST_DIGITS = 15
-# How the readers write a stored value, for those that Excel can hold.
-_DAY, _TIME = r"(19|[2-9]\d)\d\d-\d\d-\d\d", r"\d\d:\d\d:\d\d(\.\d+)?"
-_STORED: dict[str, Callable[[str], object]] = {
-    r"-?\d{1,15}|-?\d+(\.\d+|(\.\d+)?e[-+]\d+)": float,
-    "True|False": "True".__eq__,
-    _DAY: date.fromisoformat,
-    _TIME: time.fromisoformat,
-    f"{_DAY} {_TIME}": datetime.fromisoformat,
-}
+_FIRST_DAY = datetime(1900, 1, 1)  # that Excel can hold
 
 
 def row_format(path: str | Path) -> TableFormat:
@@ -48,12 +39,12 @@ def check_rows(new: NewRows, chosen: TableFormat, listed: Ints | slice = slice(N
         raise AssessError(problem, setting="out")
 
 
-def _stored(text: str) -> object:
-    for pattern, read in _STORED.items():
-        if re.fullmatch(pattern, text):
-            with suppress(ValueError):
-                return read(text)
-    return text
+def _for_excel(value: object) -> object:
+    if not isinstance(value, datetime):
+        return value
+    if value < _FIRST_DAY:
+        return cell_text(value)
+    return value.date() if value.time() == time() else value
 
 
 def _with_types(prediction: Prediction) -> pd.DataFrame:
@@ -63,9 +54,9 @@ def _with_types(prediction: Prediction) -> pd.DataFrame:
     """
     frame, new = prediction.written.copy(), prediction.scored.new
     for place, (name, cells) in enumerate(new.cells.iloc[prediction.listed].items()):
-        if place in new.lookalikes:
-            values = {t: _stored(t) for t in {*cells.dropna()} - {*new.lookalikes[place]}}
-            frame.isetitem(place, pd.array([values.get(t, t) for t in cells], dtype=object))
+        if place in new.stored:
+            values = pd.array(list(map(_for_excel, stored_values(new.stored[place]))), dtype=object)
+            frame.isetitem(place, values[prediction.listed])
             continue
         filled, measured = cells.dropna(), new.columns.kinds.get(str(name)) == "number"
         long = filled.str.replace(r"\D", "", regex=True).str.lstrip("0").str.len() > _MOST_DIGITS
