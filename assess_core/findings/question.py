@@ -16,7 +16,7 @@ from assess_core.findings.metrics.estimate import Scoring
 from assess_core.options import Option, as_names, parse_values
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metric_kinds import Focus, Metric, RankMetric
-from assess_core.stats.metrics import METRICS, find_metric
+from assess_core.stats.metrics import MEAN, METRICS, find_metric
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Floats
 
@@ -118,7 +118,7 @@ class Question:
             f"What the verdicts are about: {', '.join(METRICS)}. By default accuracy; cost when "
             "costs are given; AUC for bare scores, or where one class has nine rows in ten.",
             metavar="M",
-            parse=lambda name: find_metric(name).key,
+            parse=lambda name: MEAN.key if MEAN.is_called(name) else find_metric(name).key,
         ),
     ] = None
     positive: Annotated[
@@ -204,7 +204,9 @@ class Question:
         parse_values(self)
 
     def check(self, evaluation: Evaluation) -> None:
-        """Refuse a class, a learner or costs that the evaluation does not have."""
+        """Refuse a metric, a class, a learner or costs that the evaluation does not have."""
+        if self.metric:
+            find_metric(self.metric)
         self.positive_of(evaluation)
         self.cutoff_class(evaluation)
         self.costs_of(evaluation)

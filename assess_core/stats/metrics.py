@@ -223,6 +223,15 @@ _ALL: tuple[Metric, ...] = (
 )
 METRICS = {metric.key: metric for metric in _ALL}
 COUNT_METRICS = {metric.key: metric for metric in _ALL if isinstance(metric, CountMetric)}
+# The one metric of marks, which have no classes.
+MEAN = Metric(
+    "mean",
+    "Mean mark",
+    "The mean of a model's marks on the items.",
+    lowest=-inf,
+    highest=inf,
+    percent=False,
+)
 
 
 def find_metric(name: str) -> Metric:
