@@ -71,6 +71,8 @@ PAGES = {
                   "from two rules to two ways of learning"),
         MenuEntry("learn_adaboost", "The AdaBoost lab", "counter_9", LEARN,
                   "all of this on real data"),
+        MenuEntry("learn_winners_curse", "The winner's curse", "trophy", LEARN,
+                  "why the top score falls back"),
         MenuEntry("calculator", "Calculator", "calculate", LEARN,
                   "the same methods for numbers of your own"),
     )

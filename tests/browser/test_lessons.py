@@ -66,3 +66,19 @@ def test_quick_clicks_on_one_button_all_count(server, page):
         page.mouse.down(click_count=clicks)
         page.mouse.up(click_count=clicks)
         page.wait_for_url(f"**seed={clicks}")
+
+
+def test_many_contests_follow_the_true_gap_before_its_release(server, page):
+    page.goto(f"{server.url}/learn_winners_curse?view=many")
+    answer = page.locator(".assess-answer")
+    expect(page.locator(".legend")).to_contain_text("Truly best")
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    thumb = box(page.get_by_test_id("stSlider").last.locator("input"))
+    page.mouse.move(thumb["x"] + 0.5, thumb["y"])
+    page.mouse.down()
+    page.mouse.move(0, thumb["y"], steps=4)
+    expect(answer).to_contain_text("luck alone picks the winner")
+    expect(page.locator(".legend")).to_have_text("All equally good")
+    assert "spread" not in page.url
+    page.mouse.up()
+    page.wait_for_url(lambda url: "spread=0" in url)

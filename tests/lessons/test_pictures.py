@@ -8,8 +8,16 @@ import pytest
 from scipy import stats
 
 import assess_core as ac
-from assess_core.lessons import accuracy, binomial, calculator, four_trees, ranking, validation
-from assess_core.lessons.charts import comparisons, estimates, measures
+from assess_core.lessons import (
+    accuracy,
+    binomial,
+    calculator,
+    four_trees,
+    ranking,
+    validation,
+    winners_curse,
+)
+from assess_core.lessons.charts import comparisons, contests, estimates, measures
 from assess_core.lessons.two_algorithms import EXPERIMENTS, Alarms
 from assess_core.lessons.two_rules import SameSample, SeparateSamples
 from assess_core.output.charts.kinds import Band, ReferenceLine, Series
@@ -134,3 +142,34 @@ def test_one_of_anything_is_singular():
         *(step.text for step in steps),
     ]
     assert [text for text in texts if ONE_OF_MANY.search(text)] == []
+
+
+CONTEST_SIZES = list(product((2, 30, 100), (20, 200, 10_000), (0, 0.04, 0.2)))
+
+
+@pytest.mark.parametrize(("entries", "rows", "spread"), CONTEST_SIZES)
+def test_the_marked_winner_tops_the_test_set_and_has_the_sentences_scores(entries, rows, spread):
+    contest = winners_curse.hold(1, entries, rows, spread, 1)
+    lines = series(contests.paths(contest), "line and points")
+    title, winner = list(lines.items())[-1]
+    test, true, fresh, *place = numbers(contest.one_answer)
+    assert 100 * winner.y == pytest.approx([true, test, fresh], abs=0.051)
+    drawn = np.concatenate([each.y for each in lines.values()])
+    drawn = drawn[~np.isnan(drawn)].reshape(entries, 3)
+    assert winner.y[1] == drawn[:, 1].max()
+    assert (place or [1])[0] == stats.rankdata(-drawn[:, 2], method="min")[-1]
+    assert ("truly best" in title) == ("It is the truly best" in contest.one_answer)
+    assert ("Truly best" in lines) == ("It is not the truly best" in contest.one_answer)
+
+
+@pytest.mark.parametrize(("entries", "rows", "spread"), CONTEST_SIZES)
+def test_the_winners_means_and_the_first_bar_are_the_sentences(entries, rows, spread, arithmetic):
+    held = winners_curse.hold(winners_curse.CONTESTS, entries, rows, spread, 0)
+    means = [each for each in marks(contests.winners_scores(held), Series) if each.labels]
+    true, test, _ = (numbers(each.labels[0])[0] for each in means)
+    bias, _, wins = held.many_answer.partition(". ")
+    assert numbers(bias)[1:] == pytest.approx([test - true] if test > true else [])
+    bars = np.concatenate([each.lengths for each in contests.who_wins(held).marks])
+    assert len(bars) == entries and bars.sum() == pytest.approx(1)
+    assert numbers(wins) == pytest.approx([100 * bars[0]] if spread else [], abs=1)
+    assert arithmetic(held.many_steps()) == (4 if spread else 3)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 from sklearn.metrics import fbeta_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from statsmodels.stats.proportion import proportion_confint
@@ -17,6 +17,7 @@ from assess_core.lessons import (
     two_algorithms,
     two_rules,
     validation,
+    winners_curse,
 )
 
 
@@ -205,3 +206,45 @@ def test_after_a_round_the_rows_that_its_stump_missed_hold_half_of_the_weight(ar
         assert lab.weights[done - 1][raised].sum() == pytest.approx(lab.stump_errors[done])
     assert lab.errors[0, -1] < lab.errors[0, 0] / 2
     assert arithmetic(lab.steps(8)) == 3
+
+
+def exact_contest(truth, rows):
+    """The expected top score, and each entry's chance to win when ties are drawn by lot."""
+    counts = np.arange(rows + 1)[:, None]
+    at, below = stats.binom.pmf(counts, rows, truth), stats.binom.cdf(counts - 1, rows, truth)
+    top = (1 - (at + below).prod(axis=1)).sum() / rows
+    # Holding lot u, an entry beats one that has fewer rows right, or as many and a lower lot.
+    lots, weights = special.roots_sh_legendre(len(truth))
+    beaten = below + lots[:, None, None] * at
+    wins = [
+        weights @ np.delete(beaten, entry, axis=2).prod(axis=2) @ at[:, entry]
+        for entry in range(len(truth))
+    ]
+    return top, np.array(wins)
+
+
+@pytest.mark.parametrize(
+    ("entries", "rows", "spread"), [(30, 200, 0.04), (30, 20, 0), (2, 50, 0.1), (100, 500, 0.2)]
+)
+def test_contests_agree_with_the_exact_maximum_of_binomials(entries, rows, spread):
+    truth, count = np.linspace(0.8 + spread / 2, 0.8 - spread / 2, entries), 20_000
+    top, wins = exact_contest(truth, rows)
+    held = winners_curse.hold(count, entries, rows, spread, 0)
+    four_errors = 4 * np.sqrt(0.16 / rows / count)
+    true, test, fresh = held.of_winners.mean(axis=1)
+    assert test == pytest.approx(top, abs=four_errors)
+    assert [true, fresh] == pytest.approx([wins @ truth] * 2, abs=1.5 * four_errors)
+    assert stats.binom.cdf(held.wins, count, wins).min() > 1e-5
+    assert stats.binom.sf(held.wins - 1, count, wins).min() > 1e-5
+
+
+def test_the_shortlist_is_the_shortest_that_holds_the_truly_best_entry_19_times_in_20():
+    held = winners_curse.hold(2000, 30, 200, 0.04, 0)
+    places = stats.rankdata(-held.test, method="max", axis=1)[:, 0]
+    assert (places < held.shortlist).mean() < 0.95 <= (places <= held.shortlist).mean()
+
+
+def test_the_opening_contest_is_close_to_the_average_one(arithmetic):
+    one, many = (winners_curse.hold(count, 30, 200, 0.04, 0) for count in (1, 2000))
+    assert one.means == pytest.approx(many.means, abs=0.01)
+    assert (arithmetic(one.one_steps()), arithmetic(many.many_steps())) == (3, 4)

@@ -167,6 +167,15 @@ def test_the_lab_opens_its_data_and_rounds_as_a_real_experiment(monkeypatch):
     assert (dataset, names) == ("iris", ["AdaBoost (7 rounds)", "Decision stump", "Decision tree"])
 
 
+def test_the_contest_takes_its_size_from_the_address_and_keeps_it_in_both_parts():
+    app = visit("learn_winners_curse", entries="27", rows="180", spread="0")
+    assert "It won by luck alone." in (first := text_of(app))
+    assert text_of(app.run()) == first != text_of(app.button[0].click().run())
+    check(app.segmented_control[0].set_value("many").run(), "learn_winners_curse")
+    assert [each.value for each in app.select_slider] == [27, 200, 0]
+    assert "luck alone picks the winner" in text_of(app)
+
+
 def test_the_teaching_guide_names_every_lesson_and_only_functions_that_exist():
     guide = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
     assert set(re.findall(r"`(learn_\w+|calculator)[?`]", guide)) == set(STEMS)
