@@ -27,6 +27,7 @@ __all__ = [  # noqa: F405, RUF022
     "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",
     "Recommendation", "BestThreshold", "Importance", "Notice", "Choice", "AssessError",
     "Subgroup", "Difference", "rows_that_differ", "rows_all_get_wrong",
+    "from_marks", "MarkSheet", "Standings", "Cheapest",
 ]
 # fmt: on
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from assess_core.data.phrases import join
-from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.reading.bundled import EVERY_BUNDLED
 from assess_core.data.reading.files import KNOWN_FORMATS
 from assess_core.data.roles import Roles
 from assess_core.errors import AssessError
@@ -11,7 +11,17 @@ from assess_core.experiment.sources import Source
 from assess_core.output.charts.scores import class_balance
 from assess_core.output.tables import previews
 from pages._shared import ui
-from pages._shared.controls import columns, decisions, files, reading, runs, widgets, workspace
+from pages._shared.controls import (
+    batches,
+    columns,
+    decisions,
+    files,
+    marks,
+    reading,
+    runs,
+    widgets,
+    workspace,
+)
 from pages._shared.session import choices, visit
 from pages._shared.session.questions import QuestionStore
 from pages._shared.session.visit import Upload
@@ -22,6 +32,7 @@ owner = visit.own()
 
 
 def pick_source() -> Source | None:
+    """None if there is no table yet, or if there are several."""
     choice = owner.part("data")
     # The link that was followed says what the next file holds. It ends on leaving the page.
     if announced := st.query_params.get("own"):
@@ -29,18 +40,24 @@ def pick_source() -> Source | None:
 
     def arrived(upload: Upload | None = None) -> None:
         st.query_params.pop("own", None)
-        if upload and announced == "predictions":
+        if upload and announced in ("predictions", "marks"):
             upload.settings["holds"] = announced
 
     origins = {"upload": "My own file", "bundled": "A bundled data set"}
     label = "Where the data comes from"
     if widgets.switch(label, origins, choice, "origin", then=lambda _: arrived()) == "upload":
-        found = files.one_file(owner, "data", "Upload a table", then=arrived)
+        label = "Upload a table, or a file for each model together"
+        held = files.uploader(owner, "data", label, together=True, then=arrived)
+        found = None if held[1:] else files.only_file(owner, "data", held)
         return found[1] if found else None
     key = widgets.select(
-        "Data set", {k: each.title for k, each in BUNDLED.items()}, choice, "bundled", width=320
+        "Data set",
+        {k: each.title for k, each in EVERY_BUNDLED.items()},
+        choice,
+        "bundled",
+        width=320,
     )
-    entry = BUNDLED[key]
+    entry = EVERY_BUNDLED[key]
     ui.say(f"{entry.description} By {entry.credit}; {entry.licence}.", "small")
     return workspace.bundled(key)
 
@@ -140,31 +157,54 @@ def examples() -> None:
         ui.chart(class_balance(data.classes, data.truth), "Rows in each class")
 
 
-def predictions(source: Source) -> None:
-    made = reading.view(owner.cache, source, settings, positive_control)
-    if made:
-        lapsed_positive(made.classes)
-    if made and st.button("Judge the predictions", type="primary", icon=":material/play_arrow:"):
+def judge_button(label: str, made: object) -> None:
+    if made and st.button(label, type="primary", icon=":material/play_arrow:"):
         with ui.showing_errors():
-            runs.judge_predictions()
-    columns.preview(table)
+            runs.judge_made_elsewhere()
+
+
+def predictions(source: Source) -> None:
+    if made := reading.view(owner.cache, source, settings, positive_control):
+        lapsed_positive(made.classes)
+    judge_button("Judge the predictions", made)
+
+
+def several_files() -> None:
+    batches.listing(owner)
+    holds = reading.holds_control(settings, workspace.holds(owner), ("predictions", "marks"))
+    decisions.chosen(settings)
+    with ui.showing_errors():
+        if holds == "marks":
+            judge_button("Judge the marks", marks.view(owner.cache, batches.batch(owner), settings))
+        else:
+            judge_button("Judge the predictions", batches.view(owner, settings))
 
 
 st.title("Data")
 source = pick_source()
+settings = workspace.table_settings(owner)
+if workspace.has_batch(owner):
+    several_files()
+    st.stop()
 if source is None:
     ui.say(
-        f"{KNOWN_FORMATS} One row for each example, or for each prediction made elsewhere.", "small"
+        f"{KNOWN_FORMATS} One row for each example, prediction or marked item. For a class's "
+        "hand-in, drop all the files and the answer key at once.",
+        "small",
     )
     st.stop()
 
-table, settings = source.table, workspace.table_settings(owner)
+table, holds = source.table, workspace.holds(owner)
 names, is_upload = list(table.kinds), not source.origin.bundled
 with st.container(horizontal=True, vertical_alignment="center"):
     ui.say(previews.shape(table))
     if is_upload:
-        reading.holds_control(settings, guess=workspace.holds_predictions(owner))
-if workspace.holds_predictions(owner):
-    predictions(source)
-else:
+        reading.holds_control(settings, holds)
+if holds == "examples":
     examples()
+else:
+    if holds == "marks":
+        judge_button("Judge the marks", marks.view(owner.cache, source, settings))
+    else:
+        predictions(source)
+    columns.preview(table)

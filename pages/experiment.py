@@ -14,8 +14,8 @@ frame.enter()
 owner = visit.own()
 st.title("Experiment")
 
-if workspace.holds_predictions(owner):
-    ui.say("Your table holds finished predictions, so there is nothing to train.")
+if (holds := workspace.holds(owner)) != "examples":
+    ui.say(f"Your data holds finished {holds}, so there is nothing to train.")
     ui.link("data", "Judge them on the Data page")
     st.stop()
 try:

@@ -95,7 +95,8 @@ def one_side(side: str) -> Plan | Evaluation | None:
         return None
     upload, source = found
     guess = upload.cache.get("holds", source, lambda: looks_like_predictions(source.table))
-    if reading.holds_control(upload.settings, guess=guess):
+    kinds = "examples", "predictions"
+    if reading.holds_control(upload.settings, kinds[guess], kinds) == "predictions":
         return predictions(upload, source)
     return examples(upload, source)
 

@@ -10,6 +10,7 @@ from assess_core.data.limits import MEGABYTE
 from assess_core.output.charts.plotly_renderer import IMAGE_FORMATS, paper_figure, saving_config
 from assess_core.output.sections import charts_of, data_table_keys, exports_of
 from assess_core.output.sections.methods import methods_text
+from assess_core.output.study.answer_key import check_keyless
 from assess_core.output.study.contents import Contents, has_values
 from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
@@ -63,6 +64,9 @@ def data_tick(label: str, name: str) -> bool:
         "are no named subgroups, and a measurement that serves as a score goes out as ranks. No "
         "verdict changes."
     )
+    if study.result.recipe.has_key:
+        label += ", with the answer key"
+        help_text = "Without the answer key, the leaderboard and its verdicts are the same."
     ticked = choice_for(name)["with_data"]
     return has_values(study) and widgets.tick(label, store, f"{name}_data", ticked, help=help_text)
 
@@ -124,6 +128,8 @@ def study_file() -> None:
     contents_choice("Keep the data in the file", "file")
     with ui.showing_errors():
         check_size(study)
+        if not choice_for("file")["with_data"]:
+            check_keyless(study)
         download("Download the study", make, SUFFIX, mime="application/zip")
 
 

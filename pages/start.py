@@ -25,11 +25,14 @@ with st.container(border=True):
         "Does boosting help? Compare AdaBoost with a one-question stump and a full decision tree, "
         "on the 351 radar echoes of the Ionosphere data."
     )
-    if st.button("Run the example", type="primary", icon=":material/play_arrow:"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        example = st.button("Run the example", type="primary", icon=":material/play_arrow:")
+        prompts = st.button("Or compare three prompts (invented marks)", type="tertiary")
+    if example or prompts:
         with st.spinner("Getting ready…"):
             background.wait_for_warm_up()
             from pages._shared.controls import runs
-        runs.start_example()
+        (runs.start_example if example else runs.show_example_marks)()
 
 own, made, learn = st.columns(3, border=True)
 with own:
@@ -38,13 +41,14 @@ with own:
     ui.link("data", "Use my own data", query_params={"own": "examples"})
 with made:
     st.subheader("I have results")
-    ui.say("Predictions, error counts, or scores on many data sets, made elsewhere.")
+    ui.say("Predictions, marks of prompts, error counts or scores, made elsewhere.")
     ui.link("data", "Predictions", query_params={"own": "predictions"})
+    ui.link("data", "Marks", query_params={"own": "marks"})
     ui.link("samples", "Counts")
     ui.link("many", "Scores", query_params={"own": "scores"})
 with learn:
     st.subheader("I want to learn")
-    ui.say("Nine short lessons with sliders, from true error to AdaBoost.")
+    ui.say("Ten short lessons with sliders, from true error to the winner's curse.")
     ui.link("learn_true_error", "Begin the lessons")
     ui.link("lessons", "All the lessons")
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from assess_core.data.reading.columns import lookup
 from assess_core.findings.details import listed_rows
+from assess_core.findings.findings import Findings
 from assess_core.findings.subgroups.subgroup import columns_of
 from assess_core.output.sections.section import View
 from assess_core.output.writers.table_files import FORMATS, Export
@@ -20,7 +21,7 @@ findings = page.found
 
 
 def subgroups_tab() -> None:
-    if not (columns := columns_of(findings.evaluation)):
+    if not (columns := columns_of(findings.result)):
         ui.say(
             "This result holds no table, so it has no subgroups. If the data were left out, run "
             "again to see this.",
@@ -53,7 +54,7 @@ def subgroups_tab() -> None:
 
 def download(key: str, make: Callable[[], pd.DataFrame]) -> None:
     header.download(
-        "Download these rows",
+        f"Download these {findings.unit}s",
         lambda: FORMATS[".csv"].content([Export(key, key, make)]),
         f"-{key}.csv",
         key=f"download {key}",
@@ -68,13 +69,16 @@ def rows_tab() -> None:
     def all_wrong(_: View) -> None:
         download("all-wrong", lambda: listed_rows.rows_all_get_wrong(findings))
 
-    if obstacle := listed_rows.obstacle(findings):
+    if page.is_of(Findings) and (obstacle := listed_rows.obstacle(findings)):
         ui.say(obstacle, "note")
         return
-    sections.draw("subgroups/rows", page, below={"differing": differing, "all_wrong": all_wrong})
+    below = {"differing": differing, "all_wrong": all_wrong}
+    sections.draw(
+        "subgroups/rows", page, below=below | {"differing_items": differing, "all_fail": all_wrong}
+    )
 
 
-tabs = {"subgroups": "By subgroup", "rows": "Row by row"}
+tabs = {"subgroups": "By subgroup", "rows": f"{findings.unit.title()} by {findings.unit}"}
 {"subgroups": subgroups_tab, "rows": rows_tab}[
     widgets.switch("View", tabs, sections.choices(), "closer_look")
 ]()

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from assess_core.data.marks.roles import MarkRoles
 from assess_core.data.predictions.proposal import describing_rows
 from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.files import ReadOptions
@@ -16,7 +17,8 @@ from assess_core.data.roles import ModelColumns, PredictionRoles, Roles, ScoreRo
 from assess_core.data.scores.reading import make_score_table
 from assess_core.errors import AssessError, merged
 from assess_core.experiment import imported, recipes
-from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult
+from assess_core.experiment.batches import Batch, Several, as_batch, hand_in, mark_sheet
+from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult, MarkSheet
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import SEED, Plan, default_learners, make_plan
 from assess_core.experiment.running.dispatch import run_all
@@ -30,6 +32,10 @@ from assess_core.options import as_names, check_names, from_keywords, options_of
 def _require(value: object, kind: type, remedy: str) -> None:
     if not isinstance(value, kind):
         raise AssessError(f"{remedy}, not a {type(value).__name__}.")
+
+
+def _is_several(data: object) -> bool:
+    return isinstance(data, Batch | Mapping | list | tuple)
 
 
 def _run(
@@ -173,10 +179,11 @@ def evaluate_many(
 
 @takes(PredictionRoles)
 def from_predictions(
-    data: Data,
+    data: Data | Several,
     target: str | None = None,
     models: str | ModelColumns | Iterable[str | ModelColumns] | None = None,
     *,
+    truth: Data | None = None,
     by: str | Iterable[str] | None = None,
     **roles: Any,
 ) -> Evaluation:
@@ -186,9 +193,13 @@ def from_predictions(
 
     Parameters
     ----------
-    data : as for `evaluate`
+    data : as for `evaluate`, or a list or mapping of those
+        Several are one for each model, which is named after its file or its key in the mapping.
+        They are joined on the column that names their rows, and one that is broken is left out.
     target : str, optional
         The column of true classes.
+    truth : as for `evaluate`, optional
+        The answer key: a table with the true classes.
     models : column names or `ModelColumns`, optional
         By default every model that is found. A label column brings its probabilities along.
     by : column names, optional
@@ -202,9 +213,45 @@ def from_predictions(
     0.75
     """
     given = from_keywords(PredictionRoles, {"target": target, "models": models, **roles})
+    if truth is not None or _is_several(data):
+        batch = as_batch(data if _is_several(data) else [data])  # type: ignore[arg-type]
+        return hand_in(batch, None if truth is None else as_source(truth), given)[1]
     source = as_source(data)
     made = make_predictions(source.table, describing_rows(source.table, given, as_names(by)))
     return imported.evaluation_of_predictions(made, source.origin)
+
+
+@takes(MarkRoles)
+def from_marks(
+    data: Data | Several,
+    models: str | Iterable[str] | None = None,
+    *,
+    by: str | Iterable[str] | None = None,
+    **roles: Any,
+) -> MarkSheet:
+    """Take a table in which each cell is a model's mark on an item, and no column is the truth.
+
+    A mark is right or wrong, a grade, or any number. The table has a column for each model, or a
+    column of model names. Each column's role is worked out, unless it is stated here.
+
+    Parameters
+    ----------
+    data : as for `from_predictions`
+    models : column names, optional
+        The columns of marks.
+    by : column names, optional
+        Columns that you will ask subgroups by. None is taken for a model.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pandas as pd
+    >>> table = pd.DataFrame({"old": ["pass", "fail"] * 2, "new": ["pass"] * 3 + ["fail"]})
+    >>> ac.summarize(ac.from_marks(table)).score("new").value
+    0.75
+    """
+    given = from_keywords(MarkRoles, {"models": models, **roles})
+    read = as_batch(data) if _is_several(data) else as_source(data)  # type: ignore[arg-type]
+    return mark_sheet(read, given, as_names(by))
 
 
 def from_counts(counts: Mapping[str, str | Sequence[int]]) -> Evaluation:

@@ -7,6 +7,7 @@ from assess_core.api.evaluating import (
     evaluate,
     evaluate_many,
     from_counts,
+    from_marks,
     from_predictions,
     from_scores,
     read,
@@ -15,7 +16,7 @@ from assess_core.api.predicting import predict, write_predictions
 from assess_core.api.sharing import open_study, save_study, write_report, write_script, write_tables
 from assess_core.data.roles import ModelColumns
 from assess_core.errors import AssessError, Choice, Notice
-from assess_core.experiment.evaluation import Collection, Evaluation
+from assess_core.experiment.evaluation import Collection, Evaluation, MarkSheet
 from assess_core.experiment.schemes import (
     FiveByTwo,
     HoldOut,
@@ -33,6 +34,8 @@ from assess_core.findings.details.listed_rows import rows_all_get_wrong, rows_th
 from assess_core.findings.drivers.importance import Importance
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.marks.costs import Cheapest
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.subgroups.differences import Difference
 from assess_core.findings.subgroups.subgroup import Subgroup

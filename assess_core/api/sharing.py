@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Collection, Evaluation, Result
+from assess_core.experiment.evaluation import Result
 from assess_core.findings.answer import Answer
 from assess_core.findings.question import Question
 from assess_core.model.prediction import Prediction
@@ -27,7 +27,7 @@ def _study(results: Shareable, title: str | None = None, notes: str | None = Non
         results = Study(results.findings.result, results.findings.question, scored=results.scored)
     elif isinstance(results, Answer):
         results = Study(results.result, results.question)
-    elif isinstance(results, Evaluation | Collection):
+    elif isinstance(results, Result):
         results = Study(results, Question())
     elif not isinstance(results, Study):
         raise AssessError(
@@ -56,15 +56,15 @@ def save_study(
 
     Parameters
     ----------
-    results : Findings, Rankings, Evaluation, Collection or Study
-        Findings and rankings bring their question with them.
+    results : a result, what `summarize` made of one, or a Study
+        The last two bring their question with them.
     path : str or Path
         By custom it ends in ``.assess``. A file already there is replaced whole, or not at all.
     title, notes : str, optional
     with_data : bool
         True keeps the columns that the result uses: the learners' inputs, the models' columns and
         those of `by`. False keeps none, and replaces a marker's values by their ranks. No score or
-        verdict changes.
+        verdict changes. It also leaves out an answer key.
     keep_columns : column names or True, optional
         Keep these too, such as an ID or a column for later subgroups. True keeps every column.
 
@@ -158,7 +158,7 @@ def write_tables(
         ``tuning``, ``thresholds``, ``notices`` and ``predictions``. By default all that the result
         has; in a ``.csv`` file, the scores. Models with scores have ``cutoffs``, ``gains`` and
         ``net_benefit``. With `by` there are ``subgroups``, ``subgroup_rates``,
-        ``subgroup_verdicts`` and ``subgroup_differences``. A ``.tex`` file leaves out long tables
+        ``subgroup_verdicts`` and ``subgroup_differences``. Marks have ``marks``. A ``.tex`` file leaves out long tables
         after the first.
     with_data : bool
         Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),

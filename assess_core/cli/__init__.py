@@ -17,6 +17,7 @@ _COMMANDS = {
     "compare": "training",
     "predict": "training",
     "predictions": "reading",
+    "marks": "reading",
     "counts": "reading",
     "scores": "reading",
     "open": "reading",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import click
@@ -53,10 +53,10 @@ def _flag(option: Option, prefix: str) -> Decorator:
     return click.option(f"--{name}", prefix + option.name, **declared)
 
 
-def flags_of(*kinds: Any, prefix: str = "") -> Decorator:
+def flags_of(*kinds: Any, prefix: str = "", only: Collection[str] = ()) -> Decorator:
     """With a `prefix` before the names, where another kind of option has the same ones."""
     offered = (each for each in options_of(*kinds).values() if each.flag is not None)
-    return together(_flag(each, prefix) for each in offered)
+    return together(_flag(each, prefix) for each in offered if not only or each.name in only)
 
 
 def take(options: dict[str, Any], *kinds: Any, prefix: str = "") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The commands that train nothing: they read predictions, counts, scores or a saved study."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,12 +8,16 @@ import click
 
 from assess_core.api import evaluating
 from assess_core.cli.options import flags_of, read_options
-from assess_core.cli.results import Printer, result_flags
+from assess_core.cli.results import Printer, output_flags, result_flags
+from assess_core.data.marks.roles import MarkRoles
 from assess_core.data.options import ReadOptions
 from assess_core.data.roles import ModelColumns, PredictionRoles, ScoreRoles
 from assess_core.errors import AssessError
+from assess_core.experiment.batches import Batch, as_batch
 from assess_core.experiment.learners.learner import distinct_names
-from assess_core.experiment.sources import as_source
+from assess_core.experiment.sources import Source, as_source
+from assess_core.findings.marks.standings import ASKED
+from assess_core.findings.question import Question
 from assess_core.storage.studies.file import read_study
 
 
@@ -33,8 +38,13 @@ def _stated_models(parts: tuple[tuple[str, str, str], ...]) -> list[ModelColumns
     return list(models.values())
 
 
+def _read(files: Sequence[str], options: ReadOptions) -> Source | Batch:
+    return as_batch(files, options) if files[1:] else as_source(files[0], options)
+
+
 @click.command("predictions")
-@click.argument("file")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--truth", metavar="FILE", help="The answer key: a table with the true classes.")
 @flags_of(PredictionRoles)
 @click.option(
     "--model-part",
@@ -49,25 +59,50 @@ def _stated_models(parts: tuple[tuple[str, str, str], ...]) -> list[ModelColumns
 )
 @result_flags
 @flags_of(ReadOptions)
-def predictions_command(file: str, other_data: str | None, **options: Any) -> None:
-    """Judge predictions made elsewhere: a table with the truth and each model's output."""
+def predictions_command(
+    files: tuple[str, ...], truth: str | None, other_data: str | None, **options: Any
+) -> None:
+    """Judge predictions made elsewhere: a table with the truth and each model's output.
+
+    Several files are one for each model, and are joined on the column that names their rows.
+    """
     output, reading = Printer(options), read_options(options)
     models = [*options.pop("models"), *_stated_models(options.pop("parts"))]
     options |= {"positive": output.question.positive, "by": output.question.by}
     if other_data is None:
-        output.deliver(
-            evaluating.from_predictions(as_source(file, reading), models=models, **options)
-        )
+        key = as_source(truth, reading) if truth else None
+        data = as_batch(files, reading) if key else _read(files, reading)
+        output.deliver(evaluating.from_predictions(data, models=models, truth=key, **options))
         return
+    if files[1:] or truth:
+        raise AssessError(
+            "A sample of its own goes beside one file that holds its own truth.",
+            setting="other_data",
+        )
     if len(models) > 2:
         raise AssessError(
             "With two files, name one model for both or one for each.", setting="models"
         )
-    sides = zip((file, other_data), (models[:1], models[-1:]), strict=True)
+    sides = zip((*files, other_data), (models[:1], models[-1:]), strict=True)
     samples = [
         evaluating.from_predictions(as_source(f, reading), models=m, **options) for f, m in sides
     ]
     output.deliver(evaluating.compare_samples(*samples))
+
+
+@click.command("marks")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@flags_of(MarkRoles)
+@flags_of(Question, only=ASKED)
+@output_flags
+@flags_of(ReadOptions)
+def marks_command(files: tuple[str, ...], **options: Any) -> None:
+    """Compare prompts or models by their marks: right or wrong, grades, or any number.
+
+    No column is the truth. Several files are one for each model.
+    """
+    output, data = Printer(options), _read(files, read_options(options))
+    output.deliver(evaluating.from_marks(data, by=output.question.by, **options))
 
 
 @click.command("counts")

@@ -22,19 +22,19 @@ from assess_core.output.sections.section import COMMAND
 from assess_core.output.study.study import Study
 from assess_core.output.tables.table import ResultTable
 
-result_flags = together(
+output_flags = together(
     (
-        flags_of(Question),
-        click.option(
-            "--use-threshold",
-            is_flag=True,
-            help="Make every result at the rule's cut-offs. This is the default.",
-        ),
         click.option("--full", is_flag=True, help="Print every section, not only the answer."),
         click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
         saving_flags,
     )
 )
+_USE_THRESHOLD = click.option(
+    "--use-threshold",
+    is_flag=True,
+    help="Make every result at the rule's cut-offs. This is the default.",
+)
+result_flags = together((flags_of(Question), _USE_THRESHOLD, output_flags))
 
 
 def _table(frame: pd.DataFrame) -> str:
@@ -89,7 +89,7 @@ class Printer:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
         self._as_json, self._full = options.pop("as_json"), options.pop("full")
-        self._needs_rule, self._saving = options.pop("use_threshold"), Saving(options)
+        self._needs_rule, self._saving = options.pop("use_threshold", False), Saving(options)
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
         """Refuse a column to keep that no table has, so that a typo costs no run."""

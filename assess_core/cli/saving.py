@@ -21,7 +21,7 @@ from assess_core.output.writers.table_files import format_for
 
 # The scored rows and the study come first: the rest can be made again.
 _OUTPUTS = ("out", "save", "script", "report", "tables")
-_INPUTS = ("data", "file", "test_data", "other_data", "train", "new")
+_INPUTS = ("data", "file", "files", "truth", "test_data", "other_data", "train", "new")
 
 saving_flags = together(
     (

@@ -11,6 +11,21 @@ CLASS = (
     *("target", "label", "labels", "outcome", "survived", "churn", "churned", "y"),
     *("class", "diagnosis"),
 )
+# Names of the truth beside predictions, without their spaces and underscores, the clearest first.
+TRUTH = (
+    *("truth", "groundtruth", "ytrue", "truey", "true", "truelabel", "truelabels", "trueclass"),
+    *("actual", "actuals", "actuallabel", "actualclass", "yactual", "ytest", "gold", "goldlabel"),
+    *("goldstandard", "gt", "observed", "obs", "reference", "expected"),
+    *("correctanswer", "correctlabel", "correctclass"),
+)
+_PEOPLE = ("human", "humans", "people", "expert", "annotator", "teacher")
+_GIVEN = ("", "label", "grade", "score", "rating", "mark")
+# Beside predictions, "class" and "diagnosis" rank before outcomes that may be mere inputs. People
+# come last, since beside a label they are one more model.
+CLASS_OR_TRUTH = (
+    *dict.fromkeys(("target", "label", "labels", "class", "outcome", "y", "diagnosis", *CLASS)),
+    *(who + what for who in _PEOPLE for what in _GIVEN),
+)
 PROBABILITY = frozenset(
     {"p", "pr", "prob", "probs", "proba", "probability", "probabilities", "confidence", "conf"}
 )
@@ -63,6 +78,11 @@ _SUBJECTS = frozenset(
     | {"animal", "mouse", "rat", "volunteer", "employee", "player"}
     | {"child", "infant", "proband", "paziente", "paciente"}
 )
+# Things about which several questions may be asked.
+_SOURCES = frozenset(
+    {"document", "doc", "passage", "paragraph", "article", "context", "source", "story", "chapter"}
+    | {"conversation", "dialogue", "dialog", "repo", "repository", "video", "cluster"}
+)
 
 
 def name_words(name: str) -> list[str]:
@@ -103,6 +123,12 @@ def is_subject_name(name: str) -> bool:
     """Whether a name such as "patient" or "speaker_id" says whom a row comes from."""
     words = [word for word in name_words(name) if word not in _ID_WORDS | _SERIAL_WORDS]
     return len(words) == 1 and words[0].removesuffix("id") in _SUBJECTS | {"p"} and words != ["p"]
+
+
+def is_source_name(name: str) -> bool:
+    """Whether a name such as "passage" or "document_id" says what a question is about."""
+    words = set(name_words(name)) - _ID_WORDS - _SERIAL_WORDS - {"title", "text", "idx", "index"}
+    return bool(words) and words <= _SOURCES
 
 
 def is_identifier(name: str) -> bool:

@@ -37,6 +37,14 @@ _OPPOSITES = {
 _YES = frozenset(_OPPOSITES) - {"case", "abnormal", "malignant", "spam"}
 _NO = frozenset(word for yes in _YES for word in _OPPOSITES[yes]) - {"-1"}
 NEGATIONS = frozenset({"no", "not", "non"})
+NO_CLASS = "(no class)"  # what an answer is that names none
+LONGEST_LABEL = 300
+# Tags, a grader's stamp such as [PASS], LaTeX commands, the mark of a list, and "Answer:".
+_MARKUP = re.compile(
+    r"</?\w+>|^\[(?:PASS|FAIL)\](?: \([\d.]+\))?(?=.*\w)|\\[a-z]+(?=\{)|\\n|^[->•] "
+    r"|(?i:^\W*(?:final )?(?:answer|label|class|category|prediction|grade|score)\W*:)"
+)
+_PUNCTUATION = " *_`~#\"'“”„‘’«»「」()[]{}$,;:!?¡¿。！…"
 
 
 def label_key(label: object, *, fold_case: bool = True) -> str:
@@ -47,6 +55,16 @@ def label_key(label: object, *, fold_case: bool = True) -> str:
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return _TRUTH_VALUES.get(text.casefold(), text.casefold() if fold_case else text)
+
+
+def without_markup(text: str) -> str:
+    return _MARKUP.sub(" ", " ".join(text.split()))
+
+
+def bare_label(text: str) -> str:
+    """What is left of an answer without its markup, punctuation and capitals."""
+    inner = without_markup(text[:LONGEST_LABEL])
+    return label_key(inner.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))
 
 
 def yes_or_no(label: object) -> bool | None:

@@ -1,5 +1,6 @@
 """Small pieces of sentences, for every layer."""
 
+import re
 from collections.abc import Iterable
 
 _LONGEST_QUOTE = 80
@@ -9,6 +10,11 @@ def quote(text: object) -> str:
     """A name or value of the user's in quotation marks, cut short if it is very long."""
     shown = str(text)
     return f"“{shown if len(shown) <= _LONGEST_QUOTE else shown[:_LONGEST_QUOTE] + '…'}”"
+
+
+def quoted_in(text: object) -> list[str]:
+    """All that stands in quotation marks."""
+    return re.findall("“(.*?)”", str(text), re.DOTALL)
 
 
 def join(parts: Iterable[str], *, most: int = 12) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from assess_core.data.labels import NO_CLASS
 from assess_core.data.table import Kind
 from assess_core.errors import Notice
 from assess_core.options import Option
@@ -171,8 +172,8 @@ class PredictionRoles:
     answers: Annotated[
         Mapping[str, str],
         Option(
-            "The class that each answer means. COL:ANSWER is about one model alone. Any other "
-            "answer that is no class is an error.",
+            f"The class that each answer means, or {NO_CLASS}. COL:ANSWER is about one model "
+            "alone. Any other answer that is no class is an error.",
             flag="map",
             metavar="ANSWER=CLASS",
         ),
@@ -217,6 +218,9 @@ class PredictionRoles:
     class_labels: ClassLabels = ()
     same_labels: SameLabels = field(default_factory=dict)
     label_sets: LabelSets = None
+    sentences: Annotated[
+        bool | None, Option("Whether a sentence that names one class counts as that class.")
+    ] = None
 
     @property
     def layout(self) -> dict[str, str]:
@@ -277,7 +281,8 @@ class Predictions:
     folds: NDArray[np.intp]
     repeats: NDArray[np.intp]
     models: tuple[ModelOutput, ...]
-    strays: Mapping[str, int]  # how often each answer that is no class was given
+    # Each answer that is not written as a class is: how often it was given, and what it counts as.
+    wordings: Mapping[str, tuple[int, str]]
     notices: tuple[Notice, ...] = ()
     groups: NDArray[np.intp] | None = None  # for each row, the code of its subject
     # Whether each model has a sample of its own. Then `folds` says whose each prediction is, and

@@ -12,6 +12,8 @@ import pandas as pd
 
 from assess_core._version import __version__
 from assess_core.cache import cached_property
+from assess_core.data.labels import NO_CLASS
+from assess_core.data.marks.roles import MarkTable
 from assess_core.data.parameters import Value
 from assess_core.data.roles import ScoreTable
 from assess_core.data.table import Kind
@@ -26,12 +28,11 @@ if TYPE_CHECKING:
 # Below this mean group size, as with a stray pair of copies, rows count as independent.
 _RELATED = 1.1
 _BY_ROW = ("truth", "row_numbers", "clusters", "sample_of", "data")
+_BY_ITEM = ("marks", "tries", "try_variances", "costs", "groups", "row_numbers", "data")
 _ABOUT_TRAINING = (
     *("training_error", "size", "seconds", "search", "rounds_curve", "size_curve"),
     *("permuted", "explanation"),
 )
-
-NO_CLASS = "(no class)"
 
 
 @cache
@@ -395,4 +396,32 @@ class Collection:
         return self.table.name if self.table else f"{len(self.evaluations)} data sets"
 
 
-Result = Evaluation | Collection
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MarkSheet(MarkTable):
+    """Each model's mark on each item. Make one with `from_marks`, and read it with `summarize`.
+
+    Attributes
+    ----------
+    name : str
+    models : tuple of str
+    marks : array
+        Items by models. The tries of an item are averaged.
+    notices : tuple of Notice
+    """
+
+    noun = "model"  # as `Evaluation.noun`
+    evaluations = ()
+
+    unsaved_columns: tuple[str, ...] = ()  # those that `data` lost on saving, as they were unused
+    recipe: Recipe = field(default_factory=Recipe)
+    versions: Mapping[str, str] = field(default_factory=current_versions)
+
+    def __repr__(self) -> str:
+        return f"<MarkSheet of {', '.join(self.models)} on {self.name}>"
+
+    def subset(self, keep: Bools) -> "MarkSheet":
+        parts = {n: each[keep] for n in _BY_ITEM if (each := getattr(self, n)) is not None}
+        return replace(self, **parts)
+
+
+Result = Evaluation | Collection | MarkSheet

@@ -73,7 +73,8 @@ def _related_samples(name: str, group: str | None) -> AssessError:
     )
 
 
-def evaluation_of_predictions(made: Predictions, origin: TableOrigin) -> Evaluation:
+def evaluation_of_predictions(made: Predictions, origin: TableOrigin, **files: Any) -> Evaluation:
+    """`files` are the recipe's, where each model came in a file of its own."""
     split_of, repeat_of = _splits(made)
     splits, sizes = len(repeat_of), np.bincount(split_of)
     design, how = _design(made, splits, int(repeat_of.max()) + 1)
@@ -116,7 +117,9 @@ def evaluation_of_predictions(made: Predictions, origin: TableOrigin) -> Evaluat
         sample_of=made.folds if made.separate else None,
         notices=made.notices,
         data=frame,
-        recipe=recipes.FromPredictions(data=origin, roles=made.roles, reading=made.reading),
+        recipe=recipes.FromPredictions(
+            data=origin, roles=made.roles, reading=made.reading, **files
+        ),
     )
 
 

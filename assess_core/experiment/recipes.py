@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, PlainSerializer, PlainValidator, Tag
 
+from assess_core.data.marks.roles import MarkLayout, MarkRoles
 from assess_core.data.roles import PredictionRoles, Reading, Roles, ScoreRoles
 from assess_core.experiment.schemes import Scheme, make_scheme
 from assess_core.experiment.sources import StrictModel, TableOrigin
@@ -32,6 +33,11 @@ class Recipe(StrictModel):
     @property
     def has_test_file(self) -> bool:
         """Whether the models were trained on one table and validated on another."""
+        return False
+
+    @property
+    def has_key(self) -> bool:
+        """Whether the truth came from an answer key, which the models' makers must not see."""
         return False
 
     @property
@@ -88,6 +94,12 @@ class FromPredictions(Recipe):
     roles: PredictionRoles
     reading: Reading | None = None
     answers_withheld: bool = False  # `roles.answers` was left out with the data
+    files: list[tuple[str, TableOrigin]] = []  # each model's own, if they came apart
+    keyed: bool = False  # whether `data` is their answer key
+
+    @property
+    def has_key(self) -> bool:
+        return self.keyed
 
     @property
     def group(self) -> str | None:
@@ -98,6 +110,18 @@ class FromPredictions(Recipe):
             return self
         roles = replace(self.roles, answers={})
         return self.model_copy(update={"roles": roles, "answers_withheld": True})
+
+
+class FromMarks(Recipe):
+    function: Literal["from_marks"] = "from_marks"
+    data: TableOrigin = TableOrigin()
+    files: list[tuple[str, TableOrigin]] = []  # each model's own, if they came apart
+    roles: MarkRoles
+    layout: MarkLayout
+
+    @property
+    def group(self) -> str | None:
+        return self.roles.group
 
 
 class FromCounts(Recipe):
@@ -148,6 +172,7 @@ def _function(recipe: Any) -> str:
 AnyRecipe = Annotated[
     Annotated[Evaluate, Tag("evaluate")]
     | Annotated[FromPredictions, Tag("from_predictions")]
+    | Annotated[FromMarks, Tag("from_marks")]
     | Annotated[FromCounts, Tag("from_counts")]
     | Annotated[FromScores, Tag("from_scores")]
     | Annotated[CompareSamples, Tag("compare_samples")]

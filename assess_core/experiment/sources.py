@@ -7,7 +7,7 @@ from typing import Annotated, TypeAlias
 import pandas as pd
 from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer
 
-from assess_core.data.reading.bundled import BUNDLED, load_bundled
+from assess_core.data.reading.bundled import BUNDLED, EVERY_BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table, table_from_frame
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
@@ -78,7 +78,15 @@ def _bundled_key(name: str | Path) -> str:
 
 def is_bundled(name: str | Path) -> bool:
     """A file comes before a bundled set of the same name."""
-    return _bundled_key(name) in BUNDLED and not Path(name).is_file()
+    return _bundled_key(name) in EVERY_BUNDLED and not Path(name).is_file()
+
+
+def require_file(name: str | Path) -> None:
+    if not (is_bundled(name) or _exists(name)):
+        raise AssessError(
+            f"There is no file “{str(name)[:300]}”. Check the path, or name a bundled data set: "
+            f"{', '.join(BUNDLED)}."
+        )
 
 
 def as_source(data: Data, options: ReadOptions | None = None) -> Source:
@@ -91,13 +99,9 @@ def as_source(data: Data, options: ReadOptions | None = None) -> Source:
             f"Data cannot be a {type(data).__name__}. Give a pandas DataFrame, the path of a "
             "file, or the name of a bundled data set."
         )
+    require_file(data)
     if is_bundled(data):
         return bundled_source(_bundled_key(data))
-    if not _exists(data):
-        raise AssessError(
-            f"There is no file “{str(data)[:300]}”. Check the path, or name a bundled data set: "
-            f"{', '.join(BUNDLED)}."
-        )
     return Source(
         read_table(data, options=options),
         TableOrigin(file=str(data), options=options or ReadOptions()),

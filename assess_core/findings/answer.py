@@ -1,6 +1,7 @@
 """The abstract answers.
 
-`Answer` is what `Findings` and `Rankings` share, so that their readers need not tell them apart.
+`Answer` is what `Findings`, `Standings` and `Rankings` share, so that their readers need not tell
+them apart. `RowAnswer` is what the first two add: a score with an interval for each model.
 `EvaluationAnswer` is the part of `Findings` that the modules below it may read.
 """
 
@@ -9,15 +10,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from itertools import compress
 from typing import Any, Self
 
 import pandas as pd
 
 from assess_core.cache import cached_property
-from assess_core.data.phrases import join
+from assess_core.data.phrases import join, quote
 from assess_core.errors import Notice
-from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result
-from assess_core.findings import records
+from assess_core.experiment.evaluation import Evaluation, LearnerResult, MarkSheet, Result
+from assess_core.findings import records, wording
 from assess_core.findings.inference.catalogue import Test
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.estimate import Estimate
@@ -46,6 +48,7 @@ class Answer(ABC):
     """The answer to a question about a result. Each part is worked out when it is first read."""
 
     question: Question
+    unit = "row"  # what the reader calls one of the cases that were scored
 
     @property
     @abstractmethod
@@ -205,7 +208,96 @@ class Answer(ABC):
         )
 
 
-class EvaluationAnswer(Answer):
+class RowAnswer(Answer):
+    """An answer about models that were scored on rows, or marked on items."""
+
+    _margin_in_points = False
+
+    def _read_margin(self, *, in_points: bool) -> None:
+        """Where a margin of 1 or more would cover every gap, it is meant in hundredths."""
+        if in_points and (margin := self.question.margin) and 1 <= margin < 100:
+            object.__setattr__(self, "question", replace(self.question, margin=margin / 100))
+            object.__setattr__(self, "_margin_in_points", True)
+
+    @property
+    @abstractmethod
+    def result(self) -> Evaluation | MarkSheet: ...
+
+    @property
+    @abstractmethod
+    def names(self) -> tuple[str, ...]:
+        """Internal: every model, in the order given."""
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        """Internal: those that did not fail."""
+        return self.names
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """Internal: how many rows or items were scored."""
+
+    @property
+    @abstractmethod
+    def groups(self) -> int:
+        """Internal: how many groups they come in; 0 if they are unrelated."""
+
+    @property
+    def remark(self) -> str:
+        """Internal: what is odd about these rows, as a subgroup."""
+        return ""
+
+    def too_little(self, learner: str) -> str:
+        """Internal: why a score cannot be judged in a subgroup, although that is large enough."""
+        return ""
+
+    def unranked(self, name: str) -> str:
+        """Internal: why a learner has no place in the ranking, unless a notice says so."""
+        return self.score(name).note
+
+    @property
+    def baseline_score(self) -> float | None:
+        """Internal: what needs no model, if there is such a thing."""
+        return None
+
+    @abstractmethod
+    def subject(self, metric: Metric | None = None) -> str: ...
+
+    @abstractmethod
+    def score(self, learner: Named, metric: str | None = None) -> Score: ...
+
+    def score_text(self, name: str) -> str:
+        """One learner's score and interval in a sentence."""
+        score, level = self.score(name), wording.level(self.question.confidence)
+        if score.value is None:
+            return f"{name} has no {self.subject()}. {score.note}"
+        within = wording.score_range(self.metric, score.low, score.high)
+        value = wording.score(self.metric, score.value)
+        return f"The {self.subject()} of {name} is {value} ({level} interval {within})."
+
+    @abstractmethod
+    def learner_records(self) -> list[dict[str, Any]]: ...
+
+    @abstractmethod
+    def verdict_record(self, verdict: Verdict) -> dict[str, Any]: ...
+
+    def to_dict(self) -> dict[str, Any]:
+        record = {"learners": self.learner_records(), **super().to_dict()}
+        return record | {"verdicts": list(map(self.verdict_record, self.verdicts))}
+
+    def _leaderboard(self) -> pd.DataFrame:
+        metric, scores = self.metric, list(map(self.score, self.ranking))
+        return pd.DataFrame(
+            {
+                self.result.noun.title(): self.ranking,
+                metric.title: [wording.score(metric, each.value) for each in scores],
+                "Interval": [wording.score_range(metric, each.low, each.high) for each in scores],
+            }
+        )
+
+
+class EvaluationAnswer(RowAnswer):
     """An answer about the predictions of one evaluation."""
 
     evaluation: Evaluation
@@ -217,6 +309,28 @@ class EvaluationAnswer(Answer):
     @property
     def about(self) -> str:
         return self.evaluation.design_info.about
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.evaluation.learners)
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.evaluation.working)
+
+    @property
+    def size(self) -> int:
+        return self.evaluation.validated_rows
+
+    @property
+    def groups(self) -> int:
+        size, groups = self.evaluation.groups
+        return groups if size > 1 else 0
+
+    @property
+    def remark(self) -> str:
+        first, *others = compress(self.evaluation.classes, self.evaluation.class_sizes)
+        return "" if others else f"Every row is of one class, {quote(first)}."
 
     @cached_property
     def positive_index(self) -> int:
@@ -249,12 +363,3 @@ class EvaluationAnswer(Answer):
 
     @abstractmethod
     def estimate(self, learner: Named, metric: Metric | None = None) -> Estimate: ...
-
-    @abstractmethod
-    def score(self, learner: Named, metric: str | None = None) -> Score: ...
-
-    @abstractmethod
-    def learner_records(self) -> list[dict[str, Any]]: ...
-
-    @abstractmethod
-    def verdict_record(self, verdict: Verdict) -> dict[str, Any]: ...

@@ -97,13 +97,15 @@ def margin_note(question: Question, metric: Metric) -> Notice:
     return Notice(text, "wide_margin", setting="margin")
 
 
+def winners_curse(ranking: Sequence[str]) -> list[Notice]:
+    text = f"The best score of {len(ranking)} is optimistic: expect a little worse on new data."
+    return [Notice(text, "winner")] if len(ranking) >= MANY_LEARNERS else []
+
+
 def reading_caveats(
     evaluation: Evaluation, question: Question, metric: Metric, ranking: Sequence[str]
 ) -> tuple[Notice, ...]:
-    found = []
-    if len(ranking) >= MANY_LEARNERS:
-        text = f"The best score of {len(ranking)} is optimistic: expect a little worse on new data."
-        found.append(Notice(text, "winner"))
+    found = winners_curse(ranking)
     scored = [each for each in evaluation.working if each.scores is not None]
     if metric.needs == "labels" and any(
         question.asked_threshold(e.name) is not None for e in scored

@@ -1,6 +1,6 @@
 """The answer to one question about one evaluation."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from math import isfinite
 from typing import Any
@@ -29,8 +29,8 @@ from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.objections import calibration_fault, objection_to
 from assess_core.findings.question import Question
 from assess_core.findings.scoring import estimate_sample, score_sample
-from assess_core.findings.subgroups.differences import Difference
-from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
+from assess_core.findings.subgroups.of_predictions import subgroups_of, too_little
+from assess_core.findings.subgroups.subgroup import Breakdown, Divided
 from assess_core.findings.verdicts.advice import sharper_design
 from assess_core.findings.verdicts.recommendation import (
     Recommendation,
@@ -44,7 +44,7 @@ from assess_core.stats.results import Bools, TestResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings(EvaluationAnswer):
+class Findings(Divided, EvaluationAnswer):
     """Scores with intervals, and verdicts in words. Made by `summarize`.
 
     Read `headline`, `score`, `verdicts`, `notices` and `caveats`, or take it all with `to_dict`,
@@ -55,7 +55,6 @@ class Findings(EvaluationAnswer):
     question: Question
     # For a subgroup: the whole evaluation, and which of its rows these are.
     part_of: tuple[Evaluation, Bools] | None = None
-    _margin_in_points: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         # Whatever is wrong with the question is said now, not when a part is first read.
@@ -66,9 +65,7 @@ class Findings(EvaluationAnswer):
             assert reason is not None
             text = f"{self.metric.title} is not available here. {reason.text}"
             raise AssessError(text, setting=reason.setting)
-        if (margin := self.question.margin) and 1 <= margin < 100 and isfinite(self.metric.span):
-            object.__setattr__(self, "question", replace(self.question, margin=margin / 100))
-            object.__setattr__(self, "_margin_in_points", True)
+        self._read_margin(in_points=isfinite(self.metric.span))
         if self.question.test and self._ranked:
             choose_test(self.estimate(self._ranked[0]), self.question.test)
 
@@ -284,15 +281,6 @@ class Findings(EvaluationAnswer):
         value = wording.score(self.metric, self.score(leader).value)
         return comparison(leader, value, self.verdicts, self.family)
 
-    def score_text(self, name: str) -> str:
-        """One learner's score and interval in a sentence."""
-        score, level = self.score(name), wording.level(self.question.confidence)
-        if score.value is None:
-            return f"{name} has no {self.subject()}. {score.note}"
-        within = wording.score_range(self.metric, score.low, score.high)
-        value = wording.score(self.metric, score.value)
-        return f"The {self.subject()} of {name} is {value} ({level} interval {within})."
-
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         aucs = [self.estimate(e, METRICS["auc"]) for e in learners_with(self, METRICS["auc"])]
@@ -309,23 +297,14 @@ class Findings(EvaluationAnswer):
         return (fault, *found) if fault and fault.text != self.objection else found
 
     def unranked(self, name: str) -> str:
-        """Internal: why a learner has no place in the ranking, unless a notice says so."""
         return "Left out" if name in self._off_rule else self.score(name).note
+
+    def too_little(self, learner: str) -> str:
+        return too_little(self, learner)
 
     @cached_property
     def breakdown(self) -> Breakdown:
-        """Internal: the subgroups, with their notices."""
-        return Breakdown.of(self)
-
-    @property
-    def subgroups(self) -> tuple[Subgroup, ...]:
-        """Those of each column in the question's `by`."""
-        return self.breakdown.subgroups
-
-    @property
-    def subgroup_differences(self) -> tuple[Difference, ...]:
-        """Whether each score, and each gap, really differs between a column's subgroups."""
-        return self.breakdown.differences
+        return Breakdown.of(self, subgroups_of)
 
     def learner_records(self) -> list[dict[str, Any]]:
         return [
@@ -355,9 +334,7 @@ class Findings(EvaluationAnswer):
         }
         record = records.data_record(self.evaluation, self.positive)
         record |= {"cutoffs": self.cutoff_text, "prevalence": self.question.prevalence}
-        record |= {"learners": self.learner_records(), "cochran_q": overall, **super().to_dict()}
-        record["verdicts"] = list(map(self.verdict_record, self.verdicts))
-        return record | self.breakdown.to_dict()
+        return record | super().to_dict() | {"cochran_q": overall}
 
     def scores_frame(self) -> pd.DataFrame:
         """One row for each learner and metric."""
@@ -365,14 +342,4 @@ class Findings(EvaluationAnswer):
             {"learner": each.name, "metric": metric.key, **asdict(self.score(each, metric.key))}
             for each in self.evaluation.learners
             for metric in self.metrics
-        )
-
-    def _leaderboard(self) -> pd.DataFrame:
-        metric, scores = self.metric, list(map(self.score, self.ranking))
-        return pd.DataFrame(
-            {
-                self.evaluation.noun.title(): self.ranking,
-                metric.title: [wording.score(metric, each.value) for each in scores],
-                "Interval": [wording.score_range(metric, each.low, each.high) for each in scores],
-            }
         )

@@ -3,27 +3,33 @@
 from typing import Any, overload
 
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Collection, Evaluation, Result
+from assess_core.experiment.evaluation import Collection, Evaluation, MarkSheet, Result
 from assess_core.findings.findings import Findings
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.question import Question
 from assess_core.findings.rankings import Rankings
+from assess_core.findings.subgroups.subgroup import Divided
 from assess_core.options import check_names, takes
 
+Answers = Findings | Standings | Rankings
 
-def answer(result: Result, question: Question) -> Findings | Rankings:
+
+def answer(result: Result, question: Question) -> Answers:
     if isinstance(result, Collection):
         return Rankings(result, question)
     if isinstance(result, Evaluation):
         return Findings(result, question)
+    if isinstance(result, MarkSheet):
+        return Standings(result, question)
     raise AssessError(
         f"A {type(result).__name__} cannot be summarized. Pass what `evaluate` or "
         "`from_predictions` returns."
     )
 
 
-def check_subgroups(found: Findings | Rankings) -> None:
+def check_subgroups(found: Answers) -> None:
     """Refuse a column that makes no subgroups. A saved question only gets a notice."""
-    if isinstance(found, Findings):
+    if isinstance(found, Divided):
         found.breakdown.check()
 
 
@@ -31,8 +37,10 @@ def check_subgroups(found: Findings | Rankings) -> None:
 def summarize(evaluation: Evaluation, **question: Any) -> Findings: ...
 @overload
 def summarize(evaluation: Collection, **question: Any) -> Rankings: ...
+@overload
+def summarize(evaluation: MarkSheet, **question: Any) -> Standings: ...
 @takes(Question)
-def summarize(evaluation: Result, **question: Any) -> Findings | Rankings:
+def summarize(evaluation: Result, **question: Any) -> Answers:
     """Scores with intervals and verdicts in words. Nothing is refitted.
 
     `threshold` may be a mapping of learner to number, and `costs` is a mapping such as
@@ -40,8 +48,8 @@ def summarize(evaluation: Result, **question: Any) -> Findings | Rankings:
 
     Parameters
     ----------
-    evaluation : Evaluation or Collection
-        An `Evaluation` gives `Findings`; a `Collection` gives `Rankings`.
+    evaluation : Evaluation, MarkSheet or Collection
+        These give `Findings`, `Standings` and `Rankings`.
 
     Examples
     --------

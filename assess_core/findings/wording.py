@@ -6,6 +6,7 @@ from math import floor, isnan, log10
 
 from assess_core.data import phrases
 from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import MEAN
 
 UNDEFINED = "undefined"
 counted = phrases.count
@@ -59,11 +60,19 @@ def significance(confidence: float) -> str:
     return f"{1 - confidence:.3g}"
 
 
+def measure(value: float) -> str:
+    """In any unit, to three digits or to a whole number."""
+    return number(value, max(_cost_decimals(value), 0) if value else 0)
+
+
+def _in_any_unit(metric: Metric) -> bool:
+    return metric.setting == "costs" or (metric.key == MEAN.key and not metric.percent)
+
+
 def score(metric: Metric, value: float | None) -> str:
     if metric.percent:
         return percent(value)
-    # A cost may be in any unit, so a small one keeps three digits.
-    if metric.setting == "costs" and value and abs(value) < 0.1:
+    if _in_any_unit(metric) and value and abs(value) < 0.1:
         return number(value, _cost_decimals(value))
     return number(value)
 
@@ -76,7 +85,7 @@ def gap_number(metric: Metric, value: float | None, *, signed: bool = False) -> 
     """In percentage points where the metric is a percentage, without the unit."""
     if value is None or isnan(value):
         return UNDEFINED
-    if metric.setting == "costs" and 0 < abs(value) < 0.01:
+    if _in_any_unit(metric) and 0 < abs(value) < 0.01:
         return number(value, _cost_decimals(value) - 1, signed=signed)
     value *= 100 if metric.percent else 1
     return number(value, _decimals(2 * value, 1 if metric.percent else 3), signed=signed)

@@ -1,9 +1,10 @@
 """“Show the working”: a real score or verdict, written out with the user's own numbers."""
 
 from assess_core.findings import wording
-from assess_core.findings.answer import Answer
+from assess_core.findings.answer import Answer, RowAnswer
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import score_interval
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.stats.metrics import find_metric
 from assess_core.working.formulas import steps_of
@@ -11,8 +12,12 @@ from assess_core.working.score_formulas import score_steps
 from assess_core.working.steps import Step, Working
 
 
-def score_working(findings: Findings, learner_name: str, metric_key: str | None = None) -> Working:
+def score_working(findings: RowAnswer, learner_name: str, metric_key: str | None = None) -> Working:
     """The steps to a learner's score and its interval, by default on the metric asked for."""
+    if isinstance(findings, Standings):
+        lesson = "learn_binomial" if findings.sheet.pass_or_fail else "learn_true_error"
+        return Working.of(steps_of(*findings.interval(learner_name).calculations), lesson)
+    assert isinstance(findings, Findings)
     metric = find_metric(metric_key) if metric_key else findings.metric
     if not metric.row_mean:
         lesson = "learn_accuracy" if metric.needs == "labels" else "learn_roc"
@@ -37,5 +42,6 @@ def score_working(findings: Findings, learner_name: str, metric_key: str | None 
 def verdict_working(answer: Answer, verdict: Verdict) -> Working:
     """The steps to one of the answer's verdicts, or to one against its baseline."""
     once = isinstance(answer, Findings) and answer.evaluation.design_info.trained_once
+    once |= isinstance(answer, Standings)
     steps = steps_of(*verdict.calculations) or [Step(verdict.statement)]
     return Working.of(steps, "learn_two_rules" if once else "learn_two_algorithms")

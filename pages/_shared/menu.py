@@ -15,7 +15,12 @@ class MenuEntry:
     icon: str
     section: str = ""
     purpose: str = ""  # with one, the foot of the page before leads here
-    needs: Literal["predictions", "training"] | None = None  # of the result, to be worth a visit
+    # Of the result, to be worth a visit. Marks have rows, but no predictions.
+    needs: Literal["rows", "predictions", "training"] | None = None
+
+    @property
+    def suits_marks(self) -> bool:
+        return self.needs in (None, "rows")
 
     @property
     def path(self) -> Path:
@@ -36,13 +41,13 @@ PAGES = {
         MenuEntry("summary", "Summary", "leaderboard", BEST),
         MenuEntry("verdicts", "Verdicts", "balance", BEST, "to see which gaps are real"),
         MenuEntry("intervals", "Intervals", "align_horizontal_center", BEST,
-                  "to see how precise each score is", "predictions"),
+                  "to see how precise each score is", "rows"),
         MenuEntry("contingency", "Contingency", "grid_on", FAILS,
                   "to see the mistakes in a confusion matrix", "predictions"),
         MenuEntry("roc", "ROC", "show_chart", FAILS,
                   "to see how well the scores rank the rows", "predictions"),
         MenuEntry("subgroups", "Subgroups and rows", "groups", FAILS,
-                  "to see for whom it works, and which rows fail", "predictions"),
+                  "to see for whom it works, and which rows fail", "rows"),
         MenuEntry("drivers", "What drives it", "bar_chart", WHY,
                   "to see which columns matter, by permutation importance", "training"),
         MenuEntry("training", "Tuning and curves", "trending_down", WHY,

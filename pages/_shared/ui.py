@@ -1,7 +1,7 @@
 """Putting things on a page. Users' text goes through here, never through Markdown."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from typing import TYPE_CHECKING, Any, Literal
@@ -127,6 +127,17 @@ def text_table(frame: "pd.DataFrame") -> None:
         f'<div class="{classes}" tabindex="0"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
+
+
+def board(heading: str, rows: Iterable[tuple[bool, Sequence[str]]]) -> None:
+    """A ranking in large type. Each row says whether it is marked, and has its cells."""
+
+    def line(marked: bool, cells: Sequence[str]) -> str:
+        spans = "".join(f"<span>{escape(cell)}</span>" for cell in cells)
+        return f'<li class="first">{spans}</li>' if marked else f"<li>{spans}</li>"
+
+    lines = "".join(line(*row) for row in rows)
+    st.html(f'<div class="assess-board"><p>{escape(heading)}</p><ol>{lines}</ol></div>')
 
 
 def link(stem: str, label: str = "", **options: Any) -> None:

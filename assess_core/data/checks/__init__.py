@@ -7,13 +7,15 @@ keeps quiet about whatever the user has stated.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from assess_core.data.roles import PredictionRoles, Roles
 from assess_core.data.table import Table
 from assess_core.errors import Notice, merged
 
-R = TypeVar("R", Roles, PredictionRoles)
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+R = TypeVar("R", bound="DataclassInstance")  # the roles of one kind of table
 D = TypeVar("D")
 
 

@@ -1,12 +1,20 @@
 """Columns that name the people or things from which several rows each were taken."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from assess_core.data.column_names import is_id_name, is_subject_name, name_words
+from assess_core.data.checks.spells import clustering
+from assess_core.data.column_names import (
+    is_id_name,
+    is_saved_index,
+    is_source_name,
+    is_subject_name,
+    name_words,
+)
 from assess_core.data.phrases import quote
 from assess_core.data.reading.columns import codes_of
 from assess_core.data.table import Codes, Kind
@@ -97,6 +105,40 @@ def identifies_subjects(
     if not (identifier or person or coded or digits) or len(others) < 2:
         return False
     return alike >= (_VERY_ALIKE if digits and not identifier else _ALIKE)
+
+
+def relates_rows(
+    name: str,
+    values: pd.Series,
+    frame: pd.DataFrame,
+    marks: Callable[[], NDArray[np.float64]] | None,
+    marked: Codes | None = None,
+) -> bool:
+    """By its name, or because the models do alike on the rows where it has one value.
+
+    `marks` gives how well each model did on each row, or on those that are `marked`.
+    """
+    person, identifier, source = is_subject_name(name), is_id_name(name), is_source_name(name)
+    if not values.head(20).equals(frame[name].head(20)):
+        person = identifier = source = False  # a part of a name must show what it is by the marks
+    if values.dtype.kind == "M" or is_saved_index(name, frame.columns):
+        return False
+    top, named = values.head(1000).dropna(), person or identifier or source
+    if values.dtype.kind == "f" and not named:
+        if (top % 1).any() or not in_blocks(codes_of(top)):
+            return False
+    elif not named and top.is_unique:
+        return False
+    sizes = np.bincount(codes := group_codes(values))
+    if sizes[sizes > 1].sum() < 0.25 * len(codes) or sizes.max() > len(codes) / 2:
+        return False
+    coded = values.dtype.kind == "f" or all(re.search(r"\d", str(text)) for text in top.head(50))
+    if (person and coded) or (named and len(sizes) >= (5 if source and coded else 10)):
+        return True
+    if marks is None or len(sizes) < (5 if identifier or source else 8 if coded else 15):
+        return False
+    found, codes = marks(), codes if marked is None else codes[marked]
+    return bool(clustering(codes, found) or clustering(codes, found - found.mean(1, keepdims=True)))
 
 
 def grouping_notice(candidates: Mapping[str, pd.Series], so: str) -> Notice:

@@ -2,26 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from assess_core.data.cells import LIKELY_GAPS, NUMBER_GAPS, number_text
-from assess_core.data.labels import label_key, yes_and_no, yes_or_no
+from assess_core.data.labels import (
+    LONGEST_LABEL,
+    NO_CLASS,
+    bare_label,
+    label_key,
+    yes_and_no,
+    yes_or_no,
+)
+from assess_core.data.predictions.sentences import SentenceReader
 from assess_core.data.reading.columns import distinct_cells
 from assess_core.data.table import Codes, Table
 
 BLANK = -1
-_LONGEST_LABEL = 300
-# Tags, a grader's stamp such as [PASS], LaTeX commands, the mark of a list, and "Answer:".
-_MARKUP = re.compile(
-    r"</?\w+>|^\[(?:PASS|FAIL)\](?: \([\d.]+\))?|\\[a-z]+(?=\{)|\\n|^[->•] "
-    r"|(?i:^\W*(?:final )?(?:answer|label|class|category|prediction)\W*:)"
-)
 _UNMEASURED = re.compile(r"(?i)not (?:done|tested|measured|performed|assessed)")
-_PUNCTUATION = " *_`~#\"'“”„‘’«»「」()[]{}$,;:!?¡¿。！…"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +34,16 @@ class Answers:
     mapped: frozenset[str]  # the keys of the user's mapping that some answer matched
     translated: Mapping[str, str]  # the class that was taken for each other way to say yes or no
     unmeasured: bool  # whether it says of some rows that the test was not done
-
-
-def _bare(text: str) -> str:
-    """What is left of an answer without its markup, punctuation and capitals."""
-    inner = _MARKUP.sub(" ", " ".join(text[:_LONGEST_LABEL].split()))
-    return label_key(inner.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))
+    sentences: Counter[str]  # the rows of each sentence that names one class
+    meanings: Mapping[str, str]  # the class of each such sentence, and of each mapped answer
+    reworded: Counter[str]  # the rows of each mapped answer
 
 
 _KEYS: tuple[Callable[[str], str], ...] = (
     str,
     partial(label_key, fold_case=False),
     label_key,
-    _bare,
+    bare_label,
 )
 
 
@@ -67,9 +65,9 @@ def _find(text: str, tables: list[dict[str, int]]) -> int | None:
 
 def _says_yes_or_no(texts: list[str], sizes: list[int], known: list[dict[str, int]]) -> bool:
     """The "F" of a column of sexes is no "false", nor is a plus by itself a "yes"."""
-    if len(texts) > _LONGEST_LABEL:
+    if len(texts) > LONGEST_LABEL:
         return False
-    meanings = [yes_or_no(_bare(text)) for text in texts]
+    meanings = [yes_or_no(bare_label(text)) for text in texts]
     share = sum(size for size, each in zip(sizes, meanings, strict=True) if each is not None)
     ticks = not {"+", "-"}.isdisjoint(texts) and not {"+", "-"} <= {*texts}
     as_classes = any(_find(text, known) is not None for text in texts)
@@ -77,7 +75,12 @@ def _says_yes_or_no(texts: list[str], sizes: list[int], known: list[dict[str, in
 
 
 def read_answers(
-    table: Table, name: str, classes: Sequence[str], mapping: Mapping[str, str]
+    table: Table,
+    name: str,
+    classes: Sequence[str],
+    mapping: Mapping[str, str],
+    *,
+    sentences: bool = False,
 ) -> Answers:
     """`mapping` gives a class for some answers, and comes before the classes' own names.
 
@@ -92,21 +95,40 @@ def read_answers(
     blanks = NUMBER_GAPS | {"inf", "-inf"} if numeric else LIKELY_GAPS
     sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
     blanks |= (skipped := set(filter(_UNMEASURED.fullmatch, texts)))
-    meanings = yes_and_no(classes) if _says_yes_or_no(texts, sizes, known) else {}
-    places, mapped = [], set()
-    translated: dict[str, str] = {}
-    strays: Counter[str] = Counter()
+    yes_no = yes_and_no(classes) if _says_yes_or_no(texts, sizes, known) else {}
+    reader = SentenceReader.of(classes) if sentences and not numeric else None
+    answers, places, mapped = [*classes, NO_CLASS], [], set()
+    translated, meanings = dict[str, str](), dict[str, str]()
+    strays, worded, reworded = Counter[str](), Counter[str](), Counter[str]()
     for text, number, size in zip(texts, numbers, sizes, strict=True):
         if (key := _find(text, stated)) is not None:
             mapped.add(keys[key])
-            place: int | None = classes.index(mapping[keys[key]])
+            place: int | None = answers.index(mapping[keys[key]])
+            meanings[text], reworded[text] = mapping[keys[key]], size
         elif (place := _find(text, known)) is None and np.isfinite(number):
             place = _find(number_text(number), known)  # "1,0" is the label 1
-        if place is None and meanings:
-            place = meanings.get(yes_or_no(_bare(text)))
+        if place is None and yes_no:
+            place = yes_no.get(yes_or_no(bare_label(text)))
             translated |= {} if place is None else {text: classes[place]}
+        if place is None and reader and " " in text and (place := reader.read(text)) is not None:
+            meanings[text], worded[text] = classes[place], size
         if place is None and text not in blanks:
             strays[text], place = size, len(classes)
         places.append(BLANK if place is None else place)
     positions = np.array([*places, BLANK], dtype=np.intp)[codes]
-    return Answers(positions, strays, frozenset(mapped), translated, bool(skipped))
+    return Answers(
+        positions, strays, frozenset(mapped), translated, bool(skipped), worded, meanings, reworded
+    )
+
+
+def wordings_of(answers: Iterable[Answers]) -> dict[str, tuple[int, str]]:
+    """Those that are not written as a class is, with their rows and what they count as.
+
+    Those that are no class come first, since they are the likeliest to need a change.
+    """
+    sizes, meanings = Counter[str](), dict[str, str]()
+    for each in answers:
+        sizes.update(each.strays + each.sentences + each.reworded)
+        meanings |= each.meanings
+    listed = sorted(sizes.most_common(), key=lambda each: each[0] in meanings)
+    return {text: (size, meanings.get(text, NO_CLASS)) for text, size in listed}

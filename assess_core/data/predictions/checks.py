@@ -1,7 +1,7 @@
 """The checks on predictions: which columns are models, their codes, and related rows."""
 
-import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,24 +9,31 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from assess_core.data import column_names
+from assess_core.data.cells import lookup
+from assess_core.data.checks import Draft
 from assess_core.data.checks.probe import RELATED, kappa
-from assess_core.data.checks.spells import STRETCHES, clustering, errors_run_in_spells
-from assess_core.data.checks.subjects import group_codes, grouping_notice, in_blocks, subject_part
+from assess_core.data.checks.spells import STRETCHES, errors_run_in_spells
+from assess_core.data.checks.subjects import (
+    group_codes,
+    grouping_notice,
+    in_blocks,
+    relates_rows,
+    subject_part,
+)
 from assess_core.data.column_names import (
-    is_id_name,
     is_model_name,
-    is_saved_index,
-    is_subject_name,
     name_words,
     plainly_called,
 )
 from assess_core.data.labels import label_key, natural_order
-from assess_core.data.phrases import count, join, listing, quote
+from assess_core.data.marks.recognition import marks_in
+from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.predictions.answers import read_answers
 from assess_core.data.predictions.layout import FEWEST_CHANGES, MOST_MODELS
 from assess_core.data.predictions.proposal import Proposal
+from assess_core.data.predictions.truth import truth_choice
 from assess_core.data.reading.columns import codes_of, text_of
-from assess_core.data.roles import Predictions
+from assess_core.data.roles import PredictionRoles, Predictions
 from assess_core.data.table import Codes
 from assess_core.errors import AssessError, Choice, Notice
 
@@ -35,6 +42,25 @@ _TRUTH_WORDS = ("label", "class", "target", "truth", "true", "actual", "gold", "
 _MANY_ERRORS = 30  # if the next best model makes this many, a flawless one is implausible
 _LEAST_GAIN, _STRONG = 0.1, 0.5  # in kappa
 _SPARE_ANSWERS = 10
+
+
+def marks_for_predictions(draft: Draft[PredictionRoles]) -> list[Notice]:
+    """Ask before one model's marks are taken for the truth, or a grader's C for the class C."""
+    table, roles = draft.table, draft.roles
+    if roles.models or roles.include:
+        return []
+    named = plainly_called(list(table.kinds), (*column_names.TRUTH, *column_names.CLASS_OR_TRUTH))
+    if (roles.target and not named) or not (marks := marks_in(table)):
+        return []
+    if roles.target and lookup(roles.target, marks):
+        return []
+    choices = [Choice("No, they are answers", {"include": marks})] if named else []
+    raise AssessError(
+        f"{listing(marks, most=4)} {agree(len(marks), 'seems', 'seem')} to hold marks, such as "
+        "right or wrong, and no answers to hold against a truth. If so, read the table as marks "
+        "(assess marks). " + ("Are they marks?" if named else "Or is one of them the truth?"),
+        choices=choices or map(truth_choice, marks[:5]),
+    )
 
 
 def copies_of_truth(found: Proposal) -> Iterator[Notice]:
@@ -146,30 +172,12 @@ def _marks(made: Predictions) -> NDArray[np.float64]:
 
 
 def _names_subjects(made: Predictions, name: str, values: pd.Series) -> bool:
-    """By its name, or because the models' errors come together where it has one value."""
-    person, identifier = is_subject_name(name), is_id_name(name)
-    if not values.head(20).equals(made.frame[name].head(20)):
-        person = identifier = False  # a part of a name must show what it is by the errors
-    if values.dtype.kind == "M" or is_saved_index(name, made.frame.columns):
+    marks, first = None if made.separate else partial(_marks, made), made.repeats == made.repeats[0]
+    if not relates_rows(name, values, made.frame, marks, made.rows[first]):
         return False
-    top = values.head(1000).dropna()
-    if values.dtype.kind == "f" and not (person or identifier):
-        if (top % 1).any() or not in_blocks(codes_of(top)):
-            return False
-    elif not (person or identifier) and top.is_unique:
-        return False
-    sizes = np.bincount(codes := group_codes(values))
-    if sizes[sizes > 1].sum() < 0.25 * len(codes) or sizes.max() > len(codes) / 2:
-        return False
-    if len(sizes) == len(np.unique(codes * len(made.classes) + made.truth)) <= len(made.classes):
-        return False  # the classes under other names
-    coded = values.dtype.kind == "f" or all(re.search(r"\d", text) for text in top.head(50))
-    if (person and (coded or len(sizes) >= 10)) or (identifier and len(sizes) >= 10):
-        return True
-    if made.separate or len(sizes) < (5 if identifier else 8 if coded else 15):
-        return False
-    marks, codes = _marks(made), codes[made.rows[made.repeats == made.repeats[0]]]
-    return bool(clustering(codes, marks) or clustering(codes, marks - marks.mean(1, keepdims=True)))
+    codes = group_codes(values)
+    joint = len(np.unique(codes * len(made.classes) + made.truth))
+    return not codes.max() + 1 == joint <= len(made.classes)  # the classes under other names
 
 
 def _spells(made: Predictions, name: str) -> bool:

@@ -10,7 +10,7 @@ from assess_core.data import column_names
 from assess_core.data.column_names import is_id_name, is_model_name, is_subject_name, plainly_called
 from assess_core.data.labels import natural_order
 from assess_core.data.phrases import quote
-from assess_core.data.reading.columns import codes_of, text_of
+from assess_core.data.reading.columns import codes_of, joint_codes, position_within, text_of
 from assess_core.data.roles import PredictionRoles
 from assess_core.data.table import Codes, Table
 from assess_core.errors import AssessError
@@ -42,26 +42,12 @@ def names_folds(table: Table, name: str) -> bool:
     return (called and whole) or _values_match(table, name, _FOLD_VALUE)
 
 
-def _joint(*columns: Codes) -> Codes:
-    """One code for each combination of codes, where -1 is a code too."""
-    joint = np.zeros_like(columns[0])
-    for column in (each for each in columns if each.any()):
-        joint = joint * (column.max() + 2) + column + 1
-        dense = joint.max() < 4 * len(joint)  # then counting is quicker than hashing
-        joint = (np.cumsum(np.bincount(joint) > 0) - 1)[joint] if dense else codes_of(joint)
-    return joint
-
-
 def _unique(*columns: Codes) -> bool:
-    return bool(_joint(*columns).max() + 1 == len(columns[0]))
+    return bool(joint_codes(*columns).max() + 1 == len(columns[0]))
 
 
 def _constant_within(values: Codes, groups: Codes) -> bool:
-    return bool(_joint(groups, values).max() == _joint(groups).max())
-
-
-def _position_within(groups: Codes) -> Codes:
-    return pd.Series(groups).groupby(groups).cumcount().to_numpy()
+    return bool(joint_codes(groups, values).max() == joint_codes(groups).max())
 
 
 def _ordered_codes(table: Table, name: str | None) -> Codes:
@@ -124,7 +110,7 @@ def _stacked_in_order(name: str, model: Codes, repeat: Codes, truths: Sequence[C
     if np.ptp(np.bincount(model)):
         return False
     place, changes = (
-        _position_within(_joint(model, repeat)),
+        position_within(joint_codes(model, repeat)),
         1 if is_model_name(name) else FEWEST_CHANGES,
     )
     varied = (each for each in truths if np.count_nonzero(np.diff(each[model == 0])) >= changes)
@@ -189,8 +175,10 @@ def same_for_each_row(table: Table, free: Sequence[str], roles: PredictionRoles)
     """The columns that could be the truth, which is the same wherever a row is listed."""
     if not (roles.row_key or roles.model_column):
         return list(free)
-    stack = _joint(_ordered_codes(table, roles.model_column), _ordered_codes(table, roles.repeat))
-    key = codes_of(table.frame[roles.row_key]) if roles.row_key else _position_within(stack)
+    stack = joint_codes(
+        _ordered_codes(table, roles.model_column), _ordered_codes(table, roles.repeat)
+    )
+    key = codes_of(table.frame[roles.row_key]) if roles.row_key else position_within(stack)
     return [n for n in free if _constant_within(codes_of(table.frame[n]), key)] or list(free)
 
 
@@ -223,10 +211,10 @@ def _repeats_in_folds(labels: pd.Series, fold: Codes, row: Codes | None, model: 
     if row is None or _unique(row, model):
         return np.zeros_like(fold)
     order = np.argsort(fold, kind="stable")
-    turn = _position_within(_joint(row, model)[order])[np.argsort(order)]
+    turn = position_within(joint_codes(row, model)[order])[np.argsort(order)]
     numbers = (labels.str.extract(form)[0].fillna("") for form in (r"(\d+)", r"(\d+)\D*$"))
     for repeat in (turn, *(codes_of(each, sort=True)[fold] for each in numbers)):
-        complete = np.bincount(repeat).min() > 0.9 * (_joint(row, model).max() + 1)
+        complete = np.bincount(repeat).min() > 0.9 * (joint_codes(row, model).max() + 1)
         if complete and _constant_within(repeat, fold) and _unique(row, model, repeat):
             return repeat
     return fold  # each split drew new rows
@@ -234,7 +222,7 @@ def _repeats_in_folds(labels: pd.Series, fold: Codes, row: Codes | None, model: 
 
 def _rows_by_order(truth: Codes, model: Codes, fold: Codes, repeat: Codes) -> Codes:
     """Without a key, lines in the same place are the same row, if their truth agrees."""
-    place = _position_within(_joint(model, repeat))
+    place = position_within(joint_codes(model, repeat))
     # In a file sorted by fold or by class, other rows can give the same sequence of classes.
     if fold.any():
         unsorted = not _constant_within(fold, place)
@@ -242,7 +230,7 @@ def _rows_by_order(truth: Codes, model: Codes, fold: Codes, repeat: Codes) -> Co
         unsorted = int(np.count_nonzero(np.diff(truth[repeat == repeat[0]]))) >= FEWEST_CHANGES
     if unsorted and _constant_within(truth, place) and np.ptp(np.bincount(place)) == 0:
         return place
-    return _joint(repeat, place)
+    return joint_codes(repeat, place)
 
 
 def arrange(table: Table, roles: PredictionRoles, truth: Codes) -> Layout:
@@ -266,12 +254,12 @@ def arrange(table: Table, roles: PredictionRoles, truth: Codes) -> Layout:
         return Layout(tuple(models), lines[None], lines, fold, repeat, False)
     row = _rows_by_order(truth[lines], model, fold, repeat) if key is None else key
     if key is None and not (fold.any() or repeat.any()):
-        cases = _joint(truth, _ordered_codes(table, roles.count))[lines]
+        cases = joint_codes(truth, _ordered_codes(table, roles.count))[lines]
         if np.ptp(np.bincount(model)) or not _constant_within(cases, row):
             grid = np.where(model == np.arange(len(models))[:, None], lines, -1)
             return Layout(tuple(models), grid, lines, model, zeros, False, separate=True)
     _check_rows(roles, truth[lines], row, unique=_unique(row, model, repeat))
-    slot = _joint(repeat, row)
+    slot = joint_codes(repeat, row)
     grid = np.full((len(models), slot.max() + 1), -1, dtype=np.intp)
     grid[model, slot] = lines
     first = np.searchsorted(lines, _first_lines(grid))

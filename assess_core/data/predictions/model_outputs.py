@@ -13,6 +13,7 @@ from assess_core.data.phrases import quote
 from assess_core.data.predictions.answers import BLANK
 from assess_core.data.predictions.outputs import in_unit_range, total_of
 from assess_core.data.predictions.proposal import Proposal
+from assess_core.data.reading.columns import text_of
 from assess_core.data.roles import ModelColumns, ModelOutput
 from assess_core.data.table import Codes
 from assess_core.errors import AssessError
@@ -116,6 +117,22 @@ def with_directions(found: Proposal, *, pinned: bool = False) -> list[ModelColum
     return list(map(directed, models))
 
 
+def unseen_grades(found: Proposal, model: ModelColumns) -> list[str]:
+    """A judge may give a grade of the scale that the people happen never to have given."""
+    true = [int(label) for label in found.truth.names if label.isdecimal()]
+    if not model.label or len(true) < max(len(found.truth.names), 3) or max(true) > 10:
+        return []
+    # Three classes from 0 or 1 are more often codes, which have no scale beyond them.
+    ends = (min(true), max(true))
+    if len(true) > 3 or min(true) > 1:
+        ends = (
+            min(*true, 1),
+            5 if max(true) <= 5 and min(true) else 10 if min(true) else max(true),
+        )
+    scale = map(str, range(ends[0], ends[1] + 1))
+    return [grade for grade in scale if grade in found.answers[model.label].strays]
+
+
 def blank_lines(found: Proposal, model: ModelColumns) -> NDArray[np.bool_]:
     """Where the model gives no answer. A stray answer needs no score."""
     blank = np.zeros(len(found.table.frame), dtype=bool)
@@ -160,6 +177,10 @@ def model_output(
     if model.label:
         places = [*(classes.index(c) if c in classes else size for c in true), size, size]
         predicted = np.array(places)[found.answers[model.label].codes[picked]]
+        for grade in unseen_grades(found, model):
+            predicted[(text_of(found.table, model.label) == grade).to_numpy()[picked]] = (
+                classes.index(grade)
+            )
     if model.score_columns or (model.confidence and size == 2):
         values, probabilities = numbers_of(found, model)
         values = values[picked]

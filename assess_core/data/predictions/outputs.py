@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, combinations, islice
 
@@ -26,6 +26,11 @@ from assess_core.data.roles import ModelColumns, PredictionRoles
 from assess_core.data.table import Table
 
 _WEIGHT = ("weight", "weights", "sampleweight")
+_PROSE = frozenset(
+    {"text", "review", "question", "input", "query", "comment", "comments", "note", "notes"}
+    | {"explanation", "reason", "reasoning", "rationale", "feedback", "description", "message"}
+    | {"sentence", "passage", "context", "tweet", "title", "body", "report", "findings"}
+)
 _MOST_COMBINATIONS = 3000
 
 
@@ -179,14 +184,34 @@ def _is_id(table: Table, name: str, *, alone: bool) -> bool:
     return not alone and (first or (len(values) > 3 and bool((values.diff()[1:] == 1).all())))
 
 
+def _with_sentences(
+    table: Table, name: str, classes: Sequence[str], roles: PredictionRoles, *, chosen: bool
+) -> Answers:
+    """A review or a grader's reason may name a class too, but it is no model's answer."""
+    plain = read_answers(table, name, classes, roles.answers)
+    output = column_names.says(name, column_names.ANSWER)
+    prose = column_names.says(name, _PROSE) and not output
+    if not plain.strays or roles.sentences is False or (prose and not chosen):
+        return plain
+    found = read_answers(table, name, classes, roles.answers, sentences=True)
+    filled = int(np.sum(found.codes >= 0))
+    answered = filled - plain.strays.total() > 0.1 * filled or found.strays.total() < 0.5 * filled
+    return found if chosen or output or answered else plain
+
+
+def answers_of(table: Table, name: str, classes: Sequence[str], roles: PredictionRoles) -> Answers:
+    """Of a column that is known to be a model's."""
+    return _with_sentences(table, name, classes, roles, chosen=True)
+
+
 def _as_answers(
-    table: Table, name: str, classes: Sequence[str], mapping: Mapping[str, str], *, chosen: bool
+    table: Table, name: str, classes: Sequence[str], roles: PredictionRoles, *, chosen: bool
 ) -> Answers | Unused:
     # The top of a long column is enough to rule out an ID or a text.
     top = 5000 if table.frame[name].head(5000).nunique() > 4000 else None
     written = {name: table.written[name][:top]} if name in table.written else {}
     part = Table("", table.frame[[name]][:top], table.kinds, "", written=written)
-    answers = read_answers(part, name, classes, mapping)
+    answers = _with_sentences(part, name, classes, roles, chosen=chosen)
     filled, stray = int(np.sum(answers.codes >= 0)), answers.strays.total()
     found = tuple(answer for answer, _ in answers.strays.most_common(3))
     if filled == stray:
@@ -199,7 +224,7 @@ def _as_answers(
     worded = table.kinds[name] != "number"  # a model that mostly writes prose still names classes
     if rare and not (chosen or (varied and worded) or column_names.says(name, column_names.OUTPUT)):
         return Unused(f"holds {listing(found)}, and hardly any of the true classes", found)
-    return read_answers(table, name, classes, mapping) if top else answers
+    return answers_of(table, name, classes, roles) if top else answers
 
 
 def find_outputs(
@@ -222,9 +247,7 @@ def find_outputs(
                 found.unused[name] = Unused("looks like an ID")
             else:
                 lone.append(name)
-        elif isinstance(
-            answers := _as_answers(table, name, classes, roles.answers, chosen=chosen), Unused
-        ):
+        elif isinstance(answers := _as_answers(table, name, classes, roles, chosen=chosen), Unused):
             found.unused[name] = answers
         else:
             found.answers[name] = answers

@@ -5,14 +5,19 @@ from dataclasses import dataclass, replace
 
 from assess_core.cache import cached_property
 from assess_core.data.cells import lookup
-from assess_core.data.labels import default_positive, match_label
+from assess_core.data.labels import NO_CLASS, default_positive, match_label
 from assess_core.data.phrases import listing, quote
-from assess_core.data.predictions.answers import Answers, read_answers
+from assess_core.data.predictions.answers import Answers
 from assess_core.data.predictions.grouping import group_outputs, propose_models, too_few_scores
 from assess_core.data.predictions.layout import names_folds, propose_layout, same_for_each_row
-from assess_core.data.predictions.outputs import Outputs, Unused, find_outputs
+from assess_core.data.predictions.outputs import Outputs, Unused, answers_of, find_outputs
 from assess_core.data.predictions.packed import unpacked
-from assess_core.data.predictions.truth import named_truth, propose_truth, truth_choice
+from assess_core.data.predictions.truth import (
+    named_truth,
+    propose_truth,
+    rival_truths,
+    truth_choice,
+)
 from assess_core.data.reading.columns import find_column
 from assess_core.data.roles import CASE_ROLES, ModelColumns, PredictionRoles
 from assess_core.data.table import Table
@@ -189,10 +194,11 @@ def propose_roles(table: Table, roles: PredictionRoles) -> tuple[PredictionRoles
     taken = roles.assigned - {roles.group} | _stated_columns(roles)
     free = [name for name in table.kinds if name not in taken]
     declared = table.declared_target if table.declared_target in free else None
-    roles = replace(roles, target=roles.target or declared or named_truth(table, free))
+    named = None if roles.target or declared else named_truth(table, free)
+    roles = replace(roles, target=roles.target or declared or named)
     roles = propose_layout(table, [name for name in free if name != roles.target], roles)
     if roles.target:
-        return roles, []
+        return roles, rival_truths(table, named, free) if named else []
     columns = [name for name in table.kinds if name not in roles.assigned]
     if not (free := [name for name in free if name in columns]):
         raise AssessError(
@@ -207,7 +213,8 @@ def propose_roles(table: Table, roles: PredictionRoles) -> tuple[PredictionRoles
 def which_is_the_truth(columns: Sequence[str]) -> AssessError:
     return AssessError(
         f"Nothing in the file shows which column holds the truth: {listing(columns, most=5)} could "
-        "each be it. Which is it?",
+        "each be it. Which is it? If each cell is a model's mark and none is the truth, read the "
+        "table as marks (assess marks).",
         choices=map(truth_choice, columns[:5]),
     )
 
@@ -256,7 +263,11 @@ def propose(table: Table, stated: PredictionRoles, roles: PredictionRoles) -> Pr
     target, columns = str(roles.target), [n for n in table.kinds if n not in roles.assigned]
     truth = _truth(table, roles, columns)
     classes = truth.names
-    answers = {key: _class(label, classes, "answers") for key, label in roles.answers.items()}
+    meanings = classes, (NO_CLASS,)
+    answers = {
+        key: _class(label, meanings[label == NO_CLASS], "answers")
+        for key, label in roles.answers.items()
+    }
     tied = {n: _class(label, classes, "score_classes") for n, label in roles.score_classes.items()}
     roles = replace(roles, answers=answers, score_classes=tied)
     folds = [n for n in columns if roles.fold and n not in roles.models and names_folds(table, n)]
@@ -272,7 +283,7 @@ def propose(table: Table, stated: PredictionRoles, roles: PredictionRoles) -> Pr
     else:
         models = propose_models(found, target, truth.codes, [*_stated_columns(roles), *tied])
     labels = {
-        label: found.answers.get(label) or read_answers(table, label, classes, answers)
+        label: found.answers.get(label) or answers_of(table, label, classes, roles)
         for label in filter(None, (model.label for model in models))
     }
     guessed = [m for m in models if m in found.by_position and tied.keys().isdisjoint(m.columns)]

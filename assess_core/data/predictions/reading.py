@@ -16,8 +16,10 @@ from assess_core.data.column_names import is_identifier, mentions
 from assess_core.data.labels import natural_order
 from assess_core.data.phrases import quote
 from assess_core.data.predictions import directions, wording
+from assess_core.data.predictions.answers import wordings_of
 from assess_core.data.predictions.checks import (
     copies_of_truth,
+    marks_for_predictions,
     own_codes,
     related_rows,
     stacked_models,
@@ -29,6 +31,7 @@ from assess_core.data.predictions.model_outputs import (
     is_marker,
     model_output,
     numbers_of,
+    unseen_grades,
     with_directions,
 )
 from assess_core.data.predictions.packed import unpacked
@@ -154,8 +157,9 @@ def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
     models = with_directions(found, pinned=bool(wrong))
     rows, lines = np.arange(keep.sum()), layout.first_lines[keep]
     true = [labels.names[code] for code in np.flatnonzero(np.bincount(labels.codes[lines]))]
-    # A class that only a model's probabilities name comes last, so a true pair stays the first two.
-    classes = (*true, *natural_order({label for m in models for label in m.scores} - set(true)))
+    # A class that only a model names comes last, so a true pair stays the first two.
+    named = {label for m in models for label in (*m.scores, *unseen_grades(found, m))}
+    classes = (*true, *natural_order(named - set(true)))
     truth, outputs = _outputs(found, _runs(models, layout), layout, keep, classes)
     if layout.repeats.any():
         _, starts, rows = np.unique(layout.rows[keep], return_index=True, return_inverse=True)
@@ -178,7 +182,7 @@ def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
         folds=layout.folds[keep],
         repeats=layout.repeats[keep],
         models=outputs,
-        strays=dict(sum((each.strays for each in found.answers.values()), Counter()).most_common()),
+        wordings=wordings_of(found.answers.values()),
         separate=layout.separate,
     )
     said = (
@@ -251,7 +255,12 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     stated = under_own_names(whole, roles or PredictionRoles())
     whole = with_codes_kept(whole, [*_naming_columns(whole), *stated.describing.values()])
     stated, _, about_rows = settle(
-        stated, partial(Draft, whole), misaligned_keys, training_rows, counted_rows
+        stated,
+        partial(Draft, whole),
+        marks_for_predictions,
+        misaligned_keys,
+        training_rows,
+        counted_rows,
     )
     table, table_rows = rows_to_score(whole, stated)
     placed, rivals = propose_roles(table, stated)

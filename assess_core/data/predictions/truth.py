@@ -7,7 +7,7 @@ import numpy as np
 
 from assess_core.data import column_names
 from assess_core.data.checks.probe import RELATED, kappa, separation
-from assess_core.data.column_names import name_words, plainly_called
+from assess_core.data.column_names import CLASS_OR_TRUTH, TRUTH, name_words, plainly_called
 from assess_core.data.labels import conventional_positive, label_key, yes_and_no
 from assess_core.data.predictions.grouping import group_outputs
 from assess_core.data.predictions.outputs import Outputs, find_outputs, in_unit_range, total_of
@@ -17,20 +17,8 @@ from assess_core.data.table import Codes, Table
 from assess_core.data.targets import Labels, as_classes
 from assess_core.errors import AssessError, Choice
 
-# Names without their spaces and underscores, the clearest first.
-_TRUTH_NAMES = (
-    *("truth", "groundtruth", "ytrue", "truey", "true", "truelabel", "truelabels", "trueclass"),
-    *("actual", "actuals", "actuallabel", "actualclass", "yactual", "ytest", "gold", "goldlabel"),
-    *("goldstandard", "gt", "observed", "obs", "reference", "expected"),
-    *("correctanswer", "correctlabel", "correctclass"),
-)
 _TRUTH_WORDS = ("true", "truth", "actual", "gold", "observed", "expected", "reference")
-# Beside predictions, "class" and "diagnosis" rank before outcomes that may be mere inputs.
-_CLASS_NAMES = tuple(
-    dict.fromkeys(
-        ("target", "label", "labels", "class", "outcome", "y", "diagnosis", *column_names.CLASS)
-    )
-)
+_LOOSE_NAMES = ("observed", "obs", "reference", "expected")
 _EITHER_NAMES = ("answer", "response", "output")  # as often the truth as a prediction
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CANDIDATES = 3000, 200, 40
 _FEW_CLASSES = 12
@@ -88,7 +76,7 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
     strengths += [abs(separation(own == 0, each)) for each in scores[:20]]
     strength = max(strengths, default=0.0)
     # A prediction may be named like a class column too.
-    named = plainly_called([name], _CLASS_NAMES) is not None and not (peers and name in joined)
+    named = plainly_called([name], CLASS_OR_TRUTH) is not None and not (peers and name in joined)
     either = plainly_called([name], _EITHER_NAMES) is not None
     predictions = [
         other for other in peers if other in joined or column_names.says(other, column_names.ANSWER)
@@ -108,7 +96,7 @@ def _weigh(found: Outputs, name: str, labels: Labels, joined: dict[str, bool]) -
             not (peers and joined.get(name)),
             named or either or not column_names.says(name, column_names.OUTPUT | column_names.FLAG),
             name not in joined and any(column_names.mentions(other, name) for other in predictions),
-            -_CLASS_NAMES.index("".join(name_words(name))) if named else -len(_CLASS_NAMES),
+            -CLASS_OR_TRUTH.index("".join(name_words(name))) if named else -len(CLASS_OR_TRUTH),
             calibrated,
         ),
         strength,
@@ -155,7 +143,7 @@ def _candidates(table: Table, free: Sequence[str], roles: PredictionRoles) -> li
 
 def named_truth(table: Table, free: Sequence[str]) -> str | None:
     """The column of classes whose name says that it is the truth."""
-    for name in _TRUTH_NAMES:
+    for name in TRUTH:
         column = plainly_called(free, [name])
         if column and (as_classes(sample_of(table, [column]), column) or as_classes(table, column)):
             return column
@@ -169,9 +157,26 @@ def named_truth(table: Table, free: Sequence[str]) -> str | None:
     return worded[0] if len(worded) == 1 else None
 
 
+def rival_truths(table: Table, truth: str, free: Sequence[str]) -> list[str]:
+    """Other columns of its classes whose names could as well mean the truth.
+
+    A "reference" may be a model to beat, and beside what is "expected", "actual" is an output.
+    """
+    loose = plainly_called([truth], _LOOSE_NAMES)
+    names = (*TRUTH, *CLASS_OR_TRUTH) if loose else [n for n in TRUTH if n not in _LOOSE_NAMES]
+    names = [*names, "expected"] if column_names.says(truth, {"actual"}) else names
+    own = text_of(table, truth).str.lower()
+
+    def rivals(name: str) -> bool:
+        theirs = text_of(table, name).str.lower()
+        return theirs.dropna().isin(own).mean() > 0.9 and not theirs.equals(own)
+
+    return [n for n in free if n != truth and plainly_called([n], names) and rivals(n)]
+
+
 def answered_class(table: Table) -> str | None:
     """A column named like a class, whose own words two or more others mostly repeat."""
-    name = plainly_called(list(table.kinds), _CLASS_NAMES)
+    name = plainly_called(list(table.kinds), CLASS_OR_TRUTH)
     labels = as_classes(table, name) if name and table.kinds[name] == "category" else None
     # Inputs, too, are often yes or no.
     if labels is None or conventional_positive(labels.names):
@@ -217,9 +222,9 @@ def propose_truth(
             table, [each for each in candidates if each.name in scored], scored[-1]
         )
     if not candidates:
-        return [plainly_called(free, (*_TRUTH_NAMES, *_CLASS_NAMES)) or free[-1]]
+        return [plainly_called(free, (*TRUTH, *CLASS_OR_TRUTH)) or free[-1]]
     first = max(candidates, key=lambda each: each.evidence)
-    called = [each for each in candidates if plainly_called([each.name], _CLASS_NAMES)]
+    called = [each for each in candidates if plainly_called([each.name], CLASS_OR_TRUTH)]
     # A better name does not outweigh that nothing predicts it, while something predicts another.
     predicted = [each.name for each in called if each.strength >= RELATED]
     if predicted and first in called and first.strength < _CHANCE:

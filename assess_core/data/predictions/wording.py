@@ -1,5 +1,6 @@
 """What the user is told about a table of predictions: how it was read, and the notices."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -156,11 +157,14 @@ def answer_notices(found: Proposal, made: Predictions) -> Iterator[Notice]:
     """Point out answers that are no class."""
     table, true = found.table, made.classes[: made.truth.max() + 1]
     for name, answers in found.answers.items():
-        if not answers.strays:
+        strays = Counter(
+            {text: n for text, n in answers.strays.items() if text not in made.classes}
+        )
+        if not strays:
             continue
-        top, rows = dict(answers.strays.most_common(_MOST_STRAYS)), answers.strays.total()
+        top, rows = dict(strays.most_common(_MOST_STRAYS)), strays.total()
         listed = [f"{quote(answer)} ({count(size, 'row')})" for answer, size in top.items()]
-        if more := len(answers.strays) - len(top):
+        if more := len(strays) - len(top):
             listed.append(count(more, "other"))
         scale = table.kinds[name] == "number" and len(true) == 2 and table.frame[name].nunique() > 2
         text = (
@@ -170,6 +174,18 @@ def answer_notices(found: Proposal, made: Predictions) -> Iterator[Notice]:
         choices = (Choice("The column is a scale", {"scores": [name]}),) if scale else ()
         setting = "scores" if scale else "answers"
         yield Notice(text, "unknown_label", (name,), setting, values=tuple(top), choices=choices)
+    if worded := {name: each for name, each in found.answers.items() if each.sentences}:
+        first = next(iter(worded.values()))
+        example, rows = (
+            first.sentences.most_common(1)[0][0],
+            sum(e.sentences.total() for e in worded.values()),
+        )
+        text = (
+            f"{count(rows, 'answer')} of {listing(worded, most=3)} {agree(rows, 'is a sentence that names', 'are sentences that name')} "
+            f"one class, and {agree(rows, 'counts', 'count')} as that class: {quote(example)} is {quote(first.meanings[example])}."
+        )
+        undo = Choice("Count sentences as errors", {"sentences": False})
+        yield Notice(text, "sentences", tuple(worded), values=(example,), choices=(undo,))
     for model in made.models:
         if model.predicted is not None and len(made.classes) > len(true):
             sizes = np.bincount(model.predicted, minlength=len(made.classes))

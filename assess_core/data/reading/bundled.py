@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class BundledSet:
-    """A data set in the `datasets` folder, with its class in the last column."""
+    """A data set in the `datasets` folder. One to learn from has its class in the last column."""
 
     key: str
     title: str
@@ -74,13 +74,23 @@ BUNDLED: dict[str, BundledSet] = {
         ),
     )
 }
+EXAMPLE_MARKS = BundledSet(
+    "prompts",
+    "Three prompts",
+    "Marks of three prompts on 180 questions about 30 passages, with two tries and a cost for "
+    "each. It is invented and model-labelled: no prompt was run, and no person marked an answer.",
+    "invented for Assess, and model-labelled",
+    "MIT licence",
+    "the Assess project",
+)
+EVERY_BUNDLED = {**BUNDLED, EXAMPLE_MARKS.key: EXAMPLE_MARKS}
 
 
 def load_bundled(key: str) -> "Table":
     """Read a bundled data set. Its table is named by its title."""
     from assess_core.data.reading.files import read_table  # listing the sets needs no pandas
 
-    entry = BUNDLED.get(key.strip().lower())
+    entry = EVERY_BUNDLED.get(key.strip().lower())
     if entry is None:
         raise AssessError(f"No bundled data set is called “{key}”. Choose {', '.join(BUNDLED)}.")
     return read_table(APP_FOLDER / "datasets" / f"{entry.key}.csv", name=entry.title)

@@ -63,6 +63,21 @@ def codes_of(values: pd.Series | np.ndarray, *, sort: bool = False) -> Codes:
     return pd.factorize(values, sort=sort)[0].astype(np.intp, copy=False)
 
 
+def joint_codes(*columns: Codes) -> Codes:
+    """One code for each combination of codes, where -1 is a code too."""
+    joint = np.zeros_like(columns[0])
+    for column in (each for each in columns if each.any()):
+        joint = joint * (column.max() + 2) + column + 1
+        dense = joint.max() < 4 * len(joint)  # then counting is quicker than hashing
+        joint = (np.cumsum(np.bincount(joint) > 0) - 1)[joint] if dense else codes_of(joint)
+    return joint
+
+
+def position_within(groups: Codes) -> Codes:
+    """For each row, how many earlier rows have its code."""
+    return pd.Series(groups).groupby(groups).cumcount().to_numpy()
+
+
 def distinct_cells(table: Table, name: str) -> tuple[Codes, list[str], list[float]]:
     """Each row's code, and for each code its text and the number that it was read as, or NaN."""
     numeric = table.kinds[name] == "number"

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from assess_core.errors import AssessError
-from assess_core.experiment.learners.learner import distinct_names
 from assess_core.findings.findings import Findings
+from assess_core.findings.listing import with_own_columns
+from assess_core.findings.marks import listed_items
+from assess_core.findings.marks.standings import Standings
 from assess_core.stats.results import Bools, Ints
 
 NEITHER, AS_OFTEN = "neither", "each as often"
@@ -31,15 +33,6 @@ def obstacle(findings: Findings) -> str:
     if not with_answers(findings):
         return "No model gives classes. Choose a threshold to turn the scores into classes."
     return ""
-
-
-def _readable(cells: pd.Series) -> pd.Series:
-    """Whole numbers without a decimal point, and dates as text that every format can hold."""
-    if cells.dtype.kind == "M":
-        return cells.astype("str")
-    known = cells.dropna()
-    whole = cells.dtype.kind == "f" and ((known % 1 == 0) & (known.abs() < 2**53)).all()
-    return cells.astype("Int64") if whole else cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,18 +114,15 @@ class RowAnswers:
         if self.repeated:
             columns += [(f"{name}: share right", self.right(name)[places]) for name in self.said]
         own = evaluation.data.drop(columns=evaluation.target, errors="ignore").iloc[rows]
-        own = own.reset_index(drop=True)
-        # The table's own columns keep their names.
-        titles = distinct_names([*own.columns, *(name for name, _ in columns)])[own.shape[1] :]
-        ours = dict(zip(titles, (cells for _, cells in columns), strict=True))
-        return pd.DataFrame(ours | {name: _readable(cells) for name, cells in own.items()})
+        return with_own_columns(columns, own)
 
 
-def rows_that_differ(findings: Findings, *learners: str) -> pd.DataFrame:
+def rows_that_differ(findings: Findings | Standings, *learners: str) -> pd.DataFrame:
     """The rows to which the learners give different classes, with the table's own columns.
 
     By default all the learners are compared. With repeats, a row is listed if the answers differ
-    in more than half of them, beside each learner's commonest answer.
+    in more than half of them, beside each learner's commonest answer. Of marks, it lists the
+    items whose marks differ, the largest gap first.
 
     Examples
     --------
@@ -142,11 +132,15 @@ def rows_that_differ(findings: Findings, *learners: str) -> pd.DataFrame:
        Row Right
     0    2     a
     """
+    if isinstance(findings, Standings):
+        return listed_items.item_frame(
+            findings, listed_items.differing(findings, learners), learners
+        )
     answers = RowAnswers.of(findings, learners)
     return answers.frame(answers.differing(), contest=True)
 
 
-def rows_all_get_wrong(findings: Findings, *learners: str) -> pd.DataFrame:
+def rows_all_get_wrong(findings: Findings | Standings, *learners: str) -> pd.DataFrame:
     """The rows that every learner gets wrong, with the table's own columns.
 
     With repeats, a row is listed if each learner gets it wrong in more than half of them.
@@ -158,5 +152,9 @@ def rows_all_get_wrong(findings: Findings, *learners: str) -> pd.DataFrame:
     >>> ac.rows_all_get_wrong(ac.summarize(ac.from_predictions(table))).Row.tolist()
     [4]
     """
+    if isinstance(findings, Standings):
+        return listed_items.item_frame(
+            findings, listed_items.all_fail(findings, learners), learners
+        )
     answers = RowAnswers.of(findings, learners)
     return answers.frame(answers.all_wrong())

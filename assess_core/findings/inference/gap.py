@@ -19,6 +19,7 @@ class Gap:
     note: str = ""
     no_winner_because: str = ""  # if given, the verdict names no winner, whatever the p-value
     remedy: str = ""  # what to do about that
+    outlook: str = ""  # if it is undecided, which kind of data would help most
     # For a test of signs or ranks: how many it had, and what they are called.
     ranked: tuple[int, str] | None = None
     trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment

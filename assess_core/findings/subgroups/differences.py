@@ -129,9 +129,9 @@ def _judged(
     if real:
         said = f"{what} really differs by {by}. It is {ends}"
     elif len({wording.score(whole.metric, each.value) for each in points}) == 1:
-        said = f"{what} is the same for each {by} in these rows"
+        said = f"{what} is the same for each {by} in these {whole.unit}s"
     else:
-        said = f"{what} is not shown to differ by {by}. In these rows it is {ends}"
+        said = f"{what} is not shown to differ by {by}. In these {whole.unit}s it is {ends}"
         said += ", but chance could explain that"
     p = wording.p_value(adjusted, whole.question.confidence)
     if tests > 1 and whole.question.adjust != "none":

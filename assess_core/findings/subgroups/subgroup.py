@@ -1,24 +1,20 @@
-"""The same question of each subgroup of the rows, with the models and cut-offs of the whole."""
+"""The same question of each subgroup of the rows."""
 
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
-from typing import Any, NamedTuple
-
-import numpy as np
-import pandas as pd
-from scipy.stats import chi2_contingency
+from typing import Any, TypeVar
 
 from assess_core.cache import cached_property
 from assess_core.data.phrases import count, listing, quote
 from assess_core.data.reading.columns import lookup
 from assess_core.data.roles import Dataset
 from assess_core.errors import AssessError, Notice
-from assess_core.experiment.evaluation import Evaluation
-from assess_core.findings import records
-from assess_core.findings.answer import EvaluationAnswer
+from assess_core.experiment.evaluation import Evaluation, MarkSheet
+from assess_core.findings import records, wording
+from assess_core.findings.answer import RowAnswer
 from assess_core.findings.inference.score_intervals import Score
-from assess_core.findings.metrics.sample import validation_of
 from assess_core.findings.question import Question
 from assess_core.findings.subgroups.differences import (
     Difference,
@@ -28,14 +24,11 @@ from assess_core.findings.subgroups.differences import (
 )
 from assess_core.findings.subgroups.values import FEWEST_ROWS, divide
 from assess_core.findings.verdicts.verdict import Pair, Verdict, judge
-from assess_core.stats.contingency import balanced_accuracy
-from assess_core.stats.metric_kinds import CountMetric, RankMetric
-from assess_core.stats.results import Bools
 
 ONE_DATA_SET = "Subgroups are of the rows of one data set. Ask for them one data set at a time."
-_FEWEST_COUNTED = 5  # rows of the class, or the trials, that a score rests on
 _FEWEST_GROUPS = 3  # of related rows
-_CLASS_SHARES_P = 0.01  # the p-value below which the classes' shares are said to differ
+
+Whole = TypeVar("Whole", bound=RowAnswer)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,15 +48,15 @@ class Subgroup:
 
     column: str
     value: str
-    findings: EvaluationAnswer  # internal: its own verdicts do not allow for the other subgroups
+    findings: RowAnswer  # internal: its own verdicts do not allow for the other subgroups
     verdicts: tuple[Verdict, ...] = ()
 
     def __repr__(self) -> str:
-        return f"<Subgroup {self.column} = {self.value}: {count(self.rows, 'row')}>"
+        return f"<Subgroup {self.column} = {self.value}: {count(self.rows, self.findings.unit)}>"
 
     @property
     def rows(self) -> int:
-        return self.findings.evaluation.validated_rows
+        return self.findings.size
 
     def score(self, learner: str, metric: str | None = None) -> Score:
         """As `Findings.score`, on these rows."""
@@ -72,35 +65,22 @@ class Subgroup:
     def obstacle(self, learner: str) -> str:
         """Internal: why this learner's score here takes part in no verdict, if so."""
         found = self.findings
-        size, groups = found.evaluation.groups
         if self.rows < FEWEST_ROWS:
-            return f"Too small to judge: it has only {count(self.rows, 'row')}."
-        if size > 1 and groups < _FEWEST_GROUPS:
-            return f"Too small to judge: its rows are of only {count(groups, 'related group')}."
-        if learner not in found.ranking:
-            return self.score(learner).note or f"{learner} misses the rule for the cut-offs."
-        estimate = found.estimate(learner)
-        sizes = estimate.sample.class_sizes
-        if estimate.proportion:
-            counted = estimate.proportion[1]
-        elif found.metric.row_mean:
-            counted = sizes.sum()
-        else:
-            counted = min(estimate.minority_rows, sizes.sum() - sizes.max())
-        if round(counted) < _FEWEST_COUNTED:
-            rests = f"rests on only {count(counted, 'row')}" if counted else "needs another class"
-            return f"Too small to judge: its {found.metric.noun} {rests}."
-        return ""
+            return f"Too small to judge: it has only {count(self.rows, found.unit)}."
+        if 0 < found.groups < _FEWEST_GROUPS:
+            groups = count(found.groups, "related group")
+            return f"Too small to judge: its {found.unit}s are of only {groups}."
+        return found.too_little(learner)
 
     @property
     def judged(self) -> bool:
         """Whether any score here rests on enough rows to take part in a verdict."""
-        return not all(self.obstacle(each.name) for each in self.findings.evaluation.working)
+        return not all(map(self.obstacle, self.findings.compared))
 
     @property
     def outcome(self) -> str:
         """Internal: how the best scorer here does against its rivals; empty if it has none."""
-        best, noun = next(iter(self.findings.ranking), ""), self.findings.evaluation.noun
+        best, noun = next(iter(self.findings.ranking), ""), self.findings.result.noun
         own = [v for v in self.verdicts if best in (v.a, v.b) and v.difference is not None]
         if not own:
             return ""
@@ -109,17 +89,12 @@ class Subgroup:
             return f"{best} beats {rivals if beaten == len(own) else f'{beaten} of {rivals}'}"
         if all(verdict.outcome == "equivalent" for verdict in own):
             return f"{best} is practically equivalent to {rivals}"
-        return f"the rows do not show which {noun} is {'best' if own[1:] else 'better'}"
+        return f"the {self.findings.unit}s do not show which {noun} is {'best' if own[1:] else 'better'}"
 
     @property
     def note(self) -> str:
-        evaluation = self.findings.evaluation
-        present, notes = np.flatnonzero(evaluation.class_sizes), []
-        if len(present) == 1:
-            notes.append(f"Every row is of one class, {quote(evaluation.classes[present[0]])}.")
-        if not self.judged:
-            notes.append(self.obstacle(evaluation.working[0].name))
-        return " ".join(notes)
+        why_not = "" if self.judged else self.obstacle(self.findings.compared[0])
+        return wording.sentences(self.findings.remark, why_not)
 
     def pair(self, a: str, b: str) -> Pair:
         """Internal: the test of a gap, before any adjustment."""
@@ -170,16 +145,17 @@ def _column_among(names: Sequence[str], wanted: str, remedy: str = "") -> str:
     )
 
 
-def columns_of(evaluation: Evaluation) -> list[str]:
+def columns_of(result: Evaluation | MarkSheet) -> list[str]:
     """Those that subgroups may be asked by."""
-    if evaluation.data is None:
+    if result.data is None:
         return []
-    return list(dict.fromkeys([*evaluation.data.columns, evaluation.target]))
+    target = [result.target] if isinstance(result, Evaluation) else []
+    return list(dict.fromkeys([*result.data.columns, *target]))
 
 
-def _column(evaluation: Evaluation, wanted: str) -> str:
-    if evaluation.data is None:
-        typed = not evaluation.recipe.has_rows
+def column_of(result: Evaluation | MarkSheet, wanted: str) -> str:
+    if result.data is None:
+        typed = not result.recipe.has_rows
         raise AssessError(
             "Typed counts have no columns, so they have no subgroups."
             if typed
@@ -187,7 +163,7 @@ def _column(evaluation: Evaluation, wanted: str) -> str:
             "a study that includes its data, to see this.",
             setting="by",
         )
-    if not lookup(wanted, columns_of(evaluation)) and lookup(wanted, evaluation.unsaved_columns):
+    if not lookup(wanted, columns_of(result)) and lookup(wanted, result.unsaved_columns):
         raise AssessError(
             f"The column {quote(wanted)} was left out of this study, since the saved result did "
             "not use it. Run again on the table. To keep the column in a study, add it on the "
@@ -195,75 +171,13 @@ def _column(evaluation: Evaluation, wanted: str) -> str:
             setting="by",
         )
     # Before version 2 of the study file, a trained result kept its inputs alone.
-    inputs_alone = tuple(evaluation.data.columns) == evaluation.features
+    inputs_alone = isinstance(result, Evaluation) and tuple(result.data.columns) == result.features
     remedy = " If an older study left it out, run again to see this." if inputs_alone else ""
-    return _column_among(columns_of(evaluation), wanted, remedy)
+    return _column_among(columns_of(result), wanted, remedy)
 
 
-class _Part(NamedTuple):
-    value: str
-    keep: Bools  # for each row of the whole
-    evaluation: Evaluation
-
-
-def _parts(evaluation: Evaluation, column: str) -> tuple[list[_Part], str]:
-    """Each subgroup's value and predictions, and how the values were made."""
-    assert evaluation.data is not None
-    if column == evaluation.target:
-        cells = pd.Series(np.array(evaluation.classes, dtype=object)[evaluation.truth])
-    else:
-        cells = evaluation.data[column]
-    validated = np.flatnonzero(np.bincount(evaluation.rows))
-    division = divide(column, cells, validated)
-    codes = np.full(len(cells), -1)
-    codes[validated] = division.codes
-    bare = replace(evaluation, data=None)
-
-    def part(value: str, keep: Bools) -> _Part:
-        narrowed = bare.subset(keep)
-        # Asked about one site itself, not about sites in general, its rows are the trials.
-        if column == evaluation.recipe.group and narrowed.groups[1] == 1:
-            narrowed = replace(narrowed, clusters=None)
-        return _Part(value, keep, narrowed)
-
-    return [part(label, codes == code) for code, label in enumerate(division.labels)], division.note
-
-
-def _findings_on(whole: EvaluationAnswer, part: _Part) -> EvaluationAnswer:
-    question = replace(whole.question, metric=whole.metric.key, by=(), test=None)
-    within = whole.evaluation, part.keep
-    found = replace(whole, evaluation=part.evaluation, question=question, part_of=within)  # type: ignore[type-var]
-    # A test that was asked for may need every split, or groups that these rows do not form.
-    every_split = part.evaluation.split_count == whole.evaluation.split_count
-    offered = [test.key for test in found.offered_tests if every_split]
-    asked = whole.question.test
-    return found.asking(test=asked) if asked in offered else found
-
-
-def _moves_with_classes(whole: EvaluationAnswer) -> bool:
-    """Whether the score would change if one class became commoner, and nothing else changed."""
-    metric, scoring = whole.metric, whole.question.scoring(whole.evaluation, whole.metric)
-    if not isinstance(metric, CountMetric):
-        return not (isinstance(metric, RankMetric) and metric.pairwise)
-    of_one_class = metric.share and metric.share.same_rows and metric.per_class
-    steady = of_one_class or metric.ratio_of or metric.formula is balanced_accuracy
-    return (metric.per_class and scoring.focus == "micro") or not (steady or scoring.prevalence)
-
-
-def _notices(whole: EvaluationAnswer, column: str, parts: Sequence[Evaluation]) -> Iterator[Notice]:
-    evaluation = whole.evaluation
-    if not evaluation.recipe.trained and column in [each.name for each in evaluation.learners]:
-        text = f"The column {quote(column)} makes the subgroups, and is also read as a model."
-        yield Notice(text, "subgroup_is_model", (column,), "exclude")
-    table = np.array([part.class_sizes for part in parts]) / evaluation.groups[0]
-    table = table[:, table.any(0)]
-    matters = column != evaluation.target and _moves_with_classes(whole)
-    if matters and chi2_contingency(table).pvalue < _CLASS_SHARES_P:
-        text = (
-            f"The classes are mixed differently from one {quote(column)} to the next. That alone "
-            f"can move the {whole.metric.noun}."
-        )
-        yield Notice(text, "subgroup_classes", (column,), "metric")
+def division_notices(column: str, note: str) -> list[Notice]:
+    return [Notice(note, "subgroup_values", (column,))] if note else []
 
 
 def check_before_run(dataset: Dataset, by: Sequence[str]) -> None:
@@ -278,30 +192,26 @@ def check_before_run(dataset: Dataset, by: Sequence[str]) -> None:
 class Breakdown:
     """All that the question's `by` asks for. A column that makes no subgroups is an obstacle."""
 
-    whole: EvaluationAnswer
+    whole: RowAnswer
     unjudged: tuple[Subgroup, ...]
     notices: tuple[Notice, ...]
     obstacles: tuple[Notice, ...]
 
     @classmethod
-    def of(cls, whole: EvaluationAnswer) -> "Breakdown":
-        evaluation, cache = whole.evaluation, validation_of(whole.evaluation).cache
+    def of(
+        cls, whole: Whole, divided: Callable[[Whole, str], tuple[list[Subgroup], list[Notice]]]
+    ) -> "Breakdown":
+        """`divided` gives the subgroups of one column."""
         found: dict[str, list[Subgroup]] = {}
         notices, obstacles = [], []
-        for place, wanted in enumerate(whole.question.by):
+        for wanted in whole.question.by:
             try:
-                if (column := _column(evaluation, wanted)) in found:
-                    continue
-                parts, note = cache.get(
-                    ("subgroups", place), column, lambda: _parts(evaluation, column)
-                )
-                found[column] = [Subgroup(column, p.value, _findings_on(whole, p)) for p in parts]
+                subgroups, said = divided(whole, wanted)
             except AssessError as error:
                 obstacles.append(Notice(str(error), "no_subgroups", (wanted,), "by"))
                 continue
-            if note:
-                notices.append(Notice(note, "subgroup_values", (column,)))
-            notices += _notices(whole, column, [part.evaluation for part in parts])
+            if found.setdefault(subgroups[0].column, subgroups) is subgroups:
+                notices += said
         every = tuple(each for subgroups in found.values() for each in subgroups)
         return cls(whole, every, tuple(notices), tuple(obstacles))
 
@@ -315,7 +225,7 @@ class Breakdown:
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        return list(combinations((each.name for each in self.whole.evaluation.working), 2))
+        return list(combinations(self.whole.compared, 2))
 
     @cached_property
     def subgroups(self) -> tuple[Subgroup, ...]:
@@ -332,7 +242,7 @@ class Breakdown:
     def differences(self) -> tuple[Difference, ...]:
         """For each column: each learner that has a score, and each pair of those."""
         whole, compared = self.whole, []
-        names = [each.name for each in whole.evaluation.working if each.name in whole.ranking]
+        names = [name for name in whole.compared if name in whole.ranking]
         subjects = [*((name, None) for name in names), *combinations(names, 2)]
         for column in self.columns:
             members = [each.by_default_methods() for each in self.unjudged if each.column == column]
@@ -365,3 +275,25 @@ class Breakdown:
             "subgroup_differences": [each.to_dict() for each in self.differences],
             "subgroup_notices": list(map(records.notice_record, self.obstacles + self.notices)),
         }
+
+
+class Divided(RowAnswer):
+    """An answer that can also be given in subgroups."""
+
+    @property
+    @abstractmethod
+    def breakdown(self) -> Breakdown:
+        """Internal: the subgroups, with their notices."""
+
+    @property
+    def subgroups(self) -> tuple[Subgroup, ...]:
+        """Those of each column in the question's `by`."""
+        return self.breakdown.subgroups
+
+    @property
+    def subgroup_differences(self) -> tuple[Difference, ...]:
+        """Whether each score, and each gap, really differs between a column's subgroups."""
+        return self.breakdown.differences
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | self.breakdown.to_dict()

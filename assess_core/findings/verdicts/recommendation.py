@@ -40,7 +40,7 @@ class Recommendation:
     advice: str = ""
 
 
-def _most_lost(chosen: str, verdict: Verdict, family: Family) -> float:
+def most_lost(chosen: str, verdict: Verdict, family: Family) -> float:
     """The most by which the other of the pair could be better."""
     found = verdict.interval or verdict.result.interval
     lost = -found.low if (verdict.a == chosen) == family.metric.higher_is_better else found.high
@@ -71,7 +71,7 @@ def recommend(
     ruled_out = tuple(name for name in ranking if name not in contenders)
     by_names = {frozenset((verdict.a, verdict.b)): verdict for verdict in verdicts}
     against = [by_names[frozenset((chosen, rival))] for rival in rivals]
-    losses = (_most_lost(chosen, verdict, family) for verdict in against)
+    losses = (most_lost(chosen, verdict, family) for verdict in against)
     regret = min(max(losses, default=0.0), family.metric.span) + 0.0
 
     opening = f"If you use one, take {chosen}." if objection else f"Use {chosen}."

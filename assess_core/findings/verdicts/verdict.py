@@ -274,6 +274,7 @@ def _verdict(pair: Pair, adjusted: float, family: Family, pairs: int) -> Verdict
         advice, detectable, needed = advice_for(
             test, metric, question, best=best, size=family.size, unit=family.unit, pairs=pairs
         )
+        advice = sentences(advice, test.outlook)
     statement = _statement(pair, test, made, family, pairs)
     evidence, about = _evidence(test, made, family, pairs), f"This is about {family.about}."
     alone = pair.interval(1 - question.confidence, family)

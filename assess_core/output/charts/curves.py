@@ -95,7 +95,7 @@ def roc_chart(
     for name in names:
         # The area under the upside-down curve is not the AUC, so it is not named there.
         label = name if misses else _named(findings, name, "auc", "AUC")
-        line, look = curves.roc_line(findings, name), look_of(findings.evaluation, name)
+        line, look = curves.roc_line(findings, name), look_of(findings, name)
         if name == (band_of if band_of in names else names[0]):
             marks += _band_around(line, look, label)
         marks.append(series_of(line, look, label))
@@ -108,7 +108,7 @@ def roc_chart(
 def operating_chart(findings: Findings, name: str) -> Plot:
     """The pooled ROC curve, with the point that the current threshold gives."""
     line = curves.pooled_roc_line(findings, name)
-    look = replace(look_of(findings.evaluation, name), dash="solid", size=16)
+    look = replace(look_of(findings, name), dash="solid", size=16)
     marks = [DIAGONAL, series_of(line, look, name)]
     if point := curves.operating_point(findings, name):
         x, y = point
@@ -125,7 +125,7 @@ def precision_recall_chart(findings: Findings, names: Sequence[str]) -> Plot:
     marks: list[Mark] = []
     for name in names:
         line = curves.precision_recall_line(findings, name)
-        look = look_of(findings.evaluation, name)
+        look = look_of(findings, name)
         label = _named(findings, name, "average_precision", "area")
         marks.append(replace(series_of(line, look, label), style="steps"))
     for name, whose in curves.one_of_each_sample(findings, names).items():
@@ -136,7 +136,7 @@ def precision_recall_chart(findings: Findings, names: Sequence[str]) -> Plot:
 def calibration_chart(findings: Findings, names: Sequence[str]) -> Plot:
     marks = [DIAGONAL]
     for name in names:
-        line, look = curves.calibration_line(findings, name), look_of(findings.evaluation, name)
+        line, look = curves.calibration_line(findings, name), look_of(findings, name)
         assert line.low is not None and line.high is not None
         interval = line.low, line.high
         marks.append(Series(line.x, line.y, look, name, "line and points", y_interval=interval))
@@ -146,7 +146,7 @@ def calibration_chart(findings: Findings, names: Sequence[str]) -> Plot:
 
 def validation_curve(findings: Findings, name: str, outcome: TuningOutcome) -> Plot:
     """Each candidate's inner score, against the outer score of the whole procedure."""
-    few, look = len(outcome.labels) <= _MOST_NAMED_CANDIDATES, look_of(findings.evaluation, name)
+    few, look = len(outcome.labels) <= _MOST_NAMED_CANDIDATES, look_of(findings, name)
     line, metric = outcome.inner, outcome.metric
     scores = Series(
         line.x,
@@ -167,7 +167,7 @@ def validation_curve(findings: Findings, name: str, outcome: TuningOutcome) -> P
 
 
 def learning_curve(findings: Findings, learner: LearnerResult, curve: Curve, x_title: str) -> Plot:
-    own = replace(look_of(findings.evaluation, learner.name), dash="solid", size=6)
+    own = replace(look_of(findings, learner.name), dash="solid", size=6)
     seen, new = training.curve_lines(findings, learner, curve)
     marks: list[Mark] = []
     for name, line, look in (
@@ -185,7 +185,7 @@ _CALLED = "Share of the rows called, best first"
 
 def gains_chart(findings: Findings, names: Sequence[str]) -> Plot:
     lines = [
-        series_of(tables.gains_lines(findings, name)[0], look_of(findings.evaluation, name), name)
+        series_of(tables.gains_lines(findings, name)[0], look_of(findings, name), name)
         for name in names
     ]
     return curve_plot(_CALLED, share_axis("Share of the positives found"), [DIAGONAL, *lines])
@@ -193,7 +193,7 @@ def gains_chart(findings: Findings, names: Sequence[str]) -> Plot:
 
 def lift_chart(findings: Findings, names: Sequence[str]) -> Plot:
     lines = [
-        series_of(tables.gains_lines(findings, name)[1], look_of(findings.evaluation, name), name)
+        series_of(tables.gains_lines(findings, name)[1], look_of(findings, name), name)
         for name in names
     ]
     return curve_plot(_CALLED, Axis("Lift", from_zero=True), [*lines, ReferenceLine("y", 1)])
@@ -203,7 +203,7 @@ def decision_chart(findings: Findings, names: Sequence[str]) -> Plot:
     """`findings` are about net benefit. Each model's score there is a point with its interval."""
     marks, at = [], findings.question.probability_of(findings.evaluation)
     for name in names:
-        look, score = look_of(findings.evaluation, name), findings.score(name)
+        look, score = look_of(findings, name), findings.score(name)
         assert score.value is not None and score.low is not None and score.high is not None
         interval = [score.low], [score.high]
         marks.append(series_of(tables.decision_line(findings, name), look, name))

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from assess_core.experiment.evaluation import Evaluation
 from assess_core.findings import wording
+from assess_core.findings.answer import RowAnswer
 from assess_core.findings.details import training
 from assess_core.findings.details.other_views import Proportion
 from assess_core.findings.drivers.importance import Importance
@@ -36,18 +36,18 @@ _MOST_LABELLED_CLASSES = 14
 SHARES = {"counts": "Counts", "true": "Share of each true class", "all": "Share of all rows"}
 
 
-def look_of(evaluation: Evaluation, name: str) -> Look:
-    return Look.at([learner.name for learner in evaluation.learners].index(name))
+def look_of(findings: RowAnswer, name: str) -> Look:
+    return Look.at(findings.names.index(name))
 
 
-def _whisker(findings: Findings, name: str, metric: Metric, score: Any) -> Whisker:
+def _whisker(findings: RowAnswer, name: str, metric: Metric, score: Any) -> Whisker:
     label = wording.score(metric, score.value)
     hover = f"{name}: {label} ({wording.score_range(metric, score.low, score.high)})"
-    look = look_of(findings.evaluation, name)
+    look = look_of(findings, name)
     return Whisker(name, score.value, score.low, score.high, look, label, hover)
 
 
-def score_forest(findings: Findings) -> Forest:
+def score_forest(findings: RowAnswer) -> Forest:
     """Each learner's score with its interval, against the baseline."""
     metric, marks = findings.metric, []
     rows = [_whisker(findings, name, metric, findings.score(name)) for name in findings.ranking]
@@ -59,7 +59,7 @@ def score_forest(findings: Findings) -> Forest:
 
 
 def proportion_forest(findings: Findings, name: str, found: Proportion) -> Forest:
-    look, value = look_of(findings.evaluation, name), found.successes / found.trials
+    look, value = look_of(findings, name), found.successes / found.trials
     rows = []
     for key, each in found.intervals.items():
         limits = wording.score_range(findings.metric, each.low, each.high)
@@ -132,7 +132,7 @@ def importance_forest(found: Findings, learner: str, listed: Sequence[Importance
         if (value := each.value) is None:
             continue
         low, high = (value if end is None else end for end in (each.low, each.high))
-        look = look_of(found.evaluation, learner) if each.important else Look(hollow=True)
+        look = look_of(found, learner) if each.important else Look(hollow=True)
         label = wording.gap_number(metric, value)
         hover = f"{each.column}: {label} ({wording.gap_range(metric, low, high)})"
         rows.append(

@@ -21,7 +21,7 @@ from assess_core.output.charts.kinds import (
 from assess_core.output.charts.scores import look_of
 from assess_core.output.charts.verdicts import gaps_by_name
 from assess_core.output.tables.kinds import capitalised, with_interval
-from assess_core.output.tables.subgroups import ALL_ROWS, name_of
+from assess_core.output.tables.subgroups import all_of, name_of
 
 _FAINT = 0.4  # the opacity of a score that is too uncertain to judge
 
@@ -30,9 +30,11 @@ def score_forest(breakdown: Breakdown, names: Sequence[str]) -> Plot:
     """A row for each subgroup, with a whisker for each of these learners."""
     whole, subgroups = breakdown.whole, breakdown.subgroups
     metric, rows = whole.metric, [whole, *(each.findings for each in subgroups)]
-    titles = [ALL_ROWS, *(name_of(breakdown, each) for each in subgroups)]
-    sizes = [whole.evaluation.validated_rows, *(each.rows for each in subgroups)]
-    labels = [f"{t}\n{wording.counted(size, 'row')}" for t, size in zip(titles, sizes, strict=True)]
+    titles = [all_of(breakdown), *(name_of(breakdown, each) for each in subgroups)]
+    sizes = [whole.size, *(each.rows for each in subgroups)]
+    labels = [
+        f"{t}\n{wording.counted(size, whole.unit)}" for t, size in zip(titles, sizes, strict=True)
+    ]
     y_axis = named_axis(labels, 16, down=True)
     row_height = max(16 + 15 * len(names), name_height(y_axis))
     marks: list[Mark] = [ReferenceLine("y", at + 0.5, look=GRID) for at in range(len(subgroups))]
@@ -50,7 +52,7 @@ def score_forest(breakdown: Breakdown, names: Sequence[str]) -> Plot:
                 for end in ("value", "low", "high")
             )
             hover = [f"{name}, {titles[at]}: {with_interval(metric, found[at])}" for at in found]
-            look = replace(look_of(whole.evaluation, name), opacity=opacity)
+            look = replace(look_of(whole, name), opacity=opacity)
             y = [at + shift for at in found]
             if found:
                 marks.append(Series(values, y, look, name, "points", (lows, highs), hover=hover))
@@ -61,6 +63,6 @@ def score_forest(breakdown: Breakdown, names: Sequence[str]) -> Plot:
 
 def gap_forest(breakdown: Breakdown, place: int) -> Forest:
     """The gap, a minus b, of the pair at this place among the verdicts."""
-    named: list[tuple[str, Verdict]] = [(ALL_ROWS, breakdown.whole.verdicts[place])]
+    named: list[tuple[str, Verdict]] = [(all_of(breakdown), breakdown.whole.verdicts[place])]
     named += [(name_of(breakdown, each), each.verdicts[place]) for each in breakdown.subgroups]
     return gaps_by_name(breakdown.whole, named)

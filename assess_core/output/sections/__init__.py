@@ -12,6 +12,7 @@ from assess_core.output.sections import (
     curves,
     decisions,
     drivers,
+    marks,
     methods,
     mistakes,
     notes,
@@ -34,6 +35,7 @@ _TOPICS = (
     summary.TOPIC,
     notes.CONTEXT,
     scores.TOPIC,
+    marks.COSTS,
     verdicts.TOPIC,
     mistakes.TOPIC,
     subgroups.TOPIC,
@@ -47,8 +49,13 @@ _TOPICS = (
     notes.TOPIC,
     methods.TOPIC,
     rows.LISTED,
+    marks.ITEMS,
     rows.TOPIC,
+    marks.EVERY_ITEM,
 )
+# These list the truth row by row, or against scores that a model's maker knows.
+_TELL_THE_KEY = curves.TOPIC, decisions.TOPIC, decisions.BENEFITS, rows.LISTED, rows.TOPIC
+_KEY_CHAPTERS = {topic.title for topic in _TELL_THE_KEY}
 _MOST_IN_BRIEF = 3  # of more learners or pairs, the command's short text tells of the best alone
 SECTIONS = [section for topic in _TOPICS for section in topic.sections]
 # The order of a workbook's sheets. Tables that are not named here come after them.
@@ -118,7 +125,8 @@ def _repeated(run: Sequence[Section], view: View) -> Iterator[Part]:
 def parts_of(study: Study, medium: Medium, **chosen: object) -> Iterator[Part]:
     """All that applies to a study, for a medium in which the reader chooses nothing."""
     view = View(study, medium, chosen)
-    suited = (section for section in SECTIONS if section.suits(view))
+    hidden = _KEY_CHAPTERS if study.hides_key else ()
+    suited = (each for each in SECTIONS if each.suits(view) and each.chapter not in hidden)
     for each, run in groupby(suited, lambda section: section.each):
         if each:
             yield from _repeated(list(run), view)
@@ -190,6 +198,8 @@ def exports_of(
                 setting="only_tables",
             )
     private = data_table_keys()
+    if study.result.recipe.has_key:
+        private |= {key for key, own in parts.items() if own[0].section.chapter in _KEY_CHAPTERS}
     with_cells = cache(lambda: View(without_unused(study, keep), DOWNLOADS))
     without_cells = cache(partial(_without_cells, study))
 

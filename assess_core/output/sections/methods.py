@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from assess_core._version import __version__
 from assess_core.data.phrases import agree, count, join, listing, quote
-from assess_core.data.reading.bundled import BUNDLED
+from assess_core.data.reading.bundled import BUNDLED, EVERY_BUNDLED
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.experiment import recipes
@@ -19,6 +19,7 @@ from assess_core.experiment.sources import TableOrigin
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.rankings import Rankings
 from assess_core.output.sections import subgroups
 from assess_core.output.sections.blocks import Block, Text
@@ -32,6 +33,7 @@ TOPIC = Topic("Methods")
 _MOST_NAMED = 30  # learners evaluated
 _MOST_LISTED = 40  # columns, and learners with the same settings
 _MOST_CANDIDATES_NAMED = 8
+_ALSO_TOLD = ("time_blocks", "tries", "broken_file")  # kinds of notice, beside the decisions
 _MEDIAN = "were filled with the median"
 # For each kind of column: its adjective, what becomes of its gaps, and how it is coded.
 _KINDS: dict[Kind, tuple[str, str, str]] = {
@@ -284,7 +286,7 @@ def _provenance(study: Study) -> Iterator[str]:
         used += f"; the statistics were computed with Assess {__version__}"
     yield f"{used}."
     origins = (getattr(each, "data", TableOrigin()).bundled or "" for each in parts)
-    for entry in filter(None, map(BUNDLED.get, dict.fromkeys(origins))):
+    for entry in filter(None, map(EVERY_BUNDLED.get, dict.fromkeys(origins))):
         yield f"The {entry.title} data are by {entry.credit} ({entry.source}; {entry.licence})."
 
 
@@ -301,7 +303,7 @@ def methods(found: Findings, view: View) -> Iterator[Block]:
     evaluated = f"We evaluated {join(learners, most=_MOST_NAMED)} using {evaluation.description}"
     if len(learners) > 1 and found.baseline is not None:
         evaluated += f", all on the same {'splits' if _runs(study) else 'rows'}"
-    decided = [each.text for each in found.notices if each.choices or each.kind == "time_blocks"]
+    decided = [each.text for each in found.notices if each.choices or each.kind in _ALSO_TOLD]
     return _paragraph(view, [_data(evaluation), *decided, f"{evaluated}."], _scoring(found))
 
 
@@ -320,6 +322,26 @@ def methods_of_many(found: Rankings, view: View) -> Iterator[Block]:
             "before any pair was decided."
         )
     return _paragraph(view, [compared], ranking)
+
+
+@TOPIC.section(of=Standings, shown=REPORT)
+def methods_of_marks(found: Standings, view: View) -> Iterator[Block]:
+    sheet, level = found.sheet, wording.level(found.question.confidence)
+    opening = [
+        f"The data ({sheet.name}) were marks of {join(found.names, most=_MOST_NAMED)} on the same "
+        f"{count(found.size, 'item')}.",
+        *(each.text for each in found.notices if each.choices or each.kind in _ALSO_TOLD),
+    ]
+    scoring = [
+        f"We report the {found.subject()} ({found.metric.direction} is better) with {level} "
+        f"confidence intervals (method: {found.score(found.ranking[0]).method})."
+    ]
+    if found.groups:
+        scoring.append(
+            f"Standard errors were cluster-robust (CR3) over the {found.groups:,} groups of "
+            f"{quote(sheet.recipe.group)}, with Bell and McCaffrey's degrees of freedom."
+        )
+    return _paragraph(view, opening, scoring)
 
 
 def methods_text(study: Study) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from assess_core.data.reading.bundled import EXAMPLE_MARKS
 from assess_core.errors import Notice
+from assess_core.experiment.recipes import FromMarks
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.rankings import Rankings
 from assess_core.output.sections.blocks import Block, Text, notices
 from assess_core.output.sections.section import Exported, Topic, View
@@ -13,7 +16,10 @@ from assess_core.output.tables.table import Column, result_table
 
 CONTEXT = Topic("Context", page="top")
 TOPIC = Topic("Notes on the data", page="summary")
-_URGENT_KINDS = ("failure", "threshold", "pooling", "left_out", "unknown_label", "time_blocks")
+_URGENT_KINDS = (
+    *("failure", "threshold", "pooling", "left_out", "unknown_label", "time_blocks"),
+    *("broken_file", "tries"),
+)
 _MOST_URGENT = 8
 
 
@@ -77,6 +83,15 @@ def in_force(found: Findings, view: View) -> Iterator[Block]:
             f"{wording.level(share)} are “{found.positive}”. The other scores are for these rows.",
             "detail",
         )
+
+
+@CONTEXT.section(of=Standings, brief=True)
+def sheet(found: Standings, view: View) -> Iterator[Block]:
+    parts = [found.sheet.name, wording.counted(found.size, "item"), found.description]
+    parts += [] if found.metric.percent else [f"{found.metric.direction} is better"]
+    recipe = found.sheet.recipe
+    invented = isinstance(recipe, FromMarks) and recipe.data.bundled
+    yield Text(" · ".join([*parts, EXAMPLE_MARKS.source] if invented else parts), "detail")
 
 
 @CONTEXT.section(of=Rankings, brief=True)

@@ -36,7 +36,7 @@ from assess_core.stats.results import Ints
 LISTED = Topic("Rows behind the verdicts", page="subgroups/rows")
 TOPIC = Topic("Rows of the data")
 _FIRST_ROWS, _FIRST_COLUMNS = 50, 15
-_MOST_SHOWN = {PAGE: (MOST_ROWS_LISTED, 100), REPORT: (20, 12)}  # rows and columns
+MOST_SHOWN = {PAGE: (MOST_ROWS_LISTED, 100), REPORT: (20, 12)}  # rows and columns
 
 
 def _answering_pairs(found: Findings) -> dict[int, str]:
@@ -51,11 +51,12 @@ def _has_rows(view: View) -> bool:
     return not obstacle(view.found)
 
 
-def _listing(answers: RowAnswers, places: Ints, view: View, *, contest: bool) -> Iterator[Block]:
-    most_rows, most_columns = _MOST_SHOWN[view.medium]
+def listing(frame: Callable[[Ints], pd.DataFrame], places: Ints, view: View) -> Iterator[Block]:
+    """The first of these rows."""
+    most_rows, most_columns = MOST_SHOWN[view.medium]
 
     def columns() -> list[Column]:
-        return columns_of(answers.frame(places[:most_rows], contest=contest))[:most_columns]
+        return columns_of(frame(places[:most_rows]))[:most_columns]
 
     if len(places):
         yield ResultTable(columns).scrolling()
@@ -80,7 +81,7 @@ def differing(found: Findings, view: View) -> Iterator[Block]:
         text += f" {a} is {right} on {for_a:,} of them and {b} on {for_b:,}"
         text += f"; on {neither:,} both are wrong." if neither else "."
     yield Text(text, "answer" if view.medium is PAGE else "plain")
-    yield from _listing(answers, places, view, contest=True)
+    yield from listing(partial(answers.frame, contest=True), places, view)
     if answers.repeated:
         yield Text(
             "Rows were predicted several times. A row is listed if the two differ more than half "
@@ -99,7 +100,7 @@ def all_wrong(found: Findings, view: View) -> Iterator[Block]:
     if len(places) and others:
         text += " Check their true classes: a row that none gets right may be mislabelled."
     yield Text(text)
-    yield from _listing(answers, places, view, contest=False)
+    yield from listing(answers.frame, places, view)
 
 
 def _add_listed(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from assess_core.findings import wording
+from assess_core.findings.answer import RowAnswer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.findings.rankings import Rankings
@@ -31,21 +32,22 @@ LEARNER = each_learner(lambda found: found.ranking)
 _MOST_LEARNERS_ABREAST = 6
 
 
-def score_chart(found: Findings, caption: str = "") -> Chart:
+def score_chart(found: RowAnswer, caption: str = "") -> Chart:
     return Chart("Scores, with their intervals", partial(score_forest, found), caption)
 
 
-def with_methods(found: Findings) -> Iterator[Block]:
+def with_methods(found: RowAnswer) -> Iterator[Block]:
     yield tables.interval_methods(found)
     if method := tables.shared_method(found):
         yield Text(method, "small")
 
 
-@TOPIC.section("Leaderboard", brief=True, export=Exported("scores", "Scores"))
-def leaderboard(found: Findings, view: View) -> Iterator[Block]:
+@TOPIC.section("Leaderboard", of=RowAnswer, brief=True, export=Exported("scores", "Scores"))
+def leaderboard(found: RowAnswer, view: View) -> Iterator[Block]:
     if found.ranking:
-        drawn = found.baseline_score is not None
-        baseline = f"The baseline always says “{found.baseline_class}”." if drawn else ""
+        baseline = ""
+        if isinstance(found, Findings) and found.baseline_score is not None:
+            baseline = f"The baseline always says “{found.baseline_class}”."
         if view.medium is PAGE:
             baseline = (
                 f"An interval is the range in which the true score plausibly lies. {baseline}"
@@ -99,8 +101,8 @@ def by_data_set(found: Rankings, view: View) -> Iterator[Block]:
     yield tables.on_each_data_set(found)
 
 
-@INTERVALS.section(each=LEARNER, shown=PAGE)
-def interval(found: Findings, view: View) -> Iterator[Block]:
+@INTERVALS.section(of=RowAnswer, each=LEARNER, shown=PAGE)
+def interval(found: RowAnswer, view: View) -> Iterator[Block]:
     yield Text(found.score_text(view.learner), "answer")
     yield score_chart(
         found,
@@ -109,7 +111,7 @@ def interval(found: Findings, view: View) -> Iterator[Block]:
         "Two that overlap can still differ: Verdicts tests the gap itself.",
     )
     yield from with_methods(found)
-    if record := other_views.coverage(found):
+    if isinstance(found, Findings) and (record := other_views.coverage(found)):
         yield Text(record.text, "warning" if record.broke else "note")
     yield Formulas(score_working(found, view.learner))
 

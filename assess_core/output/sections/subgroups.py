@@ -8,7 +8,7 @@ from assess_core.data.phrases import listing, quote
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.subgroups.differences import in_brief
-from assess_core.findings.subgroups.subgroup import Breakdown
+from assess_core.findings.subgroups.subgroup import Breakdown, Divided
 from assess_core.output.charts import subgroups as charts
 from assess_core.output.sections.blocks import Block, Chart, Text, notices
 from assess_core.output.sections.section import DOWNLOADS, PAGE, Exported, Topic, View, each_learner
@@ -21,7 +21,7 @@ TOPIC = Topic("Subgroups", page="subgroups")
 _MOST_DRAWN = 3  # learners in one chart, and rivals with a chart each
 
 
-def _ranked(found: Findings, first: str | None = None) -> list[str]:
+def _ranked(found: Divided, first: str | None = None) -> list[str]:
     """The learners with a score: this one first, then the recommended one, then by rank."""
     best = found.best
     return sorted(found.ranking, key=lambda name: (name != first, name != best))
@@ -39,10 +39,10 @@ def breakdown_of(view: View) -> Breakdown:
 
 def methods(view: View) -> Iterator[str]:
     """For the methods paragraph."""
-    if not (view.is_of(Findings) and (columns := breakdown_of(view).columns)):
+    if not (view.is_of(Divided) and (columns := breakdown_of(view).columns)):
         return
     yield (
-        f"The same predictions were scored within the subgroups of {listing(columns)}. Differences "
+        f"The scores were also computed within the subgroups of {listing(columns)}. Differences "
         "between subgroups were tested by Cochran's Q, with standard errors recovered from the "
         "subgroups' intervals."
     )
@@ -60,13 +60,14 @@ def _has_subgroups(view: View) -> bool:
 # A page offers the choice here. The other media speak of the recommended learner.
 TOPIC.add(
     "subgroup_learner",
+    of=Divided,
     each=each_learner(lambda found: _ranked(found) if found.ranking[1:] else ()),
     shown=PAGE,
 )
 
 
-@TOPIC.section(when=lambda view: view.found.question.by, shown=~DOWNLOADS, brief=True)
-def do_they_differ(found: Findings, view: View) -> Iterator[Block]:
+@TOPIC.section(of=Divided, when=lambda view: view.found.question.by, shown=~DOWNLOADS, brief=True)
+def do_they_differ(found: Divided, view: View) -> Iterator[Block]:
     breakdown, names = breakdown_of(view), _learners(view)
     by_column = [breakdown.score_differences(each, names) for each in breakdown.columns if names]
     for answer, more in map(in_brief, by_column):
@@ -75,17 +76,18 @@ def do_they_differ(found: Findings, view: View) -> Iterator[Block]:
             yield Text(more)
     if any(first.outcome == "undecided" and first.p_value for first, *_ in by_column):
         yield Text(
-            "A difference that is not shown may still exist. More rows could show it.", "small"
+            f"A difference that is not shown may still exist. More {found.unit}s could show it.",
+            "small",
         )
     yield from notices(breakdown.obstacles + breakdown.notices)
 
 
-@TOPIC.section(when=_has_subgroups)
-def subgroup_scores(found: Findings, view: View) -> Iterator[Block]:
+@TOPIC.section(of=Divided, when=_has_subgroups)
+def subgroup_scores(found: Divided, view: View) -> Iterator[Block]:
     breakdown, names = breakdown_of(view), _learners(view)[:_MOST_DRAWN]
     caption = "A dot is a score, and its line the range in which the true score plausibly lies."
     if any(each.obstacle(name) for each in breakdown.subgroups for name in names):
-        caption += " A faint one rests on too few rows to judge."
+        caption += f" A faint one rests on too few {found.unit}s to judge."
     if len(names) < len(found.ranking):
         caption += f" Only {len(names)} of {len(found.ranking):,} {found.result.noun}s are drawn."
     yield Chart("Scores by subgroup", partial(charts.score_forest, breakdown, names), caption)
@@ -135,19 +137,22 @@ TOPIC.add_table(
 
 @TOPIC.section(
     "The numbers in each subgroup",
+    of=Divided,
     when=_has_subgroups,
     folded=True,
     export=Exported("subgroups", "Subgroups"),
 )
-def subgroup_numbers(found: Findings, view: View) -> Iterator[Block]:
+def subgroup_numbers(found: Divided, view: View) -> Iterator[Block]:
     breakdown = breakdown_of(view)
     level = wording.level(found.question.confidence)
     yield Text(f"{capitalised(found.subject())}, with {level} intervals.", "detail")
     yield tables.by_subgroup(breakdown)
 
 
-@TOPIC.section("Whether each score differs", when=_has_subgroups, shown=~DOWNLOADS, folded=True)
-def subgroup_tests(found: Findings, view: View) -> Iterator[Block]:
+@TOPIC.section(
+    "Whether each score differs", of=Divided, when=_has_subgroups, shown=~DOWNLOADS, folded=True
+)
+def subgroup_tests(found: Divided, view: View) -> Iterator[Block]:
     yield tables.score_tests(breakdown_of(view))
     if found.question.adjust == "none":
         yield Text(
@@ -175,11 +180,12 @@ def _gap_chart(view: View, place: int) -> Chart:
 
 @TOPIC.section(
     "Which is better within each subgroup?",
+    of=Divided,
     when=lambda view: _outcomes(breakdown_of(view)),
     shown=~DOWNLOADS,
     folded=True,
 )
-def subgroup_winners(found: Findings, view: View) -> Iterator[Block]:
+def subgroup_winners(found: Divided, view: View) -> Iterator[Block]:
     breakdown, (name, *rivals) = breakdown_of(view), _learners(view)
     yield Text(_outcomes(breakdown))
     yield Text(
@@ -200,6 +206,7 @@ def subgroup_winners(found: Findings, view: View) -> Iterator[Block]:
 
 TOPIC.add(
     "subgroup_gaps",
+    of=Divided,
     blocks=lambda _, view: [_gap_chart(view, view.chosen["pair"])],
     each=PAIR,
     when=lambda view: _has_gaps(view, view.chosen["pair"]),
@@ -208,10 +215,12 @@ TOPIC.add(
 TOPIC.add_table(
     Exported("subgroup_verdicts", "Verdicts by subgroup"),
     lambda view: tables.pairs_by_subgroup(breakdown_of(view)),
+    of=Divided,
     when=lambda view: _has_subgroups(view) and view.found.verdicts,
 )
 TOPIC.add_table(
     Exported("subgroup_differences", "Whether subgroups differ"),
     lambda view: tables.subgroup_differences(breakdown_of(view)),
+    of=Divided,
     when=_has_subgroups,
 )

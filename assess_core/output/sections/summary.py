@@ -7,12 +7,14 @@ from functools import partial
 from assess_core.data.phrases import join, quote
 from assess_core.data.predictions.wording import reading_text
 from assess_core.errors import Notice
+from assess_core.experiment.recipes import FromMarks
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.details import in_practice
 from assess_core.findings.details import other_views as details
 from assess_core.findings.drivers.added_value import added_values
 from assess_core.findings.findings import Findings
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.verdicts.verdict import Verdict
 from assess_core.output.charts.hundreds import hundreds_chart
@@ -48,6 +50,11 @@ def question_of_many(found: Rankings, view: View) -> Iterator[Block]:
     return _question(found, found.learners, task)
 
 
+@TOPIC.section(of=Standings, shown=REPORT)
+def question_of_marks(found: Standings, view: View) -> Iterator[Block]:
+    return _question(found, found.names, f"on {wording.counted(found.size, 'item')}")
+
+
 def _deciding(found: Answer) -> Verdict | None:
     """That on the nearest rival, unless so many are level that one pair tells nothing."""
     made = found.recommendation
@@ -75,6 +82,12 @@ def answer(found: Answer, view: View) -> Iterator[Block]:
         yield Text(wording.sentences(tested, f"This is about {found.about}."), "detail")
     if view.brief and len(found.leading_verdicts) <= _MOST_RIVALS:  # no table of pairs follows
         yield from (Text(v.statement) for v in found.leading_verdicts[1:] if v not in answered)
+
+
+@TOPIC.section(of=Standings, when=lambda view: view.found.cheapest, brief=True)
+def cheapest(found: Standings, view: View) -> Iterator[Block]:
+    assert found.cheapest is not None
+    yield Text(found.cheapest.text)
 
 
 def _best(view: View) -> str:
@@ -112,6 +125,8 @@ def caveats(found: Answer, view: View) -> Iterator[Block]:
 
 
 def _what_was_checked(found: Answer) -> str:
+    if isinstance(found, Standings):
+        return "Assess saw only the marks, so it could not check how they were given."
     recipes = [each.recipe for each in found.result.evaluations]
     if not (recipes and all(part.has_rows for each in recipes for part in each.parts)):
         return "Assess saw no rows, so it could not check how these figures came about."
@@ -137,6 +152,13 @@ def reading(found: Findings, view: View) -> Iterator[Block]:
     for each in found.evaluation.recipe.readings:
         unexplained = tuple(name for name in each.left_out if name not in explained)
         yield Text(reading_text(replace(each, left_out=unexplained)), "detail")
+
+
+@TOPIC.section(of=Standings, brief=True)
+def reading_of_marks(found: Standings, view: View) -> Iterator[Block]:
+    if isinstance(recipe := found.sheet.recipe, FromMarks):
+        yield Text("How the file was read", "label")
+        yield Text(" ".join(f"{role}: {names}." for role, names in recipe.layout.parts), "detail")
 
 
 @TOPIC.section(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from assess_core.data.phrases import listing, quote
 from assess_core.data.reading.columns import lookup
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.evaluation import Evaluation, LearnerResult, MarkSheet
 from assess_core.output.study.study import Study
 
 Keep = bool | str | Sequence[str]  # columns to keep although they are unused; True for all
@@ -17,9 +17,13 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _target(holder: Evaluation | MarkSheet) -> str | None:
+    return holder.target if isinstance(holder, Evaluation) else None
+
+
 def table_columns(study: Study) -> list[str]:
     """All that are at hand, apart from the class."""
-    tables = ((each.data, each.target) for each in study.evaluations if each.data is not None)
+    tables = ((each.data, _target(each)) for each in study.holders if each.data is not None)
     return _distinct(name for data, target in tables for name in data.columns if name != target)
 
 
@@ -55,10 +59,11 @@ def wanted_columns(study: Study, keep: Keep = ()) -> set[str]:
     return {*named, *(study.breakdown.columns if study.breakdown else ())}
 
 
-def kept_columns(evaluation: Evaluation, wanted: set[str]) -> list[str]:
-    used = {name for each in evaluation.learners for name in read_by(evaluation, each)}
-    columns = () if evaluation.data is None else evaluation.data.columns
-    return [name for name in columns if name == evaluation.target or name in used or name in wanted]
+def kept_columns(holder: Evaluation | MarkSheet, wanted: set[str]) -> list[str]:
+    used = {name for run in holder.evaluations for e in run.learners for name in read_by(run, e)}
+    columns = () if holder.data is None else holder.data.columns
+    kept = {_target(holder), *used, *wanted}
+    return [name for name in columns if name in kept]
 
 
 def has_values(study: Study) -> bool:
@@ -76,20 +81,26 @@ class Contents:
     left_out: list[str]
     ranked: list[str]  # the markers that go out as ranks
     grouped: bool
+    marks: str = ""  # what it lists of each item, if the result is of marks
+    key: bool | None = None  # whether it holds the answer key, if there is one
 
     @classmethod
     def of(cls, study: Study, *, with_data: bool, keep: Keep = ()) -> "Contents":
         runs, wanted = study.evaluations, wanted_columns(study, keep)
         markers = [(run, each) for run in runs for each in run.learners if each.is_marker]
-        kept = [n for run in runs for n in kept_columns(run, wanted) if n != run.target]
+        kept = [n for e in study.holders for n in kept_columns(e, wanted) if n != _target(e)]
         kept += [n for run, each in markers if not each.ranked for n in read_by(run, each)]
+        sheet = study.result if isinstance(study.result, MarkSheet) else None
         columns = _distinct(kept if with_data else ())
         return cls(
-            has_rows=any(run.recipe.has_rows for run in runs),
+            has_rows=any(each.recipe.has_rows for each in study.holders),
             columns=columns,
             left_out=[name for name in table_columns(study) if name not in columns],
             ranked=_distinct(each.name for _, each in markers if each.ranked or not with_data),
-            grouped=any(run.clusters is not None for run in runs),
+            grouped=any(run.clusters is not None for run in runs)
+            or bool(sheet and sheet.groups is not None),
+            marks="" if not sheet else "marks" if sheet.costs is None else "marks and costs",
+            key=with_data and study.has_data if study.result.recipe.has_key else None,
         )
 
     @property
@@ -111,15 +122,29 @@ class Contents:
     def summary(self) -> str:
         if not self.has_rows:
             return "It holds the numbers that you gave, and no row of any table."
-        return f"It lists each row's class and predictions. {self.of_columns}"
+        if self.key is False:
+            return "It holds the leaderboard and its verdicts, without the answer key."
+        listed = f"each item's {self.marks}" if self.marks else "each row's class and predictions"
+        key = "It holds the answer key. " if self.key else ""
+        return f"{key}It lists {listed}. {self.of_columns}"
 
     @property
     def details(self) -> list[str]:
         said = ["Your title, notes, question and settings."]
         if not self.has_rows:
             return [*said, "The names and numbers that you gave."]
-        said.append("The names of the file, its columns and its classes, but no folder.")
-        said.append("For each row: its number, its true class, and the predictions and scores.")
+        names = "models" if self.marks else "classes"
+        said.append(f"The names of the file, its columns and its {names}, but no folder.")
+        if self.key is False:
+            said.append(
+                "How often each true class met each set of answers, in no order and with no row "
+                "numbers or scores. Many who pool their own files could still work out some rows. "
+                "The report holds totals alone."
+            )
+        elif self.marks:
+            said.append(f"For each item: its row number, and every model's {self.marks}.")
+        else:
+            said.append("For each row: its number, its true class, and the predictions and scores.")
         if self.grouped:
             said.append("Which rows belong together, as running numbers.")
         if self.columns:

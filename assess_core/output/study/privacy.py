@@ -8,7 +8,7 @@ import pandas as pd
 
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError, Choice, Notice
-from assess_core.experiment.evaluation import Collection, Evaluation, Explanation
+from assess_core.experiment.evaluation import Collection, Evaluation, Explanation, MarkSheet
 from assess_core.model.model import ScoredRows
 from assess_core.output.study.contents import Keep, kept_columns, read_by, wanted_columns
 from assess_core.output.study.ranking import with_ranks
@@ -75,6 +75,7 @@ def _with_notices(scored: ScoredRows, change: Callable[[Notice], Notice]) -> Sco
 
 def _with_each(study: Study, change: Callable[[Evaluation], Evaluation]) -> Study:
     result = study.result
+    assert not isinstance(result, MarkSheet)
     if isinstance(result, Evaluation):
         return replace(study, result=change(result), shuffles=tuple(map(change, study.shuffles)))
     return replace(
@@ -82,8 +83,24 @@ def _with_each(study: Study, change: Callable[[Evaluation], Evaluation]) -> Stud
     )
 
 
+def _sheet_with(study: Study, sheet: MarkSheet, kept: Sequence[str]) -> Study:
+    """Only these columns of the items, and no quotation of another."""
+    columns = [] if sheet.data is None else list(sheet.data.columns)
+    lost = [name for name in columns if name not in kept]
+    notices = (n if n.columns and {*kept} >= {*n.columns} else _redacted(n) for n in sheet.notices)
+    narrow = replace(
+        sheet,
+        data=sheet.data.drop(columns=lost) if sheet.data is not None and lost != columns else None,
+        notices=tuple(notices),
+        unsaved_columns=(*sheet.unsaved_columns, *lost),
+    )
+    return replace(study, result=narrow)
+
+
 def without_data(study: Study, *, but: Sequence[str] = ()) -> Study:
     """No column but those named, no quotation of one, and ranks for markers. No verdict changes."""
+    if isinstance(study.result, MarkSheet):
+        return _sheet_with(study, study.result, but)
 
     def bare(run: Evaluation) -> Evaluation:
         ruled = run is study.result and any(each.holds_values for each in run.learners)
@@ -91,7 +108,7 @@ def without_data(study: Study, *, but: Sequence[str] = ()) -> Study:
             with_ranks(run, study.question, study.thresholds if ruled else ()), but
         )
 
-    hidden = _with_each(study, bare)
+    hidden = replace(_with_each(study, bare), hides_key=study.result.recipe.has_key)
     if study.scored:
         # The new rows' scores are no ranks, so they keep the cut-off that they were given.
         scored_by = study.scored_by or study.single
@@ -125,6 +142,8 @@ def without_unused(study: Study, keep: Keep = ()) -> Study:
     if keep is True:
         return study
     wanted, tables = wanted_columns(study, keep), dict[int, pd.DataFrame]()
+    if isinstance(study.result, MarkSheet):
+        return _sheet_with(study, study.result, list(wanted))
 
     def narrowed(run: Evaluation) -> Evaluation:
         if run.data is None:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Evaluation, Result
+from assess_core.experiment.evaluation import Evaluation, MarkSheet, Result
 from assess_core.findings.cutoffs.best import BestThreshold, best_threshold
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
-from assess_core.findings.rankings import Rankings
-from assess_core.findings.subgroups.subgroup import Breakdown
-from assess_core.findings.summary import answer
+from assess_core.findings.subgroups.subgroup import Breakdown, Divided
+from assess_core.findings.summary import Answers, answer
 from assess_core.model.in_use import default_learner
 from assess_core.model.model import ScoredRows
 from assess_core.model.prediction import Prediction
@@ -33,9 +32,9 @@ class Study:
 
     Attributes
     ----------
-    result : Evaluation or Collection
+    result : Evaluation, MarkSheet or Collection
         Pass it to `summarize` to ask something new.
-    findings : Findings or Rankings
+    findings : Findings, Standings or Rankings
         The answer to the question that was saved.
     title, notes : str
     shuffles : tuple of Evaluation
@@ -50,6 +49,7 @@ class Study:
     chosen_learner: str | None = None  # to use, whichever is recommended
     scored: ScoredRows | None = None  # new rows, for the report and the script; never saved
     scored_by: Findings | None = None  # those that cut the new rows' scores, if not its own
+    hides_key: bool = False  # nothing that goes out may give away the answer key
 
     def __post_init__(self) -> None:
         check_words(self.title, self.notes)
@@ -58,7 +58,7 @@ class Study:
         return f"<Study: {self.heading}>"
 
     @cached_property
-    def findings(self) -> Findings | Rankings:
+    def findings(self) -> Answers:
         return answer(self.result, self.question)
 
     @property
@@ -69,7 +69,8 @@ class Study:
     @property
     def breakdown(self) -> Breakdown | None:
         """Internal: the subgroups, if any were asked for."""
-        return self.single.breakdown if self.single and self.question.by else None
+        found = self.findings
+        return found.breakdown if isinstance(found, Divided) and self.question.by else None
 
     @property
     def learners(self) -> list[str]:
@@ -99,9 +100,14 @@ class Study:
         return self.result.evaluations
 
     @property
+    def holders(self) -> tuple[Evaluation | MarkSheet, ...]:
+        """Internal: the parts that can hold a table's columns."""
+        return (self.result,) if isinstance(self.result, MarkSheet) else self.evaluations
+
+    @property
     def has_data(self) -> bool:
         """Whether the table's own rows are here, beside the predictions."""
-        return any(each.data is not None for each in self.evaluations)
+        return any(each.data is not None for each in self.holders)
 
     @cached_property
     def thresholds(self) -> list[BestThreshold]:

@@ -1,11 +1,12 @@
 """A first look at a table: its top rows, and what each column is taken for."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from assess_core.data.predictions.answers import read_answers
+from assess_core.data.marks.roles import MarkLayout, MarkTable
+from assess_core.data.phrases import listing
+from assess_core.data.predictions.answers import read_answers, wordings_of
 from assess_core.data.predictions.wording import reading_parts
 from assess_core.data.roles import Dataset, Reading
 from assess_core.data.table import Table
@@ -56,24 +57,37 @@ def column_table(table: Table, data: Dataset | None) -> pd.DataFrame:
     return listed if data else listed.iloc[:, :3]
 
 
-def reading_table(reading: Reading) -> pd.DataFrame:
-    return pd.DataFrame(reading_parts(reading), columns=["Part", "Read from"])
+def reading_table(reading: Reading, *, brief: bool = False) -> pd.DataFrame:
+    return pd.DataFrame(reading_parts(reading, brief=brief), columns=["Part", "Read from"])
 
 
-def unknown_answers(table: Table, columns: Sequence[str], classes: Sequence[str]) -> dict[str, int]:
+def marks_table(made: MarkTable, layout: MarkLayout) -> pd.DataFrame:
+    kind = (
+        "right or wrong"
+        if made.pass_or_fail
+        else f"{wording.measure(made.marks.min())} to {wording.measure(made.marks.max())}"
+    )
+    found = (
+        f"{listing(made.models, most=6)}, on {wording.counted(len(made.marks), 'item')} ({kind})"
+    )
+    return pd.DataFrame([("Models", found), *layout.parts], columns=["Part", "Read as"])
+
+
+def unknown_answers(
+    table: Table, columns: Sequence[str], classes: Sequence[str], mapping: Mapping[str, str]
+) -> dict[str, tuple[int, str]]:
     """What the columns with few values hold besides classes, for when no model was found."""
-    found: Counter[str] = Counter()
-    for name in columns[:MOST_COLUMNS]:
-        if table.frame[name].head(1000).nunique() <= _FEW_VALUES:
-            found += read_answers(table, name, classes, {}).strays
-    return dict(found.most_common())
+    few = (n for n in columns[:MOST_COLUMNS] if table.frame[n].head(1000).nunique() <= _FEW_VALUES)
+    return wordings_of(read_answers(table, name, classes, mapping) for name in few)
 
 
-def answer_table(
-    answers: Sequence[str], strays: Mapping[str, int], mapping: Mapping[str, str]
-) -> pd.DataFrame:
-    rows = [
-        (answer, f"{strays[answer]:,}" if answer in strays else "", mapping.get(answer, "An error"))
-        for answer in answers
-    ]
+def few_words(table: Table, columns: Sequence[str]) -> list[str]:
+    """The words of those of these columns that have few."""
+    worded = (table.frame[name] for name in columns if table.kinds.get(name) == "category")
+    found = (each.dropna().unique() for each in worded)
+    return list(dict.fromkeys(word for each in found if len(each) <= _FEW_VALUES for word in each))
+
+
+def wording_table(wordings: Mapping[str, tuple[int, str]]) -> pd.DataFrame:
+    rows = [(answer, *read) for answer, read in wordings.items()]
     return pd.DataFrame(rows, columns=["Answer", "Times", "Counts as"])

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from assess_core.findings import wording
-from assess_core.findings.answer import EvaluationAnswer
+from assess_core.findings.answer import RowAnswer
 from assess_core.findings.details import other_views
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.marks.standings import Standings
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.scoring import score_sample
 from assess_core.output.tables.kinds import (
@@ -20,6 +21,7 @@ from assess_core.output.tables.kinds import (
     LOW_HIGH,
     SCORE,
     SCORE_INTERVAL,
+    VALUE,
     Measured,
     capitalised,
     interval_title,
@@ -35,18 +37,18 @@ from assess_core.stats.results import Interval
 _PLACE_ENDS = "Best place", "Worst place"  # in a spreadsheet
 
 
-def _measured(found: EvaluationAnswer, name: str, metric: Metric) -> Measured:
+def _measured(found: RowAnswer, name: str, metric: Metric) -> Measured:
     return Measured.of(metric, found.score(name, metric.key))
 
 
-def _score_columns(found: EvaluationAnswer, title: str, cells: list[Measured]) -> Iterator[Column]:
+def _score_columns(found: RowAnswer, title: str, cells: list[Measured]) -> Iterator[Column]:
     yield Column(title, cells, SCORE)
     yield Column(interval_title(found), cells, SCORE_INTERVAL, sheet=LOW_HIGH)
 
 
 @result_table
-def every_score(found: EvaluationAnswer, *more: Column) -> Iterator[Column]:
-    lines = [(each.name, metric) for each in found.evaluation.learners for metric in found.metrics]
+def every_score(found: RowAnswer, *more: Column) -> Iterator[Column]:
+    lines = [(name, metric) for name in found.names for metric in found.metrics]
     scores = [found.score(name, metric.key) for name, metric in lines]
     yield Column("Learner", [name for name, _ in lines])
     yield Column("Metric", [capitalised(found.subject(metric)) for _, metric in lines])
@@ -61,11 +63,25 @@ def _places(best: int, worst: int) -> str:
     return str(best) if best == worst else f"{best}–{worst}"
 
 
-def leaderboard(found: Findings, *, brief: bool = False) -> ResultTable:
+def _cost(cost: Score) -> str:
+    if cost.value is None or cost.low is None or cost.high is None:
+        return ""
+    value, low, high = map(wording.measure, (cost.value, cost.low, cost.high))
+    return value if low == high else f"{value} ({low} to {high})"
+
+
+def _cost_column(found: RowAnswer, names: Sequence[str]) -> Iterator[Column]:
+    if isinstance(found, Standings) and found.costs:
+        costs = [found.costs.get(name, Score(None)) for name in names]
+        title, kind = f"Cost ({found.sheet.cost_name})", CellKind(_cost, VALUE + ENDS)
+        yield Column(title, costs, kind, sheet=(title, "Cost low", "Cost high"))
+
+
+def leaderboard(found: RowAnswer, *, brief: bool = False) -> ResultTable:
     """If `brief`, it leaves out the verdicts against the baseline."""
 
     def columns() -> Iterator[Column]:
-        rest = [each.name for each in found.evaluation.learners if each.name not in found.ranking]
+        rest = [name for name in found.names if name not in found.ranking]
         scores = [_measured(found, name, found.metric) for name in found.ranking]
         scores += [Measured(found.metric, instead=found.unranked(name)) for name in rest]
         yield Column(found.result.noun.title(), [*found.ranking, *rest])
@@ -74,31 +90,55 @@ def leaderboard(found: Findings, *, brief: bool = False) -> ResultTable:
             yield Column(
                 "Places", [_places(*each) for each in found.places.values()] + [""] * len(rest)
             )
-        if not brief and any(against := [baseline_cell(found, n) for n in found.ranking]):
+        judged = found.ranking if isinstance(found, Findings) and not brief else ()
+        if any(against := [baseline_cell(found, name) for name in judged]):  # type: ignore[arg-type]
             yield Column("Against the baseline", against + [""] * len(rest))
+        yield from _cost_column(found, found.ranking)
 
     def long_form() -> Iterator[Column]:
-        lines = [(e.name, m) for e in found.evaluation.learners for m in found.metrics]
+        lines = [(name, metric) for name in found.names for metric in found.metrics]
         places = [found.places.get(name) if m is found.metric else None for name, m in lines]
         yield from every_score(found).make()
         for end, title in enumerate(_PLACE_ENDS):
             yield Column(title, [each and each[end] for each in places])
+        yield from _cost_column(found, found.names)
 
     return ResultTable(columns, long_form=ResultTable(long_form))
+
+
+def projected(found: RowAnswer) -> tuple[str, list[tuple[bool, list[str]]]]:
+    """A heading, and for each model whether it could be first, its place, name and score."""
+    first = found.recommendation.contenders if found.recommendation else ()
+    scores = {name: found.score(name) for name in found.ranking}
+    values = [each.value for each in scores.values()]
+    rows = [
+        (
+            name in first,
+            [
+                f"{'★ ' if name in first else ''}{values.index(score.value) + 1}",
+                name,
+                wording.score(found.metric, score.value),
+                wording.score_range(found.metric, score.low, score.high),
+            ],
+        )
+        for name, score in scores.items()
+    ]
+    who = f"★ {first[0]} is first" if len(first) == 1 else f"★ {len(first):,} could be first"
+    return f"{capitalised(found.subject())}, with its {interval_title(found)}. {who}.", rows
 
 
 def _method(score: Score) -> str:
     return f"{score.method}. {score.note}".strip()
 
 
-def shared_method(found: Findings) -> str:
+def shared_method(found: RowAnswer) -> str:
     """How the intervals were made, if that is the same for all."""
     methods = {_method(found.score(name)) for name in found.ranking}
     return f"Method: {methods.pop()}" if len(methods) == 1 else ""
 
 
 @result_table
-def interval_methods(found: Findings) -> Iterator[Column]:
+def interval_methods(found: RowAnswer) -> Iterator[Column]:
     """It gives the methods only where they differ."""
     scores = list(map(found.score, found.ranking))
     title = f"{capitalised(found.subject())} ({interval_title(found)})"

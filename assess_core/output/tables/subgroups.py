@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from assess_core.findings.answer import EvaluationAnswer
 from assess_core.findings.subgroups.subgroup import Breakdown, Subgroup
 from assess_core.output.tables.kinds import (
     COUNT,
@@ -17,15 +18,20 @@ from assess_core.output.tables.table import Column, ResultTable, result_table, s
 from assess_core.output.tables.verdicts import pair_table
 from assess_core.stats.metrics import METRICS
 
-ALL_ROWS = "All rows"
 RATES = tuple(METRICS[key] for key in ("recall", "specificity", "precision", "npv"))
+
+
+def all_of(breakdown: Breakdown) -> str:
+    return f"All {breakdown.whole.unit}s"
 
 
 def subgroup_labels(breakdown: Breakdown) -> list[Column]:
     return [
         Column("Column", [each.column for each in breakdown.subgroups]),
         Column("Subgroup", [each.value for each in breakdown.subgroups]),
-        Column("Rows", [each.rows for each in breakdown.subgroups], COUNT),
+        Column(
+            f"{breakdown.whole.unit.title()}s", [each.rows for each in breakdown.subgroups], COUNT
+        ),
     ]
 
 
@@ -42,16 +48,17 @@ def _names(breakdown: Breakdown) -> list[str]:
 def rates(breakdown: Breakdown, name: str) -> Iterator[Column]:
     """One learner's sensitivity, specificity, PPV and NPV, in all the rows and in each subgroup."""
     whole, parts = breakdown.whole, breakdown.subgroups
+    assert isinstance(whole, EvaluationAnswer)
     question, evaluation = whole.question, whole.evaluation
     lines, focus = [whole, *(e.findings for e in parts)], question.focus_of(evaluation, RATES[0])
     of_class = isinstance(focus, int)
     positive = evaluation.classes[whole.positive_index] if of_class else f"{focus} average"
     yield Column("Learner", name, constant=True)
     yield Column("Class", positive, constant=True)
-    yield Column("Subgroup", [ALL_ROWS, *_names(breakdown)], sheet=())
+    yield Column("Subgroup", [all_of(breakdown), *_names(breakdown)], sheet=())
     yield Column("Column", ["", *(each.column for each in parts)], shown=False)
-    yield Column("Subgroup", [ALL_ROWS, *(each.value for each in parts)], shown=False)
-    yield Column("Rows", [each.evaluation.validated_rows for each in lines], COUNT)
+    yield Column("Subgroup", [all_of(breakdown), *(each.value for each in parts)], shown=False)
+    yield Column("Rows", [each.size for each in lines], COUNT)
     for metric in RATES:
         short = capitalised(metric.clinical_name or metric.title)
         title = short + (question.condition(evaluation, metric) if of_class else "")

@@ -98,6 +98,11 @@ class _Writer:
         path = _Code(f"HERE / {self._path(origin.file)!r}")
         return _call("ac.read", path, **stated(origin.options))
 
+    def files(self, recipe: recipes.FromPredictions | recipes.FromMarks) -> _Code | None:
+        """Each model's own, if they came apart."""
+        own = [(name, self.data(origin, f"of {name!r}")) for name, origin in recipe.files]
+        return _mapping(own) if own else None
+
     def settings(self, recipe: recipes.Evaluate, role: str) -> dict[str, Any]:
         learners = [
             (name, spec or self._supply(name, "classifier", f"your own classifier {name!r}"))
@@ -134,8 +139,12 @@ class _Writer:
                 data = self.data(recipe.data, f"to learn from{role}")
                 return _call("ac.evaluate", data, **self.settings(recipe, role))
             case recipes.FromPredictions():
-                data = self.data(recipe.data, f"of predictions{role}")
-                return _call("ac.from_predictions", data, **self.roles(recipe, role))
+                data = self.files(recipe) or self.data(recipe.data, f"of predictions{role}")
+                key = self.data(recipe.data, "with the truth") if recipe.keyed else None
+                return _call("ac.from_predictions", data, truth=key, **self.roles(recipe, role))
+            case recipes.FromMarks():
+                data = self.files(recipe) or self.data(recipe.data, "of marks")
+                return _call("ac.from_marks", data, **stated(recipe.roles))
             case recipes.FromCounts():
                 return _call("ac.from_counts", _mapping((n, tuple(c)) for n, c in recipe.counts))
             case recipes.FromScores():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from assess_core.data.limits import MEGABYTE
 from assess_core.errors import AssessError, Notice
-from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult
 from assess_core.output.study.study import Study
 
 LARGE_MB = 10
@@ -45,7 +45,7 @@ def without_scores(study: Study) -> Study | None:
         return None
     if isinstance(result, Evaluation):
         result = _unscored(result)
-    else:
+    elif isinstance(result, Collection):
         result = replace(result, evaluations=tuple(map(_unscored, result.evaluations)))
     small = replace(study, result=result, shuffles=tuple(map(_unscored, study.shuffles)))
     try:

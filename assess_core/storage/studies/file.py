@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from assess_core.data.limits import MEGABYTE
 from assess_core.errors import AssessError
+from assess_core.output.study.answer_key import without_key
 from assess_core.output.study.study import Study
 from assess_core.storage.studies.manifest import FORMAT, VERSION, Manifest
 from assess_core.storage.studies.members import (
@@ -54,6 +55,7 @@ def check_size(study: Study) -> None:
 
 def write_study(study: Study, stream: BinaryIO, *, answered: bool = True) -> None:
     """Without `answered`, here and in reading, the question is not tried. That is quicker."""
+    study = without_key(study)
     if answered:
         _check_question(study)
     packer = Packer()
@@ -140,5 +142,7 @@ def read_study(source: str | Path | bytes, name: str = "", *, answered: bool = T
 def read_label(path: Path) -> tuple[str, bool]:
     """The title, and whether the data is inside, without unpacking the rest."""
     with _opened(path, path.name) as (record, _):
-        parts = (record["collection"] or {}).get("evaluations", [record["evaluation"]])
+        parts = (record["collection"] or {}).get(
+            "evaluations", [record["evaluation"] or record["marks"]]
+        )
         return str(record["title"]), any(part["data"] for part in parts)

@@ -17,7 +17,9 @@ from pydantic import (
     model_validator,
 )
 
-from assess_core.data.limits import MAX_CLASSES
+from assess_core.data.limits import MAX_CLASSES, MAX_ROWS
+from assess_core.data.marks.roles import MOST_MODELS
+from assess_core.data.marks.values import LARGEST_MARK
 from assess_core.data.roles import ScoreTable
 from assess_core.errors import Notice
 from assess_core.experiment.design import DESIGNS
@@ -29,6 +31,7 @@ from assess_core.experiment.evaluation import (
     Input,
     Landmark,
     LearnerResult,
+    MarkSheet,
     PermutedOutputs,
     Search,
     Term,
@@ -360,6 +363,40 @@ class CollectionRecord(Record):
         return self
 
 
+class MarksRecord(Record):
+    name: str
+    models: tuple[str, ...] = Field(max_length=MOST_MODELS)
+    marks: Matrix
+    pass_or_fail: bool
+    higher_is_better: bool
+    tries: IntMatrix | None
+    try_variances: Matrix | None
+    costs: Matrix | None
+    cost_name: str
+    groups: IntVector | None
+    row_numbers: IntVector
+    data: DataTable | None
+    notices: tuple[Notice, ...]
+    unsaved_columns: tuple[str, ...]
+    recipe: AnyRecipe
+    versions: dict[str, str]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        size, matrices = len(self.row_numbers), (self.marks, self.tries, self.try_variances)
+        same = _shaped([*matrices, self.costs], size, len(self.models)) and size > 1
+        same &= _shaped([self.groups], size) and (self.data is None or len(self.data) == size)
+        _need(same and _distinct(self.models), "the models and items do not match the marks")
+        limits = (0, 1) if self.pass_or_fail else (-LARGEST_MARK, LARGEST_MARK)
+        _need(_within(self.marks, *limits), "a mark is out of range")
+        _need(_within(self.costs, -LARGEST_MARK, LARGEST_MARK, gaps=True), "a cost is out of range")
+        tried = _within(self.tries, 1, 1e9) and _within(self.try_variances, 0, _LARGEST, gaps=True)
+        _need(tried and (self.tries is None) == (self.try_variances is None), "the tries are wrong")
+        related = self.groups is None or np.ptp(self.groups) > 0
+        _need(related and _within(self.groups, 0, MAX_ROWS), "a group is out of range")
+        return self
+
+
 class Manifest(StrictModel):
     format: Literal["assess-study"]
     version: Literal[3]
@@ -369,12 +406,13 @@ class Manifest(StrictModel):
     chosen_learner: str | None = None
     evaluation: EvaluationRecord | None
     collection: CollectionRecord | None
+    marks: MarksRecord | None = None
     shuffles: tuple[EvaluationRecord, ...]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         first = self.evaluation
-        _need((first is None) != (self.collection is None), "it must hold one result")
+        _need([first, self.collection, self.marks].count(None) == 2, "it must hold one result")
         for other in self.shuffles:
             same = first and all(
                 getattr(first, key) == getattr(other, key) for key in ("names", "classes", "design")
@@ -384,20 +422,22 @@ class Manifest(StrictModel):
 
     @classmethod
     def of(cls, study: Study) -> "Manifest":
-        single = isinstance(study.result, Evaluation)
+        kinds = {"evaluation": Evaluation, "collection": Collection, "marks": MarkSheet}
         shared = ("title", "notes", "question", "chosen_learner", "shuffles")
         return cls.model_validate(
             {
                 "format": FORMAT,
                 "version": VERSION,
-                "evaluation": study.result if single else None,
-                "collection": None if single else study.result,
+                **{
+                    n: study.result if isinstance(study.result, k) else None
+                    for n, k in kinds.items()
+                },
                 **{name: getattr(study, name) for name in shared},
             }
         )
 
     def study(self) -> Study:
-        result = self.evaluation or self.collection
+        result = self.evaluation or self.collection or self.marks
         assert result is not None
         shuffles = tuple(each.built() for each in self.shuffles)
         return Study(
@@ -414,4 +454,5 @@ BUILDS: dict[type[Record], Callable[..., Any]] = {
     EvaluationRecord: Evaluation,
     TableRecord: ScoreTable,
     CollectionRecord: Collection,
+    MarksRecord: MarkSheet,
 }

@@ -197,12 +197,23 @@ class Unpacker:
         if run["data"] is not None:
             self._check_table(run["data"], rows)
 
+    def _check_marks(self, sheet: dict[str, Any]) -> None:
+        items = min(self._length(sheet["row_numbers"]), 2 * MAX_ROWS)
+        for key in ("row_numbers", "groups"):
+            self._check_array(sheet[key], items)
+        for key in ("marks", "tries", "try_variances", "costs"):
+            self._check_array(sheet[key], min(items * len(sheet["models"]), MAX_CELLS))
+        if sheet["data"] is not None:
+            self._check_table(sheet["data"], items)
+
     def check_sizes(self, manifest: dict[str, Any], own_name: str) -> None:
         """Only what passes here can be read as an array or a table."""
         collection = manifest["collection"] or {"evaluations": [], "table": None}
         for run in (manifest["evaluation"], *manifest["shuffles"], *collection["evaluations"]):
             if run:
                 self._check_run(run)
+        if sheet := manifest.get("marks"):
+            self._check_marks(sheet)
         if table := collection["table"]:
             self._check_array(table["scores"], len(table["datasets"]) * len(table["learners"]))
         known = {own_name, *self._checked}

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue, create_model
 
+from assess_core.data.marks.roles import MarkRoles
 from assess_core.data.roles import PredictionRoles, Roles, ScoreRoles
 from assess_core.options import options_of
 
@@ -40,7 +41,7 @@ RoleChoices: Any = create_model(
     __base__=WorkRecord,
     **{  # type: ignore[call-overload]
         name: (_STORED_AS.get(option.type, option.type) | None, None)
-        for kind in (Roles, PredictionRoles, ScoreRoles)
+        for kind in (Roles, PredictionRoles, MarkRoles, ScoreRoles)
         for name, option in options_of(kind).items()
     },
 )
@@ -50,7 +51,7 @@ class TableChoices(RoleChoices):
     """What the user chose about one table: any of the roles, and these."""
 
     reading: Keywords | None = None
-    holds: Literal["examples", "predictions"] | None = None
+    holds: Literal["examples", "predictions", "marks"] | None = None
     chosen: list[Decision] | None = None
     # Examples to learn from
     helps: list[str] | None = None
@@ -63,6 +64,7 @@ class TableChoices(RoleChoices):
     model_parts: list[Keywords] | None = None
     model: str | None = None  # for one of two samples
     lower_means: str | None = None
+    answer_key: str | None = None  # which of several files
 
 
 class EarlierFile(WorkRecord):
@@ -121,6 +123,7 @@ class Setup(WorkRecord):
 
     data: DataChoice | None = None
     bundled: dict[str, TableChoices] | None = None
+    together: TableChoices | None = None  # about several files that were dropped together
     experiment: Experiment | None = None
     proposed: KeptProposal | None = None
     tuning: Keywords | None = None
@@ -143,6 +146,7 @@ class KeptView(WorkRecord):
     curves: list[str] | None = None
     band_of: str | None = None
     misses: bool | None = None
+    projector: bool | None = None
     closer_look: str | None = None
     decision: str | None = None
     rules: list[str] | None = None  # for cut-offs, each kind with the number that it last had

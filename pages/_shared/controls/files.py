@@ -41,12 +41,19 @@ def _remove(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> None
         visit.earlier[slot] = (gone, *others)[:_MOST_EARLIER]
 
 
+def remove_all(visit: Visit, slot: str) -> None:
+    held = visit.uploads[slot]
+    for upload in list(held):
+        _remove(visit, slot, held, upload)
+
+
 def uploader(
     visit: Visit,
     slot: str,
     label: str,
     *,
     many: bool = False,
+    together: bool = False,
     held: list[Upload] | None = None,
     inherit: bool = True,
     then: Callable[[Upload], None] | None = None,
@@ -54,18 +61,21 @@ def uploader(
     """Streamlit forgets an upload on leaving the page, so it moves into the visit at once.
 
     The files are kept in `held`, by default the visit's slot. With `inherit`, a file takes over
-    the choices of an earlier one like it. `then` is told of each new file.
+    the choices of an earlier one like it. `then` is told of each new file. If files may come
+    `together`, a lone one is replaced by the next, and among several a file replaces its namesake.
     """
     uploads = visit.uploads.setdefault(slot, []) if held is None else held
     turn = f"upload turn {slot}"
     key = f"upload {slot} {st.session_state.get(turn, 0)}"
 
     def keep() -> None:
-        sent = st.session_state[key] if many else [st.session_state[key]]
+        sent = st.session_state[key] if many or together else [st.session_state[key]]
         # A quick second click sends the box again, with a marker for each file already taken.
-        for file in (each for each in sent if isinstance(each, UploadedFile)):
-            if uploads and not many:
-                _remove(visit, slot, uploads, uploads[0])
+        sent = [each for each in sent if isinstance(each, UploadedFile)]
+        replaced = [e for e in uploads if len(uploads) == 1 or e.name in {f.name for f in sent}]
+        for upload in replaced if sent and not many else ():
+            _remove(visit, slot, uploads, upload)
+        for file in sent:
             earlier = visit.earlier.get(slot, ()) if inherit else ()
             namesakes_first = sorted(earlier, key=lambda each: each.name != file.name)
             uploads.append(Upload(file.name, file.getvalue(), earlier=tuple(namesakes_first)))
@@ -76,7 +86,11 @@ def uploader(
 
     on_change = widgets.callback(key, keep)
     st.file_uploader(
-        label, accept_multiple_files=many, key=key, on_change=on_change, help=KNOWN_FORMATS
+        label,
+        accept_multiple_files=many or together,
+        key=key,
+        on_change=on_change,
+        help=KNOWN_FORMATS,
     )
     return uploads
 
@@ -90,8 +104,12 @@ def name_row(visit: Visit, slot: str, held: list[Upload], upload: Upload) -> Non
         st.button("Remove", key=key, icon=":material/delete:", type="tertiary", on_click=remove)
 
 
+def reading_of(upload: Upload) -> dict[str, Any]:
+    return upload.settings.get("reading", {})
+
+
 def read(upload: Upload) -> Source:
-    reading = upload.settings.get("reading", {})
+    reading = reading_of(upload)
 
     def make() -> Source:
         return uploaded(upload.content, upload.name, ReadOptions(**reading))
@@ -232,7 +250,10 @@ def check_distinct(sources: Iterable[Source], remedy: str) -> None:
 
 def one_file(visit: Visit, slot: str, label: str, **options: Any) -> tuple[Upload, Source] | None:
     """`options` are those of `uploader`."""
-    held = uploader(visit, slot, label, **options)
+    return only_file(visit, slot, uploader(visit, slot, label, **options))
+
+
+def only_file(visit: Visit, slot: str, held: list[Upload]) -> tuple[Upload, Source] | None:
     for upload in held:
         name_row(visit, slot, held, upload)
         if source := source_of(upload):

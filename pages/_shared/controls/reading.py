@@ -1,6 +1,6 @@
 """How a table of predictions was read, with the controls that change each part of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.cache import Cache
+from assess_core.data.labels import NO_CLASS
 from assess_core.data.predictions.packed import unpacked
 from assess_core.data.predictions.proposal import propose_roles
 from assess_core.data.predictions.reading import make_predictions
@@ -29,7 +30,7 @@ from assess_core.experiment.sources import Source
 from assess_core.options import from_keywords, options_of
 from assess_core.output.tables import previews
 from pages._shared import ui
-from pages._shared.controls import columns, decisions, widgets
+from pages._shared.controls import columns, decisions, widgets, wordings
 from pages._shared.session import choices
 
 Settings = dict[str, Any]
@@ -45,7 +46,11 @@ _NO_ANSWER: dict[Any, str] = {
     **options_of(PredictionRoles)["no_answer"].choices,
     None: "Count it as wrong, except for a marker",
 }
-_MOST_ANSWERS = 200
+_HOLDS = {
+    "examples": "Examples to learn from",
+    "predictions": "Predictions made elsewhere",
+    "marks": "Marks, with no truth",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +94,11 @@ def _propose(table: Table, stated: PredictionRoles) -> _Proposal:
     classes = labels.names if labels else ()
     stated = replace(
         stated,
-        answers={answer: label for answer, label in stated.answers.items() if label in classes},
+        answers={
+            answer: label
+            for answer, label in stated.answers.items()
+            if label in (*classes, NO_CLASS)
+        },
         positive=stated.positive if stated.positive in classes else None,
     )
     return _Proposal(table, stated, roles, classes)
@@ -135,11 +144,10 @@ def one_model(cache: Cache, source: Source, settings: Settings, name: str) -> Ev
     return cache.get("one model", (proposal, name), make)
 
 
-def holds_control(settings: Settings, *, guess: bool) -> bool:
-    """Whether the table is taken for predictions."""
-    holds = {"examples": "Examples to learn from", "predictions": "Predictions made elsewhere"}
-    first = "predictions" if guess else "examples"
-    return widgets.switch("This table holds", holds, settings, "holds", first) == "predictions"
+def holds_control(settings: Settings, guess: str, offered: Collection[str] = _HOLDS) -> str:
+    """What the table is taken for."""
+    holds = {key: words for key, words in _HOLDS.items() if key in offered}
+    return widgets.switch("This table holds", holds, settings, "holds", guess)
 
 
 def view(
@@ -176,8 +184,9 @@ def view(
         decisions.problem(problem, settings)
     # What the controls show, which is not a choice.
     screen: Settings = cache.get("reading controls", None, dict)
-    strays = made.strays if made else previews.unknown_answers(table, others, classes)
-    _answers(strays, classes, settings, screen, expanded=bool(made and made.strays))
+    mapped = proposal.stated.answers
+    said = made.wordings if made else previews.unknown_answers(table, others, classes, mapped)
+    wordings.editor(said, classes, settings)
     stuck = bool(problem and not problem.choices and problem.setting != "target")
     with st.expander("Change the reading", expanded=stuck):
         _models(table, others, made, classes, settings, screen)
@@ -188,35 +197,6 @@ def view(
                 widgets.select(title, offered, settings, role, proposed, help=help_text)
         columns.case_controls(table, others, settings, made.roles if made else roles)
     return found
-
-
-def _answers(
-    strays: Mapping[str, int],
-    classes: Sequence[str],
-    settings: Settings,
-    screen: Settings,
-    *,
-    expanded: bool,
-) -> None:
-    """The answers that are not a class, with their counts, and the class that each means."""
-    mapping = settings.setdefault("answers", {})
-    listed = dict.fromkeys([*list(strays)[:_MOST_ANSWERS], *mapping])
-    if not listed or not classes:
-        return
-
-    def assign(label: str) -> None:
-        mapping[answer] = label
-        if not label:
-            del mapping[answer]
-
-    with st.expander("Answers that are not a class", expanded=expanded):
-        with st.container(horizontal=True):
-            answer = widgets.select("The answer", list(listed), screen, "answer")
-            meanings = {"": "No class: an error", **{label: label for label in classes}}
-            screen["meaning"] = mapping.get(answer, "")
-            widgets.select("means", meanings, screen, "meaning", then=assign)
-        frame = previews.answer_table(list(listed), strays, mapping)
-        ui.table(frame, height=min(213, 38 + 35 * len(frame)))
 
 
 def _models(

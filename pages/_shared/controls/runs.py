@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.phrases import join
+from assess_core.data.reading.bundled import EXAMPLE_MARKS
 from assess_core.errors import Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult, Result, current_versions
 from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
@@ -86,12 +87,14 @@ def start_experiment() -> None:
     ui.go_to("summary")
 
 
-def judge_predictions() -> None:
-    """File the predictions as the Data page now reads them, and go to the Summary."""
+def judge_made_elsewhere() -> None:
+    """File the predictions or marks as the Data page now reads them, and go to the Summary."""
     widgets.require_whole_numbers()
     owner = visit.own()
-    made = workspace.predictions(owner)
-    positive = workspace.chosen_positive(owner, made.classes)
+    made = workspace.made_elsewhere(owner)
+    positive = workspace.chosen_positive(
+        owner, made.classes if isinstance(made, Evaluation) else ()
+    )
     file_result(owner, made, signature=workspace.signature(owner), positive=positive)
     ui.go_to("summary")
 
@@ -174,3 +177,10 @@ def start_example(dataset: str = "ionosphere", learners: Sequence[str] = DEFAULT
         ui.confirm("Run the example?", text, "Run it", run)
     else:
         run()
+
+
+def show_example_marks() -> None:
+    """Nothing of the user's is replaced: their files stay on the Data page."""
+    visit.own().part("data").update(origin="bundled", bundled=EXAMPLE_MARKS.key)
+    with ui.showing_errors():
+        judge_made_elsewhere()

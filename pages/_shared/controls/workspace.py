@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from assess_core.data.marks.recognition import are_marks, marks_in
 from assess_core.data.predictions.recognition import looks_like_predictions
 from assess_core.data.reading.bundled import BUNDLED
 from assess_core.data.roles import Dataset, Roles
-from assess_core.data.table import Kind
+from assess_core.data.table import Kind, Table
 from assess_core.errors import AssessError
 from assess_core.experiment import schemes
-from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.evaluation import Evaluation, MarkSheet
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import (
@@ -26,7 +27,7 @@ from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
 from assess_core.options import from_keywords
-from pages._shared.controls import decisions, files, reading
+from pages._shared.controls import batches, decisions, files, marks, reading
 from pages._shared.session import choices
 from pages._shared.session.visit import Visit
 
@@ -43,10 +44,17 @@ def _bundled_key(visit: Visit) -> str | None:
     return None if _own_table(visit) else visit.part("data").get("bundled", next(iter(BUNDLED)))
 
 
+def has_batch(visit: Visit) -> bool:
+    """Whether several files were dropped together."""
+    return _own_table(visit) and len(visit.uploads.get("data", ())) > 1
+
+
 def table_settings(visit: Visit) -> Settings:
     """Each table keeps its own class column, roles, scheme and test file."""
     if key := _bundled_key(visit):
         return visit.part("bundled").setdefault(key, {})
+    if has_batch(visit):
+        return visit.part("together")
     uploads = visit.uploads.get("data")
     return uploads[0].settings if uploads else {}
 
@@ -59,15 +67,30 @@ def source(visit: Visit) -> Source:
     return files.read(uploads[0])
 
 
-def holds_predictions(visit: Visit) -> bool:
-    """As the user says, or else as the table suggests."""
-    if holds := table_settings(visit).get("holds"):
-        return holds == "predictions"
+def _guess(table: Table) -> str:
+    if marks_in(table):
+        return "marks"
+    return "predictions" if looks_like_predictions(table) else "examples"
+
+
+def holds(visit: Visit) -> str:
+    """Examples, predictions or marks: as the user says, or else as the files suggest."""
+    settings = table_settings(visit)
+    if key := _bundled_key(visit):
+        return "examples" if key in BUNDLED else "marks"
+    if stated := settings.get("holds"):
+        return stated
     try:
+        if has_batch(visit):
+            found, keyed = batches.batch(visit), batches.key_name(visit, settings)
+            of_marks = not keyed and visit.cache.get(
+                "holds", found, lambda: are_marks(found.tables)
+            )
+            return "marks" if of_marks else "predictions"
         table = source(visit).table
-        return visit.cache.get("holds", table, lambda: looks_like_predictions(table))
+        return visit.cache.get("holds", table, lambda: _guess(table))
     except AssessError:
-        return False
+        return "predictions" if has_batch(visit) else "examples"
 
 
 def roles(settings: Settings, kinds: Mapping[str, Kind], scheme: str | None = None) -> Roles:
@@ -102,8 +125,15 @@ def dataset(visit: Visit, *, whole: bool = False) -> Dataset:
     )
 
 
-def predictions(visit: Visit) -> Evaluation:
-    return reading.evaluation(visit.cache, source(visit), table_settings(visit))
+def made_elsewhere(visit: Visit) -> Evaluation | MarkSheet:
+    """The predictions or the marks, as the Data page reads them."""
+    settings = table_settings(visit)
+    if holds(visit) == "marks":
+        data = batches.batch(visit) if has_batch(visit) else source(visit)
+        return marks.sheet(visit.cache, data, settings)
+    if has_batch(visit):
+        return batches.handed_in(visit, settings)[1]
+    return reading.evaluation(visit.cache, source(visit), settings)
 
 
 def learner_row(spec: str) -> Settings:
@@ -234,8 +264,11 @@ def plan(visit: Visit) -> Plan:
 def signature(visit: Visit) -> Hashable:
     """Equal to a result's for as long as the settings on screen would give that result."""
     try:
-        if holds_predictions(visit):
-            return source(visit).table.fingerprint, repr(predictions(visit).recipe)
+        if holds(visit) != "examples":
+            tables = (
+                batches.batch(visit).tables.values() if has_batch(visit) else [source(visit).table]
+            )
+            return " ".join(each.fingerprint for each in tables), repr(made_elsewhere(visit).recipe)
         return plan(visit).signature
     except AssessError:
         return "unsettled"

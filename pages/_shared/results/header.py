@@ -10,7 +10,7 @@ import streamlit as st
 
 from assess_core._version import __version__
 from assess_core.errors import AssessError
-from assess_core.experiment.evaluation import Collection, Evaluation
+from assess_core.experiment.evaluation import Collection, Evaluation, MarkSheet
 from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.details import curves
@@ -209,7 +209,13 @@ def begin(
             sets = {each.name: each for each in study.evaluations}
             name = widgets.select("Data set", list(sets), sections.choices(), "data_set", width=190)
             data_set = sets[name]
-    if one_data_set and not study.evaluations:
+    if isinstance(study.result, MarkSheet):
+        if not PAGES[st.session_state.page].suits_marks:
+            ui.say("Marks have no classes and no trained model, so this page has nothing to show.")
+            ui.link("summary", "See the result on the Summary")
+            st.stop()
+        metric = False  # the mean is the only one
+    elif one_data_set and not study.evaluations:
         ui.say("A table of scores holds no predictions, so this page has nothing to show for it.")
         ui.link("summary", "See the ranking on the Summary")
         st.stop()

@@ -43,8 +43,8 @@ def follow_up() -> None:
     """Make the result again after such a choice. If a check asks something, go to Data."""
     if st.session_state.pop(_AGAIN, False):
         try:
-            if workspace.holds_predictions(visit.own()):
-                runs.judge_predictions()
+            if workspace.holds(visit.own()) != "examples":
+                runs.judge_made_elsewhere()
             runs.start_experiment()
         except AssessError:
             ui.go_to("data")

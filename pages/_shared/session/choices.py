@@ -22,6 +22,7 @@ _ROLE_WORDS = {
     "group": "the column that keeps rows together",
     "order": "the column that orders the rows",
     "sample": "the column that names the samples",
+    "cost": "the column of costs",
     "count": "the column that counts the cases",
     "partition": "the column that marks training rows",
     "fold": "the fold column",

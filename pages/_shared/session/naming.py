@@ -38,7 +38,11 @@ def _settings(options: Any) -> list[str]:
 def traits(result: "Result") -> list[str]:
     """All that could set a result apart from another of the same data, the most telling first."""
     if not result.evaluations:
-        return []
+        roles = getattr(result.recipe, "roles", None)
+        return [
+            *(_settings(roles) if roles else ()),
+            *filter(None, [join(getattr(result, "models", ()))]),
+        ]
     first = result.evaluations[0]
     roles, tuning = (getattr(first.recipe, name, None) for name in ("roles", "tuning"))
     return [

@@ -43,7 +43,8 @@ def admitted() -> bool:
 def run() -> None:
     st.set_page_config(page_icon=_HERE / "icon.svg", layout="wide", initial_sidebar_state=240)
     is_admitted, token = admitted(), shared_study.linked_token()
-    page = _menu(shown=is_admitted or token is not None)
+    of_marks = _shows_marks()
+    page = _menu(shown=is_admitted or token is not None, of_marks=of_marks)
     stem = page.url_path or "start"
     st.set_page_config(page_title=f"{page.title} · Assess")
     st.html(_HERE / "style.css")
@@ -62,6 +63,8 @@ def run() -> None:
 
     if token is not None:
         status.show_link(token, stem)
+    if _shows_marks() != of_marks:  # the menu was drawn before this tab's work was known
+        st.rerun()
     status.show(visit.current(), stem)
     if stem not in _LIGHT_PAGES:
         background.wait_for_warm_up()
@@ -75,11 +78,21 @@ def run() -> None:
         background.warm_up()
 
 
-def _menu(*, shown: bool) -> st.Page:
+def _shows_marks() -> bool:
+    shown = visit.current().current if "visit" in st.session_state else None
+    if shown is None:
+        return False
+    from assess_core.experiment.evaluation import MarkSheet
+
+    return isinstance(shown.result, MarkSheet)
+
+
+def _menu(*, shown: bool, of_marks: bool) -> st.Page:
     """Returns the page that the address names."""
     sections = defaultdict(list)
     for entry in PAGES.values():
         hidden = entry.section in (LEARN, HIDDEN) or shared_study.hides(entry.stem)
+        hidden |= of_marks and not entry.suits_marks
         page = st.Page(
             entry.path,
             title=entry.title,
@@ -102,13 +115,13 @@ def _ask_for_code() -> None:
 
 
 def _has_something_to_show(entry: MenuEntry) -> bool:
-    if entry.needs is None:
-        return True
+    if entry.needs is None or _shows_marks():
+        return entry.suits_marks
     from assess_core.findings.details.training import trained
 
     shown = visit.current().current
     evaluations = shown.result.evaluations if shown else ()
-    return any(entry.needs == "predictions" or trained(each) for each in evaluations)
+    return any(entry.needs != "training" or trained(each) for each in evaluations)
 
 
 def _foot(stem: str) -> None:

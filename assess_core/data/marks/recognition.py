@@ -1,0 +1,95 @@
+"""Telling a table of marks from one of predictions, or of examples to learn from."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from assess_core.data import column_names
+from assess_core.data.column_names import CLASS_OR_TRUTH, TRUTH, plainly_called
+from assess_core.data.marks import names
+from assess_core.data.marks.columns import Columns, candidates, mark_columns
+from assess_core.data.marks.layout import Lines, propose_keys
+from assess_core.data.marks.roles import MarkRoles
+from assess_core.data.marks.values import read_marks
+from assess_core.data.reading.columns import text_of, with_rows
+from assess_core.data.table import Table
+from assess_core.errors import AssessError
+
+_RIVALS = column_names.MODEL | column_names.LEARNER | {"claude", "gemini", "mistral", "qwen"}
+_MOST_COLUMNS = 250
+_MOST_DESCRIBING = 6  # columns, beside marks whose names say little
+
+
+def _is_answer(table: Table, name: str, truth: str) -> bool:
+    """Whether a column gives the truth's classes, or scores for them."""
+    own, classes = (text_of(table, each).head(2000).dropna().str.lower() for each in (name, truth))
+    scored = column_names.says(name, column_names.PROBABILITY | column_names.ANSWER)
+    return scored or (classes.nunique() <= 50 and own.isin(classes).mean() > 0.9)
+
+
+def _are_marks(
+    table: Table,
+    found: Columns,
+    free: Sequence[str],
+    models: Sequence[str],
+    keys: Sequence[str],
+    truth: str | None,
+) -> bool:
+    verdicts = all(each.verdicts for each in found.values())
+    flags = all(column_names.says(name, column_names.FLAG) for name in found)
+    called = all(names.mark_rank(name) is not None for name in found)
+    if truth:  # then only a verdict on each answer makes marks, where no answer stands beside it
+        answered = any(_is_answer(table, n, truth) for n in free if n != truth and n not in found)
+        return truth not in found and (verdicts or flags) and not answered
+    if models:
+        return bool(keys) and (verdicts or called) and any(map(names.names_models, models))
+    alone = candidates(table, free, MarkRoles()).keys() == found.keys()
+    few = alone and len(free) - len(found) <= _MOST_DESCRIBING
+    outputs = column_names.PROBABILITY | column_names.PREDICTION
+    if any(column_names.says(name, outputs) for name in found):
+        return False
+    asked = any(map(names.names_questions, keys))
+    rivals = all(column_names.says(n, _RIVALS) for n in found)
+    return (asked and few) or (len(found) > 1 and (flags or (few and (verdicts or rivals))))
+
+
+def _has_hint(table: Table, truth: str | None) -> bool:
+    words = column_names.FLAG if truth else column_names.FLAG | _RIVALS
+    if any(
+        column_names.says(n, words) or (not truth and names.names_questions(n)) for n in table.kinds
+    ):
+        return True
+    top = with_rows(table, np.arange(min(len(table.frame), 200)))
+    worded = (read_marks(top, name, {}) for name, kind in top.kinds.items() if kind == "category")
+    return any(each and each.verdicts for each in worded)
+
+
+def marks_in(table: Table) -> list[str]:
+    """The columns of marks, if the names or the words say that the table holds marks.
+
+    Columns of 0 and 1 alone could be any of the three kinds.
+    """
+    if len(table.kinds) > _MOST_COLUMNS:
+        return []
+    columns, unstated = list(table.kinds), MarkRoles()
+    truth = plainly_called(columns, (*TRUTH, *CLASS_OR_TRUTH))
+    if not _has_hint(table, truth):  # most tables end here, without the search
+        return []
+    models, keys, tries = propose_keys(Lines(table), unstated)
+    free = [name for name in columns if name not in (*models, *keys, tries)]
+    try:
+        found, _ = mark_columns(table, free, unstated, stacked=bool(models))
+    except AssessError:
+        return []
+    return list(found) if _are_marks(table, found, free, models, keys, truth) else []
+
+
+def are_marks(tables: Mapping[str, Table]) -> bool:
+    """Of a file for each model, with no answer key: whether none holds a truth to judge by."""
+    first = next(iter(tables.values()))
+    truths = (
+        plainly_called(list(each.kinds), (*TRUTH, *CLASS_OR_TRUTH)) for each in tables.values()
+    )
+    outputs = column_names.PROBABILITY | column_names.PREDICTION
+    predicted = any(column_names.says(name, outputs) for name in first.kinds)
+    return bool(marks_in(first)) or not (predicted or any(truths))

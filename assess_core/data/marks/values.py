@@ -1,0 +1,115 @@
+"""A column's cells as marks: right or wrong in any usual spelling, grades, or any number."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assess_core.data.cells import NUMBER_GAPS
+from assess_core.data.labels import bare_label, yes_or_no
+from assess_core.data.phrases import quote
+from assess_core.data.reading.columns import distinct_cells
+from assess_core.data.table import Table
+from assess_core.errors import AssessError
+
+_RIGHT = (
+    *("pass", "passed", "correct", "right", "ok", "success", "solved", "resolved", "good", "win"),
+    *("accept", "accepted", "match", "richtig", "✓", "✔", "✅", "👍"),
+)
+_PARTLY = ("partial", "partly", "partially correct", "partly correct", "tie", "draw")
+_WRONG = (
+    *("fail", "failed", "failure", "incorrect", "wrong", "error", "unsolved", "unresolved", "bad"),
+    *("loss", "lose", "reject", "rejected", "mismatch", "✗", "✘", "❌", "×", "👎"),
+)
+_VERDICTS = {
+    **dict.fromkeys(_RIGHT, 1.0),
+    **dict.fromkeys(_PARTLY, 0.5),
+    **dict.fromkeys(_WRONG, 0.0),
+}
+# A letter is a mark only among its own kind, since C may as well be a choice from A to D.
+_LETTERS = (
+    {"c": 1.0, "i": 0.0, "p": 0.5, "n": 0.0},
+    {"p": 1.0, "f": 0.0},
+    {"r": 1.0, "w": 0.0},
+    {"✓": 1.0, "✔": 1.0, "x": 0.0},
+)
+# Such as "4/5", "4 out of 5", "4 stars" and "4 - good".
+_GRADE = re.compile(
+    r"(-?\d+(?:[.,]\d+)?)(?: ?/ ?\d+| (?:out )?of \d+| stars?| points?| ?[-–:=] ?\D+)?"
+)
+_MOST_WORDINGS, _MOST_UNREAD = 2000, 0.2
+LARGEST_MARK = 1e100
+HIGHEST_GRADE = 10
+
+Scale = Literal["pass or fail", "grades", "numbers"]
+
+
+@dataclass(frozen=True, eq=False)
+class MarkColumn:
+    values: NDArray[np.float64]  # NaN where there is no mark
+    verdicts: bool = False  # its words say which is right, as "pass" does and "yes" does not
+    unread: tuple[str, ...] = ()  # the words that are no mark
+
+    @property
+    def known(self) -> NDArray[np.float64]:
+        return self.values[~np.isnan(self.values)]
+
+    @property
+    def scale(self) -> Scale:
+        known = self.known
+        if (2 * known % 1).any() or np.abs(known).max() > HIGHEST_GRADE:
+            return "numbers"
+        return "pass or fail" if known.min() >= 0 and known.max() <= 1 else "grades"
+
+
+def stated_words(words: Mapping[str, str]) -> dict[str, float]:
+    """What the user says that each word is worth: a number, or another way to say right or wrong."""
+    found = {bare_label(word): _mark(bare_label(mark), _VERDICTS) for word, mark in words.items()}
+    for word in (word for word in words if np.isnan(found[bare_label(word)])):
+        raise AssessError(
+            f"{quote(word)} needs a number as its mark, not {quote(words[word])}.", setting="words"
+        )
+    return found
+
+
+def _mark(key: str, words: Mapping[str, float]) -> float:
+    if key in words:
+        return words[key]
+    if (yes := yes_or_no(key)) is not None:
+        return float(yes)
+    return float(grade[1].replace(",", ".")) if (grade := _GRADE.fullmatch(key)) else np.nan
+
+
+def _of_words(table: Table, name: str, stated: Mapping[str, float]) -> tuple[MarkColumn, float]:
+    """And the share of the filled cells that are no mark."""
+    codes, texts, _ = distinct_cells(table, name)
+    keys = [bare_label(text.replace("\ufe0f", "")) for text in texts]
+    letters = {key for key in keys if len(key) == 1}
+    alphabet = next((each for each in _LETTERS if letters and letters <= each.keys()), {})
+    words = _VERDICTS | alphabet | dict(stated)
+    marks = np.array([*(_mark(key, words) for key in keys), np.nan])
+    sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+    strange = np.isnan(marks[:-1]) & [text not in NUMBER_GAPS for text in texts]
+    unread = tuple(texts[place] for place in np.argsort(-sizes, kind="stable") if strange[place])
+    verdicts = any(key in words and not key.isdigit() for key in keys)
+    return MarkColumn(marks[codes], verdicts, unread), sizes[strange].sum() / max(sizes.sum(), 1)
+
+
+def read_marks(
+    table: Table, name: str, stated: Mapping[str, float], *, insist: bool = False
+) -> MarkColumn | None:
+    """None if the column holds something else. With `insist`, any one mark is enough."""
+    cells = table.frame[name]
+    if table.kinds[name] == "number" and not (stated and name in table.written):
+        values = cells.to_numpy(float)
+        found = MarkColumn(np.where(np.abs(values) < LARGEST_MARK, values, np.nan))
+    elif table.kinds[name] == "date" or cells.head(5 * _MOST_WORDINGS).nunique() > _MOST_WORDINGS:
+        return None
+    else:
+        found, unread = _of_words(table, name, stated)
+        if unread > _MOST_UNREAD and not insist:
+            return None
+    return found if len(found.known) else None

@@ -1,0 +1,1 @@
+"""The answer about marks: each model's mean, paired verdicts, and quality against cost."""
