@@ -158,8 +158,8 @@ def write_tables(
         ``tuning``, ``thresholds``, ``notices`` and ``predictions``. By default all that the result
         has; in a ``.csv`` file, the scores. Models with scores have ``cutoffs``, ``gains`` and
         ``net_benefit``. With `by` there are ``subgroups``, ``subgroup_rates``,
-        ``subgroup_verdicts`` and ``subgroup_differences``. Marks have ``marks``. A ``.tex`` file leaves out long tables
-        after the first.
+        ``subgroup_verdicts`` and ``subgroup_differences``. Marks have ``marks``. A ``.tex`` file
+        leaves out long tables after the first.
     with_data : bool
         Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),
         ``differences``, ``all_wrong`` and ``odds_ratios``. Naming one does too. Without it, the

@@ -51,8 +51,8 @@ class Batch:
         return {name: source.table for name, source in self.sources.items()}
 
     @property
-    def origins(self) -> list[tuple[str, TableOrigin]]:
-        return [(name, source.origin) for name, source in self.sources.items()]
+    def origins(self) -> tuple[tuple[str, TableOrigin], ...]:
+        return tuple((name, source.origin) for name, source in self.sources.items())
 
     def without(self, key: Source) -> "Batch":
         """A pattern such as *.csv takes in the answer key too."""

@@ -94,7 +94,7 @@ class FromPredictions(Recipe):
     roles: PredictionRoles
     reading: Reading | None = None
     answers_withheld: bool = False  # `roles.answers` was left out with the data
-    files: list[tuple[str, TableOrigin]] = []  # each model's own, if they came apart
+    files: tuple[tuple[str, TableOrigin], ...] = ()  # each model's own, if they came apart
     keyed: bool = False  # whether `data` is their answer key
 
     @property
@@ -115,7 +115,7 @@ class FromPredictions(Recipe):
 class FromMarks(Recipe):
     function: Literal["from_marks"] = "from_marks"
     data: TableOrigin = TableOrigin()
-    files: list[tuple[str, TableOrigin]] = []  # each model's own, if they came apart
+    files: tuple[tuple[str, TableOrigin], ...] = ()  # each model's own, if they came apart
     roles: MarkRoles
     layout: MarkLayout
 

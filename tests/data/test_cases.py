@@ -10,7 +10,7 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 
 import assess_core as ac
 from assess_core.data.predictions.reading import make_predictions
-from assess_core.data.reading.bundled import BUNDLED, load_bundled
+from assess_core.data.reading.bundled import EVERY_BUNDLED, load_bundled
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import PredictionRoles, Roles
 from assess_core.data.training.dataset import make_dataset, small_class_notice
@@ -97,9 +97,9 @@ def test_bundled_sets_have_their_published_classes_and_raise_no_false_alarm(
 
 def test_every_bundled_file_is_listed_and_credited():
     folder = APP_FOLDER / "datasets"
-    assert {path.stem for path in folder.glob("*.csv")} == set(BUNDLED)
+    assert {path.stem for path in folder.glob("*.csv")} == set(EVERY_BUNDLED)
     readme = (folder / "README.md").read_text(encoding="utf-8")
-    assert all(entry.credit in readme for entry in BUNDLED.values())
+    assert all(entry.credit in readme for entry in EVERY_BUNDLED.values())
 
 
 def test_an_unknown_bundled_name_lists_the_known_ones():

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import json
 import os
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from assess_core.data.predictions.reading import make_predictions
 from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.scores.reading import make_score_table
 from assess_core.data.training.dataset import make_dataset
+from assess_core.experiment.sources import TableOrigin
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 EXAMPLES = int(os.environ.get("ASSESS_EXAMPLES", "25"))  # CI tries more
@@ -93,6 +95,12 @@ def assert_result_or_plain_error(data):
         assert len(dataset.features) == len(dataset.truth)
         assert set(dataset.truth) == set(range(len(dataset.classes)))
         assert not np.isinf(dataset.features.select_dtypes("number").to_numpy(float)).any()
+    for given_as in (source := ac.Source(table, TableOrigin()), {"a": source, "b": source}):
+        with contextlib.suppress(ac.AssessError):
+            json.dumps(ac.summarize(ac.from_marks(given_as)).to_dict(), allow_nan=False)
+    for truth in (None, ac.Source(table, TableOrigin())):
+        with contextlib.suppress(ac.AssessError):
+            ac.from_predictions({"a": source, "b": source}, truth=truth)
     with contextlib.suppress(ac.AssessError):
         predictions = make_predictions(table)
         assert all(m.predicted is None or m.predicted.min() >= 0 for m in predictions.models)

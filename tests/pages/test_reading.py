@@ -35,7 +35,7 @@ def test_the_reading_is_shown_before_and_beside_the_answer():
 def test_a_stray_answer_is_counted_and_can_be_mapped():
     visitor = with_table(export("stray_answers.csv"))
     assert "“mixed” (2 rows)" in visitor.text and "84.7%" in judged(visitor)
-    visitor.open("data").choose("The answer", "mixed").choose("means", "neutral")
+    visitor.open("data").read_as("mixed", "neutral")
     assert "“mixed”" not in visitor.text and "85.3%" in judged(visitor)
     visitor.tour()
     visitor.open("contingency").choose("and were called", "(no class)")
@@ -98,7 +98,7 @@ def test_the_control_that_an_error_names_clears_it():
 
     table = export("refusals.csv").assign(filter=lambda rows: (rows.truth == "yes") * 5)
     visitor = stuck(with_table(table), "not written as the classes are")
-    assert "Judge" in str(visitor.choose("The answer", "5").choose("means", "yes").app.button)
+    assert "Judge" in str(visitor.read_as("5", "yes").app.button)
 
 
 def test_a_number_column_called_actual_does_not_make_predictions():

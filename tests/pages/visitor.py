@@ -98,6 +98,22 @@ class Visitor:
     def set(self, kind, label, value, place=0):
         return self._ran(self.control(kind, label, place).set_value(value).run())
 
+    def read_as(self, wording, label):
+        """Change a cell of the table of wordings, as the browser would report it."""
+        table = next(each for each in self.app.dataframe if "Counts as" in each.value)
+        row = table.value.Answer.tolist().index(wording)
+        states = self.app._tree.get_widget_states()
+        edits = {"edited_rows": {row: {"Counts as": label}}, "added_rows": [], "deleted_rows": []}
+        states.widgets.add(id=table.proto.id, string_value=json.dumps(edits))
+        return self._ran(self.app._run(states))
+
+    def drop(self, files):
+        """Several at once, each a DataFrame or bytes under its name."""
+        box = self.app.get("file_uploader")[0]
+        for name, each in files.items():
+            box.upload(name, each if isinstance(each, bytes) else each.to_csv(index=False).encode())
+        return self._ran(box.run())
+
     def upload(self, content, name="table.csv", place=0):
         """`content` is a DataFrame, bytes, or the name of a file in tests/inputs."""
         if isinstance(content, str):

@@ -58,7 +58,7 @@ def missing_marks(
     counts = join((f"{size:,} of {quote(name)}" for name, size in missing.items()), most=6)
     if fails and roles.no_answer is None and shares.max() > _MOST_FAILED:
         raise AssessError(
-            f"Many marks are missing ({counts}). Did those answers fail, or were they never marked?",
+            f"Many marks are missing ({counts}). Did they fail, or were they never marked?",
             choices=(Choice("They failed", _WORST.settings), _LEAVE_OUT),
         )
     if roles.no_answer == "wrong" or (fails and roles.no_answer is None):

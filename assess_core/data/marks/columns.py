@@ -41,7 +41,12 @@ def candidates(table: Table, free: Sequence[str], roles: MarkRoles) -> Columns:
         if names.describes_items(name) or is_saved_index(name, table.kinds):
             continue
         column = read_marks(table, name, words)
-        counting = column and column.scale == "numbers" and names.mark_rank(name) is None
+        counting = (
+            column
+            and table.kinds[name] == "number"
+            and column.scale == "numbers"
+            and names.mark_rank(name) is None
+        )
         if column and not (
             counting and exclusion_reason(name, table.frame[name], "number") == "id"
         ):

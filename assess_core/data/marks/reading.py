@@ -15,7 +15,7 @@ from assess_core.data.marks.items import Floats, Grid, item_columns
 from assess_core.data.marks.layout import Lines, propose_keys
 from assess_core.data.marks.roles import MarkLayout, MarkRoles, MarkTable
 from assess_core.data.marks.values import read_marks, stated_words
-from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.phrases import count, listing, quote
 from assess_core.data.reading.columns import (
     codes_of,
     find_column,
@@ -62,7 +62,7 @@ def _named_lines(table: Table, columns: Sequence[str]) -> tuple[Table, Codes, li
     gappy = [name for name in columns if table.frame[name].hasnans]
     if not len(lines):
         raise AssessError(f"Every row has a gap in {listing(gappy)}. Choose other columns.")
-    text = f"{count(lost, 'row')} with a gap in {listing(gappy)} {agree(lost, 'was', 'were')} left out."
+    text = f"Left out: {count(lost, 'row')} with a gap in {listing(gappy)}."
     return with_rows(table, lines), lines, [Notice(text, "left_out", tuple(gappy))]
 
 
@@ -104,7 +104,7 @@ def _gaps(
     shares = gaps / (gaps + tries.sum(axis=0))
     notices = list(checks.missing_marks(missing, shares, roles, fails=fails))
     if unmarked := int((~marked).sum()):
-        text = f"{count(unmarked, 'item')} with no mark at all {agree(unmarked, 'was', 'were')} left out."
+        text = f"Left out: {count(unmarked, 'item')} with no mark at all."
         notices.append(Notice(text, "left_out"))
     if in_force(roles, notices).no_answer != "wrong":
         return values, None, notices

@@ -66,7 +66,7 @@ class MarkColumn:
 
 
 def stated_words(words: Mapping[str, str]) -> dict[str, float]:
-    """What the user says that each word is worth: a number, or another way to say right or wrong."""
+    """What the user says that each word is worth: a number, or a word such as "pass"."""
     found = {bare_label(word): _mark(bare_label(mark), _VERDICTS) for word, mark in words.items()}
     for word in (word for word in words if np.isnan(found[bare_label(word)])):
         raise AssessError(
@@ -92,7 +92,7 @@ def _of_words(table: Table, name: str, stated: Mapping[str, float]) -> tuple[Mar
     words = _VERDICTS | alphabet | dict(stated)
     marks = np.array([*(_mark(key, words) for key in keys), np.nan])
     sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
-    strange = np.isnan(marks[:-1]) & [text not in NUMBER_GAPS for text in texts]
+    strange = np.isnan(marks[:-1]) & np.array([text not in NUMBER_GAPS for text in texts], bool)
     unread = tuple(texts[place] for place in np.argsort(-sizes, kind="stable") if strange[place])
     verdicts = any(key in words and not key.isdigit() for key in keys)
     return MarkColumn(marks[codes], verdicts, unread), sizes[strange].sum() / max(sizes.sum(), 1)

@@ -117,6 +117,13 @@ def read_key(table: Table, files: several.Tables, roles: PredictionRoles) -> Ans
     return AnswerKey(_each_row_once(table, target, column, conflict), target, column)
 
 
+def _differing(key: Table, name: str, rows: Codes, other: Table, own: str) -> Codes:
+    """The lines of a file whose `own` column is at odds with the key's, at their `rows` in it."""
+    given = several.keys_of(key, name).take(rows).to_numpy(na_value="")
+    said = several.keys_of(other, own).to_numpy(na_value="")
+    return np.flatnonzero((rows >= 0) & (given != said) & (given != "") & (said != ""))
+
+
 def key_from_files(files: several.Tables, roles: PredictionRoles) -> AnswerKey:
     """The longest file that has the truth gives it, and the others must agree."""
     truths = {name: _stated_truth(table, roles) for name, table in files.items()}
@@ -137,23 +144,21 @@ def key_from_files(files: several.Tables, roles: PredictionRoles) -> AnswerKey:
         "rows. Add the answer key, or name the column of the truth."
     )
     key = AnswerKey(_each_row_once(table, target, column, conflict), target, column, False)
-    shared = set(table.kinds)
+    shared: set[str | None] = set(table.kinds)
     for other, truth in (each for each in holders if each[0] is not table):
         try:
             rows = key.rows_of(other)[1]
         except AssessError:
             continue  # it is named and left out when it is read
-
-        def differing(mine: str, theirs: str | None) -> Codes:
-            given = several.keys_of(key.table, mine).take(rows).to_numpy(na_value="")
-            own = several.keys_of(other, theirs).to_numpy(na_value="") if theirs else None
-            return np.flatnonzero((rows >= 0) & (given != own) & (given != "") & (own != ""))
-
-        if len(wrong := differing(target, truth)):
+        if len(wrong := _differing(key.table, target, rows, other, truth)):
             row = text_of(key.table, column)[rows[wrong[0]]] if column else wrong[0] + 1
             raise AssessError(conflict.format(row=quote(row), truth=quote(target)), setting="truth")
-        shared -= {
-            n for n in shared - {target, column} if len(differing(n, lookup(n, other.kinds)))
+        shared = {target, column} | {
+            name
+            for name in shared - {target, column}
+            if name
+            and (own := lookup(name, other.kinds))
+            and not len(_differing(key.table, name, rows, other, own))
         }
     if len(holders) == 1:
         shared = {name for name in shared if name in (target, column, roles.group)}

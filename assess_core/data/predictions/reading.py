@@ -187,6 +187,7 @@ def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
     )
     said = (
         *gaps,
+        *wording.sentence_notices(found),
         *wording.answer_notices(found, made),
         *wording.layout_notices(found, layout, made),
     )

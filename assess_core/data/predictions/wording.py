@@ -174,18 +174,6 @@ def answer_notices(found: Proposal, made: Predictions) -> Iterator[Notice]:
         choices = (Choice("The column is a scale", {"scores": [name]}),) if scale else ()
         setting = "scores" if scale else "answers"
         yield Notice(text, "unknown_label", (name,), setting, values=tuple(top), choices=choices)
-    if worded := {name: each for name, each in found.answers.items() if each.sentences}:
-        first = next(iter(worded.values()))
-        example, rows = (
-            first.sentences.most_common(1)[0][0],
-            sum(e.sentences.total() for e in worded.values()),
-        )
-        text = (
-            f"{count(rows, 'answer')} of {listing(worded, most=3)} {agree(rows, 'is a sentence that names', 'are sentences that name')} "
-            f"one class, and {agree(rows, 'counts', 'count')} as that class: {quote(example)} is {quote(first.meanings[example])}."
-        )
-        undo = Choice("Count sentences as errors", {"sentences": False})
-        yield Notice(text, "sentences", tuple(worded), values=(example,), choices=(undo,))
     for model in made.models:
         if model.predicted is not None and len(made.classes) > len(true):
             sizes = np.bincount(model.predicted, minlength=len(made.classes))
@@ -201,6 +189,20 @@ def answer_notices(found: Proposal, made: Predictions) -> Iterator[Notice]:
     if idle := tuple(key for key in found.roles.answers if key not in matched):
         text = f"No model gives the answer {listing(idle)}, so mapping it changes nothing."
         yield Notice(text, "idle_mapping", setting="answers", values=idle)
+
+
+def sentence_notices(found: Proposal) -> Iterator[Notice]:
+    """Say that sentences were read as classes, with the commonest as an example."""
+    if worded := {name: each for name, each in found.answers.items() if each.sentences}:
+        first, rows = next(iter(worded.values())), sum(e.sentences.total() for e in worded.values())
+        example = first.sentences.most_common(1)[0][0]
+        text = (
+            f"A sentence that names one class counts as that class ({count(rows, 'answer')} of "
+            f"{listing(worded, most=3)}), as {quote(example)} does for "
+            f"{quote(first.meanings[example])}."
+        )
+        undo = Choice("Count sentences as errors", {"sentences": False})
+        yield Notice(text, "sentences", tuple(worded), values=(example,), choices=(undo,))
 
 
 def layout_notices(found: Proposal, layout: Layout, made: Predictions) -> Iterator[Notice]:

@@ -1,4 +1,4 @@
-"""Quality against cost: the cheapest model that is not shown to be worse, and what it could lose."""
+"""The cheapest model that is not shown to be worse, and what it could lose."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

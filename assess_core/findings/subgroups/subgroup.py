@@ -89,7 +89,8 @@ class Subgroup:
             return f"{best} beats {rivals if beaten == len(own) else f'{beaten} of {rivals}'}"
         if all(verdict.outcome == "equivalent" for verdict in own):
             return f"{best} is practically equivalent to {rivals}"
-        return f"the {self.findings.unit}s do not show which {noun} is {'best' if own[1:] else 'better'}"
+        top = "best" if own[1:] else "better"
+        return f"the {self.findings.unit}s do not show which {noun} is {top}"
 
     @property
     def note(self) -> str:

@@ -119,7 +119,7 @@ def view(cache: Cache, data: Source | Batch, settings: Settings) -> MarkSheet | 
         with st.container(horizontal=True):
             widgets.select(
                 "Related items", columns.or_none(names), settings, "group", layout.group or "",
-                help="Items that share this value, such as questions on one passage, count as a group.",
+                help="Such as the passage that several questions are about.",
             )  # fmt: skip
             widgets.select(
                 "Cost or time",
