@@ -27,7 +27,11 @@ with st.container(border=True):
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         example = st.button("Run the example", type="primary", icon=":material/play_arrow:")
-        prompts = st.button("Or compare three prompts (invented marks)", type="tertiary")
+        prompts = st.button(
+            "Or compare three prompts (invented marks)",
+            type="tertiary",
+            icon=":material/play_arrow:",
+        )
     if example or prompts:
         with st.spinner("Getting ready…"):
             background.wait_for_warm_up()

@@ -49,8 +49,9 @@ class Mean:
     @property
     def least_variance(self) -> float:
         related = min(max(self._design_effect(self.over_items, self.of_one), 1), self.group_size)
-        few = self.departures < FEWEST_DEPARTURES * related
-        return FEWEST_DEPARTURES * self.of_one * related if few else 0.0
+        # Groups can also cancel out by chance, however many items depart.
+        doubtful = self.departures < FEWEST_DEPARTURES or self.group_size > 1
+        return FEWEST_DEPARTURES * self.of_one * related if doubtful else 0.0
 
     @property
     def standard_error(self) -> float:

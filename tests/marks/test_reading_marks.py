@@ -197,6 +197,9 @@ def test_a_missing_grade_leaves_its_item_out_for_all():
     table = SLOW.copy()
     table.loc[:4, "a"] = np.nan
     assert means(table) == SLOW[5:].mean().to_dict()
+    worded = SLOW.astype(object).mask(table.isna(), "timeout")
+    assert means(worded) == SLOW[5:].mean().to_dict()
+    assert means(worded, words={"timeout": 900}) == table.fillna(900).mean().to_dict()
 
 
 @pytest.mark.parametrize(

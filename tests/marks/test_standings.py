@@ -87,6 +87,12 @@ def test_marks_that_never_vary_still_have_an_interval_and_no_winner(mark, group)
     assert found.score("a").low < mark and verdict.low < 0 < verdict.high and verdict.p_value == 1
 
 
+def test_gaps_that_cancel_in_every_group_keep_an_interval():
+    table = pd.DataFrame({"a": [1, 0] * 30, "b": [0, 1] * 30, "passage": np.arange(60) // 4})
+    (verdict,) = ask(table).verdicts
+    assert verdict.low < 0 < verdict.high
+
+
 def test_a_few_items_that_differ_decide_nothing():
     table = pd.DataFrame({"a": [5] * 100, "b": [4] * 4 + [5] * 96})
     assert stats.ttest_rel(table.a, table.b).pvalue < 0.05 < stats.binomtest(0, 4).pvalue
@@ -134,8 +140,8 @@ def priced(table):
 
 def test_the_cheapest_that_is_not_shown_to_be_worse():
     found = ask("prompts")
-    verdict = next(v for v in found.verdicts if {v.a, v.b} == {"examples", "stepwise"})
-    assert (found.recommendation.learner, found.cheapest.learner) == ("stepwise", "examples")
+    verdict = next(v for v in found.verdicts if {v.a, v.b} == {"Few-shot", "Stepwise"})
+    assert (found.recommendation.learner, found.cheapest.learner) == ("Stepwise", "Few-shot")
     assert found.cheapest.regret == -verdict.low_adjusted
     means = EXAMPLE.groupby("prompt").cost_usd.mean().to_dict()
     assert {name: each.value for name, each in found.costs.items()} == pytest.approx(means)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from assess_core.data.cells import NUMBER_GAPS
 from assess_core.data.labels import bare_label, yes_or_no
 from assess_core.data.phrases import quote
-from assess_core.data.reading.columns import distinct_cells
+from assess_core.data.reading.columns import distinct_cells, with_rows
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
@@ -83,14 +83,17 @@ def _mark(key: str, words: Mapping[str, float]) -> float:
     return float(grade[1].replace(",", ".")) if (grade := _GRADE.fullmatch(key)) else np.nan
 
 
-def _of_words(table: Table, name: str, stated: Mapping[str, float]) -> tuple[MarkColumn, float]:
-    """And the share of the filled cells that are no mark."""
+def _of_words(
+    table: Table, name: str, stated: Mapping[str, float], *, numerals: bool = True
+) -> tuple[MarkColumn, float]:
+    """And the share of the filled cells that are no mark. Without `numerals`, only stated words count."""
     codes, texts, _ = distinct_cells(table, name)
     keys = [bare_label(text.replace("\ufe0f", "")) for text in texts]
     letters = {key for key in keys if len(key) == 1}
     alphabet = next((each for each in _LETTERS if letters and letters <= each.keys()), {})
     words = _VERDICTS | alphabet | dict(stated)
-    marks = np.array([*(_mark(key, words) for key in keys), np.nan])
+    read = (_mark(key, words) if numerals else stated.get(key, np.nan) for key in keys)
+    marks = np.array([*read, np.nan])
     sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
     strange = np.isnan(marks[:-1]) & np.array([text not in NUMBER_GAPS for text in texts], bool)
     unread = tuple(texts[place] for place in np.argsort(-sizes, kind="stable") if strange[place])
@@ -98,14 +101,24 @@ def _of_words(table: Table, name: str, stated: Mapping[str, float]) -> tuple[Mar
     return MarkColumn(marks[codes], verdicts, unread), sizes[strange].sum() / max(sizes.sum(), 1)
 
 
+def _of_numbers(table: Table, name: str, stated: Mapping[str, float]) -> MarkColumn:
+    """A few words may stand among them."""
+    values = table.frame[name].to_numpy(float)
+    values = np.where(np.abs(values) < LARGEST_MARK, values, np.nan)
+    if name not in table.written or not len(gaps := np.flatnonzero(np.isnan(values))):
+        return MarkColumn(values)
+    worded = _of_words(with_rows(table, gaps), name, stated, numerals=False)[0]
+    values[gaps] = worded.values
+    return MarkColumn(values, unread=worded.unread)
+
+
 def read_marks(
     table: Table, name: str, stated: Mapping[str, float], *, insist: bool = False
 ) -> MarkColumn | None:
     """None if the column holds something else. With `insist`, any one mark is enough."""
     cells = table.frame[name]
-    if table.kinds[name] == "number" and not (stated and name in table.written):
-        values = cells.to_numpy(float)
-        found = MarkColumn(np.where(np.abs(values) < LARGEST_MARK, values, np.nan))
+    if table.kinds[name] == "number":
+        found = _of_numbers(table, name, stated)
     elif table.kinds[name] == "date" or cells.head(5 * _MOST_WORDINGS).nunique() > _MOST_WORDINGS:
         return None
     else:

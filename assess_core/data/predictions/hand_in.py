@@ -146,9 +146,7 @@ def _entry(
 def _join_notices(
     key: AnswerKey, entries: Mapping[str, _Entry], unanswered: int
 ) -> Iterator[Notice]:
-    if key.column:
-        yield Notice(f"The files were joined on {quote(key.column)}.", "joined", setting="row_key")
-    else:
+    if not key.column:
         yield Notice("No column names the rows, so the files were joined line by line.", "left_out")
     for field, text in (
         ("strangers", "Rows that the answer key lacks were ignored"),
@@ -210,8 +208,14 @@ def make_hand_in(
     )
     made = make_predictions(with_rows(whole, rows := np.flatnonzero(asked)), joined)
     kept = {name: getattr(roles, name) for name in ("models", "exclude", "row_key", "model_column")}
+    reading = replace(
+        made.reading,
+        layout={**made.reading.layout, **({"row_key": key.column} if key.column else {})},
+        left_out=tuple(name for name in made.reading.left_out if name != key.column),
+    )
     return replace(
         made,
+        reading=reading,
         name=count(len(entries), "file"),
         roles=replace(made.roles, **kept),
         row_numbers=rows[made.row_numbers - 1] + 1,

@@ -151,7 +151,7 @@ class Items:
                 f"The items should come from new groups: twice the items in {same} narrow the "
                 f"interval by {within:.0%}, twice the groups by {by_items:.0%}."
                 if within < _NEARLY_AS_MUCH * by_items
-                else f"New groups would help most, but more items in {same} nearly as much."
+                else f"That allows for the {self.groups:,} groups."
             )
         if sheet.tries is None or sheet.try_variances is None:
             return wording.sentences(*said)

@@ -26,4 +26,4 @@ def quality_against_cost(found: Standings) -> Plot:
     lowest, highest = (pick(each.low or 0 for each in found.costs.values()) for pick in (min, max))
     log = 0 < _WIDE_RANGE * lowest < highest
     x = Axis(f"Cost of an answer ({found.sheet.cost_name})", log=log, from_zero=not log)
-    return Plot(x, Axis(capitalised(found.subject()), found.metric.percent), marks, legend="below")
+    return Plot(x, Axis(capitalised(found.subject()), found.metric.percent), marks)

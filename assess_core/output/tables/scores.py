@@ -123,7 +123,7 @@ def projected(found: RowAnswer) -> tuple[str, list[tuple[bool, list[str]]]]:
         )
         for name, score in scores.items()
     ]
-    who = f"★ {first[0]} is first" if len(first) == 1 else f"★ {len(first):,} could be first"
+    who = f"{first[0]} is first" if len(first) == 1 else f"The {len(first):,} with ★ could be first"
     return f"{capitalised(found.subject())}, with its {interval_title(found)}. {who}.", rows
 
 

@@ -96,7 +96,13 @@ def view(visit: Visit, settings: Settings) -> Evaluation | None:
         names = list(dict.fromkeys(name for each in tables for name in each.kinds))
         automatic: dict[Any, str] = {None: "Automatic", **{name: name for name in names}}
         widgets.select("True class", automatic, settings, "truth", made and made.reading.target)
-        widgets.select("Join the files on", automatic, settings, "row_key")
+        widgets.select(
+            "Join the files on",
+            automatic,
+            settings,
+            "row_key",
+            made and made.reading.layout.get("row_key"),
+        )
     if made:
         ui.text_table(previews.reading_table(made.reading, brief=True))
         decisions.notices(made.notices, settings)
