@@ -1,18 +1,22 @@
 """What is asked of an evaluation, and what that means for each metric. No question refits."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 
-from assess_core.data.labels import match_label
+from assess_core.data.labels import label_key, match_label
 from assess_core.data.parameters import Parameter
+from assess_core.data.phrases import listing, quote
+from assess_core.data.scales import scale_of
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.cutoff_rules import RULES, CutoffRule, find_rule
 from assess_core.findings.metrics.estimate import Scoring
+from assess_core.findings.metrics.sample import validation_of
 from assess_core.options import Option, as_names, parse_values
 from assess_core.stats.intervals import PROPORTION_INTERVALS
 from assess_core.stats.metric_kinds import Focus, Metric, RankMetric
@@ -95,6 +99,48 @@ def _thresholds(given: Any) -> Any:
     return THRESHOLD.parse(given)
 
 
+def _order(given: Any) -> tuple[str, ...]:
+    """One label is no order, so a single text is a list with commas."""
+    labels = as_names(given)
+    if len(labels) == 1:
+        labels = tuple(filter(None, map(str.strip, labels[0].split(","))))
+    keys = [label_key(each, fold_case=False) for each in labels]
+    for twice in (label for label, key in zip(labels, keys, strict=True) if keys.count(key) > 1):
+        raise AssessError(f"The class order names {quote(twice)} twice.", setting="class_order")
+    return labels
+
+
+Places = tuple[float | None, ...]
+
+
+def _stated_places(evaluation: Evaluation, order: tuple[str, ...]) -> Places:
+    """A grade that nobody gave keeps its step."""
+    found: dict[int, float] = {}
+    for place, label in enumerate(order):
+        with suppress(AssessError):
+            found[match_label(label, evaluation.classes)] = place
+    held = np.flatnonzero(evaluation.class_sizes)
+    if missing := [evaluation.classes[each] for each in held if each not in found]:
+        raise AssessError(
+            f"The class order leaves out {listing(missing)}. Name every class, lowest first.",
+            setting="class_order",
+        )
+    return tuple(map(found.get, range(len(evaluation.classes))))
+
+
+def _known_places(evaluation: Evaluation) -> Places:
+    """A stray word that only a model said does not take the scale from the other classes."""
+    classes = evaluation.classes
+    if places := scale_of(classes):
+        return places
+    kept = list(classes[: evaluation.truth.max() + 1])
+    for label in classes[len(kept) :]:
+        if scale_of([*kept, label]):
+            kept.append(label)
+    found = dict(zip(kept, scale_of(kept) or (), strict=False))
+    return tuple(map(found.get, classes)) if len(found) > 1 else ()
+
+
 def _is_numbers(row: Any) -> bool:
     return isinstance(row, list) and all(isinstance(cost, float) for cost in row)
 
@@ -116,7 +162,8 @@ class Question:
         str | None,
         Option(
             f"What the verdicts are about: {', '.join(METRICS)}. By default accuracy; cost when "
-            "costs are given; AUC for bare scores, or where one class has nine rows in ten.",
+            "costs are given; weighted_kappa for grades; AUC for bare scores, or where one class "
+            "has nine rows in ten.",
             metavar="M",
             parse=lambda name: MEAN.key if MEAN.is_called(name) else find_metric(name).key,
         ),
@@ -195,6 +242,15 @@ class Question:
         THRESHOLD_PROBABILITY.option("Probabilities with no other cut-off are cut there."),
     ] = None
     prevalence: Annotated[float | None, PREVALENCE.option(metavar="P")] = None
+    class_order: Annotated[
+        tuple[str, ...],
+        Option(
+            "The classes from lowest to highest, for weighted_kappa. Numbers and the usual word "
+            "scales need none.",
+            metavar="LOW,...,HIGH",
+            parse=_order,
+        ),
+    ] = ()
     by: Annotated[
         tuple[str, ...],
         Option("Also answer in each subgroup of this column.", metavar="COL", parse=as_names),
@@ -210,6 +266,7 @@ class Question:
         self.positive_of(evaluation)
         self.cutoff_class(evaluation)
         self.costs_of(evaluation)
+        self.places_of(evaluation)
         if self.prevalence and not self.names_a_class(evaluation):
             raise AssessError(
                 "A prevalence is the share of one class, so choose a positive class.",
@@ -220,6 +277,21 @@ class Question:
 
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
+
+    def places_of(self, evaluation: Evaluation) -> Places:
+        """Where each class stands on its scale, or None if it is off it. Empty with no order."""
+
+        def make() -> Places:
+            if self.class_order:
+                return _stated_places(evaluation, self.class_order)
+            return (0, 1) if len(evaluation.classes) == 2 else _known_places(evaluation)
+
+        return validation_of(evaluation).cache.get("places", self.class_order, make)
+
+    def order_of(self, evaluation: Evaluation) -> list[str]:
+        """The classes that are on the scale, lowest first."""
+        pairs = zip(self.places_of(evaluation), evaluation.classes, strict=False)
+        return [label for _, label in sorted((p, c) for p, c in pairs if p is not None)]
 
     def names_a_class(self, evaluation: Evaluation) -> bool:
         """Whether there is a positive class. Several classes are averaged, unless one is named."""
@@ -335,6 +407,8 @@ class Question:
         name = metric.setting
         if name == THRESHOLD_PROBABILITY.key:
             return self.sets_cutoffs or self.costs is not None
+        if name == "class_order":  # the labels themselves may give it
+            return True
         return name is None or getattr(self, name) != getattr(Question, name)
 
     def scoring(self, evaluation: Evaluation, metric: Metric) -> Scoring:
@@ -353,6 +427,7 @@ class Question:
             self.interval if metric.percent else None,
             self.prevalence if metric.predictive and isinstance(focus, int) else None,
             self.test in (None, evaluation.design_info.tests[0]),
+            self.places_of(evaluation) if metric.setting == "class_order" else (),
         )
 
     def adjusted_for(self, pairs: int) -> int:

@@ -42,6 +42,17 @@ def _parts(cells: Ints, classes: int) -> list[tuple[Floats, ...]]:
     return [(truth * said, truth, said, truth * ~said.any(1, keepdims=True)) for said in models]
 
 
+def _drawn(shares: Floats, rows: float) -> Floats:
+    """For each draw, the rows in each cell."""
+    draws = int(np.clip(_MOST_CELL_DRAWS // len(shares), 200, DRAWS))
+    return np.random.default_rng(0).multinomial(max(round(rows), 1), shares, draws).astype(float)
+
+
+def resampled_sums(terms: Floats, weights: Floats, rows: float) -> Floats:
+    """Bootstrap draws of sums, to which a row of each cell adds its `terms`."""
+    return _drawn(weights / weights.sum(), rows) @ terms
+
+
 def resampled_counts(
     cells: Ints, weights: Floats, classes: int, rows: float, *, smoothing: float = SMOOTHING
 ) -> list[Counts]:
@@ -51,9 +62,7 @@ def resampled_counts(
     Models share the draws, so differences between them are paired. The draws are seeded.
     """
     cells, shares = _smoothed(cells, weights, classes, rows, smoothing)
-    draws = int(np.clip(_MOST_CELL_DRAWS // len(cells), 200, DRAWS))
-    rng = np.random.default_rng(0)
-    drawn = rng.multinomial(max(round(rows), 1), shares, draws).astype(float)
+    drawn = _drawn(shares, rows)
     return [Counts(*(drawn @ part for part in parts)) for parts in _parts(cells, classes)]
 
 

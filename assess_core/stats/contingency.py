@@ -15,6 +15,7 @@ from assess_core.stats.results import Bools, Floats, Ints
 # The four cells of one class against the rest, and the two kinds of row over all classes.
 Cell = Literal["tp", "fp", "fn", "tn", "right", "wrong"]
 _SAME_TRUTH: dict[Cell, Cell] = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
+_NEAR_SHARE = 0.4  # of the way from the distance of chance errors to a single step
 
 
 def contingency_table(truth: Ints, predicted: Ints, classes: int, answers: int = 0) -> Ints:
@@ -220,3 +221,55 @@ def kappa(counts: Counts) -> Floats:
     """Cohen's kappa."""
     gain, by_chance = _above_chance(counts)
     return ratio(gain, counts.n[..., 0] ** 2 - by_chance)
+
+
+def cell_grades(places: Floats) -> tuple[Floats, Floats]:
+    """The true and the given grade in each cell of a table with a last column for no class.
+
+    That answer, like a class whose place is NaN, counts as the grade farthest from the truth.
+    """
+    lowest, highest = np.nanmin(places), np.nanmax(places)
+    truth, said = np.nan_to_num(places, nan=lowest)[:, None], np.append(places, np.nan)
+    farthest = np.where(highest - truth > truth - lowest, highest, lowest)
+    return truth, np.where(np.isnan(said), farthest, said)
+
+
+def grade_terms(truth: Floats, said: Floats) -> Floats:
+    """What a row adds to the five sums that `disagreements` takes, along a new last axis."""
+    terms = 1.0, truth, said, truth**2 + said**2, (truth - said) ** 2
+    return np.stack(np.broadcast_arrays(*terms), -1)
+
+
+def disagreements(sums: Floats) -> tuple[Floats, Floats]:
+    """The sum of squared distances from the truth: as seen, and were the answers shuffled."""
+    n, truth, said, squares, seen = np.moveaxis(sums, -1, 0)
+    by_chance = squares - ratio(2 * truth * said, n)
+    return seen, np.where(by_chance > 1e-9 * squares, by_chance, 0.0)  # less is rounding error
+
+
+def weighted_kappa(sums: Floats) -> Floats:
+    """Cohen's kappa with quadratic weights (Cohen, 1968)."""
+    # Rounded, so that always giving one grade scores exactly 0.
+    return np.round(1 - ratio(*disagreements(sums)), 13) + 0.0
+
+
+def errors_stay_near(table: Floats, z: float) -> bool:
+    """Whether the errors in a square table lie far nearer its diagonal than chance allows.
+
+    They must beat it by `z` standard errors in two forms: with every other class alike, and with
+    each as often as it is said.
+    """
+    steps = abs(np.subtract.outer(*[np.arange(len(table))] * 2))
+    errors = table * (steps > 0)
+    # Two similar classes can have neighbouring codes, so the rest must show it without them.
+    rest, worst = errors.copy(), np.unravel_index((errors + errors.T).argmax(), errors.shape)
+    rest[worst] = rest[worst[::-1]] = 0
+
+    def beats(answers: Floats) -> bool:
+        chances = answers * (steps > 0)
+        mean, square = ((chances * steps**power).sum(1) / chances.sum(1) for power in (1, 2))
+        saved, spread = mean[:, None] - steps, np.sqrt(errors.sum(1) @ (square - mean**2))
+        clear = (errors * saved).sum() > z * spread
+        return bool(clear and (rest * saved).sum() > _NEAR_SHARE * rest.sum(1) @ (mean - 1))
+
+    return beats(np.ones(len(table))) and beats(table.sum(0) + 0.5)

@@ -30,7 +30,7 @@ class Metric:
     proper_noun: bool = False  # the title keeps its capitals inside a sentence
     needs: Literal["labels", "scores", "probabilities"] = "labels"
     # The part of the question that it depends on.
-    setting: Literal["beta", "costs", "threshold_probability"] | None = None
+    setting: Literal["beta", "costs", "threshold_probability", "class_order"] | None = None
     per_class: bool = False  # it scores one class against the rest
     averages: bool = True  # False if it needs a positive class, having no mean over the classes
     higher_is_better: bool = True
@@ -162,6 +162,13 @@ class CountMetric(Metric):
         if self.share is None or self.share.same_rows:
             return np.zeros(counts.tp.shape, bool)
         return np.isnan(self.of_counts(counts)) & (counts.actual > 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradeMetric(Metric):
+    """A function of the contingency table and of where its classes stand on a scale."""
+
+    of_sums: Callable[[Floats], Floats]  # given the rows' `grade_terms`, added up
 
 
 @dataclass(frozen=True, kw_only=True)

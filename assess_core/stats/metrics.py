@@ -5,7 +5,14 @@ from math import inf
 from assess_core.errors import AssessError
 from assess_core.stats import calibration, contingency, roc
 from assess_core.stats.contingency import Share
-from assess_core.stats.metric_kinds import CountMetric, FitMetric, LossMetric, Metric, RankMetric
+from assess_core.stats.metric_kinds import (
+    CountMetric,
+    FitMetric,
+    GradeMetric,
+    LossMetric,
+    Metric,
+    RankMetric,
+)
 
 _NEVER_SEEN = "no validation row is {positive} or was predicted to be"
 
@@ -142,6 +149,19 @@ _ALL: tuple[Metric, ...] = (
         percent=False,
         undefined="the predictions and the true classes are all one class",
     ),
+    GradeMetric(
+        "weighted_kappa",
+        "Weighted kappa",
+        "Agreement beyond chance for ordered classes, such as grades. A miss by two steps counts "
+        "four times as much as a miss by one. 1 is perfect, 0 is guessing.",
+        aliases=("quadratic weighted kappa", "qwk"),
+        of_sums=contingency.weighted_kappa,
+        setting="class_order",
+        lowest=-1,
+        chance=0.0,
+        percent=False,
+        undefined="the predictions and the true classes are all one class",
+    ),
     RankMetric(
         "auc",
         "AUC",
@@ -223,6 +243,8 @@ _ALL: tuple[Metric, ...] = (
 )
 METRICS = {metric.key: metric for metric in _ALL}
 COUNT_METRICS = {metric.key: metric for metric in _ALL if isinstance(metric, CountMetric)}
+# Those that follow from the contingency table.
+TABLE_METRICS = {m.key: m for m in _ALL if isinstance(m, CountMetric | GradeMetric)}
 # The one metric of marks, which have no classes.
 MEAN = Metric(
     "mean",

@@ -5,16 +5,19 @@ from math import isnan
 
 import numpy as np
 
+from assess_core.data.phrases import join, quote
 from assess_core.findings import wording
 from assess_core.findings.metrics.counts import CountEstimate, RestatedEstimate
 from assess_core.findings.metrics.estimate import Estimate
 from assess_core.findings.metrics.fits import FitEstimate
+from assess_core.findings.metrics.grades import GradeEstimate
 from assess_core.findings.metrics.losses import LossEstimate
 from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.stats.contingency import (
     Counts,
     Share,
     balanced_accuracy,
+    disagreements,
     kappa,
     mcc,
     net_benefit,
@@ -119,7 +122,7 @@ def count_steps(
         yield step(metric.help, *_of_one_class(metric, counts.of_class(focus), beta))
 
 
-def _counted(estimate: CountEstimate) -> Iterator[Step]:
+def _counted(estimate: Estimate) -> Iterator[Step]:
     sample, focus = estimate.sample, estimate.focus
     if sample.repeats > 1:
         yield Step(
@@ -136,6 +139,24 @@ def _counted(estimate: CountEstimate) -> Iterator[Step]:
             )
         cells = (f"{cell} = {num(getattr(counts, cell)[0])}" for cell in ("tp", "fp", "fn", "tn"))
         yield Step(text, AND.join(cells))
+
+
+def _by_distances(estimate: GradeEstimate) -> Iterator[Step]:
+    sample, places = estimate.sample, estimate.scoring.places
+    pairs = zip(places, sample.evaluation.classes, strict=True)
+    scale = sorted((place, label) for place, label in pairs if place is not None)
+    text = f"The classes stand on a scale: {join(f'{quote(c)} at {p:g}' for p, c in scale)}."
+    if sample.counts.no_class.any() or None in places:
+        text += " An answer that is not on it counts as the grade farthest from the truth."
+    yield Step(text)
+    seen, by_chance = (num(float(each), 6) for each in disagreements(estimate.sums))
+    yield Step(
+        "Square the distance from each answer to the truth, and add those up. Chance is what that "
+        "sum would be on average, were the same answers dealt out to the rows at random.",
+        AND.join([rf"\text{{seen}} = {seen}", rf"\text{{chance}} = {by_chance}"]),
+    )
+    result = _result(estimate.metric, estimate.value, f"1 - {frac(seen, by_chance)}")
+    yield Step(estimate.metric.help, result)
 
 
 def _by_bayes(estimate: RestatedEstimate) -> tuple[str, str]:
@@ -187,6 +208,8 @@ def score_steps(estimate: Estimate) -> list[Step]:
                 metric, estimate.value, sample.counts, scoring.focus, scoring.weight
             )
             return [*_counted(estimate), *steps]
+        case GradeEstimate():
+            return [*_counted(estimate), *_by_distances(estimate)]
         case RankEstimate():
             return [step(*_by_ranks(estimate))]
         case LossEstimate():

@@ -41,6 +41,7 @@ OF_PROBABILITIES = {"brier": sk.brier_score_loss, "log_loss": sk.log_loss}
 
 def test_every_metric_has_a_peer():
     in_findings = {"cost", "net_benefit", "calibration_slope", "calibration_intercept"}
+    in_findings.add("weighted_kappa")  # with the ordered classes
     here = {*OF_ALL_CLASSES, *OF_ONE_CLASS, *OF_SCORES, *OF_PROBABILITIES}
     assert set(METRICS) == here | in_findings
 

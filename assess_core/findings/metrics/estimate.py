@@ -37,6 +37,7 @@ class Scoring:
     interval: str | None = None
     prevalence: float | None = None  # at which a predictive value is restated
     default_test: bool = True  # with any other test, resampled scores get the cautious interval
+    places: tuple[float | None, ...] = ()  # of ordered classes on their scale
 
 
 @dataclass(frozen=True)

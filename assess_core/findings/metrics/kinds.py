@@ -5,14 +5,23 @@ from collections.abc import Callable
 from assess_core.findings.metrics.counts import CountEstimate, RestatedEstimate
 from assess_core.findings.metrics.estimate import Estimate, Scoring
 from assess_core.findings.metrics.fits import FitEstimate
+from assess_core.findings.metrics.grades import GradeEstimate
 from assess_core.findings.metrics.losses import LossEstimate
 from assess_core.findings.metrics.ranks import RankEstimate
 from assess_core.findings.metrics.sample import ValidationSample
-from assess_core.stats.metric_kinds import CountMetric, FitMetric, LossMetric, Metric, RankMetric
+from assess_core.stats.metric_kinds import (
+    CountMetric,
+    FitMetric,
+    GradeMetric,
+    LossMetric,
+    Metric,
+    RankMetric,
+)
 
 _ESTIMATES: dict[type[Metric], Callable[..., Estimate]] = {
     CountMetric: CountEstimate,
     FitMetric: FitEstimate,
+    GradeMetric: GradeEstimate,
     LossMetric: LossEstimate,
     RankMetric: RankEstimate,
 }
