@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from assess_core.findings.metric_choice import order_in_words
 from assess_core.output.charts.scores import SHARES
 from assess_core.output.sections import mistakes
 from assess_core.output.sections.section import View
@@ -60,8 +61,31 @@ def beta_slider(_: View) -> None:
     )
 
 
+def order_control() -> None:
+    asked, order = header.question(), findings.question.order_of(evaluation)
+    draft = widgets.scratch(asked)
+
+    def use(labels: list[str]) -> None:
+        asked.change(class_order=labels)
+        draft["order"] = []
+
+    if order:
+        ui.say(f"From lowest to highest: {order_in_words(order)}. Only weighted kappa uses this.")
+    else:
+        ui.say("No order is known. If these are grades, give theirs to judge by weighted kappa.")
+    picked = widgets.several("Pick every class, lowest first", classes, draft, "order")
+    held = {label for label, size in zip(classes, evaluation.class_sizes, strict=True) if size}
+    with st.container(horizontal=True):
+        st.button("Use this order", on_click=use, args=(picked,), disabled=not held <= set(picked))
+        if findings.question.class_order:
+            st.button("Forget my order", on_click=use, args=([],))
+
+
 sections.draw(
     "contingency",
     page.choosing(**{f"click on {mistakes.CHART}": cell_clicked if has_rows else None}),
     above={"share_right": pick_shares, "cell": pick_cell, "metrics": beta_slider},
 )
+if len(classes) > 2:
+    with st.expander("Order of the classes"):
+        order_control()
