@@ -114,6 +114,9 @@ def is_sentiment(labels: Sequence[str]) -> bool:
 def reads_as_grades(labels: Sequence[str]) -> bool:
     """Whether labels that have a scale say so themselves. Bare numbers may be mere codes."""
     glosses = [each[1] for each in map(_numbered, labels) if each and each[1]]
-    if _by_words(labels) or (glosses[1:] and _by_words(glosses)):
-        return not is_sentiment(glosses or labels)
+    if glosses[1:] and _by_words(glosses):
+        return not is_sentiment(glosses)
+    if places := _by_words(labels):
+        # Three words that skip a step, as healthy, mild and severe do, are no usual scale.
+        return not is_sentiment(labels) and (len(places) > 3 or max(places) - min(places) < 3)
     return any(says(each, GRADE_WORDS) or re.search(r"[★⭐]|\d ?/ ?\d", each) for each in labels)

@@ -101,7 +101,8 @@ def _are_grades(evaluation: Evaluation, question: Question) -> bool:
         return False
     rows = list(map(evaluation.classes.index, order))
     usual = question.places_of(evaluation)[rows[-1]] in _USUAL_TOPS
-    names = [] if evaluation.recipe.trained else [each.name for each in evaluation.learners]
+    # A judge gives bare grades. In the name of another model, "score" means its probabilities.
+    names = [each.name for each in evaluation.working if each.scores is None and not each.spec]
     judged = any(says(name, _JUDGES) for name in (target, *names))
     if len(order) == 3 or (judged and usual):  # of three classes, most are neighbours anyway
         return judged

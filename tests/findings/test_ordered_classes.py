@@ -227,6 +227,8 @@ def _named(frame, *names):
         (_named(grades(high=3), "severity", "a", "b"), {}, KEY),
         (worded(["1 star", "2 stars", "3 stars"]), {}, KEY),
         (worded(["1 - poor", "2 - fair", "3 - good"]), {}, KEY),
+        (worded(["low", "medium", "high"]), {}, KEY),
+        (worded(["healthy", "mild", "severe"]), {}, "accuracy"),
         (codes(10), {}, "accuracy"),
         (codes(5, start=1), {}, "accuracy"),
         (_named(codes(8), "human", "judge_a", "judge_b"), {}, "accuracy"),
