@@ -134,7 +134,8 @@ def test_a_public_name_has_a_docstring_of_its_own(name):
 
 
 def test_every_public_attribute_exists(iris):
-    results = iris, ac.summarize(iris), ac.summarize(ac.from_scores("scores.csv"))
+    others = iris, ac.from_marks("prompts"), ac.from_scores("scores.csv")
+    results = iris, *map(ac.summarize, others)
     (table,) = tables("api", "Class")
     for result, (kind, listed) in zip(results, table, strict=True):
         assert isinstance(result, getattr(ac, kind.strip("`")))
@@ -162,7 +163,9 @@ def test_every_json_key_exists():
         "predictions answers.csv",
         "counts 2,3,4,191 3,2,3,192",  # a rare class, so a notice has choices
     ]
-    for table, lines in zip(tables("api", "Key"), (one_table, ["scores scores.csv"]), strict=True):
+    for table, lines in zip(
+        tables("api", "Key"), (one_table, ["marks prompts"], ["scores scores.csv"]), strict=True
+    ):
         results = [json.loads(run(f"{line} --json")) for line in lines]
         for paths, holds in table:
             keys = set()

@@ -74,7 +74,7 @@ _NUMBERED = (
 )
 
 
-def _numbered(label: str) -> tuple[float, str] | None:
+def numbered(label: str) -> tuple[float, str] | None:
     """The number in a label such as "4 - good", and the words that explain it."""
     for form in _NUMBERED:
         if found := re.fullmatch(form, label_key(label)):
@@ -101,7 +101,7 @@ def _by_words(labels: Sequence[str]) -> Places | None:
 
 def scale_of(labels: Sequence[str]) -> Places | None:
     """The place of each label on its scale; None unless each has a place of its own."""
-    numbers = [each[0] for each in map(_numbered, labels) if each]
+    numbers = [each[0] for each in map(numbered, labels) if each]
     places = tuple(map(float, numbers)) if len(numbers) == len(labels) else _by_words(labels)
     return places if places and len(set(places)) == len(labels) else None
 
@@ -113,7 +113,7 @@ def is_sentiment(labels: Sequence[str]) -> bool:
 
 def reads_as_grades(labels: Sequence[str]) -> bool:
     """Whether labels that have a scale say so themselves. Bare numbers may be mere codes."""
-    glosses = [each[1] for each in map(_numbered, labels) if each and each[1]]
+    glosses = [each[1] for each in map(numbered, labels) if each and each[1]]
     if glosses[1:] and _by_words(glosses):
         return not is_sentiment(glosses)
     if places := _by_words(labels):

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from assess_core.data import several
+from assess_core.data.checks import in_force
+from assess_core.data.marks.checks import word_scale
 from assess_core.data.marks.files import stacked_files
 from assess_core.data.marks.reading import read_marks_table
 from assess_core.data.marks.roles import MOST_MODELS, MarkRoles
@@ -58,10 +60,12 @@ class Batch:
         """A pattern such as *.csv takes in the answer key too."""
 
         def is_key(source: Source) -> bool:
-            files = source.origin.file, key.origin.file
-            same = source.table.fingerprint == key.table.fingerprint
-            return source is key or (
-                same and len({f and Path(f).resolve() for f in files}) == 1 and all(files)
+            own, given = source.origin.file, key.origin.file
+            return source is key or bool(
+                own
+                and given
+                and Path(own).resolve() == Path(given).resolve()
+                and source.table.fingerprint == key.table.fingerprint
             )
 
         return replace(self, sources={n: s for n, s in self.sources.items() if not is_key(s)})
@@ -97,15 +101,18 @@ def as_batch(data: Several, options: ReadOptions | None = None) -> Batch:
 
 def mark_sheet(data: Source | Batch, roles: MarkRoles, by: Iterable[str] = ()) -> MarkSheet:
     """The columns that subgroups will be asked `by` are no model's."""
+    tables = [data.table] if isinstance(data, Source) else data.tables.values()
+    roles = in_force(roles, notices := list(word_scale(tables, roles)))
     if isinstance(data, Source):
         made, layout, roles = read_marks_table(data.table, roles, aside=list(by))
         recipe = recipes.FromMarks(data=data.origin, roles=roles, layout=layout)
-        return MarkSheet(**vars(made), recipe=recipe)
-    table, own, files = stacked_files(data.tables, roles)
-    made, layout, own = read_marks_table(table, own, files=files, aside=list(by))
-    roles = replace(own, models=roles.models, lower=roles.lower, item_keys=roles.item_keys)
-    recipe = recipes.FromMarks(files=data.origins, roles=roles, layout=layout)
-    return MarkSheet(**vars(replace(made, notices=data.notices + made.notices)), recipe=recipe)
+    else:
+        table, own, files = stacked_files(data.tables, roles)
+        made, layout, own = read_marks_table(table, own, files=files, aside=list(by))
+        roles = replace(own, models=roles.models, lower=roles.lower, item_keys=roles.item_keys)
+        recipe = recipes.FromMarks(files=data.origins, roles=roles, layout=layout)
+        notices += data.notices
+    return MarkSheet(**vars(replace(made, notices=(*notices, *made.notices))), recipe=recipe)
 
 
 def hand_in(

@@ -1,6 +1,6 @@
 """The checks on marks: which way they point, what a gap means, and which items are related."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 
 from assess_core.data import column_names
 from assess_core.data.checks.subjects import UNGROUPED, relates_rows, subject_part
+from assess_core.data.labels import bare_label
 from assess_core.data.marks import names
 from assess_core.data.marks.roles import MarkRoles, MarkTable
-from assess_core.data.marks.values import MarkColumn
+from assess_core.data.marks.values import MarkColumn, is_mark
 from assess_core.data.phrases import count, join, listing, quote
+from assess_core.data.scales import scale_of
 from assess_core.data.scores.direction import DIRECTION, lower_is_better
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Choice, Notice
 
 _FAULTS = frozenset(
@@ -20,9 +23,35 @@ _FAULTS = frozenset(
     | {"toxic", "toxicity", "hallucinated", "hallucination", "hallucinations", "refused"}
 )
 _MOST_FAILED = 0.25  # a model that lacks more of its marks may never have been given those items
+_MOST_STEPS = 11
 _LOOKED_AT = 500  # items
 _LEAVE_OUT = Choice("Leave those items out for all", {"no_answer": "leave-out"})
 _WORST = Choice("Count a missing mark as the worst", {"no_answer": "wrong"})
+
+
+def word_scale(tables: Iterable[Table], roles: MarkRoles) -> Iterator[Notice]:
+    """Number the steps of a scale such as poor, fair and good, alike for all the columns."""
+    used: dict[str, None] = {}
+    for table in tables:
+        worded = (name for name, kind in table.kinds.items() if kind == "category")
+        for name in (n for n in worded if not names.describes_items(n) and n not in roles.exclude):
+            cells = table.frame[name].dropna()
+            if cells.head(_LOOKED_AT).nunique() <= _MOST_STEPS:
+                words = dict.fromkeys(map(bare_label, cells.unique()))
+                used |= words if scale_of(list(words)) else {}
+    places = scale_of(list(used))
+    if not places or len(places) < 3 or all(map(is_mark, used)):
+        return
+    steps = {
+        word: f"{place - min(places) + 1:g}"
+        for place, word in sorted(zip(places, used, strict=True))
+    }
+    stated = set(map(bare_label, roles.words))
+    if added := {word: step for word, step in steps.items() if word not in stated}:
+        text = f"The grades count as {join(f'{step} for {quote(w)}' for w, step in added.items())}."
+        yield Notice(
+            text, "unknown_label", setting="words", values=(*added,), applied={"words": added}
+        )
 
 
 def direction(

@@ -1,6 +1,5 @@
 """A column's cells as marks: right or wrong in any usual spelling, grades, or any number."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +11,7 @@ from assess_core.data.cells import NUMBER_GAPS
 from assess_core.data.labels import bare_label, yes_or_no
 from assess_core.data.phrases import quote
 from assess_core.data.reading.columns import distinct_cells, with_rows
+from assess_core.data.scales import numbered
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
@@ -35,10 +35,6 @@ _LETTERS = (
     {"p": 1.0, "f": 0.0},
     {"r": 1.0, "w": 0.0},
     {"✓": 1.0, "✔": 1.0, "x": 0.0},
-)
-# Such as "4/5", "4 out of 5", "4 stars" and "4 - good".
-_GRADE = re.compile(
-    r"(-?\d+(?:[.,]\d+)?)(?: ?/ ?\d+| (?:out )?of \d+| stars?| points?| ?[-–:=] ?\D+)?"
 )
 _MOST_WORDINGS, _MOST_UNREAD = 2000, 0.2
 LARGEST_MARK = 1e100
@@ -80,7 +76,12 @@ def _mark(key: str, words: Mapping[str, float]) -> float:
         return words[key]
     if (yes := yes_or_no(key)) is not None:
         return float(yes)
-    return float(grade[1].replace(",", ".")) if (grade := _GRADE.fullmatch(key)) else np.nan
+    number, gloss = numbered(key) or (np.nan, "")
+    return np.nan if gloss and abs(number) > HIGHEST_GRADE else number  # "42 miles" is an answer
+
+
+def is_mark(word: str) -> bool:
+    return not np.isnan(_mark(bare_label(word), _VERDICTS))
 
 
 def _of_words(

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from assess_core.data.phrases import quote
 from assess_core.errors import Choice, Notice
 from assess_core.findings import wording
 from assess_core.findings.baseline import against_baseline
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
+from assess_core.findings.metrics.sample import ValidationSample
 
 _PER_ROWS = 1000
 
@@ -63,13 +66,31 @@ def hundreds(found: Findings, name: str) -> list[Hundred]:
     ] or overall
 
 
+def _within_a_step(found: Findings, name: str) -> str:
+    """Of grades, a near miss is nearly right."""
+    own = found.sample(name)
+    if found.metric.setting != "class_order" or own.predicted is None:
+        return ""
+    places = np.array([*found.question.places_of(found.evaluation), None], float)
+    near = np.abs(places[own.predicted] - places[own.truth]) <= np.nanmin(
+        np.diff(np.unique(places))
+    )
+    lenient = ValidationSample(
+        own.validation, own.learner, np.where(near, own.truth, own.predicted)
+    )
+    share = Hundred(
+        "cases", found.score(lenient, "accuracy"), ("it is within one step on ", ""), "", ""
+    )
+    return share.text()
+
+
 def in_whole_cases(found: Findings, name: str) -> str:
     named = f"{wording.level(found.question.confidence)} interval"
     said = [each.text("" if n else named) for n, each in enumerate(hundreds(found, name))]
     if found.positive and found.score(name, "recall").value == 0:
         flags_none = not found.sample(name).table[:, found.positive_index].any()
         said += ["It flags no case at all."] if flags_none else []
-    return wording.sentences(*said)
+    return wording.sentences(*said, _within_a_step(found, name))
 
 
 def saving(by_cost: Findings, name: str) -> str:

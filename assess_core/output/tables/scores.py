@@ -31,7 +31,7 @@ from assess_core.output.tables.rows import by_data_set, split_names
 from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table
 from assess_core.output.tables.verdicts import baseline_cell
 from assess_core.stats.metric_kinds import Metric
-from assess_core.stats.metrics import COUNT_METRICS, METRICS
+from assess_core.stats.metrics import COUNT_METRICS, METRICS, TABLE_METRICS
 from assess_core.stats.results import Interval
 
 _PLACE_ENDS = "Best place", "Worst place"  # in a spreadsheet
@@ -191,7 +191,7 @@ def contingency(found: Findings, name: str) -> Iterator[Column]:
 @result_table
 def count_metrics(found: Findings, name: str) -> Iterator[Column]:
     """Those that follow from the contingency table."""
-    metrics = [each for each in found.metrics if each.key in COUNT_METRICS]
+    metrics = [each for each in found.metrics if each.key in TABLE_METRICS]
     yield Column("Metric", [listed_metric(found, each) for each in metrics])
     yield from _score_columns(found, "Score", [_measured(found, name, each) for each in metrics])
     yield Column(
