@@ -121,7 +121,7 @@ def speed() -> int:
             long_form(int(path.stem)).to_csv(path, index=False)
         first, second = np.diff(list(map(peak_megabytes, paths)))
         works = partial(by_assess, paths[1]), partial(by_hand, paths[1])
-        assert np.allclose(*(work() for work in works))
+        assert np.allclose(works[0](), works[1]())
         ours, theirs = Stopwatch(5).medians(*works)
     rows = [
         Row("A million marks: Assess against pandas and statsmodels", ours, theirs),

@@ -87,7 +87,10 @@ def is_mark(word: str) -> bool:
 def _of_words(
     table: Table, name: str, stated: Mapping[str, float], *, numerals: bool = True
 ) -> tuple[MarkColumn, float]:
-    """And the share of the filled cells that are no mark. Without `numerals`, only stated words count."""
+    """And the share of the filled cells that are no mark.
+
+    Without `numerals`, only the stated words count.
+    """
     codes, texts, _ = distinct_cells(table, name)
     keys = [bare_label(text.replace("\ufe0f", "")) for text in texts]
     letters = {key for key in keys if len(key) == 1}
