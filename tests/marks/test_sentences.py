@@ -15,7 +15,14 @@ READINGS = {
         "Yes, there is no doubt about it.": "yes",
         "It isn't stated, so no.": "no",
         "No it does not": "no",
+        "No it is not": "no",
+        "The answer is no according to the passage.": "no",
+        "I would say no on balance": "no",
+        "Answer: no\nReason: the second line says so": "no",
+        "The text does not say otherwise\nYes": "yes",
         "It could be yes or no.": NONE,
+        "Yes/no question": NONE,
+        "Yes and no really": NONE,
         "Yes and no.": NONE,
         "The answer is not yes.": NONE,
         "There is no way to tell.": NONE,
@@ -25,7 +32,16 @@ READINGS = {
         "The sentiment is positive.": "positive",
         "This review is clearly Negative, as the food was not good.": "negative",
         "I don't like the tone, but it is neutral overall.": "neutral",
+        "More than anything it is neutral": "neutral",
+        "Negative because it is not good": "negative",
         "The review is not positive.": NONE,
+        "Anything but positive": NONE,
+        "It is far from neutral.": NONE,
+        "It is not, in my view, negative": NONE,
+        "It is not so negative": NONE,
+        "We can rule out neutral.": NONE,
+        "Positive sentiment is definitely not present": NONE,
+        "Neutral is unlikely": NONE,
         "It isn’t really negative": NONE,
         "I don't think that this is positive.": NONE,
         "A non-negative review": NONE,
@@ -45,6 +61,8 @@ READINGS = {
         "A good choice would be (C).": "C",
         "I pick A because it fits.": "A",
         "A is correct.": "A",
+        "A looks right to me": "A",
+        "The answer is C: A large city": "C",
         "It is a hard one, and I'd say D": "D",
         "Either A or B.": NONE,
         "What a question!": NONE,
@@ -81,6 +99,9 @@ def test_a_reading_can_be_changed_or_switched_off():
     classes, said = ("yes", "no"), ["Yes, I suppose.", "Certainly not, never", "Well, no."]
     mapping = {said[0]: NONE, said[1]: "no"}
     assert read_as(classes, said, answers=mapping) == [NONE, "no", "no"]
+    table = pd.DataFrame({"truth": ["yes", "no"] * 6, "model": [said[0], "no", "yes", "no"] * 3})
+    notices = ac.from_predictions(table, answers={said[0]: NONE}).notices
+    assert any("In 3 rows" in each.text and "counts as an error" in each.text for each in notices)
     assert read_as(classes, said, sentences=False) == [NONE] * 3
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from assess_core.data.labels import NO_CLASS
 from assess_core.data.phrases import agree, count, join, listing, quote
 from assess_core.data.predictions.layout import Layout, names_folds
 from assess_core.data.predictions.outputs import AN_INPUT, Unused
@@ -159,6 +160,10 @@ def answer_notices(found: Proposal, made: Predictions) -> Iterator[Notice]:
     for name, answers in found.answers.items():
         strays = Counter(
             {text: n for text, n in answers.strays.items() if text not in made.classes}
+        )
+        # Those that the user set aside are errors too.
+        strays.update(
+            {t: n for t, n in answers.reworded.items() if answers.meanings[t] == NO_CLASS}
         )
         if not strays:
             continue
