@@ -91,6 +91,9 @@ def rows_choice(name: str) -> list[str]:
 def contents_choice(label: str, name: str) -> None:
     """What a study file or a link will hold: in a line, and in full behind it."""
     with_data, line = data_tick(label, name), st.container()
+    if name == "link" and study.result.recipe.has_key and not with_data:
+        ui.say("It opens the report, which holds totals and not the answer key.", "detail")
+        return
     with st.expander(f"See or change what the {name} holds"):
         if with_data:
             more_columns(name)

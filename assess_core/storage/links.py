@@ -1,9 +1,11 @@
 """The studies that are kept on the server, each under a token that cannot be guessed.
 
 A study is one file, named by its token and its maker, so there is no index to fall out of step.
+A study that must not give away its answer key is kept as its report, which holds totals alone.
 Light to import.
 """
 
+import html
 import re
 import secrets
 import threading
@@ -23,8 +25,8 @@ from assess_core.storage.settings import Browser, FullError
 if TYPE_CHECKING:
     from assess_core.output.study.study import Study
 
-_NAME = re.compile(r"([0-9a-f]{32})\.([0-9a-f]{32}|owner)\.assess")
-_OWNER = "owner"
+_NAME = re.compile(r"([0-9a-f]{32})\.([0-9a-f]{32}|owner)\.(?:assess|html)")
+_OWNER, _REPORT = "owner", ".html"
 _lock = threading.RLock()  # two saves must not both take the last free space
 
 
@@ -45,6 +47,10 @@ def _marks(maker: Browser) -> list[str]:
 
 def _size(files: list[Path]) -> int:
     return sum(file.stat().st_size for file in files)
+
+
+def _title(report: Path) -> str:
+    return html.unescape(report.read_text("utf-8").partition("<title>")[2].partition("<")[0])
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ class LinkStore:
 
     def _files(self, *marks: str, token: str = "*") -> list[Path]:
         places = self.folder / "links", self.folder
-        files = (file for place in places for file in place.glob(f"{token}.*.assess"))
+        files = (file for place in places for file in place.glob(f"{token}.*"))
         named = ((file, _NAME.fullmatch(file.name)) for file in files)
         return [file for file, name in named if name and (not marks or name[2] in marks)]
 
@@ -105,13 +111,15 @@ class LinkStore:
 
     def add(self, study: "Study", maker: Browser) -> str:
         """Keep a study, and return its token. A full store refuses it and drops nothing."""
+        from assess_core.output.writers.html import report_bytes
         from assess_core.storage.studies.file import study_bytes
 
-        content, token = study_bytes(replace(study, title=study.heading)), secrets.token_hex(16)
+        write, suffix = (report_bytes, _REPORT) if study.hides_key else (study_bytes, ".assess")
+        content, token = write(replace(study, title=study.heading)), secrets.token_hex(16)
         with _lock:
             self._check_room(len(content), maker)
             try:
-                file = self._closed_folder() / f"{token}.{_marks(maker)[0]}.assess"
+                file = self._closed_folder() / f"{token}.{_marks(maker)[0]}{suffix}"
                 write_file(file, content, private=True)
             except (OSError, AssessError):
                 # The cause would show the server's folders to a visitor.
@@ -129,6 +137,11 @@ class LinkStore:
                 "have deleted it."
             )
         return file
+
+    def report(self, token: str) -> Path | None:
+        """The file, if the link leads to a report."""
+        file = self._find(token)
+        return file if file and file.suffix == _REPORT else None
 
     def open(self, token: str) -> "Study":
         from assess_core.storage.studies.file import read_study
@@ -153,7 +166,9 @@ class LinkStore:
 
         def link(file: Path) -> Link:
             try:
-                title, has_data = read_label(file)
+                title, has_data = (
+                    (_title(file), False) if file.suffix == _REPORT else read_label(file)
+                )
             except AssessError:  # listed all the same, so that it can be deleted
                 title, has_data = "A damaged study", False
             about = file.stat()

@@ -123,7 +123,10 @@ class Contents:
         if not self.has_rows:
             return "It holds the numbers that you gave, and no row of any table."
         if self.key is False:
-            return "It holds the leaderboard and its verdicts, without the answer key."
+            return (
+                "It leaves out the answer key, but a few who pool their own files could work out "
+                "most of it. While the key is in use, send the report or a link."
+            )
         listed = f"each item's {self.marks}" if self.marks else "each row's class and predictions"
         key = "It holds the answer key. " if self.key else ""
         return f"{key}It lists {listed}. {self.of_columns}"
@@ -138,8 +141,7 @@ class Contents:
         if self.key is False:
             said.append(
                 "How often each true class met each set of answers, in no order and with no row "
-                "numbers or scores. Many who pool their own files could still work out some rows. "
-                "The report holds totals alone."
+                "numbers or scores."
             )
         elif self.marks:
             said.append(f"For each item: its row number, and every model's {self.marks}.")

@@ -7,8 +7,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
+from starlette.datastructures import QueryParams
 from starlette.middleware import Middleware
-from starlette.responses import RedirectResponse
+from starlette.responses import FileResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from assess_core.server.access import Access
@@ -17,6 +18,7 @@ from assess_core.server.door import Door
 from assess_core.server.uploads import Uploads
 from assess_core.storage.links import LinkStore
 from pages._shared.session import keeping
+from pages._shared.session.shared_study import PARAMETER
 
 _CATCH_UP_SECONDS = 3
 
@@ -33,8 +35,22 @@ def _start_page(app: ASGIApp) -> ASGIApp:
     return respond
 
 
+def _linked_reports(app: ASGIApp) -> ASGIApp:
+    """A link that leads to a report needs no dashboard."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        token = QueryParams(scope["query_string"]).get(PARAMETER) if scope["type"] == "http" else ""
+        if token and (report := LinkStore.from_settings().report(token)):
+            response = FileResponse(report, headers={"Cache-Control": "no-store"})
+            return await response(scope, receive, send)
+        await app(scope, receive, send)
+
+    return respond
+
+
 def middleware() -> list[Middleware]:
-    return [Middleware(Door, Access.from_settings()), Middleware(Uploads), Middleware(_start_page)]
+    guards = Middleware(Door, Access.from_settings()), Middleware(Uploads)
+    return [*guards, Middleware(_start_page), Middleware(_linked_reports)]
 
 
 def addresses() -> Addresses:
