@@ -24,14 +24,17 @@ class Mean:
     group_size: float  # of a typical item's group
     departures: int  # the items that differ from the median
     of_one: float  # the variance that one such item adds
+    far: float = 0.0  # how far off an item could be, of a kind that a small sample may lack
 
     @classmethod
-    def of(cls, values: Floats, groups: Grouping | None = None, step: float = 0.0) -> "Mean":
-        """`step` is the size of a departure, for when none was seen."""
+    def of(
+        cls, values: Floats, groups: Grouping | None = None, step: float = 0.0, far: float = 0.0
+    ) -> "Mean":
+        """`step` is the least size of a departure."""
         size, mean = len(values), float(values.mean())
         apart = np.round(values - np.median(values), TIE_DECIMALS)
         departures = int(np.count_nonzero(apart))
-        of_one = (float(apart @ apart) / departures if departures else step**2) / size**2
+        of_one = max(float(apart @ apart) / max(departures, 1), step**2) / size**2
         variance = over_items = float(values.var()) / max(size - 1, 1)
         df, group_size = size - 1.0, 1.0
         if groups:
@@ -39,7 +42,9 @@ class Mean:
                 np.bincount(groups.groups, each) for each in (groups.adjusted(values / size), None)
             )
             variance, df, group_size = float(moves @ moves), groups.df, float(sizes @ sizes) / size
-        return cls(mean, size, max(df, 1), over_items, variance, group_size, departures, of_one)
+        return cls(
+            mean, size, max(df, 1), over_items, variance, group_size, departures, of_one, far
+        )
 
     def _design_effect(self, independent: float, of_one: float) -> float:
         """How many items are worth one. Where hardly an item varies, it takes a whole group."""
@@ -51,7 +56,8 @@ class Mean:
         related = min(max(self._design_effect(self.over_items, self.of_one), 1), self.group_size)
         # Groups can also cancel out by chance, however many items depart.
         doubtful = self.departures < FEWEST_DEPARTURES or self.group_size > 1
-        return FEWEST_DEPARTURES * self.of_one * related if doubtful else 0.0
+        least = FEWEST_DEPARTURES * self.of_one * related if doubtful else 0.0
+        return max(least, (self.far / self.size) ** 2)
 
     @property
     def standard_error(self) -> float:

@@ -16,11 +16,11 @@ from assess_core.findings.inference.row_tests import mcnemar_of_counts
 from assess_core.findings.metrics.counts import proportion_interval
 from assess_core.findings.metrics.estimate import NamedInterval
 from assess_core.stats.dependence import Grouping
-from assess_core.stats.intervals import studentized
-from assess_core.stats.means import FEWEST_DEPARTURES, Mean
+from assess_core.stats.intervals import studentized, t_value
+from assess_core.stats.means import Mean
 from assess_core.stats.metric_kinds import Metric
 from assess_core.stats.metrics import MEAN
-from assess_core.stats.results import Floats, Interval
+from assess_core.stats.results import TIE_DECIMALS, Floats, Interval
 
 TESTS = {
     "mcnemar": "McNemar's exact test",
@@ -28,6 +28,14 @@ TESTS = {
     "grouped_t": "Cluster-robust t-test",
 }
 _NEARLY_AS_MUCH = 0.75  # of what more items would give
+
+
+def _grade_range(sheet: MarkSheet) -> tuple[float, float] | None:
+    """If the marks are grades, the range that they are known to have. It reaches down to 1."""
+    low, high = float(sheet.marks.min()), float(sheet.marks.max())
+    totals = sheet.marks * (1 if sheet.tries is None else sheet.tries)
+    graded = not sheet.pass_or_fail and low >= 0 and high <= HIGHEST_GRADE
+    return (min(np.floor(low), 1), high) if graded and np.allclose(totals, totals.round()) else None
 
 
 def metric_of(sheet: MarkSheet) -> Metric:
@@ -41,10 +49,10 @@ def metric_of(sheet: MarkSheet) -> Metric:
         return replace(
             metric, title=title, help=text, beats=beats, lowest=0, highest=1, percent=True
         )
-    low, high = float(sheet.marks.min()), float(sheet.marks.max())
-    if low < high <= HIGHEST_GRADE and not (sheet.marks % 1).any():
-        return replace(metric, lowest=low, highest=high)
-    return replace(metric, lowest=0 if low >= 0 else -inf)
+    if grades := _grade_range(sheet):
+        top = HIGHEST_GRADE / 2 if grades[1] <= HIGHEST_GRADE / 2 else HIGHEST_GRADE
+        return replace(metric, lowest=grades[0], highest=top)
+    return replace(metric, lowest=0 if sheet.marks.min() >= 0 else -inf)
 
 
 def _error_step(mean: Mean, what: str, groups: int) -> calc.Figures:
@@ -58,10 +66,7 @@ def _error_step(mean: Mean, what: str, groups: int) -> calc.Figures:
             f"groups give {mean.df:,.1f} degrees of freedom."
         )
     if mean.least_variance > mean.variance:
-        text += (
-            f" Too few items stand out to show their spread, so it is raised to what "
-            f"{FEWEST_DEPARTURES} would give."
-        )
+        text += " It is raised, since so few items may lack the rare ones that stand out."
     return calc.Figures(text, {"SE": mean.standard_error})
 
 
@@ -91,12 +96,18 @@ class Items:
         return "mcnemar" if counted and not (self.sheet.marks % 1).any() else "paired_t"
 
     @cached_property
-    def _step(self) -> float:
-        marks = self.sheet.marks
-        return 1.0 if self.sheet.pass_or_fail or not (marks % 1).any() else float(marks.std()) or 1
+    def _grades(self) -> tuple[float, float] | None:
+        return _grade_range(self.sheet)
 
-    def _mean(self, values: Floats) -> Mean:
-        return Mean.of(values, self.grouping, self._step)
+    def _mean(self, values: Floats, *, of_gaps: bool = False) -> Mean:
+        if self._grades:
+            (low, high), middle = self._grades, float(values.mean())
+            far = high - low if of_gaps else max(middle - low, high - middle)
+            return Mean.of(values, self.grouping, 1, far)
+        if self.sheet.pass_or_fail:
+            return Mean.of(values, self.grouping, 1)
+        step = 0 if np.ptp(values.round(TIE_DECIMALS)) else float(self.sheet.marks.std()) or 1
+        return Mean.of(values, self.grouping, step)
 
     def interval(self, model: int, confidence: float, method: str | None) -> NamedInterval:
         """`method` is that for a share, if one was asked for."""
@@ -136,7 +147,7 @@ class Items:
         found = found.joined(Interval(mean.value, mean.value))
         return mean.value, found.clipped(min(costs[known].min(), 0), inf)
 
-    def _outlook(self, a: int, b: int, gap: Mean) -> str:
+    def _outlook(self, a: int, b: int, gap: Mean, confidence: float) -> str:
         """What else than more items, and whole groups of them, could narrow the interval."""
         sheet, variance = self.sheet, gap.standard_error**2
 
@@ -144,7 +155,8 @@ class Items:
             """By halving this part of the variance."""
             return 1 - (1 - min(part / variance, 1) / 2) ** 0.5
 
-        said, by_items = [], narrowed(variance)
+        gain = t_value(confidence, 2 * gap.df + 1) / t_value(confidence, gap.df)
+        said, by_items = [], 1 - gain / 2**0.5
         if self.grouping:
             within, same = narrowed(gap.over_items), f"the same {self.groups:,}"
             said.append(
@@ -168,8 +180,7 @@ class Items:
     def gap(self, a: int, b: int) -> Callable[[float], Gap]:
         """The test of a minus b, at any confidence."""
         gaps, names = self.sheet.marks[:, a] - self.sheet.marks[:, b], self.sheet.models
-        title, mean = TESTS[self.test_key], self._mean(gaps)
-        outlook = self._outlook(a, b, mean)
+        title, mean = TESTS[self.test_key], self._mean(gaps, of_gaps=True)
         only_a, only_b = int((gaps > 0).sum()), int((gaps < 0).sum())
 
         def by_counts(confidence: float) -> Gap:
@@ -188,6 +199,7 @@ class Items:
                 round(mean.value, 14) + 0.0, mean.standard_error, mean.df, confidence
             )
             done = _error_step(mean, "the items' gaps", self.groups)
+            outlook = self._outlook(a, b, mean, confidence)
             return replace(from_t_test(result, confidence, done), title=title, outlook=outlook)
 
         return by_counts if self.test_key == "mcnemar" else by_t
