@@ -99,10 +99,23 @@ def _by_words(labels: Sequence[str]) -> Places | None:
     return None
 
 
+def _by_letters(labels: Sequence[str]) -> Places | None:
+    """School grades. Without a sign, or an F that skips the E, letters may be mere choices."""
+    keys = list(map(label_key, labels))
+    letters = {key[:1] for key in keys}
+    if len(letters) < 3 or not all(re.fullmatch("[a-f][-+]?", key) for key in keys):
+        return None
+    order = "fedcba" if "e" in letters else "fdcba"
+    signs = {"+": 0.3, "-": -0.3}
+    places = tuple(order.index(key[0]) + signs.get(key[1:], 0.0) for key in keys)
+    return places if letters != {*keys} or letters & {"e", "f"} == {"f"} else None
+
+
 def scale_of(labels: Sequence[str]) -> Places | None:
     """The place of each label on its scale; None unless each has a place of its own."""
     numbers = [each[0] for each in map(numbered, labels) if each]
-    places = tuple(map(float, numbers)) if len(numbers) == len(labels) else _by_words(labels)
+    places = tuple(map(float, numbers)) if len(numbers) == len(labels) else None
+    places = places or _by_words(labels) or _by_letters(labels)
     return places if places and len(set(places)) == len(labels) else None
 
 
@@ -119,4 +132,6 @@ def reads_as_grades(labels: Sequence[str]) -> bool:
     if places := _by_words(labels):
         # Three words that skip a step, as healthy, mild and severe do, are no usual scale.
         return not is_sentiment(labels) and (len(places) > 3 or max(places) - min(places) < 3)
+    if _by_letters(labels):
+        return True
     return any(says(each, GRADE_WORDS) or re.search(r"[★⭐]|\d ?/ ?\d", each) for each in labels)

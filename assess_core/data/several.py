@@ -7,6 +7,7 @@ from pathlib import PureWindowsPath
 import pandas as pd
 
 from assess_core.data.cells import lookup
+from assess_core.data.column_names import name_words
 from assess_core.data.phrases import quote, quoted_in
 from assess_core.data.reading.columns import text_of, with_codes_kept
 from assess_core.data.table import Table
@@ -15,6 +16,8 @@ from assess_core.errors import AssessError, Notice
 Tables = Mapping[str, Table]  # by the name of each one's model
 BROKEN = "broken_file"  # the kind of its notice
 LEAST_SHARED = 0.5  # of a file's keys
+_KEY_WORDS = {"key", "truth", "solution", "solutions", "gold", "answerkey"}
+_KEY_ALONE = {"answers", "labels"}
 
 
 def model_names(files: Sequence[str]) -> list[str]:
@@ -29,6 +32,13 @@ def model_names(files: Sequence[str]) -> list[str]:
         if len(set(names) - {""}) == len(names):
             return names
     return [f"{path.stem} {place}" for place, path in enumerate(paths, 1)]
+
+
+def names_key(name: str) -> bool:
+    """Whether a file's name says that it is the answer key. "ann_answers" is a student's."""
+    words = set(name_words(name))
+    plain = words & _KEY_ALONE and words <= _KEY_ALONE | {"test", "true", "correct"}
+    return bool(plain or words & _KEY_WORDS)
 
 
 def left_out(file: str, error: AssessError) -> Notice:

@@ -104,7 +104,10 @@ def _are_grades(evaluation: Evaluation, question: Question) -> bool:
     # A judge gives bare grades. In the name of another model, "score" means its probabilities.
     names = [each.name for each in evaluation.working if each.scores is None and not each.spec]
     judged = any(says(name, _JUDGES) for name in (target, *names))
-    if len(order) == 3 or (judged and usual):  # of three classes, most are neighbours anyway
+    coded = says(target, {"label"}) and not question.places_of(evaluation)[rows[0]]  # from 0
+    if len(order) == 3 or (
+        judged and usual and not coded
+    ):  # of three classes, most are neighbours anyway
         return judged
     validation, z = (
         validation_of(evaluation),

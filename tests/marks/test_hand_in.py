@@ -72,6 +72,32 @@ def test_a_missing_or_contradicted_row_counts_against_its_file_alone():
     assert accuracies(SHUFFLED | {"team_a": hedged}) == TRUE | {"team_a": right[10:].sum() / SIZE}
 
 
+@pytest.mark.parametrize("form", ["1000000000000000{}", "{}.5"])
+def test_long_and_decimal_numbers_name_rows_too(form, tmp_path):
+    for name, own in {**SHUFFLED, "key": pd.concat([KEY, KEY])}.items():
+        own.assign(id=own.id.map(form.format)).to_csv(tmp_path / f"{name}.csv", index=False)
+    assert accuracies(sorted(tmp_path.iterdir()), None) == TRUE
+
+
+def test_files_in_different_orders_are_never_joined_line_by_line():
+    def in_two(own):
+        return own.assign(page=own.id // 10, line=own.id % 10).drop(columns="id")
+
+    in_order = {name: in_two(own) for name, own in ENTRIES.items()}
+    assert accuracies(in_order, in_two(KEY), target="species") == TRUE
+    for files, key in (
+        (in_order | {"team_a": in_two(A)}, in_two(KEY)),
+        (ENTRIES | {"team_a": A}, KEY[["species"]]),
+    ):
+        with pytest.raises(ac.AssessError, match="different orders"):
+            accuracies(files, key, target="species")
+
+
+def test_the_answers_of_a_student_are_no_key():
+    with pytest.raises(ac.AssessError, match="Add the answer key"):
+        accuracies({"team_a_answers": ENTRIES["team_a"], "team_c": ENTRIES["team_c"]}, None)
+
+
 def test_a_file_may_be_right_in_every_row_or_give_one_class():
     files = SHUFFLED | {"perfect": KEY.copy(), "lazy": KEY.assign(species="cat")}
     assert accuracies(files) == TRUE | {"perfect": 1, "lazy": np.mean(KEY.species == "cat")}

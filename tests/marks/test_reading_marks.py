@@ -10,6 +10,8 @@ from click.testing import CliRunner
 
 import assess_core as ac
 from assess_core.cli import assess
+from assess_core.data.marks.recognition import marks_in
+from assess_core.experiment.sources import as_source
 
 FOLDER = Path(__file__).parents[1] / "cases" / "marks"
 CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
@@ -58,11 +60,15 @@ SPELLINGS = [
     "✔️ x",
 ]
 SPELLINGS += ["✅ ❌", "correct Incorrect", "right wrong", "1.0 0.0", "ok error", "[PASS] [FAIL]"]
+SPELLINGS += ["OK KO", "correct|not correct", "✅ Pass|❌ Fail", "PASS (1.00)|FAIL (0.00)"]
+SPELLINGS += ["[PASS] It is Paris|[FAIL] It is Lyon", "passed|failed: no output"]
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_right_and_wrong_in_any_usual_spelling(spelling, tmp_path):
-    table = WIDE.map(lambda mark: spelling.split()[1 - mark]).assign(id=IDS)
+    table = WIDE.map(lambda mark: spelling.split("|" if "|" in spelling else " ")[1 - mark]).assign(
+        id=IDS
+    )
     table.to_csv(path := tmp_path / "marks.csv", index=False, sep=";")
     assert means(path) == MEANS
     assert ac.summarize(ac.from_marks(path)).verdicts[0].test_key == "mcnemar"
@@ -80,6 +86,46 @@ def test_grades_in_the_words_of_a_scale():
     assert means(table) == {"a": 2.5, "b": 3.5}
 
 
+def test_school_grades_and_a_scale_whose_words_are_verdicts_too():
+    assert means(pd.DataFrame({"a": [*"FDCB"] * 3, "b": [*"AABB"] * 3})) == {"a": 2.5, "b": 4.5}
+    table = pd.DataFrame({"a": ["bad", "ok"] * 5, "b": ["ok", "good"] * 5})
+    assert means(table) == {"a": 1.5, "b": 2.5}
+
+
+def test_marks_out_of_different_totals_are_shares():
+    table = pd.DataFrame({"a": ["4/5", "5/5", "3/5"] * 4, "b": ["6/10", "7/10", "5/10"] * 4})
+    assert means(table) == {"a": 0.8, "b": 0.6}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["test", "no_context", "high_temperature", "low_cost", "topic_hint", "candidate", "2024"],
+)
+def test_a_model_may_be_called_after_what_it_varies(name, tmp_path):
+    table = WIDE.rename(columns={"new": name})
+    table.insert(0, "question_id", IDS)
+    table.to_csv(path := tmp_path / "marks.csv", index=False)
+    assert means(path) == {"old": MEANS["old"], name: MEANS["new"]}
+
+
+def test_a_column_that_is_passed_over_for_its_name_can_be_put_back():
+    table = WIDE.assign(has_hints=1 - WIDE.old)
+    (notice,) = ac.from_marks(table).notices
+    assert means(table, **notice.choices[0].settings) == table.mean().to_dict()
+
+
+def test_the_best_model_stays_although_its_marks_pass_the_others():
+    table = pd.DataFrame({"a": [*range(10)] * 2, "b": [3, 9] * 10, "c": [8, 12] * 10})[::-1]
+    assert means(table) == {"a": 4.5, "b": 6, "c": 10}
+
+
+def test_a_row_for_each_model_and_a_row_of_pass_rates(tmp_path):
+    assert means(WIDE.set_axis(IDS).T.reset_index(names="student")) == MEANS
+    table = pd.concat([WIDE.set_axis(IDS), WIDE.mean().to_frame("Pass rate").T])
+    table.to_csv(path := tmp_path / "marks.csv", index_label="id")
+    assert len(ac.from_marks(path).marks) == SIZE
+
+
 def test_a_tick_or_nothing():
     assert means(WIDE.map({1: "✓", 0: None}.get).assign(id=IDS)) == MEANS
 
@@ -93,6 +139,8 @@ NOISE = {
     "question": [f"What is the answer to riddle number {n}?" for n in range(SIZE)],
     "gold": RNG.choice(list("ABCD"), SIZE),
     "Unnamed: 0": range(SIZE),
+    "max_points": np.ones(SIZE),
+    "correct_answer": RNG.choice(["yes", "no"], SIZE),
     "size": RNG.integers(100, 900, SIZE),
 }
 
@@ -127,6 +175,13 @@ LAYOUTS = {
     ),
     "the prompt is the question": LONG.set_axis(["prompt", "model", "score"], axis=1),
     "other measures": LONG.assign(f1=RNG.random(2 * SIZE), latency_ms=RNG.random(2 * SIZE)),
+    "runs with names": LONG.rename(columns={"prompt": "run"}),
+    "a judge's marks": LONG.rename(columns={"correct": "judge"}).assign(cost=0.5),
+    "two judges": pd.concat([LONG.assign(judge="first"), LONG.assign(judge="second")]),
+    "the right option": LONG.rename(columns={"correct": "score"}).assign(
+        correct_option=np.tile(RNG.integers(1, 5, SIZE), 2), api_success=True
+    ),
+    "a target beside": LONG.rename(columns={"correct": "acc"}).assign(target=[0, 1] * SIZE),
     "an answer beside": LONG.assign(output=RNG.choice(list("ABCD"), 2 * SIZE)),
 }
 
@@ -147,6 +202,18 @@ def test_a_model_and_a_prompt_make_variants_and_no_tries():
     found = ac.summarize(ac.from_marks(table))
     expected = [0, 0, MEANS["old"], MEANS["new"]]
     assert sorted(found.score(name).value for name in found.ranking) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("setting", ["temperature", "n_shots"])
+def test_a_setting_in_numbers_names_the_models(setting):
+    table = tried(2).assign(**{setting: lambda own: (own.pop("prompt") == "new") * 5})
+    assert means(table) == {"0": MEANS["old"], "5": MEANS["new"]}
+
+
+def test_stacked_models_and_files_are_chosen_by_name():
+    assert means(LONG, models="new") == {"new": MEANS["new"]}
+    files = {name: own_file("old") for name in ("a", "b", "c")}
+    assert means(files, models=["a", "c"]) == dict.fromkeys("ac", MEANS["old"])
 
 
 def test_of_several_measures_for_each_model_the_clearest_counts():
@@ -177,6 +244,8 @@ SLOW = pd.DataFrame({"a": RNG.normal(500, 20, SIZE), "b": RNG.normal(300, 20, SI
         (SLOW.assign(id=IDS).melt("id", var_name="model", value_name="wer"), {}, "b"),
         (SLOW.assign(id=IDS).melt("id", var_name="model").assign(ok=1), {"lower": "value"}, "b"),
         (LONG.rename(columns={"correct": "hallucinated"}), {}, "old"),
+        (LONG.rename(columns={"correct": "no_hallucination"}), {}, "new"),
+        (WIDE.add(RNG.random(WIDE.shape).round(2) + 2), {}, "new"),
     ],
 )
 def test_which_way_the_marks_point(table, roles, best):
@@ -206,9 +275,16 @@ def test_a_missing_grade_leaves_its_item_out_for_all():
     ("table", "words"),
     [
         (LONG[:-30], "never marked"),
+        (pd.DataFrame({"a": ["pass"] * 30, "b": ["pass"] * 12 + [None] * 18}), "never marked"),
+        (WIDE.map({1: "pass", 0: "botched"}.get), "“botched”"),
+        (LONG.assign(correct=LONG.correct * np.repeat([1, 100], SIZE)), "one scale"),
+        (pd.concat([LONG.assign(metric=each) for each in ("f1", "time")]), "several measures"),
         (WIDE.map({1: "yes", 0: "no"}.get).assign(gold=["yes", "no"] * 30), "assess predictions"),
         (pd.DataFrame({"a": WIDE.old, "b": SLOW.a}), "one scale"),
-        (LONG.rename(columns={"correct": "x"}).assign(z=WIDE.old.tolist() * 2), "Which column"),
+        (
+            LONG.rename(columns={"correct": "x"}).assign(z=LONG.correct.to_numpy()[::-1]),
+            "Which column",
+        ),
     ],
 )
 def test_it_asks_where_two_readings_differ_and_each_answer_settles_it(table, words):
@@ -298,3 +374,20 @@ def test_items_of_one_source_are_grouped_unasked(name):
 def test_marks_are_never_judged_as_predictions_unasked(table):
     with pytest.raises(ac.AssessError, match="assess marks"):
         ac.from_predictions(table)
+
+
+ANSWERS = WIDE.map({1: "yes", 0: "no"}.get).set_axis(["gpt", "claude"], axis=1)
+VERDICTS = WIDE.map({1: "pass", 0: "fail"}.get)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ANSWERS.assign(question_id=IDS, answer=ANSWERS.gpt.shift(1, fill_value="no")),
+        VERDICTS.set_axis(["inspection", "svm"], axis=1).assign(tree=VERDICTS.old),
+        VERDICTS.set_axis(["midterm", "final"], axis=1).assign(student=IDS),
+        pd.DataFrame({"question": NOISE["question"], "spam": WIDE.old}),
+    ],
+)
+def test_predictions_and_examples_are_not_taken_for_marks(table):
+    assert not marks_in(as_source(table).table)

@@ -99,6 +99,20 @@ def test_a_few_items_that_differ_decide_nothing():
     assert ask(table).verdicts[0].outcome == "undecided"
 
 
+def test_a_small_sample_allows_for_a_rare_bad_grade():
+    rng, held, alarms = np.random.default_rng(0), [], []
+    for _ in range(300):  # both have a mean of 4.38
+        marks = [rng.choice([1, 4, 5], 20, p=p) for p in ([0.08, 0.3, 0.62], [0, 0.62, 0.38])]
+        sheet = ac.MarkSheet(
+            name="", models=("a", "b"), marks=np.transpose(marks) * 1.0, pass_or_fail=False,
+            row_numbers=np.arange(20) + 1,
+        )  # fmt: skip
+        found = ac.summarize(sheet)
+        held.append(found.score("a").holds(4.38))
+        alarms.append(bool(found.verdicts[0].winner))
+    assert np.mean(held) > 0.92 and np.mean(alarms) < 0.06
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("groups", "rate"), [(10, 0.5), (10, 0.98), (30, 0.1), (100, 0.98)])
 def test_false_alarms_and_coverage_in_groups(groups, rate):
@@ -153,6 +167,15 @@ def test_a_cheap_model_that_is_ruled_out_is_not_named(cost):
     assert {name: each.value for name, each in found.costs.items()} == COSTS
     assert found.cheapest.learner == "stepwise" and "shown to be worse" in found.cheapest.text
     assert ask(priced(PASSES), cost="").cheapest is None
+
+
+def test_costs_are_compared_on_the_same_items_and_gaps_are_named():
+    table = PASSES.assign(short_cost=np.arange(120) + 1.0)
+    table["stepwise_cost"] = (2 * table.short_cost).where(table.index < 5)
+    found = ask(table)
+    assert {name: each.value for name, each in found.costs.items()} == {"short": 3, "stepwise": 6}
+    (notice,) = found.notices
+    assert "No cost is given for “detailed”" in notice.text and "the 5 items" in notice.text
 
 
 def test_subgroups_are_the_same_question_of_fewer_items():

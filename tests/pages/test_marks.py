@@ -52,7 +52,7 @@ def test_the_reading_of_marks_can_be_changed():
     visitor = Visitor("data").upload(table).set("text_input", "Its mark", "1")
     expected = (WIDE.old[3:].sum() + 3) / len(WIDE)
     assert f"{expected:.1%}" in summary(visitor, "Judge the marks")
-    visitor.open("data").choose("Better are", "Lower")
+    visitor.open("data").choose("Which are better", "Lower")
     assert "no longer match" in visitor.open("summary").text
     assert "Use old." in summary(visitor.open("data"), "Judge the marks")
 
@@ -72,7 +72,7 @@ def test_a_hand_in_takes_a_late_file_and_a_corrected_one():
     text = summary(visitor, "Judge the predictions")
     assert all(f"{value:.1%}" in text for value in TRUE.values()) and "left out" not in text
     assert "★ 1" in visitor.set("toggle", "For a projector", True).text
-    assert "without the answer key" in visitor.open("share").text
+    assert "totals and not the answer key" in visitor.open("share").text
     assert not visitor.click("Make a link").errors
     assert "Upload a table" in visitor.open("data").click("Remove all").app.file_uploader[0].label
 

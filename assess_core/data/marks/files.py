@@ -10,12 +10,12 @@ from assess_core.data import several
 from assess_core.data.cells import fingerprint, lookup
 from assess_core.data.column_names import name_words
 from assess_core.data.limits import check_shape
-from assess_core.data.marks.columns import candidates, mark_columns
+from assess_core.data.marks.columns import candidates, mark_columns, readable
 from assess_core.data.marks.layout import Lines, propose_keys
+from assess_core.data.marks.reshaping import one_under_another
 from assess_core.data.marks.roles import MarkRoles
 from assess_core.data.phrases import count
-from assess_core.data.reading.columns import text_of
-from assess_core.data.table import Kind, Table
+from assess_core.data.table import Table
 from assess_core.errors import AssessError, Notice
 
 
@@ -38,8 +38,9 @@ def _looked_at(table: Table, roles: MarkRoles) -> _File:
     models, keys, tries = propose_keys(Lines(table), stated)
     taken = {*models, *keys, tries, *own([*roles.exclude, roles.group or "", roles.cost or ""])}
     free = [name for name in table.kinds if name not in taken]
-    marks = list(named or candidates(table, free, stated))
-    best = marks[0] if marks[1:] else next(iter(mark_columns(table, free, stated, stacked=True)[0]))
+    marks = list(named or candidates(readable(table, free, stated)))
+    lines = np.arange(len(table.frame))
+    best = marks[0] if marks[1:] else next(iter(mark_columns(table, free, stated, lines)[0]))
     return _File(table, next(iter(keys), None), marks, best)
 
 
@@ -81,22 +82,12 @@ def _mark_name(files: Sequence[_File]) -> str | None:
     return " ".join(shared) or "mark"
 
 
-def _joined(parts: Sequence[tuple[Table, str] | int]) -> tuple[pd.Series, Kind]:
-    """One column of all the files. A number stands for so many rows of a file that lacks it."""
-    kinds = {each[0].kinds[each[1]] for each in parts if not isinstance(each, int)}
-    kind: Kind = kinds.pop() if len(kinds) == 1 else "category"
-    dtype = {"number": "float64", "date": "datetime64[us]"}.get(kind, "str")
-    cells = [
-        pd.Series(index=range(each), dtype=dtype)
-        if isinstance(each, int)
-        else (text_of(*each) if dtype == "str" else each[0].frame[each[1]])
-        for each in parts
-    ]
-    return pd.concat(cells, ignore_index=True), kind
-
-
 def stacked_files(tables: several.Tables, roles: MarkRoles) -> tuple[Table, MarkRoles, str]:
     """The table, the roles under its names, and its column that names each line's model."""
+    columns_of = {name for table in tables.values() for name in table.kinds}
+    chosen = [own for n in roles.models if not lookup(n, columns_of) and (own := lookup(n, tables))]
+    tables = {name: tables[name] for name in chosen or tables}
+    roles = replace(roles, models=tuple(n for n in roles.models if not lookup(n, chosen)))
     files, notices = {}, list(several.reading_notices(tables))
     for name, table in tables.items():
         try:
@@ -120,7 +111,7 @@ def stacked_files(tables: several.Tables, roles: MarkRoles) -> tuple[Table, Mark
             ):
                 sources.setdefault(title, [*sizes])[place] = file.table, name
     check_shape(sum(sizes), len(sources))
-    columns = {title: _joined(parts) for title, parts in sources.items()}
+    columns = {title: one_under_another(parts) for title, parts in sources.items()}
     if keys and first.key:
         columns = {first.key: (pd.concat(keys.values(), ignore_index=True), "category"), **columns}
         roles = replace(roles, item_keys=roles.item_keys and (first.key, *roles.item_keys[1:]))

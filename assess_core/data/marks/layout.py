@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from assess_core.data.cells import lookup
-from assess_core.data.column_names import is_saved_index, is_source_name
+from assess_core.data.column_names import is_saved_index, is_source_name, says
 from assess_core.data.marks import names
 from assess_core.data.marks.roles import MOST_MODELS, MarkRoles
 from assess_core.data.marks.values import read_marks
@@ -58,6 +58,13 @@ def _could_name(table: Table, name: str) -> bool:
     return read_marks(table, name, {}) is None
 
 
+def _numbers_tries(table: Table, name: str) -> bool:
+    """A "run" may as well have a name, such as "baseline", and then it is a model."""
+    if not names.names_tries(name) or table.kinds[name] == "number" or not says(name, {"run"}):
+        return names.names_tries(name)
+    return table.frame[name].head(1000).str.replace(r"\d", "", regex=True).nunique() == 1
+
+
 def _key(lines: Lines, free: Sequence[str], models: Sequence[str]) -> str | None:
     """The column with the most values that is named as a key, or has each once for each model."""
     tries = [name for name in free if names.names_tries(name)]
@@ -65,7 +72,8 @@ def _key(lines: Lines, free: Sequence[str], models: Sequence[str]) -> str | None
     for name in (name for name in free if lines.distinct(name) > 1):
         others = [each for each in tries if each != name]
         once = lines.distinct(name, *models, *others) >= 0.95 * len(lines)
-        named = names.names_items(name) and not (names.names_tries(name) or is_source_name(name))
+        named = names.names_items(name) and lines.distinct(name) > 2  # or it holds 0 and 1
+        named &= not (names.names_tries(name) or is_source_name(name))
         numeric = lines.table.kinds[name] == "number" and not names.names_items(name)
         if (named or (once and not numeric)) and (not models or lines.crosses(name, *models)):
             # A running number of the lines would hide that an item was tried again.
@@ -77,7 +85,9 @@ def _key(lines: Lines, free: Sequence[str], models: Sequence[str]) -> str | None
 def _model_columns(lines: Lines, free: Sequence[str], *, one_mark: bool) -> list[str]:
     """Those under whose values the same items are listed again, as for a model and a prompt."""
     few = [name for name in free if 1 < lines.distinct(name) <= min(MOST_MODELS, len(lines) / 2)]
-    named = sorted(filter(names.names_models, few), key=lines.distinct)
+    named = sorted(
+        filter(names.names_models, few), key=lambda n: (names.names_judges(n), lines.distinct(n))
+    )
     worded = [
         name
         for name in sorted(few, key=lines.distinct)
@@ -87,9 +97,8 @@ def _model_columns(lines: Lines, free: Sequence[str], *, one_mark: bool) -> list
         key = _key(lines, [each for each in free if each != name], [name])
         sizes = np.bincount(lines.codes(name))
         in_order = name in named and len(sizes) <= sizes.min() and not _key(lines, free, [])
-        if (
-            key and lines.distinct(key) >= len(sizes) / 2 and not names.names_tries(name)
-        ) or in_order:
+        crossed = key and lines.distinct(key) >= len(sizes) / 2
+        if (crossed and not _numbers_tries(lines.table, name)) or in_order:
             return [name]
     return []
 
@@ -101,9 +110,23 @@ def _with_variants(
     for name in filter(names.names_models, free):
         varies = lines.distinct(key, *found, name) > lines.distinct(key, *found)
         few = lines.distinct(name) ** 2 <= len(lines)
-        if name != key and varies and few and lines.distinct(*found, name) <= MOST_MODELS:
+        own = name != key and not names.names_judges(name)  # judges of a model are its tries
+        if own and varies and few and lines.distinct(*found, name) <= MOST_MODELS:
             found = [*found, name]
     return found
+
+
+def _without_marks(table: Table, columns: Sequence[str], free: list[str]) -> list[str]:
+    """A "judge" or a "candidate" holds marks, unless another column is named as marks are."""
+    others = [n for n in columns if n not in free and names.cost_rank(n) is None]
+    if any(names.mark_rank(name) is not None for name in others):
+        return free
+    return [n for n in free if not (names.names_models(n) and _is_marked(table, n))]
+
+
+def _is_marked(table: Table, name: str) -> bool:
+    """Marks fall as they may, where models are listed equally often."""
+    return bool(np.ptp(table.frame[name].value_counts())) and bool(read_marks(table, name, {}))
 
 
 def propose_keys(
@@ -117,6 +140,8 @@ def propose_keys(
     taken = {*roles.models, *roles.lower, *roles.exclude, *roles.model_columns, roles.cost, files}
     columns = [name for name in table.kinds if name not in taken]
     free = [name for name in columns[:_MOST_COLUMNS] if _could_name(table, name)]
+    if not (roles.models or roles.lower):
+        free = _without_marks(table, columns, free)
     models = list(filter(None, [files, *roles.model_columns]))
     if not (files or roles.model_columns):
         rest = [name for name in columns if name not in free and names.cost_rank(name) is None]

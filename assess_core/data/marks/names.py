@@ -4,6 +4,7 @@ import re
 
 from assess_core.data import column_names
 from assess_core.data.column_names import is_id_name, is_source_name, name_words, says
+from assess_core.data.labels import NEGATIONS
 
 # The clearest first.
 _MARK_WORDS = (
@@ -22,12 +23,32 @@ _COUNTING = frozenset({"id", "idx", "index", "no", "nr", "num", "number", "name"
 _ITEM = frozenset(
     {"question", "item", "problem", "example", "instance", "query", "qid", "exercise", "testcase"}
 )
-_MODEL = column_names.MODEL | {"judge", "agent", "solver", "student", "candidate", "checkpoint"}
-_PARTS = frozenset({"task", "subset", "dataset", "benchmark", "suite", "subject", "split", "test"})
-_DESCRIBING = column_names.INPUT | _PARTS - {"test"} | {
-    *("difficulty", "level", "topic", "category", "length", "len", "words", "chars", "fold"),
-    *("temperature", "weight", "date", "timestamp", "confidence", "logprob", "has", "is", "turn"),
+_JUDGES = frozenset({"judge", "grader", "rater", "annotator"})
+# What an experiment varies, in words or in numbers.
+_SETTINGS = frozenset(
+    {"temperature", "temp", "shots", "step", "steps", "condition", "arm", "setting", "filter"}
+)
+_MODEL = column_names.MODEL | _SETTINGS | {
+    *("judge", "agent", "solver", "student", "candidate", "checkpoint"),
 }  # fmt: skip
+_LANGUAGE_MODELS = frozenset(
+    {"gpt", "llama", "claude", "gemini", "mistral", "qwen", "phi", "gemma", "deepseek", "grok"}
+)
+RIVALS = column_names.MODEL | column_names.LEARNER | _LANGUAGE_MODELS
+# These give classes and probabilities, and are not marked.
+CLASSIFIERS = column_names.LEARNER - _LANGUAGE_MODELS - {"baseline", "champion", "challenger"}
+_PARTS = frozenset(
+    {"task", "subset", "dataset", "benchmark", "suite", "subject", "split", "test", "topic"}
+    | {"category", "exam", "quiz", "section", "domain"}
+)
+_DESCRIBING = column_names.INPUT | _PARTS - {"test"} | _JUDGES - {"judge"} | {
+    *("difficulty", "level", "length", "len", "words", "chars", "fold", "temperature", "weight"),
+    *("date", "timestamp", "confidence", "logprob", "turn", "priority", "hard", "reviewed"),
+    *("total", "sum", "average", "avg", "mean", "diff", "difference", "delta", "both", "agree"),
+}  # fmt: skip
+_OF_WHAT = _ITEM | {"prompt", "input", "output", "answer", "context", "text", "count", "in", "of"}
+_BOUNDS = frozenset({"max", "maximum", "min", "minimum", "threshold", "possible"})
+_NUMBERED_ITEM = re.compile(rf"(?i)(?:q|task|test|case|{'|'.join(_ITEM)})[\W_]*\d+[a-z]?")
 _NUMBERED_TRY = re.compile(rf"(?i)[\W_]*(?<![a-z])(?:{'|'.join(_TRY)})[\W_]*\d+\)?$")
 
 
@@ -61,7 +82,7 @@ def names_items(name: str) -> bool:
 
 def names_questions(name: str) -> bool:
     """Whether its items are of the kind that prompts are tried on."""
-    return says(name, _ITEM - {"item"}) or (
+    return says(name, _ITEM - {"item", "instance", "example"}) or (
         says(name, {"task", "doc", "test"}) and is_id_name(name)
     )
 
@@ -76,15 +97,36 @@ def names_parts(name: str) -> bool:
     return is_source_name(name) or (bool(words := _plain_words(name)) and words <= _PARTS)
 
 
+def names_judges(name: str) -> bool:
+    return says(name, _JUDGES)
+
+
+def names_measures(name: str) -> bool:
+    """Whether its values say what each line measures, such as accuracy or latency."""
+    return _plain_words(name) in ({"metric"}, {"measure"}, {"scorer"})
+
+
+def is_numbered_item(name: str) -> bool:
+    return bool(_NUMBERED_ITEM.fullmatch(name))
+
+
 def describes_items(name: str) -> bool:
-    """Whether its numbers are about the item, and no model's."""
-    about = says(name, _DESCRIBING) and mark_rank(name) is None
-    return (
-        names_items(name)
-        or names_tries(name)
-        or names_parts(name)
-        or (about and not says(name, _MODEL | column_names.LEARNER))
-    )
+    """Whether the whole name says that its numbers are about the item, and no model's."""
+    if name_words(name)[1:] and name_words(name)[0] in NEGATIONS:  # "no_context" is a prompt
+        return False
+    words = _plain_words(name) - _OF_WHAT
+    if mark_rank(name) is None:
+        about = words <= _DESCRIBING or name_words(name)[:1] in (["is"], ["has"])
+    else:
+        about = (words := model_words(name)) <= _BOUNDS
+    parts = names_parts(name) and name_words(name) != ["test"]  # as against a control
+    return names_items(name) or names_tries(name) or parts or (about and bool(words))
+
+
+def may_describe_items(name: str) -> bool:
+    """Whether a part of the name says so, as "high_temperature" does for a model too."""
+    about = says(name, _DESCRIBING) and mark_rank(name) is None and not says(name, RIVALS)
+    return about or cost_rank(name) is not None
 
 
 def without_try(name: str) -> str:

@@ -10,9 +10,11 @@ from assess_core.data.cells import lookup
 from assess_core.data.checks import in_force
 from assess_core.data.checks.subjects import group_codes, subject_part
 from assess_core.data.marks import checks, names
-from assess_core.data.marks.columns import Columns, cost_columns, mark_columns
+from assess_core.data.marks.columns import Columns, mark_columns
+from assess_core.data.marks.costs import comparable, cost_columns
 from assess_core.data.marks.items import Floats, Grid, item_columns
 from assess_core.data.marks.layout import Lines, propose_keys
+from assess_core.data.marks.reshaping import of_chosen_models, one_row_for_each_mark
 from assess_core.data.marks.roles import MarkLayout, MarkRoles, MarkTable
 from assess_core.data.marks.values import read_marks, stated_words
 from assess_core.data.phrases import count, listing, quote
@@ -28,6 +30,7 @@ from assess_core.errors import AssessError, Choice, Notice
 from assess_core.options import check_choices
 
 _FEWEST_ITEMS = 2
+_FEW = 20  # values of a column
 
 
 def _under_own_names(table: Table, roles: MarkRoles) -> MarkRoles:
@@ -66,7 +69,19 @@ def _named_lines(table: Table, columns: Sequence[str]) -> tuple[Table, Codes, li
     return with_rows(table, lines), lines, [Notice(text, "left_out", tuple(gappy))]
 
 
-def _layout_notices(layout: MarkLayout, grid: Grid, made: MarkTable) -> Iterator[Notice]:
+def _unused_split(lines: Lines, layout: MarkLayout) -> str | None:
+    """A column with no role, each of whose few values every item and model has."""
+    used = [*layout.item_keys, *layout.model_columns, layout.tries]
+    for name in (n for n in lines.table.kinds if n not in (*layout.marks, *layout.costs, *used)):
+        values = lines.distinct(name)
+        if 1 < values <= _FEW and lines.distinct(*used, name) == lines.distinct(*used) * values:
+            return name
+    return None
+
+
+def _layout_notices(
+    lines: Lines, layout: MarkLayout, grid: Grid, made: MarkTable, roles: MarkRoles
+) -> Iterator[Notice]:
     if layout.model_columns and not layout.item_keys and grid.models[1:]:
         if np.ptp(np.bincount(grid.stack_of)):
             raise AssessError(
@@ -80,9 +95,19 @@ def _layout_notices(layout: MarkLayout, grid: Grid, made: MarkTable) -> Iterator
         fewest, most = int(made.tries.min()), int(made.tries.max())
         times = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
         text = f"Each item was tried {times} times. Its tries are averaged, and count as one item."
-        unsure = layout.item_keys and not (layout.tries or layout.model_columns)
-        undo = Choice("Each row is an item", {"item_keys": [""]})
-        yield Notice(text, "tries", layout.item_keys, choices=(undo,) if unsure else ())
+        choices = []
+        if layout.item_keys and not (layout.tries or layout.model_columns):
+            choices.append(Choice("Each row is an item", {"item_keys": [""]}))
+        if not (roles.item_keys or roles.model_columns) and (split := _unused_split(lines, layout)):
+            apart = {"model_columns": [*layout.model_columns, split]}
+            choices.append(Choice("It tells models apart", apart, split))
+            if names.names_measures(split):
+                raise AssessError(
+                    f"The column {quote(split)} lists several measures of each answer, which "
+                    "should not be averaged. Keep the rows of one, or give each its own column.",
+                    choices=[Choice("Average them", {"item_keys": list(layout.item_keys)})],
+                )
+        yield Notice(text, "tries", layout.item_keys, choices=tuple(choices))
 
 
 def _gaps(
@@ -93,11 +118,12 @@ def _gaps(
     known = np.concatenate([each.known for each in columns.values()])
     tries = grid.means(values)[1]
     blank = grid.sums([np.isnan(each) for each in values])
-    ticks = fails and np.ptp(known) == 0 and roles.no_answer is None and blank.any()
-    if ticks:  # only the passes, or only the fails, are written down
+    # Only the passes, or only the fails, may be written down. Then every model has gaps.
+    sparse = fails and np.ptp(known) == 0 and blank.any(axis=0).all()
+    if sparse and roles.no_answer is None and not any(each.unread for each in columns.values()):
         text = f"Only one mark is written down, so an empty cell counts as {1 - known[0]:g}."
         filled = [np.nan_to_num(each, nan=1 - known[0]) for each in values]
-        return filled, 1 - known[0], [Notice(text, "unknown_label", setting="no_answer")]
+        return filled, 1 - known[0], [Notice(text, "no_answer", choices=(checks.LEAVE_OUT,))]
     marked = tries.sum(axis=1) > 0
     gaps = np.maximum(blank, tries == 0)[marked].sum(axis=0)
     missing = {name: int(size) for name, size in zip(grid.models, gaps, strict=True) if size}
@@ -145,6 +171,8 @@ def read_marks_table(
 
     `files` is the column that names each line's file, and the columns `aside` are no model's.
     """
+    table, turned = one_row_for_each_mark(table, roles)
+    table, roles = of_chosen_models(table, roles)
     roles = _under_own_names(table, roles)
     table = with_codes_kept(table, [*filter(names.names_items, table.kinds), *roles.item_keys])
     model_columns, keys, tries = propose_keys(Lines(table), roles, files=files)
@@ -153,10 +181,15 @@ def read_marks_table(
     taken |= {lookup(name, table.kinds) for name in aside}
     free = [name for name in table.kinds if name not in taken]
     unpriced = [name for name in free if name != roles.cost]
-    columns, said = mark_columns(table, unpriced, roles, stacked=bool(model_columns))
+    lines = Lines(table)
+    items = lines.items(keys, model_columns, tries) if model_columns else None
+    columns, said = mark_columns(table, unpriced, roles, items)
+    columns, as_shares = checks.on_one_footing(columns)
+    said += [*as_shares, *checks.unread_words(columns, roles)]
     cost_name, costs = cost_columns(table, free, list(columns), roles.cost)
-    layout = MarkLayout(tuple(columns), model_columns, keys, tries, costs, roles.group or None)
-    grid = Grid.of(lines := Lines(table), layout)
+    priced = tuple(filter(None, costs))
+    layout = MarkLayout(tuple(columns), model_columns, keys, tries, priced, roles.group or None)
+    grid = Grid.of(lines, layout)
 
     fails = all(each.scale == "pass or fail" for each in columns.values())
     seen = pd.DataFrame(grid.means([each.values for each in columns.values()])[0])
@@ -167,14 +200,19 @@ def read_marks_table(
     marks, times = grid.means(values)
     kept = times.all(axis=1) if worst is None else times.any(axis=1)
     _check_enough(int(kept.sum()), grid.models)
-    prices = grid.means([table.frame[n].to_numpy(float) for n in costs])[0] if costs else None
+    prices = None
+    if costs:
+        none = np.full(len(lines), np.nan)
+        prices = grid.means([table.frame[n].to_numpy(float) if n else none for n in costs])[0]
+        prices, about_costs = comparable(prices[kept], grid.models)
+        said += about_costs
     made = MarkTable(
         name=table.name,
         models=grid.models,
         marks=np.nan_to_num(marks, nan=worst or 0.0)[kept],
         pass_or_fail=fails,
         higher_is_better=roles.higher_is_better is not False,
-        costs=None if prices is None else prices[kept],
+        costs=prices,
         cost_name=cost_name,
         row_numbers=table_lines[grid.first_lines][kept] + 1,
         data=item_columns(lines, layout, grid)[kept].reset_index(drop=True),
@@ -182,13 +220,13 @@ def read_marks_table(
     if times[kept].max() > 1:
         variances = grid.variances(values, marks, times)[kept]
         made = replace(made, tries=np.maximum(times[kept], 1), try_variances=variances)
-    said += [*checks.unread_words(columns), *about_gaps, *checks.related_items(made, roles)]
+    said += [*about_gaps, *checks.related_items(made, roles)]
     roles = in_force(roles, said)
     layout = replace(layout, group=roles.group or None)
-    said += _layout_notices(layout, grid, made)
-    about_file = notices_about(table, [*columns, *costs], labels=[*model_columns, *keys])
+    said += _layout_notices(lines, layout, grid, made, roles)
+    about_file = notices_about(table, [*columns, *priced], labels=[*model_columns, *keys])
     return (
-        replace(_grouped(made, roles.group), notices=(*about_file, *notices, *said)),
+        replace(_grouped(made, roles.group), notices=(*about_file, *turned, *notices, *said)),
         layout,
         roles,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from assess_core.data import column_names
 from assess_core.data.column_names import CLASS_OR_TRUTH, TRUTH, plainly_called
 from assess_core.data.marks import names
-from assess_core.data.marks.columns import Columns, candidates, mark_columns
+from assess_core.data.marks.columns import Columns, candidates, mark_columns, readable
 from assess_core.data.marks.layout import Lines, propose_keys
 from assess_core.data.marks.roles import MarkRoles
 from assess_core.data.marks.values import read_marks
@@ -15,7 +15,7 @@ from assess_core.data.reading.columns import text_of, with_rows
 from assess_core.data.table import Table
 from assess_core.errors import AssessError
 
-_RIVALS = column_names.MODEL | column_names.LEARNER | {"claude", "gemini", "mistral", "qwen"}
+_KEYS = ("answer", "key", "solution")  # which may name the truth
 _MOST_COLUMNS = 250
 _MOST_DESCRIBING = 6  # columns, beside marks whose names say little
 
@@ -25,6 +25,12 @@ def _is_answer(table: Table, name: str, truth: str) -> bool:
     own, classes = (text_of(table, each).head(2000).dropna().str.lower() for each in (name, truth))
     scored = column_names.says(name, column_names.PROBABILITY | column_names.ANSWER)
     return scored or (classes.nunique() <= 50 and own.isin(classes).mean() > 0.9)
+
+
+def _has_inputs(table: Table) -> bool:
+    """Whether the rows are people or cases, such as learners are trained on."""
+    inputs = sum(bool(plainly_called([name], sorted(column_names.INPUT))) for name in table.kinds)
+    return inputs > 1 or any(map(column_names.is_subject_name, table.kinds))
 
 
 def _are_marks(
@@ -38,23 +44,34 @@ def _are_marks(
     verdicts = all(each.verdicts for each in found.values())
     flags = all(column_names.says(name, column_names.FLAG) for name in found)
     called = all(names.mark_rank(name) is not None for name in found)
+    if not (models or (flags and len(found) > 1)) and _has_inputs(table):
+        return False
     if truth:  # then only a verdict on each answer makes marks, where no answer stands beside it
         answered = any(_is_answer(table, n, truth) for n in free if n != truth and n not in found)
+        # "[PASS] cat" is an answer as well as a verdict.
+        answered |= any(text_of(table, n).head(20).str.match(r"\[\w+\] ").any() for n in found)
         return truth not in found and (verdicts or flags) and not answered
     if models:
         return bool(keys) and (verdicts or called) and any(map(names.names_models, models))
-    alone = candidates(table, free, MarkRoles()).keys() == found.keys()
-    few = alone and len(free) - len(found) <= _MOST_DESCRIBING
-    outputs = column_names.PROBABILITY | column_names.PREDICTION
-    if any(column_names.says(name, outputs) for name in found):
+    outputs = column_names.PROBABILITY | column_names.PREDICTION | names.CLASSIFIERS
+    if not flags and any(column_names.says(name, outputs) for name in found):
         return False
+    if (key := plainly_called(list(table.kinds), _KEYS)) and any(
+        _is_answer(table, name, key) for name in found if name != key
+    ):
+        return False
+    alone = candidates(readable(table, free, MarkRoles())).keys() == found.keys()
+    rest = [name for name in free if name not in found and names.cost_rank(name) is None]
+    few = alone and len(rest) <= _MOST_DESCRIBING
     asked = any(map(names.names_questions, keys))
-    rivals = all(column_names.says(n, _RIVALS) for n in found)
-    return (asked and few) or (len(found) > 1 and (flags or (few and (verdicts or rivals))))
+    rivals = all(column_names.says(n, names.RIVALS) for n in found)
+    if len(found) == 1:
+        return asked and few and (called or verdicts)
+    return flags or (few and (asked or verdicts or rivals))
 
 
 def _has_hint(table: Table, truth: str | None) -> bool:
-    words = column_names.FLAG if truth else column_names.FLAG | _RIVALS
+    words = column_names.FLAG if truth else column_names.FLAG | names.RIVALS
     if any(
         column_names.says(n, words) or (not truth and names.names_questions(n)) for n in table.kinds
     ):
@@ -75,10 +92,11 @@ def marks_in(table: Table) -> list[str]:
     truth = plainly_called(columns, (*TRUTH, *CLASS_OR_TRUTH))
     if not _has_hint(table, truth):  # most tables end here, without the search
         return []
-    models, keys, tries = propose_keys(Lines(table), unstated)
+    models, keys, tries = propose_keys(lines := Lines(table), unstated)
     free = [name for name in columns if name not in (*models, *keys, tries)]
     try:
-        found, _ = mark_columns(table, free, unstated, stacked=bool(models))
+        items = lines.items(keys, models, tries) if models else None
+        found, _ = mark_columns(table, free, unstated, items)
     except AssessError:
         return []
     return list(found) if _are_marks(table, found, free, models, keys, truth) else []

@@ -75,7 +75,7 @@ class MarkLayout:
     model_columns: tuple[str, ...] = ()
     item_keys: tuple[str, ...] = ()
     tries: str | None = None
-    costs: tuple[str, ...] = ()  # one for each column of marks, if any
+    costs: tuple[str, ...] = ()
     group: str | None = None
 
     @property

@@ -1,5 +1,6 @@
 """A column's cells as marks: right or wrong in any usual spelling, grades, or any number."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data.cells import NUMBER_GAPS
-from assess_core.data.labels import bare_label, yes_or_no
+from assess_core.data.labels import NEGATIONS, bare_label, yes_or_no
 from assess_core.data.phrases import quote
 from assess_core.data.reading.columns import distinct_cells, with_rows
 from assess_core.data.scales import numbered
@@ -17,12 +18,27 @@ from assess_core.errors import AssessError
 
 _RIGHT = (
     *("pass", "passed", "correct", "right", "ok", "success", "solved", "resolved", "good", "win"),
-    *("accept", "accepted", "match", "richtig", "✓", "✔", "✅", "👍"),
+    *(
+        "accept",
+        "accepted",
+        "match",
+        "richtig",
+        "hit",
+        "met",
+        "safe",
+        "valid",
+        "☑",
+        "✓",
+        "✔",
+        "✅",
+        "👍",
+    ),
 )
 _PARTLY = ("partial", "partly", "partially correct", "partly correct", "tie", "draw")
 _WRONG = (
     *("fail", "failed", "failure", "incorrect", "wrong", "error", "unsolved", "unresolved", "bad"),
-    *("loss", "lose", "reject", "rejected", "mismatch", "✗", "✘", "❌", "×", "👎"),
+    *("loss", "lose", "reject", "rejected", "mismatch", "miss", "ko", "ng", "nok", "unmet"),
+    *("unsafe", "invalid", "☐", "✗", "✘", "❌", "×", "👎"),
 )
 _VERDICTS = {
     **dict.fromkeys(_RIGHT, 1.0),
@@ -36,7 +52,10 @@ _LETTERS = (
     {"r": 1.0, "w": 0.0},
     {"✓": 1.0, "✔": 1.0, "x": 0.0},
 )
-_MOST_WORDINGS, _MOST_UNREAD = 2000, 0.2
+# A verdict may open a longer cell: "[PASS] The answer is", "FAIL (0.20)", "✅ Pass".
+_STAMP = re.compile(r"\[(\w+)\]|(\w+)(?::| \()|([^\w\s]) ")
+_OUT_OF = re.compile(r"\d ?(?:/|out of|of) ?(\d+)")
+_MOST_WORDINGS, _FEW_WORDINGS, MOST_UNREAD = 2000, 5, 0.2
 LARGEST_MARK = 1e100
 HIGHEST_GRADE = 10
 
@@ -48,6 +67,8 @@ class MarkColumn:
     values: NDArray[np.float64]  # NaN where there is no mark
     verdicts: bool = False  # its words say which is right, as "pass" does and "yes" does not
     unread: tuple[str, ...] = ()  # the words that are no mark
+    unread_share: float = 0.0  # of the filled cells
+    out_of: NDArray[np.float64] | None = None  # the 5 of "4/5"; None if no cell has one
 
     @property
     def known(self) -> NDArray[np.float64]:
@@ -72,27 +93,33 @@ def stated_words(words: Mapping[str, str]) -> dict[str, float]:
 
 
 def _mark(key: str, words: Mapping[str, float]) -> float:
+    first, _, rest = key.partition(" ")
     if key in words:
         return words[key]
+    if first in NEGATIONS and rest in _RIGHT:
+        return 0.0
     if (yes := yes_or_no(key)) is not None:
         return float(yes)
     number, gloss = numbered(key) or (np.nan, "")
     return np.nan if gloss and abs(number) > HIGHEST_GRADE else number  # "42 miles" is an answer
 
 
-def is_mark(word: str) -> bool:
-    return not np.isnan(_mark(bare_label(word), _VERDICTS))
+def mark_of(word: str) -> float:
+    return _mark(bare_label(word), _VERDICTS)
+
+
+def _key(text: str, stated: Mapping[str, float]) -> str:
+    key = bare_label(text := text.replace("\ufe0f", ""))
+    stamp = (found := _STAMP.match(text)) and found[found.lastindex or 0].casefold()
+    return stamp if stamp and stamp in _VERDICTS and key not in stated else key
 
 
 def _of_words(
     table: Table, name: str, stated: Mapping[str, float], *, numerals: bool = True
-) -> tuple[MarkColumn, float]:
-    """And the share of the filled cells that are no mark.
-
-    Without `numerals`, only the stated words count.
-    """
+) -> MarkColumn:
+    """Without `numerals`, only the stated words count."""
     codes, texts, _ = distinct_cells(table, name)
-    keys = [bare_label(text.replace("\ufe0f", "")) for text in texts]
+    keys = [_key(text, stated) for text in texts]
     letters = {key for key in keys if len(key) == 1}
     alphabet = next((each for each in _LETTERS if letters and letters <= each.keys()), {})
     words = _VERDICTS | alphabet | dict(stated)
@@ -100,9 +127,15 @@ def _of_words(
     marks = np.array([*read, np.nan])
     sizes = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
     strange = np.isnan(marks[:-1]) & np.array([text not in NUMBER_GAPS for text in texts], bool)
-    unread = tuple(texts[place] for place in np.argsort(-sizes, kind="stable") if strange[place])
-    verdicts = any(key in words and not key.isdigit() for key in keys)
-    return MarkColumn(marks[codes], verdicts, unread), sizes[strange].sum() / max(sizes.sum(), 1)
+    wholes = np.array([(_OUT_OF.findall(key) or [np.nan])[0] for key in [*keys, ""]], float)
+    wholes[np.isnan(marks) | (wholes == 0)] = np.nan
+    return MarkColumn(
+        marks[codes],
+        any(key in words and not key.isdigit() for key in keys),
+        tuple(texts[place] for place in np.argsort(-sizes, kind="stable") if strange[place]),
+        sizes[strange].sum() / max(sizes.sum(), 1),
+        None if np.isnan(wholes).all() else wholes[codes],
+    )
 
 
 def _of_numbers(table: Table, name: str, stated: Mapping[str, float]) -> MarkColumn:
@@ -111,7 +144,7 @@ def _of_numbers(table: Table, name: str, stated: Mapping[str, float]) -> MarkCol
     values = np.where(np.abs(values) < LARGEST_MARK, values, np.nan)
     if name not in table.written or not len(gaps := np.flatnonzero(np.isnan(values))):
         return MarkColumn(values)
-    worded = _of_words(with_rows(table, gaps), name, stated, numerals=False)[0]
+    worded = _of_words(with_rows(table, gaps), name, stated, numerals=False)
     values[gaps] = worded.values
     return MarkColumn(values, unread=worded.unread)
 
@@ -126,7 +159,9 @@ def read_marks(
     elif table.kinds[name] == "date" or cells.head(5 * _MOST_WORDINGS).nunique() > _MOST_WORDINGS:
         return None
     else:
-        found, unread = _of_words(table, name, stated)
-        if unread > _MOST_UNREAD and not insist:
+        found = _of_words(table, name, stated)
+        # A verdict beside a word that is not known is asked about later.
+        partly = found.verdicts and len(found.unread) <= _FEW_WORDINGS
+        if found.unread_share > (1 - MOST_UNREAD if partly else MOST_UNREAD) and not insist:
             return None
     return found if len(found.known) else None

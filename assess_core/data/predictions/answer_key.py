@@ -1,6 +1,7 @@
 """The table of true classes that several files are held against, and what names its rows."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,10 +57,12 @@ def _row_key(table: Table, target: str, files: several.Tables, wanted: str | Non
     if wanted is not None:
         return find_column(table, wanted, setting="row_key") if wanted else None
 
+    # Long numbers differ only as they were written, and the key may have been pasted in twice.
+    cells = table.frame.assign(**table.written)
+    size = max(cells.drop_duplicates().shape[0], cells[target].nunique() + 1)
+
     def could_be(name: str) -> bool:
-        cells = table.frame[name].dropna()
-        whole = table.kinds[name] != "number" or not (cells % 1).any()
-        return name != target and whole and cells.nunique() > 0.9 * len(table.frame)
+        return name != target and cells[name].nunique() > 0.9 * size
 
     def merit(name: str) -> tuple[object, ...]:
         keys, some = several.keys_of(table, name), list(files.values())[:_MOST_TRIED]
@@ -70,7 +73,25 @@ def _row_key(table: Table, target: str, files: several.Tables, wanted: str | Non
     best = max(found[:_MOST_TRIED], key=merit, default=None)
     # Where only the key has names, the files can be in no order but its own.
     named = any(is_identifier(name) for each in files.values() for name in each.kinds)
-    return best if best and (named or merit(best)[0]) else None
+    if best and (merit(best)[0] or (named and is_identifier(best))):
+        return best
+    _check_same_order([table, *files.values()], target)
+    return None
+
+
+def _check_same_order(tables: Sequence[Table], target: str) -> None:
+    """Files that no column joins are read line by line, unless they show another order."""
+    inputs = [name for name in tables[0].kinds if name != target]
+    keys = [name for each in tables for name in each.kinds if is_identifier(name)]
+    for name in list(dict.fromkeys([*keys, *inputs]))[:_MOST_TRIED]:
+        first, *others = (several.keys_of(e, own) for e in tables if (own := lookup(name, e.kinds)))
+        for other in (each for each in others if not each.equals(first)):
+            if other.value_counts().to_dict() == first.value_counts().to_dict():
+                raise AssessError(
+                    f"The files list their rows in different orders, going by {quote(name)}, and "
+                    "no one column names each row. Add one to each file and to the answer key.",
+                    setting="row_key",
+                )
 
 
 def _each_row_once(table: Table, target: str, column: str | None, conflict: str) -> Table:

@@ -121,7 +121,17 @@ def _entry(
         answers={a.removeprefix(f"{name}: "): label for a, label in roles.answers.items()},
         **{each: getattr(roles, each) for each in _SHARED_ROLES},
     )
-    made = make_predictions(_side_by_side(truth, _in_order(table, lines, titles)), alone)
+    try:
+        made = make_predictions(_side_by_side(truth, _in_order(table, lines, titles)), alone)
+    except AssessError as error:
+        if free[1:] or lone:
+            raise
+        said = text_of(table, free[0]).dropna().unique()
+        classes = text_of(truth, key.target).dropna().unique()
+        raise AssessError(
+            f"Its answers ({listing(said, most=3) or 'none'}) are not the classes of the key "
+            f"({listing(sorted(classes), most=3)})."
+        ) from error
     models = made.reading.models if lone else [_one_model(made, answer and titles[answer])]
     used = {own: title for own, title in titles.items() if any(title in m.columns for m in models)}
     final = {title: f"{name}: {own}" for own, title in used.items()}
@@ -166,12 +176,10 @@ def _join_notices(
 
 def key_among(tables: several.Tables) -> str | None:
     """The one file that is the answer key, going by its name, or by holding the truth alone."""
-    words = {"key", "truth", "solution", "solutions", "gold", "answers", "labels", "answerkey"}
     with_truth = [n for n, table in tables.items() if plainly_called(list(table.kinds), TRUTH)]
     if len(with_truth) > 1:
         return None
-    called = [name for name in tables if column_names.says(name, words)]
-    called = [n for n in called if column_names.says(n, words - {"answers", "labels"})] or called
+    called = list(filter(several.names_key, tables))
     for name in with_truth:
         if not any(_is_output(each) for each in tables[name].kinds if not is_identifier(each)):
             return name

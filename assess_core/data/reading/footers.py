@@ -26,6 +26,7 @@ _SUMMARY = re.compile(
     r"((grand|column|overall|arithmetic|geometric) )?"
     r"((sub)?tota(l|ls|le|al|les|li|ux)|sums?|summe|somme|suma|soma|somma|gesamt\w*|insgesamt|"
     r"means?|averages?|avg|median|overall|mittelwert|durchschnitt|moyenne|promedio|итого|всего|"
+    r"accuracy|(pass|success|error) rate|(%|percent) (correct|passed)|"
     r"合計|合计|总计|平均|(std?|standard)\.? ?dev\w*)\.?"
     r"([ _](ranks?|scores?|accuracy|error|all|général|general|result))?( ?\(.*\)| \d+ \w+)? ?[:=]?",
     re.IGNORECASE,

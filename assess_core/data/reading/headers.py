@@ -29,6 +29,7 @@ from assess_core.data.cells import (
     tidy,
     without,
 )
+from assess_core.data.column_names import is_id_name
 from assess_core.data.options import ReadOptions, choices_of
 from assess_core.data.phrases import agree, count, listing
 from assess_core.data.reading.stages import RawTable
@@ -92,6 +93,8 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
         return words > recurring or not numbers
     if not numbers:
         return new >= recurring
+    if row[0] and is_id_name(row[0]) and not recurring and not any(map(str.isdigit, row[0])):
+        return True
     # Names may be numbers: the 0, 1, 2 of a script, or years or wavelengths beside a "class".
     counting = [[str(n) for n in range(start, start + len(cells))] for start in (0, 1)]
     if cells in counting and not any(other == row for other in below):

@@ -95,7 +95,7 @@ def _question(reason: str) -> AssessError:
     )
 
 
-def _by_numbers(wide: pd.DataFrame) -> Notice | None:
+def _by_numbers(wide: pd.DataFrame, *, percentages: bool) -> Notice | None:
     scores, places = wide.to_numpy(float), wide.rank(axis="columns")
     if np.array_equal(scores, places) or np.array_equal(scores, wide.rank(axis=1, method="min")):
         return _lowest_first("they are ranks")
@@ -105,18 +105,20 @@ def _by_numbers(wide: pd.DataFrame) -> Notice | None:
             return _lowest_first(f"{quote(name)}, which only guesses, scores highest", [name])
         if height < 0.2:
             return None
-    if len(scores) >= _ENOUGH_SETS and _typical_share(scores) < _LIKE_ERRORS:
+    shares = percentages or scores.max() <= 1
+    if len(scores) >= _ENOUGH_SETS and shares and _typical_share(scores) < _LIKE_ERRORS:
         raise _question("No name says what these are, and they are as low as error rates.")
     return None
 
 
 def lower_is_better(
-    wide: pd.DataFrame, headings: Sequence[str], titles: Sequence[str]
+    wide: pd.DataFrame, headings: Sequence[str], titles: Sequence[str], *, percentages: bool = True
 ) -> Notice | None:
     """The decision to rank the lowest first, if the table calls for it.
 
     `headings` are names that stand for all the scores, and `titles` those of the table, its sheet
-    and its file. The nearer a name is to the scores, the sooner it counts.
+    and its file. The nearer a name is to the scores, the sooner it counts. Without `percentages`,
+    small numbers above 1 are taken for points.
     """
     scores = wide.to_numpy(float)
     near = [*([each] for each in headings), list(wide.columns), list(wide.index)]
@@ -132,4 +134,4 @@ def lower_is_better(
             if True in said or (loose and _typical_share(scores) > 0.5):
                 raise _question(f"The name {quote(telling[0])} leaves it open.")
             return _lowest_first(f"the name {quote(telling[0])} says that less is better", telling)
-    return _by_numbers(wide)
+    return _by_numbers(wide, percentages=percentages)

@@ -47,8 +47,10 @@ def cheapest_of(found: Answer, costs: Mapping[str, Score], unit: str) -> Cheapes
         max((most_lost(name, v, found.family) for v in against), default=0.0), found.metric.span
     )
     price = f"{wording.measure(means[name])} an answer ({quote(unit)})"
+    known = "" if len(means) == len(found.ranking) else " of those with a cost"
     if name == best and means[name] <= min(means.values()):
-        return Cheapest(name, means[name], regret, f"{name} is also the cheapest, at {price}.")
+        text = f"{name} is also the cheapest{known}, at {price}."
+        return Cheapest(name, means[name], regret, text)
     if name == best:
         text = f"Every model that costs less than {name}, at {price}, is shown to be worse."
         return Cheapest(name, means[name], regret, text)
@@ -57,7 +59,7 @@ def cheapest_of(found: Answer, costs: Mapping[str, Score], unit: str) -> Cheapes
     )
     saving = f", against {wording.measure(means[best])} for {best}" if best in means else ""
     text = (
-        f"The cheapest that is not shown to be worse is {name}: {price}{saving}. At worst it "
-        f"loses {loss}."
+        f"The cheapest{known} that is not shown to be worse is {name}: {price}{saving}. "
+        f"At worst it loses {loss}."
     )
     return Cheapest(name, means[name], regret, text)

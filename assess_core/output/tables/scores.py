@@ -73,7 +73,7 @@ def _cost(cost: Score) -> str:
 def _cost_column(found: RowAnswer, names: Sequence[str]) -> Iterator[Column]:
     if isinstance(found, Standings) and found.costs:
         costs = [found.costs.get(name, Score(None)) for name in names]
-        title, kind = f"Cost ({found.sheet.cost_name})", CellKind(_cost, VALUE + ENDS)
+        title, kind = f"Mean {found.sheet.cost_name}", CellKind(_cost, VALUE + ENDS)
         yield Column(title, costs, kind, sheet=(title, "Cost low", "Cost high"))
 
 

@@ -44,7 +44,8 @@ def listing(visit: Visit) -> None:
     """Their names in a line, and one click away each file with its own reading."""
     held, named = visit.uploads[SLOT], _named(visit)
     with st.container(horizontal=True, vertical_alignment="center"):
-        ui.say(f"{count(len(held), 'file')}: {join((each.name for each in held), most=4)}.")
+        names = join((each.name for each in held), most=4)
+        ui.say(f"{count(len(held), 'file')}: {names}. Another upload joins them.")
         remove = widgets.callback("remove all", partial(_remove_all, visit))
         st.button(
             "Remove all", "remove all", icon=":material/delete:", type="tertiary", on_click=remove

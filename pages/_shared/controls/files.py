@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -12,6 +13,7 @@ from assess_core.cache import Cache
 from assess_core.data.options import ReadOptions
 from assess_core.data.phrases import listing
 from assess_core.data.reading.files import KNOWN_FORMATS, sheet_names
+from assess_core.data.several import names_key
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.sources import Source, uploaded
 from assess_core.options import Option, options_of
@@ -72,7 +74,9 @@ def uploader(
         sent = st.session_state[key] if many or together else [st.session_state[key]]
         # A quick second click sends the box again, with a marker for each file already taken.
         sent = [each for each in sent if isinstance(each, UploadedFile)]
-        replaced = [e for e in uploads if len(uploads) == 1 or e.name in {f.name for f in sent}]
+        awaited = len(sent) > 1 and all(names_key(Path(each.name).stem) for each in uploads)
+        lone = len(uploads) == 1 and not awaited  # an answer key may come before the files
+        replaced = [each for each in uploads if lone or each.name in {f.name for f in sent}]
         for upload in replaced if sent and not many else ():
             _remove(visit, slot, uploads, upload)
         for file in sent:

@@ -1,12 +1,15 @@
 """How marks were read, with the controls that change each part of it."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import Any
 
 import streamlit as st
 
 from assess_core.cache import Cache
 from assess_core.data.marks.roles import MarkLayout, MarkRoles
+from assess_core.data.marks.values import mark_of
+from assess_core.data.phrases import quoted_in
 from assess_core.errors import AssessError
 from assess_core.experiment.batches import Batch, mark_sheet
 from assess_core.experiment.evaluation import MarkSheet
@@ -78,18 +81,20 @@ def view(cache: Cache, data: Source | Batch, settings: Settings) -> MarkSheet | 
         made = sheet(cache, data, settings)
     except AssessError as error:
         problem = error
-    if made and isinstance(made.recipe, FromMarks):
-        layout = made.recipe.layout
-        ui.text_table(previews.marks_table(made, layout))
-        decisions.notices(made.notices, settings)
-    elif problem:
-        decisions.problem(problem, settings)
-    with st.expander("Change the reading", expanded=bool(problem and not problem.choices)):
+    with st.container():  # so that the fold keeps its place, and stays open, as notices go
+        if made and isinstance(made.recipe, FromMarks):
+            layout = made.recipe.layout
+            ui.text_table(previews.marks_table(made, layout))
+            decisions.notices(made.notices, settings)
+        elif problem:
+            decisions.problem(problem, settings)
+    with st.expander("Change the reading", expanded=bool(problem and problem.setting)):
         unread = [
             w for n in (made.notices if made else ()) if n.setting == "words" for w in n.values
         ]
         if problem and problem.setting == "words" and isinstance(data, Source):
-            unread = previews.few_words(data.table, settings.get("models", ()))
+            found = previews.few_words(data.table, settings.get("models", ()))
+            unread = [word for word in found or quoted_in(problem) if isnan(mark_of(word))]
         _words(unread, settings)
         widgets.several(
             "Columns of marks",
@@ -130,7 +135,7 @@ def view(cache: Cache, data: Source | Batch, settings: Settings) -> MarkSheet | 
             )
             directions = {True: "Higher marks", False: "Lower marks"}
             widgets.select(
-                "Better are",
+                "Which are better",
                 directions,
                 settings,
                 "higher_is_better",
