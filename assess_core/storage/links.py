@@ -5,6 +5,7 @@ A study that must not give away its answer key is kept as its report, which hold
 Light to import.
 """
 
+import gzip
 import html
 import re
 import secrets
@@ -25,8 +26,9 @@ from assess_core.storage.settings import Browser, FullError
 if TYPE_CHECKING:
     from assess_core.output.study.study import Study
 
-_NAME = re.compile(r"([0-9a-f]{32})\.([0-9a-f]{32}|owner)\.(?:assess|html)")
-_OWNER, _REPORT = "owner", ".html"
+_NAME = re.compile(r"([0-9a-f]{32})\.([0-9a-f]{32}|owner)\.(?:assess|html\.gz)")
+_OWNER, _REPORT = "owner", ".html.gz"
+_HEAD = 10_000  # characters of a report, among which is its title
 _lock = threading.RLock()  # two saves must not both take the last free space
 
 
@@ -50,7 +52,8 @@ def _size(files: list[Path]) -> int:
 
 
 def _title(report: Path) -> str:
-    return html.unescape(report.read_text("utf-8").partition("<title>")[2].partition("<")[0])
+    with gzip.open(report, "rt", encoding="utf-8") as text:
+        return html.unescape(text.read(_HEAD).partition("<title>")[2].partition("<")[0])
 
 
 @dataclass(frozen=True)
@@ -114,8 +117,11 @@ class LinkStore:
         from assess_core.output.writers.html import report_bytes
         from assess_core.storage.studies.file import study_bytes
 
-        write, suffix = (report_bytes, _REPORT) if study.hides_key else (study_bytes, ".assess")
-        content, token = write(replace(study, title=study.heading)), secrets.token_hex(16)
+        study, token = replace(study, title=study.heading), secrets.token_hex(16)
+        if study.hides_key:
+            content, suffix = gzip.compress(report_bytes(study)), _REPORT
+        else:
+            content, suffix = study_bytes(study), ".assess"
         with _lock:
             self._check_room(len(content), maker)
             try:
@@ -139,9 +145,9 @@ class LinkStore:
         return file
 
     def report(self, token: str) -> Path | None:
-        """The file, if the link leads to a report."""
+        """The gzip file, if the link leads to a report."""
         file = self._find(token)
-        return file if file and file.suffix == _REPORT else None
+        return file if file and file.name.endswith(_REPORT) else None
 
     def open(self, token: str) -> "Study":
         from assess_core.storage.studies.file import read_study
@@ -166,10 +172,9 @@ class LinkStore:
 
         def link(file: Path) -> Link:
             try:
-                title, has_data = (
-                    (_title(file), False) if file.suffix == _REPORT else read_label(file)
-                )
-            except AssessError:  # listed all the same, so that it can be deleted
+                is_report = file.name.endswith(_REPORT)
+                title, has_data = (_title(file), False) if is_report else read_label(file)
+            except (AssessError, OSError, EOFError):  # listed, so that it can be deleted
                 title, has_data = "A damaged study", False
             about = file.stat()
             made = datetime.fromtimestamp(about.st_mtime).astimezone()

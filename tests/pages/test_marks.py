@@ -49,7 +49,7 @@ def test_the_reading_of_marks_can_be_changed():
     table = LONG.assign(
         correct=LONG.correct.map({1: "pass", 0: "fail"}).where(LONG.index > 2, "so-so")
     )
-    visitor = Visitor("data").upload(table).set("text_input", "Its mark", "1")
+    visitor = Visitor("data").upload(table).set("text_input", "Counts as", "1")
     expected = (WIDE.old[3:].sum() + 3) / len(WIDE)
     assert f"{expected:.1%}" in summary(visitor, "Judge the marks")
     visitor.open("data").choose("Which are better", "Lower")

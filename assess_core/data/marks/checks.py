@@ -138,7 +138,7 @@ def unread_words(columns: Mapping[str, MarkColumn], roles: MarkRoles) -> Iterato
             f"Many cells hold {listing(words)}, which Assess does not know as a mark. What do "
             "they count as?",
             setting="words",
-            choices=(_WORST, LEAVE_OUT),
+            choices=(Choice("The worst mark", _WORST.settings), LEAVE_OUT),
         )
     text = f"Counted as missing, since Assess does not know them as marks: {listing(words)}."
     yield Notice(text, "unknown_label", tuple(unread), "words", values=words)

@@ -71,7 +71,7 @@ def _words(unread: Sequence[str], settings: Settings) -> None:
         shown[name := f"mark of {word}"] = mapping.get(word, "")
         with st.container(horizontal=True, vertical_alignment="bottom", key=f"word {place}"):
             st.text(word)
-            widgets.text("Its mark", shown, name, then=assign, placeholder="Missing", width=140)
+            widgets.text("Counts as", shown, name, then=assign, placeholder="Missing", width=140)
 
 
 def view(cache: Cache, data: Source | Batch, settings: Settings) -> MarkSheet | None:

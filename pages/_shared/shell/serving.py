@@ -41,8 +41,8 @@ def _linked_reports(app: ASGIApp) -> ASGIApp:
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         token = QueryParams(scope["query_string"]).get(PARAMETER) if scope["type"] == "http" else ""
         if token and (report := LinkStore.from_settings().report(token)):
-            response = FileResponse(report, headers={"Cache-Control": "no-store"})
-            return await response(scope, receive, send)
+            headers = {"Cache-Control": "no-store", "Content-Encoding": "gzip"}
+            return await FileResponse(report, 200, headers, "text/html")(scope, receive, send)
         await app(scope, receive, send)
 
     return respond
