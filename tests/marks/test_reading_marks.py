@@ -119,6 +119,11 @@ def test_the_best_model_stays_although_its_marks_pass_the_others():
     assert means(table) == {"a": 4.5, "b": 6, "c": 10}
 
 
+def test_a_shuffled_running_number_is_no_model():
+    table = pd.DataFrame({"q": RNG.permutation(SIZE), "a": 50 + 20 * WIDE.old, "b": 75})
+    assert means(table) == {"a": 50 + 20 * MEANS["old"], "b": 75}
+
+
 def test_a_row_for_each_model_and_a_row_of_pass_rates(tmp_path):
     assert means(WIDE.set_axis(IDS).T.reset_index(names="student")) == MEANS
     table = pd.concat([WIDE.set_axis(IDS), WIDE.mean().to_frame("Pass rate").T])

@@ -112,3 +112,12 @@ if __name__ == "__main__":  # until version 3 is released
         "said": ["no"] * 15 + ["yes"] * 5 + ["no"] * 10 + ["yes"] * 10,
     }
     ac.save_study(ac.from_predictions(pd.DataFrame(table)), VERSION_3, title="Invented answers")
+
+
+def test_a_version_3_study_of_marks_still_opens():
+    found = ac.open_study(VERSION_3.with_name("version-3-marks.assess")).findings
+    # Worked out by pandas from the bundled prompts.
+    means = {name: round(found.score(name).value, 4) for name in found.ranking}
+    assert means == {"Stepwise": 0.7917, "Few-shot": 0.7611, "Short": 0.4556}
+    assert (found.groups, found.cheapest.learner, found.question.by) == (30, "Few-shot", ("topic",))
+    assert found.sheet.tries.max() == 2 and len(found.subgroups) > 1

@@ -36,12 +36,18 @@ def _stated(table: Table, wanted: Sequence[str], roles: MarkRoles) -> Columns:
     return found
 
 
+def _numbers_lines(values: np.ndarray) -> bool:
+    """Whether they count up by one, or would from 0 or 1 if they were sorted."""
+    runs = [values[:_RUNNING], np.sort(values) if values.min() in (0, 1) else values]
+    return len(values) >= _RUNNING and any((np.diff(each) == 1).all() for each in runs)
+
+
 def readable(table: Table, free: Sequence[str], roles: MarkRoles) -> Columns:
     """The columns whose cells could be marks. A running number is none."""
     words, found = stated_words(roles.words), {}
     for name in (n for n in free if not is_saved_index(n, table.kinds)):
         column = read_marks(table, name, words)
-        if column and np.count_nonzero(np.diff(column.values[:_RUNNING]) == 1) < _RUNNING - 1:
+        if column and not _numbers_lines(column.values):
             found[name] = column
     return found
 

@@ -59,7 +59,7 @@ def _row_key(table: Table, target: str, files: several.Tables, wanted: str | Non
 
     # Long numbers differ only as they were written, and the key may have been pasted in twice.
     cells = table.frame.assign(**table.written)
-    size = max(cells.drop_duplicates().shape[0], cells[target].nunique() + 1)
+    size = max(len(cells.drop_duplicates()), len(cells) / 2, cells[target].nunique() + 1)
 
     def could_be(name: str) -> bool:
         return name != target and cells[name].nunique() > 0.9 * size
