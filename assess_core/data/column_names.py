@@ -96,6 +96,11 @@ def plainly_called(columns: Sequence[str], names: Sequence[str]) -> str | None:
     return next((plain[name] for name in names if name in plain), None)
 
 
+def called_truth(columns: Iterable[str]) -> str | None:
+    """The column whose name says most clearly that it holds the truth, or the class."""
+    return plainly_called(list(columns), (*TRUTH, *CLASS_OR_TRUTH))
+
+
 def says(name: str, words: Iterable[str]) -> bool:
     """Whether the name has one of the words."""
     return not set(name_words(name)).isdisjoint(words)

@@ -1,19 +1,17 @@
 """What is asked of an evaluation, and what that means for each metric. No question refits."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 
-from assess_core.data.labels import label_key, match_label
+from assess_core.data.labels import match_label
 from assess_core.data.parameters import Parameter
-from assess_core.data.phrases import listing, quote
-from assess_core.data.scales import scale_of
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
+from assess_core.findings.class_order import ClassPlaces, known_places, read_order, stated_places
 from assess_core.findings.cutoff_rules import RULES, CutoffRule, find_rule
 from assess_core.findings.metrics.estimate import Scoring
 from assess_core.findings.metrics.sample import validation_of
@@ -97,48 +95,6 @@ def _thresholds(given: Any) -> Any:
     if isinstance(given, Mapping):
         return {str(name): THRESHOLD.parse(each) for name, each in given.items()} or None
     return THRESHOLD.parse(given)
-
-
-def _order(given: Any) -> tuple[str, ...]:
-    """One label is no order, so a single text is a list with commas."""
-    labels = as_names(given)
-    if len(labels) == 1:
-        labels = tuple(filter(None, map(str.strip, labels[0].split(","))))
-    keys = [label_key(each, fold_case=False) for each in labels]
-    for twice in (label for label, key in zip(labels, keys, strict=True) if keys.count(key) > 1):
-        raise AssessError(f"The class order names {quote(twice)} twice.", setting="class_order")
-    return labels
-
-
-Places = tuple[float | None, ...]
-
-
-def _stated_places(evaluation: Evaluation, order: tuple[str, ...]) -> Places:
-    """A grade that nobody gave keeps its step."""
-    found: dict[int, float] = {}
-    for place, label in enumerate(order):
-        with suppress(AssessError):
-            found[match_label(label, evaluation.classes)] = place
-    held = np.flatnonzero(evaluation.class_sizes)
-    if missing := [evaluation.classes[each] for each in held if each not in found]:
-        raise AssessError(
-            f"The class order leaves out {listing(missing)}. Name every class, lowest first.",
-            setting="class_order",
-        )
-    return tuple(map(found.get, range(len(evaluation.classes))))
-
-
-def _known_places(evaluation: Evaluation) -> Places:
-    """A stray word that only a model said does not take the scale from the other classes."""
-    classes = evaluation.classes
-    if places := scale_of(classes):
-        return places
-    kept = list(classes[: evaluation.truth.max() + 1])
-    for label in classes[len(kept) :]:
-        if scale_of([*kept, label]):
-            kept.append(label)
-    found = dict(zip(kept, scale_of(kept) or (), strict=False))
-    return tuple(map(found.get, classes)) if len(found) > 1 else ()
 
 
 def _is_numbers(row: Any) -> bool:
@@ -248,7 +204,7 @@ class Question:
             "The classes from lowest to highest, for weighted_kappa. Numbers and the usual word "
             "scales need none.",
             metavar="LOW,...,HIGH",
-            parse=_order,
+            parse=read_order,
         ),
     ] = ()
     by: Annotated[
@@ -278,13 +234,13 @@ class Question:
     def positive_of(self, evaluation: Evaluation) -> int:
         return match_label(self.positive or evaluation.positive, evaluation.classes)
 
-    def places_of(self, evaluation: Evaluation) -> Places:
+    def places_of(self, evaluation: Evaluation) -> ClassPlaces:
         """Where each class stands on its scale, or None if it is off it. Empty with no order."""
 
-        def make() -> Places:
+        def make() -> ClassPlaces:
             if self.class_order:
-                return _stated_places(evaluation, self.class_order)
-            return (0, 1) if len(evaluation.classes) == 2 else _known_places(evaluation)
+                return stated_places(evaluation, self.class_order)
+            return (0, 1) if len(evaluation.classes) == 2 else known_places(evaluation)
 
         return validation_of(evaluation).cache.get("places", self.class_order, make)
 

@@ -72,7 +72,7 @@ def candidates(columns: Columns) -> Columns:
 
 def _truth(table: Table, free: Sequence[str], found: Columns, chosen: list[str]) -> str | None:
     """Answers such as yes and no would pass for marks, and a model would gain by saying yes."""
-    truth = column_names.plainly_called(free, (*column_names.TRUTH, *column_names.CLASS_OR_TRUTH))
+    truth = column_names.called_truth(free)
     if truth is None or list(found) == [truth]:
         return None
     classes = set(text_of(table, truth).dropna().str.casefold())

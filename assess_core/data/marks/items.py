@@ -32,7 +32,7 @@ class Grid:
     column_models: list[Codes]  # for each column of marks, the model of each stack
 
     @classmethod
-    def of(cls, lines: Lines, layout: MarkLayout) -> "Grid":
+    def of(cls, lines: Lines, layout: MarkLayout, item_of: Codes) -> "Grid":
         stack_of = codes_of(lines.codes(*layout.model_columns))
         first = np.unique(stack_of, return_index=True)[1]
         parts = [text_of(lines.table, name).take(first) for name in layout.model_columns]
@@ -50,7 +50,6 @@ class Grid:
                 f"{MOST_MODELS}. Choose some of them.",
                 setting="models",
             )
-        item_of = lines.items(layout.item_keys, layout.model_columns, layout.tries)
         check_shape(int(item_of.max()) + 1, len(models))
         return cls(tuple(models), item_of, stack_of, list(codes.reshape(len(own), -1)))
 

@@ -182,14 +182,14 @@ def read_marks_table(
     free = [name for name in table.kinds if name not in taken]
     unpriced = [name for name in free if name != roles.cost]
     lines = Lines(table)
-    items = lines.items(keys, model_columns, tries) if model_columns else None
-    columns, said = mark_columns(table, unpriced, roles, items)
+    items = lines.items(keys, model_columns, tries)
+    columns, said = mark_columns(table, unpriced, roles, items if model_columns else None)
     columns, as_shares = checks.on_one_footing(columns)
     said += [*as_shares, *checks.unread_words(columns, roles)]
     cost_name, costs = cost_columns(table, free, list(columns), roles.cost)
     priced = tuple(filter(None, costs))
     layout = MarkLayout(tuple(columns), model_columns, keys, tries, priced, roles.group or None)
-    grid = Grid.of(lines, layout)
+    grid = Grid.of(lines, layout, items)
 
     fails = all(each.scale == "pass or fail" for each in columns.values())
     seen = pd.DataFrame(grid.means([each.values for each in columns.values()])[0])

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from assess_core.data import column_names
-from assess_core.data.column_names import CLASS_OR_TRUTH, TRUTH, plainly_called
+from assess_core.data.column_names import plainly_called
 from assess_core.data.marks import names
 from assess_core.data.marks.columns import Columns, candidates, mark_columns, readable
 from assess_core.data.marks.layout import Lines, propose_keys
@@ -89,7 +89,7 @@ def marks_in(table: Table) -> list[str]:
     if len(table.kinds) > _MOST_COLUMNS:
         return []
     columns, unstated = list(table.kinds), MarkRoles()
-    truth = plainly_called(columns, (*TRUTH, *CLASS_OR_TRUTH))
+    truth = column_names.called_truth(columns)
     if not _has_hint(table, truth):  # most tables end here, without the search
         return []
     models, keys, tries = propose_keys(lines := Lines(table), unstated)
@@ -105,9 +105,7 @@ def marks_in(table: Table) -> list[str]:
 def are_marks(tables: Mapping[str, Table]) -> bool:
     """Of a file for each model, with no answer key: whether none holds a truth to judge by."""
     first = next(iter(tables.values()))
-    truths = (
-        plainly_called(list(each.kinds), (*TRUTH, *CLASS_OR_TRUTH)) for each in tables.values()
-    )
+    truths = (column_names.called_truth(each.kinds) for each in tables.values())
     outputs = column_names.PROBABILITY | column_names.PREDICTION
     predicted = any(column_names.says(name, outputs) for name in first.kinds)
     return bool(marks_in(first)) or not (predicted or any(truths))

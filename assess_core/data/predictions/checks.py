@@ -49,7 +49,7 @@ def marks_for_predictions(draft: Draft[PredictionRoles]) -> list[Notice]:
     table, roles = draft.table, draft.roles
     if roles.models or roles.include:
         return []
-    named = plainly_called(list(table.kinds), (*column_names.TRUTH, *column_names.CLASS_OR_TRUTH))
+    named = column_names.called_truth(table.kinds)
     if (roles.target and not named) or not (marks := marks_in(table)):
         return []
     if roles.target and lookup(roles.target, marks):

@@ -222,7 +222,7 @@ def propose_truth(
             table, [each for each in candidates if each.name in scored], scored[-1]
         )
     if not candidates:
-        return [plainly_called(free, (*TRUTH, *CLASS_OR_TRUTH)) or free[-1]]
+        return [column_names.called_truth(free) or free[-1]]
     first = max(candidates, key=lambda each: each.evidence)
     called = [each for each in candidates if plainly_called([each.name], CLASS_OR_TRUTH)]
     # A better name does not outweigh that nothing predicts it, while something predicts another.

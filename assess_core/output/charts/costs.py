@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from assess_core.findings import wording
 from assess_core.findings.marks.standings import Standings
-from assess_core.output.charts.kinds import Axis, Look, Plot, Series
+from assess_core.output.charts.kinds import Axis, Plot, Series
+from assess_core.output.charts.scores import look_of
 from assess_core.output.tables.kinds import capitalised, with_interval
 
 _WIDE_RANGE = 20  # from the cheapest to the dearest, past which the axis is logarithmic
@@ -15,7 +16,7 @@ def quality_against_cost(found: Standings) -> Plot:
     made, marks = found.recommendation, []
     for name, cost in found.costs.items():
         score, out = found.score(name), bool(made and name in made.ruled_out)
-        look = replace(Look.at(found.names.index(name)), hollow=out, width=1.5, size=13)
+        look = replace(look_of(found, name), hollow=out, width=1.5, size=13)
         hover = (
             f"{name}: {with_interval(found.metric, score)}, for {wording.measure(cost.value or 0)}"
         )
