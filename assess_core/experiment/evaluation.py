@@ -19,6 +19,7 @@ from assess_core.data.roles import ScoreTable
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.design import DESIGNS, Design
+from assess_core.experiment.learners.encoding import Encoding
 from assess_core.experiment.recipes import Recipe
 from assess_core.stats.results import Bools, Floats, Ints
 
@@ -94,6 +95,16 @@ class Term:
     reference: str | None = None
 
 
+@dataclass(frozen=True)
+class Word:
+    """A word or a pair of words in a text, which speaks for a class."""
+
+    label: str
+    column: str
+    text: str
+    weight: float
+
+
 @dataclass(frozen=True, eq=False)
 class Explanation(_ReadOnly):
     """What can be read off a model of all the rows."""
@@ -103,7 +114,8 @@ class Explanation(_ReadOnly):
     log_odds: Floats | None = None  # classes by terms, each class against the rest; as is the next
     errors: Floats | None = None  # NaN if the term repeats others, infinite if it separates
     obstacle: str = ""  # why a logistic regression has no odds ratios
-    withheld: bool = False  # categories or cut points were left out with the data
+    words: tuple[Word, ...] = ()  # class by class, the weightiest first
+    withheld: bool = False  # categories, cut points or words were left out with the data
     training_only: bool = False  # the rows of a test file were left out
 
 
@@ -157,6 +169,8 @@ class LearnerResult(_ReadOnly):
     columns: tuple[str, ...] = ()  # those of the table that it learnt from, or was read from
     ranked: bool = False  # its scores were replaced by their ranks
     landmarks: tuple[Landmark, ...] = ()
+    # How its inputs were prepared. A study from before 1.2 has none, and had no gap indicators.
+    encoding: Encoding | None = None
 
     @property
     def is_marker(self) -> bool:

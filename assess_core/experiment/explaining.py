@@ -1,20 +1,20 @@
-"""What can be read off a model of all the rows but a test file's: odds ratios, or rules."""
+"""What can be read off a model of all the rows but a test file's: odds ratios, words or rules."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from assess_core.data.phrases import listing
 from assess_core.experiment import training
-from assess_core.experiment.evaluation import Explanation, Term
-from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.learners.preprocessing import DAYS, WEEKDAY
+from assess_core.experiment.evaluation import Explanation, Term, Word
+from assess_core.experiment.learners.encoding import DAYS, WEEKDAY, Encoding
+from assess_core.experiment.learners.learner import Learner, parse_learner
 from assess_core.experiment.training import Fold, TrainingData
 from assess_core.stats.odds import log_odds_ratios
 
 MOST_TERMS = 150
 MOST_CLASSES = 10
+WORDS_A_CLASS = 15
 _DAYS_A_YEAR = 365.25
 
 
@@ -24,7 +24,7 @@ def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
     A date's seasons are adjusted for, but have no step that a reader could picture.
     """
     columns, kinds = fold.scaling, fold.data.encoded.kinds
-    names, start, x = columns.names, len(columns.scale), fold.prepared("scaled")
+    names, start, x = columns.names, len(columns.scale), fold.prepared(Encoding())
     for at, source in enumerate(columns.sources[:start]):
         steps = {
             f"{source} ({DAYS})": ("year", _DAYS_A_YEAR),
@@ -33,20 +33,17 @@ def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
         unit, step = ("unit", 1) if kinds[source] == "number" else steps.get(names[at], ("", 1))
         yield at, Term(source, unit) if unit else None, step / columns.scale[at]
     for source, levels in columns.levels.items():
-        words = columns.labels(source)
-        commonest = int(x[:, start : start + len(levels)].sum(0).argmax())
+        words, reference = columns.labels(source), "(filled in)"
+        if kinds[source] == "category":
+            reference = words[int(x[:, start : start + len(levels)].sum(0).argmax())]
         for at, word in enumerate(words):
-            if at != commonest:
-                yield start + at, Term(source, level=word, reference=words[commonest]), 1.0
+            if word != reference:
+                yield start + at, Term(source, level=word, reference=reference), 1.0
         start += len(levels)
 
 
 def _odds(fold: Fold) -> Explanation:
     data = fold.data
-    if texts := [name for name, kind in data.encoded.kinds.items() if kind == "text"]:
-        return Explanation(
-            obstacle=f"The words in {listing(texts)} are too many to read one by one."
-        )
     if len(data.classes) > MOST_CLASSES or data.encoded.width > MOST_TERMS:
         return Explanation(
             obstacle=f"They are given for up to {MOST_TERMS} numbers and categories, and up to "
@@ -55,7 +52,7 @@ def _odds(fold: Fold) -> Explanation:
     found = list(_terms(fold))
     if not found:
         return Explanation(obstacle="No input column varies.")
-    x = fold.prepared("scaled")[:, [at for at, _, _ in found]]
+    x = fold.prepared(Encoding())[:, [at for at, _, _ in found]]
     clusters = data.structure.subset(fold.training_rows).clusters
     if len(data.classes) == 2:  # the odds of one class are those of the other, upside down
         weights, spread = log_odds_ratios(x, fold.y == 1, clusters)
@@ -69,24 +66,42 @@ def _odds(fold: Fold) -> Explanation:
     return Explanation(terms=tuple(terms.values()), log_odds=log_odds, errors=errors)
 
 
+def _words(learner: Learner, fold: Fold) -> Iterator[Word]:
+    """Those with the largest weights in a logistic regression: the learner, or its like."""
+    assert learner.kind is not None
+    model = training.tuned(learner if learner.kind.has_odds else parse_learner("logistic"), fold)
+    columns, weights = model.preprocessor, model.estimator.coef_
+    assert columns is not None
+    weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
+    terms = [(name, str(term)) for name in columns.idf for term in columns.levels[name]]
+    for code, own in zip(model.estimator.classes_, weights, strict=True):
+        own = own[len(own) - len(terms) :]
+        for at in np.argsort(-own, kind="stable")[:WORDS_A_CLASS]:
+            if own[at] > 0:
+                column, text = terms[at]
+                yield Word(fold.data.classes[code], column, text, float(own[at]))
+
+
 def explain(learner: Learner, data: TrainingData, *, rules: bool = True) -> Explanation | None:
     """None for a learner whose models cannot be read. `data` has the learner's columns.
 
     A tree is read only if its `rules` are wanted, since that takes a whole further fit.
     """
     kind, test_start = learner.kind, data.structure.test_start
-    if not (kind and (kind.has_odds or (rules and kind.as_rules))):
-        return None
     rows = np.arange(len(data.structure))[:test_start]
     fold = Fold(data, rows, rows[:0])
-    if kind.as_rules:
+    if kind and kind.as_rules and rules:
         model = training.tuned(learner, fold)
         seen = fold.seen_by(learner)
         columns, x = seen.preprocessor(learner.encoding), seen.inputs(learner)
         found = Explanation(kind.as_rules(model.estimator, columns, data.classes, x, seen.y))
-    else:
+    elif kind and kind.weighs_words and "text" in data.encoded.kinds.values():
+        found = Explanation(words=tuple(_words(learner, fold)))
+    elif kind and kind.has_odds:
         try:
             found = _odds(fold)
         except (ArithmeticError, MemoryError, ValueError):  # the learner's own fits are sound
             found = Explanation(obstacle="They could not be fitted to these rows.")
+    else:
+        return None
     return replace(found, training_only=test_start is not None)

@@ -9,6 +9,7 @@ from numpy.random import RandomState
 
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.outputs import Output
+from assess_core.experiment.learners.preprocessing import stacked_rows
 from assess_core.experiment.splitting import Split
 from assess_core.experiment.training import Classifier, Fold, TrainingData
 from assess_core.stats.results import Floats, Ints
@@ -76,11 +77,9 @@ def _swapped(own: Any, other: Any, column: str, sources: Any) -> tuple[Any, Ints
     """The rows that change when they take the other's values in this column, and their places."""
     if isinstance(own, pd.DataFrame):
         return own.assign(**{column: other[column]}), np.arange(len(own))
-    parts = np.flatnonzero(sources == column)
-    changed = np.flatnonzero((own[:, parts] != other[:, parts]).any(1))
-    x = own[changed]
-    x[:, parts] = other[np.ix_(changed, parts)]
-    return x, changed
+    parts = sources == column
+    changed = np.flatnonzero((own[:, parts] != other[:, parts]).sum(1))
+    return own[changed] * ~parts + other[changed] * parts, changed
 
 
 def permuted_outputs(
@@ -97,7 +96,6 @@ def permuted_outputs(
         return predicted, scores
     own = _prepared(model, fold.data, fold.validation_rows[taken])
     other = _prepared(model, fold.data, _donors(fold, permutation, number)[taken])
-    is_table = isinstance(own, pd.DataFrame)
     sources = np.array(model.preprocessor.sources, dtype=object) if model.preprocessor else None
     # A forest takes as long over one row as over a thousand, so many columns share a call.
     step = max(_CELLS_AT_ONCE // max(own.size, 1), 1)
@@ -106,8 +104,7 @@ def permuted_outputs(
         blocks, places = zip(*(_swapped(own, other, n, sources) for n in names), strict=True)
         at = start + np.repeat(np.arange(len(names)), list(map(len, places))), np.hstack(places)
         if len(at[0]):
-            x = pd.concat(blocks, ignore_index=True) if is_table else np.vstack(blocks)
-            output = model.output_of(x)
+            output = model.output_of(stacked_rows(list(blocks)))
             predicted[at] = output.predicted
             if scores is not None:
                 scores[at] = output.scores

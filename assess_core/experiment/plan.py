@@ -14,13 +14,13 @@ from assess_core.data.roles import Dataset, Roles
 from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
+from assess_core.experiment.learners.encoding import Encoded, encode
 from assess_core.experiment.learners.learner import (
     DEFAULT_LEARNERS,
     OWN_TABLE_LEARNERS,
     Learner,
     resolve_learners,
 )
-from assess_core.experiment.learners.preprocessing import Encoded, encode
 from assess_core.experiment.permutation import Permutation, check_width, plan_permutation
 from assess_core.experiment.recipes import Evaluate
 from assess_core.experiment.schemes import Scheme
@@ -158,7 +158,16 @@ class Plan:
         """Equal for learners whose fits are bound to be equal. The user's own are never that."""
         data, tuning = self.dataset, self.tuning if learner.tuned else None
         what = learner.spec or f"own {id(learner)}"
-        parts = data.fingerprint, data.roles, what, self.scheme, self.seed, tuning, self.size_curves
+        parts: tuple[object, ...] = (
+            data.fingerprint,
+            data.roles,
+            what,
+            self.scheme,
+            self.seed,
+            tuning,
+            self.size_curves,
+        )
+        parts += (learner.encoding,)
         return hashlib.sha256(
             repr((*parts, "importance") if self.importance else parts).encode()
         ).hexdigest()

@@ -17,14 +17,16 @@ from assess_core.errors import AssessError
 from assess_core.experiment import tuning
 from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.columns import ColumnChoice
+from assess_core.experiment.learners.encoding import Encoded, Encoding
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, output_of
-from assess_core.experiment.learners.preprocessing import Encoded, Encoding, Preprocessor
-from assess_core.experiment.splitting import RowStructure
+from assess_core.experiment.learners.preprocessing import Preprocessor
+from assess_core.experiment.splitting import RowStructure, folds_of
 from assess_core.stats.metric_kinds import Focus
 from assess_core.stats.results import Floats, Ints
 
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set
+_PARTS = 3
 _CELLS_AT_ONCE = 2_000_000  # of prepared numbers, when scoring a table
 # Warning filters and thread limits belong to the whole process, so its fits take turns.
 _ONE_AT_A_TIME = threading.RLock()
@@ -61,7 +63,8 @@ class Fold:
     def __post_init__(self) -> None:
         truth = self.data.structure.truth
         self.y, self.y_validation = truth[self.training_rows], truth[self.validation_rows]
-        self._prepared: dict[tuple[Preprocessor, bool], Floats] = {}
+        self._prepared: dict[tuple[Preprocessor, bool], Any] = {}
+        self._sparse: dict[Preprocessor, Preprocessor] = {}
 
     @cached_property
     def scaling(self) -> Preprocessor:
@@ -72,9 +75,33 @@ class Fold:
         return self.scaling.with_ranks(self.data.encoded, self.training_rows)
 
     def preprocessor(self, encoding: Encoding) -> Preprocessor:
-        return self._ranking if encoding == "ordered" else self.scaling
+        dense = self._ranking if encoding.ranks else self.scaling
+        if encoding.tfidf and dense not in self._sparse:
+            self._sparse[dense] = dense.with_tfidf(self.data.encoded, self.training_rows)
+        return self._sparse[dense] if encoding.tfidf else dense
 
-    def prepared(self, encoding: Encoding, *, validation: bool = False) -> Floats:
+    @property
+    def variables(self) -> tuple[int, ...]:
+        return self.scaling.variables
+
+    @property
+    def terms(self) -> int:
+        return self.preprocessor(Encoding(tfidf=True)).terms
+
+    @property
+    def parts(self) -> list[Ints]:
+        """Positions among the training rows, in a few parts that cut no group.
+
+        Rows in order of time are cut into stretches.
+        """
+        structure = self.data.structure.subset(self.training_rows)
+        if (count := min(_PARTS, structure.unit_count)) < 2:
+            return []
+        if structure.order is not None and structure.clusters is None:
+            return np.array_split(np.argsort(structure.order, kind="stable"), count)
+        return folds_of(structure, count, RandomState(self.data.seed))
+
+    def prepared(self, encoding: Encoding, *, validation: bool = False) -> Any:
         """Encodings that give the same numbers share one matrix."""
         preprocessor = self.preprocessor(encoding)
         if (preprocessor, validation) not in self._prepared:
@@ -164,7 +191,7 @@ def fitted(learner: Learner, settings: Settings, fold: Fold) -> Classifier:
         wanted = kind.counts_rows.label.lower()
         raise AssessError(f"it asks for more {wanted} than the {len(fold.y):,} training rows")
     labels = None if kind else _own_labels(fold.data.classes)
-    estimator = learner.build(settings, fold.data.seed, fold.scaling.variables if kind else ())
+    estimator = learner.build(settings, fold.data.seed, fold)
     estimator.fit(fold.inputs(learner), fold.y if labels is None else labels[fold.y])
     preprocessor = None if learner.picks_own_columns else fold.preprocessor(learner.encoding)
     columns, classes = list(fold.data.encoded.kinds), len(fold.data.classes)
@@ -179,7 +206,7 @@ def tuned(learner: Learner, fold: Fold) -> Classifier:
     for inner in fold.inner:
         x, x_validation = inner.inputs(learner), inner.inputs(learner, validation=True)
         outputs = tuning.candidate_outputs(
-            learner, x, inner.y, x_validation, classes, data.seed, inner.scaling.variables
+            learner, x, inner.y, x_validation, classes, data.seed, inner
         )
         by_split.append(
             tuning.inner_scores(

@@ -79,7 +79,7 @@ def candidate_outputs(
     x_validation: Floats,
     classes: int,
     seed: int,
-    variables: tuple[int, ...] = (),
+    fold: object = None,
 ) -> list[Output | None]:
     """Each candidate's output on the inner validation rows; None where it cannot be fitted."""
     assert learner.kind is not None
@@ -106,7 +106,7 @@ def candidate_outputs(
     for place, settings in enumerate(learner.candidates):
         if place not in found:
             try:
-                model = learner.build(settings, seed, variables).fit(x, y)
+                model = learner.build(settings, seed, fold).fit(x, y)
                 found[place] = output_of(learner, model, x_validation, classes)
             except ValueError:
                 found[place] = None

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.impute import SimpleImputer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -92,10 +92,12 @@ def mixed_table(rows=90):
 def test_gaps_categories_and_words_equal_a_pipeline():
     table = mixed_table()
     evaluation = ac.evaluate(table, "label", {"m": "logistic"}, scheme=ac.KFold(3), text="notes")
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     columns = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["size"]),
         (OneHotEncoder(handle_unknown="ignore"), ["soil"]),
-        (CountVectorizer(binary=True, min_df=2), "notes"),
+        (MissingIndicator(), ["size"]),
+        (make_pipeline(words, FunctionTransformer(lambda x: 3 * x)), "notes"),
     )
     pipeline = make_pipeline(columns, LogisticRegression(max_iter=1000, solver="lbfgs"))
     peer = cross_validate(

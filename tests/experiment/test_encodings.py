@@ -10,7 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 
 import assess_core as ac
 from assess_core.experiment.learners.catalogue import LEARNERS
-from assess_core.experiment.learners.preprocessing import Preprocessor, encode
+from assess_core.experiment.learners.encoding import encode
+from assess_core.experiment.learners.preprocessing import Preprocessor
 
 AMOUNT = np.random.default_rng(0).uniform(-1, 1, 120)
 # The class is whether the amount is above 0, and each of these keeps that order.
@@ -22,7 +23,7 @@ SPOILT = {
     "far from zero": 1.7e9 + AMOUNT,
     "tiny units": 1e-12 * AMOUNT,
 }
-TREES = {key: key for key, kind in LEARNERS.items() if kind.encoding == "ordered"}
+TREES = {key: key for key, kind in LEARNERS.items() if kind.encoding.ranks}
 TREES |= {"forest": "forest:n_estimators=10", "boosting": "boosting:n_estimators=5,10"}
 
 

@@ -32,7 +32,7 @@ def test_changing_the_validation_rows_changes_nothing_that_is_trained_on():
     wild.loc[45:, "sown"] = pd.date_range("1900-01-01", periods=15)
     for table in (frame, wild):
         ac.evaluate(table, "label", Recorder(), scheme=ac.TimeOrder(), text="notes", dates="sown")
-    assert trained_on[0].shape == (42, 1 + 4 + 2 + 3)
+    assert trained_on[0].shape == (42, 1 + 4 + 1 + 2 + 3)
     assert np.array_equal(*trained_on)
 
 

@@ -12,10 +12,12 @@ from typing import Any
 from assess_core.data.parameters import Parameter
 from assess_core.experiment.learners import settings as setting
 from assess_core.experiment.learners import shortcuts
-from assess_core.experiment.learners.preprocessing import Encoding, Preprocessor
+from assess_core.experiment.learners.encoding import Encoding
+from assess_core.experiment.learners.preprocessing import Preprocessor
 from assess_core.stats.results import Floats, Ints
 
 Settings = dict[str, Any]
+SCALED, RANKED, SPARSE = Encoding(), Encoding(ranks=True), Encoding(tfidf=True)
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class LearnerKind:
     # Rough seconds to fit and score, given rows, columns and settings; only to warn of long runs.
     fit_seconds: Callable[[float, float, Settings], float]
     parameters: tuple[Parameter, ...] = ()
-    encoding: Encoding = "scaled"
+    encoding: Encoding = SCALED
+    told: tuple[str, ...] = ()  # what it needs to know of its `Fold`, among its settings
     method: str = ""  # for a paper; it completes "It used"
     size: Callable[[Any], float] | None = None
     size_unit: str = ""
@@ -43,6 +46,8 @@ class LearnerKind:
     as_rules: Callable[[Any, Preprocessor, tuple[str, ...], Floats, Ints], str] | None = None
     keeps_rows: bool = False  # it predicts by comparing with its training rows
     has_odds: bool = False  # its weights are logarithms of odds ratios
+    weighs_words: bool = False  # it reads text by a logistic regression
+    simple: bool = False  # a person can follow how it decides
 
     @property
     def by_key(self) -> Mapping[str, Parameter]:
@@ -127,7 +132,7 @@ LEARNERS = {
             size=_nodes,
             size_unit="nodes",
             as_rules=_tree_rules,
-            encoding="ordered",
+            encoding=RANKED,
             method="a CART tree of depth 1 with the Gini criterion",
         ),
         LearnerKind(
@@ -140,7 +145,7 @@ LEARNERS = {
             size=_nodes,
             size_unit="nodes",
             as_rules=_tree_rules,
-            encoding="ordered",
+            encoding=RANKED,
             method="a CART tree with the Gini criterion",
         ),
         LearnerKind(
@@ -153,7 +158,7 @@ LEARNERS = {
             size=lambda model: model.size_,
             size_unit="nodes",
             as_rules=_tree_rules,
-            encoding="ordered",
+            encoding=RANKED,
             method="a CART tree that ends where a split fails a chi-squared test",
         ),
         LearnerKind(
@@ -166,7 +171,7 @@ LEARNERS = {
             size=lambda model: model.size_,
             size_unit="nodes",
             as_rules=_tree_rules,
-            encoding="ordered",
+            encoding=RANKED,
             method="a CART tree with reduced-error pruning",
         ),
         LearnerKind(
@@ -180,7 +185,7 @@ LEARNERS = {
             size_unit="tests",
             describe=lambda *fitted: _own("rules:describe")(*fitted),
             as_rules=lambda *fitted: _own("rules:describe")(*fitted[:3]),
-            encoding="ordered",
+            encoding=RANKED,
             method="the paths of a CART tree as rules, pruned by their pessimistic error",
         ),
         LearnerKind(
@@ -194,7 +199,7 @@ LEARNERS = {
             size_unit="stumps",
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
-            encoding="ordered",
+            encoding=RANKED,
             method="SAMME boosting of stumps",
         ),
         LearnerKind(
@@ -206,7 +211,7 @@ LEARNERS = {
             (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10)), setting.CLASS_WEIGHT),
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
-            encoding="ordered",
+            encoding=RANKED,
             method="bagged CART trees, each split trying the square root of the columns",
         ),
         LearnerKind(
@@ -227,7 +232,7 @@ LEARNERS = {
             model_per_class=True,
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
-            encoding="ordered",
+            encoding=RANKED,
             method="histogram-based gradient boosting of the log loss, without early stopping",
         ),
         LearnerKind(
@@ -237,7 +242,10 @@ LEARNERS = {
             _logistic,
             lambda n, d, _: 0.01 + 6e-8 * n * d,
             (setting.flexibility((0.001, 0.01, 0.1, 1.0, 10.0, 100.0)), setting.CLASS_WEIGHT),
+            encoding=SPARSE,
             has_odds=True,
+            weighs_words=True,
+            simple=True,
             method="an L2 penalty and the L-BFGS solver",
         ),
         LearnerKind(
@@ -247,9 +255,9 @@ LEARNERS = {
             lambda s, _: _own("naive_bayes:NaiveBayes")(**s),
             lambda n, d, _: 0.003 + 4e-8 * n * d,
             (setting.SMOOTHING,),
-            encoding="counted",
-            method="Gaussian likelihoods with WEKA's floor on the variance, and Laplace-smoothed "
-            "counts for categories and words",
+            encoding=Encoding(counted=True),
+            told=("variables",),
+            method="Gaussian likelihoods",
         ),
         LearnerKind(
             "lda",
@@ -273,6 +281,7 @@ LEARNERS = {
             shortcut=("n_neighbors", shortcuts.by_neighbours),
             counts_rows=setting.NEIGHBOURS,
             keeps_rows=True,
+            encoding=SPARSE,
             method="Euclidean distance",
         ),
         LearnerKind(
@@ -291,6 +300,7 @@ LEARNERS = {
             size_unit="support vectors",
             predicts_likeliest=False,
             keeps_rows=True,
+            encoding=SPARSE,
             method="a soft margin, one class against one",
         ),
         LearnerKind(
@@ -304,6 +314,20 @@ LEARNERS = {
             ),
             (setting.HIDDEN_UNITS, setting.PENALTY, setting.PASSES),
             method="one hidden layer of rectified linear units, trained by Adam",
+        ),
+        LearnerKind(
+            "blend",
+            "Blend",
+            "Five unlike models, each with as much say as it earns. Often the most accurate.",
+            lambda s, seed: _own("blend:Blend")(random_state=seed, **s),
+            lambda n, d, _: 0.3 + n * (2e-4 + 8e-6 * d),
+            encoding=Encoding(ranks=True, tfidf=True),
+            told=("parts", "terms"),
+            model_per_class=True,
+            weighs_words=True,
+            method="logistic regression, LDA, a neural network, extra trees and gradient boosting, "
+            "whose log probabilities had non-negative weights that were fitted on three inner "
+            "folds and shrunk toward equal",
         ),
     )
 }

@@ -13,7 +13,7 @@ from assess_core.data.parameters import Value
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
 from assess_core.experiment.learners.columns import ColumnChoice, take_columns
-from assess_core.experiment.learners.preprocessing import Encoding
+from assess_core.experiment.learners.encoding import Encoding
 
 MOST_LEARNERS = 30
 MOST_CANDIDATES = 1000
@@ -95,12 +95,12 @@ class Learner:
         if self.kind:
             return self.kind.encoding
         has_trees = any(type(part).__module__.startswith(_TREE_LIBRARIES) for part in self._parts)
-        return "ordered" if has_trees else "scaled"
+        return Encoding(ranks=has_trees)
 
-    def build(self, settings: Settings, seed: int, variables: tuple[int, ...] = ()) -> Any:
-        """`variables` are those of the `Preprocessor`."""
+    def build(self, settings: Settings, seed: int, fold: object = None) -> Any:
+        """For the rows of a `Fold`."""
         if self.kind:
-            told = {"variables": variables} if self.encoding == "counted" else {}
+            told = {name: getattr(fold, name) for name in self.kind.told if fold}
             return self.kind.build(settings | told, seed)
         from sklearn.base import clone
 

@@ -16,7 +16,8 @@ from scipy import special
 from sklearn.tree import DecisionTreeClassifier
 
 from assess_core.data.phrases import count
-from assess_core.experiment.learners.preprocessing import DAYS, Preprocessor
+from assess_core.experiment.learners.encoding import DAYS
+from assess_core.experiment.learners.preprocessing import Preprocessor
 from assess_core.experiment.learners.trees import CountingClassifier
 from assess_core.stats.results import Bools, Floats, Ints
 

@@ -33,7 +33,7 @@ def by_neighbours(
     build: Callable[[int], Any], sizes: Sequence[int], x: Floats, y: Ints, new: Floats
 ) -> list[Floats | None]:
     """The k nearest rows are the first k of one longer search, unless a tie straddles k."""
-    searched = min(max(sizes) + 3, len(x))
+    searched = min(max(sizes) + 3, len(y))
     model = build(searched)
     if model.weights != "uniform":
         return [None] * len(sizes)
@@ -41,10 +41,11 @@ def by_neighbours(
     votes = y[nearest][:, None] == model.classes_[:, None]
     # Searches round differently, by a share of the rows' squared lengths.
     squares = distances**2
-    tied = np.diff(squares) <= 1e-11 * (squares[:, 1:] + (new**2).sum(1, keepdims=True))
+    tied = np.diff(squares) <= 1e-11 * (squares[:, 1:] + (new**2).sum(1)[:, None])
     # A run of ties does no harm if it is all one class and ends inside the search.
     runs = (
-        np.cumsum(np.pad(~tied, ((0, 0), (1, 0))), axis=1) + searched * np.arange(len(new))[:, None]
+        np.cumsum(np.pad(~tied, ((0, 0), (1, 0))), axis=1)
+        + searched * np.arange(len(tied))[:, None]
     )
     harmful = np.zeros(runs.size, dtype=bool)
     harmful[runs[:, 1:][tied & (np.diff(y[nearest]) != 0)]] = True

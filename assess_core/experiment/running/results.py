@@ -106,6 +106,7 @@ def learner_result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Learner
         permuted=_permuted(plan, learner, fits),
         explanation=fits[0].explanation,
         training_scores=fits[0].training_scores,
+        encoding=learner.encoding,
     )
 
 

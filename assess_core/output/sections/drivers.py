@@ -1,4 +1,4 @@
-"""What drives a model: the columns that it relies on, its odds ratios, and a tree's rules."""
+"""What drives a model: the columns that it relies on, its words, odds ratios and rules."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -164,6 +164,35 @@ def rules(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
+def _with_words(view: View) -> list[str]:
+    """One for each set of columns: the learner that is looked at, or else the best."""
+    found, chosen = view.found, view.chosen.get("learner")
+    names = (each.name for each in found.evaluation.working if _explanation(found, each.name).words)
+    first: dict[tuple[str, ...], str] = {}
+    for name in sorted(names, key=lambda each: (each != chosen, place_of(found, each))):
+        first.setdefault(found.evaluation.learner(name).columns, name)
+    return list(first.values())
+
+
+@TOPIC.section("The words for each class", when=_with_words, shown=~DOWNLOADS)
+def words(found: Findings, view: View) -> Iterator[Block]:
+    name = _with_words(view)[0]
+    yield tables.words_by_class(found, name)
+    yield Text(
+        f"The words and pairs of words that weigh most in {name}, the weightiest first, when it "
+        f"is fitted on {fitted_rows(_explanation(found, name))}. Other rows would change the list, "
+        "most of all its end.",
+        "small",
+    )
+
+
+TOPIC.add_table(
+    Exported("words", "Words", lists_data=True),
+    lambda view: stacked([tables.words(view.found, name) for name in _with_words(view)]),
+    when=_with_words,
+)
+
+
 def _with_odds(found: Findings) -> list[str]:
     return [each.name for each in found.evaluation.working if _explanation(found, each.name).terms]
 
@@ -264,6 +293,8 @@ def _unexplained(view: View) -> Iterator[str]:
             yield f"There are no odds ratios{which}. {known.obstacle}"
         elif known and known.withheld:
             what = "The odds ratios of categories" if has_odds else "A tree's rules"
+            texts = (i.kind == "text" and i.name in each.columns for i in evaluation.inputs)
+            what = "The words" if kind and kind.weighs_words and any(texts) else what
             yield f"{what} were left out with the data, since they quote its values."
         elif has_odds and not known and not evaluation.design_info.separate:
             yield "This result was saved without its odds ratios. Run again to see them."

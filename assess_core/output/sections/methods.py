@@ -12,8 +12,9 @@ from assess_core.errors import AssessError
 from assess_core.experiment import recipes
 from assess_core.experiment.evaluation import Evaluation, Explanation, Input, LearnerResult
 from assess_core.experiment.learners.catalogue import LEARNERS
+from assess_core.experiment.learners.encoding import MOST_CATEGORIES, MOST_TERMS, MOST_WORDS
 from assess_core.experiment.learners.learner import Learner, parse_learner
-from assess_core.experiment.learners.preprocessing import MOST_CATEGORIES, MOST_WORDS
+from assess_core.experiment.learners.preprocessing import TEXT_LENGTH
 from assess_core.experiment.learners.settings import CLASS_WEIGHT
 from assess_core.experiment.sources import TableOrigin
 from assess_core.findings import wording
@@ -25,6 +26,7 @@ from assess_core.output.sections import subgroups
 from assess_core.output.sections.blocks import Block, Text
 from assess_core.output.sections.section import REPORT, Topic, View
 from assess_core.output.study.study import Study
+from assess_core.output.tables.kinds import capitalised
 from assess_core.stats.metrics import METRICS
 from assess_core.stats.multiple import ADJUSTMENTS
 from assess_core.stats.results import Ints
@@ -56,6 +58,10 @@ _KINDS: dict[Kind, tuple[str, str, str]] = {
         "in two rows or more)",
     ),
 }
+_TFIDF = (
+    f"sublinear tf-idf of up to {MOST_TERMS:,} words and pairs of words that occur in two rows or "
+    f"more, scaled to a length of {TEXT_LENGTH}"
+)
 
 
 def _gaps(inputs: Sequence[Input]) -> str:
@@ -86,11 +92,25 @@ def _preparation(evaluations: Sequence[Evaluation]) -> Iterator[str]:
         if single:
             yield f"The inputs were {listing(evaluations[0].features, most=_MOST_LISTED)}."
         yield "Where needed, gaps were filled with the median, or formed a category of their own."
-    steps = join(_KINDS[kind][2] for kind in kinds or ("number", "category"))
-    yield f"{steps[0].upper()}{steps[1:]}. All preprocessing was fitted on each training set alone."
-    results = [each for evaluation in evaluations for each in evaluation.learners]
-    if any(learner.encoding == "ordered" for learner in filter(None, map(_parsed, results))):
+    results = list({e.name: e for each in evaluations for e in each.working}.values())
+    encodings = {each.name: each.encoding for each in results if each.encoding}
+    if encodings and any(each.gaps and _KINDS[each.kind][1] == _MEDIAN for each in inputs):
+        yield "A filled-in value was marked in an indicator column."
+    steps = {kind: _KINDS[kind][2] for kind in kinds or ("number", "category")}
+    sparse = [name for name, each in encodings.items() if each.tfidf and "text" in kinds]
+    if len(sparse) == len(results):
+        steps["text"] = f"text was coded as {_TFIDF}"
+    elif sparse:
+        steps["text"] += f", but for {join(sparse, most=_MOST_LISTED)} as {_TFIDF}"
+    yield f"{capitalised(join(steps.values()))}."
+    yield "All preprocessing was fitted on each training set alone."
+    if any(each.ranks for each in encodings.values()):
         yield "Trees received the ranks of any column whose values standardising would merge."
+    if any(each.counted for each in encodings.values()):
+        yield (
+            "Naive Bayes had WEKA's floor on the variance, and Laplace-smoothed counts for "
+            "categories and words."
+        )
     if any(each.spec is None for each in results):
         yield "A classifier that selects its own columns received them unchanged."
 

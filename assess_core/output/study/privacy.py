@@ -32,7 +32,7 @@ def _redacted(notice: Notice, classes: Sequence[str] = ()) -> Notice:
 
 
 def _without_values(known: Explanation | None) -> Explanation | None:
-    """Rules quote cut points and categories. The odds ratios of numbers quote neither."""
+    """Rules and words quote the table's values. The odds ratios of numbers do not."""
     if known is None or known.obstacle:
         return known
     kept = [place for place, term in enumerate(known.terms) if term.level is None]

@@ -1,4 +1,4 @@
-"""The tables about the trained models: their errors, tuning, importances and odds ratios."""
+"""The tables about the trained models: their errors, tuning, importances, words and odds ratios."""
 
 from collections.abc import Iterator
 from math import floor, log10
@@ -6,7 +6,7 @@ from math import floor, log10
 import numpy as np
 
 from assess_core.data.phrases import quote
-from assess_core.experiment.evaluation import Evaluation, Term
+from assess_core.experiment.evaluation import Evaluation, Term, Word
 from assess_core.findings import wording
 from assess_core.findings.details import training
 from assess_core.findings.drivers.importance import OddsRatio, odds_ratios
@@ -86,6 +86,30 @@ def importances(found: Findings, name: str) -> Iterator[Column]:
     yield Column(interval_title(found), losses, GAP_INTERVAL, sheet=ENDS)
     yield Column("note", [each.note for each in listed], shown=False)
     yield Column("Verdict", [each.important for each in listed], _IMPORTANT, sheet=("important",))
+
+
+def _words(found: Findings, name: str) -> tuple[Word, ...]:
+    known = found.evaluation.learner(name).explanation
+    return known.words if known else ()
+
+
+@result_table
+def words_by_class(found: Findings, name: str) -> Iterator[Column]:
+    listed, by_class = _words(found, name), dict[str, list[str]]()
+    several = len({each.column for each in listed}) > 1
+    for each in listed:
+        text = each.text or "(empty)"
+        by_class.setdefault(each.label, []).append(f"{text} ({each.column})" if several else text)
+    yield Column("Class", list(by_class))
+    yield Column("Words that speak for it", [", ".join(each) for each in by_class.values()])
+
+
+@result_table
+def words(found: Findings, name: str) -> Iterator[Column]:
+    yield Column("learner", name, constant=True)
+    fields = {"class": "label", "column": "column", "word": "text", "weight": "weight"}
+    for title, field in fields.items():
+        yield Column(title, [getattr(each, field) for each in _words(found, name)])
 
 
 def _change(term: Term) -> str:

@@ -35,7 +35,9 @@ from assess_core.experiment.evaluation import (
     PermutedOutputs,
     Search,
     Term,
+    Word,
 )
+from assess_core.experiment.learners.encoding import Encoding
 from assess_core.experiment.recipes import AnyRecipe
 from assess_core.experiment.sources import StrictModel
 from assess_core.experiment.tuning import TUNING_METRICS
@@ -175,6 +177,7 @@ class ExplanationRecord(Record):
     obstacle: str
     withheld: bool
     training_only: bool = False
+    words: tuple[Word, ...] = ()
 
     def fits(self, classes: int) -> bool:
         if self.log_odds is None or self.errors is None:
@@ -212,6 +215,7 @@ class LearnerRecord(Record):
     columns: tuple[str, ...] = ()
     ranked: bool = False
     landmarks: tuple[Landmark, ...] = ()
+    encoding: Encoding | None = None
 
     @property
     def score_limits(self) -> np.ndarray:

@@ -1,0 +1,166 @@
+"""A table's cells as numbers. This learns nothing, so it is done once for a table."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assess_core.data.phrases import agree, listing
+from assess_core.data.table import Kind
+from assess_core.errors import AssessError
+from assess_core.stats.results import Bools, Floats, Ints
+
+MOST_CATEGORIES = 200  # of a column, the commonest in the training rows
+MOST_WORDS = 2000  # likewise, where each is a column of 0 and 1
+MOST_TERMS = 50_000  # words and pairs of words, in tf-idf
+LEAST_TEXTS = 2  # that have a word
+_MOST_WORD_CELLS = 100_000_000
+DAYS, WEEKDAY = "days since 1970", "weekday"  # parts of a date
+WORD = r"(?u)\w+|^\W*$"  # a text without words, an empty one too, is a word itself
+
+Levels = Sequence[str | None]  # None is a gap
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """What a learner asks for, beyond standardised numbers and a 0 or 1 for each level or gap."""
+
+    ranks: bool = False  # where scaling would merge values, as one huge value makes it
+    tfidf: bool = False  # text as a sparse matrix, not as the presence of its commonest words
+    counted: bool = False  # it counts the levels of each category
+
+
+@dataclass(frozen=True, eq=False)
+class Indicators:
+    """A column's categories, terms or gaps, as a sparse table of how often each row has each."""
+
+    counts: Any
+    levels: Levels
+    most_levels: int = MOST_CATEGORIES
+    least_rows: int = 1
+    pairs: Bools | bool = False  # which levels are pairs of words
+
+    def common(self, rows: Ints, *, with_pairs: bool = False) -> tuple[Levels, Ints]:
+        """The commonest levels in these rows, and how many of the rows have each."""
+        sizes = np.bincount(self.counts[rows].indices, minlength=len(self.levels))
+        sizes = sizes if with_pairs else np.where(self.pairs, 0, sizes)
+        kept = np.argsort(-sizes, kind="stable")[: MOST_TERMS if with_pairs else self.most_levels]
+        kept = np.sort(kept[sizes[kept] >= self.least_rows])
+        return [self.levels[at] for at in kept], sizes[kept]
+
+    def of(self, rows: Ints, levels: Levels) -> Any:
+        """These rows' counts of other levels, which need not be among its own."""
+        from scipy.sparse import csr_array
+
+        place = {level: at for at, level in enumerate(self.levels)}
+        found = np.array([place.get(level, -1) for level in levels], dtype=np.intp)
+        cells = found[found >= 0], np.flatnonzero(found >= 0)
+        choice = csr_array((np.ones(len(cells[0])), cells), (len(self.levels), len(levels)))
+        return self.counts[rows] @ choice
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    kinds: Mapping[str, Kind]
+    numbers: Floats  # gaps are NaN
+    number_names: list[str]
+    number_sources: list[str]  # the table's column behind each
+    with_gaps: Ints  # the columns of `numbers` that may have any
+    indicators: Mapping[str, Indicators]
+
+    @property
+    def width(self) -> int:
+        """At most how many columns a learner sees, unless they are sparse."""
+        levels = (min(each.most_levels, len(each.levels)) for each in self.indicators.values())
+        return len(self.number_names) + sum(levels)
+
+    def expecting_gaps(self) -> "Encoded":
+        """For a model that will score new rows, which may have a gap in any column."""
+        return replace(self, with_gaps=np.arange(len(self.number_names)))
+
+    def select(self, columns: Collection[str]) -> "Encoded":
+        """As if the table had these columns alone."""
+        kept = [at for at, source in enumerate(self.number_sources) if source in columns]
+        return Encoded(
+            {name: kind for name, kind in self.kinds.items() if name in columns},
+            self.numbers.take(kept, axis=1),
+            [self.number_names[at] for at in kept],
+            [self.number_sources[at] for at in kept],
+            np.flatnonzero(np.isin(kept, self.with_gaps)),
+            {name: each for name, each in self.indicators.items() if name in columns},
+        )
+
+
+def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:
+    year = 2 * np.pi * dates.dt.day_of_year / 365.25
+    parts = {
+        DAYS: (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=1),
+        "season, spring side": np.sin(year),
+        "season, winter side": np.cos(year),
+        WEEKDAY: dates.dt.day_of_week,
+    }
+    return pd.DataFrame({f"{name} ({part})": values for part, values in parts.items()})
+
+
+def _gaps(column: pd.Series) -> Indicators:
+    from scipy.sparse import csr_array
+
+    return Indicators(csr_array(column.isna().to_numpy()[:, None]), [None])
+
+
+def _categories(column: pd.Series) -> Indicators:
+    from scipy.sparse import csr_array
+
+    codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
+    present = csr_array((np.ones(len(codes), dtype=bool), codes, np.arange(len(codes) + 1)))
+    return Indicators(present, [None if pd.isna(value) else value for value in values])
+
+
+def _terms(column: pd.Series, known: Levels | None) -> Indicators:
+    from scipy.sparse import csr_array
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    has_pairs = not known or any(" " in str(term) for term in known)
+    counter = CountVectorizer(
+        token_pattern=WORD, ngram_range=(1, 1 + has_pairs), vocabulary=known or None, dtype=np.int32
+    )
+    counts = csr_array(counter.fit_transform(column.fillna("")))
+    if known:
+        return Indicators(counts, known)
+    shared = np.flatnonzero(np.bincount(counts.indices) >= LEAST_TEXTS)
+    terms = list(counter.get_feature_names_out()[shared])
+    most = min(MOST_WORDS, _MOST_WORD_CELLS // len(column))
+    pairs = np.array([" " in term for term in terms], dtype=bool)
+    return Indicators(counts[:, shared], terms, most, LEAST_TEXTS, pairs)
+
+
+def encode(
+    table: pd.DataFrame, kinds: Mapping[str, Kind], levels: Mapping[str, Levels] | None = None
+) -> Encoded:
+    """The columns named in `kinds`, which are typed as in `Dataset.features`.
+
+    New rows come with the `levels` that a model knows.
+    """
+    if absent := [name for name in kinds if name not in table]:
+        raise AssessError(
+            f"The table has no {agree(len(absent), 'column', 'columns')} {listing(absent)}. "
+            "Give it the same input columns as the training table."
+        )
+    sources = [name for name, kind in kinds.items() if kind == "number"]
+    numbers, indicators, levels = [table[sources]], {}, levels or {}
+    for name, kind in kinds.items():
+        if kind == "text":
+            indicators[name] = _terms(table[name].astype("str"), levels.get(name))
+        elif kind == "category":
+            indicators[name] = _categories(table[name].astype("str"))
+        elif name in levels or table[name].hasnans:
+            indicators[name] = _gaps(table[name])
+        if kind == "date":
+            numbers.append(_date_parts(name, pd.to_datetime(table[name])))
+            sources += [name] * numbers[-1].shape[1]
+    joined = pd.concat(numbers, axis=1)
+    matrix = np.ascontiguousarray(joined.to_numpy(dtype=float, na_value=np.nan))
+    with_gaps = np.flatnonzero(np.isnan(matrix).any(0))
+    return Encoded(kinds, matrix, list(joined.columns), sources, with_gaps, indicators)
