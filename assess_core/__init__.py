@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 __all__ = [  # noqa: F405, RUF022
     "read", "evaluate", "evaluate_many", "from_predictions", "from_counts", "from_scores",
     "compare_samples", "summarize", "best_threshold",
-    "predict", "write_predictions", "Prediction",
+    "predict", "write_predictions", "Prediction", "Drift", "Observed",
+    "save_model", "open_model", "SavedModel",
     "save_study", "open_study", "write_report", "write_script", "write_tables", "Study",
     "HoldOut", "KFold", "LeaveOneOut", "RepeatedHoldOut", "FiveByTwo", "IndependentSamples",
     "TimeOrder", "Scheme", "Tuning", "ModelColumns",

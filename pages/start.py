@@ -56,15 +56,20 @@ with learn:
     ui.link("learn_true_error", "Begin the lessons")
     ui.link("lessons", "All the lessons")
 
-with st.expander("Open a saved study"):
-    if upload := st.file_uploader("Open a saved study", help="A file that ends in .assess."):
+with st.expander("Open a saved study or model"):
+    if upload := st.file_uploader("A saved study (.assess) or model (.assess-model)"):
         background.wait_for_warm_up()
+        from assess_core.storage.models.file import is_model
         from assess_core.storage.studies.file import read_study
+        from pages._shared.results import saved_model
 
         with ui.showing_errors():
-            study = read_study(upload.getvalue(), upload.name)
-            visit.own().add(shared_study.entry_of(study, study.title or upload.name))
+            if of_model := is_model(upload.getvalue(), upload.name):
+                saved_model.keep(visit.own(), visit.Upload(upload.name, upload.getvalue()))
+            else:
+                study = read_study(upload.getvalue(), upload.name)
+                visit.own().add(shared_study.entry_of(study, study.title or upload.name))
             uploads.release(upload.file_id)
-            ui.go_to("summary")
+            ui.go_to("predict" if of_model else "summary")
 
 ui.say(recent.terms(), "small")

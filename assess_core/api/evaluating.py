@@ -21,6 +21,7 @@ from assess_core.experiment.batches import Batch, Several, as_batch, hand_in, ma
 from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult, MarkSheet
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import SEED, Plan, default_learners, make_plan
+from assess_core.experiment.running.defaults import with_blend
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.schemes import Scheme
@@ -95,8 +96,8 @@ def evaluate(
         below, a number that is no column's name counts as on the command line: 1 is the first
         column and -1 the last.
     learners : mapping of names, or list, optional
-        By default logistic regression, a forest and boosting; for a bundled data set, AdaBoost, a
-        stump and a tree.
+        By default logistic regression, a forest, boosting and, where its time allows, the blend;
+        for a bundled data set, AdaBoost, a stump and a tree.
         Each is a text such as ``"adaboost"`` or ``"knn:n_neighbors=1,3,5"`` (several values are
         tuned) or ``"logistic:without=age+sex"`` (or ``only=``), or any scikit-learn classifier.
         A classifier gets imputed, scaled and one-hot coded numbers, unless it holds a
@@ -130,6 +131,7 @@ def evaluate(
         tuning=tuning,
         **plan_options,
     )
+    plan = with_blend(plan)[0] if learners is None else plan
     return _run([plan], workers, scheduler, reuse.working if reuse else ())[0]
 
 

@@ -1,5 +1,6 @@
 """The public way to use a learner on new rows. `assess_core` exports it."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +12,57 @@ from assess_core.experiment.sources import Data
 from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.model.in_use import default_learner, for_file
-from assess_core.model.model import ScoredRows, plan_behind, train_and_score
-from assess_core.model.new_rows import new_rows_reader
+from assess_core.model.model import plan_behind
+from assess_core.model.new_rows import new_rows_reader, read_new_rows
+from assess_core.model.observed import dates_for
 from assess_core.model.prediction import Prediction, check_flagging
-from assess_core.output.files import check_not_read, write_file
+from assess_core.model.saved import SavedModel, rows_warning, train_to_save
+from assess_core.model.scored import ScoredRows, Wanted, score, train_and_score
+from assess_core.output.files import check_not_read, check_writable, write_file
 from assess_core.output.writers.scored_rows import row_format, rows_bytes
+from assess_core.storage.models.file import model_bytes, read_model
+
+
+def _findings(results: object) -> Findings:
+    found = Findings(results, Question()) if isinstance(results, Evaluation) else results
+    if not isinstance(found, Findings):
+        raise AssessError(
+            f"A {type(results).__name__} has no one model to use. Pass what `evaluate` returns, "
+            "or its findings from `summarize`."
+        )
+    return found
+
+
+def _by_saved(saved: SavedModel, new: Data, reading: Any, wanted: Wanted) -> Prediction:
+    if wanted.only_flagged and not saved.validated.marks_a_class:
+        raise AssessError(
+            "The list is of the rows of one class, and this model was saved without a positive "
+            "class. Take all the rows.",
+            setting="only_flagged",
+        )
+    rows = read_new_rows(saved.model.columns, new, reading)
+    dates_for(rows, wanted.month_by)
+    (said,) = run_all([score(saved.model, rows)])
+    return Prediction(saved.validated, ScoredRows.of(rows, said, wanted))
 
 
 def predict(
-    results: Findings | Evaluation,
+    results: Findings | Evaluation | SavedModel | str | Path,
     new: Data,
     learner: str | None = None,
     *,
     only_flagged: bool = False,
+    reasons: int = 0,
+    month_by: str | None = None,
     **options: Any,
 ) -> Prediction:
-    """Train a learner on all the rows of an experiment, tuning included, and score new rows.
+    """Score new rows, check them against training, and score any outcomes that they have.
 
     Parameters
     ----------
-    results : Findings or Evaluation
-        From `evaluate`, in this process. Findings bring their cut-off, positive class and metric.
+    results : Findings, Evaluation, SavedModel, or the path of a model file
+        The first two come from `evaluate`, in this process, and the learner is then trained on all
+        their rows, tuning included. Findings bring their cut-off, positive class and metric.
         A budget such as ``top=500`` is judged at its share of `new`.
     new : DataFrame, path, or name of a bundled data set
         Its columns are matched by name, and read as they were in training.
@@ -39,6 +70,10 @@ def predict(
         The name of one of the experiment's learners; by default the recommended one.
     only_flagged : bool
         Keep only the rows predicted positive, the likeliest first, with a ``rank``.
+    reasons : int
+        Add so many columns, with what moved each row's probability most.
+    month_by : str, optional
+        The column of dates by which outcomes are scored; by default the one with the latest dates.
     **options
         How to read `new`, as for `read`.
 
@@ -50,18 +85,20 @@ def predict(
     >>> ac.predict(run, flowers).frame["predicted"].tolist()
     ['Iris-setosa', 'Iris-virginica']
     """
-    findings = Findings(results, Question()) if isinstance(results, Evaluation) else results
-    if not isinstance(findings, Findings):
-        raise AssessError(
-            f"A {type(results).__name__} has no one model to use. Pass what `evaluate` returns, "
-            "or its findings from `summarize`."
-        )
-    evaluation, reading = findings.evaluation, reading_options(options)
+    reading, wanted = reading_options(options), Wanted(only_flagged, reasons, month_by)
+    results = read_model(results) if isinstance(results, str | Path) else results
+    if isinstance(results, SavedModel):
+        if learner not in (None, results.learner):
+            raise AssessError(f"This file holds only {results.learner}.", setting="learner")
+        return _by_saved(results, new, reading, wanted)
+    findings = _findings(results)
+    evaluation = findings.evaluation
     if only_flagged:
         check_flagging(findings.question, len(evaluation.classes))
     first = default_learner(findings) if learner is None else learner
     plan = plan_behind(evaluation, first)
     rows_for = new_rows_reader(plan, new, reading)
+    dates_for(rows_for(first), month_by)
     if (question := for_file(findings.question, len(rows_for(first).inputs))) != findings.question:
         findings = Findings(evaluation, question)
     name = default_learner(findings) if learner is None else learner
@@ -72,8 +109,54 @@ def predict(
             "another learner.",
             setting="only_flagged",
         )
-    ((model, output),) = run_all([train_and_score(plan, name, rows)])
-    return Prediction(findings, ScoredRows(rows, model, output, bool(only_flagged)))
+    (said,) = run_all([train_and_score(plan, name, rows)])
+    return Prediction.of(findings, ScoredRows.of(rows, said, wanted))
+
+
+def save_model(
+    results: Findings | Evaluation, path: str | Path, learner: str | None = None
+) -> None:
+    """Train a learner on all the rows of an experiment, and save it with its cut-off and score.
+
+    The file holds no training rows, unless the learner is k-NN or an SVM. A warning says so first.
+
+    Parameters
+    ----------
+    results, learner : as for `predict`
+    path : str or Path
+        By custom it ends in ``.assess-model``.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "iris.assess-model")
+    >>> ac.save_model(ac.evaluate("iris", learners="lda", scheme=ac.HoldOut()), path)
+    >>> ac.predict(path, ac.read("iris").frame.iloc[:1, :4]).counts["Iris-setosa"]
+    1
+    """
+    findings = _findings(results)
+    name = default_learner(findings) if learner is None else learner
+    work, plan = train_to_save(findings, name), plan_behind(findings.evaluation, name)
+    check_writable(path)
+    check_not_read(path, plan.files)
+    if warning := rows_warning(plan.learner(name)):
+        warnings.warn(warning, stacklevel=2)
+    write_file(path, model_bytes(*run_all([work])))
+
+
+def open_model(path: str | Path) -> SavedModel:
+    """Read a model file. Nothing in it is unpickled or run.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "iris.assess-model")
+    >>> ac.save_model(ac.evaluate("iris", learners="stump", scheme=ac.HoldOut()), path)
+    >>> model = ac.open_model(path)
+    >>> model.learner, len(model.columns)
+    ('Decision stump', 4)
+    """
+    return read_model(path)
 
 
 def write_predictions(prediction: Prediction, path: str | Path) -> None:

@@ -12,7 +12,7 @@ from assess_core.api.evaluating import (
     from_scores,
     read,
 )
-from assess_core.api.predicting import predict, write_predictions
+from assess_core.api.predicting import open_model, predict, save_model, write_predictions
 from assess_core.api.sharing import open_study, save_study, write_report, write_script, write_tables
 from assess_core.data.roles import ModelColumns
 from assess_core.errors import AssessError, Choice, Notice
@@ -42,5 +42,8 @@ from assess_core.findings.subgroups.subgroup import Subgroup
 from assess_core.findings.summary import summarize
 from assess_core.findings.verdicts.recommendation import Recommendation
 from assess_core.findings.verdicts.verdict import Verdict
+from assess_core.model.drift import Drift
+from assess_core.model.observed import Observed
 from assess_core.model.prediction import Prediction
+from assess_core.model.saved import SavedModel
 from assess_core.output.study.study import Study

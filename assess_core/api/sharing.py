@@ -14,7 +14,7 @@ from assess_core.output.sections import exports_of
 from assess_core.output.study.contents import Keep
 from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import Study
-from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.html import prediction_report_bytes, report_bytes
 from assess_core.output.writers.script import script_text
 from assess_core.output.writers.table_files import format_for
 from assess_core.storage.studies import file
@@ -24,6 +24,10 @@ Shareable = Study | Answer | Result | Prediction
 
 def _study(results: Shareable, title: str | None = None, notes: str | None = None) -> Study:
     if isinstance(results, Prediction):
+        if results.findings is None:
+            raise AssessError(
+                "A saved model holds no study. Use `write_predictions` or `write_report`."
+            )
         results = Study(results.findings.result, results.findings.question, scored=results.scored)
     elif isinstance(results, Answer):
         results = Study(results.result, results.question)
@@ -118,8 +122,13 @@ def write_report(
     >>> "<h1>Rules</h1>" in path.read_text(encoding="utf-8")
     True
     """
-    study = _study(results, title, notes)
-    write_file(path, report_bytes(study, with_data=with_data, keep=keep_columns))
+    if isinstance(results, Prediction) and results.findings is None:
+        content = prediction_report_bytes(results, title or "", with_data=with_data)
+    else:
+        content = report_bytes(
+            _study(results, title, notes), with_data=with_data, keep=keep_columns
+        )
+    write_file(path, content)
 
 
 def write_script(results: Shareable, path: str | Path) -> None:

@@ -15,7 +15,7 @@ from assess_core.errors import AssessError
 # Each is imported when it is used, so that the dashboard starts without the heavy libraries.
 _COMMANDS = {
     "compare": "training",
-    "predict": "training",
+    "predict": "predicting",
     "predictions": "reading",
     "marks": "reading",
     "counts": "reading",

@@ -1,7 +1,7 @@
 """Printing a result, and writing the files that were asked for."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -16,9 +16,10 @@ from assess_core.experiment.evaluation import Evaluation, Result
 from assess_core.experiment.plan import Plan
 from assess_core.findings.question import Question
 from assess_core.findings.summary import check_subgroups
-from assess_core.output.sections import Part, parts_of
+from assess_core.model.prediction import Prediction
+from assess_core.output.sections import Part, applied, parts_of
 from assess_core.output.sections.blocks import Text
-from assess_core.output.sections.section import COMMAND
+from assess_core.output.sections.section import COMMAND, Passage
 from assess_core.output.study.study import Study
 from assess_core.output.tables.table import ResultTable
 
@@ -43,7 +44,7 @@ def _table(frame: pd.DataFrame) -> str:
     return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _paragraphs(part: Part) -> Iterator[str]:
+def _paragraphs(part: Part | Passage) -> Iterator[str]:
     """The sentences and tables, without the charts and the help in reading them."""
     for block in part.blocks:
         match block:
@@ -56,16 +57,20 @@ def _paragraphs(part: Part) -> Iterator[str]:
                 yield _table(block.words())
 
 
+def _joined(parts: Iterable[Part | Passage], *closing: str) -> str:
+    printed = [
+        f"{part.titled(part.section.heading)}\n{paragraphs}".strip()
+        for part in parts
+        if (paragraphs := "\n\n".join(_paragraphs(part)))
+    ]
+    return choices.printable("\n\n".join([*printed, *closing]))
+
+
 def _text(study: Study, page: str | None, *, full: bool) -> str:
-    printed, brief = [], not (full or page)
-    for part in parts_of(study, COMMAND, brief=brief, alone=bool(page) and not full):
-        if not full and page not in (None, part.section.page):
-            continue
-        if paragraphs := "\n\n".join(_paragraphs(part)):
-            printed.append(f"{part.titled(part.section.heading)}\n{paragraphs}".strip())
-    if brief:
-        printed.append("Add --full for every verdict and section.")
-    return choices.printable("\n\n".join(printed))
+    brief = not (full or page)
+    parts = parts_of(study, COMMAND, brief=brief, alone=bool(page) and not full)
+    wanted = (part for part in parts if full or page in (None, part.section.page))
+    return _joined(wanted, *["Add --full for every verdict and section."] * brief)
 
 
 def _json(study: Study) -> str:
@@ -92,9 +97,8 @@ class Printer:
         self._needs_rule, self._saving = options.pop("use_threshold", False), Saving(options)
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
-        """Refuse a column to keep that no table has, so that a typo costs no run."""
-        tables = (each.dataset for each in plans)
-        self._saving.check_columns([n for each in tables for n in (*each.frame, each.target)])
+        """Refuse what could not be written, so that a typo costs no run."""
+        self._saving.check_plans(plans)
 
     def deliver(self, result: Result, shuffles: Sequence[Evaluation] = ()) -> None:
         self.show(Study(result, self.question, shuffles=tuple(shuffles)))
@@ -112,3 +116,12 @@ class Printer:
         finally:  # a full disk must not cost the result
             shown = self._saving.as_printed(study)
             click.echo(_json(shown) if self._as_json else _text(shown, page, full=self._full))
+
+    def show_saved(self, prediction: Prediction) -> None:
+        """What a saved model made of new rows."""
+        try:
+            self._saving.write_saved(prediction)
+        finally:
+            shown = self._saving.saved_as_printed(prediction)
+            record = json.dumps({"prediction": shown.to_dict()}, indent=2, allow_nan=False)
+            click.echo(record if self._as_json else _joined(applied.passages(shown)))

@@ -12,15 +12,22 @@ from assess_core.api import predicting, sharing
 from assess_core.cli import choices
 from assess_core.cli.options import together
 from assess_core.errors import AssessError
-from assess_core.output.files import check_not_read, check_writable, same_file
+from assess_core.experiment.plan import Plan
+from assess_core.experiment.running.dispatch import run_all
+from assess_core.findings.wording import sentences
+from assess_core.model.model import plan_behind
+from assess_core.model.prediction import Prediction
+from assess_core.model.saved import CONTENTS, rows_warning, train_to_save
+from assess_core.output.files import check_not_read, check_writable, same_file, write_file
 from assess_core.output.sections import data_table_keys, table_keys
 from assess_core.output.study.contents import Contents, Keep, named_columns, wanted_columns
-from assess_core.output.study.privacy import without_data
+from assess_core.output.study.privacy import without_data, without_values
 from assess_core.output.study.study import Study, check_words
 from assess_core.output.writers.table_files import format_for
+from assess_core.storage.models.file import model_bytes
 
 # The scored rows and the study come first: the rest can be made again.
-_OUTPUTS = ("out", "save", "script", "report", "tables")
+_OUTPUTS = ("out", "save", "script", "report", "tables", "save_model")
 _INPUTS = ("data", "file", "files", "truth", "test_data", "other_data", "train", "new")
 
 saving_flags = together(
@@ -96,15 +103,19 @@ class Saving:
                 raise AssessError(str(error), setting=flag) from None
         for a, b in combinations(places, 2):
             if same_file(places[a], places[b]):
-                raise AssessError(f"--{a} and --{b} name the same file. Give each its own.")
+                both = f"--{a} and --{b}".replace("_", "-")
+                raise AssessError(f"{both} name the same file. Give each its own.")
 
     def _holds_data(self, flag: str) -> bool:
         if self._with_data is None:
             return flag == "save" or (flag == "tables" and bool(data_table_keys() & {*self._only}))
         return self._with_data and flag in ("save", "report", "tables")
 
-    def check_columns(self, columns: Sequence[str]) -> None:
-        named_columns(self._keep, columns)
+    def check_plans(self, plans: Sequence[Plan]) -> None:
+        tables = (each.dataset for each in plans)
+        named_columns(self._keep, [n for each in tables for n in (*each.frame, each.target)])
+        if "save_model" in self._paths and len(plans) > 1:
+            raise AssessError("A model is trained on one table. Name one.", setting="save_model")
 
     def prepare(self, study: Study) -> Study:
         return replace(study, **self._words)
@@ -126,6 +137,37 @@ class Saving:
             return f"{contents.of_ranks} (See --with-data.)"
         return said if flag == "save" or (with_data and contents.columns) else ""
 
+    def saved_as_printed(self, prediction: Prediction) -> Prediction:
+        hidden = replace(prediction, scored=without_values(prediction.scored))
+        return hidden if self._with_data is False else prediction
+
+    def _save_model(self, study: Study, path: str) -> str:
+        """Gives what the file holds."""
+        found, name = study.single, study.in_use
+        assert found is not None
+        if warning := rows_warning(plan_behind(found.evaluation, name).learner(name)):
+            if self._with_data is False:
+                raise AssessError(f"{warning} Leave out --without-data, or save another learner.")
+            click.echo(f"Note: {warning}", err=True)
+        (saved,) = run_all([train_to_save(found, name)])
+        write_file(path, model_bytes(saved))
+        cutoff, objection = saved.validated.cutoff_text, saved.validated.objection
+        return sentences(saved.origin, cutoff, objection, CONTENTS * (not warning))
+
+    def write_saved(self, prediction: Prediction) -> None:
+        """Of a saved model's new rows."""
+        for flag, path in self._paths.items():
+            if flag == "out":
+                predicting.write_predictions(prediction, path)
+            else:
+                sharing.write_report(
+                    prediction,
+                    path,
+                    with_data=bool(self._with_data),
+                    title=self._words.get("title"),
+                )
+            click.echo(f"Wrote {click.format_filename(path)}", err=True)
+
     def write(self, study: Study) -> None:
         saved = without_data(study) if self._with_data is False and self._paths else study
         for flag, path in self._paths.items():
@@ -139,6 +181,8 @@ class Saving:
                 predicting.write_predictions(study.prediction, path)
             elif flag == "save":
                 sharing.save_study(saved, path, keep_columns=keep)
+            elif flag == "save_model":
+                contents = self._save_model(study, path)
             elif flag == "script":
                 sharing.write_script(saved, path)
             elif flag == "report":

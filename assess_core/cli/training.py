@@ -1,8 +1,7 @@
-"""`assess compare` and `assess predict`: the commands that train learners."""
+"""`assess compare`: from the flags to plans, and running them."""
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from time import monotonic
 from typing import Any
@@ -20,6 +19,7 @@ from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.plan import Plan, default_learners, make_plan
 from assess_core.experiment.running import forecast
+from assess_core.experiment.running.defaults import with_blend
 from assess_core.experiment.running.dispatch import WORKERS, run_all
 from assess_core.experiment.running.runner import Progress
 from assess_core.experiment.schemes import SCHEMES, Scheme
@@ -28,13 +28,6 @@ from assess_core.experiment.tuning import Tuning
 from assess_core.findings.question import Question
 from assess_core.findings.subgroups import subgroup
 from assess_core.findings.verdicts.advice import too_few_data_sets
-from assess_core.model.in_use import for_file
-from assess_core.model.model import ScoredRows, train_and_score
-from assess_core.model.new_rows import new_rows_reader
-from assess_core.model.prediction import check_flagging
-from assess_core.output.sections import applied
-from assess_core.output.study.study import Study
-from assess_core.output.writers.scored_rows import check_rows, row_format
 
 
 def _scheme(options: dict[str, Any], roles: Roles) -> Scheme | None:
@@ -145,6 +138,10 @@ def plans_of(
         )
         for source, specs in jobs
     ]
+    if len(plans) == 1 and not learners:
+        plans[0], left_out = with_blend(plans[0])
+        if left_out:
+            click.echo(f"{left_out} (See --learner.)", err=True)
     for plan in plans:
         if question.positive is not None:
             match_label(question.positive, plan.dataset.classes)
@@ -199,6 +196,11 @@ def plans_of(
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the fits to this Dask cluster.")
 @click.option("--allow-long", is_flag=True, help="Start even a run that would take very long.")
+@click.option(
+    "--save-model",
+    metavar="OUT.assess-model",
+    help="Train the recommended learner on all the rows, and save it for `assess predict`.",
+)
 @result_flags
 @flags_of(ReadOptions)
 def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options: Any) -> None:
@@ -217,55 +219,3 @@ def compare_command(data: tuple[str, ...], learners: tuple[str, ...], **options:
         output.deliver(evaluating.compare_samples(first, *rest))
     else:
         output.deliver(first, rest)
-
-
-# The flags are those of `compare`, apart from these, which have no meaning for one final model.
-_FIXED = {"other_data": None, "shuffles": 1, "tuning_retrain": True}
-_SHARED = [each for each in compare_command.params if each.name not in ("data", *_FIXED)]
-
-
-@click.command(
-    "predict",
-    params=[
-        click.Argument(["train"]),
-        click.Argument(["new"]),
-        click.Option(
-            ["--out"],
-            required=True,
-            metavar="OUT.csv",
-            help="Where to write the new rows with their predictions: .csv or .xlsx.",
-        ),
-        click.Option(
-            ["--only-flagged"],
-            is_flag=True,
-            help="Write only the rows predicted positive, the likeliest first, with a rank.",
-        ),
-        *_SHARED,
-    ],
-)
-def predict_command(
-    train: str, new: str, learners: tuple[str, ...], only_flagged: bool, **options: Any
-) -> None:
-    """Train a learner on all of TRAIN, and score the rows of NEW.
-
-    The learner is validated first, so that its score and its cut-off come from held-out rows. Of
-    several learners, the recommended one is used. A budget is judged at its share of NEW.
-    """
-    chosen = row_format(options["out"])
-    options |= _FIXED
-    output, reading = Printer(options), read_options(options)
-    (plan,) = plans_of((train,), learners, options, output.question, reading)
-    output.check_plans([plan])
-    if only_flagged:
-        check_flagging(output.question, len(plan.dataset.classes))
-    rows_for = new_rows_reader(plan, new, reading)
-    rows = rows_for(plan.learners[0].name)  # a file that does not suit costs no run
-    if not only_flagged:
-        check_rows(rows, chosen)
-    (evaluation,) = run_plans([plan], options)
-    study = Study(evaluation, for_file(output.question, len(rows.inputs)))
-    rows = rows_for(name := study.in_use)
-    call = train_and_score(plan, name, rows)
-    ((model, said),) = run_all([call], options["workers"], options["scheduler"])
-    study = replace(study, scored=ScoredRows(rows, model, said, only_flagged))
-    output.show(study, applied.TOPIC.page)

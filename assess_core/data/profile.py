@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from assess_core.data.cells import as_arrow
 from assess_core.data.options import ReadOptions
@@ -14,12 +15,38 @@ from assess_core.data.reading.numerals import shown_decimal_mark
 from assess_core.data.table import Kind, Table
 
 MOST_QUANTILES = 2000
+_COARSE_QUANTILES = 201
+_DAY = 86_400_000_000  # microseconds
 
 
-def _quantiles(values: pd.Series) -> pd.Series:
+def _quantiles(values: pd.Series, most: int = MOST_QUANTILES) -> pd.Series:
     """Evenly spaced values from the lowest to the highest: all of them, if they are few."""
-    places = np.linspace(0, len(values) - 1, min(len(values), MOST_QUANTILES)).round()
+    places = np.linspace(0, len(values) - 1, min(len(values), most)).round()
     return values.sort_values().take(places.astype(int)).reset_index(drop=True)
+
+
+def as_floats(values: pd.Series) -> NDArray[np.float64]:
+    """Numbers as they are, and dates as days since 1970."""
+    if values.dtype.kind == "M":
+        values = (values - pd.Timestamp(0, tz=values.dt.tz)) / pd.Timedelta(days=1)
+    return values.to_numpy(float, na_value=np.nan)
+
+
+def from_floats(values: ArrayLike, kind: Kind) -> pd.Series:
+    numbers = pd.Series(values, dtype=float)
+    return (numbers * _DAY).round().astype("datetime64[us]") if kind == "date" else numbers
+
+
+def rounded(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Inwards, to three digits of their distance from the middle, so that none names a person."""
+    if not len(ordered):
+        return ordered
+    low, middle, high = np.quantile(ordered, [0.25, 0.5, 0.75], method="nearest")
+    reach = np.maximum(np.abs(ordered - middle), high - low)
+    step = 10 ** (np.floor(np.log10(np.maximum(reach, 1e-200))) - 2)
+    steps = np.round(np.where(reach > 0, ordered, 0) / step, 6)
+    short = np.where(ordered < middle, np.ceil(steps), np.floor(steps)) * step
+    return np.sort([float(f"{each:.15g}") + 0.0 for each in np.where(reach > 0, short, ordered)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +89,16 @@ class ColumnProfile:
     @property
     def categories(self) -> pd.Series:
         return self.counts.index.to_series()
+
+    def coarse(self) -> "ColumnProfile":
+        """Fit to be handed on: fewer values, and none in full."""
+        quantiles = rounded(as_floats(_quantiles(self.quantiles, _COARSE_QUANTILES)))
+        sizes = [float(f"{each:.3g}") for each in _quantiles(self.magnitudes, _COARSE_QUANTILES)]
+        return replace(
+            self,
+            quantiles=from_floats(quantiles, self.kind),
+            magnitudes=from_floats(sizes, "number"),
+        )
 
 
 def _decimal_mark(table: Table) -> str | None:

@@ -139,7 +139,7 @@ def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) ->
 
 def _attempt(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
     started = perf_counter()
-    with training.caught_warnings(learner) as caught:
+    with training.caught_warnings(ours=bool(learner.kind)) as caught:
         try:
             fit = _fit(task, learner, fold, number, split)
             fit = replace(fit, seconds=perf_counter() - started)

@@ -89,7 +89,8 @@ def permuted_outputs(
 
     `said` is its output on the fold's validation rows as they are.
     """
-    taken, columns = np.flatnonzero(np.isin(fold.validation_rows, permutation.rows)), model.columns
+    taken = np.flatnonzero(np.isin(fold.validation_rows, permutation.rows))
+    columns = list(fold.data.encoded.kinds)
     predicted: Any = np.tile(said.predicted[taken].astype(np.int16), (len(columns), 1))
     scores = None if said.scores is None else np.tile(said.scores[taken], (len(columns), 1, 1))
     if not len(taken):

@@ -207,6 +207,11 @@ class Plan:
             importance=self.importance,
         )
 
+    @property
+    def files(self) -> tuple[str, ...]:
+        """Those that it reads."""
+        return tuple(e.file for e in (self.source.origin, self.test_origin) if e and e.file)
+
     def learner(self, name: str) -> Learner:
         return next(each for each in self.learners if each.name == name)
 

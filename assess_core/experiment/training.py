@@ -27,7 +27,6 @@ from assess_core.stats.results import Floats, Ints
 
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set
 _PARTS = 3
-_CELLS_AT_ONCE = 2_000_000  # of prepared numbers, when scoring a table
 # Warning filters and thread limits belong to the whole process, so its fits take turns.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -160,24 +159,11 @@ class Classifier:
     learner: Learner
     settings: Settings
     estimator: Any
-    columns: list[str]  # those of the table that it reads
     preprocessor: Preprocessor | None  # None if it takes the columns as they are
     class_count: int
     labels: Any  # the classes as the estimator knows them; None for their positions
     chosen: int = 0  # among the learner's candidates
     inner_scores: Floats | None = None
-
-    def output(self, table: pd.DataFrame) -> Output:
-        """Its output for any rows that are typed like `Dataset.features`."""
-        prepare = self.preprocessor
-        width = len(prepare.sources if prepare else self.columns)
-        size, parts = max(1, _CELLS_AT_ONCE // max(1, width)), []
-        for start in range(0, len(table), size):
-            rows = table.iloc[start : start + size]
-            parts.append(self.output_of(prepare.transform(rows) if prepare else rows[self.columns]))
-        scores = [part.scores for part in parts if part.scores is not None]
-        predicted = np.concatenate([part.predicted for part in parts])
-        return Output(predicted, np.concatenate(scores) if scores else None, parts[0].probabilities)
 
     def output_of(self, x: Any) -> Output:
         """Its output for rows in the form of `Fold.inputs`."""
@@ -194,8 +180,7 @@ def fitted(learner: Learner, settings: Settings, fold: Fold) -> Classifier:
     estimator = learner.build(settings, fold.data.seed, fold)
     estimator.fit(fold.inputs(learner), fold.y if labels is None else labels[fold.y])
     preprocessor = None if learner.picks_own_columns else fold.preprocessor(learner.encoding)
-    columns, classes = list(fold.data.encoded.kinds), len(fold.data.classes)
-    return Classifier(learner, settings, estimator, columns, preprocessor, classes, labels)
+    return Classifier(learner, settings, estimator, preprocessor, len(fold.data.classes), labels)
 
 
 def tuned(learner: Learner, fold: Fold) -> Classifier:
@@ -246,12 +231,11 @@ def one_thread() -> Iterator[None]:
 
 
 @contextmanager
-def caught_warnings(learner: Learner) -> Iterator[list[warnings.WarningMessage]]:
+def caught_warnings(*, ours: bool) -> Iterator[list[warnings.WarningMessage]]:
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
 
     # Our own learners get checked settings and finite numbers; the user's keep every check.
-    ours = learner.kind is not None
     with (
         warnings.catch_warnings(record=True) as caught,
         config_context(assume_finite=ours, skip_parameter_validation=ours),

@@ -11,6 +11,7 @@ import pandas as pd
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.findings import baseline, caveats, records, wording
 from assess_core.findings.answer import EvaluationAnswer, Named
 from assess_core.findings.cutoffs import in_force, misses
@@ -265,7 +266,11 @@ class Findings(Divided, EvaluationAnswer):
     @cached_property
     def recommendation(self) -> Recommendation | None:
         sharper = sharper_design(self.evaluation)
-        return recommend(self.ranking, self.verdicts, self.family, sharper, self.objection)
+        kinds = {
+            e.name: LEARNERS.get((e.spec or "").split(":")[0]) for e in self.evaluation.working
+        }
+        simple = [name for name, kind in kinds.items() if kind and kind.simple]
+        return recommend(self.ranking, self.verdicts, self.family, sharper, self.objection, simple)
 
     @cached_property
     def comparison(self) -> str:

@@ -1,7 +1,7 @@
 """A learner that was trained on all the rows of an experiment, and stands alone."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -10,50 +10,71 @@ from assess_core.data.parameters import Value
 from assess_core.errors import AssessError
 from assess_core.experiment import training
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.learners.encoding import TERMS_A_TEXT
 from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.outputs import Output
+from assess_core.experiment.learners.preprocessing import Preprocessor
 from assess_core.experiment.plan import Plan
-from assess_core.experiment.running.forecast import split_seconds
 from assess_core.experiment.running.results import training_warnings
-from assess_core.experiment.running.tasks import Call
-from assess_core.experiment.training import Classifier, Fold, TrainingData
-from assess_core.model.new_rows import InputColumns, NewRows
+from assess_core.experiment.training import Fold, TrainingData
+from assess_core.model.columns import InputColumns
+from assess_core.stats.results import Floats
+
+_CELLS_AT_ONCE = 2_000_000  # of prepared numbers
+
+
+class Scoring(Protocol):
+    def output_of(self, x: Any) -> Output: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """All that it takes to read new rows and score them. It holds no training table."""
 
+    name: str
     columns: InputColumns
-    classifier: Classifier
+    preprocessor: Preprocessor | None  # None if it takes the columns as they are
+    classifier: Scoring
     training_rows: int
+    tuned: dict[str, Value]  # the hyperparameters that tuning chose
+    tuned_text: str
+    linear: bool  # its log odds are a sum over the columns
     warnings: tuple[str, ...]
 
     @property
-    def name(self) -> str:
-        return self.classifier.learner.name
+    def rows_at_once(self) -> int:
+        width = len(self.columns.profile.columns)
+        if made := self.preprocessor:
+            width = len(made.sources) - made.terms + TERMS_A_TEXT * len(made.idf)
+        return max(_CELLS_AT_ONCE // max(width, 1), 1)
 
-    @property
-    def tuned(self) -> dict[str, Value]:
-        """The hyperparameters that tuning chose."""
-        return self.classifier.learner.tuned_values(self.classifier.settings)
+    def prepared(self, inputs: pd.DataFrame) -> Any:
+        return self.preprocessor.transform(inputs) if self.preprocessor else inputs
 
-    def output(self, inputs: pd.DataFrame) -> LearnerResult:
-        """What it says of rows that were read with its `columns`, before any cut-off."""
-        with training.one_thread(), training.caught_warnings(self.classifier.learner):
+    def output_of(self, x: Any) -> Output:
+        """What it says of prepared rows."""
+        with training.one_thread(), training.caught_warnings(ours=self.preprocessor is not None):
             try:
-                said = self.classifier.output(inputs)
+                return self.classifier.output_of(x)
             except Exception as error:  # the user's own classifier may raise anything
                 reason = training.failure_reason(error)
                 raise AssessError(f"{self.name} failed on the new rows: {reason}.") from None
-        return LearnerResult(self.name, said.predicted, said.scores, said.probabilities)
 
+    def output(self, inputs: pd.DataFrame) -> LearnerResult:
+        """What it says of rows that were read with its `columns`, before any cut-off."""
+        size = self.rows_at_once
+        batches = (inputs.iloc[start : start + size] for start in range(0, len(inputs), size))
+        parts = [self.output_of(self.prepared(each)) for each in batches]
+        scores = [part.scores for part in parts if part.scores is not None]
+        predicted = np.concatenate([part.predicted for part in parts])
+        joined = np.concatenate(scores) if scores else None
+        return LearnerResult(self.name, predicted, joined, parts[0].probabilities)
 
-@dataclass(frozen=True, eq=False)
-class ScoredRows:
-    new: NewRows
-    model: Model
-    output: LearnerResult
-    only_flagged: bool = False  # whether only the rows predicted positive are wanted
+    def scores_in(self, said: Output | LearnerResult) -> Floats:
+        """Without scores of its own, 1 for the predicted class and 0 for the others."""
+        if said.scores is not None:
+            return said.scores
+        return np.eye(len(self.columns.classes))[said.predicted]
 
 
 def plan_behind(evaluation: Evaluation, learner: str) -> Plan:
@@ -72,33 +93,33 @@ def plan_behind(evaluation: Evaluation, learner: str) -> Plan:
     return evaluation.plan
 
 
-def train(learner: Learner, columns: InputColumns, data: TrainingData) -> Model:
-    """As in a split of the experiment, tuning included, on all the rows but a test file's."""
+def training_fold(learner: Learner, data: TrainingData) -> Fold:
+    """All the rows but a test file's."""
     rows = np.arange(len(data.structure))[: data.structure.test_start]
     data = data.on(learner.columns)
     data = replace(
         data, encoded=data.encoded.expecting_gaps(), tuning=replace(data.tuning, retrain=True)
     )
-    fold = Fold(data, rows, rows[:0])
-    with training.one_thread(), training.caught_warnings(learner) as caught:
+    return Fold(data, rows, rows[:0])
+
+
+def train(learner: Learner, columns: InputColumns, fold: Fold) -> Model:
+    """As in a split of the experiment, tuning included."""
+    with training.one_thread(), training.caught_warnings(ours=bool(learner.kind)) as caught:
         try:
             fitted = training.tuned(learner, fold)
         except Exception as error:  # the user's own classifier may raise anything
             reason = training.failure_reason(error, fold)
             raise AssessError(f"{learner.name} failed on all the rows: {reason}.") from None
-    warnings = training_warnings(learner, [training.converged(caught)], [fitted.inner_scores])
-    return Model(columns, fitted, len(rows), tuple(warnings))
-
-
-def _train_and_score(
-    learner: Learner, columns: InputColumns, inputs: pd.DataFrame, data: TrainingData
-) -> tuple[Model, LearnerResult]:
-    model = train(learner, columns, data)
-    return model, model.output(inputs)
-
-
-def train_and_score(plan: Plan, name: str, new: NewRows) -> Call:
-    """Work for a runner. It gives the model and its output, which make `ScoredRows`."""
-    learner = plan.learner(name)
-    work = partial(_train_and_score, learner, new.columns, new.inputs)
-    return Call(plan.training_data, work, split_seconds(plan, learner))
+    tuned = learner.tuned_values(fitted.settings)
+    return Model(
+        learner.name,
+        columns,
+        fitted.preprocessor,
+        fitted,
+        len(fold.y),
+        tuned,
+        learner.in_words(tuned) if tuned else "",
+        bool(learner.kind and learner.kind.has_odds),
+        tuple(training_warnings(learner, [training.converged(caught)], [fitted.inner_scores])),
+    )

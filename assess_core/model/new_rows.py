@@ -15,42 +15,23 @@ from numpy.typing import NDArray
 from assess_core.cache import Cache
 from assess_core.data.cells import as_text, is_text, keep_rows, lookup, squeeze, unambiguous
 from assess_core.data.checks.novelty import check_likeness, novelty_notices
+from assess_core.data.limits import MAX_ROWS
 from assess_core.data.matching import find_names, is_unnamed, read_like, unsettled
 from assess_core.data.options import ReadOptions
-from assess_core.data.phrases import agree, count, listing, quote
+from assess_core.data.phrases import agree, count, listing
 from assess_core.data.profile import TableProfile
 from assess_core.data.reading.blocks import filled_down
-from assess_core.data.reading.columns import with_types
+from assess_core.data.reading.columns import codes_of
 from assess_core.data.reading.files import read_cells
 from assess_core.data.reading.footers import drop_footer, is_summary, subtotal_rows
 from assess_core.data.reading.frames import read_frame
 from assess_core.data.reading.stages import RawTable
-from assess_core.data.table import Kind
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.plan import MOST_SCORES, Plan
 from assess_core.experiment.sources import Data, Source, TableOrigin, as_source, is_bundled
-
-
-@dataclass(frozen=True, eq=False)
-class InputColumns:
-    """What a model needs of a table, and what it knows of the one that it was trained on."""
-
-    name: str  # of the training table
-    target: str
-    classes: tuple[str, ...]
-    kinds: Mapping[str, Kind]  # of all the experiment's inputs
-    profile: TableProfile  # with the columns that this model reads
-    files: tuple[str, ...]  # the training and test files, which must not be overwritten
-
-    @classmethod
-    def of(cls, plan: Plan, learner: str) -> "InputColumns":
-        data, table = plan.dataset, plan.source.table
-        needed = list(plan.columns_of(plan.learner(learner)))
-        retyped = (n for n in needed if n in data.roles.types or data.kinds[n] != table.kinds[n])
-        table = with_types(table, {name: data.kinds[name] for name in retyped})
-        profile = TableProfile.of(table, data.features[needed].iloc[: data.test_start])
-        files = (each.file for each in (plan.source.origin, plan.test_origin) if each and each.file)
-        return cls(data.name, data.target, data.classes, data.kinds, profile, tuple(files))
+from assess_core.model.columns import InputColumns
+from assess_core.model.outcomes import Outcomes, read_outcomes, read_truth
+from assess_core.stats.results import Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +44,9 @@ class NewRows:
     inputs: pd.DataFrame  # of the scored rows, typed like `Dataset.features`
     notices: tuple[Notice, ...]
     stored: Mapping[int, pa.Array]  # the same rows with their types, where the file has any
+    cases: Ints  # positions among the inputs, each as often as a count column says
+    groups: Ints | None  # of the inputs, if the file has the column that grouped the training rows
+    outcomes: Outcomes | None
     frame: pd.DataFrame | None = None  # if they came as a DataFrame
 
 
@@ -144,6 +128,19 @@ def _places(names: list[str], training: TableProfile) -> dict[str, int]:
     return {name: places[theirs] for name, theirs in found.items()}
 
 
+def _cases(counts: pd.Series) -> Ints:
+    """Each row once, unless the counts are sound."""
+    times = pd.to_numeric(counts, errors="coerce").fillna(1).to_numpy(float)
+    sound = times.min() >= 0 and 1 <= times.sum() <= MAX_ROWS and not (times % 1).any()
+    return np.repeat(np.arange(len(times)), times.astype(np.intp) if sound else 1)
+
+
+def _groups(names: pd.Series) -> Ints:
+    """A row without a name is a group of its own."""
+    codes = codes_of(names)
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
 def _new_rows(
     raw: RawTable, options: ReadOptions, known: InputColumns, name: str, origin: TableOrigin
 ) -> NewRows:
@@ -166,11 +163,37 @@ def _new_rows(
     check_likeness(read.frame[unsettled(read, options)], training)
     notices = [*raw.notices, *_totals_notices(cells[totals]), *read.notices]
     notices += novelty_notices(read.frame, training)
-    if known.target in names:
-        text = f"The class column {quote(known.target)} was copied. The model did not see it."
-        notices.append(Notice(text, "has_class", (known.target,)))
-    stored = {place: rows_of(each) for place, each in raw.stored.items()}
-    return NewRows(name, origin, known, cells, ~totals, read.frame, tuple(notices), stored)
+    beside = {
+        name: cells.iloc[:, place][~totals].reset_index(drop=True)
+        for place, name in enumerate(names)
+        if place not in places.values()
+    }
+    beside |= {name: read.frame[name] for name in places if known.kinds[name] == "date"}
+    target, group, counts = (
+        name and lookup(name, beside) for name in (known.target, known.group, known.count)
+    )
+    outcomes = None
+    if target:
+        meanings = raw.value_labels.get(names.index(target), {})
+        truth, said = read_truth(beside.pop(target), known, meanings)
+        notices += said
+        if truth is not None:
+            order = options.date_order or training.options.date_order
+            outcomes, said = read_outcomes(truth, beside, order)
+            notices += said
+    return NewRows(
+        name,
+        origin,
+        known,
+        cells,
+        ~totals,
+        read.frame,
+        tuple(notices),
+        {place: rows_of(each) for place, each in raw.stored.items()},
+        _cases(beside[counts]) if counts else np.arange(len(read.frame)),
+        _groups(beside[group]) if group else None,
+        outcomes,
+    )
 
 
 def _read_cells(new: str | Path | bytes, needed: list[str], options: ReadOptions) -> RawTable:

@@ -1,7 +1,7 @@
 """A model's predictions for new rows, at the question's cut-off, with its validated score."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,20 @@ import pandas as pd
 from assess_core.cache import cached_property
 from assess_core.data.phrases import count, join, quote
 from assess_core.errors import AssessError, Notice
-from assess_core.findings.cutoff_rules import Top, top
-from assess_core.findings.cutoffs.in_force import Cutoff
+from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import predicted_at
-from assess_core.findings.question import THRESHOLD, Question
-from assess_core.model.in_use import warning_against
-from assess_core.model.model import ScoredRows
+from assess_core.findings.question import Question
+from assess_core.model.drift import Drift
+from assess_core.model.observed import Observed, dates_for
+from assess_core.model.reasons import Reasons
+from assess_core.model.scored import ScoredRows
+from assess_core.model.validated import Validated
 from assess_core.stats.results import Floats, Ints
 
 PREDICTED, RANK = "predicted", "rank"
+_SAME_SHARE = 0.1  # a list whose length is within this of the validated one counts as that
 OBJECTION = "model_in_use"  # the kind of notice
 
 
@@ -42,20 +45,31 @@ class Prediction:
         The new rows in their order, with all their columns, then ``predicted`` and a
         ``probability_<class>`` for each class. A file's own cells are text, as they were written.
         A row of totals has no prediction. With `only_flagged`, it has only the rows predicted
-        positive, the likeliest first, and a ``rank`` before ``predicted``.
+        positive, the likeliest first, and a ``rank`` before ``predicted``. With `reasons`,
+        ``reason_1`` and so on come last.
     learner : str
     threshold : float or None
         The score from which a row was called positive, if there is a cut-off.
     score : Score
         What the learner scored on held-out training rows, at that cut-off.
+    drift : Drift
+        Whether the rows differ from training in a way that matters. If so, `score` does not hold.
+    observed : Observed or None
+        The score on the new rows, if they have their outcomes.
     headline : str
     notices : tuple of Notice
-    findings : Findings
-        The validation.
+    findings : Findings or None
+        The validation, unless the model came from a file.
     """
 
-    findings: Findings
+    validated: Validated
     scored: ScoredRows
+    findings: Findings | None = None
+
+    @classmethod
+    def of(cls, found: Findings, scored: ScoredRows) -> "Prediction":
+        """Internal: at the cut-off that these findings have in force."""
+        return cls(Validated.of(found, scored.model.name, len(scored.new.inputs)), scored, found)
 
     def __repr__(self) -> str:
         return f"<Prediction: {self.headline}>"
@@ -65,12 +79,17 @@ class Prediction:
         return self.scored.output.name
 
     @property
-    def _cutoff(self) -> Cutoff | None:
-        return self.findings.cutoff(self.learner)
+    def _classes(self) -> tuple[str, ...]:
+        return self.scored.model.columns.classes
 
     @property
     def _flagged_class(self) -> int:
-        return self.findings.question.cutoff_class(self.findings.evaluation)
+        return self._classes.index(self.validated.flagged)
+
+    @property
+    def positive(self) -> str | None:
+        """Internal: the class that rows are marked as; None if no class stands out."""
+        return self.validated.flagged if self.validated.marks_a_class else None
 
     @property
     def _scores(self) -> Floats:
@@ -78,92 +97,150 @@ class Prediction:
         assert self.scored.output.scores is not None
         return self.scored.output.scores[:, self._flagged_class]
 
+    def _highest(self, size: int) -> Ints:
+        """Among equal scores the earlier rows win."""
+        return np.argsort(-self._scores, kind="stable")[:size]
+
     @cached_property
     def _top(self) -> Ints | None:
-        """The rows within a budget, highest first. Among equal scores the earlier rows win."""
-        size = self._cutoff.count(len(self._scores)) if self._cutoff else None
-        return None if size is None else np.argsort(-self._scores, kind="stable")[:size]
+        """The rows within a budget, highest first."""
+        rule = self.validated.rule
+        return self._highest(rule.count(len(self._scores)) or 0) if rule else None
 
     @property
     def _marks_all(self) -> bool:
         return self._top is not None and len(self._top) == len(self._scores)
 
-    @cached_property
-    def validation(self) -> Findings:
-        """Internal: the findings at the cut-off that the new rows got."""
-        if self._top is None:
-            return self.findings
-        if self._marks_all:
-            metric = self.findings.metric.key
-            lowest = {self.learner: THRESHOLD.lowest}
-            return self.findings.asking(threshold=lowest, metric=metric)
-        share = top(len(self._top), is_share=False, out_of=len(self._scores))
-        return self.findings.asking(best_threshold=share.key)
+    @property
+    def _validated_top(self) -> int | None:
+        """How many rows make the share that a saved budget was validated at, if that differs."""
+        if self.findings or self._top is None or not self.validated.budget_rows:
+            return None
+        size, rows = self.validated.budget_rows
+        same = max(round(size / rows * len(self._scores)), 1)
+        return same if abs(same - len(self._top)) > max(_SAME_SHARE * same, 1) else None
 
     @property
     def score(self) -> Score:
-        return self.validation.score(self.learner)
+        return self.validated.score
+
+    @property
+    def drift(self) -> Drift:
+        return self.scored.drift
+
+    @cached_property
+    def observed(self) -> Observed | None:
+        new, size = self.scored.new, self._validated_top
+        month_by = dates_for(new, self.scored.wanted.month_by)
+        if new.outcomes is None or (new.outcomes.truth[new.cases] < 0).all():
+            return None
+        predicted = self._predicted if size is None else self._marking(self._highest(size))
+        return Observed(
+            self.validated, new, replace(self.scored.output, predicted=predicted), month_by
+        )
+
+    @property
+    def holds(self) -> bool:
+        """Internal: whether nothing shows that the validated score is out of date."""
+        return not (self.drift.shifted or (self.observed and self.observed.outcome == "worse"))
 
     @property
     def threshold(self) -> float | None:
         if self._top is not None:
             return float(self._scores[self._top[-1]])
-        return self._cutoff.threshold if self._cutoff else None
+        return self.validated.threshold
+
+    def _marking(self, rows: Ints) -> Ints:
+        by_row = np.full(len(self._scores), np.inf)
+        by_row[rows] = -np.inf
+        return predicted_at(self.scored.output, self._flagged_class, by_row)
 
     @cached_property
     def _predicted(self) -> Ints:
         result = self.scored.output
-        if self._cutoff is None:
-            assert result.predicted is not None
-            return result.predicted
-        if self._top is None:
-            return predicted_at(result, self._cutoff.positive, self._cutoff.threshold)
-        by_row = np.full(len(self._scores), np.inf)
-        by_row[self._top] = -np.inf
-        return predicted_at(result, self._cutoff.positive, by_row)
+        if self._top is not None:
+            return self._marking(self._top)
+        if self.validated.threshold is not None:
+            return predicted_at(result, self._flagged_class, self.validated.threshold)
+        assert result.predicted is not None
+        return result.predicted
 
     @property
     def counts(self) -> dict[str, int]:
         """How many new rows were given each class."""
-        classes = self.findings.evaluation.classes
-        sizes = np.bincount(self._predicted, minlength=len(classes))
-        return dict(zip(classes, sizes.tolist(), strict=True))
+        sizes = np.bincount(self._predicted, minlength=len(self._classes))
+        return dict(zip(self._classes, sizes.tolist(), strict=True))
 
     @property
     def can_list(self) -> bool:
         """Internal: whether there is a class to flag, and a score to rank its rows by."""
-        return self.findings.positive is not None and self.scored.output.scores is not None
+        return self.positive is not None and self.scored.output.scores is not None
+
+    @cached_property
+    def _listed_inputs(self) -> Ints:
+        """The scored rows that are given back. Among equal scores, the earlier first."""
+        if not self.scored.wanted.only_flagged:
+            return np.arange(len(self._predicted))
+        flagged = np.flatnonzero(self._predicted == self._flagged_class)
+        return flagged[np.argsort(-self._scores[flagged], kind="stable")]
 
     @cached_property
     def listed(self) -> Ints | slice:
-        """Internal: the file's rows that are given back. Among equal scores, the earlier first."""
-        if not self.scored.only_flagged:
+        """Internal: the file's rows that are given back."""
+        if not self.scored.wanted.only_flagged:
             return slice(None)
-        flagged = np.flatnonzero(self._predicted == self._flagged_class)
-        order = flagged[np.argsort(-self._scores[flagged], kind="stable")]
-        return np.flatnonzero(self.scored.new.scored)[order]
+        return np.flatnonzero(self.scored.new.scored)[self._listed_inputs]
+
+    def _reasons(self, rows: Ints) -> Reasons:
+        """For the class that rows are marked as, or else for each row's own."""
+        classes = self._predicted[rows]
+        if self.positive is not None:
+            classes = np.full(len(rows), self._flagged_class)
+        said = self.scored.output
+        chances = said.probabilities or said.scores is None
+        return Reasons.of(
+            self.scored.model, self.scored.new.inputs.iloc[rows], classes, chances=chances
+        )
+
+    def reasons_at(self, place: int) -> Reasons | None:
+        """Internal: for one row of `frame`, unless it was not scored."""
+        scored = self.scored.new.scored
+        row = np.arange(len(scored))[self.listed][place]
+        return self._reasons(np.array([scored[:row].sum()])) if scored[row] else None
+
+    @cached_property
+    def _predictions(self) -> pd.DataFrame:
+        result, rows, scored = self.scored.output, self._listed_inputs, self.scored.new.scored
+        listed = self.scored.wanted.only_flagged
+        added: dict[str, Any] = {RANK: np.arange(len(rows)) + 1} if listed else {}
+        added[PREDICTED] = pd.array(self._classes, dtype="str").take(self._predicted[rows])
+        if result.scores is not None:
+            word = "probability" if result.probabilities else "score"
+            scores = result.scores[rows]
+            added |= {f"{word}_{name}": scores[:, at] for at, name in enumerate(self._classes)}
+        return pd.DataFrame(added, np.flatnonzero(scored)[rows])
+
+    @property
+    def _reason_names(self) -> list[str]:
+        return [f"reason_{place + 1}" for place in range(self.scored.wanted.reasons)]
 
     @cached_property
     def _added(self) -> pd.DataFrame:
-        classes, result = self.findings.evaluation.classes, self.scored.output
-        added = {PREDICTED: pd.array(classes, dtype="str").take(self._predicted)}
-        if result.scores is not None:
-            word = "probability" if result.probabilities else "score"
-            added |= {f"{word}_{name}": result.scores[:, at] for at, name in enumerate(classes)}
-        scored = self.scored.new.scored
-        frame = pd.DataFrame(added, np.flatnonzero(scored)).reindex(range(len(scored)))
-        frame = frame.iloc[self.listed]
-        if self.scored.only_flagged:
-            frame.insert(0, RANK, np.arange(len(frame)) + 1)
-        return frame
+        added, names = self._predictions, self._reason_names
+        if names and len(added):
+            said = self._reasons(self._listed_inputs).sentences(len(names))
+            added = added.assign(**dict(zip(names, said, strict=True)))
+        rows = pd.RangeIndex(len(self.scored.new.scored))[self.listed]
+        return added.reindex(rows, columns=[*self._predictions, *names])
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
         """The file's own columns give way, so that `predicted` is never an old prediction."""
         own, renamed = self.scored.new.cells.columns, {}
-        for name in self._added.columns.intersection(own):
+        added = [*self._predictions, *self._reason_names]
+        for name in (each for each in added if each in own):
             renamed[name] = f"{name}_original"
-            while renamed[name] in own or renamed[name] in self._added:
+            while renamed[name] in own or renamed[name] in added:
                 renamed[name] += "_"
         return renamed
 
@@ -184,15 +261,20 @@ class Prediction:
 
     @property
     def headline(self) -> str:
-        validated = self.validation.score_text(self.learner)
-        if self.score.value is not None:
-            validated = f"On held-out rows, {validated[0].lower()}{validated[1:]}"
-        return f"{self._marks} {validated}"
+        return wording.sentences(self.drift.text * self.drift.shifted, self.answer)
+
+    @property
+    def answer(self) -> str:
+        """Internal: the headline, less what has changed. A stale score is not quoted as valid."""
+        if (judged := self.observed) is None:
+            return wording.sentences(
+                self._marks, self.validated.score_text(self.learner) * self.holds
+            )
+        return f"{self._marks} {judged.text}" if self.holds else f"{judged.text} {self._marks}"
 
     @property
     def _marks(self) -> str:
-        new, counts = self.scored.new, self.counts
-        positive = self._cutoff.label if self._cutoff else self.findings.positive
+        new, counts, positive = self.scored.new, self.counts, self.positive
         rows = f"the {count(len(new.inputs), 'row')} of {new.name}"
         if positive is not None:
             return f"{self.learner} marks {counts[positive]:,} of {rows} as {quote(positive)}."
@@ -206,31 +288,38 @@ class Prediction:
         text = f"It was trained on all {count(model.training_rows, 'row')} of {model.columns.name}."
         if not model.tuned:
             return text
-        return f"{text} Tuning on them chose {model.classifier.learner.in_words(model.tuned)}."
+        return f"{text} Tuning on them chose {model.tuned_text}."
 
     @property
     def cutoff_text(self) -> str:
-        if (cutoff := self._cutoff) is None:
-            return "No cut-off applies, so each row has the model's own prediction."
+        validated = self.validated
         if self._top is None:
-            return cutoff.text
+            return (
+                validated.cutoff_text
+                or "No cut-off applies, so each row has the model's own prediction."
+            )
         if self._marks_all:
             return "The budget covers every row, so all are marked, and only their order is of use."
-        held_out = self.validation.cutoff(self.learner)
-        assert held_out and held_out.context and isinstance(held_out.rule, Top)
+        assert validated.budget_rows is not None
         word = "probability" if self.scored.output.probabilities else "score"
-        size, rows = held_out.rule.wanted(held_out.context), held_out.context.rows
+        share = "the same" if self._validated_top is None else "another"
+        size, rows = validated.budget_rows
         return (
             f"The cut-off is the top {count(len(self._top), 'row')}, down to a {word} of "
-            f"{self.threshold:.4g}. The validated scores are for the same share of the held-out "
+            f"{self.threshold:.4g}. The validated scores are for {share} share of the held-out "
             f"rows: the top {size:,} of {rows:,}."
         )
 
     def _cutoff_notices(self) -> Iterator[Notice]:
-        if (validated := self.validation.cutoff(self.learner)) and validated.shortfall:
-            yield Notice(
-                f"On the held-out rows: {validated.shortfall}", "cutoff", serious=self._top is None
+        if shortfall := self.validated.shortfall:
+            yield Notice(f"On the held-out rows: {shortfall}", "cutoff", serious=self._top is None)
+        if (size := self._validated_top) is not None:
+            text = (
+                f"The model was validated on a list of another length: in this file, the top "
+                f"{count(size, 'row')}. Its validated scores, and any on outcomes, are for that "
+                "list."
             )
+            yield Notice(text, "cutoff", serious=True)
         if self._top is None:
             return
         if left := int(np.sum(self._scores >= self._scores[self._top[-1]])) - len(self._top):
@@ -246,7 +335,7 @@ class Prediction:
             self.scored.output,
             [*self.scored.new.notices, *self._cutoff_notices()],
         )
-        if against := warning_against(self.findings, self.learner):
+        if against := self.validated.objection:
             notices.insert(0, Notice(against, OBJECTION, setting="learner", serious=True))
         notices += [
             Notice(f"{self.learner} {text}", "learner") for text in self.scored.model.warnings
@@ -271,10 +360,12 @@ class Prediction:
             "training_rows": self.scored.model.training_rows,
             "rows": len(self._predicted),
             "predicted": self.counts,
-            "only_flagged": self.scored.only_flagged,
-            "positive": self.findings.positive,
+            "only_flagged": self.scored.wanted.only_flagged,
+            "positive": self.validated.question.positive,
             "threshold": self.threshold,
-            "metric": self.findings.metric.key,
+            "metric": self.validated.metric.key,
             "score": asdict(self.score),
+            "drift": {"shifted": self.drift.shifted, "columns": list(self.drift.columns)},
+            "observed": self.observed and self.observed.to_dict(),
             "notices": [each.text for each in self.notices],
         }

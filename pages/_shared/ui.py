@@ -101,6 +101,13 @@ def table(frame: "pd.DataFrame", **options: Any) -> None:
     st.dataframe(frame, hide_index=True, placeholder="", **options)
 
 
+def clicked_row(frame: "pd.DataFrame", key: str) -> int | None:
+    """A short grid. Gives the place of the row in which a cell is selected."""
+    picking: dict[str, Any] = {"on_select": "rerun", "selection_mode": "single-cell", "key": key}
+    table(frame, height=min(283, 38 + 35 * len(frame)), **picking)
+    return next((row for row, _ in st.session_state[key]["selection"]["cells"]), None)
+
+
 def _cell(text: object) -> str:
     """An interval is not broken across lines."""
     return re.sub(

@@ -12,7 +12,7 @@ import assess_core as ac
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill, set_learner
-from tests.test_predicting import customers, pipeline
+from tests.model.test_predicting import customers, pipeline
 
 PAST, NEXT, BUDGET, FOLDS = 1000, 2500, 500, 4
 INPUTS = ["age", "spend", "region"]

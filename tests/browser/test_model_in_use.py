@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill, set_learner
-from tests.test_model_in_use import CHANCES, COMING, PAST, TWINS
+from tests.model.test_model_in_use import CHANCES, COMING, PAST, TWINS
 
 
 def in_use(page):

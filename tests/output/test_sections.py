@@ -80,7 +80,8 @@ def test_each_section_has_a_key_of_its_own_and_a_page_that_draws_it():
     assert len({each.key for each in SECTIONS}) == len(SECTIONS)
     drawn = "".join(path.read_text("utf-8") for path in ROOT.glob("pages/**/*.py"))
     places = set(re.findall(r'sections\.draw\(\s*"([a-z/]+)"', drawn))
-    assert {each.page for each in SECTIONS if PAGE in each.shown} == places
+    assert "applied.passages(" in drawn  # Predict draws them with or without a study
+    assert {each.page for each in SECTIONS if PAGE in each.shown} == places | {"predict"}
 
 
 @pytest.mark.parametrize(("noun", "scale"), [("Model", 1), ("Marker", 40)])

@@ -7,9 +7,9 @@ import pytest
 import assess_core as ac
 from assess_core.storage.studies.file import read_study, study_bytes
 from pages._shared.session import shared_study
+from tests.model.test_model_in_use import COMING, LEARNERS, PAST, TWINS
+from tests.model.test_predicting import customers
 from tests.pages.visitor import Visitor
-from tests.test_model_in_use import COMING, LEARNERS, PAST, TWINS
-from tests.test_predicting import customers
 
 USE_IT = ("decisions", "predict", "share")
 

@@ -138,10 +138,14 @@ def test_a_full_store_says_so_and_the_other_ways_remain(flowers, monkeypatch):
 def test_a_study_file_opens_from_the_start_page_and_a_damaged_one_is_refused(flowers):
     study = ac.Study(flowers, Question(metric="f1", margin=0.1), "Flowers", "Notes", (flowers,))
     content, visitor = study_bytes(study), Visitor()
-    visitor.control("file_uploader", "Open a saved study").upload("a.assess", content[:-9]).run()
+    visitor.control("file_uploader", "A saved study (.assess) or model (.assess-model)").upload(
+        "a.assess", content[:-9]
+    ).run()
     assert "“a.assess” is damaged" in visitor.text and visitor.visit.current is None
     visitor = Visitor()
-    visitor.control("file_uploader", "Open a saved study").upload("a.assess", content).run()
+    visitor.control("file_uploader", "A saved study (.assess) or model (.assess-model)").upload(
+        "a.assess", content
+    ).run()
     assert study.findings.headline in visitor.text
     again = study_of(visitor.visit.current)
     assert (again.question, again.title, again.notes) == (study.question, "Flowers", "Notes")

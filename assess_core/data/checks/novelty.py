@@ -27,11 +27,17 @@ def _is_far(new: pd.Series, known: pd.Series) -> pd.Series:
     return (low - new > _FAR * (high - low)) | (new - high > _FAR * (high - low))
 
 
+def counts_on(new: pd.Series, column: ColumnProfile) -> bool:
+    """Whether the numbers go on from where training ended, as a day's number does."""
+    known = column.quantiles
+    return bool(column.rising and new.min() >= known.max() and known.nunique() > 2)
+
+
 def _other_scale(new: pd.Series, column: ColumnProfile) -> bool:
     """Whether the numbers seem to be in another unit. Zero is the same in all, so it is skipped."""
     known = column.quantiles
-    if column.rising and new.min() >= known.max() and known.nunique() > 2:
-        return False  # the column counts on, as a day's number does
+    if counts_on(new, column):
+        return False
     if known.between(1900, 2100).all() and new.between(1900, 2100).all():
         return False  # years
     if _is_far(new, known).mean() > _SERIOUS_SHARE:

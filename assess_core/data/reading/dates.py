@@ -107,6 +107,19 @@ def spelled_out(text: pd.Series) -> pd.Series:
     return text.mask(serial, dates.dt.strftime("%Y-%m-%d %H:%M:%S"))
 
 
+def first_days(text: pd.Series) -> pd.Series:
+    """If the cells are months, such as 2024-01, 1/2024 or Jan 2024: the first day of each."""
+    forms = {
+        r"^(\d{4})[-/](\d\d?)$": r"\1-\2-01",
+        r"^(\d\d?)[-/.](\d{4})$": r"\2-\1-01",
+        r"^([A-Za-z]{3,9})\.?[- ](\d{4})$": r"1 \1 \2",
+    }
+    for form, day in forms.items():
+        if text.head(100).str.match(form).any():
+            text = text.str.replace(form, day, regex=True)
+    return text
+
+
 def read_dates(
     name: str, written: pa.Array, order: str | None, *, insist: bool = False
 ) -> TypedColumn | None:

@@ -4,21 +4,20 @@ Every member is a set of weights or of trees, so that a saved blend holds no tra
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.outputs import with_all_classes
+from assess_core.experiment.learners.preprocessing import without_terms
 from assess_core.stats.results import Floats, Ints
 
 # Added to a probability before its logarithm is taken. A vote of trees is often exactly 0.
@@ -29,29 +28,22 @@ _WEIGHT_PENALTY, _OFFSET_PENALTY = 10, 5
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    name: str
     estimator: Any
     floor: float = _FLOOR
     reads_words: bool = False
 
 
-def without_terms(x: Any, terms: int) -> Floats:
-    """The columns before the tf-idf."""
-    return x[:, : x.shape[1] - terms].toarray() if sparse.issparse(x) else x
-
-
-def _members(seed: int, *, trees: int, has_columns: bool) -> list[Member]:
-    logistic = Member(
-        "logistic regression", LEARNERS["logistic"].build({"C": 1}, seed), _FLOOR, True
-    )
-    if not has_columns:
-        return [logistic]
+def _members(seed: int, *, quick: bool) -> list[Member]:
+    """`quick` ones stand in for them in the inner folds, with fewer trees and larger steps."""
+    logistic = LEARNERS["logistic"].build({"C": 1}, seed)
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
     network = MLPClassifier((48,), solver="lbfgs", alpha=3, max_iter=60, random_state=seed)
-    forest = ExtraTreesClassifier(trees, max_features=0.33, min_samples_leaf=2, random_state=seed)
+    forest = ExtraTreesClassifier(
+        15 if quick else 60, max_features=0.33, min_samples_leaf=2, random_state=seed
+    )
     boosting = HistGradientBoostingClassifier(
-        learning_rate=0.15,
-        max_iter=45,
+        learning_rate=0.3 if quick else 0.15,
+        max_iter=20 if quick else 45,
         max_leaf_nodes=10,
         min_samples_leaf=10,
         l2_regularization=1,
@@ -60,11 +52,11 @@ def _members(seed: int, *, trees: int, has_columns: bool) -> list[Member]:
         random_state=seed,
     )
     return [
-        logistic,
-        Member("LDA", lda),
-        Member("a neural network", network),
-        Member("extra trees", forest, _FLOOR_OF_VOTES),
-        Member("gradient boosting", boosting),
+        Member(logistic, reads_words=True),
+        Member(lda),
+        Member(network),
+        Member(forest, _FLOOR_OF_VOTES),
+        Member(boosting),
     ]
 
 
@@ -95,9 +87,9 @@ class Blend:
     parts: Sequence[Ints] = ()
     terms: int = 0
 
-    def _fitted(self, x: Any, y: Ints, trees: int) -> list[Member]:
-        dense = without_terms(x, self.terms)
-        members = _members(self.random_state, trees=trees, has_columns=self._has_columns)
+    def _fitted(self, x: Any, y: Ints, *, quick: bool) -> list[Member]:
+        dense, members = without_terms(x, self.terms), _members(self.random_state, quick=quick)
+        members = [each for each in members if each.reads_words or self._has_columns]
         for each in members:
             each.estimator.fit(x if each.reads_words else dense, y)
         return members
@@ -110,23 +102,24 @@ class Blend:
             found.append(np.log(said + each.floor))
         return np.stack(found)
 
+    def _held_out(self, x: Any, y: Ints) -> Iterator[tuple[Floats, Ints]]:
+        """Each part's evidence and classes. A class that the rest lacks cannot judge a member."""
+        for part in self.parts:
+            rest = np.setdiff1d(np.arange(len(y)), part)
+            part = part[np.isin(y[part], seen := np.unique(y[rest]))]
+            if len(part) and 1 < len(seen) < len(rest):  # LDA needs more rows than classes
+                yield self._evidence(self._fitted(x[rest], y[rest], quick=True), x[part]), y[part]
+
     def fit(self, x: Any, y: Ints) -> Self:
         self.classes_, y = np.unique(y, return_inverse=True)
-        dense = without_terms(x, self.terms)
-        self._has_columns = bool(np.ptp(dense, axis=0).any()) and len(self.classes_) < len(y)
+        varies = np.ptp(without_terms(x, self.terms), axis=0).any()
+        self._has_columns = varies and len(self.classes_) < len(y)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # the network stops early by design
-            warnings.simplefilter("ignore", UserWarning)  # of a class with one row
-            self.members_ = self._fitted(x, y, trees=60)
-            evidence = [np.empty((len(self.members_), 0, len(self.classes_)))]
-            truth = [y[:0]]
-            for part in self.parts:
-                rest = np.setdiff1d(np.arange(len(y)), part)
-                if 1 < len(seen := np.unique(y[rest])) < len(rest):
-                    part = part[np.isin(y[part], seen)]  # an unseen class says nothing of a member
-                    if len(part):
-                        evidence.append(self._evidence(self._fitted(x[rest], y[rest], 20), x[part]))
-                        truth.append(y[part])
+            # That the network stops early, which is meant, or that a class has one row.
+            warnings.simplefilter("ignore", UserWarning)
+            self.members_ = self._fitted(x, y, quick=False)
+            none = np.empty((len(self.members_), 0, len(self.classes_))), y[:0]
+            evidence, truth = zip(none, *self._held_out(x, y), strict=True)
         self.weights_, self.offsets_ = weigh(np.hstack(evidence), np.concatenate(truth))
         return self
 

@@ -37,7 +37,7 @@ class LearnerKind:
     shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
     has_rounds: bool = False
     counts_rows: Parameter | None = None  # a setting that cannot exceed the training rows
-    model_per_class: bool = False  # past two classes, it grows a model for each
+    per_class: float = 0  # the share of its time that goes to a model for each of many classes
     # Its predictions are its likeliest classes, so one call gives both.
     predicts_likeliest: bool = True
     # The fitted model in words, given its preprocessor and the classes.
@@ -133,6 +133,7 @@ LEARNERS = {
             size_unit="nodes",
             as_rules=_tree_rules,
             encoding=RANKED,
+            simple=True,
             method="a CART tree of depth 1 with the Gini criterion",
         ),
         LearnerKind(
@@ -159,6 +160,7 @@ LEARNERS = {
             size_unit="nodes",
             as_rules=_tree_rules,
             encoding=RANKED,
+            simple=True,
             method="a CART tree that ends where a split fails a chi-squared test",
         ),
         LearnerKind(
@@ -172,6 +174,7 @@ LEARNERS = {
             size_unit="nodes",
             as_rules=_tree_rules,
             encoding=RANKED,
+            simple=True,
             method="a CART tree with reduced-error pruning",
         ),
         LearnerKind(
@@ -186,6 +189,7 @@ LEARNERS = {
             describe=lambda *fitted: _own("rules:describe")(*fitted),
             as_rules=lambda *fitted: _own("rules:describe")(*fitted[:3]),
             encoding=RANKED,
+            simple=True,
             method="the paths of a CART tree as rules, pruned by their pessimistic error",
         ),
         LearnerKind(
@@ -229,7 +233,7 @@ LEARNERS = {
             ),
             size=lambda model: model.n_iter_,
             size_unit="rounds",
-            model_per_class=True,
+            per_class=1,
             shortcut=("n_estimators", shortcuts.by_stages),
             has_rounds=True,
             encoding=RANKED,
@@ -320,10 +324,10 @@ LEARNERS = {
             "Blend",
             "Five unlike models, each with as much say as it earns. Often the most accurate.",
             lambda s, seed: _own("blend:Blend")(random_state=seed, **s),
-            lambda n, d, _: 0.3 + n * (2e-4 + 8e-6 * d),
+            lambda n, d, _: 0.2 + n * (1.2e-4 + 6e-6 * d),
             encoding=Encoding(ranks=True, tfidf=True),
             told=("parts", "terms"),
-            model_per_class=True,
+            per_class=0.2,
             weighs_words=True,
             method="logistic regression, LDA, a neural network, extra trees and gradient boosting, "
             "whose log probabilities had non-negative weights that were fitted on three inner "

@@ -15,6 +15,7 @@ from assess_core.stats.results import Bools, Floats, Ints
 MOST_CATEGORIES = 200  # of a column, the commonest in the training rows
 MOST_WORDS = 2000  # likewise, where each is a column of 0 and 1
 MOST_TERMS = 50_000  # words and pairs of words, in tf-idf
+TERMS_A_TEXT = 100  # roughly, in one row
 LEAST_TEXTS = 2  # that have a word
 _MOST_WORD_CELLS = 100_000_000
 DAYS, WEEKDAY = "days since 1970", "weekday"  # parts of a date
@@ -75,6 +76,16 @@ class Encoded:
         """At most how many columns a learner sees, unless they are sparse."""
         levels = (min(each.most_levels, len(each.levels)) for each in self.indicators.values())
         return len(self.number_names) + sum(levels)
+
+    @property
+    def sparse_width(self) -> int:
+        """Roughly how many of them count for the time of a fit, if text is sparse."""
+        texts = [name for name, kind in self.kinds.items() if kind == "text"]
+        return (
+            self.select(self.kinds.keys() - texts).width + TERMS_A_TEXT * len(texts)
+            if texts
+            else self.width
+        )
 
     def expecting_gaps(self) -> "Encoded":
         """For a model that will score new rows, which may have a gap in any column."""

@@ -34,6 +34,21 @@ def stacked_rows(blocks: list[Any]) -> Any:
     return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
 
 
+def small_indices(x: Any) -> Any:
+    """If the rows are sparse, with sorted indices of 32 bits, since libsvm takes no others."""
+    from scipy import sparse
+
+    if sparse.issparse(x):
+        x = x.sorted_indices()
+        x.indices, x.indptr = sparse.safely_cast_index_arrays(x)
+    return x
+
+
+def without_terms(x: Any, terms: int) -> Floats:
+    """Of prepared rows, the columns before the tf-idf."""
+    return x if isinstance(x, np.ndarray) else x[:, : x.shape[1] - terms].toarray()
+
+
 def _tfidf(counts: Any, idf: Floats) -> Any:
     counts.data = (1 + np.log(counts.data)) * idf[counts.indices]
     counts.data *= TEXT_LENGTH / np.sqrt(counts.power(2).sum(1)).repeat(np.diff(counts.indptr))
@@ -177,6 +192,4 @@ class Preprocessor:
         from scipy import sparse
 
         texts = (_tfidf(counts[name], idf) for name, idf in self.idf.items())
-        x = sparse.hstack([sparse.csr_array(dense), *texts], "csr").sorted_indices()
-        x.indices, x.indptr = sparse.safely_cast_index_arrays(x)  # libsvm takes no others
-        return x
+        return small_indices(sparse.hstack([sparse.csr_array(dense), *texts], "csr"))

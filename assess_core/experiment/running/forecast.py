@@ -19,12 +19,13 @@ _SECONDS_A_FIT = 0.003
 
 def _fit_seconds(plan: Plan, learner: Learner) -> list[float]:
     """One fit of each candidate. Nothing is known of the user's own classifier."""
-    rows, columns = plan.scheme.shape(plan.structure)[1], plan.encoded.width
+    rows = plan.scheme.shape(plan.structure)[1]
+    columns = plan.encoded.sparse_width if learner.encoding.tfidf else plan.encoded.width
     least = _SECONDS_A_FIT + 1e-8 * rows * columns
     if learner.kind is None:
         return [least]
     classes = len(plan.dataset.classes)
-    models = classes if learner.kind.model_per_class and classes > 2 else 1
+    models = 1 + learner.kind.per_class * (classes - 1) * (classes > 2)
     return [least + models * learner.kind.fit_seconds(rows, columns, s) for s in learner.candidates]
 
 

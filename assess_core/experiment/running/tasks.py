@@ -14,7 +14,6 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import split_seconds, total_seconds
 from assess_core.experiment.running.results import evaluation_of, learner_result
-from assess_core.experiment.training import TrainingData
 
 _TASK_SECONDS = 0.4  # long enough to be worth sending, short enough to show progress
 
@@ -56,10 +55,10 @@ class Returned:
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """Any other work on a training table. What its function returns is its result."""
+    """Any other work, on a training table or a model. What its function returns is its result."""
 
-    data: TrainingData
-    function: Callable[[TrainingData], object]
+    data: Any  # it is sent to a worker once
+    function: Callable[[Any], object]
     seconds: float  # roughly
     keys: tuple[str] = field(default_factory=lambda: (uuid4().hex,))
 
@@ -99,7 +98,7 @@ class CallList:
         self._results, self.share_done = {task.keys[0]: answer.value}, 1.0
 
     def crashed(self, task: Call, reason: str) -> None:
-        raise AssessError(f"The model could not be trained: {reason}.")
+        raise AssessError(f"The model could not be trained or applied: {reason}.")
 
     def results(self) -> dict[str, object]:
         return self._results

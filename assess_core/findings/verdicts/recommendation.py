@@ -4,7 +4,7 @@ All of it is read from the verdicts: a learner is ruled out exactly when one sho
 better, and the regret is the far end of the intervals that they show.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from math import isnan
 
@@ -63,8 +63,9 @@ def recommend(
     family: Family,
     sharper_design: str = "",
     objection: str = "",
+    simple: Container[str] = (),
 ) -> Recommendation | None:
-    """An `objection` to using even the best comes first."""
+    """An `objection` to using even the best comes first. A person can follow the `simple` ones."""
     if not ranking:
         return None
     chosen, *rivals = contenders = contenders_of(ranking, verdicts)
@@ -84,6 +85,8 @@ def recommend(
             worst = f"; at worst you lose {wording.gap(family.metric, regret)}"
             worst += "" if family.metric.percent else f" of {family.subject}"
         said.append(f"{_named(rivals)} may be as good{worst}.")
+    if chosen not in simple and (plain := next((n for n in rivals if n in simple), None)):
+        said.append(f"{plain} is simpler to explain, and is not shown to be worse.")
     if ruled_out:
         named = _named(ruled_out, "A further" if rivals else "Another")
         said.append(f"{named} {agree(len(ruled_out), 'is', 'are')} ruled out.")

@@ -118,6 +118,18 @@ class Section:
         return self.blocks(view.found, view)
 
 
+@dataclass(frozen=True)
+class Passage:
+    """A section's blocks, made without a study."""
+
+    section: Section
+    blocks: list[Block]
+    subject: str = ""
+
+    def titled(self, title: str) -> str:
+        return title
+
+
 @dataclass
 class Topic:
     """The sections of one chapter of the report, in the order that they are written."""

@@ -9,7 +9,7 @@ import pandas as pd
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.evaluation import Collection, Evaluation, Explanation, MarkSheet
-from assess_core.model.model import ScoredRows
+from assess_core.model.scored import ScoredRows
 from assess_core.output.study.contents import Keep, kept_columns, read_by, wanted_columns
 from assess_core.output.study.ranking import with_ranks
 from assess_core.output.study.study import Study
@@ -73,6 +73,12 @@ def _with_notices(scored: ScoredRows, change: Callable[[Notice], Notice]) -> Sco
     return replace(scored, new=replace(scored.new, notices=tuple(map(change, scored.new.notices))))
 
 
+def without_values(scored: ScoredRows) -> ScoredRows:
+    """Neither the notices nor the changes since training then quote a value."""
+    shifts = tuple(replace(each, before="", now="", shares={}) for each in scored.drift.shifts)
+    return replace(_with_notices(scored, _redacted), drift=replace(scored.drift, shifts=shifts))
+
+
 def _with_each(study: Study, change: Callable[[Evaluation], Evaluation]) -> Study:
     result = study.result
     assert not isinstance(result, MarkSheet)
@@ -112,7 +118,7 @@ def without_data(study: Study, *, but: Sequence[str] = ()) -> Study:
     if study.scored:
         # The new rows' scores are no ranks, so they keep the cut-off that they were given.
         scored_by = study.scored_by or study.single
-        hidden = replace(hidden, scored=_with_notices(study.scored, _redacted), scored_by=scored_by)
+        hidden = replace(hidden, scored=without_values(study.scored), scored_by=scored_by)
     if isinstance(result := hidden.result, Collection) and result.table:
         table = replace(result.table, notices=tuple(map(_redacted, result.table.notices)))
         hidden = replace(hidden, result=replace(result, table=table))

@@ -12,8 +12,8 @@ from assess_core.findings.question import Question
 from assess_core.findings.subgroups.subgroup import Breakdown, Divided
 from assess_core.findings.summary import Answers, answer
 from assess_core.model.in_use import default_learner
-from assess_core.model.model import ScoredRows
 from assess_core.model.prediction import Prediction
+from assess_core.model.scored import ScoredRows
 
 LONGEST_TITLE, LONGEST_NOTES = 200, 20_000
 
@@ -88,7 +88,7 @@ class Study:
     def prediction(self) -> Prediction | None:
         """Internal: the new rows at the question's cut-off, if any were scored."""
         found = self.scored_by or self.single
-        return Prediction(found, self.scored) if self.scored and found else None
+        return Prediction.of(found, self.scored) if self.scored and found else None
 
     @property
     def heading(self) -> str:

@@ -31,7 +31,7 @@ from assess_core.output.tables.rows import by_data_set, split_names
 from assess_core.output.tables.table import CellKind, Column, ResultTable, result_table
 from assess_core.output.tables.verdicts import baseline_cell
 from assess_core.stats.metric_kinds import Metric
-from assess_core.stats.metrics import COUNT_METRICS, METRICS, TABLE_METRICS
+from assess_core.stats.metrics import COUNT_METRICS, TABLE_METRICS
 from assess_core.stats.results import Interval
 
 _PLACE_ENDS = "Best place", "Worst place"  # in a spreadsheet
@@ -166,16 +166,6 @@ def side_by_side(
 def meanings(metrics: Sequence[Metric]) -> Iterator[Column]:
     yield Column("Metric", [each.label for each in metrics])
     yield Column("What it means", [each.help for each in metrics])
-
-
-@result_table
-def validated(found: Findings, name: str) -> Iterator[Column]:
-    """The question's metric, with precision and recall if there is a positive class."""
-    of_class = [METRICS["precision"], METRICS["recall"]] if found.positive is not None else []
-    metrics = list(dict.fromkeys([found.metric, *of_class]))
-    yield Column("Metric", [each.label for each in metrics])
-    scores = [_measured(found, name, each) for each in metrics]
-    yield from _score_columns(found, "Validated score", scores)
 
 
 @result_table

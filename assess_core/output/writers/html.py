@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -12,12 +13,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
+from assess_core.model.prediction import Prediction
 from assess_core.output.charts.plotly_renderer import paper_figure, saving_config
-from assess_core.output.sections import Part, methods, notes, parts_of, summary
+from assess_core.output.sections import Part, applied, methods, notes, parts_of, summary
 from assess_core.output.sections.blocks import Chart, Text
-from assess_core.output.sections.section import REPORT
+from assess_core.output.sections.section import REPORT, Passage
 from assess_core.output.study.contents import Keep
-from assess_core.output.study.privacy import outgoing
+from assess_core.output.study.privacy import outgoing, without_values
 from assess_core.output.study.study import LONGEST_NOTES, Study
 from assess_core.output.tables.table import ResultTable
 
@@ -71,7 +73,7 @@ def _table(table: pd.DataFrame, macros: Any) -> Iterator[str]:
             yield macros.text(f"The first {seen:,} of {whole:,} {unit} are shown.", "small")
 
 
-def _pieces(parts: Iterable[Part], macros: Any) -> Iterator[str]:
+def _pieces(parts: Iterable[Part | Passage], macros: Any) -> Iterator[str]:
     """Made as they are read, so that what cannot fit costs no time."""
     subject = ""
     for part in parts:
@@ -95,7 +97,7 @@ def _pieces(parts: Iterable[Part], macros: Any) -> Iterator[str]:
                     yield macros.chart(title, caption, spec, saving_config(figure, title))
 
 
-def _fill(chapter: Iterable[Part], room: float, macros: Any) -> str:
+def _fill(chapter: Iterable[Part | Passage], room: float, macros: Any) -> str:
     """As much of it as fits."""
     parts, skipped = [], 0
     for html in _pieces(chapter, macros):
@@ -111,12 +113,10 @@ def _fill(chapter: Iterable[Part], room: float, macros: Any) -> str:
     return "\n".join(parts)
 
 
-def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> bytes:
-    chosen = {"breakdown": study.breakdown.unnamed()} if study.breakdown and not with_data else {}
-    study = outgoing(study, with_data=with_data, keep=keep)
+def _page(heading: str, parts: Iterable[Part | Passage], *, with_data: bool) -> bytes:
     macros = _templates.get_template("blocks.html").module
-    chapters: dict[str, list[Part]] = {}
-    for part in parts_of(study, REPORT, **chosen):
+    chapters: dict[str, list[Part | Passage]] = {notes.CONTEXT.title: []}
+    for part in parts:
         chapters.setdefault(part.section.chapter, []).append(part)
     filled = dict.fromkeys(chapters, "")
     room = MOST_BYTES - _FRAME_BYTES - sum(_size(source) for source, _ in _scripts())
@@ -125,12 +125,26 @@ def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> b
         filled[title] = _fill(chapters[title], room / 3, macros)
         room -= _size(filled[title])
     page = _templates.get_template("report.html").render(
-        title=_clipped(study.heading, _LONGEST_CELL),
+        title=_clipped(heading, _LONGEST_CELL),
         context=filled.pop(notes.CONTEXT.title),
         sections={title: html for title, html in filled.items() if html},
         scripts=_scripts(),
         version=__version__,
         written=datetime.now().astimezone(),
-        with_data=study.has_data,
+        with_data=with_data,
     )
     return page.encode(errors="replace")
+
+
+def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> bytes:
+    chosen = {"breakdown": study.breakdown.unnamed()} if study.breakdown and not with_data else {}
+    study = outgoing(study, with_data=with_data, keep=keep)
+    return _page(study.heading, parts_of(study, REPORT, **chosen), with_data=study.has_data)
+
+
+def prediction_report_bytes(prediction: Prediction, title: str, *, with_data: bool) -> bytes:
+    """Of a saved model's new rows."""
+    if not with_data:
+        prediction = replace(prediction, scored=without_values(prediction.scored))
+    heading = title.strip() or f"{prediction.learner} on {prediction.scored.new.name}"
+    return _page(heading, applied.passages(prediction), with_data=False)

@@ -187,7 +187,7 @@ class _Writer:
             if origin.file
             else self.data(origin, "to score")
         )
-        options = {"only_flagged": prediction.scored.only_flagged or None, **stated(origin.options)}
+        options = {**stated(prediction.scored.wanted), **stated(origin.options)}
         call = _call("ac.predict", _Code("findings"), new, prediction.learner, **options)
         out = f"{file_stem(PureWindowsPath(prediction.scored.new.name).stem)}-scored-again.csv"
         return [

@@ -2,41 +2,22 @@
 
 import io
 import json
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from numpy.lib import format as npy
-from pydantic import ValidationError
-
 from assess_core.data.limits import MEGABYTE
 from assess_core.errors import AssessError
 from assess_core.output.study.answer_key import without_key
 from assess_core.output.study.study import Study
+from assess_core.storage.archive import MOST_MANIFEST_MB, Format, RefusedError, fault
 from assess_core.storage.studies.manifest import FORMAT, VERSION, Manifest
-from assess_core.storage.studies.members import (
-    MOST_MANIFEST_MB,
-    Packer,
-    RefusedError,
-    Unpacker,
-    check_bytes,
-)
+from assess_core.storage.studies.members import Packer, Unpacker, check_bytes
 from assess_core.storage.studies.migrations import migrate
 
 SUFFIX = ".assess"
-MANIFEST = "study.json"
-
-
-def _fault(error: Exception) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error) if isinstance(error, AssessError) else "its contents cannot be read"
-    first = error.errors()[0]
-    place = " › ".join(str(part).replace("_", " ") for part in first["loc"])[:200]
-    cause = first.get("ctx", {}).get("error")
-    what = str(cause).rstrip(".")[:300] if cause else "it is missing or not as it should be"
-    return f"{place}: {what}" if place else what
+_STUDY = Format("study", SUFFIX, "study.json", FORMAT, VERSION, check_bytes)
 
 
 def _check_question(study: Study) -> None:
@@ -69,16 +50,8 @@ def write_study(study: Study, stream: BinaryIO, *, answered: bool = True) -> Non
     except RefusedError as refusal:
         raise AssessError(str(refusal)) from None
     except ValueError as error:
-        raise AssessError(f"This result cannot be saved ({_fault(error)}).") from None
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(MANIFEST, manifest)
-        for name, content in packer.members.items():
-            with archive.open(name, "w") as member:
-                if isinstance(content, bytes):
-                    member.write(content)
-                else:
-                    # Keep the memory order, because the last digit of a sum depends on it.
-                    npy.write_array(member, content.copy("K"), (1, 0), allow_pickle=False)
+        raise AssessError(f"This result cannot be saved ({fault(error)}).") from None
+    _STUDY.write(stream, manifest, packer.members)
 
 
 def study_bytes(study: Study, *, answered: bool = True) -> bytes:
@@ -88,51 +61,16 @@ def study_bytes(study: Study, *, answered: bool = True) -> bytes:
 
 @contextmanager
 def _opened(source: str | Path | bytes, name: str) -> Iterator[tuple[dict[str, Any], Unpacker]]:
-    """The manifest and the members. Whatever goes wrong with them becomes a plain message."""
-    foreign = RefusedError(f"“{name}” is not a study. Choose a {SUFFIX} file that Assess saved.")
-    try:
-        stream = (
-            io.BytesIO(source)
-            if isinstance(source, bytes)
-            else Path(source).expanduser().open("rb")
-        )
-    except OSError as error:
-        reason = (error.strerror or "").lower()
-        raise AssessError(f"“{name}” cannot be opened: {reason}. Check the path.") from None
-    try:
-        with stream:
-            if stream.read(2) != b"PK":
-                raise foreign
-            check_bytes(stream.seek(0, io.SEEK_END))
-            archive = zipfile.ZipFile(stream)
-            if MANIFEST not in archive.NameToInfo:
-                raise foreign
-            check_bytes(sum(member.file_size for member in archive.infolist()))
-            check_bytes(archive.getinfo(MANIFEST).file_size, MOST_MANIFEST_MB)
-            members = Unpacker(archive)
-            record = json.loads(members.read(MANIFEST))
-            if record["format"] != FORMAT:
-                raise foreign
-            if record["version"] > VERSION:
-                raise RefusedError(
-                    f"“{name}” was saved by a newer version of Assess. Update Assess to open it."
-                )
-            migrate(record)
-            yield record, members
-    except RefusedError as refusal:
-        raise AssessError(str(refusal)) from None
-    except Exception as error:  # ZIP, zlib, JSON and Parquet each have their own ways to fail
-        raise AssessError(
-            f"“{name}” is damaged or was edited ({_fault(error).rstrip('.')}). Use another copy, "
-            "or save the study again."
-        ) from None
+    with _STUDY.opened(source, name) as (record, archive):
+        migrate(record)
+        yield record, Unpacker(archive)
 
 
 def read_study(source: str | Path | bytes, name: str = "", *, answered: bool = True) -> Study:
     """From a path, or from bytes and the name to call them in a message."""
     name = name or ("study" if isinstance(source, bytes) else str(source))
     with _opened(source, name) as (record, members):
-        members.check_sizes(record, MANIFEST)
+        members.check_sizes(record, _STUDY.manifest)
         study = Manifest.model_validate(record, context=members).study()
         if answered:
             _check_question(study)

@@ -4,16 +4,14 @@ The same checks run on saving, so whatever is saved can be opened. An optional k
 a default on its record.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import (
     Field,
-    PlainSerializer,
     PlainValidator,
-    ValidationInfo,
     model_validator,
 )
 
@@ -43,59 +41,26 @@ from assess_core.experiment.sources import StrictModel
 from assess_core.experiment.tuning import TUNING_METRICS
 from assess_core.findings.question import Question
 from assess_core.output.study.study import Study
+from assess_core.stored_arrays import STORED, Number, array_of, distinct, need, shaped, within
 
 FORMAT, VERSION = "assess-study", 3
 _LARGEST = 1e300
 _ROUNDING = 0.01  # by which a probability may stray outside 0 to 1
 
 
-def _need(holds: Any, complaint: str) -> None:
-    if not holds:
-        raise ValueError(complaint)
-
-
-def _within(values: np.ndarray | None, low: float, high: float, *, gaps: bool = False) -> bool:
-    if values is None:
-        return True
-    return bool((((values >= low) & (values <= high)) | (gaps & np.isnan(values))).all())
-
-
-def _shaped(arrays: Iterable[np.ndarray | None], *shape: int) -> bool:
-    return all(each is None or each.shape == shape for each in arrays)
-
-
 def _counts_up(codes: np.ndarray) -> bool:
     """From 0, with no step back and none skipped."""
-    return codes[0] == 0 and _within(np.diff(codes), 0, 1)
+    return codes[0] == 0 and within(np.diff(codes), 0, 1)
 
 
-def _distinct(names: Iterable[str]) -> bool:
-    listed = list(names)
-    return len(set(listed)) == len(listed)
-
-
-def _array(kinds: str, dtype: type, *dimensions: int) -> PlainValidator:
-    """In the manifest an array is the name of a member; the context reads it."""
-
-    def load(value: Any, info: ValidationInfo) -> np.ndarray:
-        array = info.context.array(value) if info.context else np.asarray(value)
-        _need(array.dtype.kind in kinds, "it holds the wrong kind of values")
-        _need(array.ndim in dimensions and array.size, "it has the wrong shape")
-        return array.astype(dtype, copy=False)
-
-    return PlainValidator(load)
-
-
-_STORED = PlainSerializer(lambda value, info: info.context.store(value), str)
 _FRAME = PlainValidator(lambda value, info: info.context.frame(value) if info.context else value)
-IntVector = Annotated[np.ndarray, _array("iu", np.intp, 1), _STORED]
-Vector = Annotated[np.ndarray, _array("iuf", float, 1), _STORED]
-IntMatrix = Annotated[np.ndarray, _array("iu", np.intp, 2), _STORED]
-Cube = Annotated[np.ndarray, _array("iuf", float, 3), _STORED]
-Matrix = Annotated[np.ndarray, _array("iuf", float, 2), _STORED]
-Scores = Annotated[np.ndarray, _array("iuf", float, 1, 2), _STORED]
-DataTable = Annotated[pd.DataFrame, _FRAME, _STORED]
-Number = Annotated[float, Field(allow_inf_nan=False)]
+IntVector = Annotated[np.ndarray, array_of("iu", np.intp, 1), STORED]
+Vector = Annotated[np.ndarray, array_of("iuf", float, 1), STORED]
+IntMatrix = Annotated[np.ndarray, array_of("iu", np.intp, 2), STORED]
+Cube = Annotated[np.ndarray, array_of("iuf", float, 3), STORED]
+Matrix = Annotated[np.ndarray, array_of("iuf", float, 2), STORED]
+Scores = Annotated[np.ndarray, array_of("iuf", float, 1, 2), STORED]
+DataTable = Annotated[pd.DataFrame, _FRAME, STORED]
 
 
 class Record(StrictModel):
@@ -120,12 +85,12 @@ class SearchRecord(Record):
     @model_validator(mode="after")
     def _check(self) -> Self:
         size, scores = len(self.candidates), self.inner_scores
-        _need(self.metric in TUNING_METRICS, "the metric is unknown")
-        fits = len(self.labels) == size and _shaped([scores], len(self.chosen), size)
-        _need(fits and _within(self.chosen, 0, size - 1), "the candidates do not match")
+        need(self.metric in TUNING_METRICS, "the metric is unknown")
+        fits = len(self.labels) == size and shaped([scores], len(self.chosen), size)
+        need(fits and within(self.chosen, 0, size - 1), "the candidates do not match")
         winning = scores[np.arange(len(scores)), self.chosen]
-        sound = _within(scores, -1.01, 1.01, gaps=True) and not np.isnan(winning).any()
-        _need(sound, "a score is out of range")
+        sound = within(scores, -1.01, 1.01, gaps=True) and not np.isnan(winning).any()
+        need(sound, "a score is out of range")
         return self
 
 
@@ -137,9 +102,9 @@ class CurveRecord(Record):
     @model_validator(mode="after")
     def _check(self) -> Self:
         errors = self.training_error, self.validation_error
-        _need(_shaped(errors, len(errors[0]), len(self.steps)), "the steps do not match")
-        sound = _within(self.steps, 0, 1e12) and all(_within(e, 0, 1, gaps=True) for e in errors)
-        _need(sound, "a value is out of range")
+        need(shaped(errors, len(errors[0]), len(self.steps)), "the steps do not match")
+        sound = within(self.steps, 0, 1e12) and all(within(e, 0, 1, gaps=True) for e in errors)
+        need(sound, "a value is out of range")
         return self
 
 
@@ -157,15 +122,15 @@ class PermutedRecord(Record):
         return (
             DESIGNS[run.design].allows(splits)
             and not DESIGNS[run.design].separate
-            and _distinct(self.columns)
-            and _within(np.diff(self.rows), 1, np.inf)
+            and distinct(self.columns)
+            and within(np.diff(self.rows), 1, np.inf)
             and bool(np.isin(self.rows, early).all())
-            and _shaped([self.predicted], *shape)
-            and _within(self.predicted, 0, classes - 1)
+            and shaped([self.predicted], *shape)
+            and within(self.predicted, 0, classes - 1)
             and learner.predicted is not None
             and (self.scores is None) == (learner.scores is None)
-            and _shaped([self.scores], *shape, classes)
-            and _within(self.scores, *learner.score_limits)
+            and shaped([self.scores], *shape, classes)
+            and within(self.scores, *learner.score_limits)
         )
 
 
@@ -183,9 +148,9 @@ class ExplanationRecord(Record):
         if self.log_odds is None or self.errors is None:
             return not self.terms
         return (
-            _shaped([self.log_odds, self.errors], classes, len(self.terms))
-            and _within(self.errors, 0, np.inf, gaps=True)
-            and _within(self.log_odds[np.isfinite(self.errors)], -_LARGEST, _LARGEST)
+            shaped([self.log_odds, self.errors], classes, len(self.terms))
+            and within(self.errors, 0, np.inf, gaps=True)
+            and within(self.log_odds[np.isfinite(self.errors)], -_LARGEST, _LARGEST)
         )
 
 
@@ -223,31 +188,31 @@ class LearnerRecord(Record):
         return np.nan_to_num(limits)
 
     def check(self, predictions: int, splits: int, classes: int) -> None:
-        def need(holds: Any, what: str) -> None:
-            _need(holds, f"the {what} of “{self.name}” do not fit the rest")
+        def fit(holds: Any, what: str) -> None:
+            need(holds, f"the {what} of “{self.name}” do not fit the rest")
 
         no_output = self.predicted is None and self.scores is None
-        need(no_output == (self.failure is not None), "predictions")
-        need(_shaped([self.predicted], predictions), "predictions")
-        need(_within(self.predicted, 0, classes - (self.spec is not None)), "predictions")
-        flat = _shaped([self.scores], predictions)
-        need(flat or _shaped([self.scores], predictions, classes), "scores")
-        need(_within(self.scores, *self.score_limits), "scores")
-        need(_within(self.training_scores, *self.score_limits), "training scores")
+        fit(no_output == (self.failure is not None), "predictions")
+        fit(shaped([self.predicted], predictions), "predictions")
+        fit(within(self.predicted, 0, classes - (self.spec is not None)), "predictions")
+        flat = shaped([self.scores], predictions)
+        fit(flat or shaped([self.scores], predictions, classes), "scores")
+        fit(within(self.scores, *self.score_limits), "scores")
+        fit(within(self.training_scores, *self.score_limits), "training scores")
         cuts = np.array([(each.score, each.value) for each in self.landmarks])
-        need(np.isfinite(cuts).all() and (self.ranked or not self.landmarks), "cut-offs")
-        need(not (self.ranked and self.probabilities), "ranks")
-        need(not self.explanation or self.explanation.fits(classes), "odds ratios")
-        need(self.scores is not None or not self.probabilities, "scores")
+        fit(np.isfinite(cuts).all() and (self.ranked or not self.landmarks), "cut-offs")
+        fit(not (self.ranked and self.probabilities), "ranks")
+        fit(not self.explanation or self.explanation.fits(classes), "odds ratios")
+        fit(self.scores is not None or not self.probabilities, "scores")
         chosen = self.search.chosen if self.search else None
         training = self.training_error, self.size, self.seconds
-        need(len({each is None for each in training}) == 1, "training records")
-        need(_shaped([*training, chosen], splits), "training records")
-        need(_within(self.training_error, 0, 1), "training errors")
-        need(_within(self.size, 0, _LARGEST, gaps=not self.size_unit), "sizes")
-        need(_within(self.seconds, 0, _LARGEST), "times")
-        extras = self.search or self.rounds_curve or self.size_curve or not _shaped(training)
-        need(self.predicted is not None or not extras, "training records")
+        fit(len({each is None for each in training}) == 1, "training records")
+        fit(shaped([*training, chosen], splits), "training records")
+        fit(within(self.training_error, 0, 1), "training errors")
+        fit(within(self.size, 0, _LARGEST, gaps=not self.size_unit), "sizes")
+        fit(within(self.seconds, 0, _LARGEST), "times")
+        extras = self.search or self.rounds_curve or self.size_curve or not shaped(training)
+        fit(self.predicted is not None or not extras, "training records")
 
 
 class EvaluationRecord(Record):
@@ -278,53 +243,51 @@ class EvaluationRecord(Record):
 
     def _check_rows(self) -> None:
         size, codes = len(self.truth), (self.clusters, self.sample_of)
-        _need(
-            _distinct(self.classes) and self.positive in self.classes,
+        need(
+            distinct(self.classes) and self.positive in self.classes,
             "the classes are inconsistent",
         )
-        _need(_within(self.truth, 0, len(self.classes) - 1), "a row has no such class")
-        same = _shaped([self.row_numbers, *codes], size)
-        _need(same and (self.data is None or len(self.data) == size), "the rows differ in number")
-        _need(all(_within(each, 0, size) for each in codes), "a group is out of range")
-        _need(_within(self.rows, 0, size - 1), "a prediction is of no row")
+        need(within(self.truth, 0, len(self.classes) - 1), "a row has no such class")
+        same = shaped([self.row_numbers, *codes], size)
+        need(same and (self.data is None or len(self.data) == size), "the rows differ in number")
+        need(all(within(each, 0, size) for each in codes), "a group is out of range")
+        need(within(self.rows, 0, size - 1), "a prediction is of no row")
 
     def _check_splits(self) -> None:
         splits, design = len(self.repeat_of), DESIGNS[self.design]
         ordered = _counts_up(self.split_of) and _counts_up(self.repeat_of)
-        sized = _shaped([self.split_of], len(self.rows)) and _shaped([self.training_sizes], splits)
-        _need(ordered and sized and self.split_of[-1] == splits - 1, "the splits are inconsistent")
+        sized = shaped([self.split_of], len(self.rows)) and shaped([self.training_sizes], splits)
+        need(ordered and sized and self.split_of[-1] == splits - 1, "the splits are inconsistent")
         suits = (
             design.allows(np.bincount(self.repeat_of))
             and (not design.partition or len(self.rows) % len(self.truth) == 0)
             and (not design.independent_splits or self.sample_of is not None)
             and (not design.separate or splits == len(self.learners))
         )
-        _need(suits, "the splits do not suit the design")
+        need(suits, "the splits do not suit the design")
         own = [place if design.separate else None for place in range(len(self.learners))]
-        _need([e.only_split for e in self.learners] == own, "the samples do not suit the design")
+        need([e.only_split for e in self.learners] == own, "the samples do not suit the design")
         least = 0 if design.trained_once else 1
-        _need(_within(self.training_sizes, least, len(self.truth)), "a training size is wrong")
+        need(within(self.training_sizes, least, len(self.truth)), "a training size is wrong")
         places = np.sort(self.repeat_of[self.split_of] * len(self.truth) + self.rows)
-        _need(np.diff(places).all(), "a row is predicted twice in one repeat")
+        need(np.diff(places).all(), "a row is predicted twice in one repeat")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self._check_rows()
         self._check_splits()
-        _need(_distinct(each.name for each in self.learners), "two learners share a name")
-        _need(any(each.failure is None for each in self.learners), "no learner has predictions")
+        need(distinct(each.name for each in self.learners), "two learners share a name")
+        need(any(each.failure is None for each in self.learners), "no learner has predictions")
         sizes = np.bincount(self.split_of)
         for each in self.learners:
             own = sizes if each.only_split is None else sizes[[each.only_split]]
             each.check(int(own.sum()), len(own), len(self.classes))
             if each.training_scores is not None:
                 trained = self.training_rows(each.only_split)
-                sound = len(own) == 1 and _shaped(
-                    [each.training_scores], trained, len(self.classes)
-                )
-                _need(sound, f"the training scores of “{each.name}” do not fit the rest")
+                sound = len(own) == 1 and shaped([each.training_scores], trained, len(self.classes))
+                need(sound, f"the training scores of “{each.name}” do not fit the rest")
             sound = not each.permuted or each.permuted.fits(self, each)
-            _need(sound, f"the permuted predictions of “{each.name}” do not fit the rest")
+            need(sound, f"the permuted predictions of “{each.name}” do not fit the rest")
         return self
 
     def training_rows(self, sample: int | None) -> int:
@@ -346,9 +309,9 @@ class TableRecord(Record):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        fits = _shaped([self.scores], len(self.datasets), len(self.learners))
-        _need(fits and _distinct(self.learners), "the names do not match the scores")
-        _need(_within(self.scores, -_LARGEST, _LARGEST), "a score is missing")
+        fits = shaped([self.scores], len(self.datasets), len(self.learners))
+        need(fits and distinct(self.learners), "the names do not match the scores")
+        need(within(self.scores, -_LARGEST, _LARGEST), "a score is missing")
         return self
 
 
@@ -361,9 +324,9 @@ class CollectionRecord(Record):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        _need(bool(self.evaluations) == (self.table is None), "it needs evaluations or a table")
-        _need(len({each.names for each in self.evaluations}) < 2, "the sets differ in learners")
-        _need(_distinct(each.name for each in self.evaluations), "two data sets share a name")
+        need(bool(self.evaluations) == (self.table is None), "it needs evaluations or a table")
+        need(len({each.names for each in self.evaluations}) < 2, "the sets differ in learners")
+        need(distinct(each.name for each in self.evaluations), "two data sets share a name")
         return self
 
 
@@ -388,16 +351,16 @@ class MarksRecord(Record):
     @model_validator(mode="after")
     def _check(self) -> Self:
         size, matrices = len(self.row_numbers), (self.marks, self.tries, self.try_variances)
-        same = _shaped([*matrices, self.costs], size, len(self.models)) and size > 1
-        same &= _shaped([self.groups], size) and (self.data is None or len(self.data) == size)
-        _need(same and _distinct(self.models), "the models and items do not match the marks")
+        same = shaped([*matrices, self.costs], size, len(self.models)) and size > 1
+        same &= shaped([self.groups], size) and (self.data is None or len(self.data) == size)
+        need(same and distinct(self.models), "the models and items do not match the marks")
         limits = (0, 1) if self.pass_or_fail else (-LARGEST_MARK, LARGEST_MARK)
-        _need(_within(self.marks, *limits), "a mark is out of range")
-        _need(_within(self.costs, -LARGEST_MARK, LARGEST_MARK, gaps=True), "a cost is out of range")
-        tried = _within(self.tries, 1, 1e9) and _within(self.try_variances, 0, _LARGEST, gaps=True)
-        _need(tried and (self.tries is None) == (self.try_variances is None), "the tries are wrong")
+        need(within(self.marks, *limits), "a mark is out of range")
+        need(within(self.costs, -LARGEST_MARK, LARGEST_MARK, gaps=True), "a cost is out of range")
+        tried = within(self.tries, 1, 1e9) and within(self.try_variances, 0, _LARGEST, gaps=True)
+        need(tried and (self.tries is None) == (self.try_variances is None), "the tries are wrong")
         related = self.groups is None or np.ptp(self.groups) > 0
-        _need(related and _within(self.groups, 0, MAX_ROWS), "a group is out of range")
+        need(related and within(self.groups, 0, MAX_ROWS), "a group is out of range")
         return self
 
 
@@ -416,12 +379,12 @@ class Manifest(StrictModel):
     @model_validator(mode="after")
     def _check(self) -> Self:
         first = self.evaluation
-        _need([first, self.collection, self.marks].count(None) == 2, "it must hold one result")
+        need([first, self.collection, self.marks].count(None) == 2, "it must hold one result")
         for other in self.shuffles:
             same = first and all(
                 getattr(first, key) == getattr(other, key) for key in ("names", "classes", "design")
             )
-            _need(same, "a shuffle is of another experiment")
+            need(same, "a shuffle is of another experiment")
         return self
 
     @classmethod

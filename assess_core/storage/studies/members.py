@@ -4,33 +4,26 @@ A small archive can unpack to gigabytes. So each member must be as long as its o
 no larger than the manifest's rows, splits and classes call for.
 """
 
-import io
 import zipfile
 from collections.abc import Iterator
-from math import prod
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.lib import format as npy
 
 from assess_core.data.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MEGABYTE
 from assess_core.errors import AssessError
+from assess_core.storage.archive import MOST_MANIFEST_MB, Members, RefusedError, need_size
 
 MOST_MB = 2000  # of the file, and of what it unpacks to
-MOST_MANIFEST_MB = 50  # and of a table's own description
 _SLACK = MEGABYTE  # for headers, and for what an archiver adds
 _SMALL = 64 * MEGABYTE  # so much may pack to any size, and be text of any length
 _MOST_PACKED = 64  # times, of a long text, or of the predicted rows, which differ within a repeat
 _MEAN_CELL = 32_768  # bytes
 _MOST_STEPS = 10_000  # of a learning curve
-
-
-class RefusedError(Exception):
-    """Passes through pydantic, which would take an `AssessError` for a fault in a field."""
 
 
 def check_bytes(size: int, limit: int = 0) -> None:
@@ -39,11 +32,6 @@ def check_bytes(size: int, limit: int = 0) -> None:
             f"The study is larger than the limit of {limit:,} MB. Save it without the data, or "
             "run it with fewer rows, repeats or learners."
         )
-
-
-def _need(holds: Any, name: str) -> None:
-    if not holds:
-        raise AssessError(f"the size of its part “{name[:80]}” does not fit the rest")
 
 
 def _most_text(cells: int, stored: int) -> int:
@@ -76,14 +64,6 @@ class Packer:
         return self._tables[id(value)]
 
 
-def _array_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
-    try:
-        npy.read_magic(stream)
-        return npy.read_array_header_1_0(stream)
-    except ValueError:
-        raise AssessError("a part of it is not an array of numbers") from None
-
-
 def _learner_limits(
     learner: dict[str, Any], rows: int, predictions: int, splits: int, classes: int
 ) -> Iterator[tuple[Any, int]]:
@@ -107,11 +87,12 @@ def _learner_limits(
         yield from ((holder.get(key), most) for key, most in limits.items())
 
 
-class Unpacker:
+class Unpacker(Members):
     """Reads members as plain numbers and text, and counts the memory that they take."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive, self._size = archive, 0
+        super().__init__(archive)
+        self._size = 0
         self._checked: set[str] = set()
         self._tables: dict[str, pd.DataFrame] = {}
 
@@ -119,30 +100,9 @@ class Unpacker:
         self._size += size
         check_bytes(self._size)
 
-    def _about(self, name: Any) -> zipfile.ZipInfo:
-        if not isinstance(name, str) or name not in self._archive.NameToInfo:
-            raise AssessError("a part of the file is missing")
-        about = self._archive.getinfo(name)
-        # The other methods unpack a whole block at once, whatever size was declared.
-        if about.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise AssessError("it was packed by another method than Deflate")
-        return about
-
-    def read(self, name: Any) -> bytes:
-        with self._archive.open(about := self._about(name)) as member:
-            return member.read(about.file_size)
-
-    def _length(self, name: Any) -> int:
-        """How many numbers an array has, by its header."""
-        with self._archive.open(about := self._about(name)) as member:
-            shape, _, dtype = _array_header(io.BytesIO(head := member.read(10 + 2**16)))
-        start = 10 + int.from_bytes(head[8:10], "little")
-        _need(dtype.itemsize <= 8 and about.file_size == start + prod(shape) * dtype.itemsize, name)
-        return prod(shape)
-
     def _check_array(self, name: Any, most: int) -> None:
         if name is not None:
-            _need((length := self._length(name)) <= most, name)
+            need_size((length := self._length(name)) <= most, name)
             self._reserve(8 * length)
             self._checked.add(name)
 
@@ -150,13 +110,13 @@ class Unpacker:
         """By its footer, which is reached without keeping what lies before it."""
         size = self._about(name).file_size
         with self._archive.open(name) as member:
-            _need(member.read(4) == b"PAR1" and size > 12, name)
+            need_size(member.read(4) == b"PAR1" and size > 12, name)
             member.seek(size - 8)
             footer = int.from_bytes(member.read(4), "little") + 8
-            _need(footer <= min(size, MOST_MANIFEST_MB * MEGABYTE), name)
+            need_size(footer <= min(size, MOST_MANIFEST_MB * MEGABYTE), name)
             member.seek(size - footer)
             about = pq.read_metadata(pa.BufferReader(member.read(footer)))
-        _need(about.num_rows == rows and about.num_columns <= 2 * MAX_COLUMNS, name)
+        need_size(about.num_rows == rows and about.num_columns <= 2 * MAX_COLUMNS, name)
         groups = map(about.row_group, range(about.num_row_groups))
         chunks = [group.column(n) for group in groups for n in range(about.num_columns)]
         cells, types = rows * about.num_columns, about.schema.to_arrow_schema().types
@@ -165,10 +125,10 @@ class Unpacker:
         ):
             raise AssessError("its data are not a plain table")
         listed = sum(each.num_values for each in chunks)
-        _need(listed == cells <= 2 * MAX_CELLS, name)
+        need_size(listed == cells <= 2 * MAX_CELLS, name)
         filled = footer + sum(each.total_compressed_size for each in chunks)
         most = _most_text(cells, _MOST_PACKED * self._about(name).compress_size)
-        _need(size <= min(filled + _SLACK, most), name)
+        need_size(size <= min(filled + _SLACK, most), name)
         if name not in self._checked:
             self._reserve(8 * cells)
         self._checked.add(name)
@@ -180,7 +140,7 @@ class Unpacker:
         rows, splits = shortest("truth", "row_numbers"), shortest("repeat_of", "training_sizes")
         predictions = min(shortest("rows", "split_of"), rows * splits)
         packed = _MOST_PACKED * self._about(run["rows"]).compress_size
-        _need(8 * predictions <= max(packed, min(packed * splits, _SMALL)), run["rows"])
+        need_size(8 * predictions <= max(packed, min(packed * splits, _SMALL)), run["rows"])
         for keys, most in (
             (
                 ("truth", "row_numbers", "clusters", "sample_of"),
@@ -226,15 +186,6 @@ class Unpacker:
             raise ValueError("a part of the file is missing")
         return self.read(name)
 
-    def array(self, name: Any) -> np.ndarray:
-        content = self._content(name)
-        shape, by_column, dtype = _array_header(stream := io.BytesIO(content))
-        try:
-            flat = np.frombuffer(content, dtype, offset=stream.tell())
-            return flat.reshape(shape, order="F" if by_column else "C")
-        except ValueError:
-            raise ValueError("it is not a whole array of numbers") from None
-
     def _text_bytes(self, content: pa.Buffer) -> int:
         """A long text may be stored once and stand in every row, so it is counted as stored."""
         schema = pq.read_metadata(pa.BufferReader(content)).schema
@@ -249,7 +200,9 @@ class Unpacker:
         if str(name) not in self._tables:
             content = pa.py_buffer(self._content(name))
             file, text = pq.ParquetFile(pa.BufferReader(content)), self._text_bytes(content)
-            _need(text <= _most_text(file.metadata.num_rows * len(file.schema), content.size), name)
+            need_size(
+                text <= _most_text(file.metadata.num_rows * len(file.schema), content.size), name
+            )
             self._reserve(text)
             self._tables[name] = file.read().to_pandas(ignore_metadata=True)
         return self._tables[name]

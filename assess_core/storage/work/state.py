@@ -21,7 +21,9 @@ VERSION = 2
 Keywords = dict[str, JsonValue]
 # Equal to that of the settings for as long as they would give the same result.
 Signature = tuple[tuple[str, str], ...] | tuple[str, str] | str | None
-Slot = Literal["data", "test", "many", "scores", "first_sample", "second_sample", "new_rows"]
+Slot = Literal[
+    "data", "test", "many", "scores", "first_sample", "second_sample", "new_rows", "model"
+]
 
 
 class WorkRecord(BaseModel):
@@ -65,6 +67,9 @@ class TableChoices(RoleChoices):
     model: str | None = None  # for one of two samples
     lower_means: str | None = None
     answer_key: str | None = None  # which of several files
+    # A saved model
+    view: "KeptView | None" = None
+    chosen_at: int | None = None  # Predict uses it for as long as the work has had so many results
 
 
 class EarlierFile(WorkRecord):
@@ -139,6 +144,8 @@ class KeptView(WorkRecord):
     data_set: str | None = None
     final_learner: str | None = None  # the model in use, if the user chose it
     only_flagged: bool | None = None
+    reasons: int | None = None
+    month_by: str | None = None
     looks: dict[str, str] | None = None  # by page, a metric that is not the question's
     shares: str | None = None
     true: str | None = None

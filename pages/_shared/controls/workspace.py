@@ -23,12 +23,13 @@ from assess_core.experiment.learners.learner import (
     parse_learner,
 )
 from assess_core.experiment.plan import Plan, dataset_for, make_plan, structure_of
+from assess_core.experiment.running.defaults import with_blend
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
 from assess_core.options import from_keywords
 from pages._shared.controls import batches, decisions, files, marks, reading
-from pages._shared.session import choices
+from pages._shared.session import background, choices
 from pages._shared.session.visit import Visit
 
 Settings = dict[str, Any]
@@ -161,10 +162,32 @@ def chose_learners(visit: Visit) -> bool:
     return rows is not None and _specs(rows) != visit.part("proposed").get("learners")
 
 
+def _usual_learners(visit: Visit) -> tuple[list[str], str]:
+    """For the user's own table, with the reason if the blend is not among them."""
+
+    def make() -> tuple[list[str], str]:
+        made, reason = with_blend(
+            make_plan(source(visit), None, dataset=data), background.time_limit()
+        )
+        return [str(each.spec) for each in made.learners], reason
+
+    try:
+        return visit.cache.get("usual learners", data := dataset(visit), make)
+    except AssessError:
+        return list(OWN_TABLE_LEARNERS), ""
+
+
+def why_no_blend(visit: Visit) -> str:
+    return _usual_learners(visit)[1] if _own_table(visit) and not chose_learners(visit) else ""
+
+
 def learner_rows(visit: Visit) -> list[Settings]:
     """Until the user changes them, the usual ones for their own table or for a bundled one."""
-    if visit.part("proposed").get("own_table") != _own_table(visit) and not chose_learners(visit):
-        propose_learners(visit, OWN_TABLE_LEARNERS if _own_table(visit) else DEFAULT_LEARNERS)
+    if not chose_learners(visit):
+        own, proposed = _own_table(visit), visit.part("proposed")
+        usual = _usual_learners(visit)[0] if own else list(DEFAULT_LEARNERS)
+        if proposed.get("own_table") != own or (own and proposed.get("learners") != usual):
+            propose_learners(visit, usual)
     return visit.part("experiment")["learners"]
 
 

@@ -40,7 +40,7 @@ def _opens_on(each: Each, view: View) -> Any:
     return min(each.options(found), key=lambda e: (e != chosen, each.rank(found, e)))
 
 
-def _block(block: Block, view: View) -> None:
+def draw_block(block: Block, chosen: Mapping[str, Any]) -> None:
     match block:
         case Text(_, "label"):
             pass
@@ -60,7 +60,7 @@ def _block(block: Block, view: View) -> None:
         case Formulas(working, label):
             show_working(working, label)
         case Chart(title, draw_figure, caption):
-            on_click = view.chosen.get(f"click on {title}")
+            on_click = chosen.get(f"click on {title}")
             clicks = {"on_select": on_click, "selection_mode": "points"} if on_click else {}
             ui.chart(draw_figure(), title, **clicks)
             if caption:
@@ -86,7 +86,7 @@ def _section(section: Section, view: View, above: Control | None, below: Control
     with place, ui.showing_errors():
         view = _run(above, view)
         for block in section.blocks_for(view):
-            _block(block, view)
+            draw_block(block, view.chosen)
         view = _run(below, view)
     return view
 

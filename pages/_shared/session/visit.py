@@ -22,7 +22,7 @@ from assess_core.storage.work.store import Saved, new_id
 if TYPE_CHECKING:
     from assess_core.experiment.evaluation import Evaluation, Result
     from assess_core.experiment.running.runner import Run
-    from assess_core.model.model import ScoredRows
+    from assess_core.model.scored import ScoredRows
 
 MOST_VISITS = 200
 IDLE_SECONDS = 12 * 3600
@@ -73,6 +73,7 @@ class Entry:
     made: float = field(default_factory=time)
     remark: str = ""  # why its question was last refused or adjusted; not kept
     scored: "ScoredRows | None" = None  # the new rows of the Predict page; not kept
+    model_file: tuple[object, bytes] | None = None  # with what it was saved for; not kept
     new_rows: int = 0  # how many that page has read, which a budget is then for; not kept
 
 

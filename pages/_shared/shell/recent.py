@@ -23,7 +23,8 @@ def _open(store: WorkStore, work: Work) -> None:
         background.wait_for_warm_up()
         opened = keeping.find(store.browser, work.id)
     tabs.switch_to(opened)
-    ui.go_to("summary" if opened.results or opened.job else "data")
+    start = "predict" if opened.uploads.get("model") else "data"
+    ui.go_to("summary" if opened.results or opened.job else start)
 
 
 def _named(works: list[Work]) -> list[Work]:

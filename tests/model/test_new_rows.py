@@ -20,7 +20,7 @@ from assess_core.data.reading.files import ReadOptions, read_table
 from assess_core.data.roles import Roles
 from assess_core.data.training.dataset import make_dataset
 
-FOLDER = Path(__file__).parent / "cases" / "new_rows"
+FOLDER = Path(__file__).parents[1] / "cases" / "new_rows"
 CASES = json.loads((FOLDER / "cases.json").read_bytes())
 RANDOM = np.random.default_rng(0)
 SIZES = RANDOM.normal(70, 12, 150).round().astype(int)

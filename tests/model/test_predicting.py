@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -45,6 +45,7 @@ TRAIN, NEW = customers(200, 1), customers(60, 2).drop(columns="bought")
 def pipeline(classifier, numbers=("age", "spend")):
     prepare = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), list(numbers)),
+        (MissingIndicator(error_on_new=False), list(numbers)),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["region"]),
     )
     return make_pipeline(prepare, classifier)
@@ -98,7 +99,7 @@ PEERS = {
 
 @pytest.mark.parametrize("spec", PEERS)
 def test_predictions_equal_a_scikit_learn_pipelines(spec, monkeypatch):
-    monkeypatch.setattr(training, "_CELLS_AT_ONCE", 100)  # several chunks
+    monkeypatch.setattr("assess_core.model.model._CELLS_AT_ONCE", 100)  # several chunks
     new = NEW.assign(region=NEW["region"].replace("east", "west"))
     peer = PEERS[spec].fit(TRAIN[list(NEW)], TRAIN["bought"])
     given = new.drop(columns="age") if "without" in spec else new

@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 import assess_core as ac
 from assess_core.data.options import ReadOptions
 from assess_core.experiment.running.dispatch import run_all
-from assess_core.model.model import train_and_score
 from assess_core.model.new_rows import read_new_rows
+from assess_core.model.scored import train_and_score
 
 
 def table(rows):
@@ -54,7 +54,7 @@ def test_a_category_that_only_the_test_file_has_was_not_seen_in_training():
 @pytest.mark.slow
 def test_a_worker_gives_the_same_model_or_the_reason_why_there_is_none():
     run, here = scored(table(200))
-    ((_, output),) = run_all([train_and_score(run.plan, here.model.name, here.new)], workers=2)
+    ((_, output, _),) = run_all([train_and_score(run.plan, here.model.name, here.new)], workers=2)
     np.testing.assert_array_equal(output.scores, here.output.scores)
 
     picky = make_pipeline(StandardScaler(), LogisticRegression())

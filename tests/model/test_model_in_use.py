@@ -16,7 +16,7 @@ import assess_core as ac
 from assess_core.cli import assess
 from assess_core.findings.cutoffs.tables import LISTED, benefit_points, cutoff_points, gain_points
 from tests.findings.test_cutoffs import ILL, RISK
-from tests.test_predicting import customers, pipeline
+from tests.model.test_predicting import customers, pipeline
 
 PAST, COMING = customers(240, 1), customers(2500, 2).drop(columns="bought")
 BOUGHT = (PAST["bought"] == "yes").to_numpy()

@@ -1,0 +1,1 @@
+"""Trained models as plain numbers, which score prepared rows. See docs/model-format.md."""

@@ -1,0 +1,1 @@
+"""How good the recommended model is, and how a saved one behaves."""

@@ -1,0 +1,123 @@
+"""The blend: its weights, what they may see, and when it is among the defaults."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import log_softmax
+
+import assess_core as ac
+from assess_core.experiment.learners.blend import Blend, weigh
+from assess_core.experiment.plan import make_plan
+from assess_core.experiment.running.defaults import with_blend
+from assess_core.experiment.sources import as_source
+from assess_core.experiment.training import Fold
+from tests.model.churn import customers
+
+
+def test_the_weights_find_the_true_mixture_never_go_negative_and_start_equal():
+    random = np.random.default_rng(0)
+    evidence = log_softmax(2 * random.normal(size=(3, 20_000, 3)), axis=2)
+    y = (
+        0.9 * evidence[0] + 0.3 * evidence[1] - evidence[2] / 10 + random.gumbel(size=(20_000, 3))
+    ).argmax(1)
+    assert weigh(evidence, y)[0] == pytest.approx([0.9, 0.3, 0], abs=0.03)
+    assert weigh(evidence[:, :0], y[:0])[0] == pytest.approx([1 / 3] * 3)
+
+
+def test_members_that_learn_noise_by_heart_earn_no_confidence():
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(1200, 8)), random.integers(2, size=1200)
+    fitted = Blend(0, np.array_split(np.arange(600), 3)).fit(x[:600], y[:600])
+    said = fitted.predict_proba(x[600:])[np.arange(600), y[600:]]
+    assert -np.log(said).mean() < np.log(2) + 0.02
+
+
+def test_the_inner_parts_cut_no_group_and_hold_no_validation_row():
+    table = customers(120, 0).assign(customer=[f"c{row // 4}" for row in range(120)])
+    plan = make_plan(as_source(table), "blend", scheme=ac.KFold(3))
+    training = plan.splits[0].training_rows
+    parts = Fold(plan.training_data, training, plan.splits[0].validation_rows).parts
+    assert sorted(np.concatenate(parts)) == list(range(len(training)))
+    assert plan.dataset.groups is not None
+    assert sum(len(set(training[part] // 4)) for part in parts) == len(set(training // 4))
+
+
+def test_it_learns_what_a_line_cannot_and_what_only_a_gap_tells():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(400, 3)), columns=[*"abc"])
+    bent = table.assign(y=table.a * table.b > 0)
+    found = ac.summarize(ac.evaluate(bent, learners=["logistic", "blend"], scheme="holdout"))
+    assert found.score("Blend").value > 0.9 and found.score("Logistic regression").value < 0.65
+    gaps = table.assign(
+        y=(y := random.random(400) < 0.5), c=table.c.mask(y ^ (random.random(400) < 0.2))
+    )
+    found = ac.summarize(ac.evaluate(gaps, learners=["logistic", "blend"], scheme="holdout"))
+    assert min(found.score(name).value for name in found.ranking) > 0.7
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.DataFrame({"x": [1, 2, 3, 4.5, 5, 6], "y": [*"aabbab"]}),
+        pd.DataFrame({"x": [0, 0, 1, 1] * 5, "y": [*"aabb"] * 5}),
+        pd.DataFrame({"x": [0] * 19 + [1], "y": [*"ab"] * 10}),
+        pd.DataFrame({"x": np.sin(range(30)), "y": [*"ab"] * 14 + [*"cd"]}),
+        pd.DataFrame(
+            {"x": [f"{w} day {n}" for n in range(10) for w in ("good", "bad")], "y": [*"ab"] * 10}
+        ),
+    ],
+)
+def test_it_copes_with_few_rows_constant_columns_lone_classes_and_text_alone(table):
+    text = "x" if table.x.dtype == "str" else ()
+    run = ac.evaluate(table, "y", "blend", scheme=ac.KFold(2), include="x", text=text, group="")
+    (result,) = run.learners
+    assert result.failure is None and not result.warnings
+    np.testing.assert_allclose(result.scores.sum(1), 1)
+
+
+def test_it_is_a_default_on_ones_own_table_where_its_time_allows():
+    def names(source, limit=None):
+        plan, reason = with_blend(make_plan(as_source(source), None), limit)
+        return [each.spec for each in plan.learners], reason
+
+    assert names(customers(300, 0)) == (["logistic", "forest", "boosting", "blend"], "")
+    assert names("iris") == (["adaboost", "stump", "tree"], "")
+    specs, reason = names(customers(300, 0), limit=20)
+    assert "blend" not in specs and "was left out" in reason
+
+
+def test_the_recommendation_says_when_a_simple_model_is_not_shown_to_be_worse():
+    random = np.random.default_rng(1)
+    table = pd.DataFrame(random.normal(size=(150, 2)), columns=[*"ab"])
+
+    def advice(y):
+        run = ac.evaluate(table.assign(y=y), learners=["blend", "logistic"], scheme=ac.KFold(3))
+        return ac.summarize(run, metric="auc").recommendation
+
+    close = advice(table.a + 0.35 * table.b**2 + random.normal(size=150) > 0.6)
+    assert close.learner == "Blend"
+    assert "Logistic regression is simpler to explain, and is not shown to be worse." in close.text
+    assert "simpler" not in advice(table.a * table.b > 0).text
+
+
+def test_what_drives_a_text_lists_the_words_and_pairs_for_each_class(tmp_path):
+    texts = [
+        f"{mood} {thing} {n}"
+        for n in range(15)
+        for mood in ("not good", "good", "bad", "not bad")
+        for thing in ("tea", "jam")
+    ]
+    table = pd.DataFrame(
+        {"review": texts, "liked": (["no"] * 2 + ["yes"] * 2 + ["no"] * 2 + ["yes"] * 2) * 15}
+    )
+    run = ac.evaluate(table, "liked", "logistic", text="review", scheme="holdout")
+    assert ac.summarize(run).score("Logistic regression").value == 1
+    ac.save_study(run, tmp_path / "a.assess")
+    ac.write_tables(ac.open_study(tmp_path / "a.assess"), tmp_path / "words.csv", only="words")
+    assert pd.read_csv(tmp_path / "words.csv").groupby("class")["word"].first().to_dict() == {
+        "no": "not good",
+        "yes": "not bad",
+    }
+    ac.write_report(run, tmp_path / "a.html")
+    report = (tmp_path / "a.html").read_text("utf-8")
+    assert "tf-idf" in report and "not good" not in report
