@@ -23,7 +23,7 @@ from assess_core.stats.results import Floats, Ints
 # Added to a probability before its logarithm is taken. A vote of trees is often exactly 0.
 _FLOOR, _FLOOR_OF_VOTES = 1e-4, 0.01
 # Toward equal weights and no offsets, beside the summed log loss, so that more rows shrink less.
-_WEIGHT_PENALTY, _OFFSET_PENALTY = 10, 5
+_WEIGHT_PENALTY, _OFFSET_PENALTY = 5, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +37,11 @@ def _members(seed: int, *, quick: bool) -> list[Member]:
     """`quick` ones stand in for them in the inner folds, with fewer trees and larger steps."""
     logistic = LEARNERS["logistic"].build({"C": 1}, seed)
     lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
-    network = MLPClassifier((48,), solver="lbfgs", alpha=3, max_iter=60, random_state=seed)
-    forest = ExtraTreesClassifier(
-        15 if quick else 60, max_features=0.33, min_samples_leaf=2, random_state=seed
-    )
+    network = MLPClassifier((64,), solver="lbfgs", alpha=0.7, max_iter=80, random_state=seed)
+    forest = ExtraTreesClassifier(40 if quick else 150, max_features=0.33, random_state=seed)
     boosting = HistGradientBoostingClassifier(
         learning_rate=0.3 if quick else 0.15,
-        max_iter=20 if quick else 45,
+        max_iter=15 if quick else 45,
         max_leaf_nodes=10,
         min_samples_leaf=10,
         l2_regularization=1,

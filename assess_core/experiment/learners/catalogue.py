@@ -324,7 +324,7 @@ LEARNERS = {
             "Blend",
             "Five unlike models, each with as much say as it earns. Often the most accurate.",
             lambda s, seed: _own("blend:Blend")(random_state=seed, **s),
-            lambda n, d, _: 0.2 + n * (1.2e-4 + 6e-6 * d),
+            lambda n, d, _: 0.35 + n * (2e-4 + 8e-6 * d),
             encoding=Encoding(ranks=True, tfidf=True),
             told=("parts", "terms"),
             per_class=0.2,
