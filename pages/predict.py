@@ -83,15 +83,13 @@ def use() -> None:
 if saved_model.is_in_use(owner := visit.current()):
     with ui.showing_errors():
         saved_model.use(owner)
+    st.stop()  # the pages that follow are about a result
+page = header.begin("Predict", metric=False, one_data_set=True, cutoffs=False)
+found, entry = page.found, header.entry()
+saved_model.switch(owner)
+if owner.read_only:
+    ui.say("A shared study cannot train a model. Run again on your own data to see this.", "note")
 else:
-    page = header.begin("Predict", metric=False, one_data_set=True, cutoffs=False)
-    found, entry = page.found, header.entry()
-    saved_model.switch(owner)
-    if owner.read_only:
-        ui.say(
-            "A shared study cannot train a model. Run again on your own data to see this.", "note"
-        )
-    else:
-        with ui.showing_errors():
-            use()
-            saved_model.offer(owner, entry, found, page.learner)
+    with ui.showing_errors():
+        use()
+        saved_model.offer(owner, entry, found, page.learner)

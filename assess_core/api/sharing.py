@@ -171,8 +171,8 @@ def write_tables(
         leaves out long tables after the first.
     with_data : bool
         Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),
-        ``differences``, ``all_wrong`` and ``odds_ratios``. Naming one does too. Without it, the
-        other tables hide the cells that a note quotes, and give ranks for a marker's values.
+        ``differences``, ``all_wrong``, ``odds_ratios`` and ``words``. Naming one does too. Without
+        it, the other tables hide the cells that a note quotes, and rank a marker's values.
     keep_columns : column names or True, optional
         As for `save_study`: those tables hold only the columns that the result uses, and these.
 

@@ -1,6 +1,5 @@
 """A model's predictions for new rows, at the question's cut-off, with its validated score."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -13,17 +12,16 @@ from assess_core.errors import AssessError, Notice
 from assess_core.findings import wording
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
-from assess_core.findings.metrics.sample import predicted_at
 from assess_core.findings.question import Question
 from assess_core.model.drift import Drift
+from assess_core.model.marking import Marking
 from assess_core.model.observed import Observed, dates_for
 from assess_core.model.reasons import Reasons
 from assess_core.model.scored import ScoredRows
 from assess_core.model.validated import Validated
-from assess_core.stats.results import Floats, Ints
+from assess_core.stats.results import Ints
 
 PREDICTED, RANK = "predicted", "rank"
-_SAME_SHARE = 0.1  # a list whose length is within this of the validated one counts as that
 OBJECTION = "model_in_use"  # the kind of notice
 
 
@@ -82,43 +80,16 @@ class Prediction:
     def _classes(self) -> tuple[str, ...]:
         return self.scored.model.columns.classes
 
-    @property
-    def _flagged_class(self) -> int:
-        return self._classes.index(self.validated.flagged)
+    @cached_property
+    def marking(self) -> Marking:
+        """Internal."""
+        flagged = self._classes.index(self.validated.flagged)
+        return Marking(self.validated, self.scored.output, flagged, self.findings is not None)
 
     @property
     def positive(self) -> str | None:
         """Internal: the class that rows are marked as; None if no class stands out."""
         return self.validated.flagged if self.validated.marks_a_class else None
-
-    @property
-    def _scores(self) -> Floats:
-        """Of the class that is flagged."""
-        assert self.scored.output.scores is not None
-        return self.scored.output.scores[:, self._flagged_class]
-
-    def _highest(self, size: int) -> Ints:
-        """Among equal scores the earlier rows win."""
-        return np.argsort(-self._scores, kind="stable")[:size]
-
-    @cached_property
-    def _top(self) -> Ints | None:
-        """The rows within a budget, highest first."""
-        rule = self.validated.rule
-        return self._highest(rule.count(len(self._scores)) or 0) if rule else None
-
-    @property
-    def _marks_all(self) -> bool:
-        return self._top is not None and len(self._top) == len(self._scores)
-
-    @property
-    def _validated_top(self) -> int | None:
-        """How many rows make the share that a saved budget was validated at, if that differs."""
-        if self.findings or self._top is None or not self.validated.budget_rows:
-            return None
-        size, rows = self.validated.budget_rows
-        same = max(round(size / rows * len(self._scores)), 1)
-        return same if abs(same - len(self._top)) > max(_SAME_SHARE * same, 1) else None
 
     @property
     def score(self) -> Score:
@@ -130,14 +101,11 @@ class Prediction:
 
     @cached_property
     def observed(self) -> Observed | None:
-        new, size = self.scored.new, self._validated_top
-        month_by = dates_for(new, self.scored.wanted.month_by)
+        new, month_by = self.scored.new, dates_for(self.scored.new, self.scored.wanted.month_by)
         if new.outcomes is None or (new.outcomes.truth[new.cases] < 0).all():
             return None
-        predicted = self._predicted if size is None else self._marking(self._highest(size))
-        return Observed(
-            self.validated, new, replace(self.scored.output, predicted=predicted), month_by
-        )
+        said = replace(self.scored.output, predicted=self.marking.as_validated)
+        return Observed(self.validated, new, said, month_by)
 
     @property
     def holds(self) -> bool:
@@ -146,29 +114,12 @@ class Prediction:
 
     @property
     def threshold(self) -> float | None:
-        if self._top is not None:
-            return float(self._scores[self._top[-1]])
-        return self.validated.threshold
-
-    def _marking(self, rows: Ints) -> Ints:
-        by_row = np.full(len(self._scores), np.inf)
-        by_row[rows] = -np.inf
-        return predicted_at(self.scored.output, self._flagged_class, by_row)
-
-    @cached_property
-    def _predicted(self) -> Ints:
-        result = self.scored.output
-        if self._top is not None:
-            return self._marking(self._top)
-        if self.validated.threshold is not None:
-            return predicted_at(result, self._flagged_class, self.validated.threshold)
-        assert result.predicted is not None
-        return result.predicted
+        return self.marking.threshold
 
     @property
     def counts(self) -> dict[str, int]:
         """How many new rows were given each class."""
-        sizes = np.bincount(self._predicted, minlength=len(self._classes))
+        sizes = np.bincount(self.marking.predicted, minlength=len(self._classes))
         return dict(zip(self._classes, sizes.tolist(), strict=True))
 
     @property
@@ -178,11 +129,12 @@ class Prediction:
 
     @cached_property
     def _listed_inputs(self) -> Ints:
-        """The scored rows that are given back. Among equal scores, the earlier first."""
+        """The scored rows that are given back."""
         if not self.scored.wanted.only_flagged:
-            return np.arange(len(self._predicted))
-        flagged = np.flatnonzero(self._predicted == self._flagged_class)
-        return flagged[np.argsort(-self._scores[flagged], kind="stable")]
+            return np.arange(len(self.marking.predicted))
+        return self.marking.likeliest_first(
+            np.flatnonzero(self.marking.predicted == self.marking.flagged)
+        )
 
     @cached_property
     def listed(self) -> Ints | slice:
@@ -193,9 +145,9 @@ class Prediction:
 
     def _reasons(self, rows: Ints) -> Reasons:
         """For the class that rows are marked as, or else for each row's own."""
-        classes = self._predicted[rows]
+        classes = self.marking.predicted[rows]
         if self.positive is not None:
-            classes = np.full(len(rows), self._flagged_class)
+            classes = np.full(len(rows), self.marking.flagged)
         said = self.scored.output
         chances = said.probabilities or said.scores is None
         return Reasons.of(
@@ -213,7 +165,7 @@ class Prediction:
         result, rows, scored = self.scored.output, self._listed_inputs, self.scored.new.scored
         listed = self.scored.wanted.only_flagged
         added: dict[str, Any] = {RANK: np.arange(len(rows)) + 1} if listed else {}
-        added[PREDICTED] = pd.array(self._classes, dtype="str").take(self._predicted[rows])
+        added[PREDICTED] = pd.array(self._classes, dtype="str").take(self.marking.predicted[rows])
         if result.scores is not None:
             word = "probability" if result.probabilities else "score"
             scores = result.scores[rows]
@@ -290,50 +242,11 @@ class Prediction:
             return text
         return f"{text} Tuning on them chose {model.tuned_text}."
 
-    @property
-    def cutoff_text(self) -> str:
-        validated = self.validated
-        if self._top is None:
-            return (
-                validated.cutoff_text
-                or "No cut-off applies, so each row has the model's own prediction."
-            )
-        if self._marks_all:
-            return "The budget covers every row, so all are marked, and only their order is of use."
-        assert validated.budget_rows is not None
-        word = "probability" if self.scored.output.probabilities else "score"
-        share = "the same" if self._validated_top is None else "another"
-        size, rows = validated.budget_rows
-        return (
-            f"The cut-off is the top {count(len(self._top), 'row')}, down to a {word} of "
-            f"{self.threshold:.4g}. The validated scores are for {share} share of the held-out "
-            f"rows: the top {size:,} of {rows:,}."
-        )
-
-    def _cutoff_notices(self) -> Iterator[Notice]:
-        if shortfall := self.validated.shortfall:
-            yield Notice(f"On the held-out rows: {shortfall}", "cutoff", serious=self._top is None)
-        if (size := self._validated_top) is not None:
-            text = (
-                f"The model was validated on a list of another length: in this file, the top "
-                f"{count(size, 'row')}. Its validated scores, and any on outcomes, are for that "
-                "list."
-            )
-            yield Notice(text, "cutoff", serious=True)
-        if self._top is None:
-            return
-        if left := int(np.sum(self._scores >= self._scores[self._top[-1]])) - len(self._top):
-            yield Notice(
-                f"{count(left, 'row')} outside the top had the same score as the last one inside. "
-                "Among equal scores, the earlier rows of the file were marked.",
-                "cutoff",
-            )
-
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         result, notices = (
             self.scored.output,
-            [*self.scored.new.notices, *self._cutoff_notices()],
+            [*self.scored.new.notices, *self.marking.notices()],
         )
         if against := self.validated.objection:
             notices.insert(0, Notice(against, OBJECTION, setting="learner", serious=True))
@@ -358,7 +271,7 @@ class Prediction:
             "learner": self.learner,
             "tuned": self.scored.model.tuned,
             "training_rows": self.scored.model.training_rows,
-            "rows": len(self._predicted),
+            "rows": len(self.marking.predicted),
             "predicted": self.counts,
             "only_flagged": self.scored.wanted.only_flagged,
             "positive": self.validated.question.positive,

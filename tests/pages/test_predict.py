@@ -73,3 +73,40 @@ def test_rows_on_another_scale_wait_for_an_answer():
     control = next(each for each in visitor.app.selectbox if "unlike" in each.label)
     control.select_index(2).run()
     assert "Of the 20 rows" in visitor.click("Train and predict").finish("predict").text
+
+
+def opened(visitor, path):
+    box = visitor.open("start").app.get("file_uploader")[0]
+    box.upload("flowers.assess-model", path.read_bytes()).run()
+    return visitor.open("predict")
+
+
+def test_a_saved_model_scores_at_once_and_gives_way_to_a_new_result(tmp_path):
+    run = ac.evaluate("iris", learners="lda", scheme=ac.KFold(2))
+    ac.save_model(ac.summarize(run, positive="Iris-setosa"), tmp_path / "m")
+    visitor = opened(Visitor(), tmp_path / "m")
+    assert "LDA learnt to predict" in visitor.text
+    visitor.upload(FLOWERS).finish("predict").set("checkbox", "Only the marked", True)
+    assert "marks 50 of the 150 rows" in visitor.choose("Reasons in", "3").text
+    assert len(visitor.app.dataframe[0].value) == 50
+
+    runs.file_result(visitor.visit, ac.evaluate("iris", learners="stump", scheme=ac.KFold(2)))
+    assert "Train and predict" in visitor.open("predict").buttons
+    visitor.click("Use the saved model instead").finish("predict")
+    assert "LDA marks 50" in visitor.text and visitor.control("checkbox", "Only the marked").value
+
+
+def test_a_damaged_model_is_refused_and_the_one_in_use_stays(tmp_path):
+    ac.save_model(ac.evaluate("iris", learners="lda", scheme=ac.KFold(2)), tmp_path / "m")
+    visitor = opened(Visitor(), tmp_path / "m").open("start")
+    visitor.upload((tmp_path / "m").read_bytes()[:-50], "cut.assess-model")
+    assert "is damaged" in visitor.text and "LDA learnt" in visitor.open("predict").text
+
+
+def test_the_page_speaks_of_rows_before_saving_and_forgets_a_file_of_another_cut_off():
+    visitor = Visitor()
+    runs.file_result(visitor.visit, ac.evaluate("iris", learners="knn", scheme=ac.KFold(2)))
+    assert "k-NN is made of training rows" in visitor.open("predict").text
+    assert "Save the model" not in visitor.click("Save the model").finish("predict").buttons
+    visitor.visit.current.settings["question"] = {"positive": "Iris-setosa", "threshold": 0.3}
+    assert "Save the model" in visitor.open("predict").buttons

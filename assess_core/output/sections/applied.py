@@ -55,7 +55,7 @@ def _picked(view: View) -> str | None:
 def shifted(prediction: Prediction) -> Iterator[Block]:
     if not (drift := prediction.drift).shifted:
         return
-    yield Text(drift.text, "answer")
+    yield Text(drift.text, "alarm")
     yield Text(
         "If a unit or a code has changed, write the file as the training file was written. If the "
         "change is real, train again on recent rows."
@@ -84,10 +84,11 @@ def in_use(found: Answer, view: View) -> Iterator[Block]:
 
 @_telling()
 def applied(prediction: Prediction) -> Iterator[Block]:
-    yield Text(prediction.answer, "answer")
+    stale = prediction.observed and prediction.observed.outcome == "worse"
+    yield Text(prediction.answer, "alarm" if stale else "answer")
     # Beside a study, the choice of the model says this.
     found = (e for e in prediction.notices if e.kind != OBJECTION or not prediction.findings)
-    yield Text(f"{prediction.training_text} {prediction.cutoff_text}")
+    yield Text(f"{prediction.training_text} {prediction.marking.text}")
     yield from notices(found)
 
 
@@ -97,8 +98,8 @@ def over_time(prediction: Prediction) -> Iterator[Block]:
         yield Chart(f"The score {unit} by {unit}", partial(charts.over_time, observed))
         yield tables.periods(observed)
         yield Text(
-            f"The {unit}s are those of {quote(observed.month_by)}. Each verdict allows for "
-            f"looking at all {len(observed.periods[1])}.",
+            f"The {unit}s are those of {quote(observed.month_by)}. Each verdict allows for their "
+            "number.",
             "detail",
         )
 

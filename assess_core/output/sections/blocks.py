@@ -12,6 +12,7 @@ from assess_core.working.steps import Working
 Tone = Literal[
     "plain",
     "answer",
+    "alarm",  # an answer that is bad news
     "detail",  # a fact in small type
     "small",  # help with reading, which the command leaves out
     "label",  # a small heading in the report's summary, drawn nowhere else

@@ -1,6 +1,7 @@
 """Model files on the Predict page: saving one, and using one that was opened on Start."""
 
 from functools import partial
+from pathlib import PureWindowsPath
 from typing import Any
 
 import streamlit as st
@@ -12,6 +13,8 @@ from assess_core.model.new_rows import NewRows
 from assess_core.model.prediction import Prediction
 from assess_core.model.saved import CONTENTS, SavedModel, rows_warning, train_to_save
 from assess_core.model.scored import ScoredRows, Wanted, score
+from assess_core.output.files import file_stem
+from assess_core.output.writers.html import prediction_report_bytes
 from assess_core.storage.models.file import SUFFIX, model_bytes, read_model
 from pages._shared import ui
 from pages._shared.controls import files, runs, widgets
@@ -85,8 +88,15 @@ def use(owner: Visit) -> None:
     )
     if new and (scored := _scored(owner, saved, new)):
         choices = file.settings.setdefault("view", {})
-        scoring.show(
-            scoring.as_wanted(Prediction(saved.validated, scored), choices), upload, choices
+        prediction = scoring.as_wanted(Prediction(saved.validated, scored), choices)
+        scoring.show(prediction, upload, choices)
+        st.download_button(
+            "Download this check as a report",
+            partial(prediction_report_bytes, prediction, "", with_data=True),
+            f"{file_stem(PureWindowsPath(upload.name).stem)}-check.html",
+            help="It holds no rows, but shows typical values of any column that has changed.",
+            on_click="ignore",
+            icon=":material/download:",
         )
     files.reading_controls(upload)
 
