@@ -29,6 +29,7 @@ CORE_TESTS = [
     "tests/data/test_formats.py",
     "tests/data/test_text_files.py",
     "tests/experiment/test_runner.py",
+    "tests/model/test_model_files.py",
     "tests/output/test_files.py",
     "tests/output/test_study_versions.py",
     "tests/server/test_access.py",

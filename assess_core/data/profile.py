@@ -15,7 +15,7 @@ from assess_core.data.reading.numerals import shown_decimal_mark
 from assess_core.data.table import Kind, Table
 
 MOST_QUANTILES = 2000
-_COARSE_QUANTILES = 201
+_COARSE_QUANTILES, _ROWS_A_QUANTILE = (5, 201), 4
 _DAY = 86_400_000_000  # microseconds
 
 
@@ -91,9 +91,13 @@ class ColumnProfile:
         return self.counts.index.to_series()
 
     def coarse(self) -> "ColumnProfile":
-        """Fit to be handed on: fewer values, and none in full."""
-        quantiles = rounded(as_floats(_quantiles(self.quantiles, _COARSE_QUANTILES)))
-        sizes = [float(f"{each:.3g}") for each in _quantiles(self.magnitudes, _COARSE_QUANTILES)]
+        """Fit to be handed on: far fewer values than rows, and rounded."""
+
+        def few(values: pd.Series) -> pd.Series:
+            return _quantiles(values, np.clip(len(values) // _ROWS_A_QUANTILE, *_COARSE_QUANTILES))
+
+        quantiles = rounded(as_floats(few(self.quantiles)))
+        sizes = [float(f"{each:.3g}") for each in few(self.magnitudes)]
         return replace(
             self,
             quantiles=from_floats(quantiles, self.kind),

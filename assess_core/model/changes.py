@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.special import chdtrc
 
 from assess_core.cache import cached_property
 from assess_core.data.phrases import quote
@@ -15,7 +16,7 @@ from assess_core.findings import wording
 from assess_core.model.population import Bins, Words, texts_with
 from assess_core.stats.results import Floats
 
-_MOST_SHOWN = 5
+_MOST_SHOWN, _LEAST_EXPECTED = 5, 5
 _GAPS = "(missing)"
 
 # A line for each kind of row: how many had it in training and of how many, and the same now.
@@ -54,10 +55,9 @@ class Change(ABC):
     @abstractmethod
     def counts(self) -> Counts: ...
 
-    @property
-    def tests(self) -> int:
-        """How many kinds of row were looked at, to find those of `counts`."""
-        return len(self.counts)
+    def overall_p(self, design_effects: Floats) -> float:
+        """Of a test for small changes in many kinds of row at once, where one is needed."""
+        return 1.0
 
     def undone(self, random: Generator) -> pd.Series | None:
         """The new column, distributed as in training. Each row moves as little as it can.
@@ -165,6 +165,15 @@ class CategoryChange(Change):
         """As many rows are expected to have an unseen category as had a unique one in training."""
         return self._with_unseen(int((self.known.counts == 1).sum()))
 
+    def overall_p(self, design_effects: Floats) -> float:
+        """Pearson's test, on the categories that are common enough for it."""
+        table = self.counts[:, ::2] / design_effects
+        table = table[table.sum(1) * table.sum(0).min() / table.sum() >= _LEAST_EXPECTED]
+        if len(table) < 3 or not table.sum(0).all():
+            return 1.0
+        expected = np.outer(table.sum(1), table.sum(0)) / table.sum()
+        return float(chdtrc(len(table) - 1, np.sum((table - expected) ** 2 / expected)))
+
     def undone(self, random: Generator) -> pd.Series:
         before, rows_before, now, rows_now = self._with_unseen(0).T
         before, now = before / rows_before, now / rows_now
@@ -181,22 +190,17 @@ class CategoryChange(Change):
 
 @dataclass(eq=False)
 class TextChange(Change):
-    common: Words
+    telling: Words
 
     @cached_property
     def _words(self) -> Counts:
-        now = texts_with(self.new).reindex(list(self.common.counts), fill_value=0).to_numpy()
-        before = list(self.common.counts.values())
-        return _counts(before, self.common.texts, now, len(self.new))
+        now = texts_with(self.new, self.telling.words)
+        return _counts(self.telling.counts, self.telling.texts, now, len(self.new))
 
     @property
     def counts(self) -> Counts:
         return np.vstack([self._words, self._gaps])
 
-    @property
-    def tests(self) -> int:
-        return self.common.vocabulary + 1
-
     def shares(self) -> Shares:
-        labels = [f"With {quote(word)}" for word in self.common.counts]
-        return _most_changed([*labels, _GAPS], self.counts)
+        labels = [f"With {quote(word)}" for word in self.telling.words]
+        return _most_changed([*labels, "With a word that tells the class", _GAPS], self.counts)

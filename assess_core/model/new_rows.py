@@ -18,7 +18,7 @@ from assess_core.data.checks.novelty import check_likeness, novelty_notices
 from assess_core.data.limits import MAX_ROWS
 from assess_core.data.matching import find_names, is_unnamed, read_like, unsettled
 from assess_core.data.options import ReadOptions
-from assess_core.data.phrases import agree, count, listing
+from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.profile import TableProfile
 from assess_core.data.reading.blocks import filled_down
 from assess_core.data.reading.columns import codes_of
@@ -128,11 +128,21 @@ def _places(names: list[str], training: TableProfile) -> dict[str, int]:
     return {name: places[theirs] for name, theirs in found.items()}
 
 
-def _cases(counts: pd.Series) -> Ints:
-    """Each row once, unless the counts are sound."""
-    times = pd.to_numeric(counts, errors="coerce").fillna(1).to_numpy(float)
-    sound = times.min() >= 0 and 1 <= times.sum() <= MAX_ROWS and not (times % 1).any()
-    return np.repeat(np.arange(len(times)), times.astype(np.intp) if sound else 1)
+def _cases(name: str, counts: pd.Series) -> Ints:
+    """A column without any count is as good as none."""
+    grouped = counts.str.fullmatch(r"\d{1,3}([^\d]\d{3})+")
+    digits = counts.mask(grouped, counts.str.replace(r"\D", "", regex=True))
+    times = (
+        pd.to_numeric(digits, errors="coerce")
+        .mask(counts.isna(), int(counts.isna().all()))
+        .to_numpy(float)
+    )
+    if not ((times >= 0).all() and 1 <= times.sum() <= MAX_ROWS and not (times % 1).any()):
+        raise AssessError(
+            f"The column {quote(name)} says how many cases each row stands for, so it needs whole "
+            f"numbers that add up to at most {MAX_ROWS:,}. Correct it, or remove it."
+        )
+    return np.repeat(np.arange(len(times)), times.astype(np.intp))
 
 
 def _groups(names: pd.Series) -> Ints:
@@ -190,7 +200,7 @@ def _new_rows(
         read.frame,
         tuple(notices),
         {place: rows_of(each) for place, each in raw.stored.items()},
-        _cases(beside[counts]) if counts else np.arange(len(read.frame)),
+        _cases(counts, beside[counts]) if counts else np.arange(len(read.frame)),
         _groups(beside[group]) if group else None,
         outcomes,
     )

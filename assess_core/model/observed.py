@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,15 +16,18 @@ from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.findings import wording
 from assess_core.findings.inference.score_intervals import Score
-from assess_core.findings.metrics.sample import validation_of
-from assess_core.findings.scoring import score_sample
+from assess_core.findings.metrics.sample import ValidationSample, validation_of
+from assess_core.findings.scoring import estimate_sample, score_sample
 from assess_core.model.new_rows import NewRows
 from assess_core.model.validated import Validated
 from assess_core.stats.intervals import gap_interval, z_value
+from assess_core.stats.metric_kinds import Metric
+from assess_core.stats.metrics import METRICS
 from assess_core.stats.results import Interval, Ints
 
 Outcome = Literal["worse", "better", "undecided"]
 _MOST_PERIODS = 36
+_FEWEST_ROWS, _FEWEST_COUNTED = 10, 5  # for a verdict, as in a subgroup
 
 
 def dates_for(new: NewRows, wanted: str | None) -> str | None:
@@ -41,14 +45,24 @@ def dates_for(new: NewRows, wanted: str | None) -> str | None:
     )
 
 
+def _merit(metric: Metric, score: Score, widening: float) -> tuple[float, Interval]:
+    """On a scale where higher is better, with the interval so many times as wide."""
+    value, *ends = np.array([score.value, score.low, score.high], float)
+    low, high = value + widening * (np.array(ends) - value)
+    peak = [] if metric.best_at is None else [np.clip(metric.best_at, low, high)]
+    merits = metric.merit(np.array([low, high, *peak]))
+    return float(metric.merit(value)), Interval(float(merits.min()), float(merits.max()))
+
+
 @dataclass(frozen=True)
 class Trial:
     """Some rows' score against the validated one, as two independent samples."""
 
     label: str
     rows: int
+    metric: Metric
     score: Score
-    gain: Interval | None  # how much better it is than the validated score
+    gain: Interval | None  # over the validated score; None without enough rows for a verdict
 
     @property
     def outcome(self) -> Outcome:
@@ -65,7 +79,8 @@ class Observed:
     ----------
     score : Score
     outcome : str
-        ``"worse"``, ``"better"`` or ``"undecided"``, against the validated score.
+        ``"worse"``, ``"better"`` or ``"undecided"``, against the validated score. It is worse
+        also if the metric of a cut-off's target is.
     text : str
     """
 
@@ -79,7 +94,7 @@ class Observed:
         assert self.new.outcomes is not None
         return self.new.cases[self.new.outcomes.truth[self.new.cases] >= 0]
 
-    def _score(self, rows: Ints) -> Score:
+    def _sample(self, rows: Ints) -> ValidationSample:
         new, said, columns = self.new, self.output, self.new.columns
         assert new.outcomes is not None and said.predicted is not None
         scores = None if said.scores is None else said.scores[rows]
@@ -101,33 +116,45 @@ class Observed:
             clusters=None if new.groups is None else codes_of(new.groups[rows]),
             many_classes=len(columns.classes) > 2,
         )
-        sample = validation_of(evaluation).sample(learner)
-        return score_sample(sample, self.validated.question, self.validated.metric)
+        return validation_of(evaluation).sample(learner)
 
-    def _merit(self, score: Score, widening: float) -> tuple[float, Interval]:
-        """Higher is better."""
-        metric, (value, low, high) = (
-            self.validated.metric,
-            np.array([score.value, score.low, score.high], float),
-        )
-        low, high = value + widening * (np.array([low, high]) - value)
-        peak = [] if metric.best_at is None else [np.clip(metric.best_at, low, high)]
-        ends = metric.merit(np.array([low, high, *peak]))
-        return float(metric.merit(value)), Interval(float(ends.min()), float(ends.max()))
-
-    def _trial(self, label: str, rows: Ints, among: int = 1) -> Trial:
-        """Bonferroni's correction allows for looking at several."""
-        score, before = self._score(rows), self.validated.score
-        if score.value is None or before.value is None:
-            return Trial(label, len(rows), score, None)
-        confidence = self.validated.question.confidence
-        widening = z_value(1 - (1 - confidence) / among) / z_value(confidence)
-        gain = gap_interval(*self._merit(score, widening), *self._merit(before, widening))
-        return Trial(label, len(rows), score, gain)
+    def _trial(self, label: str, sample: ValidationSample, metric: Metric, among: int) -> Trial:
+        """Bonferroni's correction allows for looking at so many."""
+        question, before = self.validated.question, self.validated.scores[metric.key]
+        score, gain = score_sample(sample, question, metric), None
+        comparable = score.value is not None and before.value is not None
+        enough = comparable and sample.size >= _FEWEST_ROWS
+        if enough and estimate_sample(sample, question, metric).counted_rows >= _FEWEST_COUNTED:
+            confidence = question.confidence
+            widening = z_value(1 - (1 - confidence) / among) / z_value(confidence)
+            gain = gap_interval(*_merit(metric, score, widening), *_merit(metric, before, widening))
+        return Trial(label, sample.size, metric, score, gain)
 
     @cached_property
+    def _whole(self) -> ValidationSample:
+        return self._sample(self._known)
+
+    @cached_property
+    def _deciding(self) -> list[Trial]:
+        """On the validated metric, and on that of any target."""
+        own, target = self.validated.metric, self.validated.target
+        metrics = [own] if target in (None, own.key) else [own, METRICS[str(target)]]
+        return [self._trial(self.new.name, self._whole, each, len(metrics)) for each in metrics]
+
+    @property
     def whole(self) -> Trial:
-        return self._trial(self.new.name, self._known)
+        """Internal: on all the rows."""
+        return self._deciding[0]
+
+    @property
+    def scores(self) -> dict[str, Score]:
+        """Internal: on each metric that was validated."""
+        question = self.validated.question
+        return {k: score_sample(self._whole, question, METRICS[k]) for k in self.validated.scores}
+
+    @property
+    def _decisive(self) -> Trial:
+        return next((each for each in self._deciding if each.outcome == "worse"), self.whole)
 
     @property
     def score(self) -> Score:
@@ -135,7 +162,7 @@ class Observed:
 
     @property
     def outcome(self) -> Outcome:
-        return self.whole.outcome
+        return self._decisive.outcome
 
     @cached_property
     def periods(self) -> tuple[str, tuple[Trial, ...]]:
@@ -146,29 +173,31 @@ class Observed:
                 codes, starts = pd.factorize(dates.astype(f"datetime64[{code}]"), sort=True)
                 if 1 < len(starts) <= _MOST_PERIODS:
                     labels = pd.DatetimeIndex(starts).strftime("%b %Y" if code == "M" else "%Y")
-                    rows = (self._known[codes == at] for at in range(len(starts)))
-                    return unit, tuple(map(self._trial, labels, rows, [len(starts)] * len(starts)))
+                    samples = (self._sample(self._known[codes == at]) for at in range(len(starts)))
+                    trial = partial(self._trial, metric=self.validated.metric, among=len(starts))
+                    return unit, tuple(map(trial, labels, samples))
         return "", ()
 
     def _sentences(self) -> Iterator[str]:
-        whole, validated = self.whole, self.validated
-        rows = f"the {count(whole.rows, 'row')} with an outcome"
+        whole, validated = self._decisive, self.validated
+        rows, metric = f"the {count(whole.rows, 'row')} with an outcome", whole.metric
+        subject = validated.subject if whole is self.whole else metric.noun
         if whole.score.value is None:
-            yield f"On {rows} there is no {validated.subject}. {whole.score.note}"
+            yield f"On {rows} there is no {subject}. {whole.score.note}"
             return
-        now = f"on {rows}, its {validated.subject} is {validated.in_words(whole.score)}"
+        now = f"on {rows}, its {subject} is {validated.in_words(whole.score, metric)}"
         if whole.gain is None:
-            yield f"{now[0].upper()}{now[1:]}."
+            yield f"There is too little for a verdict: {now}."
             return
         opening = {
             "worse": "The model has become worse",
             "better": "The model does better than in validation",
             "undecided": "The model is not shown to be worse",
         }[whole.outcome]
-        before = wording.score(validated.metric, validated.score.value)
+        before = wording.score(metric, validated.scores[metric.key].value)
         yield f"{opening}: {now}, against {before} in validation."
         if whole.outcome == "undecided":
-            yield f"It has lost at most {wording.gap(validated.metric, -whole.gain.low)}."
+            yield f"It has lost at most {wording.gap(metric, -whole.gain.low)}."
         elif whole.outcome == "worse":
             yield "Train it again on recent rows."
         else:
@@ -188,4 +217,5 @@ class Observed:
             return ends | {"outcome": trial.outcome, "rows": trial.rows}
 
         periods = [{"period": each.label, **record(each)} for each in self.periods[1]]
-        return {"metric": self.validated.metric.key, **record(self.whole), "periods": periods}
+        whole = {"metric": self.validated.metric.key, **record(self.whole)}
+        return whole | {"outcome": self.outcome, "periods": periods}

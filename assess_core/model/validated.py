@@ -4,7 +4,7 @@ from typing import Self
 
 from assess_core.experiment.sources import StrictModel
 from assess_core.findings import wording
-from assess_core.findings.cutoff_rules import CutoffRule, Top, find_rule, top
+from assess_core.findings.cutoff_rules import CutoffRule, Target, Top, find_rule, top
 from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.question import THRESHOLD, THRESHOLD_PROBABILITY, Question
@@ -47,7 +47,8 @@ class Validated(StrictModel):
     question: Question
     design: str  # in words, as is the next
     subject: str
-    scores: dict[str, Score]  # by metric: the question's, and precision and recall
+    scores: dict[str, Score]  # by metric: the question's, precision, recall and the target's
+    target: str | None  # the metric that the cut-off was chosen to reach
     flagged: str  # the class that a cut-off is for
     threshold: Number | None
     budget: str | None  # a rule that marks the top rows, in place of the threshold
@@ -62,6 +63,7 @@ class Validated(StrictModel):
         judged, asked = _for_file(found, name, rows), found.cutoff(name)
         cutoff, evaluation = judged.cutoff(name), found.evaluation
         of_class = ["precision", "recall"] if found.positive is not None else []
+        target = [asked.rule.metric.key] if asked and isinstance(asked.rule, Target) else []
         marked = None
         if cutoff and cutoff.context and isinstance(cutoff.rule, Top):
             marked = cutoff.rule.wanted(cutoff.context), cutoff.context.rows
@@ -69,7 +71,10 @@ class Validated(StrictModel):
             question=_settled(judged),
             design=evaluation.description,
             subject=judged.subject(),
-            scores={key: judged.score(name, key) for key in (judged.metric.key, *of_class)},
+            scores={
+                key: judged.score(name, key) for key in (judged.metric.key, *of_class, *target)
+            },
+            target=next(iter(target), None),
             flagged=evaluation.classes[found.question.cutoff_class(evaluation)],
             threshold=cutoff.threshold if cutoff else None,
             budget=asked.rule.key if asked and isinstance(asked.rule, Top) else None,
@@ -96,11 +101,12 @@ class Validated(StrictModel):
         """Whether rows are marked as `flagged`, or else no class stands out."""
         return self.threshold is not None or self.question.positive is not None
 
-    def in_words(self, score: Score) -> str:
-        """Any score on its metric, with the interval."""
-        within = wording.score_range(self.metric, score.low, score.high)
+    def in_words(self, score: Score, metric: Metric | None = None) -> str:
+        """Any score, by default on its metric, with the interval."""
+        metric = metric or self.metric
+        within = wording.score_range(metric, score.low, score.high)
         level = wording.level(self.question.confidence)
-        return f"{wording.score(self.metric, score.value)} ({level} interval {within})"
+        return f"{wording.score(metric, score.value)} ({level} interval {within})"
 
     def score_text(self, name: str) -> str:
         if self.score.value is None:

@@ -122,6 +122,10 @@ def test_rows_that_stand_for_several_cases_count_as_those():
     prediction = ac.predict(run, tally(1))
     right = prediction.frame.query("predicted == churn")["cases"].sum() / 4000
     assert not prediction.drift.shifted and prediction.observed.score.value == pytest.approx(right)
+    written = tally(1).assign(cases=lambda t: (t.cases * 20).map("{:,}".format))
+    assert ac.predict(run, written).observed.whole.rows == 80_000
+    with pytest.raises(ac.AssessError, match="“cases” says how many cases"):
+        ac.predict(run, tally(1).assign(cases=0.5))
 
 
 def test_later_dates_are_no_change_but_another_language_is():
@@ -135,3 +139,64 @@ def test_later_dates_are_no_change_but_another_language_is():
     run = ac.evaluate(rows(0, 2020, english), "churn", "logistic", scheme="holdout", **roles)
     assert not drift(run, rows(1, 2021, english)).shifted
     assert drift(run, rows(1, 2020, german)).columns == ("note",)
+
+
+def test_groups_do_not_hide_a_change_in_a_column_that_they_do_not_share():
+    def sites(seed):
+        return customers(2000, seed).assign(customer=[f"site {row % 8}" for row in range(2000)])
+
+    run = ac.evaluate(sites(0), "churn", "logistic", scheme="holdout", group="customer")
+    assert drift(run, sites(1).assign(price=lambda t: t.price * 1.15)).columns == ("price",)
+
+
+def test_a_change_that_is_spread_over_many_categories_is_found():
+    def sales(seed, first):
+        random = np.random.default_rng(seed)
+        product = random.integers(first, 150, 4000)
+        returned = random.logistic(size=4000) < (product - 75) / 25
+        return pd.DataFrame({"product": [f"p{each}" for each in product], "returned": returned})
+
+    run = ac.evaluate(sales(0, 0), "returned", "logistic", scheme="holdout", group="")
+    assert drift(run, sales(1, 50)).shifted and not drift(run, sales(1, 0)).shifted
+
+
+@pytest.mark.parametrize(
+    ("factor", "share", "shifted"), [(1, 0.03, False), (0.5, 0.03, True), (1, 0.07, True)]
+)
+def test_a_change_among_the_few_rows_that_are_not_zero_is_found(factor, share, shifted):
+    def claims(seed, share):
+        random = np.random.default_rng(seed)
+        claim = random.uniform(100, 1000, 8000).round() * (random.random(8000) < share)
+        return pd.DataFrame({"claim": claim, "fraud": random.logistic(size=8000) < claim / 100 - 5})
+
+    run = ac.evaluate(
+        claims(0, 0.03), "fraud", "logistic", scheme="holdout", include="claim", group=""
+    )
+    assert drift(run, claims(1, share).assign(claim=lambda t: t.claim * factor)).shifted == shifted
+
+
+def test_a_text_is_judged_by_the_words_that_tell_the_class():
+    def notes(seed, stem="mood", opening=""):
+        random = np.random.default_rng(seed)
+        glad = random.random(1200) < 0.5
+        mood = random.integers(15, size=1200) + 15 * (glad ^ (random.random(1200) < 0.1))
+        filler = (" ".join(random.choice([*"abcdefghijklmnopqrstuvwxyz"], 6)) for _ in mood)
+        texts = [f"{opening}{each} {stem}{n}" for each, n in zip(filler, mood, strict=True)]
+        return pd.DataFrame({"note": texts, "glad": glad})
+
+    run = ac.evaluate(notes(0), "glad", "logistic", scheme="holdout", text="note")
+    assert (
+        drift(run, notes(1, stem="humeur")).shifted
+        and not drift(run, notes(1, opening="a ")).shifted
+    )
+
+
+def test_another_unit_within_the_training_range_is_scored_with_an_alarm():
+    def skewed(seed):
+        table = customers(1500, seed)
+        return table.assign(tenure=(8 + table.tenure * 0.8).mask(table.index % 100 == 0, 0.5))
+
+    run = ac.evaluate(skewed(0), "churn", "logistic", scheme="holdout")
+    assert ac.predict(run, skewed(1).assign(tenure=lambda t: t.tenure / 12)).drift.columns == (
+        "tenure",
+    )

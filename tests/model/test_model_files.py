@@ -113,6 +113,7 @@ def test_it_holds_no_row_no_path_and_no_value_in_full(tmp_path):
     record = json.loads(held["model.json"])
     assert "C0-" not in str(record) and tmp_path.name not in str(record)
     assert not set(record["table"]["columns"]["price"]["quantiles"]) & set(table.price)
+    assert len(record["table"]["columns"]["tenure"]["quantiles"]) == 120 / 4
     assert b"987.65" not in held["model.json"]
     assert not any(np.float64(987.654321).tobytes() in each for each in held.values())
 

@@ -112,7 +112,9 @@ def months(spelling):
     return new.assign(joined=joined.astype("str"), billed=days.dt.strftime(spelling))
 
 
-@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%d/%m/%Y", "%Y-%m", "%m/%Y", "%b %Y"])
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m-%d", "%d/%m/%Y", "%Y-%m", "%m/%Y", "%b %Y", "%b-%y", "%Y%m", "%Y%m%d"]
+)
 def test_it_goes_month_by_month_along_the_latest_dates(model, spelling):
     prediction = ac.predict(model, months(spelling))
     found = prediction.to_dict()["observed"]["periods"]
@@ -130,3 +132,21 @@ def test_other_dates_can_be_chosen_and_many_months_become_years(model):
     assert not ac.predict(model, births).to_dict()["observed"]["periods"]
     with pytest.raises(ac.AssessError, match="Its columns of dates are “billed” and “joined”"):
         ac.predict(model, new, month_by="price")
+
+
+def test_a_missed_target_is_worse_although_the_compared_metric_holds(churn_run):
+    new = customers(1500, 1)
+    new.loc[::3, "churn"] = "yes"
+    prediction = ac.predict(ac.summarize(churn_run, best_threshold="recall>=0.9"), new)
+    recall = metrics.recall_score(new.churn, prediction.frame.predicted, pos_label="yes")
+    assert (prediction.observed.whole.outcome, prediction.observed.outcome) == (
+        "undecided",
+        "worse",
+    )
+    assert f"its recall is {recall:.1%}" in prediction.headline
+
+
+def test_a_few_rows_give_a_score_but_no_verdict(model):
+    wrong = ac.predict(model, customers(50, 1)).frame.query("predicted != churn").iloc[:3, :6]
+    observed = ac.predict(model, wrong).observed
+    assert (observed.score.value, observed.outcome) == (0, "undecided")

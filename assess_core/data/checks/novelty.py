@@ -33,7 +33,7 @@ def counts_on(new: pd.Series, column: ColumnProfile) -> bool:
     return bool(column.rising and new.min() >= known.max() and known.nunique() > 2)
 
 
-def _other_scale(new: pd.Series, column: ColumnProfile) -> bool:
+def _other_scale(new: pd.Series, column: ColumnProfile, tail: float) -> bool:
     """Whether the numbers seem to be in another unit. Zero is the same in all, so it is skipped."""
     known = column.quantiles
     if counts_on(new, column):
@@ -45,11 +45,11 @@ def _other_scale(new: pd.Series, column: ColumnProfile) -> bool:
     sizes, usual = new[new != 0].abs(), column.magnitudes
     if sizes.empty or usual.empty:
         return False
-    if known.min() > 0 and (sizes < usual.min() / 3).mean() > _SERIOUS_SHARE:
+    if known.min() > 0 and (sizes < usual.min() / 3).mean() > (_SERIOUS_SHARE if tail else 0.5):
         return True
-    low, high = usual.quantile([_TAIL, 1 - _TAIL])
+    low, high = usual.quantile([tail, 1 - tail])
     outside, ratio = max((sizes < low).sum(), (sizes > high).sum()), sizes.median() / usual.median()
-    by_chance = bdtrc(outside - 1, len(sizes), min(_TAIL + 1 / len(usual), 1))
+    by_chance = bdtrc(outside - 1, len(sizes), min(tail + 1 / len(usual), 1))
     return bool(outside > len(sizes) / 2 and by_chance < _BY_CHANCE and not 2 / 3 < ratio < 1.5)
 
 
@@ -85,11 +85,11 @@ def _range(values: pd.Series) -> str:
     return " to ".join(dict.fromkeys(map(_written, (values.min(), values.max()))))
 
 
-def check_likeness(new: pd.DataFrame, training: TableProfile, *, new_places: bool = False) -> None:
+def check_likeness(new: pd.DataFrame, training: TableProfile, *, test_file: bool = False) -> None:
     """Ask before a model gets a column that seems to be written differently from training.
 
-    With `new_places`, a column may have none of the known categories, as a hospital's name has in
-    a test file from elsewhere.
+    In a `test_file`, a column may have none of the known categories, as a hospital's name has.
+    Numbers of new rows that stay within the training range are left to the check for drift.
     """
     doubts = {}
     for name in new:
@@ -100,13 +100,13 @@ def check_likeness(new: pd.DataFrame, training: TableProfile, *, new_places: boo
             filled = known.filled / known.rows
             if len(new) >= _SEVERAL_ROWS and (1 - filled) ** len(new) < _UNLIKELY:
                 doubts[name] = f"is empty, but was filled in {filled:.0%} of the training rows"
-        elif known.kind == "number" and _other_scale(values, known):
+        elif known.kind == "number" and _other_scale(values, known, _TAIL * test_file):
             doubts[name] = (
                 f"seems to be on another scale: it holds {_range(values)}, and held "
                 f"{_range(known.quantiles)} in training"
             )
         elif known.kind == "category" and (
-            words := _other_words(values, known, new_places=new_places)
+            words := _other_words(values, known, new_places=test_file)
         ):
             usual = listing(_commonest_first(known).index, most=_MOST_QUOTED)
             doubts[name] = f"holds {listing(words)}, but held {usual} in training"

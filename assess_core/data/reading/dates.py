@@ -108,8 +108,11 @@ def spelled_out(text: pd.Series) -> pd.Series:
 
 
 def first_days(text: pd.Series) -> pd.Series:
-    """If the cells are months, such as 2024-01, 1/2024 or Jan 2024: the first day of each."""
+    """Months such as 2024-01, 1/2024, Jan 2024 and Jan-24 as days, and 20240131 with dashes."""
     forms = {
+        r"^(20\d\d)(0[1-9]|1[0-2])$": r"\1-\2-01",
+        r"^(20\d\d)(0[1-9]|1[0-2])([0-3]\d)$": r"\1-\2-\3",
+        r"^([A-Za-z]{3})-([123]\d)$": r"1 \1 20\2",
         r"^(\d{4})[-/](\d\d?)$": r"\1-\2-01",
         r"^(\d\d?)[-/.](\d{4})$": r"\2-\1-01",
         r"^([A-Za-z]{3,9})\.?[- ](\d{4})$": r"1 \1 \2",

@@ -70,7 +70,7 @@ def _match_columns(files: _Files, needed: Sequence[str], *, inputs: Collection[s
     try:
         read = read_like(training, cells, labels, options)
         doubted = [name for name in unsettled(read, options) if name in inputs]
-        check_likeness(read.frame[doubted], training, new_places=True)
+        check_likeness(read.frame[doubted], training, test_file=True)
     except AssessError as error:
         raise error.after("Test file: ") from None
     classes = theirs[target]  # labels are matched by their spelling, so they stay as they are

@@ -147,6 +147,16 @@ class Estimate(ABC):
         return rest if one is None else min(side, rest)
 
     @property
+    def counted_rows(self) -> int:
+        """Those that the score rests on, such as the positives for recall."""
+        sizes = self.sample.class_sizes
+        if self.proportion:
+            return round(self.proportion[1])
+        if self.metric.row_mean:
+            return round(sizes.sum())
+        return round(min(self.minority_rows, sizes.sum() - sizes.max()))
+
+    @property
     def has_fold_scores(self) -> bool:
         """Whether every split has a score of its own."""
         return not np.isnan(self.by_split).any()

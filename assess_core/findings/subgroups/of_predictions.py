@@ -104,15 +104,8 @@ def too_little(found: EvaluationAnswer, learner: str) -> str:
     """Why a score rests on too few rows of some class, if it does."""
     if learner not in found.ranking:
         return found.score(learner).note or f"{learner} misses the rule for the cut-offs."
-    estimate = found.estimate(learner)
-    sizes = estimate.sample.class_sizes
-    if estimate.proportion:
-        counted = estimate.proportion[1]
-    elif found.metric.row_mean:
-        counted = sizes.sum()
-    else:
-        counted = min(estimate.minority_rows, sizes.sum() - sizes.max())
-    if round(counted) < _FEWEST_COUNTED:
+    counted = found.estimate(learner).counted_rows
+    if counted < _FEWEST_COUNTED:
         rests = f"rests on only {count(counted, 'row')}" if counted else "needs another class"
         return f"Too small to judge: its {found.metric.noun} {rests}."
     return ""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from assess_core.data.phrases import quote
+from assess_core.findings import wording
 from assess_core.findings.answer import Answer
 from assess_core.findings.findings import Findings
 from assess_core.model.in_use import warning_against
@@ -92,6 +93,18 @@ def applied(prediction: Prediction) -> Iterator[Block]:
     yield from notices(found)
 
 
+@_telling("On the outcomes")
+def on_outcomes(prediction: Prediction) -> Iterator[Block]:
+    if observed := prediction.observed:
+        yield tables.observed_scores(observed)
+        level = wording.level(prediction.validated.question.confidence)
+        unchanged = "" if prediction.drift.shifted else prediction.drift.text
+        said = (
+            f"Each score has its {level} interval. Validation was by {prediction.validated.design}."
+        )
+        yield Text(wording.sentences(said, unchanged), "detail")
+
+
 @_telling("Over time")
 def over_time(prediction: Prediction) -> Iterator[Block]:
     if (observed := prediction.observed) and (unit := observed.periods[0]):
@@ -106,7 +119,7 @@ def over_time(prediction: Prediction) -> Iterator[Block]:
 
 @_telling("What to expect")
 def expected(prediction: Prediction) -> Iterator[Block]:
-    if prediction.holds:
+    if prediction.holds and not prediction.observed:
         at_cutoff = "" if prediction.threshold is None else ", at this cut-off"
         yield Text(
             f"Validated on held-out rows by {prediction.validated.design}{at_cutoff}. The scores "

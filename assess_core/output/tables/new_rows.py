@@ -6,7 +6,14 @@ from assess_core.findings import wording
 from assess_core.model.drift import Drift
 from assess_core.model.observed import Observed
 from assess_core.model.validated import Validated
-from assess_core.output.tables.kinds import COUNT, SCORE, SCORE_INTERVAL, Measured, capitalised
+from assess_core.output.tables.kinds import (
+    COUNT,
+    ESTIMATE,
+    SCORE,
+    SCORE_INTERVAL,
+    Measured,
+    capitalised,
+)
 from assess_core.output.tables.table import Column, result_table
 from assess_core.stats.metrics import METRICS
 
@@ -23,6 +30,18 @@ def validated_scores(validated: Validated) -> Iterator[Column]:
     cells = [Measured.of(METRICS[key], score) for key, score in validated.scores.items()]
     yield Column("Metric", [each.metric.label for each in cells])
     yield from _scores(validated, "Validated score", cells)
+
+
+@result_table
+def observed_scores(observed: Observed) -> Iterator[Column]:
+    yield Column("Metric", [METRICS[key].label for key in observed.scores])
+    for title, scores in (
+        ("On these rows", observed.scores),
+        ("In validation", observed.validated.scores),
+    ):
+        yield Column(
+            title, [Measured.of(METRICS[key], each) for key, each in scores.items()], ESTIMATE
+        )
 
 
 @result_table
@@ -43,5 +62,5 @@ def periods(observed: Observed) -> Iterator[Column]:
     yield Column("Rows", [each.rows for each in trials], COUNT)
     cells = [Measured.of(validated.metric, each.score) for each in trials]
     yield from _scores(validated, validated.metric.title, cells)
-    verdicts = [_OUTCOMES[each.outcome] if each.gain else "" for each in trials]
+    verdicts = [_OUTCOMES[each.outcome] if each.gain else "Too few rows" for each in trials]
     yield Column("Against validation", verdicts)

@@ -72,8 +72,7 @@ class ColumnRecord(StrictModel):
 
     def fits(self, name: str, population: Population) -> bool:
         if self.kind == "text":
-            words = population.words.get(name)
-            counted = bool(words and max(words.counts.values(), default=1) <= words.texts)
+            counted = name in population.words
         elif self.kind == "category":
             counted = sum(self.counts.values()) == self.filled
         else:
@@ -167,7 +166,8 @@ def _check_validated(validated: Validated, classes: tuple[str, ...]) -> None:
     question = validated.question
     named = {validated.flagged, question.positive or validated.flagged, *question.class_order}
     need(named <= set(classes), "it names a class that it does not have")
-    need(question.metric in validated.scores.keys() <= METRICS.keys(), "a metric is unknown")
+    judged = {question.metric, validated.target or question.metric}
+    need(judged <= validated.scores.keys() <= METRICS.keys(), "a metric is unknown")
     for score in validated.scores.values():
         ends = np.array([score.low, score.value, score.high], float)
         sound = np.isfinite(ends).all() and within(np.diff(ends), 0, np.inf)
