@@ -10,7 +10,8 @@ from assess_core.model.scorers.scorer import Places, Scorer, SparseMatrix, Vecto
 from assess_core.stats.results import Floats, Ints
 from assess_core.stored_arrays import shaped, within
 
-_PATHS_AT_ONCE = 30_000  # more would leave the processor's cache
+_ROWS_AT_ONCE, _PATHS_AT_ONCE = 2000, 30_000  # more would leave the processor's cache
+_FIRST_LEVELS, _MOST_LEVELS = 3, 8
 _MOST_DENSE_VALUES = 5_000_000
 
 
@@ -41,29 +42,54 @@ class Trees(Scorer):
             and all(within(c[forks] - forks, 1, nodes - 1 - forks) for c in (self.left, self.right))
         )
 
-    def _leaves(self, x: Floats, children: Ints, ends: Any) -> Ints:
-        """Row after row, its leaf in each tree. All paths go down one level at a time."""
-        cells, leaves = x.ravel(), np.tile(self.roots, len(x))
-        paths = np.flatnonzero(~ends.take(leaves))
-        nodes, starts = leaves.take(paths), paths // len(self.roots) * x.shape[1]
-        while len(paths):
-            above = cells.take(starts + self.column.take(nodes)) > self.threshold.take(nodes)
-            nodes = children.take(2 * nodes + above)
-            if (done := ends.take(nodes)).any():
-                leaves[paths] = nodes
-                going = np.flatnonzero(~done)
-                paths, nodes, starts = paths.take(going), nodes.take(going), starts.take(going)
-        return leaves
-
     def scores(self, x: Any) -> Floats:
         x = np.ascontiguousarray(x, np.float32 if self.single_precision else float)
-        children, ends = np.column_stack([self.left, self.right]).ravel(), self.left < 0
-        values, trees = self.values.matrix(), len(self.roots)
-        if len(ends) * self.values.width <= _MOST_DENSE_VALUES:
+        walker, values = _Walker(self, x.dtype), self.values.matrix()
+        if len(self.values) * self.values.width <= _MOST_DENSE_VALUES:
             values = values.toarray()
-        sums, step = np.zeros((len(x), self.values.width)), max(_PATHS_AT_ONCE // trees, 1)
-        for start in range(0, len(x), step):
-            leaves = self._leaves(rows := x[start : start + step], children, ends)
-            reached = np.ones(len(leaves)), leaves, np.arange(len(rows) + 1) * trees
-            sums[start : start + step] += csr_array(reached, (len(rows), len(ends))) @ values
-        return sums / trees if self.offsets is None else softmax(sums + self.offsets, axis=1)
+        sums = np.zeros((len(x), self.values.width))
+        for start in range(0, len(x), _ROWS_AT_ONCE):
+            rows = x[start : start + _ROWS_AT_ONCE]
+            step = _PATHS_AT_ONCE // len(rows)
+            for first in range(0, len(self.roots), step):
+                leaves = walker.leaves(rows, self.roots[first : first + step])
+                ends = np.arange(len(rows) + 1) * leaves.shape[1]
+                reached = csr_array(
+                    (np.ones(leaves.size), leaves.ravel(), ends), (len(rows), len(self.left))
+                )
+                sums[start : start + len(rows)] += reached @ values
+        if self.offsets is None:
+            return sums / len(self.roots)
+        return softmax(sums + self.offsets, axis=1)
+
+
+class _Walker:
+    """Takes many rows down many trees, a level at a time.
+
+    A node is known by twice its position, so that adding 0 or 1 finds its child. A leaf leads to
+    itself, so that the paths that have ended need weeding out only now and then.
+    """
+
+    def __init__(self, trees: Trees, dtype: Any) -> None:
+        ends, own = trees.left < 0, np.arange(len(trees.left))
+        children = (np.where(ends, own, each) for each in (trees.left, trees.right))
+        self._children = 2 * np.column_stack(list(children)).ravel()
+        largest = np.finfo(dtype).max
+        cuts = trees.threshold.clip(-largest, largest).astype(dtype)
+        cuts = np.where(cuts > trees.threshold, np.nextafter(cuts, -largest), cuts)  # round down
+        self._cuts, self._going = cuts.repeat(2), ~ends.repeat(2)
+        self._columns = np.where(ends, 0, trees.column).repeat(2)
+
+    def leaves(self, x: Floats, roots: Ints) -> Ints:
+        """Rows by trees."""
+        cells, nodes = x.ravel(), np.repeat(2 * roots, len(x))
+        starts = np.tile(np.arange(len(x)) * x.shape[1], len(roots))
+        found, paths, levels = np.empty_like(nodes), np.arange(len(nodes)), _FIRST_LEVELS
+        while len(paths):
+            for _ in range(levels):
+                nodes += cells.take(self._columns.take(nodes) + starts) > self._cuts.take(nodes)
+                nodes = self._children.take(nodes)
+            found[paths], going = nodes, np.flatnonzero(self._going.take(nodes))
+            paths, nodes, starts = paths.take(going), nodes.take(going), starts.take(going)
+            levels = min(levels + 1, _MOST_LEVELS)
+        return found.reshape(len(roots), -1).T // 2
