@@ -1,8 +1,10 @@
 """Any number of trees, as one list of nodes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal
 
 import numpy as np
+from joblib import cpu_count
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
@@ -11,6 +13,7 @@ from assess_core.stats.results import Floats, Ints
 from assess_core.stored_arrays import shaped, within
 
 _ROWS_AT_ONCE, _PATHS_AT_ONCE = 2000, 30_000  # more would leave the processor's cache
+_MOST_THREADS = 4
 _FIRST_LEVELS, _MOST_LEVELS = 3, 8
 _MOST_DENSE_VALUES = 5_000_000
 
@@ -47,17 +50,19 @@ class Trees(Scorer):
         walker, values = _Walker(self, x.dtype), self.values.matrix()
         if len(self.values) * self.values.width <= _MOST_DENSE_VALUES:
             values = values.toarray()
-        sums = np.zeros((len(x), self.values.width))
-        for start in range(0, len(x), _ROWS_AT_ONCE):
-            rows = x[start : start + _ROWS_AT_ONCE]
-            step = _PATHS_AT_ONCE // len(rows)
+
+        def summed(rows: Floats) -> Floats:
+            sums, step = np.zeros((len(rows), self.values.width)), _PATHS_AT_ONCE // len(rows)
             for first in range(0, len(self.roots), step):
                 leaves = walker.leaves(rows, self.roots[first : first + step])
                 ends = np.arange(len(rows) + 1) * leaves.shape[1]
-                reached = csr_array(
-                    (np.ones(leaves.size), leaves.ravel(), ends), (len(rows), len(self.left))
-                )
-                sums[start : start + len(rows)] += reached @ values
+                reached = np.ones(leaves.size), leaves.ravel(), ends
+                sums += csr_array(reached, (len(rows), len(self.left))) @ values
+            return sums
+
+        blocks = np.array_split(x, -(-len(x) // _ROWS_AT_ONCE))
+        with ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS)) as threads:
+            sums = np.vstack(list(threads.map(summed, blocks)))
         if self.offsets is None:
             return sums / len(self.roots)
         return softmax(sums + self.offsets, axis=1)
