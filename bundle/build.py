@@ -95,17 +95,19 @@ def wheel_packages(folder: Path) -> Iterator[Package]:
     for wheel in distributions(path=[str(folder)]):
         names = [file.as_posix() for file in wheel.files or () if ".." not in file.parts]
         kept = [n for n in names if n.startswith("assess_core/") or not _UNUSED_IN_WHEELS.search(n)]
+        named = [each for each in wheel.metadata.get_all("License", []) if len(each.split()) == 1]
+        terms = wheel.metadata.get_all("License-Expression", named)
         yield Package(
             wheel.name,
             wheel.version,
-            next(iter(wheel.metadata.get_all("License-Expression", [])), "see its licence"),
+            next(iter(terms), "see its licence"),
             [folder / name for name in names if _LICENCE.search(name)],
             {f"{PACKAGES}/{name}": folder / name for name in kept},
         )
 
 
 def licence_files(packages: list[Package]) -> dict[str, Path]:
-    """Streamlit's wheel only names its licence. OpenSSL's package has the same text."""
+    """Some wheels only name their licence. OpenSSL's package has the same text."""
     standard = {
         "Apache-2.0": [text for p in packages if p.name == "openssl" for text in p.licences]
     }

@@ -11,6 +11,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xlsxwriter
 
@@ -24,6 +25,7 @@ from assess_core.output.writers import latex_tables
 _FORMULA = re.compile(
     r"(?!(-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?|[-+/]+)\Z)(\s*[=+\-@＝＋－＠]|[\t\r])"
 )
+_HARMLESS = r"[0-9A-Za-z]|-[0-9][0-9.]*$"
 _CALENDAR = {date: "yyyy-mm-dd", time: "hh:mm:ss", datetime: "yyyy-mm-dd hh:mm:ss"}
 _LONGEST_CELL = 32_767
 
@@ -52,7 +54,12 @@ def _csv(exports: Sequence[Export]) -> bytes:
             labels = pd.Series([*map(_inert, column.cat.categories), None], dtype=object)
             frame.isetitem(place, labels.to_numpy()[column.cat.codes])
         elif not pd.api.types.is_numeric_dtype(column):
-            frame.isetitem(place, column.map(_inert).astype(column.dtype))
+            doubtful = np.ones(len(column), dtype=bool)
+            if column.dtype == "str":  # most cells can be cleared at once
+                doubtful = ~column.str.match(_HARMLESS).to_numpy() & column.notna().to_numpy()
+            guarded = column.copy()
+            guarded[doubtful] = column[doubtful].map(_inert).astype(column.dtype).array
+            frame.isetitem(place, guarded)
     # Without the byte-order mark, Excel misreads every letter beyond ASCII.
     frame.to_csv(
         stream := io.BytesIO(),
