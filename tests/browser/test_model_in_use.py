@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
-from tests.browser.test_thesis import fill, set_learner
+from tests.browser.test_thesis import fill, set_learner, without_blend
 from tests.model.test_model_in_use import CHANCES, COMING, PAST, TWINS
 
 
@@ -25,6 +25,7 @@ def test_the_choice_stays_and_the_budget_is_for_the_new_file(serve, page, tmp_pa
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "past.csv")
     go(page, "Experiment")
+    without_blend(page)
     set_learner(page, 1, "Trees", "1", "Random forest (1 tree")
     fill(page, "Repeats", "5")
     settled(page)

@@ -64,12 +64,18 @@ def set_learner(page, place, label, value, shown):
     expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
 
 
+def without_blend(page):
+    press(page, "Remove Blend")
+    expect(page.get_by_role("button", name="Remove Blend")).to_have_count(0)
+
+
 def test_tuned_learners_reach_a_report_with_their_methods(server, page, tmp_path):
     table = students()
     table.to_csv(tmp_path / "students.csv", index=False)
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "students.csv")
     go(page, "Experiment")
+    without_blend(page)
     set_learner(page, 0, "Class weights", "balanced", "(balanced class weights)")
     set_learner(page, 1, "Trees", "10", "Random forest (10 trees)")
     set_learner(page, 2, "Rounds", "2, 30", "Gradient boosting (tuned)")

@@ -1,6 +1,7 @@
 """Any number of trees, as one list of nodes."""
 
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 from typing import Any, Literal
 
 import numpy as np
@@ -12,8 +13,8 @@ from assess_core.model.scorers.scorer import Places, Scorer, SparseMatrix, Vecto
 from assess_core.stats.results import Floats, Ints
 from assess_core.stored_arrays import shaped, within
 
-_ROWS_AT_ONCE, _PATHS_AT_ONCE = 2000, 30_000  # more would leave the processor's cache
-_MOST_THREADS = 4
+_ROWS_AT_ONCE, _PATHS_AT_ONCE = 2500, 60_000  # more would leave the processor's cache
+_MOST_THREADS, _FEWEST_ROWS = 4, 500  # for each
 _FIRST_LEVELS, _MOST_LEVELS = 3, 8
 _MOST_DENSE_VALUES = 5_000_000
 
@@ -60,8 +61,9 @@ class Trees(Scorer):
                 sums += csr_array(reached, (len(rows), len(self.left))) @ values
             return sums
 
-        blocks = np.array_split(x, -(-len(x) // _ROWS_AT_ONCE))
-        with ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS)) as threads:
+        count = min(cpu_count(), _MOST_THREADS, len(x) // _FEWEST_ROWS + 1)
+        blocks = np.array_split(x, count * ceil(len(x) / count / _ROWS_AT_ONCE))
+        with ThreadPoolExecutor(count) as threads:
             sums = np.vstack(list(threads.map(summed, blocks)))
         if self.offsets is None:
             return sums / len(self.roots)

@@ -40,7 +40,8 @@ def old_against_new(shift: Shift) -> Plot:
     ):
         hover = [f"{name}: {wording.percent(each)}" for each in shares]
         marks.append(Series(shares, places, look, name, "points", hover=hover))
-    across = Axis(f"Share of the rows, by {shift.column}", percent=True, from_zero=True)
+    most = max(before.max(), now.max())
+    across = Axis(f"Share of the rows, by {shift.column}", True, (-0.04 * most, 1.04 * most))
     return Plot(across, names, marks, 130 + name_height(names) * len(places))
 
 
