@@ -179,8 +179,10 @@ def _new_rows(
         if place not in places.values()
     }
     beside |= {name: read.frame[name] for name in places if known.kinds[name] == "date"}
+    free = [each for each in beside if each not in training.names]  # none stands in for another
     target, group, counts = (
-        name and lookup(name, beside) for name in (known.target, known.group, known.count)
+        each and (each if each in beside else lookup(each, free))
+        for each in (known.target, known.group, known.count)
     )
     outcomes = None
     if target:

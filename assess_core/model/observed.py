@@ -99,6 +99,8 @@ class Observed:
         assert new.outcomes is not None and said.predicted is not None
         scores = None if said.scores is None else said.scores[rows]
         learner = LearnerResult(said.name, said.predicted[rows], scores, said.probabilities)
+        # A file of one group, such as one hospital, is about that group alone.
+        groups = None if new.groups is None or not new.groups.any() else codes_of(new.groups[rows])
         evaluation = Evaluation(
             new.name,
             columns.target,
@@ -113,7 +115,7 @@ class Observed:
             repeat_of=np.zeros(1, np.intp),
             training_sizes=np.zeros(1),
             learners=(learner,),
-            clusters=None if new.groups is None else codes_of(new.groups[rows]),
+            clusters=groups,
             many_classes=len(columns.classes) > 2,
         )
         return validation_of(evaluation).sample(learner)

@@ -150,3 +150,16 @@ def test_a_few_rows_give_a_score_but_no_verdict(model):
     wrong = ac.predict(model, customers(50, 1)).frame.query("predicted != churn").iloc[:3, :6]
     observed = ac.predict(model, wrong).observed
     assert (observed.score.value, observed.outcome) == (0, "undecided")
+
+
+def test_a_file_of_one_site_is_judged_by_its_rows():
+    table = customers(800, 0).assign(customer=[f"site {row % 20}" for row in range(800)])
+    run = ac.evaluate(table, "churn", "logistic", scheme=ac.KFold(5), group="customer")
+    new = customers(300, 1, turned=True).assign(customer="site 99")
+    assert ac.predict(run, new).observed.outcome == "worse"
+
+
+def test_a_training_column_of_a_like_name_is_not_taken_for_the_outcomes():
+    table = customers(300, 0).assign(Churn=["yes", "no"] * 150)
+    run = ac.evaluate(table, "churn", "logistic", scheme="holdout", exclude="Churn")
+    assert ac.predict(run, table.drop(columns="churn")).observed is None
