@@ -155,11 +155,13 @@ def all_keys(value):
 
 
 def test_every_json_key_exists():
+    dated = ac.read("train.csv").frame[:40].assign(billed=["2026-01-20", "2026-02-20"] * 20)
+    dated.to_csv("dated.csv", index=False)
     extras = "--importance --by age --best-threshold youden --shuffles 2 --prevalence 0.1"
     one_table = [
         f"compare train.csv --learner lda --learner stump --folds 3 {extras}",
         "compare soil --learner lda --metric auc --scheme holdout",
-        "predict train.csv new.csv --learner lda --folds 3 --out scored.csv",
+        "predict train.csv dated.csv --learner lda --folds 3 --out scored.csv",
         "predictions answers.csv",
         "counts 2,3,4,191 3,2,3,192",  # a rare class, so a notice has choices
     ]
@@ -171,7 +173,7 @@ def test_every_json_key_exists():
             keys = set()
             for path in re.findall(r"`(.+?)`", paths):
                 values = results
-                for key in path.split("[]."):
+                for key in re.split(r"(?:\[])?\.", path):
                     values = under(values, key)
                 assert values, path
                 keys |= all_keys(values)

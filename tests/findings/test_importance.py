@@ -173,7 +173,7 @@ def test_dates_and_words_are_permuted_whole_and_left_out_columns_not_at_all():
     note, seen = ac.summarize(run).importance("lr")
     assert (note.column, seen.column) == ("note", "seen")
     assert note.value == pytest.approx(0.5, abs=0.12)
-    assert "The words for each class" in said(study_of(run))
+    assert "pairs of words that weigh most in lr" in said(study_of(run))
 
 
 def test_too_wide_a_table_is_refused_before_the_run():

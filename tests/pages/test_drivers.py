@@ -29,7 +29,7 @@ def test_an_own_table_starts_with_its_own_learners_until_the_user_chooses(table)
     user.follow("data", own="examples").upload(table).open("experiment")
     assert kinds(user) == ["logistic", "forest", "boosting", "blend"]
     user.set("selectbox", "Add a learner", "lda").visit.part("data")["origin"] = "bundled"
-    assert kinds(user.open("experiment")) == ["logistic", "forest", "boosting", "lda"]
+    assert kinds(user.open("experiment")) == ["logistic", "forest", "boosting", "blend", "lda"]
 
 
 @pytest.mark.slow
