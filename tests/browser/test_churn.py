@@ -55,9 +55,14 @@ def test_a_model_is_handed_on_and_says_when_it_has_gone_stale(serve, visitor, tm
     ours = scored_file(colleague)
     np.testing.assert_allclose(ours.probability_yes, theirs.probability_yes, atol=1e-9)
 
-    (grid := colleague.get_by_test_id("stDataFrame")).scroll_into_view_if_needed()
+    grid = colleague.get_by_test_id("stDataFrame")
+    expect(grid.locator("td", has_text="C1-00001")).to_be_attached()
+    grid.evaluate("each => each.scrollIntoView({block: 'center'})")
     place = box(grid)
-    colleague.mouse.click(place["x"] + 60, place["y"] + 35 * 2.5)
+    colleague.mouse.move(place["x"] + 60, place["y"] + 35 * 2.5, steps=5)
+    colleague.wait_for_timeout(500)  # the grid ignores the mouse just after a scroll
+    colleague.mouse.down()
+    colleague.mouse.up()
     expect(colleague.get_by_role("heading", name="Why: row 2 of the file")).to_be_visible()
     reason = colleague.get_by_text("The main reason:").inner_text()
     row = coming.iloc[1]
