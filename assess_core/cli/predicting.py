@@ -68,12 +68,12 @@ def predict_command(train: str, new: str, learners: tuple[str, ...], **options: 
     """
     chosen, wanted = row_format(options["out"]), Wanted(**take(options, Wanted))
     options |= _FIXED
-    if is_model(train):
+    if saved := is_model(train):
         _refuse_training_flags()
-        output, reading = Printer(options), read_options(options)
+    output, reading = Printer(options), read_options(options)
+    if saved:
         output.show_saved(predicting.predict(train, new, **asdict(wanted), **asdict(reading)))
         return
-    output, reading = Printer(options), read_options(options)
     (plan,) = plans_of((train,), learners, options, output.question, reading)
     output.check_plans([plan])
     if wanted.only_flagged:

@@ -220,6 +220,12 @@ class Plan:
         inputs = self.dataset.kinds
         return tuple(learner.columns.among(inputs) if learner.columns else inputs)
 
+    def on_same_rows(self, **changes: Any) -> "Plan":
+        """A variant that shares their structure and encoding, which are slow to make again."""
+        changed = replace(self, **changes)
+        vars(changed).update(structure=self.structure, encoded=self.encoded)
+        return changed
+
     def reshuffled(self, count: int) -> list["Plan"]:
         """The same experiment under the next seeds."""
         seeds = ((self.seed + step + 1) % 2**32 for step in range(count))

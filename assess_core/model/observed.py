@@ -18,6 +18,8 @@ from assess_core.findings import wording
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.metrics.sample import ValidationSample, validation_of
 from assess_core.findings.scoring import estimate_sample, score_sample
+from assess_core.findings.subgroups.of_predictions import FEWEST_COUNTED
+from assess_core.findings.subgroups.values import FEWEST_ROWS
 from assess_core.model.new_rows import NewRows
 from assess_core.model.validated import Validated
 from assess_core.stats.intervals import gap_interval, z_value
@@ -27,7 +29,6 @@ from assess_core.stats.results import Interval, Ints
 
 Outcome = Literal["worse", "better", "undecided"]
 _MOST_PERIODS = 36
-_FEWEST_ROWS, _FEWEST_COUNTED = 10, 5  # for a verdict, as in a subgroup
 
 
 def dates_for(new: NewRows, wanted: str | None) -> str | None:
@@ -125,8 +126,8 @@ class Observed:
         question, before = self.validated.question, self.validated.scores[metric.key]
         score, gain = score_sample(sample, question, metric), None
         comparable = score.value is not None and before.value is not None
-        enough = comparable and sample.size >= _FEWEST_ROWS
-        if enough and estimate_sample(sample, question, metric).counted_rows >= _FEWEST_COUNTED:
+        enough = comparable and sample.size >= FEWEST_ROWS
+        if enough and estimate_sample(sample, question, metric).counted_rows >= FEWEST_COUNTED:
             confidence = question.confidence
             widening = z_value(1 - (1 - confidence) / among) / z_value(confidence)
             gain = gap_interval(*_merit(metric, score, widening), *_merit(metric, before, widening))

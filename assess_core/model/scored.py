@@ -67,9 +67,8 @@ class ScoredRows:
         return cls(new, *said, wanted)
 
 
-Said = tuple[
-    Model, LearnerResult, Drift
-]  # what the work gives; with the rows it makes `ScoredRows`
+# What the work gives. With the rows it makes `ScoredRows`.
+Said = tuple[Model, LearnerResult, Drift]
 
 
 def _score(inputs: pd.DataFrame, sample: Sample, model: Model) -> Said:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from assess_core.data.phrases import agree, listing
+from assess_core.data.profile import as_floats
 from assess_core.data.table import Kind
 from assess_core.errors import AssessError
 from assess_core.stats.results import Bools, Floats, Ints
@@ -107,7 +108,7 @@ class Encoded:
 def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:
     year = 2 * np.pi * dates.dt.day_of_year / 365.25
     parts = {
-        DAYS: (dates - pd.Timestamp(0, tz=dates.dt.tz)) / pd.Timedelta(days=1),
+        DAYS: as_floats(dates),
         "season, spring side": np.sin(year),
         "season, winter side": np.cos(year),
         WEEKDAY: dates.dt.day_of_week,

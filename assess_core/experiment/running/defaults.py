@@ -1,6 +1,5 @@
 """Whether the blend joins the usual learners for the user's own table."""
 
-from dataclasses import replace
 
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.plan import Plan
@@ -14,8 +13,7 @@ def with_blend(plan: Plan, limit: float | None = None) -> tuple[Plan, str]:
     """Or the plan as it is, with the reason. `limit` is the server's, in seconds for one run."""
     if plan.source.origin.bundled:
         return plan, ""
-    fuller = replace(plan, learners=(*plan.learners, blend := parse_learner(BLEND)))
-    vars(fuller).update(structure=plan.structure, encoded=plan.encoded)  # slow to make again
+    fuller = plan.on_same_rows(learners=(*plan.learners, blend := parse_learner(BLEND)))
     seconds = plan.split_count * forecast.split_seconds(fuller, blend)
     if seconds <= MOST_BLEND_SECONDS and not forecast.long_run_notice(fuller, limit):
         return fuller, ""

@@ -1,7 +1,6 @@
 """How long a plan will take, roughly, and what to know before it starts."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
 
 from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError, Notice
@@ -78,8 +77,7 @@ def _lighter_scheme(plan: Plan, long: float) -> tuple[Scheme, float] | None:
     if plan.scheme.role or plan.split_count == 1:
         return None
     for scheme in (KFold(10), HoldOut()):
-        lighter = replace(plan, scheme=scheme)
-        vars(lighter).update(structure=plan.structure, encoded=plan.encoded)  # slow to make again
+        lighter = plan.on_same_rows(scheme=scheme)
         if not _is_long(lighter, long):
             return scheme, total_seconds(lighter)
     return None

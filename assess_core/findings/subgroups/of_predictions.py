@@ -19,7 +19,7 @@ from assess_core.stats.contingency import balanced_accuracy
 from assess_core.stats.metric_kinds import CountMetric, RankMetric
 from assess_core.stats.results import Bools
 
-_FEWEST_COUNTED = 5  # rows of the class, or the trials, that a score rests on
+FEWEST_COUNTED = 5  # rows of the class, or the trials, that a score rests on
 _CLASS_SHARES_P = 0.01  # the p-value below which the classes' shares are said to differ
 
 
@@ -105,7 +105,7 @@ def too_little(found: EvaluationAnswer, learner: str) -> str:
     if learner not in found.ranking:
         return found.score(learner).note or f"{learner} misses the rule for the cut-offs."
     counted = found.estimate(learner).counted_rows
-    if counted < _FEWEST_COUNTED:
+    if counted < FEWEST_COUNTED:
         rests = f"rests on only {count(counted, 'row')}" if counted else "needs another class"
         return f"Too small to judge: its {found.metric.noun} {rests}."
     return ""

@@ -1,4 +1,4 @@
-"""A model file's manifest, and every check of it. The same checks run on saving."""
+"""A model file's manifest, and every check of it."""
 
 from dataclasses import fields
 from typing import Annotated, Any, Literal, Self
