@@ -1,6 +1,5 @@
 """Whether the blend joins the usual learners for the user's own table."""
 
-
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running import forecast
