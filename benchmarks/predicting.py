@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 SIZES = (1000, 500_000, 1_000_000)
-LEARNERS = ("logistic", "boosting", "forest")
+LEARNERS = ("logistic", "boosting", "forest", "blend")
 MOST_GROWTH = 1.5
 
 

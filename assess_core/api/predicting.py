@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from assess_core.api.evaluating import reading_options
+from assess_core.data.options import ReadOptions
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation
 from assess_core.experiment.running.dispatch import run_all
@@ -13,7 +14,7 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.question import Question
 from assess_core.model.in_use import default_learner, for_file
 from assess_core.model.model import plan_behind
-from assess_core.model.new_rows import new_rows_reader, read_new_rows
+from assess_core.model.new_rows import NewRows, new_rows_reader, read_new_rows
 from assess_core.model.observed import dates_for
 from assess_core.model.prediction import Prediction, check_flagging
 from assess_core.model.saved import SavedModel, rows_warning, train_to_save
@@ -33,7 +34,8 @@ def _findings(results: object) -> Findings:
     return found
 
 
-def _by_saved(saved: SavedModel, new: Data, reading: Any, wanted: Wanted) -> Prediction:
+def rows_for_saved(saved: SavedModel, new: Data, reading: ReadOptions, wanted: Wanted) -> NewRows:
+    """Internal, as is the next."""
     if wanted.only_flagged and not saved.validated.marks_a_class:
         raise AssessError(
             "The list is of the rows of one class, and this model was saved without a positive "
@@ -42,6 +44,10 @@ def _by_saved(saved: SavedModel, new: Data, reading: Any, wanted: Wanted) -> Pre
         )
     rows = read_new_rows(saved.model.columns, new, reading)
     dates_for(rows, wanted.month_by)
+    return rows
+
+
+def by_saved(saved: SavedModel, rows: NewRows, wanted: Wanted) -> Prediction:
     (said,) = run_all([score(saved.model, rows)])
     return Prediction(saved.validated, ScoredRows.of(rows, said, wanted))
 
@@ -90,7 +96,7 @@ def predict(
     if isinstance(results, SavedModel):
         if learner not in (None, results.learner):
             raise AssessError(f"This file holds only {results.learner}.", setting="learner")
-        return _by_saved(results, new, reading, wanted)
+        return by_saved(results, rows_for_saved(results, new, reading, wanted), wanted)
     findings = _findings(results)
     evaluation = findings.evaluation
     if only_flagged:

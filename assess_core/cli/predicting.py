@@ -1,6 +1,6 @@
 """`assess predict`: scoring new rows with a saved model, or with one that is trained first."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -14,7 +14,7 @@ from assess_core.data.options import ReadOptions
 from assess_core.errors import AssessError
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.model.in_use import for_file
-from assess_core.model.new_rows import new_rows_reader
+from assess_core.model.new_rows import NewRows, new_rows_reader
 from assess_core.model.observed import dates_for
 from assess_core.model.prediction import check_flagging
 from assess_core.model.scored import ScoredRows, Wanted, train_and_score
@@ -22,7 +22,7 @@ from assess_core.options import options_of
 from assess_core.output.sections import applied
 from assess_core.output.study.study import Study
 from assess_core.output.writers.scored_rows import check_rows, row_format
-from assess_core.storage.models.file import is_model
+from assess_core.storage.models.file import is_model, read_model
 
 # The flags are those of `compare`, apart from these, which have no meaning for one final model.
 _FIXED = {"other_data": None, "shuffles": 1, "tuning_retrain": True}
@@ -71,18 +71,23 @@ def predict_command(train: str, new: str, learners: tuple[str, ...], **options: 
     if saved := is_model(train):
         _refuse_training_flags()
     output, reading = Printer(options), read_options(options)
+
+    def writable(rows: NewRows) -> NewRows:
+        if not wanted.only_flagged:
+            check_rows(rows, chosen)
+        return rows
+
     if saved:
-        output.show_saved(predicting.predict(train, new, **asdict(wanted), **asdict(reading)))
+        rows = predicting.rows_for_saved(model := read_model(train), new, reading, wanted)
+        output.show_saved(predicting.by_saved(model, writable(rows), wanted))
         return
     (plan,) = plans_of((train,), learners, options, output.question, reading)
     output.check_plans([plan])
     if wanted.only_flagged:
         check_flagging(output.question, len(plan.dataset.classes))
     rows_for = new_rows_reader(plan, new, reading)
-    rows = rows_for(plan.learners[0].name)  # a file that does not suit costs no run
+    rows = writable(rows_for(plan.learners[0].name))  # a file that does not suit costs no run
     dates_for(rows, wanted.month_by)
-    if not wanted.only_flagged:
-        check_rows(rows, chosen)
     (evaluation,) = run_plans([plan], options)
     study = Study(evaluation, for_file(output.question, len(rows.inputs)))
     rows = rows_for(name := study.in_use)

@@ -73,6 +73,10 @@ def _text(study: Study, page: str | None, *, full: bool) -> str:
     return _joined(wanted, *["Add --full for every verdict and section."] * brief)
 
 
+def _strict(record: dict[str, Any]) -> str:
+    return json.dumps(record, indent=2, allow_nan=False)
+
+
 def _json(study: Study) -> str:
     record = study.findings.to_dict()
     if study.thresholds:
@@ -84,7 +88,7 @@ def _json(study: Study) -> str:
         ]
     if study.prediction:
         record["prediction"] = study.prediction.to_dict()
-    return json.dumps(record, indent=2, allow_nan=False)
+    return _strict(record)
 
 
 class Printer:
@@ -123,5 +127,8 @@ class Printer:
             self._saving.write_saved(prediction)
         finally:
             shown = self._saving.saved_as_printed(prediction)
-            record = json.dumps({"prediction": shown.to_dict()}, indent=2, allow_nan=False)
-            click.echo(record if self._as_json else _joined(applied.passages(shown)))
+            click.echo(
+                _strict({"prediction": shown.to_dict()})
+                if self._as_json
+                else _joined(applied.passages(shown))
+            )

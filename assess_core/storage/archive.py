@@ -3,12 +3,12 @@
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, Protocol
 
 import numpy as np
 from numpy.lib import format as npy
@@ -17,6 +17,12 @@ from pydantic import ValidationError
 from assess_core.errors import AssessError
 
 MOST_MANIFEST_MB = 50
+_HEADER_BYTES = 250_000  # at most, of all the arrays
+
+
+class Packed(Protocol):
+    members: dict[str, np.ndarray | bytes]
+    size: int
 
 
 class RefusedError(Exception):
@@ -97,11 +103,19 @@ class Format:
     version: int
     check_bytes: Callable[..., None]  # given a size, and in MB any limit below that of the file
 
-    def write(self, stream: BinaryIO, manifest: bytes, members: Mapping[str, Any]) -> None:
-        """A member is bytes or an array."""
+    def write(self, stream: BinaryIO, record: Callable[[], object], packer: Packed) -> None:
+        """Making the `record` fills the `packer`. Nothing is written that would not open again."""
+        try:
+            manifest = json.dumps(record(), indent=1, ensure_ascii=False).encode()
+            self.check_bytes(len(manifest), MOST_MANIFEST_MB)
+            self.check_bytes(len(manifest) + packer.size + _HEADER_BYTES)
+        except RefusedError as refusal:
+            raise AssessError(str(refusal)) from None
+        except ValueError as error:
+            raise AssessError(f"This {self.noun} cannot be saved ({fault(error)}).") from None
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr(self.manifest, manifest)
-            for name, content in members.items():
+            for name, content in packer.members.items():
                 with archive.open(name, "w") as member:
                     if isinstance(content, bytes):
                         member.write(content)

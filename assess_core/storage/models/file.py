@@ -1,7 +1,6 @@
 """The `.assess-model` file: a ZIP archive of a JSON manifest and NumPy arrays."""
 
 import io
-import json
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from assess_core.data.limits import MEGABYTE
-from assess_core.errors import AssessError
 from assess_core.model.saved import SavedModel
-from assess_core.storage.archive import MOST_MANIFEST_MB, Format, Members, RefusedError, fault
+from assess_core.storage.archive import Format, Members, RefusedError
 from assess_core.storage.models.manifest import FORMAT, VERSION, Manifest
 from assess_core.storage.studies.members import Packer
 
@@ -57,17 +55,11 @@ def is_model(source: str | Path | bytes, name: str = "") -> bool:
 
 
 def model_bytes(saved: SavedModel) -> bytes:
-    packer = Packer()
-    try:
-        record = Manifest.of(saved).model_dump(mode="json", context=packer)
-        manifest = json.dumps(record, indent=1, ensure_ascii=False).encode()
-        _check_bytes(len(manifest), MOST_MANIFEST_MB)
-        _check_bytes(len(manifest) + packer.size + MEGABYTE)  # with room for the headers
-    except RefusedError as refusal:
-        raise AssessError(str(refusal)) from None
-    except ValueError as error:
-        raise AssessError(f"This model cannot be saved ({fault(error)}).") from None
-    _MODEL.write(stream := io.BytesIO(), manifest, packer.members)
+    def record() -> object:
+        (manifest := Manifest.of(saved)).built()  # it must pass the checks of opening
+        return manifest.model_dump(mode="json", context=packer)
+
+    _MODEL.write(stream := io.BytesIO(), record, packer := Packer())
     return stream.getvalue()
 
 

@@ -1,17 +1,15 @@
 """The `.assess` file: a ZIP archive of a JSON manifest, NumPy arrays and Parquet tables."""
 
 import io
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from assess_core.data.limits import MEGABYTE
 from assess_core.errors import AssessError
 from assess_core.output.study.answer_key import without_key
 from assess_core.output.study.study import Study
-from assess_core.storage.archive import MOST_MANIFEST_MB, Format, RefusedError, fault
+from assess_core.storage.archive import Format, RefusedError
 from assess_core.storage.studies.manifest import FORMAT, VERSION, Manifest
 from assess_core.storage.studies.members import Packer, Unpacker, check_bytes
 from assess_core.storage.studies.migrations import migrate
@@ -39,19 +37,14 @@ def write_study(study: Study, stream: BinaryIO, *, answered: bool = True) -> Non
     study = without_key(study)
     if answered:
         _check_question(study)
-    packer = Packer()
-    try:
-        record = Manifest.of(study).model_dump(mode="json", context=packer)
+
+    def record() -> object:
+        made = Manifest.of(study).model_dump(mode="json", context=packer)
         if packer.too_wordy:
             raise RefusedError("The table repeats very long texts. Save it without the data.")
-        manifest = json.dumps(record, indent=1, ensure_ascii=False).encode()
-        check_bytes(len(manifest), MOST_MANIFEST_MB)
-        check_bytes(len(manifest) + packer.size + MEGABYTE // 4)  # with room for the headers
-    except RefusedError as refusal:
-        raise AssessError(str(refusal)) from None
-    except ValueError as error:
-        raise AssessError(f"This result cannot be saved ({fault(error)}).") from None
-    _STUDY.write(stream, manifest, packer.members)
+        return made
+
+    _STUDY.write(stream, record, packer := Packer())
 
 
 def study_bytes(study: Study, *, answered: bool = True) -> bytes:
