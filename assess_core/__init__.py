@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 # fmt: off
 __all__ = [  # noqa: F405, RUF022
     "read", "evaluate", "evaluate_many", "from_predictions", "from_counts", "from_scores",
-    "compare_samples", "summarize", "best_threshold",
+    "compare_samples", "summarize", "best_threshold", "plan", "SampleSize",
     "predict", "write_predictions", "Prediction", "Drift", "Observed",
     "save_model", "open_model", "SavedModel",
     "save_study", "open_study", "write_report", "write_script", "write_tables", "Study",
+    "write_figures", "write_risk_workbook",
     "HoldOut", "KFold", "LeaveOneOut", "RepeatedHoldOut", "FiveByTwo", "IndependentSamples",
     "TimeOrder", "Scheme", "Tuning", "ModelColumns",
     "Source", "Evaluation", "Collection", "Findings", "Rankings", "Score", "Verdict",

@@ -17,8 +17,10 @@ from playwright.sync_api import expect
 import assess_core as ac
 from bundle import build
 from tests.browser.conftest import browser, page, visitor  # noqa: F401
+from tests.browser.test_clinical_study import settled
 from tests.browser.test_dashboard import INPUTS, answer, go, press, upload
 from tests.browser.test_sharing import downloaded
+from tests.output.test_word import Word
 
 ROOT = Path(__file__).parents[1]
 FOLDER = "Zoë's cours d'été (1)"
@@ -194,6 +196,11 @@ def test_a_double_click_leads_through_the_example_excel_a_report_and_a_study(win
     go(page, "Share")
     report = downloaded(page, button("Download the report")).read_text(encoding="utf-8")
     assert "modèle is more accurate than model_b" in report
+    page.get_by_text("Word paper").click()
+    expect(page.get_by_text("with tables that you can edit")).to_be_visible()
+    settled(page)
+    paper = Word(downloaded(page, button("Download the report")).open("rb"))
+    assert paper.lines("modèle") and paper.descriptions
     study = shutil.copy(downloaded(page, button("Download the study")), tmp_path / "été.assess")
     assert ac.open_study(study).findings.verdicts == found.verdicts
     with page.context.browser.new_context() as another:

@@ -1,6 +1,11 @@
+from typing import Any
+
 from assess_core.experiment.design import DESIGNS
+from assess_core.findings import planning
 from assess_core.lessons import calculator
 from assess_core.lessons.accuracy import Cells
+from assess_core.output.charts.planning import precision_chart
+from assess_core.output.tables.planning import criteria
 from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.lessons import controls as ask
@@ -16,6 +21,7 @@ TOOLS = {
     "rates": "Two test sets",
     "folds": "Fold scores",
     "size": "Test size",
+    "plan": "Plan a study",
 }
 
 
@@ -93,13 +99,67 @@ def size() -> calculator.CalculatorAnswer:
     return calculator.rows_needed(error, margin, confidence())
 
 
-frame.enter()
-tool, controls, stage = lesson.begin("Calculator", TOOLS, "tool")
-with stage.pictures, ui.showing_errors():
+def prevalence() -> float:
+    return percentage("prevalence", "Cases with the outcome", 0.01, 99.99, 20.0)
+
+
+def expected_auc() -> float:
+    label, about = "The AUC that you expect", planning.AUC
+    return ask.number("auc", label, about.lowest, about.highest, 0.8, format="%g", help=about.help)
+
+
+def develop() -> planning.Goal:
+    stage.setting("How many cases does it take to fit a model that also works on new ones?")
+    given: dict[str, Any] = {"prevalence": prevalence()}
+    label, about = "Inputs that you will try", planning.PARAMETERS
+    given["parameters"] = ask.number("parameters", label, 1, 10_000, 12, help=about.help)
+    if ask.toggle("by_r2", "I know its R², not its AUC"):
+        limits = planning.R2.lowest, planning.R2.highest
+        return planning.Develop(
+            r2=ask.number("r2", "Cox-Snell R²", *limits, 0.15, format="%g"), **given
+        )
+    return planning.Develop(auc=expected_auc(), **given)
+
+
+def validate() -> planning.Goal:
+    stage.setting("How many new cases does it take to know a model's AUC closely enough?")
+    given, about = {"prevalence": prevalence(), "auc": expected_auc()}, planning.WIDTH
+    limits, label = (about.lowest, about.highest), "Width of its interval"
+    width = ask.number("width", label, *limits, 0.1, format="%g", help=about.help)
+    return planning.Validate(width=width, confidence=confidence(), **given)
+
+
+def compare() -> planning.Goal:
+    stage.setting("How many cases does it take to show that one of two models is more accurate?")
+    return planning.Compare(
+        gap=percentage("gap", "The smallest gap that matters", 0.01, 50.0, 5.0),
+        disagree=percentage("disagree", "Cases that only one gets right", 0.01, 100.0, 15.0),
+        power=percentage("power", "Chance of finding the gap", 50.0, 99.9, 80.0),
+        confidence=confidence(),
+    )
+
+
+def show_plan() -> None:
+    goals = {
+        "develop": "Develop a model",
+        "validate": "Validate a model",
+        "compare": "Tell two apart",
+    }
     with controls:
-        found = {each.__name__: each for each in (interval, counts, mcnemar, rates, folds, size)}[
-            tool
-        ]()
+        asking = {each.__name__: each for each in (develop, validate, compare)}
+        goal = asking[ask.choice("goal", "I want to", goals)]()
+    widgets.require_whole_numbers()
+    needed = goal.size()
+    ui.say(needed.text, "answer")
+    ui.chart(precision_chart(needed), "Rows against precision")
+    ui.text_table(criteria(needed).words())
+    ui.say(needed.remark, "small")
+
+
+def show_calculation() -> None:
+    with controls:
+        tools = {each.__name__: each for each in (interval, counts, mcnemar, rates, folds, size)}
+        found = tools[tool]()
     widgets.require_whole_numbers()
     ui.say(found.answer, "answer")
     if found.methods:
@@ -109,4 +169,10 @@ with stage.pictures, ui.showing_errors():
     else:
         ui.text_table(found.table)
         show_working(found.working, "The working", opened=True)
+
+
+frame.enter()
+tool, controls, stage = lesson.begin("Calculator", TOOLS, "tool")
+with stage.pictures, ui.showing_errors():
+    (show_plan if tool == "plan" else show_calculation)()
 lesson.end()

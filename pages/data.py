@@ -8,6 +8,7 @@ from assess_core.data.reading.files import KNOWN_FORMATS
 from assess_core.data.roles import Roles
 from assess_core.errors import AssessError
 from assess_core.experiment.sources import Source
+from assess_core.findings.planning import size_caution
 from assess_core.output.charts.scores import class_balance
 from assess_core.output.tables import previews
 from pages._shared import ui
@@ -149,6 +150,10 @@ def examples() -> None:
         columns.preview(table)
         return
     what_will_run()
+    if shortage := size_caution(data):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            ui.say(shortage, "small")
+            ui.link("calculator", "Plan a study", query_params={"tool": "plan"})
     left, right = st.columns([3, 2], gap="medium")
     with left:
         columns.preview(table, data)

@@ -1,11 +1,16 @@
 """What drives a model: permutation importance, odds ratios, rules, and whether a column helps."""
 
+from functools import partial
+
 import streamlit as st
 
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.findings.details import training
+from assess_core.output.sections import equation
+from assess_core.output.sections.section import View
+from assess_core.output.writers.risk_workbook import risk_workbook
 from pages._shared import ui
-from pages._shared.controls import runs
+from pages._shared.controls import runs, widgets
 from pages._shared.results import header, sections
 from pages._shared.session import visit
 from pages._shared.shell import frame
@@ -15,7 +20,23 @@ SMALL_TREE = "tree:max_depth=3"
 frame.enter()
 page = header.begin("What drives it", metric="look", one_data_set=True)
 owner, entry, learners = visit.current(), header.entry(), training.trained(page.found.evaluation)
-sections.draw("drivers", page)
+
+
+def regression_control(view: View) -> View:
+    names = equation.regressions(view)
+    if names[1:]:
+        chosen = widgets.select(
+            "Equation of", sorted(names), sections.choices(), "equation", names[0], width=300
+        )
+        view = view.choosing(equation=chosen)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        make = partial(risk_workbook, view.study, equation.regressions(view)[0])
+        header.download("Download as a workbook", make, "-risk.xlsx")
+        ui.say("In Excel, type a case's values to get its risk.", "small")
+    return view
+
+
+sections.draw("drivers", page, above={"equation": regression_control})
 plan, busy = runs.plan_of(entry), owner.job is not None
 
 if not learners:

@@ -7,14 +7,18 @@ from typing import Any
 import streamlit as st
 
 from assess_core.data.limits import MEGABYTE
-from assess_core.output.charts.plotly_renderer import IMAGE_FORMATS, paper_figure, saving_config
-from assess_core.output.sections import charts_of, data_table_keys, exports_of
+from assess_core.output.files import file_stem
+from assess_core.output.sections import charts_of, checklist, data_table_keys, exports_of
 from assess_core.output.sections.methods import methods_text
+from assess_core.output.sections.section import REPORT, View
 from assess_core.output.study.answer_key import check_keyless
 from assess_core.output.study.contents import Contents, has_values
 from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import LONGEST_NOTES, LONGEST_TITLE, Study
-from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.figures import IMAGE_FORMATS, image_bytes
+from assess_core.output.writers.html import html_bytes
+from assess_core.output.writers.report import Report
+from assess_core.output.writers.report_files import word_bytes
 from assess_core.output.writers.script import script_text
 from assess_core.output.writers.table_files import FORMATS, overlong_cell
 from assess_core.storage.links import Link, LinkStore
@@ -24,26 +28,30 @@ from pages._shared import ui
 from pages._shared.controls import widgets
 from pages._shared.results import header
 from pages._shared.results.header import download
+from pages._shared.results.sections import draw_block
 from pages._shared.session import shared_study, visit
 from pages._shared.shell import frame
 
 frame.enter()
 CATCH_UP_SECONDS = 0.5
-
-# Plotly makes the image in the browser, so this button presses the chart's own.
-SAVE_CHART = """
-<style>
-.st-key-picture { color: #1f2a30; }  /* the preview is on white in either theme */
-#save-chart { font: inherit; font-size: 0.875rem; color: inherit; background: none; cursor: pointer;
-  height: 2.5rem; padding: 0 0.9rem; border: 1px solid #85909a73; border-radius: 0.5rem; }
-#save-chart:hover { background: #85909a26; }
-</style>
-<button id="save-chart" type="button">Download the chart</button>
-<script>
-document.getElementById("save-chart").onclick = () =>
-  document.querySelector('.st-key-picture .modebar-btn[data-title^="Download"]').click();
-</script>
-"""
+REPORTS = {
+    "html": (
+        "Web page",
+        "-report.html",
+        "One file to send or print: the answer first, then the evidence. It opens in any browser, "
+        "offline.",
+    ),
+    "brief": (
+        "Word brief",
+        "-brief.docx",
+        "The answer and its caveats on one page, for a manager.",
+    ),
+    "paper": (
+        "Word paper",
+        "-paper.docx",
+        "Methods, results, references and a supplement, with tables that you can edit.",
+    ),
+}
 
 
 def latest_study() -> Study:
@@ -61,8 +69,8 @@ def choice_for(name: str) -> dict[str, Any]:
 def data_tick(label: str, name: str) -> bool:
     help_text = (
         "The data are the columns that the result uses, and any that you add. Without them there "
-        "are no named subgroups, and a measurement that serves as a score goes out as ranks. No "
-        "verdict changes."
+        "are no named categories or subgroups, and a measurement that serves as a score goes out "
+        "as ranks. No verdict changes."
     )
     if study.result.recipe.has_key:
         label += ", with the answer key"
@@ -106,17 +114,21 @@ def contents_choice(label: str, name: str) -> None:
 
 def report() -> None:
     def make() -> bytes:
-        return report_bytes(latest_study(), **choice_for("report"))
+        made = Report.of(latest_study(), **choice_for(name), one_page=kind == "brief")
+        return html_bytes(made) if kind == "html" else word_bytes(made)
 
     st.subheader("A report")
-    ui.say(
-        "One file to send or print: the answer first, then the evidence. It opens in any "
-        "browser, offline."
-    )
-    label = "Name the subgroups, and show" if study.question.by else "Show"
-    if data_tick(f"{label} the first rows of the data", "report"):
+    kind = widgets.switch("Kind", {k: each[0] for k, each in REPORTS.items()}, store, "report_kind")
+    (_, ending, about), name = REPORTS[kind], "report" if kind == "html" else kind
+    ui.say(about)
+    label = "Name the categories and subgroups" if study.question.by else "Name the categories"
+    if kind == "html" and data_tick(f"{label}, and show the first rows of the data", "report"):
         rows_choice("report")
-    download("Download the report", make, "-report.html", type="primary")
+    elif kind == "paper":
+        named = data_tick(f"{label} (no rows are listed)", "paper")
+        if named and not study.result.recipe.trained:  # then Table 1 has no inputs to describe
+            more_columns("paper")
+    download("Download the report", make, ending, type="primary")
 
 
 def study_file() -> None:
@@ -225,12 +237,27 @@ def chart_panel() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = widgets.select("Chart", list(charts), store, "chart", width=380)
         image_format = widgets.switch("Format", IMAGE_FORMATS, store, "image_format")
-        st.html(SAVE_CHART, unsafe_allow_javascript=True, width="content")
-    figure = paper_figure(charts[title].draw())
-    config = saving_config(figure, title, image_format)
-    with st.container(key="picture"):
-        key = f"picture {title} {image_format}"
-        st.plotly_chart(figure, config=config, theme=None, alt=title, key=key, width=800)
+        chart = charts[title].draw()
+        make, ending = (
+            partial(image_bytes, chart, image_format),
+            f"-{file_stem(title)}.{image_format}",
+        )
+        download(f"Download as {IMAGE_FORMATS[image_format]}", make, ending)
+    ui.say(
+        "For print, also in grey. A PNG has 300 dpi; in SVG and PDF the text can be edited.",
+        "small",
+    )
+    st.image(
+        image_bytes(chart, "png"), width=520 if getattr(chart, "square", False) else 720, alt=title
+    )
+
+
+def methods_panel() -> None:
+    st.code(methods_text(study), language=None, wrap_lines=True)
+    if checklist.applies(view := View(study, REPORT)):
+        with st.expander("What TRIPOD+AI asks for, and where the report answers it"):
+            for block in checklist.checklist(study.findings, view):
+                draw_block(block, {})
 
 
 def script_panel() -> None:
@@ -288,7 +315,7 @@ st.subheader("For a paper or a slide")
 PANELS = {
     "Tables": table_panel,
     "Charts": chart_panel,
-    "Methods": lambda: st.code(methods_text(study), language=None, wrap_lines=True),
+    "Methods": methods_panel,
     "Script": script_panel,
 }
 with ui.showing_errors():

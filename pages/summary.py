@@ -4,6 +4,7 @@ import streamlit as st
 
 from assess_core.findings.answer import RowAnswer
 from assess_core.findings.caveats import MANY_LEARNERS
+from assess_core.output.sections import cohorts
 from assess_core.output.sections.section import View
 from assess_core.output.tables.scores import projected
 from pages._shared import ui
@@ -24,6 +25,13 @@ def lesson_link(_: View | None = None) -> None:
         ui.link("learn_winners_curse", label, query_params={"entries": len(page.found.ranking)})
 
 
+def split_control(view: View) -> View:
+    if not (view.found.evaluation.recipe.has_test_file and cohorts.columns_of(view)):
+        return view
+    splits = {"cohort": "By cohort", "class": "By class"}
+    return view.choosing(split=widgets.switch("Table 1", splits, store, "split"))
+
+
 store = sections.choices()
 if contest and widgets.kept(
     st.toggle, "For a projector", store, "projector", store.get("projector", False)
@@ -31,4 +39,6 @@ if contest and widgets.kept(
     ui.board(*projected(page.found))
     lesson_link()
 else:
-    sections.draw("summary", page, below={"leaderboard": lesson_link})
+    sections.draw(
+        "summary", page, above={"participants": split_control}, below={"leaderboard": lesson_link}
+    )

@@ -22,6 +22,7 @@ from assess_core.experiment.schemes import SCHEMES
 from assess_core.findings.inference.catalogue import TESTS
 from assess_core.stats.metrics import METRICS
 from assess_core.storage.studies.manifest import Manifest, Record
+from tests.output.hospitals import write_both
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -78,6 +79,7 @@ def folder(tmp_path_factory, iris):
         table.drop(columns="y").to_csv("new.csv", index=False)
         pd.DataFrame({"truth": truth, **answers}).to_csv("answers.csv", index=False)
         scores.to_csv("scores.csv", index=False)
+        write_both(Path())
         ac.save_study(iris, "radar.assess")
         yield
 
@@ -93,7 +95,7 @@ def test_a_functions_docstring_example(name, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in MANUAL if commands(page)])
 def test_the_commands_of_a_page_run_in_order(page):
     for line in commands(page):
-        assert "interval" in run(line), line
+        assert re.search("interval|we need", run(line)), line
 
 
 @pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page, "python")])
@@ -111,12 +113,12 @@ def test_the_tutorial_quotes_the_figures_of_the_example():
 def test_every_command_and_flag_exists():
     flags = {
         flag
-        for command in (assess, *COMMANDS.values())
+        for command in (assess, *COMMANDS.values(), *COMMANDS["plan"].commands.values())
         for option in command.get_params(CONTEXT)
         for flag in (*option.opts, *option.secondary_opts)
     }
     text = re.sub(r"^(dask|uvx) .*", "", "".join(MANUAL.values()), flags=re.M)
-    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)) - flags == set()
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z\d-]*", text)) - flags == set()
     assert set(re.findall(r"`assess ([a-z]+)", text)) == set(COMMANDS)
 
 

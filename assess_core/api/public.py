@@ -12,8 +12,17 @@ from assess_core.api.evaluating import (
     from_scores,
     read,
 )
+from assess_core.api.planning import plan
 from assess_core.api.predicting import open_model, predict, save_model, write_predictions
-from assess_core.api.sharing import open_study, save_study, write_report, write_script, write_tables
+from assess_core.api.sharing import (
+    open_study,
+    save_study,
+    write_figures,
+    write_report,
+    write_risk_workbook,
+    write_script,
+    write_tables,
+)
 from assess_core.data.roles import ModelColumns
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.experiment.evaluation import Collection, Evaluation, MarkSheet
@@ -36,6 +45,7 @@ from assess_core.findings.findings import Findings
 from assess_core.findings.inference.score_intervals import Score
 from assess_core.findings.marks.costs import Cheapest
 from assess_core.findings.marks.standings import Standings
+from assess_core.findings.planning import SampleSize
 from assess_core.findings.rankings import Rankings
 from assess_core.findings.subgroups.differences import Difference
 from assess_core.findings.subgroups.subgroup import Subgroup

@@ -7,14 +7,21 @@ from pathlib import Path
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Result
 from assess_core.findings.answer import Answer
+from assess_core.findings.planning import SampleSize
 from assess_core.findings.question import Question
 from assess_core.model.prediction import Prediction
+from assess_core.output.charts.kinds import ChartData
+from assess_core.output.charts.planning import precision_chart
 from assess_core.output.files import replacing, write_file
-from assess_core.output.sections import exports_of
+from assess_core.output.sections import exports_of, figures_of
 from assess_core.output.study.contents import Keep
 from assess_core.output.study.privacy import outgoing
 from assess_core.output.study.study import Study
-from assess_core.output.writers.html import prediction_report_bytes, report_bytes
+from assess_core.output.writers.figures import figure_format, figures_bytes
+from assess_core.output.writers.html import html_bytes
+from assess_core.output.writers.report import Report
+from assess_core.output.writers.report_files import is_word, word_bytes
+from assess_core.output.writers.risk_workbook import risk_workbook
 from assess_core.output.writers.script import script_text
 from assess_core.output.writers.table_files import format_for
 from assess_core.storage.studies import file
@@ -45,6 +52,10 @@ def _study(results: Shareable, title: str | None = None, notes: str | None = Non
         title=results.title if title is None else title,
         notes=results.notes if notes is None else notes,
     )
+
+
+def _names(only: str | Sequence[str]) -> list[str]:
+    return [only] if isinstance(only, str) else list(dict.fromkeys(only))
 
 
 def save_study(
@@ -109,10 +120,12 @@ def write_report(
     notes: str | None = None,
     with_data: bool = False,
     keep_columns: Keep = (),
+    full: bool = False,
 ) -> None:
-    """Write one HTML file that opens offline: a summary, the evidence and the methods.
+    """Write a report for a browser (``.html``) or for Word (``.docx``). Both open offline.
 
-    The arguments are those of `save_study`; `with_data` adds the first rows of the data.
+    The arguments are those of `save_study`. `with_data` names the categories and subgroups, and in
+    HTML adds the first rows of the data. In Word it is a brief of one page, or the `full` paper.
 
     Examples
     --------
@@ -122,13 +135,74 @@ def write_report(
     >>> "<h1>Rules</h1>" in path.read_text(encoding="utf-8")
     True
     """
+    in_word = is_word(path)
+    wanted = {"with_data": with_data, "one_page": in_word and not full}
     if isinstance(results, Prediction) and results.findings is None:
-        content = prediction_report_bytes(results, title or "", with_data=with_data)
+        report = Report.of_prediction(results, title or "", **wanted)
     else:
-        content = report_bytes(
-            _study(results, title, notes), with_data=with_data, keep=keep_columns
+        report = Report.of(_study(results, title, notes), keep=keep_columns, **wanted)
+    write_file(path, word_bytes(report) if in_word else html_bytes(report))
+
+
+def write_figures(
+    results: Shareable | SampleSize,
+    path: str | Path,
+    *,
+    only: str | Sequence[str] = (),
+    with_data: bool = False,
+) -> None:
+    """Write a figure for print as ``.png`` (300 dpi), ``.svg`` or ``.pdf``, or all as a ``.zip``.
+
+    Parameters
+    ----------
+    results, path : as for `save_study`, or what `plan` returns
+    only : names of figures, optional
+        Of ``forest``, ``ranks``, ``gaps``, ``roc``, ``precision_recall``, ``calibration``,
+        ``decision``, ``gains``, ``contingency`` and ``importance``. By default an image holds the
+        first that the result has.
+    with_data : bool
+        With an answer key, only this allows the curves, since they give the key away.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "roc.pdf")
+    >>> run = ac.evaluate("ionosphere", learners="lda", scheme=ac.HoldOut())
+    >>> ac.write_figures(run, path, only="roc")
+    >>> path.read_bytes()[:4]
+    b'%PDF'
+    """
+    ending = figure_format(path, len(keys := _names(only)))
+    if isinstance(results, SampleSize):
+        charts: dict[str, ChartData] = {"precision": precision_chart(results)}
+    else:
+        charts = figures_of(_study(results), keys, with_data=with_data)
+    write_file(path, figures_bytes(charts, ending))
+
+
+def check_workbook_name(path: str | Path) -> None:
+    """Internal."""
+    if Path(path).suffix.lower() != ".xlsx":
+        raise AssessError(
+            f"A workbook's name ends in .xlsx, and “{path}” does not.", setting="risk_workbook"
         )
-    write_file(path, content)
+
+
+def write_risk_workbook(results: Shareable, path: str | Path, learner: str | None = None) -> None:
+    """Write an Excel workbook in which typing a case's values gives its probability.
+
+    It holds the equation of a logistic regression: the `learner`, or else the best one.
+
+    Examples
+    --------
+    >>> import assess_core as ac, pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "risk.xlsx")
+    >>> ac.write_risk_workbook(ac.evaluate("iris", learners="logistic", scheme=ac.HoldOut()), path)
+    >>> ac.read(path, sheet="Equation").frame["Term"][0]
+    'Intercept'
+    """
+    check_workbook_name(path)
+    write_file(path, risk_workbook(_study(results), learner))
 
 
 def write_script(results: Shareable, path: str | Path) -> None:
@@ -167,12 +241,13 @@ def write_tables(
         ``tuning``, ``thresholds``, ``notices`` and ``predictions``. By default all that the result
         has; in a ``.csv`` file, the scores. Models with scores have ``cutoffs``, ``gains`` and
         ``net_benefit``. With `by` there are ``subgroups``, ``subgroup_rates``,
-        ``subgroup_verdicts`` and ``subgroup_differences``. Marks have ``marks``. A ``.tex`` file
-        leaves out long tables after the first.
+        ``subgroup_verdicts`` and ``subgroup_differences``. Marks have ``marks``, and a test file
+        ``validation``. A ``.tex`` file leaves out long tables after the first.
     with_data : bool
         Add the tables that hold cells of the data: ``data`` (the table as it was evaluated),
-        ``differences``, ``all_wrong``, ``odds_ratios`` and ``words``. Naming one does too. Without
-        it, the other tables hide the cells that a note quotes, and rank a marker's values.
+        ``characteristics`` (Table 1), ``differences``, ``all_wrong``, ``odds_ratios``, ``equation``
+        and ``words``. Naming one does too. Without it, the other tables hide the cells that a note
+        quotes, and rank a marker's values.
     keep_columns : column names or True, optional
         As for `save_study`: those tables hold only the columns that the result uses, and these.
 
@@ -185,7 +260,6 @@ def write_tables(
     >>> list(pd.read_csv(path))[:4]
     ['Row', 'Fold', 'True class', 'Decision stump: predicted']
     """
-    keys = [only] if isinstance(only, str) else list(dict.fromkeys(only))
-    chosen = format_for(path, len(keys))
+    chosen = format_for(path, len(keys := _names(only)))
     tables = exports_of(_study(results), keys, with_data=with_data, keep=keep_columns)
     write_file(path, chosen.content(tables))

@@ -14,6 +14,7 @@ from assess_core.errors import AssessError
 
 # Each is imported when it is used, so that the dashboard starts without the heavy libraries.
 _COMMANDS = {
+    "plan": "planning",
     "compare": "training",
     "predict": "predicting",
     "predictions": "reading",
@@ -38,7 +39,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except AssessError as error:
             command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
-            flags = {option.name: option.opts[0] for option in command.params}
+            below = getattr(command, "commands", {}).values()
+            flags = {e.name: e.opts[0] for each in (command, *below) for e in each.params}
             hint = f" (See {flags[error.setting]}.)" if error.setting in flags else ""
             offered = choices.lines(error.choices, command)
             said = [f"Question: {error}", *offered] if offered else [f"Error: {error}{hint}"]

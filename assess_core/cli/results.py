@@ -23,10 +23,17 @@ from assess_core.output.sections.section import COMMAND, Passage
 from assess_core.output.study.study import Study
 from assess_core.output.tables.table import ResultTable
 
+json_flag = click.option(
+    "--json", "as_json", is_flag=True, help="Print strict JSON instead of text."
+)
 output_flags = together(
     (
-        click.option("--full", is_flag=True, help="Print every section, not only the answer."),
-        click.option("--json", "as_json", is_flag=True, help="Print strict JSON instead of text."),
+        click.option(
+            "--full",
+            is_flag=True,
+            help="Print every section, not only the answer. A Word report is then the full paper.",
+        ),
+        json_flag,
         saving_flags,
     )
 )
@@ -38,7 +45,7 @@ _USE_THRESHOLD = click.option(
 result_flags = together((flags_of(Question), _USE_THRESHOLD, output_flags))
 
 
-def _table(frame: pd.DataFrame) -> str:
+def table_text(frame: pd.DataFrame) -> str:
     rows = [list(map(str, row)) for row in (frame.columns, *frame.to_numpy())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
@@ -54,7 +61,7 @@ def _paragraphs(part: Part | Passage) -> Iterator[str]:
             case Text(text, tone) if tone not in ("small", "label"):
                 yield text
             case ResultTable():
-                yield _table(block.words())
+                yield table_text(block.words())
 
 
 def _joined(parts: Iterable[Part | Passage], *closing: str) -> str:
@@ -73,7 +80,7 @@ def _text(study: Study, page: str | None, *, full: bool) -> str:
     return _joined(wanted, *["Add --full for every verdict and section."] * brief)
 
 
-def _strict(record: dict[str, Any]) -> str:
+def strict_json(record: dict[str, Any]) -> str:
     return json.dumps(record, indent=2, allow_nan=False)
 
 
@@ -88,7 +95,7 @@ def _json(study: Study) -> str:
         ]
     if study.prediction:
         record["prediction"] = study.prediction.to_dict()
-    return _strict(record)
+    return strict_json(record)
 
 
 class Printer:
@@ -98,7 +105,10 @@ class Printer:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
         self._as_json, self._full = options.pop("as_json"), options.pop("full")
-        self._needs_rule, self._saving = options.pop("use_threshold", False), Saving(options)
+        self._needs_rule, self._saving = (
+            options.pop("use_threshold", False),
+            Saving(options, full=self._full),
+        )
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
         """Refuse what could not be written, so that a typo costs no run."""
@@ -128,7 +138,7 @@ class Printer:
         finally:
             shown = self._saving.saved_as_printed(prediction)
             click.echo(
-                _strict({"prediction": shown.to_dict()})
+                strict_json({"prediction": shown.to_dict()})
                 if self._as_json
                 else _joined(applied.passages(shown))
             )

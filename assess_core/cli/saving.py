@@ -1,10 +1,10 @@
-"""The flags that write files: the report, the study, the script and the tables."""
+"""The flags that write files: the report, the study, the script, the tables and the figures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -20,19 +20,26 @@ from assess_core.model.prediction import Prediction
 from assess_core.model.saved import CONTENTS, rows_warning, train_to_save
 from assess_core.output.files import check_not_read, check_writable, same_file, write_file
 from assess_core.output.sections import data_table_keys, table_keys
+from assess_core.output.sections.blocks import FigureKey
 from assess_core.output.study.contents import Contents, Keep, named_columns, wanted_columns
 from assess_core.output.study.privacy import without_data, without_values
 from assess_core.output.study.study import Study, check_words
+from assess_core.output.writers.figures import figure_format
+from assess_core.output.writers.report_files import is_word
 from assess_core.output.writers.table_files import format_for
 from assess_core.storage.models.file import model_bytes
 
 # The scored rows and the study come first: the rest can be made again.
-_OUTPUTS = ("out", "save", "script", "report", "tables", "save_model")
+_OUTPUTS = ("out", "save", "script", "report", "tables", "figures", "save_model", "risk_workbook")
 _INPUTS = ("data", "file", "files", "truth", "test_data", "other_data", "train", "new")
 
 saving_flags = together(
     (
-        click.option("--report", metavar="OUT.html", help="Write a report that opens offline."),
+        click.option(
+            "--report",
+            metavar="OUT.html|.docx",
+            help="Write a report that opens offline. In Word it has one page, unless --full.",
+        ),
         click.option("--save", metavar="OUT.assess", help="Save the study, for `assess open`."),
         click.option("--script", metavar="OUT.py", help="Write Python that repeats the numbers."),
         click.option(
@@ -46,6 +53,23 @@ saving_flags = together(
             type=click.Choice(table_keys()),
             multiple=True,
             help="Which tables to write. By default all; in a .csv file, the scores.",
+        ),
+        click.option(
+            "--figures",
+            metavar="OUT.zip",
+            help="Write figures for print: one as .png, .svg or .pdf, or all in a .zip.",
+        ),
+        click.option(
+            "--only-figure",
+            "only_figures",
+            type=click.Choice(get_args(FigureKey)),
+            multiple=True,
+            help="Which figures to write. By default all; in an image, the forest plot.",
+        ),
+        click.option(
+            "--risk-workbook",
+            metavar="OUT.xlsx",
+            help="Write a logistic regression as a workbook that gives a case's risk.",
         ),
         click.option("--title", help="For the report and the study."),
         click.option("--notes", help="For the report and the study."),
@@ -76,13 +100,14 @@ def _inputs() -> list[Path]:
 class Saving:
     """Made before the run, so that a path that cannot be written costs no work."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
+    def __init__(self, options: dict[str, Any], *, full: bool) -> None:
         given = {flag: options.pop(flag, None) for flag in _OUTPUTS}
         self._paths = {flag: path for flag, path in given.items() if path is not None}
         words = {name: options.pop(name) for name in ("title", "notes")}
         self._words = {name: text for name, text in words.items() if text is not None}
         self._with_data, self._only = options.pop("with_data"), options.pop("only_tables")
-        named = options.pop("keep_columns")
+        named, self._full = options.pop("keep_columns"), full
+        self._figures = options.pop("only_figures")
         self._keep: Keep = options.pop("keep_all_columns") or named
         if self._keep and not any(map(self._holds_data, self._paths)):
             raise AssessError(
@@ -90,10 +115,6 @@ class Saving:
                 "--with-data with --report or --tables."
             )
         check_words(words["title"] or "", words["notes"] or "")
-        if "tables" in self._paths:
-            format_for(self._paths["tables"], len(set(self._only)))
-        elif self._only:
-            raise AssessError("Name the file to write the tables to.", setting="tables")
         places = {flag: Path(path).expanduser() for flag, path in self._paths.items()}
         for flag, place in places.items():
             try:
@@ -105,6 +126,20 @@ class Saving:
             if same_file(places[a], places[b]):
                 both = f"--{a} and --{b}".replace("_", "-")
                 raise AssessError(f"{both} name the same file. Give each its own.")
+        self._check_formats()
+
+    def _check_formats(self) -> None:
+        for flag, only, check in (
+            ("tables", self._only, format_for),
+            ("figures", self._figures, figure_format),
+        ):
+            if flag in self._paths:
+                check(self._paths[flag], len(set(only)))
+            elif only:
+                raise AssessError(f"Name the file to write the {flag} to.", setting=flag)
+        self._in_word = "report" in self._paths and is_word(self._paths["report"])
+        if "risk_workbook" in self._paths:
+            sharing.check_workbook_name(self._paths["risk_workbook"])
 
     def _holds_data(self, flag: str) -> bool:
         if self._with_data is None:
@@ -116,6 +151,9 @@ class Saving:
         named_columns(self._keep, [n for each in tables for n in (*each.frame, each.target)])
         if "save_model" in self._paths and len(plans) > 1:
             raise AssessError("A model is trained on one table. Name one.", setting="save_model")
+        kinds = (each.kind for plan in plans for each in plan.learners)
+        if "risk_workbook" in self._paths and not any(each and each.has_odds for each in kinds):
+            raise AssessError("The workbook is of a logistic regression. Add --learner logistic.")
 
     def prepare(self, study: Study) -> Study:
         return replace(study, **self._words)
@@ -126,9 +164,18 @@ class Saving:
             return without_data(study, but=list(wanted_columns(study)))
         return study
 
+    def _word_contents(self, study: Study) -> str:
+        if not self._full:
+            return "It is a brief of one page. (See --full.)"
+        if self._with_data or not study.has_data:
+            return "It lists no rows of the data."
+        return "It lists no rows, and numbers any categories. To name them, add --with-data."
+
     def _contents(self, study: Study, flag: str) -> str:
         """What a file holds of the table. Of a report or tables, only if there is any to tell."""
         with_data = self._holds_data(flag)
+        if flag == "report" and self._in_word:
+            return self._word_contents(study)
         contents = Contents.of(study, with_data=with_data, keep=self._keep)
         said = contents.summary if flag == "save" else contents.of_columns
         if with_data and contents.left_out:
@@ -165,6 +212,7 @@ class Saving:
                     path,
                     with_data=bool(self._with_data),
                     title=self._words.get("title"),
+                    full=self._full,
                 )
             click.echo(f"Wrote {click.format_filename(path)}", err=True)
 
@@ -186,7 +234,13 @@ class Saving:
             elif flag == "script":
                 sharing.write_script(saved, path)
             elif flag == "report":
-                sharing.write_report(study, path, **chosen)
+                sharing.write_report(study, path, full=self._full, **chosen)
+            elif flag == "figures":
+                sharing.write_figures(
+                    study, path, only=self._figures, with_data=chosen["with_data"]
+                )
+            elif flag == "risk_workbook":
+                sharing.write_risk_workbook(saved, path)
             else:
                 sharing.write_tables(saved, path, only=self._only, **chosen)
             click.echo(f"Wrote {click.format_filename(path)}", err=True)

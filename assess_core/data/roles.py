@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assess_core.data.labels import NO_CLASS
-from assess_core.data.table import Kind
+from assess_core.data.table import Intake, Kind
 from assess_core.errors import Notice
 from assess_core.options import Option
 
@@ -107,6 +107,7 @@ class Dataset:
     samples: NDArray[np.intp] | None = None  # codes of the `sample` column
     test_start: int | None = None  # rows from here on came from a separate test file
     left_out: Mapping[str, str] = field(default_factory=dict)  # why a column is no input, in brief
+    intakes: tuple[Intake, ...] = ()  # of the table, and of any test file
 
 
 @dataclass(frozen=True)
@@ -283,6 +284,7 @@ class Predictions:
     models: tuple[ModelOutput, ...]
     # Each answer that is not written as a class is: how often it was given, and what it counts as.
     wordings: Mapping[str, tuple[int, str]]
+    intake: Intake
     notices: tuple[Notice, ...] = ()
     groups: NDArray[np.intp] | None = None  # for each row, the code of its subject
     # Whether each model has a sample of its own. Then `folds` says whose each prediction is, and

@@ -13,7 +13,19 @@ from assess_core.errors import Notice
 
 Kind = Literal["number", "category", "text", "date"]
 Codes = NDArray[np.intp]  # a whole number for each row; -1 is a gap
+NO_CASES = "a count of zero"  # a reason to leave a row out
 ADDED_WEIGHT = "row weight"  # the column for weights that a file writes beside its rows
+
+
+@dataclass(frozen=True)
+class Intake:
+    """How many rows were read from a table, and how many of them were left out, by the reason."""
+
+    read: int
+    left_out: Mapping[str, int] = field(default_factory=dict)
+
+    def without(self, rows: int | np.integer, reason: str) -> "Intake":
+        return Intake(self.read, {**self.left_out, reason: int(rows)}) if rows else self
 
 
 @dataclass(frozen=True, eq=False)

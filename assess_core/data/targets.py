@@ -22,7 +22,7 @@ from assess_core.data.limits import MAX_CLASSES
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import distinct_cells
 from assess_core.data.roles import PredictionRoles, Roles
-from assess_core.data.table import Codes, Table
+from assess_core.data.table import NO_CASES, Codes, Intake, Table
 from assess_core.errors import AssessError, Choice, Notice
 
 _OUTCOME_WORDS = frozenset(
@@ -292,6 +292,15 @@ def named_class(table: Table, free: Sequence[str]) -> Iterator[Notice]:
         choices = (Choice("Predict the last column", {"target": last}, last),) if usable else ()
         text = f"The class is {quote(name)}, going by its name, and not the last column."
         yield Notice(text, "target_guess", (name,), choices=choices, applied={"target": name})
+
+
+def labelled_intake(rows: int, lines: Codes, labels: Labels) -> Intake:
+    """Of a table with so many `rows`. `lines` gives the row that each case comes from."""
+    cases, unknown = (
+        np.bincount(each, minlength=rows) for each in (lines, lines[labels.codes < 0])
+    )
+    counted = Intake(rows).without(np.count_nonzero(cases == 0), NO_CASES)
+    return counted.without(np.count_nonzero(unknown), "no class")
 
 
 def unlabelled_notice(name: str, size: int, *, where: str = "") -> list[Notice]:

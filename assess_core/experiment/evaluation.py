@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
@@ -16,10 +16,12 @@ from assess_core.data.labels import NO_CLASS
 from assess_core.data.marks.roles import MarkTable
 from assess_core.data.parameters import Value
 from assess_core.data.roles import ScoreTable
-from assess_core.data.table import Kind
+from assess_core.data.table import Intake, Kind
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.design import DESIGNS, Design
+from assess_core.experiment.explanation import Explanation
 from assess_core.experiment.learners.encoding import Encoding
+from assess_core.experiment.read_only import ReadOnly
 from assess_core.experiment.recipes import Recipe
 from assess_core.stats.results import Bools, Floats, Ints
 
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 
 # Below this mean group size, as with a stray pair of copies, rows count as independent.
 _RELATED = 1.1
-_BY_ROW = ("truth", "row_numbers", "clusters", "sample_of", "data")
+_ROW_CODES = ("truth", "row_numbers", "clusters")
+_BY_ROW = (*_ROW_CODES, "sample_of", "data")
 _BY_ITEM = ("marks", "tries", "try_variances", "costs", "groups", "row_numbers", "data")
 _ABOUT_TRAINING = (
     *("training_error", "size", "seconds", "search", "rounds_curve", "size_curve"),
@@ -42,17 +45,8 @@ def current_versions() -> dict[str, str]:
     return {"Assess": __version__, "Python": platform.python_version(), **libraries}
 
 
-class _ReadOnly:
-    def __post_init__(self) -> None:
-        for entry in fields(self):  # type: ignore[arg-type]
-            if isinstance(value := getattr(self, entry.name), np.ndarray):
-                view = value.view()
-                view.flags.writeable = False
-                object.__setattr__(self, entry.name, view)
-
-
 @dataclass(frozen=True, eq=False)
-class Search(_ReadOnly):
+class Search(ReadOnly):
     """The record of tuning, inside each outer training set."""
 
     metric: str
@@ -63,7 +57,7 @@ class Search(_ReadOnly):
 
 
 @dataclass(frozen=True, eq=False)
-class Curve(_ReadOnly):
+class Curve(ReadOnly):
     """Error rates as something grows; rows are the first splits and columns are the steps."""
 
     steps: Floats
@@ -72,7 +66,7 @@ class Curve(_ReadOnly):
 
 
 @dataclass(frozen=True, eq=False)
-class PermutedOutputs(_ReadOnly):
+class PermutedOutputs(ReadOnly):
     """A learner's output with each column permuted in turn, for some rows in the first repeats."""
 
     columns: tuple[str, ...]
@@ -83,40 +77,6 @@ class PermutedOutputs(_ReadOnly):
 
     def marks(self, size: int) -> Bools:
         return np.isin(np.arange(size), self.rows)
-
-
-@dataclass(frozen=True)
-class Term:
-    """What an odds ratio is for: one more `unit` of a column, or a category against another."""
-
-    column: str
-    unit: str = ""
-    level: str | None = None
-    reference: str | None = None
-
-
-@dataclass(frozen=True)
-class Word:
-    """A word or a pair of words in a text, which speaks for a class."""
-
-    label: str
-    column: str
-    text: str
-    weight: float
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation(_ReadOnly):
-    """What can be read off a model of all the rows."""
-
-    rules: str = ""
-    terms: tuple[Term, ...] = ()
-    log_odds: Floats | None = None  # classes by terms, each class against the rest; as is the next
-    errors: Floats | None = None  # NaN if the term repeats others, infinite if it separates
-    obstacle: str = ""  # why a logistic regression has no odds ratios
-    words: tuple[Word, ...] = ()  # class by class, the weightiest first
-    withheld: bool = False  # categories, cut points or words were left out with the data
-    training_only: bool = False  # the rows of a test file were left out
 
 
 @dataclass(frozen=True)
@@ -139,7 +99,7 @@ class Landmark:
 
 
 @dataclass(frozen=True, eq=False)
-class LearnerResult(_ReadOnly):
+class LearnerResult(ReadOnly):
     """One learner's held-out output, in the order of `Evaluation.rows`."""
 
     name: str
@@ -192,7 +152,7 @@ class LearnerResult(_ReadOnly):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(_ReadOnly):
+class Evaluation(ReadOnly):
     """Held-out predictions of several learners on shared splits. Immutable.
 
     Make one with `evaluate` or `from_predictions`, and read it with `summarize`.
@@ -221,6 +181,9 @@ class Evaluation(_ReadOnly):
     recipe: Recipe = field(default_factory=Recipe)  # where it came from
     versions: Mapping[str, str] = field(default_factory=current_versions)
     inputs: tuple[Input, ...] = ()  # of the features, where they were trained on here
+    parameters: int = 0  # of a regression on those; 0 if that is unknown
+    intakes: tuple[Intake, ...] = ()  # of the table and any test file; an older study has none
+    training_folds: Ints | None = None  # for each row that has `training_scores`
     plan: "Plan | None" = None  # to train its learners again; a study file lacks it
     many_classes: bool = False  # it is a subset of rows that have more than two classes
     unsaved_columns: tuple[str, ...] = ()  # those that `data` lost on saving, as they were unused
@@ -351,6 +314,22 @@ class Evaluation(_ReadOnly):
             learners=tuple(map(shortened, self.learners)),
         )
 
+    def of_training(self, rows: Ints, learners: tuple[LearnerResult, ...]) -> "Evaluation":
+        """The training rows of a test file as one sample, which these learners have scored."""
+        codes: Any = {n: each[rows] for n in _ROW_CODES if (each := getattr(self, n)) is not None}
+        return replace(
+            self,
+            **codes,
+            design="single",
+            rows=np.arange(len(rows)),
+            split_of=np.zeros_like(rows),
+            repeat_of=self.repeat_of[:1],
+            training_sizes=self.training_sizes[:1],
+            learners=learners,
+            sample_of=None,
+            data=None,
+        )
+
     def subset(self, keep: Bools) -> "Evaluation":
         """The same predictions, for the marked rows alone. What describes training is left out."""
         kept = keep[self.rows]
@@ -379,6 +358,8 @@ class Evaluation(_ReadOnly):
             **{name: part(getattr(self, name), keep) for name in _BY_ROW},
             design=(len(splits) == 1 and DESIGNS[self.design].one_split) or self.design,
             many_classes=not self.two_class,
+            intakes=(),
+            training_folds=None,
             rows=(np.cumsum(keep) - 1)[self.rows[kept]],
             split_of=split_of,
             repeat_of=np.unique(self.repeat_of[splits], return_inverse=True)[1],

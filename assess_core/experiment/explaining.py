@@ -1,21 +1,42 @@
-"""What can be read off a model of all the rows but a test file's: odds ratios, words or rules."""
+"""Fitting a model on all the rows but a test file's, to read an `Explanation` off it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import floor, log10
 
 import numpy as np
 
+from assess_core.data.labels import conventional_positive
 from assess_core.experiment import training
-from assess_core.experiment.evaluation import Explanation, Term, Word
-from assess_core.experiment.learners.encoding import DAYS, WEEKDAY, Encoding
+from assess_core.experiment.equation import equation_of
+from assess_core.experiment.explanation import FLAG, Explanation, Term, Word
+from assess_core.experiment.learners.encoding import DAYS, WEEKDAY, Encoding, Levels
 from assess_core.experiment.learners.learner import Learner, parse_learner
 from assess_core.experiment.training import Fold, TrainingData
 from assess_core.stats.odds import log_odds_ratios
+from assess_core.stats.results import Floats
 
 MOST_TERMS = 150
 MOST_CLASSES = 10
 WORDS_A_CLASS = 15
 _DAYS_A_YEAR = 365.25
+
+
+def _of_number(column: str, values: Floats, deviation: float) -> Term:
+    """Its step is the power of ten that is up to twice its standard deviation."""
+    known = values[~np.isnan(values)]
+    if np.isin(known, (0, 1)).all():
+        return Term(column, FLAG)
+    step = 10.0 ** floor(log10(2 * deviation))
+    return Term(column, "unit", step=step if (known % 1).any() else max(step, 1))
+
+
+def _reference(levels: Levels, sizes: Floats) -> int:
+    """The no of a yes and a no, or else the commonest."""
+    named = [each for each in levels if each is not None]
+    if yes := conventional_positive(named):
+        return levels.index(named[named[0] == yes])
+    return int(sizes.argmax())
 
 
 def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
@@ -25,24 +46,28 @@ def _terms(fold: Fold) -> Iterator[tuple[int, Term | None, float]]:
     """
     columns, kinds = fold.scaling, fold.data.encoded.kinds
     names, start, x = columns.names, len(columns.scale), fold.prepared(Encoding())
+    numbers = fold.data.encoded.numbers[fold.training_rows]
     for at, source in enumerate(columns.sources[:start]):
         steps = {
             f"{source} ({DAYS})": ("year", _DAYS_A_YEAR),
             f"{source} ({WEEKDAY})": ("weekday", 1),
         }
-        unit, step = ("unit", 1) if kinds[source] == "number" else steps.get(names[at], ("", 1))
-        yield at, Term(source, unit) if unit else None, step / columns.scale[at]
+        unit, step = steps.get(names[at], ("", 1))
+        term = Term(source, unit) if unit else None
+        if kinds[source] == "number":
+            term = _of_number(source, numbers[:, at], columns.scale[at])
+        yield at, term, step / columns.scale[at]
     for source, levels in columns.levels.items():
-        words, reference = columns.labels(source), "(filled in)"
+        words, reference = columns.labels(source), "(present)"
         if kinds[source] == "category":
-            reference = words[int(x[:, start : start + len(levels)].sum(0).argmax())]
+            reference = words[_reference(levels, x[:, start : start + len(levels)].sum(0))]
         for at, word in enumerate(words):
             if word != reference:
                 yield start + at, Term(source, level=word, reference=reference), 1.0
         start += len(levels)
 
 
-def _odds(fold: Fold) -> Explanation:
+def _odds(learner: Learner, fold: Fold) -> Explanation:
     data = fold.data
     if len(data.classes) > MOST_CLASSES or data.encoded.width > MOST_TERMS:
         return Explanation(
@@ -63,7 +88,9 @@ def _odds(fold: Fold) -> Explanation:
     fits *= [step for _, _, step in found]
     terms = {place: term for place, (_, term, _) in enumerate(found) if term}
     log_odds, errors = fits[:, :, list(terms)].swapaxes(0, 1)
-    return Explanation(terms=tuple(terms.values()), log_odds=log_odds, errors=errors)
+    references = {each.column: each.reference for each in terms.values()}
+    equation = equation_of(training.tuned(learner, fold), fold, references)
+    return Explanation("", tuple(terms.values()), log_odds, errors, equation=equation)
 
 
 def _words(learner: Learner, fold: Fold) -> Iterator[Word]:
@@ -99,7 +126,7 @@ def explain(learner: Learner, data: TrainingData, *, rules: bool = True) -> Expl
         found = Explanation(words=tuple(_words(learner, fold)))
     elif kind and kind.has_odds:
         try:
-            found = _odds(fold)
+            found = _odds(learner, fold)
         except (ArithmeticError, MemoryError, ValueError):  # the learner's own fits are sound
             found = Explanation(obstacle="They could not be fitted to these rows.")
     else:

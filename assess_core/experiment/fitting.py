@@ -7,18 +7,18 @@ import numpy as np
 from numpy.random import RandomState
 
 from assess_core.experiment import training
-from assess_core.experiment.evaluation import Explanation
 from assess_core.experiment.explaining import explain
+from assess_core.experiment.explanation import Explanation
 from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output, positions
 from assess_core.experiment.permutation import Permutation, permuted_outputs
-from assess_core.experiment.splitting import Split, folds_of
+from assess_core.experiment.splitting import RowStructure, Split, folds_of
 from assess_core.experiment.training import Classifier, Fold, TrainingData
 from assess_core.stats.results import Floats, Ints
 
 MOST_TRAINING_ROWS_SCORED = 5000  # training error is taken on this many, evenly spaced
-TRAINING_FOLDS = 5  # with a test file, for the scores on which a cut-off is chosen
+TRAINING_FOLDS = 5  # with a test file, for the internal validation and for choosing a cut-off
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,13 +107,18 @@ def _size_point(learner: Learner, settings: Settings, fold: Fold) -> list[float]
     return [len(fold.y), fit.training_error, wrong.mean()]
 
 
+def training_folds(structure: RowStructure, seed: int) -> list[Ints]:
+    """Of the rows that come before a test file's."""
+    training = structure.subset(np.arange(structure.test_start or 0))
+    return folds_of(training, min(TRAINING_FOLDS, training.unit_count), RandomState(seed))
+
+
 def _training_scores(model: Classifier, fold: Fold) -> Floats | None:
     """Each training row's scores from a model of the other folds; None if one cannot be fitted."""
     data, rows = fold.data, fold.training_rows
-    structure, scores = data.structure.subset(rows), np.empty((len(rows), len(data.classes)))
+    scores = np.empty((len(rows), len(data.classes)))
     try:
-        folds = min(TRAINING_FOLDS, structure.unit_count)
-        for held in folds_of(structure, folds, RandomState(data.seed)):
+        for held in training_folds(data.structure, data.seed):
             inner = Fold(data, np.delete(rows, held), rows[held])
             part = training.fitted(model.learner, model.settings, inner)
             scores[held] = part.output_of(inner.inputs(model.learner, validation=True)).scores

@@ -117,6 +117,7 @@ def evaluation_of_predictions(made: Predictions, origin: TableOrigin, **files: A
         sample_of=made.folds if made.separate else None,
         notices=made.notices,
         data=frame,
+        intakes=(made.intake,),
         recipe=recipes.FromPredictions(
             data=origin, roles=made.roles, reading=made.reading, **files
         ),

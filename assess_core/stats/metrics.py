@@ -229,8 +229,8 @@ _ALL: tuple[Metric, ...] = (
         "1 is best. Below 1 the probabilities are too extreme, and above 1 not extreme enough.",
         fit=calibration.slope,
         best_at=1.0,
-        undefined="the probabilities of {positive} and of the other rows do not overlap, or never "
-        "vary",
+        undefined="the probabilities of {positive} and of the other rows do not overlap, never "
+        "vary, or are all 0 or 1",
     ),
     FitMetric(
         "calibration_intercept",
@@ -238,7 +238,8 @@ _ALL: tuple[Metric, ...] = (
         "0 is best. Below 0 the probabilities are too high on the whole, and above 0 too low.",
         fit=calibration.intercept,
         best_at=0.0,
-        undefined="it needs validation rows of {positive} and of another class",
+        undefined="it needs validation rows of {positive} and of another class, and probabilities "
+        "other than 0 and 1",
     ),
 )
 METRICS = {metric.key: metric for metric in _ALL}

@@ -22,26 +22,26 @@ def _independent(x: Floats) -> Bools:
     return kept
 
 
-def _information(x: Floats, log_odds: Floats) -> Floats:
-    return (x.T * (expit(log_odds) * expit(-log_odds))) @ x
-
-
-def _newton(x: Floats, y: Bools) -> Floats:
+def fit_logistic(x: Floats, y: Bools, rows: Floats | float = 1) -> tuple[Floats, Floats]:
+    """The coefficients and their covariance, by Newton's method. A line stands for so many rows."""
     signs, weights = np.where(y, 1.0, -1.0), np.zeros(x.shape[1])
 
     def likelihood(at: Floats) -> float:
-        return log_expit(signs * (x @ at)).sum()
+        return (rows * log_expit(signs * (x @ at))).sum()
+
+    def information(log_odds: Floats) -> Floats:
+        return (x.T * (rows * expit(log_odds) * expit(-log_odds))) @ x
 
     for _ in range(_MOST_STEPS):
         log_odds = x @ weights
-        slope = x.T @ (signs * expit(-signs * log_odds))
-        step, before = np.linalg.solve(_information(x, log_odds), slope), likelihood(weights)
+        slope = x.T @ (rows * signs * expit(-signs * log_odds))
+        step, before = np.linalg.solve(information(log_odds), slope), likelihood(weights)
         while likelihood(weights + step) < before - _SETTLED:
             step /= 2
         weights += step
         if slope @ step < _SETTLED:
             break
-    return weights
+    return weights, np.asarray(np.linalg.inv(information(x @ weights)), float)
 
 
 def log_odds_ratios(x: Floats, y: Bools, clusters: Ints | None = None) -> tuple[Floats, Floats]:
@@ -55,8 +55,7 @@ def log_odds_ratios(x: Floats, y: Bools, clusters: Ints | None = None) -> tuple[
     kept = _independent(full)
     x, coefficients, errors = full[:, kept], *np.full((2, len(kept)), np.nan)
     try:
-        weights = _newton(x, y)
-        covariance = np.linalg.inv(_information(x, x @ weights))
+        weights, covariance = fit_logistic(x, y)
     except np.linalg.LinAlgError:  # every row is fitted with certainty
         weights, covariance = np.zeros(x.shape[1]), -np.eye(x.shape[1])
     variances = covariance.diagonal()

@@ -114,12 +114,13 @@ class LinkStore:
 
     def add(self, study: "Study", maker: Browser) -> str:
         """Keep a study, and return its token. A full store refuses it and drops nothing."""
-        from assess_core.output.writers.html import report_bytes
+        from assess_core.output.writers.html import html_bytes
+        from assess_core.output.writers.report import Report
         from assess_core.storage.studies.file import study_bytes
 
         study, token = replace(study, title=study.heading), secrets.token_hex(16)
         if study.hides_key:
-            content, suffix = gzip.compress(report_bytes(study)), _REPORT
+            content, suffix = gzip.compress(html_bytes(Report.of(study))), _REPORT
         else:
             content, suffix = study_bytes(study), ".assess"
         with _lock:

@@ -79,7 +79,7 @@ PAGES = {
         MenuEntry("learn_winners_curse", "The winner's curse", "trophy", LEARN,
                   "why the top score falls back"),
         MenuEntry("calculator", "Calculator", "calculate", LEARN,
-                  "the same methods for numbers of your own"),
+                  "the same methods for your own numbers, and the rows that a study needs"),
     )
 }  # fmt: skip
 

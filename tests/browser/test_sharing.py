@@ -70,12 +70,9 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
     assert study.findings.verdicts == found.verdicts and not study.has_data
 
     page.get_by_text("Charts", exact=True).click()
-    for name, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+    for name, start in (("SVG", b"<?xml"), ("PDF", b"%PDF"), ("PNG", b"\x89PNG")):
         page.get_by_text(name, exact=True).click()
-        page.locator(
-            f"[class*=st-key-picture-][class*={name.lower()}] .modebar-btn"
-        ).first.wait_for(state="attached")
-        assert downloaded(page, button("Download the chart")).read_bytes().startswith(start)
+        assert downloaded(page, button(f"Download as {name}")).read_bytes().startswith(start)
 
     button("Make a link").click()
     link = page.locator("code", has_text="study=").inner_text()

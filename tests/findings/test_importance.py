@@ -211,8 +211,12 @@ def test_odds_ratios_equal_statsmodels(grouped):
         ("Oslo", "Quito"),
         ("Xian", "Quito"),
     ]
+    steps = [10, 10_000, 1, 1, 1]
+    assert [r.term.step for r in ratios] == steps
     np.testing.assert_allclose(
-        [(r.value, r.low, r.high) for r in ratios], expected[[3, 4, 5, 1, 2]], rtol=1e-6
+        [(r.value, r.low, r.high) for r in ratios],
+        expected[[3, 4, 5, 1, 2]] ** np.c_[steps],
+        rtol=1e-6,
     )
     other = odds_of(found.asking(positive="0"), run.learners[0])
     assert other[0].value == pytest.approx(1 / ratios[0].value)
@@ -227,7 +231,7 @@ def test_a_category_that_separates_has_no_ratio_and_spoils_no_other():
     assert ratios["Xian"].value is None and ratios["Xian"].separates
     assert ratios["twice"].value is None and not ratios["twice"].separates
     peer = smf.logit("ill ~ site + age + income + noise", frame[frame.site != "Xian"]).fit(disp=0)
-    assert ratios["age"].low == pytest.approx(np.exp(peer.conf_int()[0]["age"]), rel=1e-5)
+    assert ratios["age"].low == pytest.approx(np.exp(10 * peer.conf_int()[0]["age"]), rel=1e-5)
     apart = driven(frame.assign(ill=(frame.age > 60).astype(int)), include="age")
     assert all(r.value is None for r in odds_of(ac.summarize(apart), apart.learners[0]))
 

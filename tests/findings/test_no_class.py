@@ -6,7 +6,8 @@ import pytest
 from sklearn import metrics
 
 import assess_core as ac
-from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.html import html_bytes
+from assess_core.output.writers.report import Report
 from assess_core.output.writers.script import script_text
 
 RNG = np.random.default_rng(0)
@@ -77,7 +78,7 @@ def test_stray_answers_reach_every_output_and_stay_private(tmp_path):
     ac.save_study(run, tmp_path / "a.assess", with_data=False)
     study = ac.open_study(tmp_path / "a.assess")
     assert study.findings.contingency("a") == ac.summarize(run).contingency("a")
-    shared = report_bytes(study).decode() + script_text(study) + repr(study.result.recipe)
+    shared = html_bytes(Report.of(study)).decode() + script_text(study) + repr(study.result.recipe)
     assert "I refuse" not in shared and "“hm”" not in shared and "answers = None" in shared
 
 

@@ -108,8 +108,9 @@ def texts_in(content, name):
         yield str(np.load(io.BytesIO(content)).tolist())
     elif name.endswith(".parquet"):
         yield pd.read_parquet(io.BytesIO(content)).to_csv(sep="\t")
-    else:
-        text = content.decode().replace(get_plotlyjs(), "")
+    elif not name.endswith((".png", ".jpeg")):  # a figure's own text is in its description
+        text = re.sub(r'w:\w+="[^"]*"|c[xy]="\d+"', "", content.decode())  # Word's measures
+        text = text.replace(get_plotlyjs(), "")
         yield re.sub(r'"bdata":"[^"]*"|sha256-[^\']*|"key": "\w*"', "", text)
         for kind, data in re.findall(r'"dtype":"(\w+)","bdata":("[^"]*")', text):
             yield str(np.frombuffer(base64.b64decode(json.loads(data)), kind).tolist())
@@ -170,8 +171,8 @@ def test_a_planted_value_goes_out_only_where_it_was_asked_to(run, tmp_path, monk
     write_tables()
     command, used, unused = RUNS[run]
 
-    def going_out(*flags, tables="a.xlsx", only=None):
-        files = FILES | {"--tables": tables}
+    def going_out(*flags, tables="a.xlsx", only=None, report="a.html"):
+        files = FILES | {"--tables": tables, "--report": report}
         files = {flag: files[flag] for flag in only or files}
         named = [word for pair in files.items() for word in pair]
         done = call(*command.split(), "--by", "site", *flags, *named)
@@ -194,6 +195,11 @@ def test_a_planted_value_goes_out_only_where_it_was_asked_to(run, tmp_path, monk
         used - {"test file's category"} <= asked["a.html"] - {"new row's category"} <= used | named
     )
     assert ("new row's category" in asked["a.html"]) == (run == "new rows")
+
+    for flags in ([], ["--full"]):
+        assert going_out(*flags, only=["--report"], report="a.docx")["a.docx"] == set()
+    paper = going_out("--with-data", "--full", only=["--report"], report="a.docx")["a.docx"]
+    assert named <= paper <= used | named | {"new row's category"}
 
     kept = going_out("--keep-column", "record_id", "--json", only=["--save"])
     assert kept["a.assess"] == used | named | {"ID"}

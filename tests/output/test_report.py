@@ -15,6 +15,7 @@ import assess_core as ac
 from assess_core.findings.question import Question
 from assess_core.output.sections.methods import methods_text
 from assess_core.output.writers import html as report
+from assess_core.output.writers.report import Report
 
 MARKUP = '</script><img src="x" onerror="alert(1)"><!--{{ 7*7 }}'
 
@@ -24,7 +25,7 @@ class Page(HTMLParser):
         super().__init__()
         result = getattr(results, "result", results)
         study = ac.Study(result, getattr(results, "question", Question()), **words)
-        self.content = report.report_bytes(study, with_data=with_data)
+        self.content = report.html_bytes(Report.of(study, with_data=with_data))
         self.tags, self.words, self.charts = [], [], []
         self.feed(self.content.decode())
         self.text = " ".join(" ".join(self.words).split())

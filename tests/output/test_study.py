@@ -18,10 +18,11 @@ import assess_core as ac
 from assess_core.cli import assess, training
 from assess_core.experiment.recipes import Recipe
 from assess_core.findings.question import Question
-from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.html import html_bytes
+from assess_core.output.writers.report import Report
 from assess_core.output.writers.script import script_text
 from assess_core.storage.studies.file import read_study, study_bytes
-from assess_core.storage.studies.manifest import BUILDS
+from assess_core.storage.studies.manifest import Record
 
 PAIR = "--learner lda --learner stump"
 DESIGNS = {
@@ -154,8 +155,8 @@ def test_samples_that_disagree_on_a_columns_type_are_saved():
 
 
 def test_every_field_of_a_result_has_a_place_in_the_format():
-    for record, kind in BUILDS.items():
-        assert set(record.model_fields) == {each.name for each in fields(kind)} - {"plan"}
+    for record in Record.__subclasses__():
+        assert set(record.model_fields) == {each.name for each in fields(record.builds)} - {"plan"}
 
 
 def test_without_the_data_no_cell_and_no_folder_is_in_the_files(folder):
@@ -336,6 +337,6 @@ def test_a_file_that_fails_late_does_not_cost_the_result(folder):
 def test_a_result_put_together_by_hand_is_saved_and_reported_but_has_no_script():
     study = ac.Study(replace(ac.from_counts({"a": (1, 10)}), recipe=Recipe()), Question())
     reopened = read_study(study_bytes(study))
-    assert b"90.0%" in report_bytes(reopened)
+    assert b"90.0%" in html_bytes(Report.of(reopened))
     with pytest.raises(ac.AssessError, match="has no script"):
         script_text(reopened)

@@ -12,7 +12,8 @@ import pandas as pd
 
 import assess_core as ac
 from assess_core.findings.question import Question
-from assess_core.output.writers.html import report_bytes
+from assess_core.output.writers.html import html_bytes
+from assess_core.output.writers.report import Report
 from assess_core.output.writers.script import script_text
 
 VERSION_2 = Path(__file__).with_name("version-2.assess")
@@ -40,7 +41,9 @@ def test_a_version_1_study_still_opens():
     assert found.to_dict() == ac.summarize(result, **vars(study.question)).to_dict()
     assert result.learners[0].rounds_curve.steps.tolist() == [1, 2, 3, 4]
     assert result.learners[1].search.chosen.tolist() == [1, 1, 0, 1, 1, 1]
-    assert "group='tray'" in script_text(study) and b"Invented seedlings" in report_bytes(study)
+    assert "group='tray'" in script_text(study) and b"Invented seedlings" in html_bytes(
+        Report.of(study)
+    )
 
 
 def test_a_version_1_study_of_many_data_sets_still_opens():

@@ -25,7 +25,7 @@ from assess_core.data.reading.columns import (
     with_codes_kept,
     with_rows,
 )
-from assess_core.data.table import Codes, Table
+from assess_core.data.table import Codes, Intake, Table
 from assess_core.errors import AssessError, Choice, Notice
 from assess_core.options import check_choices
 
@@ -214,6 +214,7 @@ def read_marks_table(
         higher_is_better=roles.higher_is_better is not False,
         costs=prices,
         cost_name=cost_name,
+        intake=Intake(len(times)).without((~kept).sum(), "a missing mark"),
         row_numbers=table_lines[grid.first_lines][kept] + 1,
         data=item_columns(lines, layout, grid)[kept].reset_index(drop=True),
     )

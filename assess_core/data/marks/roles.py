@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from assess_core.data.phrases import listing
 from assess_core.data.roles import Exclude, Group, Names
-from assess_core.data.table import Codes
+from assess_core.data.table import Codes, Intake
 from assess_core.errors import Notice
 from assess_core.options import Option
 
@@ -109,3 +109,4 @@ class MarkTable:
     row_numbers: Codes  # where the item first stands in the table, from 1
     data: pd.DataFrame | None = None  # the columns that describe the items
     notices: tuple[Notice, ...] = ()
+    intake: Intake | None = None  # counted in items

@@ -227,5 +227,6 @@ def make_hand_in(
         name=count(len(entries), "file"),
         roles=replace(made.roles, **kept),
         row_numbers=rows[made.row_numbers - 1] + 1,
+        intake=replace(made.intake, read=len(asked)).without((~asked).sum(), "in no model's file"),
         notices=(*notices, *made.notices),
     )

@@ -58,7 +58,7 @@ from assess_core.data.roles import (
     Reading,
     has_folds,
 )
-from assess_core.data.table import Codes, Table
+from assess_core.data.table import Codes, Intake, Table
 from assess_core.data.targets import read_labels, reordered_labels, with_label_sets
 from assess_core.errors import AssessError, Notice
 
@@ -131,7 +131,7 @@ def _reading(found: Proposal, models: list[ModelColumns]) -> Reading:
     )
 
 
-def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
+def _assembled(found: Proposal, table_rows: Codes, intake: Intake) -> Predictions:
     """`table_rows` says where each line of the proposal's table stands in the user's."""
     table, roles, labels = found.table, found.roles, found.truth
     if not found.models:
@@ -169,6 +169,8 @@ def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
     )
     if not np.array_equal(lines, np.arange(len(frame))):
         frame = frame.take(lines).reset_index(drop=True)
+    used = np.zeros(len(table.frame) + 1, dtype=bool)  # the last stands for an absent line
+    used[np.array(layout.lines)[:, keep]] = True
     made = Predictions(
         name=table.name,
         roles=roles,
@@ -183,6 +185,7 @@ def _assembled(found: Proposal, table_rows: Codes) -> Predictions:
         repeats=layout.repeats[keep],
         models=outputs,
         wordings=wordings_of(found.answers.values()),
+        intake=intake.without(np.count_nonzero(~used[:-1]), "a gap"),
         separate=layout.separate,
     )
     said = (
@@ -263,7 +266,7 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
         training_rows,
         counted_rows,
     )
-    table, table_rows = rows_to_score(whole, stated)
+    table, table_rows, intake = rows_to_score(whole, stated)
     placed, rivals = propose_roles(table, stated)
     if rivals:
         raise which_is_the_truth([str(placed.target), *rivals])
@@ -274,7 +277,7 @@ def make_predictions(table: Table, roles: PredictionRoles | None = None) -> Pred
     about_rows += (slips := _slips_in_truth(table, placed))
     placed = in_force(placed, slips)
     placed, found, about_models = settle(placed, partial(propose, table, stated), *_MODEL_CHECKS)
-    made = _assembled(found, table_rows)
+    made = _assembled(found, table_rows, intake)
     _, made, about_subjects = settle(found.roles, partial(_grouped, made), related_rows)
     if stated.count:
         made = _counted(made, cases_of(whole, stated.count)[made.row_numbers - 1])

@@ -16,7 +16,7 @@ from assess_core.data.labels import yes_or_no
 from assess_core.data.phrases import agree, count, listing, quote
 from assess_core.data.reading.columns import with_rows
 from assess_core.data.roles import PredictionRoles
-from assess_core.data.table import Codes, Table
+from assess_core.data.table import NO_CASES, Codes, Intake, Table
 from assess_core.errors import AssessError, Choice, Notice
 
 _TRAINING = {"train", "training", "trained", "trn", "learn", "learning", "fit", "insample"}
@@ -141,13 +141,15 @@ def _matched(table: Table, keys: Sequence[str]) -> Table:
     return replace(table, frame=frame, written=written)
 
 
-def rows_to_score(table: Table, roles: PredictionRoles) -> tuple[Table, Codes]:
+def rows_to_score(table: Table, roles: PredictionRoles) -> tuple[Table, Codes, Intake]:
     """The rows that are scored, matched by key, and their positions in the table."""
     table = _matched(table, roles.match_by) if roles.match_by else table
-    keep = np.ones(len(table.frame), dtype=bool)
+    keep, intake = np.ones(len(table.frame), dtype=bool), Intake(len(table.frame))
     if roles.partition:
         keep &= ~_training_rows_of(table, roles.partition)
+        intake = intake.without((~keep).sum(), "marked as training rows")
     if roles.count:
-        keep &= cases_of(table, roles.count) > 0
+        empty = keep & (cases_of(table, roles.count) == 0)
+        keep, intake = keep & ~empty, intake.without(empty.sum(), NO_CASES)
     rows = np.flatnonzero(keep)
-    return (table if keep.all() else with_rows(table, rows)), rows
+    return (table if keep.all() else with_rows(table, rows)), rows, intake

@@ -24,10 +24,11 @@ from assess_core.data.reading.columns import (
     with_types,
 )
 from assess_core.data.roles import Dataset, Roles
-from assess_core.data.table import Codes, Kind, Table
+from assess_core.data.table import Codes, Intake, Kind, Table
 from assess_core.data.targets import (
     Labels,
     check_classes,
+    labelled_intake,
     named_class,
     read_labels,
     reordered_labels,
@@ -115,9 +116,9 @@ def _check_one_role(roles: Roles) -> None:
             )
 
 
-def _cases(table: Table, roles: Roles) -> tuple[Table, Codes, Labels, list[Notice]]:
+def _cases(table: Table, roles: Roles) -> tuple[Table, Codes, Labels, Intake, list[Notice]]:
     """A row for each case that has a class; the table's row that it comes from; and its class."""
-    target, lines = str(roles.target), np.arange(len(table.frame))
+    target, lines = str(roles.target), np.arange(read := len(table.frame))
     if roles.label_sets:
         table = with_label_sets(table, [target])
     if roles.count:
@@ -131,7 +132,8 @@ def _cases(table: Table, roles: Roles) -> tuple[Table, Codes, Labels, list[Notic
     known = np.flatnonzero(labels.codes >= 0)
     notices = [*slips, *labels.notices, *unlabelled_notice(target, len(lines) - len(known))]
     table = table if len(known) == len(lines) else with_rows(table, known)
-    return table, lines[known], Labels(labels.codes[known], labels.names), notices
+    kept = Labels(labels.codes[known], labels.names)
+    return table, lines[known], kept, labelled_intake(read, lines, labels), notices
 
 
 def _dataset(found: Examples, labels: Labels, lines: Codes) -> Dataset:
@@ -183,13 +185,15 @@ def make_dataset(
         _reordered_labels,
     )
     roles = replace(roles, target=_target(table, roles))
-    table, lines, labels, about_class = _cases(table, roles)
+    table, lines, labels, intake, about_class = _cases(table, roles)
     draft_of = examine(table, labels.codes, roles, "ordered" if test else split)
     _, found, about_inputs = settle(in_force(roles, about_class), draft_of, *EXAMPLE_CHECKS)
     data = _dataset(found, labels, lines)
     naming = filter(None, (data.target, data.roles.group, data.roles.sample))
     read = notices_about(table, [*data.kinds, *filter(None, [data.roles.order])], labels=naming)
-    data = replace(data, notices=(*read, *about_table, *about_class, *about_inputs))
+    data = replace(
+        data, notices=(*read, *about_table, *about_class, *about_inputs), intakes=(intake,)
+    )
     if test is not None:
         data = with_test_rows(data, table, test)
     splits = [data.groups, data.order, data.samples]
@@ -200,6 +204,14 @@ def make_dataset(
         *(v for _, v in data.features.items()),
     ]
     return replace(data, fingerprint=fingerprint(shape, columns))
+
+
+def parameter_count(dataset: Dataset) -> int:
+    """Of a regression on the inputs. With free text there is no such number, and it gives 0."""
+    if "text" in (kinds := dataset.kinds).values():
+        return 0
+    training = dataset.features[[n for n in kinds if kinds[n] == "category"]][: dataset.test_start]
+    return len(kinds) + int((training.nunique(dropna=False) - 2).sum())
 
 
 def small_class_notice(dataset: Dataset, folds: int | None) -> Notice | None:

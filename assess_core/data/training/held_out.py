@@ -27,7 +27,13 @@ from assess_core.data.reading import blocks
 from assess_core.data.reading.columns import notices_about, text_of, with_rows
 from assess_core.data.roles import Dataset
 from assess_core.data.table import Codes, Kind, Table
-from assess_core.data.targets import Labels, in_terms_of, read_labels, unlabelled_notice
+from assess_core.data.targets import (
+    Labels,
+    in_terms_of,
+    labelled_intake,
+    read_labels,
+    unlabelled_notice,
+)
 from assess_core.errors import AssessError, Choice, Notice
 
 
@@ -126,7 +132,7 @@ def _in_test_file(known: pd.DataFrame, files: _Files, target: str) -> pd.DataFra
 
 def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
     """With every test row that has a class."""
-    roles, lines = data.roles, np.arange(len(test.frame))
+    roles, lines = data.roles, np.arange(read := len(test.frame))
     if counts := roles.count and lookup(roles.count, test.kinds):
         test = with_rows(test, lines := np.repeat(lines, cases_of(test, counts)))
     files = _Files.of(table, test)
@@ -165,6 +171,7 @@ def _appended(data: Dataset, table: Table, test: Table) -> Dataset:
         order=extended(data.order),
         samples=extended(data.samples),
         test_start=len(data.truth),
+        intakes=(*data.intakes, labelled_intake(read, lines, labels)),
     )
 
 
@@ -205,5 +212,7 @@ def with_test_rows(data: Dataset, table: Table, test: Table) -> Dataset:
         )
     text += f", and {agree(size, 'that row was', 'those were')} left out."
     notice = Notice(text, "test_overlap", choices=(undo,))
+    lines = len(np.unique(data.row_numbers[start:][seen]))
     data = _only(data, np.append(np.ones(start, dtype=bool), ~seen))
-    return replace(data, notices=(*data.notices, notice))
+    intakes = data.intakes[0], data.intakes[1].without(lines, "also in the training file")
+    return replace(data, notices=(*data.notices, notice), intakes=intakes)

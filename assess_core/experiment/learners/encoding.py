@@ -19,7 +19,12 @@ MOST_TERMS = 50_000  # words and pairs of words, in tf-idf
 TERMS_A_TEXT = 100  # roughly, in one row
 LEAST_TEXTS = 2  # that have a word
 _MOST_WORD_CELLS = 100_000_000
-DAYS, WEEKDAY = "days since 1970", "weekday"  # parts of a date
+DATE_PARTS = DAYS, SPRING, WINTER, WEEKDAY = (
+    "days since 1970",
+    "season, spring side",
+    "season, winter side",
+    "weekday",
+)
 WORD = r"(?u)\w+|^\W*$"  # a text without words, an empty one too, is a word itself
 
 Levels = Sequence[str | None]  # None is a gap
@@ -109,8 +114,8 @@ def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:
     year = 2 * np.pi * dates.dt.day_of_year / 365.25
     parts = {
         DAYS: as_floats(dates),
-        "season, spring side": np.sin(year),
-        "season, winter side": np.cos(year),
+        SPRING: np.sin(year),
+        WINTER: np.cos(year),
         WEEKDAY: dates.dt.day_of_week,
     }
     return pd.DataFrame({f"{name} ({part})": values for part, values in parts.items()})

@@ -7,6 +7,7 @@ import numpy as np
 
 from assess_core.data.checks.probe import alike_columns
 from assess_core.data.phrases import count, join
+from assess_core.data.training.dataset import parameter_count
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment.evaluation import (
     Curve,
@@ -16,11 +17,11 @@ from assess_core.experiment.evaluation import (
     PermutedOutputs,
     Search,
 )
-from assess_core.experiment.fitting import Fit
+from assess_core.experiment.fitting import Fit, training_folds
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.split_checks import class_coverage_notices, time_blocks
-from assess_core.stats.results import Floats
+from assess_core.stats.results import Floats, Ints
 
 
 def _curve(points: Sequence[Floats | None]) -> Curve | None:
@@ -117,6 +118,13 @@ def _inputs(plan: Plan) -> tuple[Input, ...]:
     return tuple(Input(n, kind, int(gaps[n]), alike.get(n, ())) for n, kind in kinds.items())
 
 
+def _training_folds(plan: Plan, results: Sequence[LearnerResult]) -> Ints | None:
+    if all(each.training_scores is None for each in results):
+        return None
+    folds = training_folds(plan.structure, plan.seed)
+    return np.repeat(np.arange(len(folds)), list(map(len, folds)))[np.concatenate(folds).argsort()]
+
+
 def evaluation_of(plan: Plan, results: Sequence[LearnerResult]) -> Evaluation:
     """With one result for each learner, in their order."""
     data, splits = plan.dataset, plan.splits
@@ -170,5 +178,8 @@ def evaluation_of(plan: Plan, results: Sequence[LearnerResult]) -> Evaluation:
         seed=plan.seed,
         recipe=plan.recipe,
         inputs=_inputs(plan),
+        parameters=parameter_count(data),
+        intakes=data.intakes,
+        training_folds=_training_folds(plan, named),
         plan=replace(plan),  # a copy, without the splits and the encoded table
     )

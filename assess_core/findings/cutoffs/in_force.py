@@ -232,23 +232,9 @@ def _training_sample(sample: ValidationSample) -> ValidationSample | None:
         return None
 
     def make() -> ValidationSample:
-        rows, clusters = evaluation.splits[learner.only_split or 0][0], evaluation.clusters
+        rows = evaluation.splits[learner.only_split or 0][0]
         inner = LearnerResult(learner.name, None, learner.training_scores, learner.probabilities)
-        alone = replace(
-            evaluation,
-            design="single",
-            truth=evaluation.truth[rows],
-            row_numbers=evaluation.row_numbers[rows],
-            rows=np.arange(len(rows)),
-            split_of=np.zeros_like(rows),
-            repeat_of=evaluation.repeat_of[:1],
-            training_sizes=evaluation.training_sizes[:1],
-            learners=(inner,),
-            clusters=None if clusters is None else clusters[rows],
-            sample_of=None,
-            data=None,
-        )
-        return validation_of(alone).sample(inner)
+        return validation_of(evaluation.of_training(rows, (inner,))).sample(inner)
 
     return sample.cache.get("training rows", None, make)
 

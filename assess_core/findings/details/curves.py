@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
+from scipy.special import expit
 
 from assess_core.findings.answer import Line
 from assess_core.findings.cutoffs.in_force import own_units
 from assess_core.findings.findings import Findings
+from assess_core.findings.inference.score_intervals import independent_rows
 from assess_core.stats import calibration, roc
-from assess_core.stats.intervals import wilson_interval
+from assess_core.stats.intervals import wilson_interval, z_value
 from assess_core.stats.metrics import METRICS
+from assess_core.stats.results import Floats, Ints
 
 _GRID = np.linspace(0, 1, 201)
+_BINS = 50
 BAND = (10, 90)  # the percentiles of the folds that the band round a curve runs between
 
 
@@ -111,6 +116,39 @@ def calibration_line(findings: Findings, name: str) -> Line:
     ]
     low, high = np.array([(each.low, each.high) for each in found]).T
     return Line(bands.predicted, bands.observed, low, high)
+
+
+def calibration_rows(findings: Findings, name: str) -> float:
+    """How many independent rows the validation of its probabilities is worth."""
+    one = for_one_class(findings)
+    estimate = one.estimate(name, METRICS["calibration_intercept"])
+    if np.isnan(estimate.value):
+        estimate = one.estimate(name, METRICS["brier"])
+    return independent_rows(estimate, findings.question.confidence)
+
+
+def smooth_calibration_line(findings: Findings, name: str) -> Line | None:
+    """With a band of intervals. None if there are too few rows, or too few different scores."""
+    sample, positive = findings.uncut_sample(name), findings.positive_index
+    fewest = min(sample.class_sizes[positive], sample.size - sample.class_sizes[positive])
+    curve = sample.cache.get(
+        "smooth calibration",
+        positive,
+        lambda: calibration.smooth(sample.truth == positive, sample.scores_for(positive), fewest),
+    )
+    if curve is None:
+        return None
+    errors = curve.errors * sqrt(len(sample.truth) / calibration_rows(findings, name))
+    reach = z_value(findings.question.confidence) * errors
+    return Line(curve.predicted, *(expit(curve.log_odds + side * reach) for side in (0, -1, 1)))
+
+
+def probability_histograms(findings: Findings, name: str) -> tuple[Floats, list[Ints]]:
+    """The edges of the bins, and in each how many rows are positive and how many are not."""
+    sample, positive = findings.uncut_sample(name), findings.positive_index
+    scores, edges = sample.scores_for(positive).clip(0, 1), np.linspace(0, 1, _BINS + 1)
+    marks = sample.truth == positive
+    return edges, [np.histogram(scores[each], edges)[0] for each in (marks, ~marks)]
 
 
 def operating_point(findings: Findings, name: str) -> tuple[float, float] | None:

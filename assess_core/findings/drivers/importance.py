@@ -5,7 +5,8 @@ from math import isfinite, isnan
 
 import numpy as np
 
-from assess_core.experiment.evaluation import Evaluation, LearnerResult, Term
+from assess_core.experiment.evaluation import Evaluation, LearnerResult
+from assess_core.experiment.explanation import Term
 from assess_core.findings import wording
 from assess_core.findings.cutoffs.in_force import cutoff_of
 from assess_core.findings.inference.catalogue import choose_test
@@ -107,7 +108,10 @@ class OddsRatio:
     clarity: float = 0.0  # above 1 exactly when the interval excludes 1
 
 
-def odds_ratios(evaluation: Evaluation, question: Question, learner: str) -> list[OddsRatio]:
+def odds_ratios(
+    evaluation: Evaluation, question: Question, learner: str, *, for_one: bool = False
+) -> list[OddsRatio]:
+    """For each term's step, or `for_one` unit."""
     known = evaluation.learner(learner).explanation
     if known is None or known.log_odds is None or known.errors is None:
         return []
@@ -116,6 +120,8 @@ def odds_ratios(evaluation: Evaluation, question: Question, learner: str) -> lis
     def one(term: Term, centre: float, error: float) -> OddsRatio:
         if not isfinite(error):
             return OddsRatio(term, separates=not isnan(error))
+        term = replace(term, step=1) if for_one else term
+        centre, error = term.step * centre, term.step * error
         # A column in tiny units has a ratio per unit that no float can hold.
         logs = np.clip([centre, centre - z * error, centre + z * error], -700, 700)
         value, low, high = np.exp(logs).tolist()

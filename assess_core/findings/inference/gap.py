@@ -22,6 +22,8 @@ class Gap:
     outlook: str = ""  # if it is undecided, which kind of data would help most
     # For a test of signs or ranks: how many it had, and what they are called.
     ranked: tuple[int, str] | None = None
+    # For McNemar's test: on how many rows the two disagree, and how many rows count.
+    disagreements: tuple[int, int] | None = None
     trusted: bool = True  # if not, its interval shows no equivalence and sizes no experiment
 
     def with_p_value(self, *calculations: calc.Calculation, **changes: float) -> "Gap":

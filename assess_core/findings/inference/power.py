@@ -7,6 +7,7 @@ from scipy import optimize
 
 from assess_core.stats.intervals import t_value
 from assess_core.stats.results import TestResult
+from assess_core.stats.sample_size import rows_for_mcnemar
 
 POWER = 0.8  # "could have found" means in this share of such experiments
 # A gap that is nearly nothing would call for a size too large to be useful.
@@ -25,6 +26,17 @@ def fewest_signs(level: float) -> int:
     return floor(log2(2 / level)) + 1
 
 
+def _of_mcnemar(gap: float, differing: int, rows: int, level: float) -> tuple[float, float]:
+    """The gap that these rows could find, and how many times as many the one seen would take."""
+
+    def growth(sought: float) -> float:
+        return rows_for_mcnemar(sought, max(differing / rows, sought), level, POWER) / rows
+
+    least = 1 / rows
+    detectable = optimize.brentq(lambda g: growth(g) - 1, least, 1) if growth(1) < 1 else inf
+    return detectable, growth(gap) if gap else inf
+
+
 def power_of(
     result: TestResult,
     *,
@@ -34,12 +46,14 @@ def power_of(
     pairs: int,
     widest: float,
     ranked: bool,
+    disagreements: tuple[int, int] | None = None,
 ) -> Power:
     """From the test's standard error, which shrinks with the root of the size.
 
     `pairs` is how many are adjusted for, and `widest` the largest gap that the metric allows.
     `ranked` is for a rank test over `size` data sets: it needs a least number of them, and each
-    one more is a degree of freedom.
+    one more is a degree of freedom. With the `disagreements` of McNemar's test, the sizes are those
+    that a plan would give.
     """
     alpha, gap = 1 - confidence, abs(result.estimate)
     df = result.df if result.df > 0 else inf
@@ -69,10 +83,14 @@ def power_of(
             )
         )
 
-    to_find = max(size_for(gap, strict, POWER), least)
+    detectable, to_find = detectable_gap(size, strict, POWER), size_for(gap, strict, POWER)
+    if disagreements:
+        detectable, growth = _of_mcnemar(gap, *disagreements, strict)
+        to_find = size * growth
+    to_find = max(to_find, least)
     # Near zero the interval can cross either end of the margin, so each end gets half the risk.
     to_bound = max(size_for(margin - gap, alpha, POWER), size_for(margin, alpha, (1 + POWER) / 2))
-    needed, detectable = min(to_find, to_bound), detectable_gap(size, strict, POWER)
+    needed = min(to_find, to_bound)
     return Power(
         detectable if detectable < widest and size >= least else None,
         ceil(needed) if size < needed < inf else None,

@@ -132,7 +132,8 @@ def mcnemar(*, mid: bool) -> Run:
             f"{only_a:,}, and only {b.sample.learner.name} on {only_b:,}. The rest say nothing "
             "about which is better."
         )
-        return replace(gap, result=result, p_calculations=(counted, *gap.p_calculations))
+        done, differing = (counted, *gap.p_calculations), (only_a + only_b, rows)
+        return replace(gap, result=result, p_calculations=done, disagreements=differing)
 
     return run
 

@@ -43,6 +43,7 @@ def advice_for(
         pairs=pairs,
         widest=metric.span,
         ranked=counts_units,
+        disagreements=gap.disagreements,
     )
     if power.detectable is None and power.needed is None:
         return "", None, None

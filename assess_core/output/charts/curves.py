@@ -1,6 +1,6 @@
 """Charts of curves: ROC, precision-recall, calibration, gains, net benefit and learning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 from weakref import WeakKeyDictionary
@@ -16,6 +16,7 @@ from assess_core.findings.details.training import TuningOutcome
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.kinds import (
     DOTTED,
+    NEUTRAL,
     Axis,
     Band,
     Look,
@@ -30,6 +31,9 @@ from assess_core.output.charts.scores import look_of
 from assess_core.stats.results import Floats, Ints
 
 DIAGONAL = Series([0, 1], [0, 1], DOTTED)
+_SENSITIVITY = "Sensitivity (true positive rate)"
+_FALSE_ALARMS = "1 − specificity (false positive rate)"
+_HISTOGRAM = 0.1  # the height of each, below a calibration curve
 _MOST_POINTS = 400  # of a line
 _MOST_NAMED_CANDIDATES = 30
 _kept: WeakKeyDictionary[Line, Ints] = WeakKeyDictionary()
@@ -101,8 +105,8 @@ def roc_chart(
         marks.append(series_of(line, look, label))
     if misses:
         marks = [_upside_down(mark) for mark in marks]
-    y_title = "False negative rate" if misses else "True positive rate (recall)"
-    return curve_plot("False positive rate", share_axis(y_title), marks)
+    y_title = "1 − sensitivity (false negative rate)" if misses else _SENSITIVITY
+    return replace(curve_plot(_FALSE_ALARMS, share_axis(y_title), marks), square=True)
 
 
 def operating_chart(findings: Findings, name: str) -> Plot:
@@ -117,7 +121,7 @@ def operating_chart(findings: Findings, name: str) -> Plot:
             side = "top right" if x < 0.6 else "top left"
         label = f"finds {y:.0%},\nfalse alarms {x:.0%}"
         marks.append(Series([x], [y], look, style="points", labels=[label], label_side=side))
-    axes = share_axis("False positive rate"), share_axis("True positive rate (recall)")
+    axes = share_axis(_FALSE_ALARMS), share_axis(_SENSITIVITY)
     return Plot(*axes, marks, height=340, legend="none")
 
 
@@ -133,15 +137,37 @@ def precision_recall_chart(findings: Findings, names: Sequence[str]) -> Plot:
     return curve_plot("Recall", share_axis("Precision"), marks)
 
 
+def _histograms(findings: Findings, name: str) -> Iterator[Mark]:
+    """Back to back: the positive rows upwards, and the others downwards."""
+    edges, counts = curves.probability_histograms(findings, name)
+    x, middle = edges.repeat(2)[1:-1], -1.4 * _HISTOGRAM
+    for sizes, side, label in zip(counts, (1, -1), ("positive", "others"), strict=True):
+        ends = middle + side * _HISTOGRAM * sizes.repeat(2) / max(sizes.max(), 1)
+        yield Band(x, np.full(len(x), middle), ends, NEUTRAL, opacity=0.9 if side > 0 else 0.45)
+        y = middle + side * _HISTOGRAM / 2
+        yield Series([1], [y], style="labels", labels=[label], label_side="right")
+
+
 def calibration_chart(findings: Findings, names: Sequence[str]) -> Plot:
-    marks = [DIAGONAL]
+    """The first has its intervals and histograms. Where no curve fits, there are points."""
+    marks = [DIAGONAL, *_histograms(findings, names[0])]
     for name in names:
-        line, look = curves.calibration_line(findings, name), look_of(findings, name)
+        look, first = look_of(findings, name), name == names[0]
+        if line := curves.smooth_calibration_line(findings, name):
+            marks += [*_band_around(line, look, name)[:first], series_of(line, look, name)]
+            continue
+        line = curves.calibration_line(findings, name)
         assert line.low is not None and line.high is not None
-        interval = line.low, line.high
+        interval = (line.low, line.high) if first else None
         marks.append(Series(line.x, line.y, look, name, "line and points", y_interval=interval))
-    observed = share_axis("Share that really were positive")
-    return curve_plot("Probability that the model gave", observed, marks)
+    observed = Axis(
+        "Share that really were positive",
+        percent=True,
+        limits=(-2.6 * _HISTOGRAM, 1.02),
+        ticks=(0, 0.2, 0.4, 0.6, 0.8, 1),
+    )
+    plot = curve_plot("Probability that the model gave", observed, marks)
+    return replace(plot, height=plot.height + 80, square=True)
 
 
 def validation_curve(findings: Findings, name: str, outcome: TuningOutcome) -> Plot:

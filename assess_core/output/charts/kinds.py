@@ -161,6 +161,11 @@ class Whisker:
     look: Look
     label: str
     hover: str
+    within: str = ""  # the interval in words, for paper
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.label} ({self.within})" if self.within else self.label
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,6 @@ CONFIG = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"],
     "responsive": True,
 }
-IMAGE_FORMATS = {"png": "PNG", "svg": "SVG"}
 _CLEAR = "rgba(0,0,0,0)"
 _LEGEND_WIDTH, _HOVER_WIDTH = 44, 50  # in characters
 _MODES = {
@@ -86,10 +85,9 @@ def paper_figure(chart: ChartData) -> go.Figure:
     return go.Figure(list(_traces(plot)), layout)
 
 
-def saving_config(drawn: go.Figure, title: str, image_format: str = "png") -> Spec:
-    """Plotly's settings, with what its download button saves."""
-    size = {"width": 800, "height": drawn.layout.height, "scale": 3 if image_format == "png" else 1}
-    image = {"format": image_format, "filename": file_stem(title), **size}
+def saving_config(drawn: go.Figure, title: str) -> Spec:
+    """Plotly's settings, with the size of a saved image."""
+    image = {"filename": file_stem(title), "width": 800, "height": drawn.layout.height, "scale": 3}
     return CONFIG | {"toImageButtonOptions": image}
 
 
@@ -268,6 +266,7 @@ def _layout(plot: Plot) -> Spec:
     legend: Spec = {"x": 0, "yanchor": "bottom", "traceorder": "normal"}
     if plot.legend == "below":
         legend |= {"y": 0, "yref": "container"}
+        legend |= {"x": 0.5, "xanchor": "center"} if plot.square else {}
     else:
         legend |= {"y": 1 + 8 / plot.height, "orientation": "h", "font": {"size": 13}}
     if not all(len(each.x) for each in series):  # a bare legend entry has nothing to hide
@@ -333,7 +332,7 @@ def _axis(axis: Axis, extent: float) -> Spec:
     if axis.percent and not axis.log:
         # A little room past either end keeps a line there whole, and is too little for a tick.
         room = 0.02 * min(extent, 1)
-        spec["minallowed"], spec["maxallowed"] = -room, 1 + room
+        spec["minallowed"], spec["maxallowed"] = min([-room, *(axis.limits or ())]), 1 + room
     if axis.from_zero:
         spec["rangemode"] = "tozero"
     if axis.on_top:

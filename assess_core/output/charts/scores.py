@@ -42,9 +42,9 @@ def look_of(findings: RowAnswer, name: str) -> Look:
 
 def _whisker(findings: RowAnswer, name: str, metric: Metric, score: Any) -> Whisker:
     label = wording.score(metric, score.value)
-    hover = f"{name}: {label} ({wording.score_range(metric, score.low, score.high)})"
-    look = look_of(findings, name)
-    return Whisker(name, score.value, score.low, score.high, look, label, hover)
+    within, look = wording.score_range(metric, score.low, score.high), look_of(findings, name)
+    hover = f"{name}: {label} ({within})"
+    return Whisker(name, score.value, score.low, score.high, look, label, hover, within)
 
 
 def score_forest(findings: RowAnswer) -> Forest:
@@ -134,9 +134,8 @@ def importance_forest(found: Findings, learner: str, listed: Sequence[Importance
         low, high = (value if end is None else end for end in (each.low, each.high))
         look = look_of(found, learner) if each.important else Look(hollow=True)
         label = wording.gap_number(metric, value)
-        hover = f"{each.column}: {label} ({wording.gap_range(metric, low, high)})"
-        rows.append(
-            Whisker(each.column, scale * value, scale * low, scale * high, look, label, hover)
-        )
+        within = wording.gap_range(metric, low, high)
+        ends, hover = (scale * low, scale * high), f"{each.column}: {label} ({within})"
+        rows.append(Whisker(each.column, scale * value, *ends, look, label, hover, within))
     title = f"Loss of {metric.noun}{unit}, with {wording.level(found.question.confidence)} interval"
     return Forest(rows, Axis(title), [ReferenceLine("x", 0, "no loss")])

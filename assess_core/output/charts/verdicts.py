@@ -49,7 +49,8 @@ def _whisker(name: str, verdict: Verdict, metric: Metric, sign: int) -> Whisker:
     low, high = sorted((scale * verdict.interval.low, scale * verdict.interval.high))
     state = "decided" if verdict.winner is not None else verdict.outcome
     label = f"{wording.gap_number(metric, sign * gap, signed=True)} {state}"
-    return Whisker(name, scale * gap, low, high, _LOOKS[state], label, verdict.statement)
+    within = wording.gap_range(metric, low / abs(scale), high / abs(scale))
+    return Whisker(name, scale * gap, low, high, _LOOKS[state], label, verdict.statement, within)
 
 
 def _gap_forest(answer: Answer, rows: Sequence[Whisker]) -> Forest:

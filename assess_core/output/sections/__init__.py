@@ -7,11 +7,15 @@ from itertools import groupby
 
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError
+from assess_core.output.charts.kinds import ChartData
 from assess_core.output.sections import (
     applied,
+    checklist,
+    cohorts,
     curves,
     decisions,
     drivers,
+    equation,
     marks,
     methods,
     mistakes,
@@ -35,6 +39,8 @@ _TOPICS = (
     summary.TOPIC,
     notes.CONTEXT,
     scores.TOPIC,
+    cohorts.VALIDATION,
+    cohorts.TOPIC,
     marks.COSTS,
     verdicts.TOPIC,
     mistakes.TOPIC,
@@ -42,19 +48,29 @@ _TOPICS = (
     scores.INTERVALS,
     curves.TOPIC,
     decisions.TOPIC,
+    decisions.CALIBRATION,
     decisions.BENEFITS,
     drivers.TOPIC,
+    equation.TOPIC,
     applied.TOPIC,
     training.TOPIC,
     notes.TOPIC,
     methods.TOPIC,
+    checklist.TOPIC,
     rows.LISTED,
     marks.ITEMS,
     rows.TOPIC,
     marks.EVERY_ITEM,
 )
 # These list the truth row by row, or against scores that a model's maker knows.
-_TELL_THE_KEY = curves.TOPIC, decisions.TOPIC, decisions.BENEFITS, rows.LISTED, rows.TOPIC
+_TELL_THE_KEY = (
+    curves.TOPIC,
+    decisions.TOPIC,
+    decisions.CALIBRATION,
+    decisions.BENEFITS,
+    rows.LISTED,
+    rows.TOPIC,
+)
 _KEY_CHAPTERS = {topic.title for topic in _TELL_THE_KEY}
 _MOST_IN_BRIEF = 3  # of more learners or pairs, the command's short text tells of the best alone
 SECTIONS = [section for topic in _TOPICS for section in topic.sections]
@@ -142,6 +158,23 @@ def charts_of(study: Study) -> dict[str, Chart]:
         for block in part.blocks
         if isinstance(block, Chart)
     }
+
+
+def figures_of(
+    study: Study, keys: Sequence[str] = (), *, with_data: bool = False
+) -> dict[str, ChartData]:
+    """Those that are named, or else all that have a name. One of a learner is of the best."""
+    offered: dict[str, Chart] = {}
+    study = study if with_data else without_data(study)
+    for part in parts_of(study, REPORT):
+        for block in part.blocks:
+            if isinstance(block, Chart) and block.key:
+                offered.setdefault(block.key, block)
+    for key in (key for key in keys or ["forest"] * (not offered) if key not in offered):
+        choice = f" Choose from: {', '.join(offered)}." * bool(offered)
+        choice += " Curves give away the answer key, so they need the data." * study.hides_key
+        raise AssessError(f"This result has no figure “{key}”.{choice}", setting="only_figures")
+    return {key: offered[key].draw() for key in keys or offered}
 
 
 def table_keys() -> list[str]:

@@ -14,7 +14,7 @@ from assess_core.output.sections.blocks import Block, Chart, Text, notices
 from assess_core.output.sections.section import COMMAND, REPORT, Passage, Section, Topic, View
 from assess_core.output.tables import new_rows as tables
 
-TOPIC = Topic("New rows", page="predict")
+TOPIC = Topic("New rows", page="predict", paper="results")
 _REASONS_SHOWN = 5
 
 Telling = Callable[[Prediction], Iterable[Block]]
@@ -28,7 +28,8 @@ def _telling(heading: str = "") -> Callable[[Telling], Telling]:
         def blocks(_: Findings, view: View) -> Iterable[Block]:
             return tell(view.study.prediction) if view.study.prediction else ()
 
-        TOPIC.add(tell.__name__, blocks=blocks, heading=heading, when=_scored)
+        place = TOPIC.paper if heading else "brief"  # the answer has no heading
+        TOPIC.add(tell.__name__, blocks=blocks, heading=heading, when=_scored, paper=place)
         _TELLINGS.append((TOPIC.sections[-1], tell))
         return tell
 
@@ -68,7 +69,7 @@ def shifted(prediction: Prediction) -> Iterator[Block]:
         yield Text("The old and new values were left out with the data.", "small")
 
 
-@TOPIC.section(of=Answer, when=_picked, shown=REPORT | COMMAND)
+@TOPIC.section(of=Answer, when=_picked, shown=REPORT | COMMAND, paper="brief")
 def in_use(found: Answer, view: View) -> Iterator[Block]:
     """A page says this beside the choice."""
     name = _picked(view)

@@ -20,7 +20,12 @@ Tone = Literal[
     "warning",
     "verbatim",  # keeps its line breaks
     "code",
+    "reference",  # a line of a bibliography
 ]
+FigureKey = Literal[
+    "forest", "ranks", "gaps", "roc", "precision_recall", "calibration", "decision", "gains",
+    "contingency", "importance",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Chart:
     title: str  # names the downloaded file, and the chart for a screen reader
     draw: Callable[[], ChartData]
     caption: str = ""
+    key: FigureKey | None = None  # if the command can write it to a file
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def best_auc(found: Findings, view: View) -> Iterator[Block]:
     yield from notices(each for each in found.notices if each.kind == "pooling")
 
 
-@TOPIC.section("ROC curve", when=_names, shown=~COMMAND, half_width=True)
+@TOPIC.section("ROC curve", when=_names, shown=~COMMAND, paper="results", half_width=True)
 def roc(found: Findings, view: View) -> Iterator[Block]:
     names, remark = drawn(found, _names(view))
     misses, one_class = view.chosen.get("misses", False), curves.for_one_class(found)
@@ -54,7 +54,7 @@ def roc(found: Findings, view: View) -> Iterator[Block]:
     if curves.roc_line(one_class, names[0]).low is not None:
         caption += " A curve is the mean of the folds, and the band covers the middle 80% of them."
     draw = partial(roc_chart, one_class, names, misses=misses, band_of=view.chosen.get("band_of"))
-    yield Chart("ROC curves", draw, caption + remark)
+    yield Chart("ROC curves", draw, caption + remark, "roc")
 
 
 @TOPIC.section("Precision against recall", when=_names, shown=~COMMAND, half_width=True)
@@ -65,6 +65,7 @@ def precision_recall(found: Findings, view: View) -> Iterator[Block]:
         partial(precision_recall_chart, curves.for_one_class(found), names),
         "The nearer the top right, the better. It says more than ROC when positives are rare."
         + remark,
+        "precision_recall",
     )
 
 

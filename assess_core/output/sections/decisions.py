@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from assess_core.data.phrases import quote
 from assess_core.findings import wording
 from assess_core.findings.cutoffs.best import BestThreshold, best_threshold
 from assess_core.findings.cutoffs.tables import gain_points
-from assess_core.findings.details import curves, in_practice
+from assess_core.findings.details import curves, external, in_practice
 from assess_core.findings.findings import Findings
 from assess_core.output.charts.curves import (
     calibration_chart,
@@ -36,7 +37,8 @@ from assess_core.output.tables.kinds import interval_title, with_interval
 from assess_core.output.tables.scores import side_by_side
 from assess_core.stats.metrics import METRICS
 
-TOPIC = Topic("Decisions", page="decisions")
+TOPIC = Topic("Decisions", page="decisions", paper="results")
+CALIBRATION = Topic("Calibration", page="decisions/calibration", paper="results")
 BENEFITS = Topic("Gains and net benefit")
 LEARNER = each_learner(curves.with_curves)
 _HEADLINE_SHARE = 0.1  # of the rows, in the sentence about gains
@@ -44,6 +46,19 @@ _HEADLINE_SHARE = 0.1  # of the rows, in the sentence about gains
 
 def calibrated(view: View) -> list[str]:
     return curves.with_curves(view.found, probabilities=True)
+
+
+def _calibration_of(view: View) -> list[str]:
+    """The first is the one that is shown in full."""
+    best_first = sorted(calibrated(view), key=partial(place_of, view.found))
+    return view.chosen.get("curves") or best_first
+
+
+def recalibrated(view: View) -> bool:
+    """Whether there is one model to recalibrate, and its probabilities allow that."""
+    found, names = curves.for_one_class(view.found), _calibration_of(view)
+    fitted = bool(names) and found.score(names[0], "calibration_slope").value is not None
+    return fitted and found.evaluation.design_info.trained_once
 
 
 def _best(found: Findings, view: View) -> BestThreshold:
@@ -110,6 +125,7 @@ def threshold(found: Findings, view: View) -> Iterator[Block]:
     shown=~COMMAND,
     folded=True,
     export=Exported("cutoffs", "Cut-offs"),
+    paper="supplement",
 )
 def cutoffs(found: Findings, view: View) -> Iterator[Block]:
     yield tables.every_cutoff(found, view.learner).scrolling()
@@ -184,29 +200,55 @@ def costs(found: Findings, view: View) -> Iterator[Block]:
     )
 
 
-@TOPIC.section(page="decisions/calibration", when=calibrated, shown=PAGE)
+@CALIBRATION.section(when=calibrated, shown=PAGE)
 def best_calibrated(found: Findings, view: View) -> Iterator[Block]:
     return compared(curves.for_one_class(found).on_metric("brier"))
 
 
-@TOPIC.section("Calibration", page="decisions/calibration", when=calibrated, shown=~COMMAND)
+@CALIBRATION.section("Calibration", when=calibrated, shown=~COMMAND)
 def calibration(found: Findings, view: View) -> Iterator[Block]:
-    names, remark = drawn(found, view.chosen.get("curves") or calibrated(view))
+    names, remark = drawn(found, _calibration_of(view))
+    found, level = curves.for_one_class(found), wording.level(found.question.confidence)
     yield Chart(
         "Calibration",
-        partial(calibration_chart, curves.for_one_class(found), names),
-        "Of the rows given a 70% chance, 70% should be positive. A well calibrated model "
-        "follows the dotted line." + remark,
+        partial(calibration_chart, found, names),
+        "Of the rows given a 70% chance, 70% should be positive. A well calibrated model follows "
+        f"the dotted line. The {level} intervals are those of {names[0]}, as are the histograms of "
+        "the probabilities, each at a scale of its own." + remark,
+        "calibration",
     )
 
 
-@TOPIC.section(
-    "Scores of the probabilities", page="decisions/calibration", when=calibrated, shown=~COMMAND
-)
+@CALIBRATION.section(when=calibrated, shown=PAGE | REPORT)
+def recalibration(found: Findings, view: View) -> Iterator[Block]:
+    name, found = _calibration_of(view)[0], curves.for_one_class(found)
+    observed, expected = external.observed_and_expected(found, name)
+    ratio = with_interval(external.RATIO, external.observed_over_expected(found, name))
+    yield Text(
+        f"By the probabilities of {name}, {wording.amount(expected)} rows should be "
+        f"{quote(found.positive)}, and {observed:,.0f} are. Observed over expected is {ratio}."
+    )
+    if recalibrated(view):
+        intercept, slope = (
+            external.recalibrated_intercept(found, name),
+            METRICS["calibration_slope"],
+        )
+        yield Text(
+            "To recalibrate it for cases like these, multiply its log odds by "
+            f"{with_interval(slope, found.score(name, slope.key))} and add "
+            f"{with_interval(slope, intercept)}. The recalibrated model needs validating on "
+            "other rows."
+        )
+
+
+@CALIBRATION.section("Scores of the probabilities", when=calibrated, shown=~COMMAND)
 def losses(found: Findings, view: View) -> Iterator[Block]:
     metrics = [metric for metric in METRICS.values() if metric.needs == "probabilities"]
     found, title = curves.for_one_class(found), f"With {interval_title(found)}"
-    yield side_by_side(found, calibrated(view), metrics, title, lambda metric: metric.title)
+    names = calibrated(view) if view.medium is not REPORT else drawn(found, calibrated(view))[0]
+    yield side_by_side(found, names, metrics, title, lambda metric: metric.title)
+    if len(names) < len(calibrated(view)):
+        yield Text(f"These are the best {len(names)} of {len(calibrated(view)):,}.", "small")
     if view.medium is PAGE:  # the report explains every metric in one table
         yield from (Text(f"{metric.title}: {metric.help}", "small") for metric in metrics)
 
@@ -234,7 +276,7 @@ def best_gains(found: Findings, view: View) -> Iterator[Block]:
 def gains_curve(found: Findings, view: View) -> Iterator[Block]:
     names, remark = drawn(found, scored(view))
     caption = "Work down the rows from the highest score. The dotted line is picking at random."
-    yield Chart("Gains", partial(gains_chart, found, names), caption + remark)
+    yield Chart("Gains", partial(gains_chart, found, names), caption + remark, "gains")
 
 
 @BENEFITS.section("Lift", page="decisions/gains", when=scored, shown=~COMMAND, half_width=True)
@@ -274,6 +316,7 @@ def best_benefit(found: Findings, view: View) -> Iterator[Block]:
     page="decisions/benefit",
     when=lambda view: _with_classes(view) and (view.medium is PAGE or calibrated(view)),
     shown=~COMMAND,
+    paper="results",
 )
 def decision_curve(found: Findings, view: View) -> Iterator[Block]:
     found = _by_benefit(found)
@@ -284,6 +327,7 @@ def decision_curve(found: Findings, view: View) -> Iterator[Block]:
         "A model is worth using where its line is above both grey ones. Along a line, rows are "
         "called from that probability up; a model without probabilities keeps its calls. The "
         "points, with their intervals, are at the cut-offs in use." + remark,
+        "decision",
     )
 
 

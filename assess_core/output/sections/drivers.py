@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from assess_core.data.phrases import agree, count, join, listing, quote
-from assess_core.experiment.evaluation import Explanation
+from assess_core.experiment.explanation import FLAG, Explanation
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.findings import wording
 from assess_core.findings.drivers import added_value
@@ -13,7 +13,6 @@ from assess_core.findings.findings import Findings
 from assess_core.output.charts.scores import importance_forest
 from assess_core.output.sections import summary
 from assess_core.output.sections.blocks import Block, Chart, Text
-from assess_core.output.sections.methods import fitted_rows
 from assess_core.output.sections.section import (
     DOWNLOADS,
     PAGE,
@@ -23,11 +22,12 @@ from assess_core.output.sections.section import (
     each_learner,
     place_of,
 )
+from assess_core.output.sections.training_methods import fitted_rows
 from assess_core.output.tables import models as tables
 from assess_core.output.tables.table import stacked
 
-HELPS = Topic(summary.TOPIC.title, page=summary.TOPIC.page)
-TOPIC = Topic("What drives the models", page="drivers")
+HELPS = Topic(summary.TOPIC.title, page=summary.TOPIC.page, paper="brief")
+TOPIC = Topic("What drives the models", page="drivers", paper="results")
 _MOST_DRAWN, _MOST_NAMED = 10, 5
 _FEW_SPLITS = 10
 
@@ -68,7 +68,7 @@ def _answer(found: Findings, learner: str) -> str:
     listed = _importances(found, learner)
     if not any(each.important for each in listed):
         return (
-            f"No single column can be shown to drive {learner}. Permuting "
+            f"No single column is one that {learner} clearly cannot do without. Permuting "
             f"{quote(listed[0].column)} costs most, {_loss(found, listed[0])}, "
             "and that could be chance."
         )
@@ -101,6 +101,20 @@ def _shared_credit(found: Findings, listed: Sequence[Importance]) -> Iterator[Te
         )
 
 
+def _linked(found: Findings, view: View, listed: Sequence[Importance]) -> Iterator[Text]:
+    """The columns whose odds ratio is clear, although their loss is not."""
+    unclear = {each.column for each in listed if not each.important}
+    ratios = (
+        e for n in _regressions(view) for e in odds_ratios(found.evaluation, found.question, n)
+    )
+    clear = (e.term.column for e in ratios if e.clarity > 1 and e.term.column in unclear)
+    if columns := list(dict.fromkeys(clear)):
+        yield Text(
+            f"The odds ratios below do link {listing(columns, most=_MOST_NAMED)} to the class. A "
+            f"real link can be too slight, or too rare, to show in the {found.subject()}."
+        )
+
+
 def _coverage(found: Findings, learner: str) -> str:
     evaluation, permuted = found.evaluation, found.evaluation.learner(learner).permuted
     assert permuted is not None
@@ -125,6 +139,8 @@ def importance(found: Findings, view: View) -> Iterator[Block]:
     learner, listed = view.learner, _importances(found, view.learner)
     shown = [learner] if view.medium is PAGE else _permuted(found)
     yield Text(_answer(found, learner), "answer")
+    if learner == shown[0]:
+        yield from _linked(found, view, listed)
     yield from _caveats(found, shown)
     some = f"The first {_MOST_DRAWN} of {len(listed):,}. " if len(listed) > _MOST_DRAWN else ""
     yield Chart(
@@ -133,11 +149,16 @@ def importance(found: Findings, view: View) -> Iterator[Block]:
         f"{some}Each column was permuted (put in random order) among rows that the model had not "
         "seen. A hollow dot could be chance; the intervals allow for the number of columns. This "
         f"shows what the model relies on, not what causes the outcome.{_coverage(found, learner)}",
+        "importance",
     )
 
 
 @TOPIC.section(
-    "Every column", each=LEARNER, folded=True, export=Exported("importance", "Importance")
+    "Every column",
+    each=LEARNER,
+    folded=True,
+    paper="supplement",
+    export=Exported("importance", "Importance"),
 )
 def every_column(found: Findings, view: View) -> Iterator[Block]:
     table = tables.importances(found, view.learner)
@@ -216,8 +237,10 @@ def _odds_answer(found: Findings, name: str, ratios: Sequence[OddsRatio]) -> str
     term, (value, within) = clearest.term, tables.ratio_words(clearest)
     if term.level is not None:
         change = f"is {quote(term.level)} rather than {quote(term.reference)}"
+    elif term.unit == "unit":
+        change = f"is {wording.threshold(term.step)} higher"
     else:
-        change = "is 1 higher" if term.unit == "unit" else f"is 1 {term.unit} later"
+        change = "is 1 rather than 0" if term.unit == FLAG else f"is 1 {term.unit} later"
     return (
         f"In {name}, the odds of {label} are {value} times as high when {quote(term.column)} "
         f"{change} ({wording.level(found.question.confidence)} interval {within})."
@@ -229,12 +252,14 @@ def odds(found: Findings, view: View) -> Iterator[Block]:
     evaluation, name = found.evaluation, _regressions(view)[0]
     ratios = odds_ratios(evaluation, found.question, name)
     yield Text(_odds_answer(found, name, ratios), "answer")
-    yield tables.odds(found, name)
+    yield tables.odds(found, name).titled(f"Odds ratios of {name}")
     if apart := list(dict.fromkeys(each.term.column for each in ratios if each.separates)):
+        who = f"{listing(apart, most=_MOST_NAMED)} {agree(len(apart), 'tells', 'tell')}"
+        if apart[1:] and all(each.value is None for each in ratios):
+            who = "One of the columns, or several together, can tell"
         yield Text(
-            f"{listing(apart, most=_MOST_NAMED)} {agree(len(apart), 'tells', 'tell')} the classes "
-            "apart without error in some or all rows, so no finite odds ratio fits. Merge rare "
-            "categories, use fewer columns, or collect more rows.",
+            f"{who} the classes apart without error in some or all rows, so no finite odds ratio "
+            "fits. Merge rare categories, use fewer columns, or collect more rows.",
             "note",
         )
     yield Text(
@@ -255,7 +280,7 @@ def odds(found: Findings, view: View) -> Iterator[Block]:
 def other_odds(found: Findings, view: View) -> Iterator[Block]:
     for name in _regressions(view)[1:]:
         yield Text(name)
-        yield tables.odds(found, name)
+        yield tables.odds(found, name).titled(f"Odds ratios of {name}")
 
 
 @TOPIC.section("How the odds ratios were fitted", when=_regressions, shown=~DOWNLOADS, folded=True)

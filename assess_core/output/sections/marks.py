@@ -18,12 +18,12 @@ from assess_core.output.tables.table import ResultTable, columns_of
 from assess_core.stats.results import Ints
 
 COSTS = Topic("Quality against cost", page="summary")
-ITEMS = Topic("Items behind the verdicts", page=LISTED.page)
-EVERY_ITEM = Topic(TOPIC.title)
+ITEMS = Topic("Items behind the verdicts", page=LISTED.page, paper="nowhere")
+EVERY_ITEM = Topic(TOPIC.title, paper="nowhere")
 _PAIR = Each("pair", PAIR.options, PAIR.rank, 3, heading="Where two differ")
 
 
-@COSTS.section(COSTS.title, of=Standings, when=lambda view: view.found.cheapest)
+@COSTS.section(COSTS.title, of=Standings, paper="results", when=lambda view: view.found.cheapest)
 def against_cost(found: Standings, view: View) -> Iterator[Block]:
     better = "higher" if found.metric.higher_is_better else "lower"
     caption = (

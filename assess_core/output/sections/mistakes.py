@@ -54,7 +54,9 @@ def contingency_chart(found: Findings, view: View) -> Chart:
     caption = "The diagonal is right and the rest are mistakes."
     if repeats > 1:
         caption += f" Counts are the mean of the {repeats} repeats, in whole rows."
-    return Chart(CHART, partial(contingency_map, counts, answers, shares, cell), caption)
+    return Chart(
+        CHART, partial(contingency_map, counts, answers, shares, cell), caption, "contingency"
+    )
 
 
 def _classes(view: View) -> int:

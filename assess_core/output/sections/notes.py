@@ -14,7 +14,7 @@ from assess_core.output.sections.blocks import Block, Text, notices
 from assess_core.output.sections.section import Exported, Topic, View
 from assess_core.output.tables.table import Column, result_table
 
-CONTEXT = Topic("Context", page="top")
+CONTEXT = Topic("Context", page="top", paper="brief")
 TOPIC = Topic("Notes on the data", page="summary")
 _URGENT_KINDS = (
     *("failure", "threshold", "pooling", "left_out", "unknown_label", "time_blocks"),

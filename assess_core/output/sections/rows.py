@@ -33,8 +33,8 @@ from assess_core.output.tables import rows as tables
 from assess_core.output.tables.table import MOST_ROWS_LISTED, Column, ResultTable, columns_of
 from assess_core.stats.results import Ints
 
-LISTED = Topic("Rows behind the verdicts", page="subgroups/rows")
-TOPIC = Topic("Rows of the data")
+LISTED = Topic("Rows behind the verdicts", page="subgroups/rows", paper="nowhere")
+TOPIC = Topic("Rows of the data", paper="nowhere")
 _FIRST_ROWS, _FIRST_COLUMNS = 50, 15
 MOST_SHOWN = {PAGE: (MOST_ROWS_LISTED, 100), REPORT: (20, 12)}  # rows and columns
 

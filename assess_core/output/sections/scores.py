@@ -26,14 +26,14 @@ from assess_core.output.tables import scores as tables
 from assess_core.output.tables.kinds import listed_metric
 from assess_core.working.writing import score_working
 
-TOPIC = Topic("Scores", page="summary")
+TOPIC = Topic("Scores", page="summary", paper="brief")
 INTERVALS = Topic("Every metric", page="intervals")
 LEARNER = each_learner(lambda found: found.ranking)
 _MOST_LEARNERS_ABREAST = 6
 
 
 def score_chart(found: RowAnswer, caption: str = "") -> Chart:
-    return Chart("Scores, with their intervals", partial(score_forest, found), caption)
+    return Chart("Scores, with their intervals", partial(score_forest, found), caption, "forest")
 
 
 def with_methods(found: RowAnswer) -> Iterator[Block]:
@@ -92,11 +92,18 @@ def ranks(found: Rankings, view: View) -> Iterator[Block]:
         partial(critical_difference_chart, found),
         "A grey bar joins learners whose mean ranks are closer than Nemenyi's critical difference. "
         "It is a rough guide; the verdicts use Wilcoxon's test on each pair.",
+        "ranks",
     )
     yield tables.mean_ranks(found)
 
 
-@TOPIC.section("On each data set", of=Rankings, shown=~COMMAND, export=Exported("scores", "Scores"))
+@TOPIC.section(
+    "On each data set",
+    of=Rankings,
+    shown=~COMMAND,
+    paper="results",
+    export=Exported("scores", "Scores"),
+)
 def by_data_set(found: Rankings, view: View) -> Iterator[Block]:
     yield tables.on_each_data_set(found)
 
@@ -145,4 +152,4 @@ def every_metric(found: Findings, view: View) -> Iterator[Block]:
         if (note := found.score(name, metric.key).note)
     )
     yield from (Text(remark, "small") for remark in dict.fromkeys(remarks))
-    yield tables.meanings(found.metrics)
+    yield tables.meanings(found.metrics).titled("What the metrics mean")

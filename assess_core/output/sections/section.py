@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from assess_core.findings.findings import Findings
 from assess_core.findings.verdicts.verdict import Verdict
@@ -21,6 +21,8 @@ class Medium(Flag):
 
 PAGE, REPORT, COMMAND, DOWNLOADS = Medium
 EVERYWHERE = PAGE | REPORT | COMMAND | DOWNLOADS
+# Where a section of the report stands in Word. The paper has the brief's sections too.
+Place = Literal["brief", "methods", "results", "references", "supplement", "nowhere"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,16 @@ class View:
     def brief(self) -> bool:
         """Whether the command prints only the answer and what its flags asked for."""
         return self.chosen.get("brief", False)
+
+    @property
+    def counted(self) -> Study:
+        """What totals are taken from. A report without the data has them all the same."""
+        return self.chosen.get("counted", self.study)
+
+    @property
+    def named(self) -> bool:
+        """Whether those totals may name a category."""
+        return self.counted is self.study
 
     def is_of(self, kind: type) -> bool:
         return isinstance(self.found, kind)
@@ -110,6 +122,7 @@ class Section:
     folded: bool | Callable[[View], bool] = False  # on a page, behind its heading
     half_width: bool | Callable[[View], bool] = False  # on a page, beside the next such section
     export: Exported | None = None
+    paper: Place = "supplement"
 
     def suits(self, view: View) -> bool:
         return view.medium in self.shown and view.is_of(self.of) and (self.brief or not view.brief)
@@ -135,11 +148,13 @@ class Topic:
     """The sections of one chapter of the report, in the order that they are written."""
 
     title: str
-    page: str = ""  # of the sections that name no other
+    page: str = ""  # of the sections that name no other, as is the next
+    paper: Place = "supplement"
     sections: list[Section] = field(default_factory=list)
 
     def add(self, key: str, **declared: Any) -> None:
-        self.sections.append(Section(key, self.title, **{"page": self.page, **declared}))
+        declared = {"page": self.page, "paper": self.paper, **declared}
+        self.sections.append(Section(key, self.title, **declared))
 
     def section(self, heading: str = "", **declared: Any) -> Callable[[Blocks], Blocks]:
         """Declare a function that yields blocks as a section. Its name is the section's key."""

@@ -17,7 +17,7 @@ from assess_core.output.tables import subgroups as tables
 from assess_core.output.tables.kinds import capitalised
 from assess_core.stats.multiple import ADJUSTMENTS
 
-TOPIC = Topic("Subgroups", page="subgroups")
+TOPIC = Topic("Subgroups", page="subgroups", paper="results")
 _MOST_DRAWN = 3  # learners in one chart, and rivals with a chart each
 
 
@@ -137,6 +137,7 @@ TOPIC.add_table(
 
 @TOPIC.section(
     "The numbers in each subgroup",
+    paper="supplement",
     of=Divided,
     when=_has_subgroups,
     folded=True,
@@ -150,7 +151,12 @@ def subgroup_numbers(found: Divided, view: View) -> Iterator[Block]:
 
 
 @TOPIC.section(
-    "Whether each score differs", of=Divided, when=_has_subgroups, shown=~DOWNLOADS, folded=True
+    "Whether each score differs",
+    paper="supplement",
+    of=Divided,
+    when=_has_subgroups,
+    shown=~DOWNLOADS,
+    folded=True,
 )
 def subgroup_tests(found: Divided, view: View) -> Iterator[Block]:
     yield tables.score_tests(breakdown_of(view))

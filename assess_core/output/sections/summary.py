@@ -22,7 +22,7 @@ from assess_core.output.sections import notes
 from assess_core.output.sections.blocks import Block, Chart, Text, notices
 from assess_core.output.sections.section import COMMAND, PAGE, REPORT, Topic, View
 
-TOPIC = Topic("Summary", page="summary")
+TOPIC = Topic("Summary", page="summary", paper="brief")
 _MOST_RIVALS = 3
 
 
@@ -106,7 +106,7 @@ def practice(found: Findings, view: View) -> Iterator[Block]:
     yield from notices(filter(None, [in_practice.cutoff_hint(found, name)]))
 
 
-@TOPIC.section(when=_hundreds, shown=~COMMAND, half_width=True)
+@TOPIC.section(when=_hundreds, shown=~COMMAND, half_width=True, paper="nowhere")
 def hundred_cases(found: Findings, view: View) -> Iterator[Block]:
     yield Chart("A hundred cases", partial(hundreds_chart, _hundreds(view)))
 
@@ -142,7 +142,10 @@ def _what_was_checked(found: Answer) -> str:
 def checks(found: Answer, view: View) -> Iterator[Block]:
     yield Text(f"{_what_was_checked(found)} The results apply only to cases like those tested.")
     if rest := len(notes.remaining(found)):
-        yield Text(f"“{notes.TOPIC.title}”, below, has {wording.counted(rest, 'further remark')}.")
+        where = (
+            "The full report" if view.chosen.get("one page") else f"“{notes.TOPIC.title}”, below,"
+        )
+        yield Text(f"{where} has {wording.counted(rest, 'further remark')}.")
 
 
 @TOPIC.section(when=lambda view: view.found.evaluation.recipe.readings, brief=True)

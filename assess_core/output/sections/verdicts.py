@@ -24,7 +24,7 @@ from assess_core.output.sections.section import (
 from assess_core.output.tables import verdicts as tables
 from assess_core.working.writing import verdict_working
 
-TOPIC = Topic("Verdicts", page="verdicts")
+TOPIC = Topic("Verdicts", page="verdicts", paper="results")
 MOST_PAIRS_DRAWN = 15
 _MOST_IN_MATRIX = {REPORT: 12, DOWNLOADS: 30}  # learners; a page is as wide as the screen
 
@@ -77,7 +77,9 @@ def gaps(found: Answer, view: View) -> Iterator[Block]:
     )
     if only := _only(view):
         caption += f" Only the pairs of {only} are drawn."
-    yield Chart("Gaps, with their intervals", partial(charts.gap_forest, found, only), caption)
+    yield Chart(
+        "Gaps, with their intervals", partial(charts.gap_forest, found, only), caption, "gaps"
+    )
 
 
 @TOPIC.section(

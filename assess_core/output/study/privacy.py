@@ -8,7 +8,8 @@ import pandas as pd
 
 from assess_core.data.phrases import quote
 from assess_core.errors import AssessError, Choice, Notice
-from assess_core.experiment.evaluation import Collection, Evaluation, Explanation, MarkSheet
+from assess_core.experiment.evaluation import Collection, Evaluation, MarkSheet
+from assess_core.experiment.explanation import Explanation
 from assess_core.model.scored import ScoredRows
 from assess_core.output.study.contents import Keep, kept_columns, read_by, wanted_columns
 from assess_core.output.study.ranking import with_ranks
@@ -32,7 +33,10 @@ def _redacted(notice: Notice, classes: Sequence[str] = ()) -> Notice:
 
 
 def _without_values(known: Explanation | None) -> Explanation | None:
-    """Rules and words quote the table's values. The odds ratios of numbers do not."""
+    """Rules and words quote the table's values. The odds ratios of numbers do not.
+
+    With its equation, a model's predictions could be worked back to the values.
+    """
     if known is None or known.obstacle:
         return known
     kept = [place for place, term in enumerate(known.terms) if term.level is None]
@@ -43,6 +47,7 @@ def _without_values(known: Explanation | None) -> Explanation | None:
         terms=tuple(known.terms[place] for place in kept),
         log_odds=known.log_odds[:, kept],
         errors=known.errors[:, kept],
+        equation=None,
         withheld=known.withheld or len(kept) < len(known.terms),
     )
 

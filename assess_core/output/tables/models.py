@@ -6,7 +6,8 @@ from math import floor, log10
 import numpy as np
 
 from assess_core.data.phrases import quote
-from assess_core.experiment.evaluation import Evaluation, Term, Word
+from assess_core.experiment.evaluation import Evaluation
+from assess_core.experiment.explanation import FLAG, Term, Word
 from assess_core.findings import wording
 from assess_core.findings.details import training
 from assess_core.findings.drivers.importance import OddsRatio, odds_ratios
@@ -72,7 +73,7 @@ def chosen_by_split(evaluation: Evaluation, name: str) -> Iterator[Column]:
 
 
 _LOSS = CellKind(lambda cell: wording.gap(cell.metric, cell.value), VALUE)
-_IMPORTANT = CellKind(lambda important: "Important" if important else "Not shown to matter")
+_IMPORTANT = CellKind(lambda important: "Important" if important else "Loss could be chance")
 
 
 @result_table
@@ -112,10 +113,12 @@ def words(found: Findings, name: str) -> Iterator[Column]:
         yield Column(title, [getattr(each, field) for each in _words(found, name)])
 
 
-def _change(term: Term) -> str:
-    if term.level is None:
-        return "1 higher" if term.unit == "unit" else f"1 {term.unit} later"
-    return f"{quote(term.level)} against {quote(term.reference)}"
+def change_words(term: Term) -> str:
+    if term.level is not None:
+        return f"{quote(term.level)} against {quote(term.reference)}"
+    if term.unit == FLAG:
+        return "1 against 0"
+    return f"per {wording.threshold(term.step) if term.unit == 'unit' else term.unit}"
 
 
 def _ratio(ratio: float, decimals: int) -> str:
@@ -125,10 +128,12 @@ def _ratio(ratio: float, decimals: int) -> str:
 
 
 def ratio_words(each: OddsRatio) -> tuple[str, str]:
-    """The ratio and its interval, with enough digits to tell the ends apart."""
+    """The ratio and its interval, with enough digits to tell the ends apart, and each from 1."""
     if each.value is None or each.low is None or each.high is None:
         return "no estimate", "separates the classes" if each.separates else "repeats other columns"
     decimals = min(max(1 - floor(log10(max(each.high - each.low, 1e-12))), 2), 12)
+    while decimals < 12 and 1 in (round(each.low, decimals), round(each.high, decimals)):
+        decimals += 1
     value, low, high = (_ratio(ratio, decimals) for ratio in (each.value, each.low, each.high))
     return value, f"{low} to {high}"
 
@@ -144,8 +149,13 @@ def odds(found: Findings, name: str) -> Iterator[Column]:
     yield Column("Learner", name, constant=True, sheet=("learner",))
     yield Column("Class", positive, constant=True, sheet=("class",))
     yield Column("Column", [each.term.column for each in ratios], sheet=("column",))
-    yield Column("Change", [_change(each.term) for each in ratios], sheet=("change",))
-    yield Column("Odds ratio", ratios, _RATIO, sheet=("odds_ratio",))
-    yield Column(interval_title(found), ratios, _RATIO_INTERVAL, sheet=ENDS)
+    # A spreadsheet has the ratio for one unit first, which is what a calculation needs.
+    plain = odds_ratios(found.evaluation, found.question, name, for_one=True)
+    yield Column("change", [change_words(each.term) for each in plain], shown=False)
+    yield Column("odds_ratio", plain, _RATIO, shown=False)
+    yield Column("", plain, _RATIO_INTERVAL, sheet=ENDS, shown=False)
+    yield Column("Change", [change_words(each.term) for each in ratios], sheet=("step",))
+    yield Column("Odds ratio", ratios, _RATIO, sheet=("odds_ratio_of_step",))
+    yield Column(interval_title(found), ratios, _RATIO_INTERVAL, sheet=("step_low", "step_high"))
     if (known := found.evaluation.learner(name).explanation) and known.withheld:
         yield Column("note", "Categories were left out with the data.", constant=True, shown=False)

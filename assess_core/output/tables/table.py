@@ -62,6 +62,8 @@ class ResultTable:
     scrolls: bool = False  # a page shows it in a grid
     # If it shows one metric's scores side by side: the list of every metric's, for a spreadsheet.
     long_form: "ResultTable | None" = None
+    whole: bool = False  # a report must not cut its rows
+    title: str = ""  # for a caption, where the heading of its section would not do
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -75,6 +77,9 @@ class ResultTable:
 
     def scrolling(self) -> "ResultTable":
         return replace(self, scrolls=True)
+
+    def titled(self, title: str) -> "ResultTable":
+        return replace(self, title=title)
 
     def words(self, most_rows: int | None = None, *, keep_types: bool = False) -> pd.DataFrame:
         """Rounded for reading. `keep_types` leaves the user's cells alone, for a grid to sort."""

@@ -3,31 +3,24 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from typing import Any
 
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from assess_core._version import __version__
-from assess_core.model.prediction import Prediction
 from assess_core.output.charts.plotly_renderer import paper_figure, saving_config
-from assess_core.output.sections import Part, applied, methods, notes, parts_of, summary
+from assess_core.output.sections import Part, methods, notes, summary
 from assess_core.output.sections.blocks import Chart, Text
-from assess_core.output.sections.section import REPORT, Passage
-from assess_core.output.study.contents import Keep
-from assess_core.output.study.privacy import outgoing, without_values
-from assess_core.output.study.study import LONGEST_NOTES, Study
+from assess_core.output.sections.section import Passage
+from assess_core.output.study.study import LONGEST_NOTES
 from assess_core.output.tables.table import ResultTable
+from assess_core.output.writers.report import Report, by_chapter, clipped, pieces_of, table_cells
 
 MOST_BYTES = 6_000_000
-MOST_TABLE_ROWS = 120
 _FRAME_BYTES = 40_000  # kept for the page around the sections
-_COLUMNS_ABREAST, _MOST_TABLE_PARTS = 7, 5  # a wider table goes on below, so that it prints
-_LONGEST_CELL = 400
 # These chapters get their room before the others.
 _ESSENTIAL = [each.title for each in (summary.TOPIC, notes.CONTEXT, notes.TOPIC, methods.TOPIC)]
 
@@ -52,25 +45,14 @@ def _scripts() -> tuple[tuple[str, str], ...]:
     )
 
 
-def _clipped(text: object, most: int) -> str:
-    whole = str(text)
-    return whole if len(whole) <= most else f"{whole[:most]}…"
-
-
 def _size(html: str) -> int:
     return len(html.encode(errors="replace"))
 
 
-def _table(table: pd.DataFrame, macros: Any) -> Iterator[str]:
-    step = _COLUMNS_ABREAST - 1
-    shown = table.iloc[:MOST_TABLE_ROWS, : 1 + step * _MOST_TABLE_PARTS]
-    cells = [[_clipped(cell, _LONGEST_CELL) for cell in row] for row in [shown, *shown.to_numpy()]]
-    for start in range(1, max(shown.shape[1], 2), step):
-        head, *rows = ([row[0], *row[start : start + step]] for row in cells)
-        yield macros.table(head, rows)
-    for seen, whole, unit in zip(shown.shape, table.shape, ("rows", "columns"), strict=True):
-        if seen < whole:
-            yield macros.text(f"The first {seen:,} of {whole:,} {unit} are shown.", "small")
+def _table(table: ResultTable, macros: Any) -> str:
+    cells, cut = table_cells(table)
+    shown = "".join(macros.table(head, rows) for head, *rows in pieces_of(cells))
+    return shown + (str(macros.text(cut, "small")) if cut else "")
 
 
 def _pieces(parts: Iterable[Part | Passage], macros: Any) -> Iterator[str]:
@@ -80,16 +62,16 @@ def _pieces(parts: Iterable[Part | Passage], macros: Any) -> Iterator[str]:
         if not (blocks := part.blocks):
             continue
         if part.subject not in ("", subject):
-            yield macros.text(_clipped(part.subject, _LONGEST_CELL), "heading")
+            yield macros.text(clipped(part.subject), "heading")
         subject = part.subject
         if part.section.heading not in ("", part.section.chapter):
             yield macros.text(part.section.heading, "subheading" if subject else "heading")
         for block in blocks:
             match block:
                 case Text(text, tone):
-                    yield macros.text(_clipped(text, LONGEST_NOTES), tone)
+                    yield macros.text(clipped(text, LONGEST_NOTES), tone)
                 case ResultTable():
-                    yield "".join(_table(block.words(), macros))
+                    yield _table(block, macros)
                 case Chart(title, draw, caption):
                     figure, title = paper_figure(draw()), part.titled(title)
                     # With no "<" in it, the JSON cannot end its element.
@@ -113,11 +95,9 @@ def _fill(chapter: Iterable[Part | Passage], room: float, macros: Any) -> str:
     return "\n".join(parts)
 
 
-def _page(heading: str, parts: Iterable[Part | Passage], *, with_data: bool) -> bytes:
+def html_bytes(report: Report) -> bytes:
     macros = _templates.get_template("blocks.html").module
-    chapters: dict[str, list[Part | Passage]] = {notes.CONTEXT.title: []}
-    for part in parts:
-        chapters.setdefault(part.section.chapter, []).append(part)
+    chapters = {notes.CONTEXT.title: [], **by_chapter(report.parts)}
     filled = dict.fromkeys(chapters, "")
     room = MOST_BYTES - _FRAME_BYTES - sum(_size(source) for source, _ in _scripts())
     for title in sorted(chapters, key=lambda each: each not in _ESSENTIAL):
@@ -125,26 +105,12 @@ def _page(heading: str, parts: Iterable[Part | Passage], *, with_data: bool) -> 
         filled[title] = _fill(chapters[title], room / 3, macros)
         room -= _size(filled[title])
     page = _templates.get_template("report.html").render(
-        title=_clipped(heading, _LONGEST_CELL),
+        title=clipped(report.title),
         context=filled.pop(notes.CONTEXT.title),
         sections={title: html for title, html in filled.items() if html},
         scripts=_scripts(),
         version=__version__,
         written=datetime.now().astimezone(),
-        with_data=with_data,
+        with_data=report.has_data,
     )
     return page.encode(errors="replace")
-
-
-def report_bytes(study: Study, *, with_data: bool = False, keep: Keep = ()) -> bytes:
-    chosen = {"breakdown": study.breakdown.unnamed()} if study.breakdown and not with_data else {}
-    study = outgoing(study, with_data=with_data, keep=keep)
-    return _page(study.heading, parts_of(study, REPORT, **chosen), with_data=study.has_data)
-
-
-def prediction_report_bytes(prediction: Prediction, title: str, *, with_data: bool) -> bytes:
-    """Of a saved model's new rows."""
-    if not with_data:
-        prediction = replace(prediction, scored=without_values(prediction.scored))
-    heading = title.strip() or f"{prediction.learner} on {prediction.scored.new.name}"
-    return _page(heading, applied.passages(prediction), with_data=False)

@@ -80,6 +80,15 @@ def _zip(exports: Sequence[Export]) -> bytes:
     return stream.getvalue()
 
 
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """To a worksheet, as it is."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup; in pieces it cannot.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text, style)
+
+
 def _excel(exports: Sequence[Export]) -> bytes:
     with xlsxwriter.Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
         # The prefix keeps a cell text even after someone edits it.
@@ -96,11 +105,7 @@ def _excel(exports: Sequence[Export]) -> bytes:
                 for row, cell in enumerate(cells):
                     if isinstance(cell, str) and cell:
                         style = bold if row == 0 else literal if _FORMULA.match(cell) else None
-                        if cell.startswith("<r>") and cell.endswith("</r>"):
-                            # XlsxWriter would take this for its own markup; in pieces it cannot.
-                            sheet.write_rich_string(row, place, cell[0], cell[1], cell[2:])
-                        else:
-                            sheet.write_string(row, place, cell, style)
+                        write_text(sheet, row, place, cell, style)
                     elif isinstance(cell, bool):
                         sheet.write_boolean(row, place, cell)
                     elif type(cell) in calendar:

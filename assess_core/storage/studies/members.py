@@ -151,6 +151,7 @@ class Unpacker(Members):
         ):
             for key in keys:
                 self._check_array(run[key], most)
+        self._check_array(run.get("training_folds"), rows)
         for learner in run["learners"]:
             for limit in _learner_limits(learner, rows, predictions, splits, len(run["classes"])):
                 self._check_array(*limit)

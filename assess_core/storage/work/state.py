@@ -147,6 +147,8 @@ class KeptView(WorkRecord):
     reasons: int | None = None
     month_by: str | None = None
     looks: dict[str, str] | None = None  # by page, a metric that is not the question's
+    split: str | None = None  # of Table 1
+    equation: str | None = None  # the learner whose is shown
     shares: str | None = None
     true: str | None = None
     predicted: str | None = None
@@ -163,11 +165,14 @@ class Sharing(WorkRecord):
     title: str | None = None
     notes: str | None = None
     # Whether each thing that goes out holds the data, and the unused columns that it holds too
+    report_kind: str | None = None
     report_data: bool | None = None
+    paper_data: bool | None = None
     file_data: bool | None = None
     link_data: bool | None = None
     table_data: bool | None = None
     report_columns: list[str] | None = None
+    paper_columns: list[str] | None = None
     file_columns: list[str] | None = None
     link_columns: list[str] | None = None
     table_columns: list[str] | None = None

@@ -14,7 +14,8 @@ from assess_core.model.prediction import Prediction
 from assess_core.model.saved import CONTENTS, SavedModel, rows_warning, train_to_save
 from assess_core.model.scored import ScoredRows, Wanted, score
 from assess_core.output.files import file_stem
-from assess_core.output.writers.html import prediction_report_bytes
+from assess_core.output.writers.html import html_bytes
+from assess_core.output.writers.report import Report
 from assess_core.storage.models.file import SUFFIX, model_bytes, read_model
 from pages._shared import ui
 from pages._shared.controls import files, runs, widgets
@@ -92,7 +93,7 @@ def use(owner: Visit) -> None:
         scoring.show(prediction, upload, choices)
         st.download_button(
             "Download this check as a report",
-            partial(prediction_report_bytes, prediction, "", with_data=True),
+            lambda: html_bytes(Report.of_prediction(prediction, "", with_data=True)),
             f"{file_stem(PureWindowsPath(upload.name).stem)}-check.html",
             help="It holds no rows, but shows typical values of any column that has changed.",
             on_click="ignore",

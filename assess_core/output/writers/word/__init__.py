@@ -1,0 +1,1 @@
+"""The report in Word: a brief of one page, or the full paper."""
