@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 import numpy as np
@@ -167,3 +168,25 @@ def test_the_evaluated_tables_of_many_data_sets_stand_one_below_the_other(tmp_pa
     ac.write_tables(result, tmp_path / "a.csv", only="data")
     sizes = pd.read_csv(tmp_path / "a.csv")["Data set"].value_counts(sort=False)
     assert sizes.tolist() == [150, 435]
+
+
+def test_csv_reads_back_as_pandas_would_have_written_it():
+    words = ['a "b"', "c,d", "e\nf", "g\rh", " i", "é", "", None]
+    frame = pd.DataFrame(
+        {
+            'te,x"t': pd.array(words, dtype="str"),
+            "labels": pd.Categorical(words),
+            "mixed": [1, -2.5, "x,y", True, None, np.nan, date(2020, 1, 2), "z"],
+            "shares": [0.1 + 0.2, 1e-300, -1e22, np.nan, np.inf, 0.5, 1 / 3, 2.0],
+            "whole": pd.array([1, None, -3, 4, 5, 6, 7, 2**60], dtype="Int64"),
+            "ticks": [True, False] * 4,
+            "days": pd.to_datetime(["2020-01-02", None] * 4),
+        }
+    ).set_axis([0] * 8)
+    ours = FORMATS[".csv"].content([Export("a", "A", lambda: frame)])
+    theirs = frame.to_csv(index=False, lineterminator="\r\n").encode()
+    read = partial(pd.read_csv, float_precision="round_trip")
+    pd.testing.assert_frame_equal(
+        read(io.BytesIO(ours)), read(io.BytesIO(theirs)), check_exact=True
+    )
+    assert ours.startswith(b'\xef\xbb\xbf"te,x""t",labels,') and ours.endswith(b"False,\r\n")

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
@@ -11,8 +12,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import xlsxwriter
 
 from assess_core.data.phrases import quote
@@ -25,7 +27,8 @@ from assess_core.output.writers import latex_tables
 _FORMULA = re.compile(
     r"(?!(-[.,]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?%?|[-+/]+)\Z)(\s*[=+\-@＝＋－＠]|[\t\r])"
 )
-_HARMLESS = r"[0-9A-Za-z]|-[0-9][0-9.]*$"
+_HARMLESS = r'[0-9A-Za-z][^",\r\n]*|-[0-9][0-9.]*'  # needs neither a guard nor quotation marks
+_COMMA, _ROWS_AT_ONCE = pa.scalar(",", pa.large_string()), 100_000
 _CALENDAR = {date: "yyyy-mm-dd", time: "hh:mm:ss", datetime: "yyyy-mm-dd hh:mm:ss"}
 _LONGEST_CELL = 32_767
 
@@ -47,27 +50,31 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def _csv_cells(column: pd.Series) -> pa.Array:
+    """Guarded, and quoted where needed. On a long table `to_csv` takes several times as long."""
+    if isinstance(column.dtype, pd.CategoricalDtype):  # labels are done once, not in each row
+        codes = column.cat.codes.to_numpy()
+        return _csv_cells(pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
+    if column.dtype.kind in "iuf":
+        return pa.array(column).cast(_COMMA.type)
+    cells = column.astype("str")
+    if (doubtful := ~cells.str.fullmatch(_HARMLESS).to_numpy() & cells.notna().to_numpy()).any():
+        guarded = column[doubtful].map(_inert).astype("str")
+        quoted = '"' + guarded.str.replace('"', '""') + '"'
+        cells[doubtful] = guarded.mask(guarded.str.contains('[",\r\n]'), quoted).array
+    return pa.array(cells).cast(_COMMA.type)
+
+
 def _csv(exports: Sequence[Export]) -> bytes:
-    frame = exports[0].frame().copy(deep=False)
-    for place, (_, column) in enumerate(frame.items()):  # by place, since a name may recur
-        if isinstance(column.dtype, pd.CategoricalDtype):  # labels are guarded once, not each row
-            labels = pd.Series([*map(_inert, column.cat.categories), None], dtype=object)
-            frame.isetitem(place, labels.to_numpy()[column.cat.codes])
-        elif not pd.api.types.is_numeric_dtype(column):
-            doubtful = np.ones(len(column), dtype=bool)
-            if column.dtype == "str":  # most cells can be cleared at once
-                doubtful = ~column.str.match(_HARMLESS).to_numpy() & column.notna().to_numpy()
-            guarded = column.copy()
-            guarded[doubtful] = column[doubtful].map(_inert).astype(column.dtype).array
-            frame.isetitem(place, guarded)
-    # Without the byte-order mark, Excel misreads every letter beyond ASCII.
-    frame.to_csv(
-        stream := io.BytesIO(),
-        header=list(map(_inert, frame.columns)),
-        index=False,
-        lineterminator="\r\n",
-        encoding="utf-8-sig",
-    )
+    frame, stream = exports[0].frame(), io.BytesIO()
+    stream.write(BOM_UTF8)  # without it, Excel misreads every letter beyond ASCII
+    for rows in (
+        pd.DataFrame([frame.columns], dtype=object),
+        *(frame.iloc[at : at + _ROWS_AT_ONCE] for at in range(0, len(frame), _ROWS_AT_ONCE)),
+    ):
+        cells = [_csv_cells(column) for _, column in rows.items()]
+        lines = pc.binary_join_element_wise(*cells, _COMMA, null_handling="replace")
+        stream.write("\r\n".join([*lines.to_pylist(), ""]).encode())
     return stream.getvalue()
 
 
