@@ -269,12 +269,10 @@ class RowAnswer(Answer):
 
     def score_text(self, name: str) -> str:
         """One learner's score and interval in a sentence."""
-        score, level = self.score(name), wording.level(self.question.confidence)
-        if score.value is None:
+        if (score := self.score(name)).value is None:
             return f"{name} has no {self.subject()}. {score.note}"
-        within = wording.score_range(self.metric, score.low, score.high)
-        value = wording.score(self.metric, score.value)
-        return f"The {self.subject()} of {name} is {value} ({level} interval {within})."
+        value = wording.estimate(self.metric, score, self.question.confidence)
+        return f"The {self.subject()} of {name} is {value}."
 
     @abstractmethod
     def learner_records(self) -> list[dict[str, Any]]: ...

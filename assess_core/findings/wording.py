@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from math import floor, isnan, log10
+from typing import Any
 
 from assess_core.data import phrases
 from assess_core.stats.metric_kinds import Metric
@@ -79,6 +80,12 @@ def score(metric: Metric, value: float | None) -> str:
 
 def score_range(metric: Metric, low: float | None, high: float | None) -> str:
     return UNDEFINED if low is None else f"{score(metric, low)} to {score(metric, high)}"
+
+
+def estimate(metric: Metric, found: Any, confidence: float) -> str:
+    """`found` has a value, a low and a high."""
+    within = score_range(metric, found.low, found.high)
+    return f"{score(metric, found.value)} ({level(confidence)} interval {within})"
 
 
 def gap_number(metric: Metric, value: float | None, *, signed: bool = False) -> str:

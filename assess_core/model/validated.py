@@ -103,10 +103,7 @@ class Validated(StrictModel):
 
     def in_words(self, score: Score, metric: Metric | None = None) -> str:
         """Any score, by default on its metric, with the interval."""
-        metric = metric or self.metric
-        within = wording.score_range(metric, score.low, score.high)
-        level = wording.level(self.question.confidence)
-        return f"{wording.score(metric, score.value)} ({level} interval {within})"
+        return wording.estimate(metric or self.metric, score, self.question.confidence)
 
     def score_text(self, name: str) -> str:
         if self.score.value is None:

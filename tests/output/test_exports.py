@@ -15,6 +15,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import cross_val_predict
 
 import assess_core as ac
+from assess_core.output.tables.table import Export
 from assess_core.output.writers.table_files import FORMATS
 
 NAMES = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "{=A1}", "<r>&</r>", "http://localhost/"]

@@ -16,6 +16,7 @@ import assess_core as ac
 from assess_core.output.charts.kinds import Axis, Look, Plot, Series
 from assess_core.output.charts.print_renderer import printed
 from assess_core.output.charts.scores import contingency_map
+from assess_core.output.sections import charts_of
 from tests.cli.test_commands import call
 from tests.output.hospitals import hospital
 from tests.output.office import converted
@@ -257,3 +258,23 @@ def test_a_figure_that_cannot_be_is_refused(flags, words, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     result = call("counts", "a=60/600", "b=40/600", *flags.split())
     assert result.exit_code == 2 and words in result.stderr
+
+
+@pytest.mark.slow
+def test_every_chart_of_a_rich_result_is_printed_with_its_texts(tmp_path):
+    learners = ["logistic", "adaboost:n_estimators=3,6", "tree:max_depth=1,2,3,4,5,6,7,8", "svm"]
+    extras = {"importance": True, "size_curves": True, "scheme": ac.KFold(3)}
+    run = ac.evaluate(hospital(300, 1), "died", learners, **extras)
+    found = ac.summarize(run, by="ward", margin=0.02, costs={"fp": 1, "fn": 3})
+    later = hospital(300, 2).assign(
+        age=lambda t: t.age + 20, seen=["2026-01-05", "2026-02-05"] * 150
+    )
+    scored = ac.predict(found, later, "Logistic regression").scored
+    charts = charts_of(study := ac.Study(run, found.question, scored=scored))
+    assert len(charts) > 25
+    for title, chart in charts.items():
+        drawn = chart.draw()
+        axis = drawn.x if isinstance(drawn, Plot) else drawn.axis
+        words = "".join(ElementTree.fromstring(printed(drawn, "svg")).itertext())
+        assert all(each in words for each in axis.title.split()), title
+    assert "New rows" in written(study, tmp_path / "a.docx", full=True).styled("Heading 2")

@@ -64,6 +64,8 @@ def test_every_kind_of_result_has_every_way_out(kind, flowers):
     charts = charts_of(ac.Study(result, Question()))
     assert visitor.control("selectbox", "Chart").options == list(charts)
     assert all(figure(each.draw()).data for each in charts.values())
+    visitor.set("button_group", "Kind", "paper").set("button_group", "Format", "pdf")
+    assert "Download as PDF" in [each.label for each in visitor.app.get("download_button")]
     if kind == "many":
         assert (
             "ROC curves" in visitor.choose("Data set", "Iris").control("selectbox", "Chart").options

@@ -23,6 +23,7 @@ from assess_core.output.sections.section import (
     View,
     place_of,
 )
+from assess_core.output.sections.subgroups import breakdown_of
 from assess_core.output.tables import cohorts as tables
 from assess_core.output.tables.kinds import with_interval
 from assess_core.output.tables.table import ResultTable
@@ -101,11 +102,10 @@ def has_flow(view: View) -> bool:
 
 def columns_of(view: View) -> dict[str, Kind]:
     """Those of Table 1."""
-    study = view.counted
     if view.study.hides_key:
         return {}
-    by = study.breakdown.columns if study.breakdown else ()
-    return described(study.evaluations[0], by, named=view.named)
+    by = breakdown_of(view).columns if view.found.question.by else ()
+    return described(view.counted.evaluations[0], by, named=view.named)
 
 
 def _by_cohort(view: View) -> bool:
