@@ -43,7 +43,7 @@ with own:
     st.subheader("I have data")
     ui.say("A table with a row for each example and a column for its class.")
     ui.link("data", "Use my own data", query_params={"own": "examples"})
-    ui.link("calculator", "Not yet: how many rows?", query_params={"tool": "plan"})
+    ui.link("calculator", "Plan how many rows", query_params={"tool": "plan"})
 with made:
     st.subheader("I have results")
     ui.say("Predictions, marks of prompts, error counts or scores, made elsewhere.")

@@ -1,7 +1,7 @@
 """A fitted logistic regression as an equation in the table's own units."""
 
 from collections.abc import Iterator, Mapping
-from math import ceil, floor, log10
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 
@@ -15,12 +15,12 @@ def _listed(weights: Floats) -> tuple[float, ...]:
 
 
 def _limits(values: Floats) -> tuple[float, float] | None:
+    """Rounded outwards to two digits."""
     known = values[~np.isnan(values)]
-    if not len(known) or not np.ptp(known):
+    if not len(known):
         return None
-    digits = -floor(log10(np.ptp(known) / 2))
-    low, high = floor(known.min() * 10.0**digits), ceil(known.max() * 10.0**digits)
-    return round(low / 10.0**digits, digits), round(high / 10.0**digits, digits)
+    low = Context(2, ROUND_FLOOR).create_decimal(str(known.min()))
+    return float(low), float(Context(2, ROUND_CEILING).create_decimal(str(known.max())))
 
 
 def equation_of(model: Classifier, fold: Fold, references: Mapping[str, str | None]) -> Equation:

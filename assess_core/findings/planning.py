@@ -294,6 +294,6 @@ def size_caution(data: Dataset) -> str:
     if len(truth) >= needed:
         return ""
     return (
-        f"The table is too small for so many inputs, unless they are strong. {words}, and it has "
-        f"{len(truth):,}. The validated scores are still fair."
+        f"The table is too small for so many inputs, unless they are strong. {words}; the table "
+        f"has {len(truth):,}. The validated scores are still fair."
     )

@@ -55,7 +55,7 @@ def test_a_model_goes_from_its_plan_to_a_paper(server, page, tmp_path):
     ratio = died.sum() / expit(odds).sum()
 
     page.goto(server.url)
-    page.get_by_text("Not yet: how many rows?").click()
+    page.get_by_text("Plan how many rows").click()
     fill(page, "Cases with the outcome (%)", "17.4")
     fill(page, "Inputs that you will try", "24")
     page.get_by_text("I know its R²").click()

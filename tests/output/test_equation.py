@@ -147,11 +147,11 @@ def test_typing_a_case_into_the_workbook_gives_its_risk(target, tmp_path):
     cases[0]["smoker"] = f" {cases[0]['smoker'].upper()}"
     wrong = [
         cases[0] | each
-        for each in ({"smoker": None}, {"smoker": "x"}, {"age": "old"}, {"age": 650})
+        for each in ({"smoker": None}, {"smoker": "x"}, {"age": "old"}, {"platelets": 180})
     ]
     *right, empty, unknown, worded, odd = calculated(path, cases + wrong)
     expected = run.learners[0].scores[picked, 1 if target == "died" else 0 :]
     np.testing.assert_allclose([each for each, _ in right], expected, rtol=1e-9)
     assert {each[0][0] for each in (empty, unknown, worded)} == {"Fill in the values below"}
     assert (empty[1]["smoker"], unknown[1]["smoker"]) == ("Needed", "Not understood")
-    assert odd[1]["age"] == "Unusual: check the unit"
+    assert odd[1]["platelets"] == "Unusual: check the unit"

@@ -186,8 +186,7 @@ def test_csv_reads_back_as_pandas_would_have_written_it():
     ).set_axis([0] * 8)
     ours = FORMATS[".csv"].content([Export("a", "A", lambda: frame)])
     theirs = frame.to_csv(index=False, lineterminator="\r\n").encode()
-    read = partial(pd.read_csv, float_precision="round_trip")
     pd.testing.assert_frame_equal(
-        read(io.BytesIO(ours)), read(io.BytesIO(theirs)), check_exact=True
+        pd.read_csv(io.BytesIO(ours)), pd.read_csv(io.BytesIO(theirs)), check_exact=True
     )
     assert ours.startswith(b'\xef\xbb\xbf"te,x""t",labels,') and ours.endswith(b"False,\r\n")

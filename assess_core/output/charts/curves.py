@@ -237,8 +237,8 @@ def decision_chart(findings: Findings, names: Sequence[str]) -> Plot:
     samples = one_of_each_sample(findings, names)
     for (name, whose), dash in zip(samples.items(), cycle(("solid", "dash"))):
         everyone = tables.treat_all_line(findings, name)
-        marks.append(series_of(everyone, Look(dash=dash), f"Treating all{whose}"))
-    marks.append(Series(everyone.x[[0, -1]], [0, 0], Look(dash="dot"), "Treating none"))
+        marks.append(series_of(everyone, Look(dash=dash, width=1.5), f"Treating all{whose}"))
+    marks.append(Series(everyone.x[[0, -1]], [0, 0], DOTTED, "Treating none"))
     most = max(positive_share(findings, name) for name in samples)
     least = min(0.0, *(findings.score(name).value or 0.0 for name in names))
     benefit = Axis("Net benefit", limits=(least - 0.15 * most, 1.15 * most))

@@ -15,10 +15,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from assess_core.output.characters import for_xml
 from assess_core.output.charts.kinds import (
+    NEUTRAL,
     Axis,
     Band,
     Bars,
@@ -171,6 +172,8 @@ def _axis(axes: Axes, letter: str, axis: Axis) -> None:
     if axis.log:
         getattr(axes, f"set_{letter}scale")("log")
         own.set_minor_locator(NullLocator())
+    else:
+        own.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     if axis.names:
         own.set_ticks(range(len(axis.names)), list(map(for_xml, axis.names)))
         own.set_tick_params(length=0)
@@ -202,7 +205,7 @@ def _marks(axes: Axes, plot: Plot) -> dict[str, Any]:
         match mark:
             case Series():
                 entries.setdefault(
-                    mark.name, _series(axes, mark, marked=marked and bool(mark.name))
+                    mark.name, _series(axes, mark, marked=marked and mark.look.colour != NEUTRAL)
                 )
             case Bars():
                 entries.setdefault(mark.name, _bars(axes, mark))
