@@ -121,7 +121,7 @@ def report() -> None:
     kind = widgets.switch("Kind", {k: each[0] for k, each in REPORTS.items()}, store, "report_kind")
     (_, ending, about), name = REPORTS[kind], "report" if kind == "html" else kind
     ui.say(about)
-    label = "Name the categories and subgroups" if study.question.by else "Name the categories"
+    label = "Name the subgroups and categories" if study.question.by else "Name the categories"
     if kind == "html" and data_tick(f"{label}, and show the first rows of the data", "report"):
         rows_choice("report")
     elif kind == "paper":

@@ -140,7 +140,7 @@ def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, pag
     expect(answer(page)).to_contain_text(f"{specificity:.1%} with it and {without:.1%} without")
 
     go(page, "Share")
-    page.get_by_text("Name the categories and subgroups").click()
+    page.get_by_text("Name the subgroups").click()
     settled(page)
     path = downloaded(page, page.get_by_role("button", name="Download the report"))
     report = html.unescape(path.read_text("utf-8"))

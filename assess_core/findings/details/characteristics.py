@@ -61,9 +61,9 @@ def described(
     if (data := evaluation.data) is None or evaluation.design_info.separate:
         return {}
     if evaluation.recipe.trained:
-        known = {each.name: each.kind for each in evaluation.inputs}
+        texts = {each.name for each in evaluation.inputs if each.kind == "text"}
         names = (name for name in (*evaluation.features, *by) if name in data)
-        return {name: known.get(name) or _kind(data[name]) for name in names}
+        return {name: "text" if name in texts else _kind(data[name]) for name in names}
     outputs = (e for e in evaluation.learners if not (named and e.is_marker))
     spoken = {
         evaluation.target,

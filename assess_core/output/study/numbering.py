@@ -14,18 +14,19 @@ def _numbered(known: Explanation, data: pd.DataFrame) -> Explanation:
     """The numbers are those of Table 1."""
     assert known.equation is not None
     columns = {each.column for each in known.equation.summands if each.role == "category"}
-    names = {each: category_names(data[each], named=False) for each in columns}
+    names = {each: category_names(data[each], named=False) for each in columns if each in data}
+
+    def called(column: str, category: str | None) -> str:
+        return names.get(column, {}).get(category or "", "(missing)")
 
     def term(own: Term) -> Term:
-        if own.column not in names:
+        if own.column not in columns:
             return own
-        level, reference = (
-            names[own.column].get(e or "", "(missing)") for e in (own.level, own.reference)
-        )
+        level, reference = (called(own.column, each) for each in (own.level, own.reference))
         return replace(own, level=level, reference=reference)
 
     def summand(own: Summand) -> Summand:
-        part = names[own.column][own.part] if own.role == "category" else own.part
+        part = called(own.column, own.part) if own.role == "category" else own.part
         return replace(own, part=part, limits=None)
 
     equation = replace(known.equation, summands=tuple(map(summand, known.equation.summands)))
