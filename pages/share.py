@@ -76,7 +76,9 @@ def data_tick(label: str, name: str) -> bool:
         label += ", with the answer key"
         help_text = "Without the answer key, the leaderboard and its verdicts are the same."
     ticked = choice_for(name)["with_data"]
-    return has_values(study) and widgets.tick(label, store, f"{name}_data", ticked, help=help_text)
+    return has_values(study) and widgets.tick(
+        label, store, f"{name}_data", ticked, help=help_text, wrap=True
+    )
 
 
 def more_columns(name: str) -> list[str]:
