@@ -184,6 +184,18 @@ def test_both_validations_answer_any_question(run, asked):
         assert recall.Internal.item() == pytest.approx((inner[died] >= 0.2).mean())
 
 
+@pytest.mark.parametrize("asked", [{"metric": "auc"}, {"metric": "accuracy"}, {"threshold": 0.3}])
+def test_ranks_give_the_same_internal_figures_or_none(asked):
+    run = ac.evaluate(NORTH, "died", "svm:only=age", test_data=SOUTH)
+    study = ac.Study(run, ac.summarize(run, **asked).question)
+    whole, ranked = (
+        exports_of(study, ["validation"], with_data=each)[0].frame().set_index("Metric").Internal
+        for each in (True, False)
+    )
+    known = ranked.dropna()
+    assert len(known) and known.tolist() == pytest.approx(whole[known.index].tolist())
+
+
 def test_a_saved_study_keeps_all_of_it(run, tmp_path):
     ac.save_study(run, path := tmp_path / "a.assess")
     opened = ac.open_study(path)

@@ -47,7 +47,8 @@ def _cross_validation(evaluation: Evaluation, learner: LearnerResult) -> Evaluat
     assert folds is not None and scores is not None
     order, sizes = np.argsort(folds, kind="stable"), np.bincount(folds)
     scores = scores[order]
-    inner = LearnerResult(learner.name, scores.argmax(1), scores, learner.probabilities)
+    predicted = None if learner.ranked else scores.argmax(1)  # ranks do not say which class won
+    inner = LearnerResult(learner.name, predicted, scores, learner.probabilities)
     return replace(
         evaluation.of_training(evaluation.splits[0][0], (inner,)),
         design="kfold",
@@ -71,8 +72,10 @@ def internal(found: Findings, name: str) -> Findings | None:
         question = replace(question, threshold=cutoff.threshold, best_threshold=None)
     elif not cutoff or isinstance(question.threshold, dict):
         question = replace(question, threshold=None)
+    unlabelled = inner.learner(name).predicted is None and found.metric.needs == "labels"
+    metric = "auc" if unlabelled else found.metric.key
     try:
-        return Findings(inner, replace(question, metric=found.metric.key, test=None, by=()))
+        return Findings(inner, replace(question, metric=metric, test=None, by=()))
     except AssessError:  # too few training rows of a class for this question
         return None
 

@@ -162,9 +162,10 @@ def _inner(view: View) -> Findings | None:
 def both_validations(found: Findings, view: View) -> Iterator[Block]:
     inner, name = _inner(view), view.learner
     assert inner is not None
-    before, after = (with_interval(found.metric, each.score(name)) for each in (inner, found))
+    metric = inner.metric
+    before, after = (with_interval(metric, each.score(name, metric.key)) for each in (inner, found))
     yield Text(
-        f"The {found.subject()} of {name} is {before} in {inner.evaluation.description} on "
+        f"The {inner.subject()} of {name} is {before} in {inner.evaluation.description} on "
         f"{found.evaluation.name}, and {after} on {name_of_test_file(found.evaluation)}."
     )
     yield tables.side_by_side(inner, found, name)
