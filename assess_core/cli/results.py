@@ -105,10 +105,8 @@ class Printer:
         self.changes = question_changes(options)
         self.question = Question(**self.changes)
         self._as_json, self._full = options.pop("as_json"), options.pop("full")
-        self._needs_rule, self._saving = (
-            options.pop("use_threshold", False),
-            Saving(options, full=self._full),
-        )
+        self._needs_rule = options.pop("use_threshold", False)
+        self._saving = Saving(options, full=self._full)
 
     def check_plans(self, plans: Sequence[Plan]) -> None:
         """Refuse what could not be written, so that a typo costs no run."""

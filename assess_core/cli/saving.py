@@ -137,7 +137,8 @@ class Saving:
                 check(self._paths[flag], len(set(only)))
             elif only:
                 raise AssessError(f"Name the file to write the {flag} to.", setting=flag)
-        self._in_word = "report" in self._paths and is_word(self._paths["report"])
+        if "report" in self._paths:
+            is_word(self._paths["report"])  # refuses any other ending
         if "risk_workbook" in self._paths:
             sharing.check_workbook_name(self._paths["risk_workbook"])
 
@@ -174,7 +175,7 @@ class Saving:
     def _contents(self, study: Study, flag: str) -> str:
         """What a file holds of the table. Of a report or tables, only if there is any to tell."""
         with_data = self._holds_data(flag)
-        if flag == "report" and self._in_word:
+        if flag == "report" and is_word(self._paths[flag]):
             return self._word_contents(study)
         contents = Contents.of(study, with_data=with_data, keep=self._keep)
         said = contents.summary if flag == "save" else contents.of_columns

@@ -90,7 +90,9 @@ def _odds(learner: Learner, fold: Fold) -> Explanation:
     log_odds, errors = fits[:, :, list(terms)].swapaxes(0, 1)
     references = {each.column: each.reference for each in terms.values()}
     equation = equation_of(training.tuned(learner, fold), fold, references)
-    return Explanation("", tuple(terms.values()), log_odds, errors, equation=equation)
+    return Explanation(
+        terms=tuple(terms.values()), log_odds=log_odds, errors=errors, equation=equation
+    )
 
 
 def _words(learner: Learner, fold: Fold) -> Iterator[Word]:

@@ -149,7 +149,7 @@ class Observed:
         """Internal: on all the rows."""
         return self._deciding[0]
 
-    @property
+    @cached_property
     def scores(self) -> dict[str, Score]:
         """Internal: on each metric that was validated."""
         question = self.validated.question

@@ -141,18 +141,20 @@ def _overlap(positive: Bools, odds: Floats) -> bool:
     return lowest_top > max(ours.min(initial=np.inf), others.min(initial=np.inf))
 
 
+def _of_line(positive: Bools, odds: Floats, wanted: tuple[float, float]) -> Coefficient:
+    if not _overlap(positive, odds):
+        return _undefined(positive)
+    return _coefficient(positive, odds, wanted)
+
+
 def slope(positive: Bools, odds: Floats) -> Coefficient:
     """Cox's calibration slope: that of the truth on the log-odds, with a free intercept."""
-    return (
-        _coefficient(positive, odds, (0, 1)) if _overlap(positive, odds) else _undefined(positive)
-    )
+    return _of_line(positive, odds, (0, 1))
 
 
 def free_intercept(positive: Bools, odds: Floats) -> Coefficient:
     """The one that goes with `slope`. Together they recalibrate the model."""
-    return (
-        _coefficient(positive, odds, (1, 0)) if _overlap(positive, odds) else _undefined(positive)
-    )
+    return _of_line(positive, odds, (1, 0))
 
 
 def intercept(positive: Bools, odds: Floats) -> Coefficient:

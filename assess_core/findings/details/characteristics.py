@@ -42,13 +42,9 @@ class Characteristic:
 
 
 def _kind(values: pd.Series) -> Kind:
-    return (
-        "date"
-        if values.dtype.kind == "M"
-        else "number"
-        if values.dtype.kind in "iuf"
-        else "category"
-    )
+    if values.dtype.kind == "M":
+        return "date"
+    return "number" if values.dtype.kind in "iuf" else "category"
 
 
 def described(

@@ -170,11 +170,13 @@ def figures_of(
         for block in part.blocks:
             if isinstance(block, Chart) and block.key:
                 offered.setdefault(block.key, block)
-    for key in (key for key in keys or ["forest"] * (not offered) if key not in offered):
+    keys = keys or list(offered) or ["forest"]
+    if absent := [key for key in keys if key not in offered]:
         choice = f" Choose from: {', '.join(offered)}." * bool(offered)
         choice += " Curves give away the answer key, so they need the data." * study.hides_key
-        raise AssessError(f"This result has no figure “{key}”.{choice}", setting="only_figures")
-    return {key: offered[key].draw() for key in keys or offered}
+        text = f"This result has no figure “{absent[0]}”.{choice}"
+        raise AssessError(text, setting="only_figures")
+    return {key: offered[key].draw() for key in keys}
 
 
 def table_keys() -> list[str]:

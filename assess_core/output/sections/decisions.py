@@ -229,10 +229,8 @@ def recalibration(found: Findings, view: View) -> Iterator[Block]:
         f"{quote(found.positive)}, and {observed:,.0f} are. Observed over expected is {ratio}."
     )
     if recalibrated(view):
-        intercept, slope = (
-            external.recalibrated_intercept(found, name),
-            METRICS["calibration_slope"],
-        )
+        intercept = external.recalibrated_intercept(found, name)
+        slope = METRICS["calibration_slope"]
         yield Text(
             "To recalibrate it for cases like these, multiply its log odds by "
             f"{with_interval(slope, found.score(name, slope.key))} and add "

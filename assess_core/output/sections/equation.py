@@ -16,7 +16,6 @@ from assess_core.output.tables.equation import coefficients
 from assess_core.output.tables.table import stacked
 
 TOPIC = Topic(drivers.TOPIC.title, drivers.TOPIC.page, drivers.TOPIC.paper)
-HEADING = "The whole equation"
 
 
 def regressions(view: View) -> list[str]:
@@ -31,7 +30,7 @@ def equation_of(found: Findings, name: str) -> Equation:
     return equations.for_class(whole, found.evaluation.classes[found.positive_index])
 
 
-@TOPIC.section(HEADING, when=regressions, shown=~DOWNLOADS, folded=True)
+@TOPIC.section("The whole equation", when=regressions, shown=~DOWNLOADS, folded=True)
 def equation(found: Findings, view: View) -> Iterator[Block]:
     made = equation_of(found, name := regressions(view)[0])
     how = (

@@ -46,25 +46,30 @@ def _rows(evaluation: Evaluation, sizes: Ints, *more: str) -> str:
     return wording.listed([count(int(sizes.sum()), "row"), *more, classes])
 
 
+def _learnt_from(evaluation: Evaluation) -> Ints:
+    """The size of each class, without the rows of a test file."""
+    if not evaluation.recipe.has_test_file:
+        return evaluation.class_sizes
+    return evaluation.class_sizes - evaluation.validated_sizes.round().astype(int)
+
+
 def _data(evaluation: Evaluation) -> str:
-    sizes = evaluation.class_sizes
+    sizes = _learnt_from(evaluation)
     if not evaluation.design_info.has_classes:
         return f"The data were counts of errors in {count(len(evaluation.truth), 'row')}."
     inputs = [count(len(evaluation.features), "input column")] if evaluation.features else []
     if not evaluation.recipe.has_test_file:
         return f"The data ({evaluation.name}) had {_rows(evaluation, sizes, *inputs)}."
-    tested = evaluation.validated_sizes.round().astype(int)
+    tested = evaluation.class_sizes - sizes
     return (
-        f"The training data ({evaluation.name}) had {_rows(evaluation, sizes - tested, *inputs)}. "
+        f"The training data ({evaluation.name}) had {_rows(evaluation, sizes, *inputs)}. "
         f"The test data ({name_of_test_file(evaluation)}) had {_rows(evaluation, tested)}."
     )
 
 
 def _size(evaluation: Evaluation) -> str:
     """How the rows to learn from compare with the inputs."""
-    sizes, parameters = evaluation.class_sizes, evaluation.parameters
-    if evaluation.recipe.has_test_file:
-        sizes = sizes - evaluation.validated_sizes.round().astype(int)
+    sizes, parameters = _learnt_from(evaluation), evaluation.parameters
     if not parameters:
         return ""
     each = wording.measure(sizes[sizes > 0].min() / parameters)
@@ -242,5 +247,5 @@ def sources(found: Answer, view: View) -> Iterator[Block]:
 
 def methods_text(study: Study) -> str:
     """The paragraphs, and then their references."""
-    view = View(study, REPORT)
-    return "\n\n".join([_text(view), *_cited(view)])
+    text = _text(View(study, REPORT))
+    return "\n\n".join([text, *references.entries(text)])

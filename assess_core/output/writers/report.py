@@ -12,7 +12,7 @@ from assess_core.output.study.privacy import outgoing, without_unused, without_v
 from assess_core.output.study.study import Study
 from assess_core.output.tables.table import ResultTable
 
-MOST_TABLE_ROWS, LONGEST_CELL = 120, 400
+_MOST_ROWS, _LONGEST_CELL = 120, 400
 COLUMNS_ABREAST, _MOST_COLUMNS = 7, 31
 
 Cells = list[list[str]]  # the first row has the headings
@@ -55,12 +55,12 @@ def by_chapter(parts: Iterable[Part | Passage]) -> dict[str, list[Part | Passage
     return chapters
 
 
-def clipped(text: object, most: int = LONGEST_CELL) -> str:
+def clipped(text: object, most: int = _LONGEST_CELL) -> str:
     whole = str(text)
     return whole if len(whole) <= most else f"{whole[:most]}…"
 
 
-def table_cells(table: ResultTable, most_rows: int = MOST_TABLE_ROWS) -> tuple[Cells, str]:
+def table_cells(table: ResultTable, most_rows: int = _MOST_ROWS) -> tuple[Cells, str]:
     """As much as a report shows of it, and what was cut in words."""
     words = table.words()
     shown = words.iloc[: None if table.whole else most_rows, :_MOST_COLUMNS]

@@ -48,13 +48,9 @@ def _items(brief: WordDocument, part: Part | Passage) -> Iterator[_Item]:
     for block in (*heading, *part.blocks):
         match block:
             case Text(text, tone):
-                text, context = (
-                    clipped(text, _LONGEST_TEXT),
-                    part.section.chapter == notes.CONTEXT.title,
-                )
-                height = height_of(
-                    text + "Take care." * (tone == "warning"), TONES.get(tone, "Normal")
-                )
+                text, style = clipped(text, _LONGEST_TEXT), TONES.get(tone, "Normal")
+                height = height_of(text + "Take care." * (tone == "warning"), style)
+                context = part.section.chapter == notes.CONTEXT.title
                 yield _Item("context" if context else tone, height, partial(brief.text, text, tone))
             case ResultTable():
                 yield _table(brief, title_of(block, part), block)

@@ -22,7 +22,6 @@ STYLES = {
     "Heading 1": (14, 16, 5, _INK),
     "Heading 2": (11.5, 10, 3, _ACCENT),
     "Heading 3": (10, 8, 3, _INK),
-    "Heading 4": (10, 6, 3, _SOFT),
     "Caption": (9, 7, 3, _INK),
     "Answer": (11.5, 2, 6, _INK),
     "Remark": (10, 3, 3, _INK),
