@@ -86,7 +86,7 @@ with right:
         ui.notices(forecast.unusable_value_notices(plan))
         runs.check_time(owner, [plan])
         long_run = runs.long_run_notice(plan)
-        ui.notices([long_run] if long_run else [])
+        ui.notices(filter(None, [long_run, forecast.memory_notice(plan)]))
         if st.button(
             "Run anyway" if long_run else "Run",
             type="secondary" if long_run else "primary",

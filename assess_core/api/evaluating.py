@@ -21,7 +21,7 @@ from assess_core.experiment.batches import Batch, Several, as_batch, hand_in, ma
 from assess_core.experiment.evaluation import Collection, Evaluation, LearnerResult, MarkSheet
 from assess_core.experiment.learners.learner import distinct_names
 from assess_core.experiment.plan import SEED, Plan, default_learners, make_plan
-from assess_core.experiment.running.defaults import with_blend
+from assess_core.experiment.running.defaults import with_usual_learners
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.running.forecast import long_run_notice
 from assess_core.experiment.schemes import Scheme
@@ -131,7 +131,7 @@ def evaluate(
         tuning=tuning,
         **plan_options,
     )
-    plan = with_blend(plan)[0] if learners is None else plan
+    plan = with_usual_learners(plan)[0] if learners is None else plan
     return _run([plan], workers, scheduler, reuse.working if reuse else ())[0]
 
 

@@ -19,7 +19,7 @@ from assess_core.experiment import schemes
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.plan import Plan, default_learners, make_plan
 from assess_core.experiment.running import forecast
-from assess_core.experiment.running.defaults import with_blend
+from assess_core.experiment.running.defaults import with_usual_learners
 from assess_core.experiment.running.dispatch import WORKERS, run_all
 from assess_core.experiment.running.runner import Progress
 from assess_core.experiment.schemes import SCHEMES, Scheme
@@ -73,19 +73,21 @@ class _ProgressLine:
 
     def __call__(self, progress: Progress) -> None:
         if self._live:
-            click.echo(f"{progress.text:<60}\r", nl=False, err=True)
+            click.echo(f"{progress.text:<72}\r", nl=False, err=True)
         elif monotonic() - self._told > 10:
             click.echo(progress.text, err=True)
             self._told = monotonic()
 
     def clear(self) -> None:
         if self._live:
-            click.echo(" " * 60 + "\r", nl=False, err=True)
+            click.echo(" " * 72 + "\r", nl=False, err=True)
 
 
 def run_plans(plans: Sequence[Plan], options: dict[str, Any]) -> list[Any]:
     for plan in plans:
         click.echo(f"Running {plan.description} on {plan.dataset.name}…", err=True)
+        if notice := forecast.memory_notice(plan):
+            click.echo(notice.text, err=True)
     for learner in (each for each in plans[0].learners if each.tuned):
         click.echo(f"{learner.name} · {learner.tuning_text}", err=True)
     line = _ProgressLine()
@@ -139,7 +141,7 @@ def plans_of(
         for source, specs in jobs
     ]
     if len(plans) == 1 and not learners:
-        plans[0], left_out = with_blend(plans[0])
+        plans[0], left_out = with_usual_learners(plans[0])
         if left_out:
             click.echo(f"{left_out} (See --learner.)", err=True)
     for plan in plans:

@@ -1,6 +1,7 @@
 """The work of one task: prepare a split once, then fit and score each learner on it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 
 import numpy as np
@@ -10,8 +11,9 @@ from assess_core.experiment import training
 from assess_core.experiment.explaining import explain
 from assess_core.experiment.explanation import Explanation
 from assess_core.experiment.learners.catalogue import Settings
+from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.learners.outputs import Output, positions
+from assess_core.experiment.learners.outputs import Evidence, Output, positions
 from assess_core.experiment.permutation import Permutation, permuted_outputs
 from assess_core.experiment.splitting import RowStructure, Split, folds_of
 from assess_core.experiment.training import Classifier, Fold, TrainingData
@@ -27,6 +29,9 @@ class Task:
     splits: tuple[tuple[int, Split], ...]  # each with its number
     learners: tuple[Learner, ...]
     permutation: Permutation | None = None  # if importance is wanted
+    # For the blends, by their columns. Without it, each split gathers its own.
+    evidence: Mapping[ColumnChoice | None, Sequence[Evidence]] = field(default_factory=dict)
+    gathers_evidence: bool = False  # and does nothing else
 
     def run(self) -> "Fits":
         """The fits of each split, in the order of the learners."""
@@ -35,7 +40,7 @@ class Task:
         with training.one_thread():
             for number, split in self.splits:
                 rows = split.training_rows, split.validation_rows
-                folds = {choice: Fold(data, *rows) for choice, data in seen.items()}
+                folds = {c: Fold(data, *rows, self.evidence.get(c)) for c, data in seen.items()}
                 fits.append(
                     [_attempt(self, e, folds[e.columns], number, split) for e in self.learners]
                 )
@@ -60,6 +65,7 @@ class Fit:
     permuted: tuple[Ints, Floats | None] | None = None  # predictions and scores, for each column
     explanation: Explanation | None = None
     training_scores: Floats | None = None
+    evidence: Evidence | None = None
 
 
 Fits = list[list[Fit]]
@@ -128,6 +134,8 @@ def _training_scores(model: Classifier, fold: Fold) -> Floats | None:
 
 
 def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
+    if task.gathers_evidence:
+        return Fit(evidence=training.evidence_of(learner, fold))
     model = training.tuned(learner, fold)
     fit = _scored(model, fold.seen_by(learner), describe=number == 0)
     if fold.data.structure.test_start and fit.output and fit.output.scores is not None:
@@ -143,11 +151,15 @@ def _fit(task: Task, learner: Learner, fold: Fold, number: int, split: Split) ->
 
 
 def _attempt(task: Task, learner: Learner, fold: Fold, number: int, split: Split) -> Fit:
-    started = perf_counter()
+    def clock() -> float:
+        """A fit that another learner has done counts for this one too."""
+        return perf_counter() + fold.shared.seconds_saved
+
+    started = clock()
     with training.caught_warnings(ours=bool(learner.kind)) as caught:
         try:
             fit = _fit(task, learner, fold, number, split)
-            fit = replace(fit, seconds=perf_counter() - started)
+            fit = replace(fit, seconds=clock() - started)
             if number == 0:
                 known = explain(learner, fold.data, rules=task.permutation is not None)
                 fit = replace(fit, explanation=known)

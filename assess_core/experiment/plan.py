@@ -14,6 +14,7 @@ from assess_core.data.roles import Dataset, Roles
 from assess_core.data.training.dataset import make_dataset, small_class_notice
 from assess_core.errors import AssessError, Notice
 from assess_core.experiment import schemes
+from assess_core.experiment.design import DESIGNS
 from assess_core.experiment.learners.encoding import Encoded, encode
 from assess_core.experiment.learners.learner import (
     DEFAULT_LEARNERS,
@@ -34,6 +35,8 @@ from assess_core.stats.results import Ints
 
 MOST_SCORES = 400_000_000  # predictions × classes × learners, at 8 bytes each
 MOST_PREPARED_CELLS = 500_000_000  # rows × columns after categories and words are spelt out
+# From so many separate rows, a blend's weights gain nothing from members that saw the scored rows.
+FEWEST_TO_SHARE_EVIDENCE = 500
 SEED = Parameter(
     "seed", "Seed", "The same seed gives the same shuffle, and the same results.", 0, 0, 2**32 - 1
 )
@@ -134,6 +137,12 @@ class Plan:
         self._check_size()
         return self.scheme.split(self.structure, RandomState(self.seed))
 
+    @property
+    def shares_evidence(self) -> bool:
+        """Whether the splits weigh a blend on one set of held-out predictions of all the rows."""
+        overlapping = DESIGNS[self.scheme.design].overlapping
+        return overlapping and self.structure.unit_count >= FEWEST_TO_SHARE_EVIDENCE
+
     @cached_property
     def permutation(self) -> Permutation | None:
         sizes = len(self.dataset.kinds), len(self.dataset.classes)
@@ -191,6 +200,10 @@ class Plan:
         notices = list(self.dataset.notices)
         if self.scheme.ordered:
             notices += unused_rows_notices(len(self.structure), self.splits[0])
+        sizes = self.scheme.shape(self.structure)[1], len(self.dataset.classes)
+        for each in self.learners:
+            if each.kind and (text := each.kind.lightened(*sizes, each.candidates[0])):
+                notices.append(Notice(f"{each.name} {text}", "memory"))
         return (*notices, *([small] if small else []))
 
     @property

@@ -182,6 +182,7 @@ class FiveByTwo(Scheme):
     title = "5×2 cross-validation"
     help = "Five times, each half trains for the other. It judges the learners at half the data."
     design = "5x2"
+    repeats = 5
 
     def split(self, structure: RowStructure, rng: RandomState) -> list[Split]:
         return KFold(2, 5).split(structure, rng)

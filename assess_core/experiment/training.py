@@ -2,10 +2,11 @@
 
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,15 @@ from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.encoding import Encoded, Encoding
 from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.learners.outputs import Output, output_of
+from assess_core.experiment.learners.outputs import Evidence, Output, output_of
 from assess_core.experiment.learners.preprocessing import Preprocessor
+from assess_core.experiment.learners.shared_fits import SharedFits
 from assess_core.experiment.splitting import RowStructure, folds_of
 from assess_core.stats.metric_kinds import Focus
 from assess_core.stats.results import Floats, Ints
 
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set
-_PARTS = 3
+PARTS, ENOUGH_EVIDENCE = 3, 1500  # to weigh a blend: the parts, and the held-out rows that suffice
 # Warning filters and thread limits belong to the whole process, so its fits take turns.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -58,12 +60,14 @@ class Fold:
     data: TrainingData
     training_rows: Ints
     validation_rows: Ints
+    evidence: Sequence[Evidence] | None = None  # for a blend, if the splits share it
 
     def __post_init__(self) -> None:
         truth = self.data.structure.truth
         self.y, self.y_validation = truth[self.training_rows], truth[self.validation_rows]
         self._prepared: dict[tuple[Preprocessor, bool], Any] = {}
         self._sparse: dict[Preprocessor, Preprocessor] = {}
+        self.shared = SharedFits()
 
     @cached_property
     def scaling(self) -> Preprocessor:
@@ -87,18 +91,23 @@ class Fold:
     def terms(self) -> int:
         return self.preprocessor(Encoding(tfidf=True)).terms
 
-    @property
-    def parts(self) -> list[Ints]:
-        """Positions among the training rows, in a few parts that cut no group.
+    def parts(self) -> Iterator["Fold"]:
+        """The training rows with one part of them held out in turn, until that is enough evidence.
 
-        Rows in order of time are cut into stretches.
+        A part cuts no group. Rows in order of time are cut into stretches, the latest first.
         """
-        structure = self.data.structure.subset(self.training_rows)
-        if (count := min(_PARTS, structure.unit_count)) < 2:
-            return []
+        rows, structure = self.training_rows, self.data.structure.subset(self.training_rows)
+        if (count := min(PARTS, structure.unit_count)) < 2:
+            return
         if structure.order is not None and structure.clusters is None:
-            return np.array_split(np.argsort(structure.order, kind="stable"), count)
-        return folds_of(structure, count, RandomState(self.data.seed))
+            parts = np.array_split(np.argsort(structure.order, kind="stable"), count)[::-1]
+        else:
+            parts = folds_of(structure, count, RandomState(self.data.seed))
+        for part in parts[: ceil(count * ENOUGH_EVIDENCE / len(rows))]:
+            # A class that the rest lacks cannot judge a member.
+            known = part[np.isin(self.y[part], seen := np.unique(np.delete(self.y, part)))]
+            if len(known) and len(seen) > 1:
+                yield Fold(self.data, np.delete(rows, part), rows[known])
 
     def prepared(self, encoding: Encoding, *, validation: bool = False) -> Any:
         """Encodings that give the same numbers share one matrix."""
@@ -170,6 +179,19 @@ class Classifier:
         return output_of(self.learner, self.estimator, x, self.class_count, self.labels)
 
 
+def evidence_of(blend: Learner, part: Fold) -> Evidence:
+    members = blend.build({}, part.data.seed, part).fit(part.inputs(blend), part.y, part.shared)
+    held_out = part.inputs(blend, validation=True)
+    return members.evidence(held_out, part.validation_rows, len(part.data.classes))
+
+
+def _evidence(blend: Learner, fold: Fold) -> list[Evidence]:
+    """Of the training rows alone, so that no weight is fitted to a row that scores it."""
+    if fold.evidence is None:
+        return [evidence_of(blend, part) for part in fold.parts()]
+    return [each.among(fold.training_rows) for each in fold.evidence]
+
+
 def fitted(learner: Learner, settings: Settings, fold: Fold) -> Classifier:
     """With these settings, on a fold that has the learner's columns."""
     kind = learner.kind
@@ -177,8 +199,14 @@ def fitted(learner: Learner, settings: Settings, fold: Fold) -> Classifier:
         wanted = kind.counts_rows.label.lower()
         raise AssessError(f"it asks for more {wanted} than the {len(fold.y):,} training rows")
     labels = None if kind else _own_labels(fold.data.classes)
-    estimator = learner.build(settings, fold.data.seed, fold)
-    estimator.fit(fold.inputs(learner), fold.y if labels is None else labels[fold.y])
+    estimator, x = learner.build(settings, fold.data.seed, fold), fold.inputs(learner)
+    if kind and kind.members:
+        evidence = _evidence(learner, fold)
+        estimator.fit(x, fold.y, fold.shared).weigh(evidence, fold.data.structure.truth)
+    elif kind and learner.is_member:
+        estimator = fold.shared.fit(kind.key, estimator, x, fold.y)
+    else:
+        estimator.fit(x, fold.y if labels is None else labels[fold.y])
     preprocessor = None if learner.picks_own_columns else fold.preprocessor(learner.encoding)
     return Classifier(learner, settings, estimator, preprocessor, len(fold.data.classes), labels)
 

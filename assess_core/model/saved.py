@@ -7,7 +7,7 @@ from assess_core.data.phrases import count, listing, quote
 from assess_core.errors import AssessError
 from assess_core.experiment import training
 from assess_core.experiment.learners.learner import Learner
-from assess_core.experiment.running.forecast import split_seconds
+from assess_core.experiment.running.costs import training_seconds
 from assess_core.experiment.running.tasks import Call
 from assess_core.experiment.training import Classifier, TrainingData
 from assess_core.findings.findings import Findings
@@ -102,4 +102,4 @@ def train_to_save(found: Findings, name: str) -> Call:
             "Assess's learners."
         )
     work = partial(_train, learner, InputColumns.of(plan, name), Validated.of(found, name))
-    return Call(plan.training_data, work, split_seconds(plan, learner))
+    return Call(plan.training_data, work, training_seconds(plan, learner))

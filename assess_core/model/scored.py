@@ -10,7 +10,7 @@ from assess_core.data.parameters import Parameter
 from assess_core.experiment.evaluation import LearnerResult
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
-from assess_core.experiment.running.forecast import split_seconds
+from assess_core.experiment.running.costs import training_seconds
 from assess_core.experiment.running.tasks import Call
 from assess_core.experiment.training import TrainingData
 from assess_core.model.columns import InputColumns
@@ -94,4 +94,4 @@ def score(model: Model, new: NewRows) -> Call:
 def train_and_score(plan: Plan, name: str, new: NewRows) -> Call:
     learner = plan.learner(name)
     work = partial(_train_and_score, learner, new.columns, new.inputs, Sample.of(new))
-    return Call(plan.training_data, work, split_seconds(plan, learner))
+    return Call(plan.training_data, work, training_seconds(plan, learner))

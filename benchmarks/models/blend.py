@@ -16,7 +16,7 @@ import assess_core as ac
 from assess_core.data.options import ReadOptions
 from assess_core.data.roles import Roles
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.running.defaults import with_blend
+from assess_core.experiment.running.defaults import with_usual_learners
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.training import thread_control
@@ -49,7 +49,7 @@ def _assess(training: pd.DataFrame, *, recommended: bool) -> Fitted:
     plan = make_plan(as_source(training), None if recommended else "blend", roles=roles)
     learner = plan.learners[0]
     if recommended:
-        plan = with_blend(plan)[0]
+        plan = with_usual_learners(plan)[0]
         learner = plan.learner(default_learner(ac.summarize(run_all([plan], None)[0])))
     columns, start = InputColumns.of(plan, learner.name), process_time()
     model = train(learner, columns, training_fold(learner, plan.training_data))

@@ -9,7 +9,7 @@ import psutil
 from threadpoolctl import threadpool_info
 
 from assess_core.experiment.evaluation import current_versions
-from benchmarks.speed import classroom, fits, growth, intervals
+from benchmarks.speed import classroom, fits, growth, intervals, own_table
 from benchmarks.speed.timing import Stopwatch
 
 BENCHMARKS = {
@@ -20,6 +20,8 @@ BENCHMARKS = {
         fits.nested_adaboost,
         fits.heavy,
         fits.weka,
+        own_table.own_table,
+        own_table.forecasts,
         intervals.delong,
         intervals.f1_bootstrap,
         growth.growth,

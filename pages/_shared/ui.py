@@ -49,6 +49,21 @@ def showing_errors() -> Iterator[None]:
         say(str(error), "error")
 
 
+def every(seconds: float, stem: str, draw: Callable[[], None]) -> None:
+    """Draw part of this page again and again, without running the rest."""
+    address, query = st.context.url, st.query_params.to_dict()
+
+    @st.fragment(run_every=seconds)
+    def tick() -> None:
+        # A tick names the page that the browser had when it was sent. Streamlit takes a late one
+        # for a move back to that page, and clears the screen without drawing either.
+        if st.context.url != address:
+            st.switch_page(PAGES[stem].path, query_params=query)
+        draw()
+
+    tick()
+
+
 def confirm(title: str, text: str, label: str, action: Callable[[], None]) -> None:
     """Ask before doing something that undoes the user's work. The shell shows the question."""
     st.session_state.confirmation = title, text, label, action

@@ -8,7 +8,7 @@ from scipy.special import log_softmax
 import assess_core as ac
 from assess_core.experiment.learners.blend import Blend, weigh
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.running.defaults import with_blend
+from assess_core.experiment.running.defaults import with_usual_learners
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.training import Fold
 from tests.model.churn import customers
@@ -77,7 +77,7 @@ def test_it_copes_with_few_rows_constant_columns_lone_classes_and_text_alone(tab
 
 def test_it_is_a_default_on_ones_own_table_where_its_time_allows():
     def names(source, limit=None):
-        plan, reason = with_blend(make_plan(as_source(source), None), limit)
+        plan, reason = with_usual_learners(make_plan(as_source(source), None), limit)
         return [each.spec for each in plan.learners], reason
 
     assert names(customers(300, 0)) == (["logistic", "forest", "boosting", "blend"], "")

@@ -4,7 +4,7 @@ Every member is a set of weights or of trees, so that a saved blend holds no tra
 """
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,18 +12,21 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.neural_network import MLPClassifier
 
 from assess_core.experiment.learners.catalogue import LEARNERS
-from assess_core.experiment.learners.outputs import with_all_classes
+from assess_core.experiment.learners.outputs import Evidence, with_all_classes
 from assess_core.experiment.learners.preprocessing import without_terms
+from assess_core.experiment.learners.shared_fits import SharedFits
+from assess_core.experiment.learners.sizes import within
 from assess_core.stats.results import Floats, Ints
 
 # Added to a probability before its logarithm is taken. A vote of trees is often exactly 0.
 _FLOOR, _FLOOR_OF_VOTES = 1e-4, 0.01
 # Toward equal weights and no offsets, beside the summed log loss, so that more rows shrink less.
 _WEIGHT_PENALTY, _OFFSET_PENALTY = 5, 5
+_MEMBERS, _UNITS = 5, 64
+_MOST_ROWS_AT_ONCE = 2500  # past this, a network learns more in the same time from small batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,29 +36,13 @@ class Member:
     reads_words: bool = False
 
 
-def _members(seed: int, *, quick: bool) -> list[Member]:
-    """`quick` ones stand in for them in the inner folds, with fewer trees and larger steps."""
-    logistic = LEARNERS["logistic"].build({"C": 1}, seed)
-    lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
-    network = MLPClassifier((64,), solver="lbfgs", alpha=0.7, max_iter=80, random_state=seed)
-    forest = ExtraTreesClassifier(40 if quick else 150, max_features=0.33, random_state=seed)
-    boosting = HistGradientBoostingClassifier(
-        learning_rate=0.3 if quick else 0.15,
-        max_iter=15 if quick else 45,
-        max_leaf_nodes=10,
-        min_samples_leaf=10,
-        l2_regularization=1,
-        max_features=0.4,
-        early_stopping=False,
-        random_state=seed,
-    )
-    return [
-        Member(logistic, reads_words=True),
-        Member(lda),
-        Member(network),
-        Member(forest, _FLOOR_OF_VOTES),
-        Member(boosting),
-    ]
+def _network(rows: int, seed: int) -> MLPClassifier:
+    if rows <= _MOST_ROWS_AT_ONCE:
+        steps = {"solver": "lbfgs", "alpha": 0.7, "max_iter": within(50_000 / rows, 25, 80)}
+    else:
+        passes = within(32_000 / rows, 6, 80)
+        steps = {"alpha": 0.05, "batch_size": 256, "learning_rate_init": 0.01, "max_iter": passes}
+    return MLPClassifier((_UNITS,), random_state=seed, **steps)
 
 
 def weigh(evidence: Floats, y: Ints) -> tuple[Floats, Floats]:
@@ -79,51 +66,59 @@ def weigh(evidence: Floats, y: Ints) -> tuple[Floats, Floats]:
 
 @dataclass
 class Blend:
-    """`parts` divide the training rows, and the last `terms` columns are tf-idf."""
+    """The last `terms` columns are tf-idf. `fit` trains the members, and `weigh` their weights."""
 
     random_state: int
-    parts: Sequence[Ints] = ()
     terms: int = 0
 
-    def _fitted(self, x: Any, y: Ints, *, quick: bool) -> list[Member]:
-        dense, members = without_terms(x, self.terms), _members(self.random_state, quick=quick)
-        members = [each for each in members if each.reads_words or self._has_columns]
-        for each in members:
-            each.estimator.fit(x if each.reads_words else dense, y)
-        return members
+    def fit(self, x: Any, y: Ints, shared: SharedFits) -> Self:
+        def learner(key: str, inputs: Any) -> Any:
+            kind = LEARNERS[key]
+            return shared.fit(key, kind.build(kind.defaults, self.random_state), inputs, y)
 
-    def _evidence(self, members: list[Member], x: Any) -> Floats:
-        dense, found = without_terms(x, self.terms), []
-        for each in members:
-            said = each.estimator.predict_proba(x if each.reads_words else dense)
-            said = with_all_classes(said, each.estimator.classes_, len(self.classes_), 0.0)
-            found.append(np.log(said + each.floor))
-        return np.stack(found)
-
-    def _held_out(self, x: Any, y: Ints) -> Iterator[tuple[Floats, Ints]]:
-        """Each part's evidence and classes. A class that the rest lacks cannot judge a member."""
-        for part in self.parts:
-            rest = np.setdiff1d(np.arange(len(y)), part)
-            part = part[np.isin(y[part], seen := np.unique(y[rest]))]
-            if len(part) and 1 < len(seen) < len(rest):  # LDA needs more rows than classes
-                yield self._evidence(self._fitted(x[rest], y[rest], quick=True), x[part]), y[part]
-
-    def fit(self, x: Any, y: Ints) -> Self:
-        self.classes_, y = np.unique(y, return_inverse=True)
-        varies = np.ptp(without_terms(x, self.terms), axis=0).any()
-        self._has_columns = varies and len(self.classes_) < len(y)
+        self.classes_, dense = np.unique(y), without_terms(x, self.terms)
+        self.members_ = [Member(learner("logistic", x), reads_words=True)]
         with warnings.catch_warnings():
             # That the network stops early, which is meant, or that a class has one row.
             warnings.simplefilter("ignore", UserWarning)
-            self.members_ = self._fitted(x, y, quick=False)
-            none = np.empty((len(self.members_), 0, len(self.classes_))), y[:0]
-            evidence, truth = zip(none, *self._held_out(x, y), strict=True)
-        self.weights_, self.offsets_ = weigh(np.hstack(evidence), np.concatenate(truth))
+            # LDA needs more rows than classes.
+            if np.ptp(dense, axis=0).any() and len(self.classes_) < len(y):
+                lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
+                network = _network(len(y), self.random_state)
+                self.members_ += [
+                    Member(lda.fit(dense, y)),
+                    Member(network.fit(dense.astype(np.float32), y)),
+                    Member(learner("extra_trees", dense), _FLOOR_OF_VOTES),
+                    Member(learner("boosted_trees", dense)),
+                ]
+        return self
+
+    def _logs(self, x: Any) -> list[Floats]:
+        dense = without_terms(x, self.terms)
+        return [
+            np.log(each.estimator.predict_proba(x if each.reads_words else dense) + each.floor)
+            for each in self.members_
+        ]
+
+    def evidence(self, x: Any, rows: Ints, classes: int) -> Evidence:
+        """On rows that it never saw. A member that could not be fitted favours no class."""
+        logs = np.zeros((_MEMBERS, len(rows), classes))
+        for place, (each, said) in enumerate(zip(self.members_, self._logs(x), strict=True)):
+            logs[place] = with_all_classes(said, self.classes_, classes, np.log(each.floor))
+        return Evidence(rows, logs)
+
+    def weigh(self, evidence: Sequence[Evidence], truth: Ints) -> Self:
+        """`truth` has the classes of the whole table, and the evidence is of training rows."""
+        none = np.empty((len(self.members_), 0, len(self.classes_)))
+        logs = [each.logs[: len(self.members_), :, self.classes_] for each in evidence]
+        y = np.concatenate([truth[:0], *(truth[each.rows] for each in evidence)])
+        self.weights_, self.offsets_ = weigh(
+            np.hstack([none, *logs]), self.classes_.searchsorted(y)
+        )
         return self
 
     def predict_proba(self, x: Any) -> Floats:
-        evidence = self._evidence(self.members_, x)
-        return softmax(np.tensordot(self.weights_, evidence, 1) + self.offsets_, axis=1)
+        return softmax(np.tensordot(self.weights_, self._logs(x), 1) + self.offsets_, axis=1)
 
     def predict(self, x: Any) -> Ints:
         return self.classes_[self.predict_proba(x).argmax(1)]

@@ -11,7 +11,7 @@ from typing import Any
 
 from assess_core.data.parameters import Parameter
 from assess_core.experiment.learners import settings as setting
-from assess_core.experiment.learners import shortcuts
+from assess_core.experiment.learners import shortcuts, sizes
 from assess_core.experiment.learners.encoding import Encoding
 from assess_core.experiment.learners.preprocessing import Preprocessor
 from assess_core.stats.results import Floats, Ints
@@ -26,7 +26,7 @@ class LearnerKind:
     title: str
     help: str
     build: Callable[[Settings, int], Any]  # given the settings and the seed
-    # Rough seconds to fit and score, given rows, columns and settings; only to warn of long runs.
+    # Rough seconds to fit and score, given rows, columns and settings; a trial corrects them.
     fit_seconds: Callable[[float, float, Settings], float]
     parameters: tuple[Parameter, ...] = ()
     encoding: Encoding = SCALED
@@ -48,6 +48,16 @@ class LearnerKind:
     has_odds: bool = False  # its weights are logarithms of odds ratios
     weighs_words: bool = False  # it reads text by a logistic regression
     simple: bool = False  # a person can follow how it decides
+    # The most that a fitted model takes, given rows, classes and settings; 0 if that is little.
+    model_bytes: Callable[[float, int, Settings], float] = lambda *_: 0
+    # Given the same, what it gave up for memory, in words that follow its name.
+    lightened: Callable[[float, int, Settings], str] = lambda *_: ""
+    # The kinds that it blends, at their defaults. Its own seconds and bytes leave theirs out.
+    members: tuple[str, ...] = ()
+
+    @property
+    def defaults(self) -> Settings:
+        return {parameter.key: parameter.default for parameter in self.parameters}
 
     @property
     def by_key(self) -> Mapping[str, Parameter]:
@@ -75,6 +85,29 @@ def _boosting(settings: Settings, seed: int) -> Any:
         random_state=seed,
         **rest,
     )
+
+
+def _boosted_trees(settings: Settings, seed: int) -> Any:
+    rest = {key: value for key, value in settings.items() if key != "n_estimators"}
+    return _own("ensembles:BoostedTrees")(
+        max_iter=settings["n_estimators"],
+        l2_regularization=1,
+        max_features=0.5,
+        max_bins=63,
+        early_stopping=False,
+        random_state=seed,
+        **rest,
+    )
+
+
+def _extra_trees_seconds(rows: float, columns: float, settings: Settings) -> float:
+    sized, rows = sizes.extra_trees(rows, columns, 2, settings), min(rows, sizes.MOST_ROWS_A_TREE)
+    return sized["n_estimators"] * (8e-4 + _sorting(rows, sized["max_features"]) * 0.6)
+
+
+def _boosted_trees_seconds(rows: float, columns: float, settings: Settings) -> float:
+    leaves = settings["max_leaf_nodes"] or sizes.boosted_leaves(rows)
+    return settings["n_estimators"] * (leaves * (5e-5 + 3e-7 * columns) + 7e-9 * rows * columns)
 
 
 def _logistic(settings: Settings, seed: int) -> Any:
@@ -216,7 +249,29 @@ LEARNERS = {
             size=lambda model: sum(map(_nodes, model.estimators_)),
             size_unit="nodes",
             encoding=RANKED,
+            model_bytes=lambda n, k, s: s["n_estimators"] * sizes.tree_bytes(0.63 * n, k, s),
             method="bagged CART trees, each split trying the square root of the columns",
+        ),
+        LearnerKind(
+            "extra_trees",
+            "Extra trees",
+            "A quick forest, whose trees pick the best of some random questions.",
+            lambda s, seed: _own("ensembles:ExtraTrees")(random_state=seed, **s),
+            _extra_trees_seconds,
+            (
+                setting.automatic(setting.TREES, "Automatic is 100 on few rows, and 20 on many."),
+                setting.depth(None),
+                setting.automatic(setting.leaf(1, (1, 3, 10)), "Automatic is 1, memory allowing."),
+                setting.CLASS_WEIGHT,
+            ),
+            size=lambda model: sum(map(_nodes, model.estimators_)),
+            size_unit="nodes",
+            encoding=RANKED,
+            model_bytes=sizes.extra_trees_bytes,
+            lightened=sizes.lightened,
+            method="extremely randomised trees, by default 30,000 ÷ rows of them but from 20 to "
+            f"100, each on a sample of {sizes.MOST_ROWS_A_TREE:,} rows where there were more, and "
+            "each split trying a third of the columns, or three times their square root if fewer",
         ),
         LearnerKind(
             "boosting",
@@ -238,6 +293,29 @@ LEARNERS = {
             has_rounds=True,
             encoding=RANKED,
             method="histogram-based gradient boosting of the log loss, without early stopping",
+        ),
+        LearnerKind(
+            "boosted_trees",
+            "Boosted trees",
+            "A quick gradient boosting: few rounds, of trees that grow with the table.",
+            _boosted_trees,
+            _boosted_trees_seconds,
+            (
+                setting.rounds(30, (10, 30, 100, 200)),
+                setting.rate(0.3),
+                setting.LEAVES,
+                setting.leaf(10),
+                setting.CLASS_WEIGHT,
+            ),
+            size=lambda model: model.n_iter_,
+            size_unit="rounds",
+            per_class=1,
+            shortcut=("n_estimators", shortcuts.by_stages),
+            has_rounds=True,
+            encoding=RANKED,
+            method="histogram-based gradient boosting of the log loss with 63 bins, an L2 penalty "
+            "of 1, half of the columns tried at each split, and by default √rows ÷ 2.5 leaves but "
+            "from 6 to 63",
         ),
         LearnerKind(
             "logistic",
@@ -324,14 +402,15 @@ LEARNERS = {
             "Blend",
             "Five unlike models, each with as much say as it earns. Often the most accurate.",
             lambda s, seed: _own("blend:Blend")(random_state=seed, **s),
-            lambda n, d, _: 0.35 + n * (2e-4 + 8e-6 * d),
+            lambda n, d, _: 0.02 + (max(n, 8000) * (4e-6 + 5e-8 * d) + 5e-11 * d * d * (n + d)),
             encoding=Encoding(ranks=True, tfidf=True),
-            told=("parts", "terms"),
-            per_class=0.2,
+            told=("terms",),
+            members=("logistic", "extra_trees", "boosted_trees"),
+            per_class=0.02,
             weighs_words=True,
-            method="logistic regression, LDA, a neural network, extra trees and gradient boosting, "
-            "whose log probabilities had non-negative weights that were fitted on three inner "
-            "folds and shrunk toward equal",
+            method="logistic regression, LDA, a neural network, extra trees and boosted trees, "
+            "whose log probabilities had non-negative weights that were fitted on held-out "
+            "predictions of the training rows and shrunk toward equal",
         ),
     )
 }

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assess_core.cache import cached_property
 from assess_core.data.phrases import agree, listing
 from assess_core.data.profile import as_floats
 from assess_core.data.table import Kind
@@ -39,33 +40,65 @@ class Encoding:
     counted: bool = False  # it counts the levels of each category
 
 
+def _commonest(levels: Levels, sizes: Ints, most: int, least_rows: int) -> tuple[Levels, Ints]:
+    kept = np.argsort(-sizes, kind="stable")[:most]
+    kept = np.sort(kept[sizes[kept] >= least_rows])
+    return [levels[at] for at in kept], sizes[kept]
+
+
+def _places(own: Levels, wanted: Levels) -> Ints:
+    """Where each level stands among the wanted ones, or -1."""
+    place = {level: at for at, level in enumerate(wanted)}
+    return np.array([place.get(level, -1) for level in own], dtype=np.intp)
+
+
 @dataclass(frozen=True, eq=False)
-class Indicators:
-    """A column's categories, terms or gaps, as a sparse table of how often each row has each."""
+class Categories:
+    """A column's categories, or its gaps alone. A row has one level, or with code -1 none."""
+
+    codes: Ints
+    levels: Levels
+    most_levels = MOST_CATEGORIES
+
+    def common(self, rows: Ints) -> tuple[Levels, Ints]:
+        """The commonest levels in these rows, and how many of the rows have each."""
+        sizes = np.bincount(self.codes[rows] + 1, minlength=len(self.levels) + 1)[1:]
+        return _commonest(self.levels, sizes, self.most_levels, 1)
+
+    def present(self, rows: Ints, levels: Levels) -> tuple[Ints, Ints]:
+        """The cells, of these rows by other levels, in which the row has the level."""
+        places = np.append(_places(self.levels, levels), -1)[self.codes[rows]]
+        return np.flatnonzero(places >= 0), places[places >= 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A text's words and pairs of words, as a sparse table of how often each row has each."""
 
     counts: Any
     levels: Levels
-    most_levels: int = MOST_CATEGORIES
-    least_rows: int = 1
+    most_levels: int = MOST_WORDS
     pairs: Bools | bool = False  # which levels are pairs of words
 
     def common(self, rows: Ints, *, with_pairs: bool = False) -> tuple[Levels, Ints]:
-        """The commonest levels in these rows, and how many of the rows have each."""
         sizes = np.bincount(self.counts[rows].indices, minlength=len(self.levels))
-        sizes = sizes if with_pairs else np.where(self.pairs, 0, sizes)
-        kept = np.argsort(-sizes, kind="stable")[: MOST_TERMS if with_pairs else self.most_levels]
-        kept = np.sort(kept[sizes[kept] >= self.least_rows])
-        return [self.levels[at] for at in kept], sizes[kept]
+        if with_pairs:
+            return _commonest(self.levels, sizes, MOST_TERMS, LEAST_TEXTS)
+        return _commonest(
+            self.levels, np.where(self.pairs, 0, sizes), self.most_levels, LEAST_TEXTS
+        )
 
     def of(self, rows: Ints, levels: Levels) -> Any:
         """These rows' counts of other levels, which need not be among its own."""
         from scipy.sparse import csr_array
 
-        place = {level: at for at, level in enumerate(self.levels)}
-        found = np.array([place.get(level, -1) for level in levels], dtype=np.intp)
-        cells = found[found >= 0], np.flatnonzero(found >= 0)
+        places = _places(self.levels, levels)
+        cells = np.flatnonzero(places >= 0), places[places >= 0]
         choice = csr_array((np.ones(len(cells[0])), cells), (len(self.levels), len(levels)))
         return self.counts[rows] @ choice
+
+    def present(self, rows: Ints, levels: Levels) -> tuple[Ints, Ints]:
+        return self.of(rows, levels).nonzero()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,23 +108,23 @@ class Encoded:
     number_names: list[str]
     number_sources: list[str]  # the table's column behind each
     with_gaps: Ints  # the columns of `numbers` that may have any
-    indicators: Mapping[str, Indicators]
+    indicators: Mapping[str, Categories | Terms]
 
     @property
+    def texts(self) -> dict[str, Terms]:
+        return {name: each for name, each in self.indicators.items() if isinstance(each, Terms)}
+
+    @cached_property
     def width(self) -> int:
         """At most how many columns a learner sees, unless they are sparse."""
         levels = (min(each.most_levels, len(each.levels)) for each in self.indicators.values())
         return len(self.number_names) + sum(levels)
 
-    @property
+    @cached_property
     def sparse_width(self) -> int:
         """Roughly how many of them count for the time of a fit, if text is sparse."""
-        texts = [name for name, kind in self.kinds.items() if kind == "text"]
-        return (
-            self.select(self.kinds.keys() - texts).width + TERMS_A_TEXT * len(texts)
-            if texts
-            else self.width
-        )
+        words = (min(each.most_levels, len(each.levels)) for each in self.texts.values())
+        return self.width - sum(words) + TERMS_A_TEXT * len(self.texts)
 
     def expecting_gaps(self) -> "Encoded":
         """For a model that will score new rows, which may have a gap in any column."""
@@ -121,21 +154,18 @@ def _date_parts(name: str, dates: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({f"{name} ({part})": values for part, values in parts.items()})
 
 
-def _gaps(column: pd.Series) -> Indicators:
-    from scipy.sparse import csr_array
-
-    return Indicators(csr_array(column.isna().to_numpy()[:, None]), [None])
+def _gaps(column: pd.Series) -> Categories:
+    return Categories(column.isna().to_numpy(np.int32) - 1, [None])
 
 
-def _categories(column: pd.Series) -> Indicators:
-    from scipy.sparse import csr_array
-
+def _categories(column: pd.Series) -> Categories:
     codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-    present = csr_array((np.ones(len(codes), dtype=bool), codes, np.arange(len(codes) + 1)))
-    return Indicators(present, [None if pd.isna(value) else value for value in values])
+    return Categories(
+        codes.astype(np.int32), [v if isinstance(v, str) else None for v in values.tolist()]
+    )
 
 
-def _terms(column: pd.Series, known: Levels | None) -> Indicators:
+def _terms(column: pd.Series, known: Levels | None) -> Terms:
     from scipy.sparse import csr_array
     from sklearn.feature_extraction.text import CountVectorizer
 
@@ -145,12 +175,12 @@ def _terms(column: pd.Series, known: Levels | None) -> Indicators:
     )
     counts = csr_array(counter.fit_transform(column.fillna("")))
     if known:
-        return Indicators(counts, known)
+        return Terms(counts, known)
     shared = np.flatnonzero(np.bincount(counts.indices) >= LEAST_TEXTS)
     terms = list(counter.get_feature_names_out()[shared])
     most = min(MOST_WORDS, _MOST_WORD_CELLS // len(column))
     pairs = np.array([" " in term for term in terms], dtype=bool)
-    return Indicators(counts[:, shared], terms, most, LEAST_TEXTS, pairs)
+    return Terms(counts[:, shared], terms, most, pairs)
 
 
 def encode(
@@ -166,7 +196,8 @@ def encode(
             "Give it the same input columns as the training table."
         )
     sources = [name for name, kind in kinds.items() if kind == "number"]
-    numbers, indicators, levels = [table[sources]], {}, levels or {}
+    numbers, levels = [table[sources]], levels or {}
+    indicators: dict[str, Categories | Terms] = {}
     for name, kind in kinds.items():
         if kind == "text":
             indicators[name] = _terms(table[name].astype("str"), levels.get(name))

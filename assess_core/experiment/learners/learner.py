@@ -19,7 +19,7 @@ MOST_LEARNERS = 30
 MOST_CANDIDATES = 1000
 # The lecture's three for a bundled table, and three that suit most tables for the user's own.
 DEFAULT_LEARNERS = ("adaboost", "stump", "tree")
-OWN_TABLE_LEARNERS = ("logistic", "forest", "boosting")
+OWN_TABLE_LEARNERS = ("logistic", "extra_trees", "boosted_trees")
 _TREE_LIBRARIES = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm", "catboost")
 
 
@@ -59,13 +59,24 @@ class Learner:
     @cached_property
     def candidates(self) -> list[Settings]:
         """Every combination of the values given. More than one means tuning."""
-        defaults = {p.key: p.default for p in self.kind.parameters} if self.kind else {}
+        defaults = self.kind.defaults if self.kind else {}
         combinations = product(*self.values.values())
         return [defaults | dict(zip(self.values, each, strict=True)) for each in combinations]
 
     @property
     def tuned(self) -> tuple[str, ...]:
         return tuple(key for key, values in self.values.items() if len(values) > 1)
+
+    @property
+    def members(self) -> list["Learner"]:
+        """The learners that it blends."""
+        keys = self.kind.members if self.kind else ()
+        return [make_learner(LEARNERS[key], {}).on(self.columns) for key in keys]
+
+    @property
+    def is_member(self) -> bool:
+        """Whether a blend of the same columns holds this very model."""
+        return not self.values and any(self.kind_key in e.members for e in LEARNERS.values())
 
     @property
     def tuning_text(self) -> str:

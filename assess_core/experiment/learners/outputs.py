@@ -18,6 +18,18 @@ class Output:
     probabilities: bool
 
 
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a blend's members said of rows that they never saw."""
+
+    rows: Ints
+    logs: Floats  # of the probabilities: members by rows by classes
+
+    def among(self, rows: Ints) -> "Evidence":
+        kept = np.isin(self.rows, rows)
+        return Evidence(self.rows[kept], self.logs[:, kept])
+
+
 def with_all_classes(scores: Floats, seen: Ints, classes: int, unseen: float) -> Floats:
     """Give a column also to each class that the training rows did not have."""
     full = np.full((len(scores), classes), unseen)

@@ -122,9 +122,9 @@ class Preprocessor:
     def with_tfidf(self, encoded: Encoded, rows: Ints) -> "Preprocessor":
         """On the same rows. This one, if no column is text."""
         levels, idf = dict(self.levels), {}
-        for name in (name for name, kind in self.kinds.items() if kind == "text"):
+        for name, terms in encoded.texts.items():
             del levels[name]  # so that it moves to the end
-            levels[name], sizes = encoded.indicators[name].common(rows, with_pairs=True)
+            levels[name], sizes = terms.common(rows, with_pairs=True)
             idf[name] = 1 + np.log((1 + len(rows)) / (1 + sizes))
         return replace(self, levels=levels, idf=idf) if idf else self
 
@@ -182,14 +182,18 @@ class Preprocessor:
         np.clip(numbers, -_LARGEST, _LARGEST, out=numbers)
         for at, column_ranks in ranks.items():
             numbers[:, at] = column_ranks
-        counts = {
-            name: encoded.indicators[name].of(rows, each) for name, each in self.levels.items()
-        }
-        present = (each.astype(bool).toarray() for n, each in counts.items() if n not in self.idf)
-        dense = np.hstack([numbers, *present]) if counts else numbers
+        marked = {name: each for name, each in self.levels.items() if name not in self.idf}
+        start = numbers.shape[1]
+        dense = np.zeros((len(rows), start + sum(map(len, marked.values()))))
+        dense[:, :start] = numbers
+        for name, levels in marked.items():
+            having, places = encoded.indicators[name].present(rows, levels)
+            dense[having, start + places] = 1
+            start += len(levels)
         if not self.idf:
             return dense
         from scipy import sparse
 
+        counts = {name: each.of(rows, self.levels[name]) for name, each in encoded.texts.items()}
         texts = (_tfidf(counts[name], idf) for name, idf in self.idf.items())
         return small_indices(sparse.hstack([sparse.csr_array(dense), *texts], "csr"))

@@ -1,5 +1,7 @@
 """The settings that the learners offer: their words, ranges and grids."""
 
+from dataclasses import replace
+
 from assess_core.data.parameters import Parameter
 
 SIGNIFICANCE = Parameter(
@@ -37,6 +39,16 @@ CAUTION = Parameter(
     grid=(0.5, 0.75, 0.9, 0.99),
 )
 TREES = Parameter("n_estimators", "Trees", "How many trees vote.", 100, phrase="{} trees")
+LEAVES = Parameter(
+    "max_leaf_nodes",
+    "Leaves",
+    "The most answers that one tree can give. Automatic grows with the rows, from 6 to 63.",
+    None,
+    2,
+    1000,
+    unset="automatic",
+    phrase="{} leaves",
+)
 SMOOTHING = Parameter(
     "var_smoothing",
     "Smoothing",
@@ -172,3 +184,7 @@ def flexibility(grid: tuple[float, ...]) -> Parameter:
     return Parameter(
         "C", "Flexibility (C)", text, 1.0, 1e-6, 1e6, False, phrase="C = {}", grid=grid
     )
+
+
+def automatic(parameter: Parameter, rule: str) -> Parameter:
+    return replace(parameter, default=None, unset="automatic", help=f"{parameter.help} {rule}")

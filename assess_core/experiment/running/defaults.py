@@ -1,22 +1,32 @@
-"""Whether the blend joins the usual learners for the user's own table."""
+"""Which of the usual learners for the user's own table its time allows."""
 
 from assess_core.experiment.learners.learner import parse_learner
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running import forecast
+from assess_core.experiment.running.costs import Cost
 
 BLEND = "blend"
-MOST_BLEND_SECONDS = 120  # of one core's time, over all the splits
+MOST_ADDED_SECONDS = 120  # of one core's time by formula, over all the splits
+MOST_BOOSTED_CLASSES = 20  # that get their trees whatever the time
 
 
-def with_blend(plan: Plan, limit: float | None = None) -> tuple[Plan, str]:
-    """Or the plan as it is, with the reason. `limit` is the server's, in seconds for one run."""
+def with_usual_learners(plan: Plan, limit: float | None = None) -> tuple[Plan, str]:
+    """With the blend, or else with the reason. `limit` is the server's, in seconds for one run."""
     if plan.source.origin.bundled:
         return plan, ""
-    fuller = plan.on_same_rows(learners=(*plan.learners, blend := parse_learner(BLEND)))
-    seconds = plan.split_count * forecast.split_seconds(fuller, blend)
-    if seconds <= MOST_BLEND_SECONDS and not forecast.long_run_notice(fuller, limit):
+    seconds, classes = Cost(plan, plan.learners).seconds, len(plan.dataset.classes)
+    quick = tuple(each for each in plan.learners if not (each.kind and each.kind.has_rounds))
+    added = seconds - Cost(plan, quick).seconds
+    if classes > MOST_BOOSTED_CLASSES and added > MOST_ADDED_SECONDS:
+        return plan.on_same_rows(learners=quick), (
+            f"Boosted trees and the blend were left out. They grow trees for each of {classes:,} "
+            f"classes, which would add roughly {forecast.duration(added)} of computing."
+        )
+    fuller = plan.on_same_rows(learners=(*plan.learners, parse_learner(BLEND)))
+    added = Cost(fuller, fuller.learners).seconds - seconds
+    if added <= MOST_ADDED_SECONDS and not forecast.long_run_notice(fuller, limit):
         return fuller, ""
     return plan, (
         "The blend is often the most accurate, but was left out, since it would add roughly "
-        f"{forecast.duration(seconds)} of computing."
+        f"{forecast.duration(added)} of computing."
     )

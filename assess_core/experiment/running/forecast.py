@@ -1,64 +1,21 @@
-"""How long a plan will take, roughly, and what to know before it starts."""
+"""How long a plan will take, and what to know before it starts."""
 
 from collections.abc import Container, Iterator, Sequence
 
+import psutil
+
 from assess_core.data.phrases import count, join
 from assess_core.errors import AssessError, Notice
-from assess_core.experiment import permutation
-from assess_core.experiment.fitting import TRAINING_FOLDS
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
+from assess_core.experiment.running import trial
+from assess_core.experiment.running.costs import Cost
 from assess_core.experiment.schemes import HoldOut, KFold, Scheme
-from assess_core.experiment.training import SIZE_STEPS
 
 LONG_SECONDS = 600  # of one core's time
-LONG_FIT_SECONDS = 120  # one fit shows no progress, and may take several times its forecast
-_SECONDS_A_FIT = 0.003
-
-
-def _fit_seconds(plan: Plan, learner: Learner) -> list[float]:
-    """One fit of each candidate. Nothing is known of the user's own classifier."""
-    rows = plan.scheme.shape(plan.structure)[1]
-    columns = plan.encoded.sparse_width if learner.encoding.tfidf else plan.encoded.width
-    least = _SECONDS_A_FIT + 1e-8 * rows * columns
-    if learner.kind is None:
-        return [least]
-    classes = len(plan.dataset.classes)
-    models = 1 + learner.kind.per_class * (classes - 1) * (classes > 2)
-    return [least + models * learner.kind.fit_seconds(rows, columns, s) for s in learner.candidates]
-
-
-def _permuting_seconds(plan: Plan, learner: Learner, fit: float) -> float:
-    """Spread over all the splits. A learner that keeps its rows predicts as slowly as it fits."""
-    splits, training = plan.scheme.shape(plan.structure)
-    columns, classes = len(plan.dataset.kinds), len(plan.dataset.classes)
-    held_out = min(splits, permutation.ENOUGH_SPLITS) * max(len(plan.structure) - training, 1)
-    predictions = columns * min(held_out, permutation.permuted_rows(1, columns, classes))
-    share = 0.5 if learner.kind and learner.kind.keeps_rows else 0.01
-    return predictions * share * fit / max(training, 1) / splits
-
-
-def split_seconds(plan: Plan, learner: Learner) -> float:
-    """One learner on one split, with its tuning and its curves."""
-    fits = _fit_seconds(plan, learner)
-    seconds = max(fits) * (1 + sum(SIZE_STEPS) * plan.size_curves)
-    if plan.dataset.test_start:
-        seconds += max(fits) * (TRAINING_FOLDS - 1)
-    if plan.importance:
-        seconds += _permuting_seconds(plan, learner, max(fits))
-    if learner.kind and learner.tuned:
-        shared = learner.kind.shortcut and learner.tuned == (learner.kind.shortcut[0],)
-        fits_inside, rows = plan.tuning.inner_scheme(ordered=plan.scheme.ordered).shape(
-            plan.structure
-        )
-        seconds += fits_inside * rows / len(plan.structure) * (max(fits) if shared else sum(fits))
-    return seconds
-
-
-def total_seconds(plan: Plan, fitted: Container[str | None] = ()) -> float:
-    """Without the learners whose keys are among the `fitted`."""
-    learners = (each for each in plan.learners if not (fitted and plan.key(each) in fitted))
-    return plan.split_count * sum(split_seconds(plan, learner) for learner in learners)
+LONG_FIT_SECONDS = 120  # one fit shows no progress
+FORECAST_ERROR, _FORMULA_ERROR = 1.5, 4  # the factors by which each may be off
+_NOTABLE_BYTES = 1e9
 
 
 def duration(seconds: float) -> str:
@@ -68,29 +25,35 @@ def duration(seconds: float) -> str:
     return "1 second" if seconds < 1.5 else f"{seconds:.0f} seconds"
 
 
-def _is_long(plan: Plan, long: float) -> bool:
-    longest_fit = max(max(_fit_seconds(plan, learner)) for learner in plan.learners)
-    return total_seconds(plan) >= long or longest_fit >= LONG_FIT_SECONDS
+def _lengthiness(cost: Cost, long: float) -> float:
+    """A run is long from 1."""
+    return max(cost.seconds / long, cost.longest_fit / LONG_FIT_SECONDS)
 
 
-def _lighter_scheme(plan: Plan, long: float) -> tuple[Scheme, float] | None:
+def _pace(plan: Plan, learners: Sequence[Learner], long: float) -> float:
+    """A run that is short on any machine needs no trial."""
+    short = _lengthiness(Cost(plan, learners), long) * _FORMULA_ERROR < 1
+    return 1.0 if short else trial.pace(plan, learners)
+
+
+def _lighter_scheme(plan: Plan, long: float, pace: float) -> tuple[Scheme, float] | None:
     if plan.scheme.role or plan.split_count == 1:
         return None
     for scheme in (KFold(10), HoldOut()):
-        lighter = plan.on_same_rows(scheme=scheme)
-        if not _is_long(lighter, long):
-            return scheme, total_seconds(lighter)
+        cost = Cost(plan.on_same_rows(scheme=scheme), plan.learners)
+        if pace * _lengthiness(cost, long) < 1:
+            return scheme, pace * cost.seconds
     return None
 
 
 def _long_seconds(limit: float | None) -> float:
-    """A forecast may be half of the truth, so a run that nears the limit counts as long."""
-    return min(LONG_SECONDS, limit / 2) if limit else LONG_SECONDS
+    """A run that may reach the limit counts as long."""
+    return min(LONG_SECONDS, limit / FORECAST_ERROR) if limit else LONG_SECONDS
 
 
-def _advice(plan: Plan, limit: float | None) -> str:
-    slowest = max(plan.learners, key=lambda learner: split_seconds(plan, learner))
-    if lighter := _lighter_scheme(plan, _long_seconds(limit)):
+def _advice(plan: Plan, limit: float | None, pace: float) -> str:
+    slowest = max(plan.learners, key=lambda learner: Cost(plan, [learner]).seconds)
+    if lighter := _lighter_scheme(plan, _long_seconds(limit), pace):
         advice = f"Use {lighter[0].describe()} instead: roughly {duration(lighter[1])}."
     else:
         remedy = "try fewer values" if slowest.tuned else "choose a quicker learner"
@@ -104,31 +67,56 @@ def _advice(plan: Plan, limit: float | None) -> str:
 
 def long_run_notice(plan: Plan, limit: float | None = None) -> Notice | None:
     """`limit` is the server's, in seconds of computing for one run."""
-    if not _is_long(plan, _long_seconds(limit)):
+    cost, long = Cost(plan, plan.learners), _long_seconds(limit)
+    if (pace := _pace(plan, plan.learners, long)) * _lengthiness(cost, long) < 1:
         return None
-    seconds = duration(total_seconds(plan))
+    seconds = duration(pace * cost.seconds)
     text = (
         f"This run would take roughly {seconds} on one core, and may not end within this "
         f"server's limit of {duration(limit)}."
         if limit
         else f"This run would take very long: roughly {seconds} on one core."
     )
-    return Notice(f"{text} {_advice(plan, limit)}", "long_run", setting="scheme", serious=True)
+    advice = _advice(plan, limit, pace)
+    return Notice(f"{text} {advice}", "long_run", setting="scheme", serious=True)
 
 
 def check_limit(
     plans: Sequence[Plan], limit: float | None, fitted: Container[str | None] = ()
 ) -> None:
-    """Refuse a run that the server would stop before its end."""
+    """Refuse a run that the server would surely stop. Learners with `fitted` keys cost nothing."""
     if limit is None:
         return
-    if (seconds := sum(total_seconds(plan, fitted) for plan in plans)) > limit:
-        advice = _advice(plans[0], limit) if len(plans) == 1 else "Choose quicker learners."
+    seconds, pace = 0.0, 1.0
+    for plan in plans:
+        learners = [each for each in plan.learners if plan.key(each) not in fitted]
+        pace = _pace(plan, learners, limit / len(plans))
+        seconds += pace * Cost(plan, learners).seconds
+    if seconds > limit * FORECAST_ERROR:
+        advice = _advice(plans[0], limit, pace) if len(plans) == 1 else "Choose quicker learners."
         raise AssessError(
             f"This run cannot finish here: it needs roughly {duration(seconds)} of computing, "
             f"and this server's limit is {duration(limit)}. {advice}",
             setting="scheme",
         )
+
+
+def memory_notice(plan: Plan) -> Notice | None:
+    if (needed := Cost(plan, plan.learners).bytes) < _NOTABLE_BYTES:
+        return None
+    largest = max(plan.learners, key=lambda learner: Cost(plan, [learner]).bytes)
+    installed = psutil.virtual_memory().total
+    remedy = (
+        "Use fewer rows or columns, or for a forest more rows per leaf."
+        if needed > installed
+        else "Assess uses only as many workers as there is room for."
+    )
+    return Notice(
+        f"{largest.name} takes up to {needed / 1e9:,.1f} GB of memory in each worker, and this "
+        f"machine has {installed / 1e9:,.0f} GB. {remedy}",
+        "memory",
+        serious=needed > installed,
+    )
 
 
 def unusable_value_notices(plan: Plan) -> Iterator[Notice]:

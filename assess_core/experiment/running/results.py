@@ -19,6 +19,7 @@ from assess_core.experiment.evaluation import (
 )
 from assess_core.experiment.fitting import Fit, training_folds
 from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.outputs import Output
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.split_checks import class_coverage_notices, time_blocks
 from assess_core.stats.results import Floats, Ints
@@ -83,18 +84,24 @@ def training_warnings(
         )
 
 
+def with_outputs(result: LearnerResult, outputs: Sequence[Output]) -> LearnerResult:
+    """Those of its splits, one after another."""
+    scores = [output.scores for output in outputs if output.scores is not None]
+    return replace(
+        result,
+        predicted=np.concatenate([output.predicted for output in outputs]),
+        scores=np.concatenate(scores) if len(scores) == len(outputs) else None,
+        probabilities=all(output.probabilities for output in outputs),
+    )
+
+
 def learner_result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> LearnerResult:
     known = LearnerResult(learner.name, spec=learner.spec, key=learner.spec and plan.key(learner))
     if failure := next((fit.failure for fit in fits if fit.failure), None):
         return replace(known, failure=failure)
-    outputs = [fit.output for fit in fits if fit.output]
-    scores = [output.scores for output in outputs if output.scores is not None]
     converged, inner_scores = [fit.converged for fit in fits], [fit.inner_scores for fit in fits]
     return replace(
-        known,
-        predicted=np.concatenate([output.predicted for output in outputs]),
-        scores=np.concatenate(scores) if len(scores) == len(outputs) else None,
-        probabilities=all(output.probabilities for output in outputs),
+        with_outputs(known, [fit.output for fit in fits if fit.output]),
         training_error=np.array([fit.training_error for fit in fits]),
         size=np.array([fit.size for fit in fits], dtype=float),
         seconds=np.array([fit.seconds for fit in fits]),

@@ -7,12 +7,18 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 from time import monotonic
 from typing import Any
 
+import psutil
+
+from assess_core.data.phrases import count
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import LearnerResult
+from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.forecast import duration
+from assess_core.experiment.running.provisional import Provisional, outputs_of
 from assess_core.experiment.running.tasks import (
     Answer,
     AnyTask,
@@ -37,6 +43,7 @@ _SHORT_SECONDS = 30.0  # of worker time: the most that a short run has left, and
 _STUCK_SECONDS = 3.0  # after which a waiting run gets the spare worker
 _GRACE_SECONDS = 0.7  # a task that is no longer wanted may end by itself, which keeps a worker warm
 _POLL_SECONDS = 0.1
+_SHARE_OF_MEMORY = 0.8  # of what is free, for all the tasks together
 _CANCELLED = "The run was cancelled."
 _SHUT_DOWN = "Assess was shut down before the run had finished."
 _CRASH = (
@@ -50,14 +57,16 @@ class Progress:
     share: float
     seconds_left: float | None
     ahead: int  # runs in the queue before this one; 0 while it is being worked on
+    workers: int | None = None  # where memory allows fewer than there are
 
     @property
     def text(self) -> str:
         if self.ahead:
             return f"Waiting: number {self.ahead + 1} in the queue"
+        fewer = f", on {count(self.workers, 'worker')} to save memory" if self.workers else ""
         if self.seconds_left is None:
-            return "Starting"
-        return f"{self.share:.0%} done, about {duration(self.seconds_left)} left"
+            return f"Starting{fewer}"
+        return f"{self.share:.0%} done, about {duration(self.seconds_left)} left{fewer}"
 
 
 @dataclass(eq=False)
@@ -95,6 +104,18 @@ class Run:
     def progress(self) -> Progress:
         return self._runner._progress(self)
 
+    def provisional(self) -> Provisional | None:
+        """None unless it is of one plan, and has finished a split but not all."""
+        plan, *others = self.requests
+        if others or not isinstance(plan, Plan):
+            return None
+        with self._runner._changed:
+            outputs = {k: each for job in self._jobs for k, each in job.tasks.so_far().items()}
+        if not any(outputs.values()):
+            return None
+        finished = {key: each for key, each in self._found().items() if not each.failure}
+        return Provisional.of(plan, outputs | {k: outputs_of(r, plan) for k, r in finished.items()})
+
     def cancel(self) -> bool:
         """Stop whatever nobody else is waiting for. False if it was over, and keeps its results."""
         self._runner._abandon(self, _CANCELLED)
@@ -106,8 +127,11 @@ class Run:
             pass
         if self._error:
             raise AssessError(self._error)
-        found = self._known | {k: r for job in self._jobs for k, r in job.results.items()}
+        found = self._found()
         return [work.result(found) for work in self._work]
+
+    def _found(self) -> dict[str, Any]:
+        return self._known | {k: r for job in self._jobs for k, r in job.results.items()}
 
     def _seconds_used(self) -> float:
         started = [since for job in self._jobs for since in job.running.values()]
@@ -119,7 +143,10 @@ class Run:
         done = sum(job.tasks.total_seconds * job.tasks.share_done for job in self._jobs)
         if not done:
             return 0.0, max(forecast, self._seconds_used())
-        return done / forecast, (forecast - done) * sum(job.spent for job in self._jobs) / done
+        spent = sum(job.spent for job in self._jobs)
+        left = (forecast - done) * spent / done
+        # The tasks under way have done part of it, unless they are slower than was thought.
+        return done / forecast, max(left - (self._seconds_used() - spent), left / 4)
 
     def _turn(self) -> float:
         return (
@@ -132,8 +159,9 @@ class Run:
 class Runner:
     """Short runs are served in the order that they came; long ones take turns behind them.
 
-    A spare worker is used when every other is busy with a long fit. `time_limit` is in seconds
-    of worker time for one run. Results are remembered, learner by learner, up to `cache_bytes`.
+    A spare worker is used when every other is busy with a long fit, and workers stay idle when
+    memory has no room for their tasks. `time_limit` is in seconds of worker time for one run.
+    Results are remembered, learner by learner, up to `cache_bytes`.
     """
 
     def __init__(
@@ -154,6 +182,7 @@ class Runner:
         self._queue: list[_Job] = []
         self._changed = threading.Condition()
         self._closed = False
+        self._memory = inf  # for the tasks, as it was when none was running
         self._threads = [
             threading.Thread(target=self._serve, args=(worker,), daemon=True)
             for worker in filter(None, [*self._workers, self._spare])
@@ -223,7 +252,10 @@ class Runner:
                 # A run over many data sets is many jobs, and one place in the queue.
                 before = (job for n, job in enumerate(jobs) if n < place or job.running)
                 ahead = {frozenset(job.owners) for job in before}
-            return Progress(share, left / len(self._workers) if share else None, len(ahead))
+            largest = max(job.tasks.bytes_per_task for job in run._jobs if not job.over)
+            workers = max(int(min(len(self._workers), self._memory / max(largest, 1))), 1)
+            fewer = workers if workers < len(self._workers) else None
+            return Progress(share, left / workers if share else None, len(ahead), fewer)
 
     def _abandon(self, run: Run, error: str) -> None:
         with self._changed:
@@ -240,6 +272,7 @@ class Runner:
         self._queue.remove(job)
         job.tasks.release()
         job.over = True
+        self._changed.notify_all()
 
     def _complete(self, job: _Job) -> None:
         job.results = job.tasks.results()
@@ -271,10 +304,25 @@ class Runner:
                 and not job.owners <= served
                 and job.tasks.seconds_per_split < _SHORT_SECONDS
             ]
-        if not jobs:
+        if not (jobs and (job := self._first_with_room(jobs))):
             return None
-        jobs[0].running[worker] = monotonic()
-        return jobs[0], jobs[0].tasks.next_task()
+        job.running[worker] = monotonic()
+        return job, job.tasks.next_task()
+
+    def _first_with_room(self, jobs: Sequence[_Job]) -> _Job | None:
+        """A job that is not being worked on is never overtaken, or it might wait for ever."""
+        if self._client is not None:
+            return jobs[0]  # a cluster minds its own memory
+        if not any(job.running for job in self._queue):
+            self._memory = _SHARE_OF_MEMORY * psutil.virtual_memory().available
+            return jobs[0]
+        used = sum(job.tasks.bytes_per_task * len(job.running) for job in self._queue)
+        for job in jobs:
+            if used + job.tasks.bytes_per_task <= self._memory:
+                return job
+            if not job.running:
+                break
+        return None
 
     def _warm_up(self, worker: Worker) -> None:
         while not (self._closed or worker.ready(_POLL_SECONDS)):
@@ -301,11 +349,11 @@ class Runner:
             answer = self._await(worker, job, task)
             with self._changed:
                 job.spent += monotonic() - job.running.pop(worker)
+                self._changed.notify_all()  # other tasks may have waited for this one
                 if job.over or answer is None:
                     return
                 if isinstance(answer, str):
                     job.tasks.crashed(task, answer)
-                    self._changed.notify_all()
                 else:
                     job.tasks.record(task, answer)
                 if not (job.tasks.waiting or job.running):

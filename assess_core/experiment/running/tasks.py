@@ -3,17 +3,23 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from itertools import count, takewhile
 from typing import Any, Protocol, TypeVar
 from uuid import uuid4
+
+import numpy as np
 
 from assess_core.errors import AssessError
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.fitting import Fit, Fits, Task
 from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.outputs import Output
 from assess_core.experiment.plan import Plan
-from assess_core.experiment.running.forecast import split_seconds, total_seconds
+from assess_core.experiment.running.costs import Cost
 from assess_core.experiment.running.results import evaluation_of, learner_result
+from assess_core.experiment.splitting import Split
+from assess_core.experiment.training import Fold
 
 _TASK_SECONDS = 0.4  # long enough to be worth sending, short enough to show progress
 
@@ -27,6 +33,7 @@ class Tasks(Protocol[TaskT, AnswerT]):
     keys: frozenset[str]  # of the results that they will give
     seconds_per_split: float
     total_seconds: float
+    bytes_per_task: float
 
     @property
     def waiting(self) -> bool: ...
@@ -41,6 +48,9 @@ class Tasks(Protocol[TaskT, AnswerT]):
     def crashed(self, task: TaskT, reason: str) -> None: ...
 
     def results(self) -> Mapping[str, object]: ...
+
+    def so_far(self) -> Mapping[str, Sequence[Output]]:
+        """By the key of each learner, its output on the first splits."""
 
     def release(self) -> None:
         """Free the tasks and answers, once the results are made or no longer wanted."""
@@ -84,6 +94,10 @@ class CallList:
         self._results: dict[str, object] = {}
         self.waiting, self.share_done = True, 0.0
         self.total_seconds = self.seconds_per_split = call.seconds
+        self.bytes_per_task = 0.0
+
+    def so_far(self) -> dict[str, list[Output]]:
+        return {}
 
     def release(self) -> None:
         self.waiting = False
@@ -110,7 +124,7 @@ class Fitting:
     def __init__(self, plan: Plan) -> None:
         _ = plan.splits, plan.training_data, plan.permutation  # slow, and may refuse
         self._plan, self._learners = plan, {plan.key(each): each for each in plan.learners}
-        self.keys, self.seconds = tuple(self._learners), total_seconds(plan)
+        self.keys, self.seconds = tuple(self._learners), Cost(plan, plan.learners).seconds
 
     def tasks(self, keys: Iterable[str], workers: int = 1) -> "AnyTasks":
         return TaskList(self._plan, [self._learners[key] for key in keys], workers)
@@ -130,59 +144,104 @@ def work_of(request: Request) -> Fitting | Call:
     return Fitting(request) if isinstance(request, Plan) else request
 
 
-def _tasks(plan: Plan, forecast: dict[Learner, float], workers: int) -> Iterator[Task]:
+def _evidence_tasks(plan: Plan, learners: Sequence[Learner]) -> Iterator[Task]:
+    """They come before the splits, and so their numbers are below 0."""
+    if plan.shares_evidence and (blends := tuple(each for each in learners if each.members)):
+        rows = np.arange(len(plan.structure))
+        for number, part in enumerate(Fold(plan.training_data, rows, rows[:0]).parts(), 1):
+            split = Split.of(part.training_rows, part.validation_rows)
+            yield Task(plan.training_data, ((-number, split),), blends, gathers_evidence=True)
+
+
+def _together(learners: Sequence[Learner]) -> list[tuple[Learner, ...]]:
+    """Each on its own, but for a blend and the learners whose fits it shares."""
+    leaders = {member.spec: each for each in learners for member in each.members}
+    groups: dict[Learner, list[Learner]] = {}
+    for each in learners:
+        groups.setdefault(leaders.get(each.spec, each), []).append(each)
+    return list(map(tuple, groups.values()))
+
+
+def _tasks(plan: Plan, learners: Sequence[Learner], workers: int) -> Iterator[Task]:
     """Tasks shrink towards the end, so that the workers finish together."""
-    splits, seconds, start = tuple(enumerate(plan.splits)), sum(forecast.values()), 0
+    splits, seconds, start = tuple(enumerate(plan.splits)), Cost(plan, learners).of_split(0), 0
     task = partial(Task, plan.training_data, permutation=plan.permutation)
     # Learners share a split's preparation, except in a last round that would leave workers idle.
     shared = len(splits) - (len(splits) % workers if seconds > _TASK_SECONDS else 0)
     while start < shared:
         size = max(1, min(int(_TASK_SECONDS / seconds), (shared - start) // (2 * workers)))
-        yield task(splits[start : start + size], tuple(forecast))
+        yield task(splits[start : start + size], tuple(learners))
         start += size
-    for learner in sorted(forecast, key=lambda each: -forecast[each]):
-        yield from (task((split,), (learner,)) for split in splits[shared:])
+    for group in sorted(_together(learners), key=lambda each: -Cost(plan, each).fitting):
+        yield from (task((split,), group) for split in splits[shared:])
 
 
 class TaskList:
-    """The `Tasks` that fit some learners of a plan."""
+    """The `Tasks` that fit some learners of a plan. A blend's shared evidence is gathered first."""
 
     def __init__(self, plan: Plan, learners: Sequence[Learner], workers: int = 1) -> None:
         self.plan, self.keys = plan, frozenset(map(plan.key, learners))
-        self._seconds = {learner: split_seconds(plan, learner) for learner in learners}
         self._fits: dict[Learner, dict[int, Fit]] = {learner: {} for learner in learners}
         self._failed: set[Learner] = set()
         self._crashed: set[tuple[Learner, int]] = set()
-        self._tasks = deque(_tasks(plan, self._seconds, workers))
-        self.seconds_per_split = sum(self._seconds.values())
-        self.total_seconds = self.seconds_per_split * len(plan.splits)
+        self._cost = cache(partial(Cost, plan))
+        first = list(_evidence_tasks(plan, learners))
+        self._parts = [task.splits[0][0] for task in first]
+        self._tasks = deque([*first, *_tasks(plan, learners, workers)])
+        cost, self._seconds_done = Cost(plan, learners), 0.0
+        self.seconds_per_split, self.bytes_per_task = cost.of_split(0), cost.bytes
+        self.total_seconds = sum(map(self._seconds, self._tasks))
+
+    def _seconds(self, task: Task) -> float:
+        cost = self._cost(task.learners)
+        if task.gathers_evidence:
+            return cost.shared_evidence / len(self._parts)
+        return sum(cost.of_split(number) for number, _ in task.splits)
+
+    @property
+    def _blends(self) -> list[Learner]:
+        """Those that take the shared evidence."""
+        working = (each for each in self._fits if each not in self._failed)
+        return [each for each in working if self._parts and each.members]
 
     @property
     def waiting(self) -> bool:
-        return bool(self._tasks)
+        gathered = all(n in self._fits[each] for each in self._blends for n in self._parts)
+        return bool(self._tasks) and (gathered or self._tasks[0].gathers_evidence)
 
     @property
     def share_done(self) -> float:
-        splits = len(self.plan.splits)
-        left = {each: splits - len(f) for each, f in self._fits.items() if each not in self._failed}
-        return (
-            1
-            - sum(self._seconds[e] * (n / splits) for e, n in left.items()) / self.seconds_per_split
-        )
+        return min(self._seconds_done / self.total_seconds, 1.0)
 
     def release(self) -> None:
         self._tasks.clear()
         self._fits.clear()
 
     def next_task(self) -> Task:
-        return self._tasks.popleft()
+        if (task := self._tasks.popleft()).gathers_evidence:
+            return task
+        evidence = {
+            each.columns: [found for n in self._parts if (found := self._fits[each][n].evidence)]
+            for each in self._blends
+        }
+        return replace(task, evidence=evidence)
 
     def record(self, task: Task, fits: Fits) -> None:
+        self._seconds_done += self._seconds(task)
         for (number, _), of_split in zip(task.splits, fits, strict=True):
             for learner, fit in zip(task.learners, of_split, strict=True):
                 self._fits[learner][number] = fit
                 if fit.failure and learner not in self._failed:
                     self._give_up(learner)
+
+    def so_far(self) -> dict[str, list[Output]]:
+        return {
+            self.plan.key(learner): [
+                fit.output for fit in takewhile(bool, map(fits.get, count())) if fit and fit.output
+            ]
+            for learner, fits in self._fits.items()
+            if learner not in self._failed
+        }
 
     def crashed(self, task: Task, reason: str) -> None:
         """Try each learner again on its own; one that crashes a worker twice has failed."""
@@ -199,15 +258,17 @@ class TaskList:
         """By the plan's key of each learner."""
         return {
             self.plan.key(learner): learner_result(
-                self.plan, learner, [fits[n] for n in sorted(fits)]
+                self.plan, learner, [fits[n] for n in sorted(fits) if n >= 0 or fits[n].failure]
             )
             for learner, fits in self._fits.items()
         }
 
     def _give_up(self, learner: Learner) -> None:
         self._failed.add(learner)
+        self.total_seconds -= sum(map(self._seconds, self._tasks))
         self._tasks = deque(
             replace(task, learners=others)
             for task in self._tasks
             if (others := tuple(each for each in task.learners if each is not learner))
         )
+        self.total_seconds += sum(map(self._seconds, self._tasks))

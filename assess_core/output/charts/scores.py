@@ -47,10 +47,10 @@ def _whisker(findings: RowAnswer, name: str, metric: Metric, score: Any) -> Whis
     return Whisker(name, score.value, score.low, score.high, look, label, hover, within)
 
 
-def score_forest(findings: RowAnswer) -> Forest:
-    """Each learner's score with its interval, against the baseline."""
-    metric, marks = findings.metric, []
-    rows = [_whisker(findings, name, metric, findings.score(name)) for name in findings.ranking]
+def score_forest(findings: RowAnswer, order: Sequence[str] = ()) -> Forest:
+    """Each learner's score with its interval, against the baseline. By default the best first."""
+    metric, marks, names = findings.metric, [], order or findings.ranking
+    rows = [_whisker(findings, name, metric, findings.score(name)) for name in names]
     if (baseline := findings.baseline_score) is not None:
         marks.append(ReferenceLine("x", baseline, f"baseline {wording.score(metric, baseline)}"))
     level = wording.level(findings.question.confidence)

@@ -85,6 +85,11 @@ _ALL = (
         ("histogram-based",),
     ),
     Reference(
+        "Geurts et al., 2006",
+        "Geurts P, Ernst D, Wehenkel L. Extremely randomized trees. Mach Learn 2006;63:3–42.",
+        ("extremely randomised",),
+    ),
+    Reference(
         "Holm, 1979",
         "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
         "1979;6:65–70.",

@@ -101,8 +101,8 @@ def learners_and_question(owner: Visit, data: Dataset) -> None:
     rows, running = workspace.learner_rows(owner), workspace.running_rows(owner, data)
     if running is rows:
         learners(rows)
-        if reason := workspace.why_no_blend(owner):
-            ui.say(f"{reason} You can add it.", "small")
+        if reason := workspace.why_left_out(owner):
+            ui.say(f"{reason} You can add any learner.", "small")
     else:
         _learner(running[0], rows)
     widgets.several(

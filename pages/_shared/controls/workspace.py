@@ -23,7 +23,7 @@ from assess_core.experiment.learners.learner import (
     parse_learner,
 )
 from assess_core.experiment.plan import Plan, dataset_for, make_plan, structure_of
-from assess_core.experiment.running.defaults import with_blend
+from assess_core.experiment.running.defaults import with_usual_learners
 from assess_core.experiment.schemes import SCHEMES, Scheme
 from assess_core.experiment.sources import Source, bundled_source
 from assess_core.experiment.tuning import Tuning
@@ -163,10 +163,10 @@ def chose_learners(visit: Visit) -> bool:
 
 
 def _usual_learners(visit: Visit) -> tuple[list[str], str]:
-    """For the user's own table, with the reason if the blend is not among them."""
+    """For the user's own table, with the reason if one is left out."""
 
     def make() -> tuple[list[str], str]:
-        made, reason = with_blend(
+        made, reason = with_usual_learners(
             make_plan(source(visit), None, dataset=data), background.time_limit()
         )
         return [str(each.spec) for each in made.learners], reason
@@ -177,7 +177,7 @@ def _usual_learners(visit: Visit) -> tuple[list[str], str]:
         return list(OWN_TABLE_LEARNERS), ""
 
 
-def why_no_blend(visit: Visit) -> str:
+def why_left_out(visit: Visit) -> str:
     return _usual_learners(visit)[1] if _own_table(visit) and not chose_learners(visit) else ""
 
 

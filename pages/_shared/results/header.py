@@ -23,7 +23,7 @@ from assess_core.output.study.study import Study
 from pages._shared import ui
 from pages._shared.controls import runs, widgets, workspace
 from pages._shared.menu import PAGES, USE
-from pages._shared.results import sections, undoing
+from pages._shared.results import provisional, sections, undoing
 from pages._shared.session import naming, shared_study, visit
 from pages._shared.session.questions import QuestionStore
 from pages._shared.session.visit import Entry, Visit
@@ -87,7 +87,7 @@ def _entry_or_stop(title: str) -> Entry:
         st.title(title, width="stretch")
         _result_control(owner)
     if waiting:
-        ui.say("The results appear here when the run ends. You can look at other pages meanwhile.")
+        provisional.draw(owner)
         st.stop()
     ui.say("There are no results yet. Try the example, or use your own data.")
     with st.container(horizontal=True, vertical_alignment="center"):

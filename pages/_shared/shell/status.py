@@ -1,6 +1,5 @@
 """What the top of every page says of the visit: its run, any problem, and a shared study."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -17,21 +16,6 @@ from pages._shared.session.visit import Visit
 _IDLE = 24 * 3600
 _WATCH_SECONDS = 5
 _row = partial(st.container, horizontal=True, vertical_alignment="center")
-
-
-def _every(seconds: float, stem: str, draw: Callable[[], None]) -> None:
-    """Draw part of this page again and again, without running the rest."""
-    address, query = st.context.url, st.query_params.to_dict()
-
-    @st.fragment(run_every=seconds)
-    def tick() -> None:
-        # A tick names the page that the browser had when it was sent. Streamlit takes a late one
-        # for a move back to that page, and clears the screen without drawing either.
-        if st.context.url != address:
-            st.switch_page(PAGES[stem].path, query_params=query)
-        draw()
-
-    tick()
 
 
 def _progress(visit: Visit, stem: str) -> None:
@@ -51,7 +35,7 @@ def _progress(visit: Visit, stem: str) -> None:
                 st.rerun()
 
     # A whole class that asked twice a second would take half a core from the fits.
-    _every(_IDLE if job is None else 2 if job.run.progress().ahead > 2 else 0.5, stem, draw)
+    ui.every(_IDLE if job is None else 2 if job.run.progress().ahead > 2 else 0.5, stem, draw)
 
 
 def _interruption(owner: Visit, stem: str, signature: object) -> None:
@@ -167,7 +151,7 @@ def show_link(token: str, stem: str) -> None:
             shared_study.leave()
             ui.go_to("start")
     with st.container(key="unseen-watch"):
-        _every(_WATCH_SECONDS, stem, lambda: _watch(token))
+        ui.every(_WATCH_SECONDS, stem, lambda: _watch(token))
     if stem == "summary" and (notes := entry.settings["share"]["notes"].strip()):
         with st.expander("Notes from the author", expanded=len(notes) < 400):
             st.text(notes)
