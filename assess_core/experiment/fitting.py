@@ -75,7 +75,8 @@ def _scored(model: Classifier, fold: Fold, *, describe: bool = False) -> Fit:
     kind, estimator = model.learner.kind, model.estimator
     x_validation = fold.inputs(model.learner, validation=True)
     step = -(-len(fold.y) // MOST_TRAINING_ROWS_SCORED)
-    x_seen, y_seen = fold.inputs(model.learner)[::step], fold.y[::step]
+    x_seen, y_seen = fold.inputs(model.learner), fold.y[::step]
+    x_seen = x_seen[::step] if step > 1 else x_seen  # the same array shares its predictions
     by_round = None
     if kind and kind.has_rounds:
         truth = np.concatenate([y_seen, fold.y_validation])
@@ -87,13 +88,15 @@ def _scored(model: Classifier, fold: Fold, *, describe: bool = False) -> Fit:
         errors = np.pad(errors, ((0, 0), (0, skipped)), "edge")
         training_error = errors[0, -1]
         by_round = np.vstack([np.arange(1, errors.shape[1] + 1), errors])
+    elif model.learner.members or model.learner.is_member:
+        training_error = np.mean(model.output_of(x_seen, fold.shared).predicted != y_seen)
     else:
         training_error = np.mean(positions(estimator.predict(x_seen), model.labels) != y_seen)
     text = ""
     if describe and kind and kind.describe and model.preprocessor:
         text = kind.describe(estimator, model.preprocessor, fold.data.classes)
     return Fit(
-        model.output_of(x_validation),
+        model.output_of(x_validation, fold.shared),
         training_error=float(training_error),
         size=kind.size(estimator) if kind and kind.size else np.nan,
         model_text=text,

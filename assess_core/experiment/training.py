@@ -174,9 +174,9 @@ class Classifier:
     chosen: int = 0  # among the learner's candidates
     inner_scores: Floats | None = None
 
-    def output_of(self, x: Any) -> Output:
+    def output_of(self, x: Any, shared: SharedFits | None = None) -> Output:
         """Its output for rows in the form of `Fold.inputs`."""
-        return output_of(self.learner, self.estimator, x, self.class_count, self.labels)
+        return output_of(self.learner, self.estimator, x, self.class_count, self.labels, shared)
 
 
 def evidence_of(blend: Learner, part: Fold) -> Evidence:

@@ -97,7 +97,7 @@ def forecasts(watch: Stopwatch) -> Iterator[Row]:
         "the default ": (50_000, None, {}),
         "with size curves": (1000, None, {"size_curves": True}),
         "with importance": (5000, None, {"importance": True}),
-        "forest and boosting": (5000, ["forest", "boosting"], {}),
+        "forest and boosting": (5000, ["forest", "boosting"], {"scheme": ac.KFold(5, 5)}),
         "SVM": (12_000, "svm", {}),
         "tuned k-NN": (20_000, "knn:tune", {}),
         "network": (1000, "mlp", {"scheme": ac.KFold(10, 2)}),

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import assess_core as ac
 
-WAITING = "The results appear here"
+WAITING = "results appear here"
 
 
 class Line:

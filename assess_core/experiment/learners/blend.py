@@ -93,10 +93,10 @@ class Blend:
                 ]
         return self
 
-    def _logs(self, x: Any) -> list[Floats]:
-        dense = without_terms(x, self.terms)
+    def _logs(self, x: Any, shared: SharedFits | None = None) -> list[Floats]:
+        dense, ask = without_terms(x, self.terms), (shared or SharedFits()).probabilities
         return [
-            np.log(each.estimator.predict_proba(x if each.reads_words else dense) + each.floor)
+            np.log(ask(each.estimator, x if each.reads_words else dense) + each.floor)
             for each in self.members_
         ]
 
@@ -117,8 +117,6 @@ class Blend:
         )
         return self
 
-    def predict_proba(self, x: Any) -> Floats:
-        return softmax(np.tensordot(self.weights_, self._logs(x), 1) + self.offsets_, axis=1)
-
-    def predict(self, x: Any) -> Ints:
-        return self.classes_[self.predict_proba(x).argmax(1)]
+    def predict_proba(self, x: Any, shared: SharedFits | None = None) -> Floats:
+        logs = self._logs(x, shared)
+        return softmax(np.tensordot(self.weights_, logs, 1) + self.offsets_, axis=1)

@@ -259,7 +259,7 @@ LEARNERS = {
             lambda s, seed: _own("ensembles:ExtraTrees")(random_state=seed, **s),
             _extra_trees_seconds,
             (
-                setting.automatic(setting.TREES, "Automatic is 100 on few rows, and 20 on many."),
+                setting.automatic(setting.TREES, "Automatic is 100 on few rows, and 16 on many."),
                 setting.depth(None),
                 setting.automatic(setting.leaf(1, (1, 3, 10)), "Automatic is 1, memory allowing."),
                 setting.CLASS_WEIGHT,
@@ -269,7 +269,7 @@ LEARNERS = {
             encoding=RANKED,
             model_bytes=sizes.extra_trees_bytes,
             lightened=sizes.lightened,
-            method="extremely randomised trees, by default 30,000 ÷ rows of them but from 20 to "
+            method="extremely randomised trees, by default 25,000 ÷ rows of them but from 16 to "
             f"100, each on a sample of {sizes.MOST_ROWS_A_TREE:,} rows where there were more, and "
             "each split trying a third of the columns, or three times their square root if fewer",
         ),

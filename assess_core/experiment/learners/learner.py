@@ -67,13 +67,13 @@ class Learner:
     def tuned(self) -> tuple[str, ...]:
         return tuple(key for key, values in self.values.items() if len(values) > 1)
 
-    @property
+    @cached_property
     def members(self) -> list["Learner"]:
         """The learners that it blends."""
         keys = self.kind.members if self.kind else ()
         return [make_learner(LEARNERS[key], {}).on(self.columns) for key in keys]
 
-    @property
+    @cached_property
     def is_member(self) -> bool:
         """Whether a blend of the same columns holds this very model."""
         return not self.values and any(self.kind_key in e.members for e in LEARNERS.values())

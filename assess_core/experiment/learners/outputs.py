@@ -8,6 +8,7 @@ import pandas as pd
 
 from assess_core.errors import AssessError
 from assess_core.experiment.learners.learner import Learner
+from assess_core.experiment.learners.shared_fits import SharedFits
 from assess_core.stats.results import Floats, Ints
 
 
@@ -50,11 +51,25 @@ def positions(said: Any, labels: Any) -> Ints:
     return found
 
 
-def output_of(learner: Learner, model: Any, x: Any, classes: int, labels: Any = None) -> Output:
+def output_of(
+    learner: Learner,
+    model: Any,
+    x: Any,
+    classes: int,
+    labels: Any = None,
+    shared: SharedFits | None = None,
+) -> Output:
     probabilities = hasattr(model, "predict_proba")
     if not hasattr(model, "classes_") or not (probabilities or hasattr(model, "decision_function")):
         return Output(positions(model.predict(x), labels), None, False)
-    raw = np.asarray((model.predict_proba if probabilities else model.decision_function)(x), float)
+    if learner.members:
+        raw = model.predict_proba(x, shared)
+    elif shared and learner.is_member:
+        raw = shared.probabilities(model, x)
+    else:
+        raw = np.asarray(
+            (model.predict_proba if probabilities else model.decision_function)(x), float
+        )
     if not np.isfinite(raw).all():
         raise AssessError("its scores are not numbers, as happens when no input column varies")
     if raw.ndim == 1:

@@ -1,8 +1,10 @@
-"""Fitting a model once, where it is both a learner and a member of the blend."""
+"""Fitting and asking a model once, where it is both a learner and a member of the blend."""
 
 import warnings
 from time import perf_counter
 from typing import Any
+
+from assess_core.stats.results import Floats
 
 
 class SharedFits:
@@ -10,6 +12,7 @@ class SharedFits:
 
     def __init__(self) -> None:
         self._fits: dict[tuple[str, int], tuple[Any, Any, float, list[Any]]] = {}
+        self._said: dict[tuple[int, int], tuple[Any, Any, Floats]] = {}
         self.seconds_saved = 0.0
 
     def fit(self, key: str, estimator: Any, x: Any, y: Any) -> Any:
@@ -26,3 +29,8 @@ class SharedFits:
         for each in caught:
             warnings.warn(each.message, stacklevel=1)
         return estimator
+
+    def probabilities(self, estimator: Any, x: Any) -> Floats:
+        if (key := (id(estimator), id(x))) not in self._said:
+            self._said[key] = estimator, x, estimator.predict_proba(x)
+        return self._said[key][-1]

@@ -22,7 +22,7 @@ def extra_trees(
     rows: float, columns: float, classes: int, settings: Mapping[str, Any]
 ) -> dict[str, Any]:
     """scikit-learn's settings, with a number for each that was left automatic."""
-    sampled, trees = rows > MOST_ROWS_A_TREE, within(30_000 / rows, 20, 100)
+    sampled, trees = rows > MOST_ROWS_A_TREE, within(25_000 / rows, 16, 100)
     sized = {
         **settings,
         "n_estimators": settings["n_estimators"] or trees,

@@ -14,7 +14,8 @@ from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.costs import Cost
 from assess_core.experiment.splitting import Split
 
-_MOST_SECONDS = 1.5  # by formula; a longer split is tried on a share of its rows
+# What each trial may take. A longer split is tried on a share of its rows.
+_TRIAL_SECONDS = 0.3, 2.5
 _LEAST_SECONDS = 0.2  # a shorter one is tried again
 _FEWEST_ROWS = 60
 _MOST_REMEMBERED = 500
@@ -35,19 +36,28 @@ def _task(plan: Plan, learners: Sequence[Learner], share: float) -> Task:
     )
 
 
-def _timed(plan: Plan, learners: Sequence[Learner]) -> float:
-    share, least = 1.0, min(_FEWEST_ROWS / plan.scheme.shape(plan.structure)[1], 1)
-    while (expected := Cost(plan, learners, share).fitting) > _MOST_SECONDS:
-        if (share := share * 0.8) < least:
-            return 1.0
-    _task(plan, learners, least).run()  # loads the libraries
-    # Processor time, since other visitors' runs would lengthen the wait.
-    task, started, times = _task(plan, learners, share), thread_time(), 0
+def _seconds(task: Task) -> float | None:
+    """In processor time, which other visitors' runs do not lengthen. None if a learner fails."""
+    started, times = thread_time(), 0
     while (seconds := thread_time() - started) < _LEAST_SECONDS:
         if any(fit.failure for fit in task.run()[0]):
-            return 1.0
+            return None
         times += 1
-    return seconds / times / expected
+    return seconds / times
+
+
+def _timed(plan: Plan, learners: Sequence[Learner]) -> float:
+    """The first trial loads the libraries, and shows how many rows the second can afford."""
+    found, least = 1.0, _FEWEST_ROWS / plan.scheme.shape(plan.structure)[1]
+    for budget in _TRIAL_SECONDS:
+        share = 1.0
+        while (expected := Cost(plan, learners, share).fitting) * found > budget and share > least:
+            share *= 0.8
+        if expected * found <= _TRIAL_SECONDS[-1] and (
+            took := _seconds(_task(plan, learners, share))
+        ):
+            found = took / expected
+    return found
 
 
 def pace(plan: Plan, learners: Sequence[Learner]) -> float:
