@@ -180,7 +180,7 @@ class Classifier:
 
 
 def evidence_of(blend: Learner, part: Fold) -> Evidence:
-    members = blend.build({}, part.data.seed, part).fit(part.inputs(blend), part.y, part.shared)
+    members = blend.build({}, part.data.seed, part).fit(part.inputs(blend), part.y)
     held_out = part.inputs(blend, validation=True)
     return members.evidence(held_out, part.validation_rows, len(part.data.classes))
 

@@ -18,7 +18,7 @@ from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.outputs import Evidence, with_all_classes
 from assess_core.experiment.learners.preprocessing import without_terms
 from assess_core.experiment.learners.shared_fits import SharedFits
-from assess_core.experiment.learners.sizes import within
+from assess_core.experiment.learners.sizes import tree_count, within
 from assess_core.stats.results import Floats, Ints
 
 # Added to a probability before its logarithm is taken. A vote of trees is often exactly 0.
@@ -26,6 +26,7 @@ _FLOOR, _FLOOR_OF_VOTES = 1e-4, 0.01
 # Toward equal weights and no offsets, beside the summed log loss, so that more rows shrink less.
 _WEIGHT_PENALTY, _OFFSET_PENALTY = 5, 5
 _MEMBERS, _UNITS = 5, 64
+_MOST_QUICK_TREES = 30
 _MOST_ROWS_AT_ONCE = 2500  # past this, a network learns more in the same time from small batches
 
 
@@ -71,9 +72,13 @@ class Blend:
     random_state: int
     terms: int = 0
 
-    def fit(self, x: Any, y: Ints, shared: SharedFits) -> Self:
-        def learner(key: str, inputs: Any) -> Any:
+    def fit(self, x: Any, y: Ints, shared: SharedFits | None = None) -> Self:
+        """Without `shared` fits it serves only as evidence, for which fewer trees suffice."""
+
+        def learner(key: str, inputs: Any, **quicker: int) -> Any:
             kind = LEARNERS[key]
+            if shared is None:
+                return kind.build(kind.defaults | quicker, self.random_state).fit(inputs, y)
             return shared.fit(key, kind.build(kind.defaults, self.random_state), inputs, y)
 
         self.classes_, dense = np.unique(y), without_terms(x, self.terms)
@@ -85,10 +90,11 @@ class Blend:
             if np.ptp(dense, axis=0).any() and len(self.classes_) < len(y):
                 lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
                 network = _network(len(y), self.random_state)
+                trees = min(tree_count(len(y)), _MOST_QUICK_TREES)
                 self.members_ += [
                     Member(lda.fit(dense, y)),
                     Member(network.fit(dense.astype(np.float32), y)),
-                    Member(learner("extra_trees", dense), _FLOOR_OF_VOTES),
+                    Member(learner("extra_trees", dense, n_estimators=trees), _FLOOR_OF_VOTES),
                     Member(learner("boosted_trees", dense)),
                 ]
         return self

@@ -18,14 +18,18 @@ def tree_bytes(rows: float, classes: int, settings: Mapping[str, Any]) -> float:
     return min(nodes, 2 * 2.0 ** (settings["max_depth"] or 99)) * (64 + 8 * classes)
 
 
+def tree_count(rows: float) -> int:
+    return within(25_000 / rows, 16, 100)
+
+
 def extra_trees(
     rows: float, columns: float, classes: int, settings: Mapping[str, Any]
 ) -> dict[str, Any]:
     """scikit-learn's settings, with a number for each that was left automatic."""
-    sampled, trees = rows > MOST_ROWS_A_TREE, within(25_000 / rows, 16, 100)
+    sampled = rows > MOST_ROWS_A_TREE
     sized = {
         **settings,
-        "n_estimators": settings["n_estimators"] or trees,
+        "n_estimators": settings["n_estimators"] or tree_count(rows),
         "min_samples_leaf": 1,
         "max_features": max(int(min(columns / 3, 3 * sqrt(columns))), 1),
         "bootstrap": sampled,
