@@ -1,7 +1,7 @@
-"""Measure `assess predict` on a million rows: a saved model beside one that is trained first.
+"""Measure `assess predict` on a million rows, beside pandas reading and writing the same file.
 
-Run on Linux with `python benchmarks/predicting.py`. It exits with 1 if the second half-million
-rows cost over 1.5 times the memory of the first.
+Run on Linux with `python -m benchmarks.predicting`. It exits with 1 if a saved model takes over 3
+times as long as pandas, or the second half-million rows cost over 1.5 times the first's memory.
 """
 
 import resource
@@ -9,14 +9,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.speed.own_table import mixed
+from benchmarks.speed.timing import Row
+
 SIZES = (1000, 500_000, 1_000_000)
-LEARNERS = ("logistic", "boosting", "forest", "blend")
-MOST_GROWTH = 1.5
+LEARNERS = ("logistic", "boosted_trees", "extra_trees", "blend", "forest")
+MOST_GROWTH, MOST_TIMES = 1.5, 3
+_PANDAS = "import pandas; pandas.read_csv('new.csv').to_csv('out.csv', index=False)"
+_SCORING = ("-m", "assess_core", "predict", "model", "new.csv", "--out", "out.csv")
 
 
 def customers(rows: int) -> pd.DataFrame:
@@ -25,34 +31,55 @@ def customers(rows: int) -> pd.DataFrame:
     frame = pd.DataFrame(rng.normal(size=(rows, 4)).round(3)).add_prefix("x")
     frame.insert(0, "id", pd.Series(range(rows)).astype("str").str.zfill(8))
     frame["town"] = rng.choice([f"town {number}" for number in range(200)], rows)
-    frame["bought"] = np.where(frame["x0"] + rng.logistic(size=rows) > 1, "yes", "no")
+    frame["outcome"] = np.where(frame["x0"] + rng.logistic(size=rows) > 1, "yes", "no")
     return frame
 
 
-def _assess(folder: str, *words: str) -> float:
+def _python(folder: str, *words: str) -> float:
     started = time.perf_counter()
-    command = [sys.executable, "-m", "assess_core", *words]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    subprocess.run([sys.executable, *words], cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - started
 
 
-def main() -> int:
-    peaks, scoring = [], ("new.csv", "--out", "out.csv")
-    with tempfile.TemporaryDirectory() as folder:
-        customers(5000).to_csv(Path(folder, "train.csv"), index=False)
-        for learner in LEARNERS:
-            training = "--learner", learner, "--scheme", "holdout"
-            _assess(folder, "compare", "train.csv", *training, "--save-model", "model")
-            for rows in SIZES if learner == LEARNERS[0] else ():
-                customers(rows).drop(columns="bought").to_csv(Path(folder, "new.csv"), index=False)
-                _assess(folder, "predict", "model", *scoring)
-                peaks.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
-                print(f"{rows:>9,} rows: {peaks[-1]:5.0f} MB at the peak")
-            saved = _assess(folder, "predict", "model", *scoring)
-            trained = _assess(folder, "predict", "train.csv", *scoring, *training)
-            print(f"{learner}: {saved:.1f} s saved, {trained:.1f} s trained first")
+def _write(folder: str, table: pd.DataFrame) -> None:
+    table[:5000].to_csv(Path(folder, "train.csv"), index=False)
+    table[5000:].drop(columns="outcome").to_csv(Path(folder, "new.csv"), index=False)
+
+
+def _save(folder: str, learner: str) -> None:
+    training = "train.csv", "--learner", learner, "--scheme", "holdout"
+    _python(folder, "-m", "assess_core", "compare", *training, "--save-model", "model")
+
+
+def _memory(folder: str) -> Row:
+    peaks = []
+    for rows in SIZES:
+        _write(folder, customers(5000 + rows))
+        _save(folder, "logistic")
+        _python(folder, *_SCORING)
+        peaks.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+        print(f"{rows:>9,} rows: {peaks[-1]:5.0f} MB at the peak")
     first, second = np.diff(peaks)
-    return int(second > MOST_GROWTH * first)
+    return Row("Memory of the second half / the first", second, first, "MB", at_most=MOST_GROWTH)
+
+
+def _rows(folder: str) -> Iterator[Row]:
+    yield _memory(folder)
+    for name, table in {"20 mixed columns": mixed, "200 towns": customers}.items():
+        _write(folder, table(5000 + SIZES[-1]))
+        for learner in LEARNERS:
+            _save(folder, learner)
+            ours, theirs = _python(folder, *_SCORING), _python(folder, "-c", _PANDAS)
+            yield Row(f"{name}, {learner}: Assess / pandas", ours, theirs, at_most=MOST_TIMES)
+
+
+def main() -> int:
+    met = True
+    with tempfile.TemporaryDirectory() as folder:
+        for row in _rows(folder):
+            print(row, flush=True)
+            met &= row.met
+    return int(not met)
 
 
 if __name__ == "__main__":

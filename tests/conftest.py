@@ -39,3 +39,9 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"ASSESS_NO_SKIP allows no skip: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture
+def formula_pace(monkeypatch):
+    """A machine exactly as fast as the formulas say, so that no forecast depends on a clock."""
+    monkeypatch.setattr("assess_core.experiment.running.trial.pace", lambda *_: 1.0)

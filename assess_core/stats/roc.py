@@ -46,8 +46,16 @@ class Sweep:
         return np.moveaxis(np.array(cells), -1, 0)
 
     @cached_property
+    def steps(self) -> tuple[Ints, Floats, Floats]:
+        """The points at which recall rises, the positives that each adds, and its precision."""
+        at = np.flatnonzero(self.tp[1:] != self.tp[:-1]) + 1
+        found = self.tp.take(at)
+        return at, np.diff(found, prepend=0), found / (found + self.fp.take(at))
+
+    @cached_property
     def average_precision(self) -> float:
-        return float(ratio(np.diff(self.tp) @ self.precision[1:], self.tp[-1]))
+        _, added, precision = self.steps
+        return float(ratio(added @ precision, self.tp[-1]))
 
     def at(self, threshold: float) -> int:
         """The point at which scores of `threshold` or more are called positive."""
@@ -81,6 +89,8 @@ def _falling(values: Floats) -> tuple[Ints, Floats]:
     numpy sorts integers three times as fast as it finds an order. So each value's leading bits
     are sorted with its row number in place of the last ones, which leaves very little to fix.
     """
+    if (values[1:] <= values[:-1]).all():  # as a baseline's are
+        return np.arange(len(values)), values
     last = (1 << len(values).bit_length()) - 1
     keys = np.negative(values).view(np.int64)
     keys ^= (keys >> 63) & np.iinfo(np.int64).max  # as integers, negative floats run backwards
@@ -89,8 +99,14 @@ def _falling(values: Floats) -> tuple[Ints, Floats]:
     keys.sort()
     keys &= last
     nearly = values.take(keys)
-    fixed = np.argsort(-nearly, kind="stable")
-    return keys.take(fixed), nearly.take(fixed)
+    # Those that are above an earlier value or below a later one need only change places.
+    if (nearly[1:] > nearly[:-1]).any():
+        doubtful = nearly > np.minimum.accumulate(nearly)
+        doubtful |= nearly < np.maximum.accumulate(nearly[::-1])[::-1]
+        at = np.flatnonzero(doubtful)
+        fixed = at[np.argsort(-nearly[at], kind="stable")]
+        keys[at], nearly[at] = keys[fixed], nearly[fixed]
+    return keys, nearly
 
 
 class Ranking:
@@ -102,7 +118,8 @@ class Ranking:
         self._sorted_positive = self.positive.take(self._order)
         # Each is first filled in for every row, after the point that calls nothing positive.
         thresholds, tp = np.append(inf, falling), np.zeros(len(values) + 1)
-        tp[1:] = np.cumsum(self._sorted_positive)
+        tp[1:] = self._sorted_positive
+        np.cumsum(tp, out=tp)
         called, differs = np.arange(len(tp)), falling[1:] != falling[:-1]
         self._tied: Ints | None = None  # how many rows have each score, unless all differ
         if not differs.all():
@@ -128,8 +145,10 @@ class Ranking:
         if not (tp[-1] and fp[-1]):
             return Auc(nan, self.positive, np.full(len(self.positive), nan))
         # Twice the negatives below each score and the positives above it, a tie counting half.
-        below, above = 2 * fp[-1] - fp[1:] - fp[:-1], tp[1:] + tp[:-1]
-        value = float(np.diff(tp) @ below / (2 * tp[-1] * fp[-1]))
+        below, above = np.add(fp[1:], fp[:-1]), tp[1:] + tp[:-1]
+        np.subtract(2 * fp[-1], below, out=below)
+        at, added, _ = self.sweep.steps
+        value = float(added @ below.take(at - 1) / (2 * tp[-1] * fp[-1]))
         below /= 2 * fp[-1]
         above /= 2 * tp[-1]
         return Auc(value, self.positive, self._by_row(below, above))
@@ -141,9 +160,10 @@ class Ranking:
         return (self.auc.placements - self.auc.value) / class_size
 
     def _precision_slopes(self) -> tuple[Floats, Floats]:
-        """For each score, how far a positive and a negative row move the average precision."""
+        """How far a positive at each step moves the average precision, and a negative above it."""
         points = self.sweep
-        precision, weight = points.precision[1:], np.diff(points.tp) / (points.tp + points.fp)[1:]
+        at, added, precision = points.steps
+        weight = added * precision / points.tp.take(at)
         below, lost = (np.cumsum(each[::-1])[::-1] for each in (weight, weight * precision))
         gained = precision - points.average_precision + below - lost
         return gained / points.tp[-1], lost / -points.tp[-1]
@@ -151,15 +171,17 @@ class Ranking:
     @cached_property
     def average_precision_influence(self) -> Floats:
         """The derivative of the average precision by the weight of each row."""
-        return self._by_row(*self._precision_slopes())
+        # How many scores lead up to each step. Those past the last one move nothing.
+        spans = np.diff(np.r_[0, self.sweep.steps[0], len(self.sweep.tp) - 1])
+        past = 0 if self.sweep.tp[-1] else nan
+        return self._by_row(*(np.append(e, past).repeat(spans) for e in self._precision_slopes()))
 
     @property
     def average_precision_variance(self) -> float:
         """The sum of the squared influences, without putting them in the rows' order."""
-        if_positive, if_negative = self._precision_slopes()
-        return float(
-            np.diff(self.sweep.tp) @ if_positive**2 + np.diff(self.sweep.fp) @ if_negative**2
-        )
+        (at, added, _), (if_positive, if_negative) = self.sweep.steps, self._precision_slopes()
+        negatives = np.diff(self.sweep.fp.take(at), prepend=0)
+        return float(added @ if_positive**2 + negatives @ if_negative**2) if len(at) else nan
 
 
 def sweep(labels: ArrayLike, scores: ArrayLike) -> Sweep:

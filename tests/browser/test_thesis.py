@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -34,14 +34,17 @@ def accuracies(table):
 
     def prepared(model):
         numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
-        parts = (numbers, ["hours", "sleep"]), (OneHotEncoder(), ["course"])
+        gaps = MissingIndicator(), ["sleep"]
+        parts = (numbers, ["hours", "sleep"]), gaps, (OneHotEncoder(), ["course"])
         return make_pipeline(make_column_transformer(*parts), model)
 
     def splits(rows, folds):
         return ac.evaluate(rows, learners="baseline", scheme=ac.KFold(folds)).splits
 
     x, y, tuned = table.drop(columns="result"), table.result, []
-    boosting = prepared(HistGradientBoostingClassifier(max_depth=3, min_samples_leaf=5))
+    trees = {"max_leaf_nodes": 6, "min_samples_leaf": 10, "max_features": 0.5, "max_bins": 63}
+    steps = {"learning_rate": 0.3, "l2_regularization": 1, "random_state": 0}
+    boosting = prepared(HistGradientBoostingClassifier(**trees, **steps))
     grid = {"histgradientboostingclassifier__max_iter": ROUNDS}
     for train, test in splits(table, FOLDS):
         search = GridSearchCV(boosting, grid, cv=splits(table.iloc[train], 5))
@@ -77,15 +80,15 @@ def test_tuned_learners_reach_a_report_with_their_methods(server, page, tmp_path
     go(page, "Experiment")
     without_blend(page)
     set_learner(page, 0, "Class weights", "balanced", "(balanced class weights)")
-    set_learner(page, 1, "Trees", "10", "Random forest (10 trees)")
-    set_learner(page, 2, "Rounds", "2, 30", "Gradient boosting (tuned)")
+    set_learner(page, 1, "Trees", "10", "Extra trees (10 trees)")
+    set_learner(page, 2, "Rounds", "2, 30", "Boosted trees (tuned)")
     fill(page, "Folds", str(FOLDS))
     fill(page, "Repeats", "1")
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
     press(page, "Run")
     expect(answer(page)).to_be_visible()
     weighted, tuned = accuracies(table)
-    expected = {"(balanced class weights)": weighted, "Gradient boosting (tuned)": tuned}
+    expected = {"(balanced class weights)": weighted, "Boosted trees (tuned)": tuned}
     for name, accuracy in expected.items():
         row = page.locator(".assess-table tr", has_text=name).first
         expect(row.locator("td").nth(1)).to_have_text(f"{accuracy:.1%}")

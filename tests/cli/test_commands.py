@@ -166,7 +166,7 @@ def test_other_shuffles_are_reported_by_seed():
         (["--learner", "svm"], "a quicker learner"),  # even one fit is too long
     ],
 )
-def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags, advice):
+def test_a_very_long_run_says_so_before_it_starts(tmp_path, flags, advice, formula_pace):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(100_000, 4)), columns=list("wxyz"))
     table.assign(label=rng.choice(["p", "q"], 100_000)).to_parquet(tmp_path / "big.parquet")

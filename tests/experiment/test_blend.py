@@ -1,14 +1,18 @@
 """The blend: its weights, what they may see, and when it is among the defaults."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import log_softmax
 
 import assess_core as ac
-from assess_core.experiment.learners.blend import Blend, weigh
+from assess_core.experiment.learners.blend import weigh
+from assess_core.experiment.learners.ensembles import ExtraTrees
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.running.defaults import with_usual_learners
+from assess_core.experiment.running.tasks import TaskList
 from assess_core.experiment.sources import as_source
 from assess_core.experiment.training import Fold
 from tests.model.churn import customers
@@ -24,22 +28,73 @@ def test_the_weights_find_the_true_mixture_never_go_negative_and_start_equal():
     assert weigh(evidence[:, :0], y[:0])[0] == pytest.approx([1 / 3] * 3)
 
 
-def test_members_that_learn_noise_by_heart_earn_no_confidence():
+def noise(rows, classes=2):
     random = np.random.default_rng(0)
-    x, y = random.normal(size=(1200, 8)), random.integers(2, size=1200)
-    fitted = Blend(0, np.array_split(np.arange(600), 3)).fit(x[:600], y[:600])
-    said = fitted.predict_proba(x[600:])[np.arange(600), y[600:]]
-    assert -np.log(said).mean() < np.log(2) + 0.02
+    table = pd.DataFrame(random.normal(size=(rows, 8))).add_prefix("x")
+    return table.assign(y=[f"class {each}" for each in random.permutation(rows) % classes])
+
+
+def test_members_that_learn_noise_by_heart_earn_no_confidence():
+    run = ac.evaluate(noise(1200), "y", "blend", scheme=ac.HoldOut(0.5))
+    assert ac.summarize(run).score("Blend", "log_loss").value < np.log(2) + 0.02
 
 
 def test_the_inner_parts_cut_no_group_and_hold_no_validation_row():
     table = customers(120, 0).assign(customer=[f"c{row // 4}" for row in range(120)])
     plan = make_plan(as_source(table), "blend", scheme=ac.KFold(3))
     training = plan.splits[0].training_rows
-    parts = Fold(plan.training_data, training, plan.splits[0].validation_rows).parts
-    assert sorted(np.concatenate(parts)) == list(range(len(training)))
+    parts = list(Fold(plan.training_data, training, plan.splits[0].validation_rows).parts())
+    assert sorted(np.concatenate([each.validation_rows for each in parts])) == list(training)
     assert plan.dataset.groups is not None
-    assert sum(len(set(training[part] // 4)) for part in parts) == len(set(training // 4))
+    for each in parts:
+        assert set(each.training_rows) <= set(training)
+        assert set(each.training_rows // 4).isdisjoint(each.validation_rows // 4)
+
+
+@pytest.mark.parametrize(
+    ("rows", "scheme", "shared"),
+    [
+        (900, ac.KFold(), True),
+        (700, ac.KFold(), False),
+        (900, ac.HoldOut(), False),
+        (900, ac.TimeOrder(), False),
+        (900, ac.IndependentSamples(), False),
+    ],
+)
+def test_evidence_is_shared_only_by_overlapping_splits_of_many_rows(rows, scheme, shared):
+    assert make_plan(as_source(noise(rows)), "blend", scheme=scheme).shares_evidence == shared
+
+
+def test_no_weight_is_fitted_to_the_class_of_a_row_that_scores_it():
+    plan = make_plan(as_source(noise(900)), "blend", scheme=ac.KFold(3))
+    tasks = TaskList(plan, plan.learners)
+    while (task := tasks.next_task()).gathers_evidence:
+        tasks.record(task, task.run())
+    task = replace(task, splits=task.splits[:1])
+    truth, scored = plan.structure.truth.copy(), task.splits[0][1].validation_rows
+    truth[scored] = 0
+    relabelled = replace(task.data, structure=replace(plan.structure, truth=truth))
+    ((before,),), ((after,),) = task.run(), replace(task, data=relabelled).run()
+    assert sum(len(each.rows) for each in task.evidence[None]) == 900
+    np.testing.assert_array_equal(before.output.scores, after.output.scores)
+
+
+def test_the_blend_and_its_members_are_fitted_once_and_say_what_each_would_alone(monkeypatch):
+    table, specs = noise(900, 3), ["blend", "logistic", "extra_trees", "boosted_trees"]
+    alone = [ac.evaluate(table, "y", each, scheme=ac.KFold(2)).learners[0] for each in specs]
+    fit, sizes = ExtraTrees.fit, []
+    monkeypatch.setattr(ExtraTrees, "fit", lambda m, x, y: sizes.append(len(y)) or fit(m, x, y))
+    together = ac.evaluate(table, "y", specs, scheme=ac.KFold(2)).learners
+    assert sizes == [600] * 3 + [450] * 2
+    for one, other in zip(alone, together, strict=True):
+        np.testing.assert_array_equal(one.scores, other.scores)
+        np.testing.assert_array_equal(one.training_error, other.training_error)
+
+
+def test_boosting_is_no_default_where_many_classes_make_it_slow():
+    plan, reason = with_usual_learners(make_plan(as_source(noise(20_000, 200)), None))
+    assert [each.spec for each in plan.learners] == ["logistic", "extra_trees"]
+    assert "each of 200 classes" in reason
 
 
 def test_it_learns_what_a_line_cannot_and_what_only_a_gap_tells():
@@ -75,14 +130,15 @@ def test_it_copes_with_few_rows_constant_columns_lone_classes_and_text_alone(tab
     np.testing.assert_allclose(result.scores.sum(1), 1)
 
 
+@pytest.mark.usefixtures("formula_pace")
 def test_it_is_a_default_on_ones_own_table_where_its_time_allows():
     def names(source, limit=None):
         plan, reason = with_usual_learners(make_plan(as_source(source), None), limit)
         return [each.spec for each in plan.learners], reason
 
-    assert names(customers(300, 0)) == (["logistic", "forest", "boosting", "blend"], "")
+    assert names(customers(300, 0)) == (["logistic", "extra_trees", "boosted_trees", "blend"], "")
     assert names("iris") == (["adaboost", "stump", "tree"], "")
-    specs, reason = names(customers(300, 0), limit=20)
+    specs, reason = names(customers(300, 0), limit=5)
     assert "blend" not in specs and "was left out" in reason
 
 

@@ -1,7 +1,9 @@
-"""Which runs are announced as very long. Nothing is fitted here."""
+"""Which runs are announced as very long or large. No clock is read here."""
 
+import re
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,16 @@ import assess_core as ac
 from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.learner import DEFAULT_LEARNERS, resolve_learners
 from assess_core.experiment.plan import make_plan
-from assess_core.experiment.running.forecast import duration, long_run_notice, total_seconds
+from assess_core.experiment.running import forecast
+from assess_core.experiment.running.costs import Cost
+from assess_core.experiment.running.forecast import duration, long_run_notice
 from assess_core.experiment.sources import as_source
+
+pytestmark = pytest.mark.usefixtures("formula_pace")
+
+
+def total_seconds(plan):
+    return Cost(plan, plan.learners).seconds
 
 
 @cache
@@ -70,3 +80,17 @@ def test_values_that_share_one_fit_add_less_than_values_that_do_not():
 )
 def test_durations_are_round_and_in_words(seconds, words):
     assert duration(seconds) == words
+
+
+@pytest.mark.parametrize("installed", [16e9, 2e9])
+def test_a_forest_of_many_classes_is_announced_with_its_memory(monkeypatch, installed):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=20_000), "y": np.arange(20_000) % 200})
+    table["y"] = "class " + table["y"].sample(frac=1, random_state=0).astype("str").to_numpy()
+    monkeypatch.setattr(forecast.psutil, "virtual_memory", lambda: SimpleNamespace(total=installed))
+    notice = forecast.memory_notice(make_plan(as_source(table), ["lda", "forest"]))
+    assert re.match(r"Random forest takes up to 3\.\d GB", notice.text)
+    assert notice.serious == (installed < 3e9)
+    usual = make_plan(as_source(table), None)
+    assert forecast.memory_notice(usual) is None
+    assert any("Extra trees keeps at least 2 rows in a leaf" in n.text for n in usual.notices)

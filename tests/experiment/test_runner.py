@@ -10,6 +10,7 @@ import weakref
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -20,9 +21,12 @@ import assess_core as ac
 from assess_core.experiment import training
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.running import runner, tasks
+from assess_core.experiment.running.costs import Cost
 from assess_core.experiment.running.dispatch import run_all
 from assess_core.experiment.running.runner import Runner
 from assess_core.experiment.running.workers import WorkerLostError
+from assess_core.experiment.sources import as_source
+from assess_core.output.sections.provisional import provisional_leaderboard
 
 IRIS = ac.read("iris")
 HUGE = "forest:n_estimators=10000"
@@ -380,3 +384,59 @@ def test_a_script_with_its_own_classifier_needs_no_main_guard_and_exits_cleanly(
 @pytest.mark.slow
 def test_a_killed_server_leaves_no_worker(tmp_path):
     assert output_of_script(tmp_path, SERVES, killed=True) == ("", "")
+
+
+def nine_hundred(learners, folds=3):
+    table = ac.read("credit").frame.sample(900, random_state=0)
+    return make_plan(as_source(table), learners, scheme=ac.KFold(folds))
+
+
+@pytest.mark.parametrize("workers", [2, 5])
+def test_a_blend_that_shares_evidence_is_the_same_on_any_number_of_workers(stage, workers):
+    shared = nine_hundred(["boosted_trees", "blend", "lda"])
+    assert shared.shares_evidence
+    assert_as_in_process(stage.runner(workers).submit([shared]))
+
+
+def test_a_blend_that_kills_its_worker_while_gathering_evidence_fails_alone(stage):
+    stage.deadly = "blend"
+    (result,) = stage.runner(2).submit([nine_hundred(["blend", "lda"])]).results()
+    assert [each.failure is None for each in result.learners] == [False, True]
+
+
+@pytest.mark.parametrize(("room", "busy"), [(0.5, 1), (2.5, 2), (9, 3)])
+def test_only_as_many_workers_fit_as_memory_has_room_for(stage, monkeypatch, room, busy):
+    forests = plan(["forest:n_estimators=3"], folds=9)
+    free = room * Cost(forests, forests.learners).bytes / 0.8
+    monkeypatch.setattr(runner.psutil, "virtual_memory", lambda: SimpleNamespace(available=free))
+    stage.held = {0}
+    run = stage.runner(3).submit([forests])
+    until(lambda: len(stage.sent) >= busy)
+    assert not run.wait(0.2) and len(stage.sent) == busy
+    assert (f"on {busy} worker" in run.progress().text) == (busy < 3)
+    stage.held = set()
+    assert_as_in_process(run)
+
+
+def test_a_run_under_way_gives_the_scores_of_the_splits_that_all_learners_have(stage, monkeypatch):
+    server, send = stage.runner(1), Puppet.send
+    (known,) = server.submit([plan(["tree"], folds=5, repeats=2)]).results()
+
+    def three_splits_only(puppet, task):
+        stage.held = {0} if task.splits[0][0] >= 3 else set()
+        send(puppet, task)
+
+    monkeypatch.setattr(tasks, "_TASK_SECONDS", 1e-6)
+    monkeypatch.setattr(Puppet, "send", three_splits_only)
+    run = server.submit([plan(["stump", "tree"], folds=5, repeats=2)])
+    until(lambda: stage.held)
+    so_far = run.provisional()
+    note, chart = provisional_leaderboard(so_far)
+    assert note.text.startswith("From 3 of 10 splits.")
+    stump, tree = chart.draw().rows
+    assert (stump.name, tree.name) == ("Decision stump", "Decision tree")  # not the best first
+    right = known.learners[0].predicted == known.truth[known.rows]
+    assert tree.low < tree.value == pytest.approx(right[:90].mean())
+    stage.held = set()
+    monkeypatch.setattr(Puppet, "send", send)
+    assert run.wait(600) and run.provisional() is None

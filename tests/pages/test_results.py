@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import assess_core as ac
-from assess_core.experiment.running import forecast
+from assess_core.experiment.running.costs import Cost
 from pages._shared.controls import workspace
 from tests.pages.visitor import Visitor
 
@@ -92,14 +92,14 @@ def test_samples_with_the_same_classes_row_for_row_are_pointed_out(order, warned
     assert ("same_rows" in [each.kind for each in both.notices]) == warned
 
 
-def test_a_run_that_the_time_limit_would_stop_is_not_started(ran, monkeypatch):
+def test_a_run_that_the_time_limit_would_stop_is_not_started(ran, monkeypatch, formula_pace):
     plan = ran.visit.current.result.plan
-    seconds = forecast.total_seconds(plan)
-    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(1.5 * seconds))
+    seconds = Cost(plan, plan.learners).seconds
+    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(1.1 * seconds))
     ran.open("training").click("Draw error by training set size")  # several times the work
     assert "cannot finish here" in ran.errors[0] and ran.visit.job is None
     assert "may not end within" in ran.open("experiment").text and "Run anyway" in ran.buttons
-    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(0.9 * seconds))
+    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(0.6 * seconds))
     assert not ran.open("experiment").errors  # it has been fitted already
     assert "cannot finish here" in ran.set("number_input", "Seed", 9).errors[0]
     assert not any(label.startswith("Run") for label in ran.buttons)

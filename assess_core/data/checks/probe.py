@@ -38,11 +38,17 @@ def kappa(one: Codes, other: Codes) -> float:
     return float((np.mean(one == other) - chance) / (1 - chance)) if chance < 1 else 0.0
 
 
+def ranked_rows(inside: NDArray[np.bool_], outside: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Of each side, as many evenly spaced rows as `separation` looks at."""
+    sides = map(np.flatnonzero, (inside, outside))
+    return np.concatenate([rows[:: len(rows) // _MOST_RANKED + 1] for rows in sides])
+
+
 def separation(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
     """Somers' D: 1 if the rows inside have the highest scores, -1 if the lowest, 0 by chance."""
-    sides = (np.flatnonzero(side) for side in (inside, ~inside))
-    samples = (scores[rows[:: len(rows) // _MOST_RANKED + 1]] for rows in sides)
-    high, low = (each[~np.isnan(each)] for each in samples)
+    rows = ranked_rows(inside, ~inside)
+    rows = rows[~np.isnan(scores[rows])]
+    high, low = scores[rows[inside[rows]]], scores[rows[~inside[rows]]]
     if not len(high) or not len(low):
         return 0.0
     ranks = pd.Series(np.concatenate([high, low])).rank().to_numpy()

@@ -156,9 +156,9 @@ def grouping_notice(candidates: Mapping[str, pd.Series], so: str) -> Notice:
 
 def subject_part(values: pd.Series) -> pd.Series:
     """Of names such as "P07_visit2" that differ in every row, the part that recurs."""
-    top = values.head(200).dropna()
-    compound = values.dtype == "str" and len(top) and top.is_unique
-    if not (compound and top.str.fullmatch(_COMPOUND).all()):
+    if values.dtype != "str" or not (top := values.head(200).dropna()).is_unique:
+        return values
+    if not (len(top) and top.str.fullmatch(_COMPOUND).all()):
         return values
     return values.str.replace(_COMPOUND, r"\1", regex=True)
 

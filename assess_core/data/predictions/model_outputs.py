@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assess_core.data import column_names
-from assess_core.data.checks.probe import separation
+from assess_core.data.checks.probe import ranked_rows, separation
 from assess_core.data.labels import conventional_positive
 from assess_core.data.phrases import quote
 from assess_core.data.predictions.answers import BLANK
@@ -61,19 +61,22 @@ def _class_shown(found: Proposal, lone: Sequence[ModelColumns], default: str) ->
 
     They share one class, so none is reversed here.
     """
-    truth, known = found.truth.codes, found.truth.codes >= 0
+    truth = found.truth.codes
     numbers = [(model, *numbers_of(found, model)) for model in lone]
     probabilities = [each for each in numbers if each[2]]
-    is_default = truth[known] == found.truth.names.index(default)
+    is_default = truth == found.truth.names.index(default)
+    is_other = (truth >= 0) & ~is_default
+    rows = ranked_rows(is_default, is_other)
     leaning = np.mean(
         [
-            separation(is_default, values[known, 0]) * (-1 if m.score in found.roles.lower else 1)
+            separation(is_default[rows], values[rows, 0])
+            * (-1 if m.score in found.roles.lower else 1)
             for m, values, _ in probabilities or numbers
         ]
     )
     if conventional_positive(found.truth.names):
         return default if leaning >= 0 else None
-    error = np.sqrt((1 / is_default.sum() + 1 / (~is_default).sum()) / 3)
+    error = np.sqrt((1 / is_default.sum() + 1 / is_other.sum()) / 3)
     # A marker, unlike a probability, may as well be low in the positive class as high.
     if not probabilities or abs(leaning) < _STANDARD_ERRORS * error:
         return None
@@ -149,8 +152,9 @@ def _by_class(
     model: ModelColumns, values: Floats, classes: Sequence[str], *, probabilities: bool
 ) -> Floats:
     if len(model.scores) == 1:  # the other class gets the opposite score
-        pair = [values[:, 0], int(probabilities) - values[:, 0]]
-        return np.column_stack(pair if classes[0] in model.scores else pair[::-1])
+        own, scores = int(classes[0] not in model.scores), values.repeat(2, axis=1)
+        np.subtract(int(probabilities), scores[:, own], out=scores[:, 1 - own])
+        return scores
     lowest = 0.0 if probabilities else -np.nanmax(np.abs(values)) - 1
     scores = np.full((len(values), len(classes)), lowest)
     scores[:, [classes.index(label) for label in model.scores]] = values
@@ -197,7 +201,7 @@ def model_output(
             predicted = scores.argmax(axis=1)
         elif probabilities:  # a tie goes to the same class whichever is asked about
             wins = classes.index(conventional_positive(classes) or next(iter(model.scores)))
-            predicted = np.where(scores[:, wins] >= 0.5, wins, 1 - wins)
+            predicted = ((scores[:, wins] >= 0.5) == wins).astype(np.intp)
     if predicted is not None:
         predicted[blank] = size
     if scores is not None and scores.ndim == 2:

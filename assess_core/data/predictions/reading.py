@@ -111,10 +111,11 @@ def _outputs(
     """The truth of each line as a position in the classes, and each model's output."""
     labels = found.truth
     truth = labels.renamed([n if n in classes else None for n in labels.names], classes).codes
-    outputs = []
+    outputs, of_rows = [], truth[layout.first_lines]
     for model, at in runs:
         own = keep & (at >= 0) if layout.separate else keep
-        outputs.append(model_output(found, model, at[own], truth[layout.first_lines[own]], classes))
+        rows = slice(None) if own.all() else own
+        outputs.append(model_output(found, model, at[rows], of_rows[rows], classes))
     return truth, tuple(outputs)
 
 

@@ -40,6 +40,7 @@ _UNDETECTED = (
     r"(?i)^((<=?|≤|below|under|less than) ?(the )?(l?lo[dq]|lld|[mr]?dl|ql|(lower )?limit.*"
     r"|(detect|quanti).*)|bl[dq]|blo[dq]|bll?oq|b[dq]l|(un|no[nt][- ]?)detect(ed|able)?)\.?$"
 )
+_MAY_BE_NUMBER = rf"^[^A-Za-z]*{CURRENCY}?[^A-Za-z]*\p{{Nd}}"  # unlike "c1" and "level 2"
 _CYCLES = re.compile(
     r"(?i)(?<![a-z])c[tq](?![a-z])"
 )  # of a PCR, where a smaller amount needs more cycles
@@ -69,8 +70,9 @@ class Numbers:
 def _plain_numbers(cells: pa.Array) -> NDArray[np.float64] | None:
     """The cells as numbers, if all are written as a program writes them."""
     try:
-        if len(cells) > 5000:  # a failure over the whole of a long column is slow
-            pc.cast(cells[:1000], options=_TO_FLOAT)
+        for top in (10, 1000):  # a failure takes time for each cell
+            if len(cells) > 5 * top:
+                pc.cast(cells[:top], options=_TO_FLOAT)
         return pc.cast(cells, options=_TO_FLOAT).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
@@ -157,7 +159,7 @@ def _candidate(cells: pa.Array, *, insist: bool) -> _Candidate | None:
         return _Candidate(cells, values, plain=True)
     sample = without_number_gaps(sample_cells(cells)).drop_null()
     sample = sample.filter(~mask(pc.match_substring_regex(sample, _UNDETECTED)))
-    if not insist and pc.match_substring_regex(sample, r"\p{Nd}").true_count < len(sample) / 2:
+    if not insist and pc.match_substring_regex(sample, _MAY_BE_NUMBER).true_count < len(sample) / 2:
         return None
     cells = without_number_gaps(cells)
     if cells.null_count == len(cells) and not insist:

@@ -19,8 +19,10 @@ KIND = "mixed_units"
 SPACE = r"[ \x{a0}\x{2009}\x{202f}]"
 _CODES = "EUR USD GBP CHF JPY CNY INR CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR"
 CURRENCY = rf"(?:(?:US|R|A|C)?\p{{Sc}}|{_CODES.replace(' ', '|')})"
-_SUFFIX = rf"^(?P<number>[^\pL]*\d)(?P<space>{SPACE}?)(?P<unit>[\pL°](?:[\pL/²³]|m[23])*)$"
-_LONGEST_UNIT = 12  # checked apart, since a counted repeat of all letters is slow to compile
+# Arrow compiles a pattern in each call, and "any letter" takes it milliseconds. See `_is_word`.
+_LETTER = r"A-Za-z\x{80}-\x{10ffff}"
+_SUFFIX = rf"^(?P<number>[^A-Za-z]*\d)(?P<space>{SPACE}?)(?P<unit>(?:m[23]|[{_LETTER}/])+)$"
+_LONGEST_UNIT = 12
 # The spellings of one unit are joined by "=". Plurals need no entry.
 _KNOWN = {
     spelling: unit.partition("=")[0]
@@ -76,11 +78,18 @@ def _units_among(suffixes: pa.StructArray, cells: pa.Array, *, insist: bool) -> 
     return [u for u, key in keys.items() if key in _KNOWN or (u in apart and key not in _NO_UNITS)]
 
 
+def _is_word(suffix: str) -> bool:
+    """Whether it is spelt like a unit, as "°C" and "kg/m²" are."""
+    if not (0 < len(suffix) <= _LONGEST_UNIT and (suffix[0].isalpha() or suffix[0] == "°")):
+        return False
+    return all(each.isalpha() or each in "/²³23" for each in suffix[1:])
+
+
 def split_units(cells: pa.Array, *, insist: bool) -> tuple[pa.Array, pa.Array]:
     """The cells without the units after their numbers, and each cell's unit or a gap."""
     parts = pc.extract_regex(cells, _SUFFIX)
-    too_long = pc.greater(pc.utf8_length(parts.field("unit")), _LONGEST_UNIT)
-    parts = pc.if_else(too_long, pa.scalar(None, parts.type), parts)
+    words = pa.array(filter(_is_word, parts.field("unit").unique().to_pylist()), cells.type)
+    parts = pc.if_else(pc.is_in(parts.field("unit"), words), parts, pa.scalar(None, parts.type))
     number, _, unit = (each.cast(cells.type) for each in parts.flatten())
     accepted = pa.array(list(_units_among(parts.drop_null(), cells, insist=insist)), cells.type)
     has_unit = mask(pc.is_in(unit, accepted))

@@ -121,7 +121,7 @@ def learner_result(plan: Plan, learner: Learner, fits: Sequence[Fit]) -> Learner
 def _inputs(plan: Plan) -> tuple[Input, ...]:
     features, kinds = plan.dataset.features, plan.dataset.kinds
     alike = alike_columns(features, kinds) if plan.importance else {}
-    gaps = features.isna().sum().to_dict()
+    gaps = {name: column.isna().to_numpy().sum() for name, column in features.items()}
     return tuple(Input(n, kind, int(gaps[n]), alike.get(n, ())) for n, kind in kinds.items())
 
 

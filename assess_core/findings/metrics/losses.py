@@ -15,6 +15,8 @@ from assess_core.stats.contingency import ratio
 from assess_core.stats.metric_kinds import LossMetric
 from assess_core.stats.results import Floats, Interval
 
+_ENOUGH_ROWS = 100_000  # to tell the size of a surprise, which then hardly counts
+
 
 class LossEstimate(Estimate):
     metric: LossMetric
@@ -70,8 +72,9 @@ class LossEstimate(Estimate):
         """What a row would lose, were its class the one that the model thought least likely."""
         if not (self.metric.of_rows and self.heavy_tailed):
             return 0.0
-        ends = self._scores.argmin(1), self._scores.argmax(1)
-        swings = np.subtract(*(self.metric.of_rows(each, self._scores) for each in ends))
+        scores = self._scores[:: len(self._scores) // _ENOUGH_ROWS + 1]
+        ends = scores.argmin(1), scores.argmax(1)
+        swings = np.subtract(*(self.metric.of_rows(each, scores) for each in ends))
         return sqrt(np.mean(swings**2))
 
     @cached_property
