@@ -56,6 +56,7 @@ def test_a_used_column_that_mixes_units_asks_and_either_answer_settles_it(usual,
         ("${}", "{} USD"),
         ("{} µmol/L", "{} umol/l"),
         ("{} kg", "{}"),
+        ("{} m2", "{} m²"),
         ("{}", "€{}"),
     ],
 )

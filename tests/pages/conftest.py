@@ -2,6 +2,8 @@
 
 import pytest
 
+from assess_core.experiment.running.runner import Progress
+
 
 @pytest.fixture(autouse=True)
 def one_worker(monkeypatch):
@@ -15,4 +17,7 @@ def endless_runs(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("assess_core.experiment.running.runner.Run.done", False)
         patch.setattr("pages._shared.shell.status._progress", lambda *_: None)
+        patch.setattr(
+            "assess_core.experiment.running.runner.Run.progress", lambda _: Progress(0, 9, 0)
+        )
         yield patch

@@ -146,7 +146,7 @@ def test_the_example_asks_before_it_cancels_a_run(endless_runs):
 
 def test_a_typed_setting_is_read_rightly_or_asked_about():
     visitor = set_up().open("experiment")
-    assert "Gradient boosting (1000 rounds)" in visitor.set("text_input", "Rounds", "1,000").text
+    assert "Boosted trees (1000 rounds)" in visitor.set("text_input", "Rounds", "1,000").text
     assert "Rounds: 1, 500" in visitor.set("text_input", "Rounds", "1, 500").text
     assert "“1500” or “1, 500”" in visitor.set("text_input", "Rounds", "1,500").text
     assert "Run" not in visitor.buttons

@@ -95,7 +95,7 @@ def test_samples_with_the_same_classes_row_for_row_are_pointed_out(order, warned
 def test_a_run_that_the_time_limit_would_stop_is_not_started(ran, monkeypatch, formula_pace):
     plan = ran.visit.current.result.plan
     seconds = Cost(plan, plan.learners).seconds
-    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(1.1 * seconds))
+    monkeypatch.setenv("ASSESS_TIME_LIMIT", str(seconds))
     ran.open("training").click("Draw error by training set size")  # several times the work
     assert "cannot finish here" in ran.errors[0] and ran.visit.job is None
     assert "may not end within" in ran.open("experiment").text and "Run anyway" in ran.buttons

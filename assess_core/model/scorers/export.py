@@ -144,6 +144,15 @@ def _forest(model: Any) -> Trees:
     return _joined(_grown(each.tree_) for each in model.estimators_)
 
 
+def _one_leaf(values: Floats) -> _Tree:
+    return _Tree([-1], [-1], [0], [0], values[None])
+
+
+def _extra_trees(model: Any) -> Trees:
+    undecided = _one_leaf(np.full(model.n_classes_, 1 / model.n_classes_))
+    return _joined([*(_grown(each.tree_) for each in model.estimators_), undecided])
+
+
 def _blend(model: Any) -> Blended:
     members = (
         Share(scorer=_by_type(e.estimator), weight=w, floor=e.floor, reads_words=e.reads_words)
@@ -175,14 +184,14 @@ def _margins(model: Any, x: Any, y: Ints) -> Margins:
 
 
 _SCORERS: dict[str, Callable[[Any], AnyScorer]] = {
-    "DummyClassifier": lambda m: _joined([_Tree([-1], [-1], [0], [0], m.class_prior_[None])]),
+    "DummyClassifier": lambda m: _joined([_one_leaf(m.class_prior_)]),
     "QuickTree": lambda model: _joined([_grown(model.tree_)]),
     "EarlyStoppingTree": _cut_tree,
     "ReducedErrorTree": _cut_tree,
     "PrunedRules": _rules,
     "StumpBoosting": _stumps,
     "RandomForestClassifier": _forest,
-    "ExtraTrees": _forest,
+    "ExtraTrees": _extra_trees,
     "BoostedTrees": _boosted,
     "HistGradientBoostingClassifier": _boosted,
     "LogisticRegression": _linear,
