@@ -36,7 +36,7 @@ from assess_core.stats.results import Ints
 MOST_SCORES = 400_000_000  # predictions × classes × learners, at 8 bytes each
 MOST_PREPARED_CELLS = 500_000_000  # rows × columns after categories and words are spelt out
 # Shared evidence comes from members that saw the scored rows, which flatters a blend of few rows.
-FEWEST_TO_SHARE_EVIDENCE = 800
+FEWEST_TO_SHARE_EVIDENCE = 500
 SEED = Parameter(
     "seed", "Seed", "The same seed gives the same shuffle, and the same results.", 0, 0, 2**32 - 1
 )

@@ -32,7 +32,7 @@ def test_the_budget_goes_to_the_likeliest_customers_and_the_report_says_why(serv
     upload(page, tmp_path / "past.csv")
     go(page, "Experiment")
     without_blend(page)
-    set_learner(page, 1, "Trees", "10", "Extra trees (10 trees)")
+    set_learner(page, 1, "Trees", "10", "Random forest (10 trees)")
     fill(page, "Folds", str(FOLDS))
     fill(page, "Repeats", "1")
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()

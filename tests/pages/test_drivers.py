@@ -27,7 +27,7 @@ def test_an_own_table_starts_with_its_own_learners_until_the_user_chooses(table)
     user.visit.part("data")["origin"] = "bundled"
     assert kinds(user.open("experiment")) == ["adaboost", "stump", "tree"]
     user.follow("data", own="examples").upload(table).open("experiment")
-    assert kinds(user) == ["logistic", "extra_trees", "boosted_trees", "blend"]
+    assert kinds(user) == ["logistic", "boosted_trees", "blend"]
     user.set("selectbox", "Add a learner", "lda").visit.part("data")["origin"] = "bundled"
     assert kinds(user.open("experiment")) == [
         "logistic",

@@ -23,8 +23,10 @@ from assess_core.stats.results import Floats, Ints
 
 # Added to a probability before its logarithm is taken. A vote of trees is often exactly 0.
 _FLOOR, _FLOOR_OF_VOTES = 1e-4, 0.01
-# Toward equal weights and no offsets, beside the summed log loss, so that more rows shrink less.
-_WEIGHT_PENALTY, _OFFSET_PENALTY = 5, 5
+# Toward a scale of 1, equal shares and no offsets. They stand beside the summed log loss, so that
+# more rows shrink less.
+_PENALTIES = 1, 0.5, 5
+_LEAST_SCALE = 0.1
 _MEMBERS, _UNITS = 5, 64
 _MOST_QUICK_TREES = 30
 _MOST_ROWS_AT_ONCE = 2500  # past this, a network learns more in the same time from small batches
@@ -47,22 +49,33 @@ def _network(rows: int, seed: int) -> MLPClassifier:
 
 
 def weigh(evidence: Floats, y: Ints) -> tuple[Floats, Floats]:
-    """The members' weights and the classes' offsets. `evidence` is members by rows by classes."""
-    members, rows, classes = evidence.shape
-    start = np.r_[np.full(members, 1 / members), np.zeros(classes)]
-    penalty = np.repeat([_WEIGHT_PENALTY, _OFFSET_PENALTY], [members, classes])
+    """The members' weights and the classes' offsets. `evidence` is members by rows by classes.
 
-    def loss(both: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(np.tensordot(both[:members], evidence, 1) + both[members:], axis=1)
+    A weight is a common scale times a share. Where no member knows anything the scale falls and the
+    shares stay equal, whereas free weights would pick out the luckiest member.
+    """
+    members, rows, classes = evidence.shape
+    start = np.r_[1, np.zeros(members + classes)]
+    penalty = np.repeat(_PENALTIES, [1, members, classes])
+
+    def parts(values: Floats) -> tuple[float, Floats, Floats]:
+        return values[0], softmax(values[1:-classes]), values[-classes:]
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        scale, shares, offsets = parts(values)
+        logs = log_softmax(np.tensordot(scale * shares, evidence, 1) + offsets, axis=1)
         excess = np.exp(logs)
         excess[np.arange(rows), y] -= 1
-        slope = np.r_[np.tensordot(evidence, excess, 2), excess.sum(0)]
-        value = penalty @ (both - start) ** 2 - logs[np.arange(rows), y].sum()
-        return value, slope + 2 * penalty * (both - start)
+        by_weight = np.tensordot(evidence, excess, 2)
+        by_scale = by_weight @ shares
+        slope = np.r_[by_scale, scale * shares * (by_weight - by_scale), excess.sum(0)]
+        value = penalty @ (values - start) ** 2 - logs[np.arange(rows), y].sum()
+        return value, slope + 2 * penalty * (values - start)
 
-    bounds = [(0, None)] * members + [(None, None)] * classes
+    bounds = [(_LEAST_SCALE, None), *[(None, None)] * (members + classes)]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return best[:members], best[members:]
+    scale, shares, offsets = parts(best)
+    return scale * shares, offsets
 
 
 @dataclass

@@ -5,13 +5,17 @@ from assess_core.experiment.plan import Plan
 from assess_core.experiment.running import forecast
 from assess_core.experiment.running.costs import Cost
 
-BLEND = "blend"
+BLEND, REPLACED = "blend", "extra_trees"
 MOST_ADDED_SECONDS = 120  # of one core's time by formula, over all the splits
 MOST_BOOSTED_CLASSES = 20  # that get their trees whatever the time
 
 
 def with_usual_learners(plan: Plan, limit: float | None = None) -> tuple[Plan, str]:
-    """With the blend, or else with the reason. `limit` is the server's, in seconds for one run."""
+    """With the blend, or else with the reason. `limit` is the server's, in seconds for one run.
+
+    The blend takes the place of the extra trees that it holds. Where they lead it on a small table,
+    it is mostly by luck, and their probabilities are far worse.
+    """
     if plan.source.origin.bundled:
         return plan, ""
     seconds, classes = Cost(plan, plan.learners).seconds, len(plan.dataset.classes)
@@ -22,7 +26,8 @@ def with_usual_learners(plan: Plan, limit: float | None = None) -> tuple[Plan, s
             f"Boosted trees and the blend were left out. They grow trees for each of {classes:,} "
             f"classes, which would add roughly {forecast.duration(added)} of computing."
         )
-    fuller = plan.on_same_rows(learners=(*plan.learners, parse_learner(BLEND)))
+    kept = (each for each in plan.learners if each.spec != REPLACED)
+    fuller = plan.on_same_rows(learners=(*kept, parse_learner(BLEND)))
     added = Cost(fuller, fuller.learners).seconds - seconds
     if added <= MOST_ADDED_SECONDS and not forecast.long_run_notice(fuller, limit):
         return fuller, ""
