@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_predict
 import assess_core as ac
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
-from tests.browser.test_thesis import fill, set_learner, without_blend
+from tests.browser.test_thesis import fill, forest_for_blend
 from tests.model.test_predicting import customers, pipeline
 
 PAST, NEXT, BUDGET, FOLDS = 1000, 2500, 500, 4
@@ -31,8 +31,7 @@ def test_the_budget_goes_to_the_likeliest_customers_and_the_report_says_why(serv
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "past.csv")
     go(page, "Experiment")
-    without_blend(page)
-    set_learner(page, 1, "Trees", "10", "Random forest (10 trees)")
+    forest_for_blend(page, "10", "Random forest (10 trees)")
     fill(page, "Folds", str(FOLDS))
     fill(page, "Repeats", "1")
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
-from tests.browser.test_thesis import fill, set_learner, without_blend
+from tests.browser.test_thesis import fill, forest_for_blend
 from tests.model.test_model_in_use import CHANCES, COMING, PAST, TWINS
 
 
@@ -25,8 +25,7 @@ def test_the_choice_stays_and_the_budget_is_for_the_new_file(serve, page, tmp_pa
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "past.csv")
     go(page, "Experiment")
-    without_blend(page)
-    set_learner(page, 1, "Trees", "1", "Random forest (1 tree")
+    forest_for_blend(page, "1", "Random forest (1 tree")
     fill(page, "Repeats", "5")
     settled(page)
     press(page, "Run")
@@ -36,8 +35,8 @@ def test_the_choice_stays_and_the_budget_is_for_the_new_file(serve, page, tmp_pa
     choose(page, "Metric", "Specificity")
     expect(page.get_by_role("combobox", name="Metric")).to_have_value("Specificity")
     go(page, "Contingency")
-    choose(page, "Learner", "Gradient boosting")
-    expect(answer(page)).to_contain_text("Gradient boosting")
+    choose(page, "Learner", "Boosted trees")
+    expect(answer(page)).to_contain_text("Boosted trees")
     go(page, "Summary")
     expect(page.get_by_role("combobox", name="Metric")).to_have_value("Accuracy")
 

@@ -72,16 +72,24 @@ def without_blend(page):
     expect(page.get_by_role("button", name="Remove Blend")).to_have_count(0)
 
 
+def forest_for_blend(page, trees, shown):
+    without_blend(page)
+    page.get_by_role("combobox", name="Add a learner").click()
+    page.keyboard.type("Random forest")
+    page.get_by_role("option", name="Random forest").click()
+    expect(page.get_by_role("button", name="Remove Random forest")).to_be_visible()
+    set_learner(page, 2, "Trees", trees, shown)
+
+
 def test_tuned_learners_reach_a_report_with_their_methods(server, page, tmp_path):
     table = students()
     table.to_csv(tmp_path / "students.csv", index=False)
     page.goto(f"{server.url}/data")
     upload(page, tmp_path / "students.csv")
     go(page, "Experiment")
-    without_blend(page)
+    forest_for_blend(page, "10", "Random forest (10 trees)")
     set_learner(page, 0, "Class weights", "balanced", "(balanced class weights)")
-    set_learner(page, 1, "Trees", "10", "Extra trees (10 trees)")
-    set_learner(page, 2, "Rounds", "2, 30", "Boosted trees (tuned)")
+    set_learner(page, 1, "Rounds", "2, 30", "Boosted trees (tuned)")
     fill(page, "Folds", str(FOLDS))
     fill(page, "Repeats", "1")
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
