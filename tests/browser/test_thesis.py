@@ -102,7 +102,7 @@ def test_tuned_learners_reach_a_report_with_their_methods(server, page, tmp_path
         expect(row.locator("td").nth(1)).to_have_text(f"{accuracy:.1%}")
     go(page, "What drives it")
     press(page, "Find what drives the models")
-    expect(answer(page)).to_contain_text("Permuting “hours” costs most")
+    expect(answer(page)).to_contain_text("“hours”: permuting it costs")
     go(page, "Share")
     path = downloaded(page, page.get_by_role("button", name="Download the report"))
     report = html.unescape(path.read_text("utf-8"))

@@ -192,7 +192,7 @@ def test_the_default_learners_depend_on_whose_table_it_is(table):
     def specs(data):
         return [each.spec for each in ac.evaluate(data, scheme=ac.HoldOut()).learners]
 
-    assert specs(table) == ["logistic", "boosted_trees", "blend"]
+    assert specs(table) == ["logistic", "blend", "boosted_trees"]
     assert specs("iris") == ["adaboost", "stump", "tree"]
 
 

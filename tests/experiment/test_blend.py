@@ -136,7 +136,7 @@ def test_it_is_a_default_on_ones_own_table_where_its_time_allows():
         plan, reason = with_usual_learners(make_plan(as_source(source), None), limit)
         return [each.spec for each in plan.learners], reason
 
-    assert names(customers(300, 0)) == (["logistic", "boosted_trees", "blend"], "")
+    assert names(customers(300, 0)) == (["logistic", "blend", "boosted_trees"], "")
     assert names("iris") == (["adaboost", "stump", "tree"], "")
     specs, reason = names(customers(300, 0), limit=5)
     assert "blend" not in specs and "was left out" in reason

@@ -27,15 +27,9 @@ def test_an_own_table_starts_with_its_own_learners_until_the_user_chooses(table)
     user.visit.part("data")["origin"] = "bundled"
     assert kinds(user.open("experiment")) == ["adaboost", "stump", "tree"]
     user.follow("data", own="examples").upload(table).open("experiment")
-    assert kinds(user) == ["logistic", "boosted_trees", "blend"]
+    assert kinds(user) == ["logistic", "blend", "boosted_trees"]
     user.set("selectbox", "Add a learner", "lda").visit.part("data")["origin"] = "bundled"
-    assert kinds(user.open("experiment")) == [
-        "logistic",
-        "extra_trees",
-        "boosted_trees",
-        "blend",
-        "lda",
-    ]
+    assert kinds(user.open("experiment")) == ["logistic", "blend", "boosted_trees", "lda"]
 
 
 @pytest.mark.slow
@@ -43,7 +37,7 @@ def test_one_question_runs_with_without_and_alone_and_one_click_finds_the_driver
     user = Visitor("data").upload(table).open("experiment")
     user.set("multiselect", "Does this column help?", ["![CD4+](x)"])
     assert "Boosted trees" not in user.text
-    user.choose("Test it with", "Gradient").choose("Test it with", "Logistic").click("Run").finish()
+    user.choose("Test it with", "Boosted").choose("Test it with", "Logistic").click("Run").finish()
     specs = ["logistic", "logistic:only=age", "logistic:without=age"]
     peer = ac.summarize(ac.evaluate(table, "ill", specs, scheme=ac.KFold(5, 5)))
     whole, without, alone = (f"{peer.score(e.name).value:.1%}" for e in peer.evaluation.learners)

@@ -21,7 +21,7 @@ from assess_core.experiment.learners.shared_fits import SharedFits
 from assess_core.experiment.learners.sizes import tree_count, within
 from assess_core.stats.results import Floats, Ints
 
-# Added to a probability before its logarithm is taken. A vote of trees is often exactly 0.
+# Added to a probability before its logarithm is taken. A vote of trees says little near 0.
 _FLOOR, _FLOOR_OF_VOTES = 1e-4, 0.01
 # Toward a scale of 1, equal shares and no offsets. They stand beside the summed log loss, so that
 # more rows shrink less.

@@ -26,8 +26,8 @@ def with_usual_learners(plan: Plan, limit: float | None = None) -> tuple[Plan, s
             f"Boosted trees and the blend were left out. They grow trees for each of {classes:,} "
             f"classes, which would add roughly {forecast.duration(added)} of computing."
         )
-    kept = (each for each in plan.learners if each.spec != REPLACED)
-    fuller = plan.on_same_rows(learners=(*kept, parse_learner(BLEND)))
+    learners = (parse_learner(BLEND) if each.spec == REPLACED else each for each in plan.learners)
+    fuller = plan.on_same_rows(learners=tuple(learners))
     added = Cost(fuller, fuller.learners).seconds - seconds
     if added <= MOST_ADDED_SECONDS and not forecast.long_run_notice(fuller, limit):
         return fuller, ""
