@@ -93,4 +93,4 @@ def test_a_forest_of_many_classes_is_announced_with_its_memory(monkeypatch, inst
     assert notice.serious == (installed < 3e9)
     usual = make_plan(as_source(table), None)
     assert forecast.memory_notice(usual) is None
-    assert any("Extra trees keeps at least 3 rows in a leaf" in n.text for n in usual.notices)
+    assert any("Extra trees keeps at least 13 rows in a leaf" in n.text for n in usual.notices)

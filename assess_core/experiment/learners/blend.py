@@ -103,7 +103,7 @@ class Blend:
             if np.ptp(dense, axis=0).any() and len(self.classes_) < len(y):
                 lda = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.01)
                 network = _network(len(y), self.random_state)
-                trees = min(tree_count(len(y)), _MOST_QUICK_TREES)
+                trees = min(tree_count(len(y), len(self.classes_)), _MOST_QUICK_TREES)
                 self.members_ += [
                     Member(lda.fit(dense, y)),
                     Member(network.fit(dense.astype(np.float32), y)),

@@ -269,8 +269,10 @@ LEARNERS = {
             encoding=RANKED,
             model_bytes=sizes.extra_trees_bytes,
             lightened=sizes.lightened,
-            method="extremely randomised trees, by default 25,000 ÷ rows of them but from 16 to "
-            f"100, each on a sample of {sizes.MOST_ROWS_A_TREE:,} rows where there were more, "
+            per_class=0.03,
+            method="extremely randomised trees, by default 25,000 ÷ rows of them or one for each "
+            "class, but from 16 to 100, "
+            f"each on a sample of {sizes.MOST_ROWS_A_TREE:,} rows where there were more, "
             "each split trying a third of the columns or three times their square root if fewer, "
             "and with one more vote spread evenly over the classes",
         ),

@@ -18,8 +18,9 @@ def tree_bytes(rows: float, classes: int, settings: Mapping[str, Any]) -> float:
     return min(nodes, 2 * 2.0 ** (settings["max_depth"] or 99)) * (64 + 8 * classes)
 
 
-def tree_count(rows: float) -> int:
-    return within(25_000 / rows, 16, 100)
+def tree_count(rows: float, classes: int) -> int:
+    """A few votes cannot tell many classes apart."""
+    return within(max(25_000 / rows, classes), 16, 100)
 
 
 def extra_trees(
@@ -29,7 +30,7 @@ def extra_trees(
     sampled = rows > MOST_ROWS_A_TREE
     sized = {
         **settings,
-        "n_estimators": settings["n_estimators"] or tree_count(rows),
+        "n_estimators": settings["n_estimators"] or tree_count(rows, classes),
         "min_samples_leaf": 1,
         "max_features": max(int(min(columns / 3, 3 * sqrt(columns))), 1),
         "bootstrap": sampled,
