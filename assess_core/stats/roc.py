@@ -99,14 +99,8 @@ def _falling(values: Floats) -> tuple[Ints, Floats]:
     keys.sort()
     keys &= last
     nearly = values.take(keys)
-    # Those that are above an earlier value or below a later one need only change places.
-    if (nearly[1:] > nearly[:-1]).any():
-        doubtful = nearly > np.minimum.accumulate(nearly)
-        doubtful |= nearly < np.maximum.accumulate(nearly[::-1])[::-1]
-        at = np.flatnonzero(doubtful)
-        fixed = at[np.argsort(-nearly[at], kind="stable")]
-        keys[at], nearly[at] = keys[fixed], nearly[fixed]
-    return keys, nearly
+    fixed = np.argsort(-nearly, kind="stable")
+    return keys.take(fixed), nearly.take(fixed)
 
 
 class Ranking:

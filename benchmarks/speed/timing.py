@@ -1,5 +1,6 @@
 """Timing two ways of doing the same work, and the rows that the benchmarks print."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -46,6 +47,7 @@ class Stopwatch:
     clock: Callable[[], float] = time.perf_counter
 
     def once(self, work: Callable[[], Any]) -> float:
+        gc.collect()  # as R's system.time does, so that no run pays for the last one's garbage
         start = self.clock()
         work()
         return self.clock() - start
