@@ -232,7 +232,7 @@ def check_classes(
             "another column, or add rows of another class.",
             setting="target",
         )
-    fractions = numeric and bool((table.frame[name].dropna() % 1 != 0).any())
+    fractions = numeric and bool((table.frame[name].to_numpy() > np.floor(table.frame[name])).any())
     scattered = different > max(rows / 2, 5) or (
         numeric and different > 20 and np.mean(sizes < 3) > 0.25
     )

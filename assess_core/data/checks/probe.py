@@ -51,8 +51,9 @@ def separation(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:
     high, low = scores[rows[inside[rows]]], scores[rows[~inside[rows]]]
     if not len(high) or not len(low):
         return 0.0
-    ranks = pd.Series(np.concatenate([high, low])).rank().to_numpy()
-    return float(2 * (ranks[: len(high)].mean() - (len(high) + 1) / 2) / len(low) - 1)
+    high, low = np.sort(high), np.sort(low)
+    twice_beaten = low.searchsorted(high, "left").sum() + low.searchsorted(high, "right").sum()
+    return float(twice_beaten / (len(high) * len(low)) - 1)
 
 
 def standard_errors(inside: NDArray[np.bool_], scores: NDArray[np.float64]) -> float:

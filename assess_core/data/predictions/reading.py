@@ -156,7 +156,8 @@ def _assembled(found: Proposal, table_rows: Codes, intake: Intake) -> Prediction
     ]
     # To count a blank score as an error, it must be known which class the score is for.
     models = with_directions(found, pinned=bool(wrong))
-    rows, lines = np.arange(keep.sum()), layout.first_lines[keep]
+    kept = slice(None) if keep.all() else keep  # a slice copies nothing
+    rows, lines = np.arange(keep.sum()), layout.first_lines[kept]
     true = [labels.names[code] for code in np.flatnonzero(np.bincount(labels.codes[lines]))]
     # A class that only a model names comes last, so a true pair stays the first two.
     named = {label for m in models for label in (*m.scores, *unseen_grades(found, m))}
@@ -171,7 +172,7 @@ def _assembled(found: Proposal, table_rows: Codes, intake: Intake) -> Prediction
     if not np.array_equal(lines, np.arange(len(frame))):
         frame = frame.take(lines).reset_index(drop=True)
     used = np.zeros(len(table.frame) + 1, dtype=bool)  # the last stands for an absent line
-    used[np.array(layout.lines)[:, keep]] = True
+    used[np.asarray(layout.lines)[:, kept]] = True
     made = Predictions(
         name=table.name,
         roles=roles,
@@ -182,8 +183,8 @@ def _assembled(found: Proposal, table_rows: Codes, intake: Intake) -> Prediction
         frame=frame,
         row_numbers=table_rows[lines] + 1,
         rows=rows,
-        folds=layout.folds[keep],
-        repeats=layout.repeats[keep],
+        folds=layout.folds[kept],
+        repeats=layout.repeats[kept],
         models=outputs,
         wordings=wordings_of(found.answers.values()),
         intake=intake.without(np.count_nonzero(~used[:-1]), "a gap"),
