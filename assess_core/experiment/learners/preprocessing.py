@@ -183,9 +183,8 @@ class Preprocessor:
         for at, column_ranks in ranks.items():
             numbers[:, at] = column_ranks
         marked = {name: each for name, each in self.levels.items() if name not in self.idf}
-        start = numbers.shape[1]
-        dense = np.zeros((len(rows), start + sum(map(len, marked.values()))))
-        dense[:, :start] = numbers
+        start, width = numbers.shape[1], sum(map(len, marked.values()))
+        dense = np.pad(numbers, ((0, 0), (0, width))) if width else numbers
         for name, levels in marked.items():
             having, places = encoded.indicators[name].present(rows, levels)
             dense[having, start + places] = 1
