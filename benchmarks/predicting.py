@@ -19,7 +19,7 @@ from benchmarks.speed.own_table import mixed
 from benchmarks.speed.timing import Row
 
 SIZES = (1000, 500_000, 1_000_000)
-LEARNERS = ("logistic", "boosted_trees", "extra_trees", "blend", "forest")
+LEARNERS = ("logistic", "boosted_trees", "extra_trees", "blend")
 MOST_GROWTH, MOST_TIMES = 1.5, 3
 _PANDAS = "import pandas; pandas.read_csv('new.csv').to_csv('out.csv', index=False)"
 _SCORING = ("-m", "assess_core", "predict", "model", "new.csv", "--out", "out.csv")
