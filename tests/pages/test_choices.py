@@ -132,7 +132,7 @@ def test_the_example_asks_before_it_replaces_choices(monkeypatch):
     visitor.open("start").click("Run the example").click("Run it")
     assert [plan.dataset.name for plan in started] == ["Ionosphere"]
     visitor.open("data").set("button_group", "Where the data", "upload")
-    assert "Blend · 70/30 hold-out" in visitor.text
+    assert "Boosted trees · 70/30 hold-out" in visitor.text
 
 
 def test_the_example_asks_before_it_cancels_a_run(endless_runs):

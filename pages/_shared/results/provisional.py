@@ -12,7 +12,7 @@ _CROWDED_SECONDS = 3  # for a run that starts in a queue
 
 
 def _leaderboard(owner: Visit) -> None:
-    so_far = owner.job.run.provisional() if owner.job else None
+    so_far = job.run.provisional() if (job := owner.job) else None
     if so_far is None:
         return
     blocks = owner.cache.get("provisional", so_far.stage, lambda: provisional_leaderboard(so_far))
