@@ -157,12 +157,12 @@ def sliders(watch: Stopwatch) -> Iterator[Row]:
     content = table(100_000, columns=3).to_csv(index=False).encode()
     with _warm_server() as server, ExitStack() as seats:
         large, small = (seats.enter_context(visiting(server.host, "data")) for _ in range(2))
-        large.upload("Upload a table", "large.csv", content)
+        large.upload("Upload a table, or a file for each model together", "large.csv", content)
         large.open("experiment")
         _design(small, seed=0)
         # Both get the example's learners and logistic regression.
         small.set("Add a learner", string_value="Logistic regression")
-        for name in ("Random forest", "Gradient boosting"):
+        for name in ("Blend", "Boosted trees"):
             large.press(f"Remove {name}")
         for name in ("AdaBoost", "Decision stump", "Decision tree"):
             large.set("Add a learner", string_value=name)

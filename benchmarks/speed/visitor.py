@@ -63,7 +63,7 @@ class Visitor:
         self._line, self._host, self._web = line, host, web
         self._page = self._session = ""
         self._elements: list[Any] = []
-        self._timer: Any = None  # the fragment that the page wants run again, and how often
+        self._timers: dict[str, tuple[float, float]] = {}  # each fragment's next tick, and interval
         self.progress: list[str] = []  # all that a progress bar has said
 
     def open(self, page: str = "") -> None:
@@ -103,10 +103,13 @@ class Visitor:
     def answer(self) -> str:
         """The page's first answer, once the run is over. It polls as a browser would."""
         deadline = time.monotonic() + PATIENCE
-        # The timer of a page with no run is set for a day.
-        while self._timer is not None and time.monotonic() + self._timer.interval < deadline:
-            time.sleep(self._timer.interval)
-            self._rerun(fragment_id=self._timer.fragment_id, is_auto_rerun=True)
+        while self._timers:
+            fragment, (due, interval) = min(self._timers.items(), key=lambda each: each[1])
+            if due > deadline:  # the timer of a page with no run is set for a day
+                break
+            time.sleep(max(due - time.monotonic(), 0))
+            self._timers[fragment] = time.monotonic() + interval, interval
+            self._rerun(fragment_id=fragment, is_auto_rerun=True)
         return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', self.text)[0])
 
     def _send(self, **message: Any) -> None:
@@ -122,12 +125,13 @@ class Visitor:
             message = ForwardMsg.FromString(self._line.recv(PATIENCE, decode=False))
             kind = message.WhichOneof("type")
             if kind == "new_session" and not message.metadata.run.fragment_ids:
-                self._elements, self._timer = [], None
+                self._elements, self._timers = [], {}
                 self._session = message.new_session.initialize.session_id
             elif kind == "navigation":
                 self._page = message.navigation.page_script_hash
             elif kind == "auto_rerun":
-                self._timer = message.auto_rerun
+                timer = message.auto_rerun
+                self._timers[timer.fragment_id] = time.monotonic() + timer.interval, timer.interval
             elif element := message.delta.new_element.WhichOneof("type"):
                 assert element != "exception", "A page failed."
                 self._elements.append(getattr(message.delta.new_element, element))
