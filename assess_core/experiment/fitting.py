@@ -10,8 +10,8 @@ from numpy.random import RandomState
 from assess_core.experiment import training
 from assess_core.experiment.explaining import explain
 from assess_core.experiment.explanation import Explanation
-from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.columns import ColumnChoice
+from assess_core.experiment.learners.kind import Settings
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Evidence, Output, positions
 from assess_core.experiment.permutation import Permutation, permuted_outputs
@@ -88,7 +88,7 @@ def _scored(model: Classifier, fold: Fold, *, describe: bool = False) -> Fit:
         errors = np.pad(errors, ((0, 0), (0, skipped)), "edge")
         training_error = errors[0, -1]
         by_round = np.vstack([np.arange(1, errors.shape[1] + 1), errors])
-    elif model.learner.members or model.learner.is_member:
+    elif kind and kind.predicts_likeliest:
         training_error = np.mean(model.output_of(x_seen, fold.shared).predicted != y_seen)
     else:
         training_error = np.mean(positions(estimator.predict(x_seen), model.labels) != y_seen)

@@ -16,9 +16,9 @@ from numpy.random import RandomState
 from assess_core.cache import cached_property
 from assess_core.errors import AssessError
 from assess_core.experiment import tuning
-from assess_core.experiment.learners.catalogue import Settings
 from assess_core.experiment.learners.columns import ColumnChoice
 from assess_core.experiment.learners.encoding import Encoded, Encoding
+from assess_core.experiment.learners.kind import Settings
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Evidence, Output, output_of
 from assess_core.experiment.learners.preprocessing import Preprocessor
@@ -28,7 +28,7 @@ from assess_core.stats.metric_kinds import Focus
 from assess_core.stats.results import Floats, Ints
 
 SIZE_STEPS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # shares of the training set
-PARTS, ENOUGH_EVIDENCE = 3, 1500  # to weigh a blend: the parts, and the held-out rows that suffice
+PARTS, _ENOUGH_ROWS = 3, 1500  # to weigh a blend: the parts, and the held-out rows that suffice
 # Warning filters and thread limits belong to the whole process, so its fits take turns.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -51,6 +51,10 @@ class TrainingData:
         if columns is None:
             return self
         return replace(self, encoded=self.encoded.select(set(columns.among(self.encoded.kinds))))
+
+
+def parts_held_out(rows: float, parts: int = PARTS) -> int:
+    return min(ceil(parts * _ENOUGH_ROWS / rows), parts)
 
 
 @dataclass(eq=False)
@@ -103,7 +107,7 @@ class Fold:
             parts = np.array_split(np.argsort(structure.order, kind="stable"), count)[::-1]
         else:
             parts = folds_of(structure, count, RandomState(self.data.seed))
-        for part in parts[: ceil(count * ENOUGH_EVIDENCE / len(rows))]:
+        for part in parts[: parts_held_out(len(rows), count)]:
             # A class that the rest lacks cannot judge a member.
             known = part[np.isin(self.y[part], seen := np.unique(np.delete(self.y, part)))]
             if len(known) and len(seen) > 1:

@@ -18,7 +18,7 @@ from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.outputs import Evidence, with_all_classes
 from assess_core.experiment.learners.preprocessing import without_terms
 from assess_core.experiment.learners.shared_fits import SharedFits
-from assess_core.experiment.learners.sizes import tree_count, within
+from assess_core.experiment.learners.sizes import clamped, tree_count
 from assess_core.stats.results import Floats, Ints
 
 # Added to a probability before its logarithm is taken. A vote of trees says little near 0.
@@ -41,9 +41,9 @@ class Member:
 
 def _network(rows: int, seed: int) -> MLPClassifier:
     if rows <= _MOST_ROWS_AT_ONCE:
-        steps = {"solver": "lbfgs", "alpha": 0.7, "max_iter": within(50_000 / rows, 25, 80)}
+        steps = {"solver": "lbfgs", "alpha": 0.7, "max_iter": clamped(50_000 / rows, 25, 80)}
     else:
-        passes = within(32_000 / rows, 6, 80)
+        passes = clamped(32_000 / rows, 6, 80)
         steps = {"alpha": 0.05, "batch_size": 256, "learning_rate_init": 0.01, "max_iter": passes}
     return MLPClassifier((_UNITS,), random_state=seed, **steps)
 

@@ -3,65 +3,19 @@
 scikit-learn is imported inside the builders, so that listing the learners is instant.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from math import log2
 from pkgutil import resolve_name
 from typing import Any
 
-from assess_core.data.parameters import Parameter
 from assess_core.experiment.learners import settings as setting
 from assess_core.experiment.learners import shortcuts, sizes
 from assess_core.experiment.learners.encoding import Encoding
-from assess_core.experiment.learners.preprocessing import Preprocessor
-from assess_core.stats.results import Floats, Ints
+from assess_core.experiment.learners.kind import LearnerKind, Settings
+from assess_core.experiment.learners.sizes import neighbour_seconds, sorting_seconds
 
-Settings = dict[str, Any]
-SCALED, RANKED, SPARSE = Encoding(), Encoding(ranks=True), Encoding(tfidf=True)
-
-
-@dataclass(frozen=True)
-class LearnerKind:
-    key: str
-    title: str
-    help: str
-    build: Callable[[Settings, int], Any]  # given the settings and the seed
-    # Rough seconds to fit and score, given rows, columns and settings; a trial corrects them.
-    fit_seconds: Callable[[float, float, Settings], float]
-    parameters: tuple[Parameter, ...] = ()
-    encoding: Encoding = SCALED
-    told: tuple[str, ...] = ()  # what it needs to know of its `Fold`, among its settings
-    method: str = ""  # for a paper; it completes "It used"
-    size: Callable[[Any], float] | None = None
-    size_unit: str = ""
-    shortcut: tuple[str, shortcuts.Shortcut] | None = None  # scores many values from one fit
-    has_rounds: bool = False
-    counts_rows: Parameter | None = None  # a setting that cannot exceed the training rows
-    per_class: float = 0  # the share of its time that goes to a model for each of many classes
-    # Its predictions are its likeliest classes, so one call gives both.
-    predicts_likeliest: bool = True
-    # The fitted model in words, given its preprocessor and the classes.
-    describe: Callable[[Any, Preprocessor, tuple[str, ...]], str] | None = None
-    # The same for any tree, given also the rows that it learnt from and their classes.
-    as_rules: Callable[[Any, Preprocessor, tuple[str, ...], Floats, Ints], str] | None = None
-    keeps_rows: bool = False  # it predicts by comparing with its training rows
-    has_odds: bool = False  # its weights are logarithms of odds ratios
-    weighs_words: bool = False  # it reads text by a logistic regression
-    simple: bool = False  # a person can follow how it decides
-    # The most that a fitted model takes, given rows, classes and settings; 0 if that is little.
-    model_bytes: Callable[[float, int, Settings], float] = lambda *_: 0
-    # Given the same, what it gave up for memory, in words that follow its name.
-    lightened: Callable[[float, int, Settings], str] = lambda *_: ""
-    # The kinds that it blends, at their defaults. Its own seconds and bytes leave theirs out.
-    members: tuple[str, ...] = ()
-
-    @property
-    def defaults(self) -> Settings:
-        return {parameter.key: parameter.default for parameter in self.parameters}
-
-    @property
-    def by_key(self) -> Mapping[str, Parameter]:
-        return {parameter.key: parameter for parameter in self.parameters}
+RANKED, SPARSE = Encoding(ranks=True), Encoding(tfidf=True)
 
 
 def _sklearn(path: str, **settings: Any) -> Any:
@@ -76,38 +30,13 @@ def _tree(settings: Settings, seed: int) -> Any:
     return _own("trees:QuickTree")(random_state=seed, **settings)
 
 
-def _boosting(settings: Settings, seed: int) -> Any:
-    rest = {key: value for key, value in settings.items() if key != "n_estimators"}
-    return _sklearn(
-        "ensemble:HistGradientBoostingClassifier",
-        max_iter=settings["n_estimators"],
-        early_stopping=False,
-        random_state=seed,
-        **rest,
-    )
+def _boosting(**fixed: float) -> Callable[[Settings, int], Any]:
+    def build(settings: Settings, seed: int) -> Any:
+        named = {"max_iter" if key == "n_estimators" else key: v for key, v in settings.items()}
+        boosted = _own("ensembles:BoostedTrees")
+        return boosted(early_stopping=False, random_state=seed, **fixed, **named)
 
-
-def _boosted_trees(settings: Settings, seed: int) -> Any:
-    rest = {key: value for key, value in settings.items() if key != "n_estimators"}
-    return _own("ensembles:BoostedTrees")(
-        max_iter=settings["n_estimators"],
-        l2_regularization=1,
-        max_features=0.5,
-        max_bins=63,
-        early_stopping=False,
-        random_state=seed,
-        **rest,
-    )
-
-
-def _extra_trees_seconds(rows: float, columns: float, settings: Settings) -> float:
-    sized, rows = sizes.extra_trees(rows, columns, 2, settings), min(rows, sizes.MOST_ROWS_A_TREE)
-    return sized["n_estimators"] * (8e-4 + _sorting(rows, sized["max_features"]) * 0.6)
-
-
-def _boosted_trees_seconds(rows: float, columns: float, settings: Settings) -> float:
-    leaves = settings["max_leaf_nodes"] or sizes.boosted_leaves(rows)
-    return settings["n_estimators"] * (leaves * (5e-5 + 3e-7 * columns) + 7e-9 * rows * columns)
+    return build
 
 
 def _logistic(settings: Settings, seed: int) -> Any:
@@ -125,17 +54,6 @@ def _svm(settings: Settings, seed: int) -> Any:
     return _sklearn("svm:SVC", random_state=seed, **chosen)
 
 
-def _sorting(rows: float, columns: float) -> float:
-    return 1.2e-8 * rows * columns * log2(rows + 1)
-
-
-def _neighbour_search(rows: float, columns: float) -> float:
-    """For one new row: scikit-learn uses a tree up to 15 columns, and past that tries every row."""
-    if columns <= 15:
-        return 1.5e-6 * (1.5 * (rows / 1e4) ** 0.05) ** columns
-    return 2e-10 * rows * (columns + 10)
-
-
 def _tree_rules(*fitted: Any) -> str:
     return _own("rules:describe_tree")(*fitted)
 
@@ -143,6 +61,22 @@ def _tree_rules(*fitted: Any) -> str:
 def _nodes(model: Any) -> float:
     return model.tree_.node_count
 
+
+_forest_kind = partial(
+    LearnerKind,
+    size=lambda model: sum(map(_nodes, model.estimators_)),
+    size_unit="nodes",
+    encoding=RANKED,
+)
+_boosting_kind = partial(
+    LearnerKind,
+    size=lambda model: model.n_iter_,
+    size_unit="rounds",
+    per_class=1,
+    shortcut=("n_estimators", shortcuts.by_stages),
+    has_rounds=True,
+    encoding=RANKED,
+)
 
 LEARNERS = {
     kind.key: kind
@@ -160,7 +94,7 @@ LEARNERS = {
             "Decision stump",
             "A tree that asks a single question.",
             lambda s, seed: _tree(s | {"max_depth": 1}, seed),
-            lambda n, d, _: _sorting(n, d),
+            lambda n, d, _: sorting_seconds(n, d),
             (setting.CLASS_WEIGHT,),
             size=_nodes,
             size_unit="nodes",
@@ -174,7 +108,7 @@ LEARNERS = {
             "Decision tree",
             "Asks one question after another until it reaches a class.",
             _tree,
-            lambda n, d, s: _sorting(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
+            lambda n, d, s: sorting_seconds(n, d) * min(s["max_depth"] or 99, log2(n + 1)),
             (setting.depth(None, (1, 2, 3, 5, 8, None)), setting.leaf(1), setting.CLASS_WEIGHT),
             size=_nodes,
             size_unit="nodes",
@@ -187,7 +121,7 @@ LEARNERS = {
             "Early-stopping tree",
             "A tree that stops asking where the best question could be chance.",
             lambda s, seed: _own("trees:EarlyStoppingTree")(random_state=seed, **s),
-            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7,
+            lambda n, d, _: sorting_seconds(n, d) * log2(n + 1) * 0.7,
             (setting.SIGNIFICANCE,),
             size=lambda model: model.size_,
             size_unit="nodes",
@@ -201,7 +135,7 @@ LEARNERS = {
             "Post-pruned tree",
             "Grows a full tree, then cuts each branch that does not help on rows set aside.",
             lambda s, seed: _own("trees:ReducedErrorTree")(random_state=seed, **s),
-            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.5,
+            lambda n, d, _: sorting_seconds(n, d) * log2(n + 1) * 0.5,
             (setting.PRUNING_SHARE,),
             size=lambda model: model.size_,
             size_unit="nodes",
@@ -215,7 +149,7 @@ LEARNERS = {
             "Rule post-pruning",
             "Turns a tree into if-then rules that you can read, and drops their needless tests.",
             lambda s, seed: _own("rules:PrunedRules")(random_state=seed, **s),
-            lambda n, d, _: _sorting(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
+            lambda n, d, _: sorting_seconds(n, d) * log2(n + 1) * 0.7 + 5e-5 * n,
             (setting.CAUTION,),
             size=lambda model: model.size_,
             size_unit="tests",
@@ -230,7 +164,7 @@ LEARNERS = {
             "AdaBoost",
             "A weighted vote of stumps, each trained hardest on the rows missed so far.",
             lambda s, seed: _own("stump_boosting:StumpBoosting")(random_state=seed, **s),
-            lambda n, d, s: s["n_estimators"] * (2e-4 + _sorting(n, d) / 4),
+            lambda n, d, s: s["n_estimators"] * (2e-4 + sorting_seconds(n, d) / 4),
             (setting.rounds(50, (1, 2, 5, 10, 20, 50, 100, 200)), setting.rate(1.0)),
             size=lambda model: len(model.stumps),
             size_unit="stumps",
@@ -239,34 +173,28 @@ LEARNERS = {
             encoding=RANKED,
             method="SAMME boosting of stumps",
         ),
-        LearnerKind(
+        _forest_kind(
             "forest",
             "Random forest",
             "A vote of many trees, each grown on a different random sample.",
             lambda s, seed: _sklearn("ensemble:RandomForestClassifier", random_state=seed, **s),
-            lambda n, d, s: s["n_estimators"] * (1e-3 + _sorting(n, d**0.5) * 7),
+            lambda n, d, s: s["n_estimators"] * (1e-3 + sorting_seconds(n, d**0.5) * 7),
             (setting.TREES, setting.depth(None), setting.leaf(1, (1, 3, 10)), setting.CLASS_WEIGHT),
-            size=lambda model: sum(map(_nodes, model.estimators_)),
-            size_unit="nodes",
-            encoding=RANKED,
             model_bytes=lambda n, k, s: s["n_estimators"] * sizes.tree_bytes(0.63 * n, k, s),
             method="bagged CART trees, each split trying the square root of the columns",
         ),
-        LearnerKind(
+        _forest_kind(
             "extra_trees",
             "Extra trees",
             "A quick forest, whose trees pick the best of some random questions.",
             lambda s, seed: _own("ensembles:ExtraTrees")(random_state=seed, **s),
-            _extra_trees_seconds,
+            sizes.extra_trees_seconds,
             (
                 setting.automatic(setting.TREES, "Automatic is 100 on few rows, and 16 on many."),
                 setting.depth(None),
                 setting.automatic(setting.leaf(1, (1, 3, 10)), "Automatic is 1, memory allowing."),
                 setting.CLASS_WEIGHT,
             ),
-            size=lambda model: sum(map(_nodes, model.estimators_)),
-            size_unit="nodes",
-            encoding=RANKED,
             model_bytes=sizes.extra_trees_bytes,
             lightened=sizes.lightened,
             per_class=0.03,
@@ -276,11 +204,11 @@ LEARNERS = {
             "each split trying a third of the columns or three times their square root if fewer, "
             "and with one more vote spread evenly over the classes",
         ),
-        LearnerKind(
+        _boosting_kind(
             "boosting",
             "Gradient boosting",
             "Adds small trees one by one, each correcting what is still wrong.",
-            _boosting,
+            _boosting(),
             lambda n, d, s: s["n_estimators"] * (1.5e-3 + 1e-8 * n * d),
             (
                 setting.rounds(100, (10, 30, 100, 200)),
@@ -289,20 +217,14 @@ LEARNERS = {
                 setting.leaf(5),
                 setting.CLASS_WEIGHT,
             ),
-            size=lambda model: model.n_iter_,
-            size_unit="rounds",
-            per_class=1,
-            shortcut=("n_estimators", shortcuts.by_stages),
-            has_rounds=True,
-            encoding=RANKED,
             method="histogram-based gradient boosting of the log loss, without early stopping",
         ),
-        LearnerKind(
+        _boosting_kind(
             "boosted_trees",
             "Boosted trees",
             "A quick gradient boosting: few rounds, of trees that grow with the table.",
-            _boosted_trees,
-            _boosted_trees_seconds,
+            _boosting(l2_regularization=1, max_features=0.5, max_bins=63),
+            sizes.boosted_trees_seconds,
             (
                 setting.rounds(30, (10, 30, 100, 200)),
                 setting.rate(0.3),
@@ -310,12 +232,6 @@ LEARNERS = {
                 setting.leaf(10),
                 setting.CLASS_WEIGHT,
             ),
-            size=lambda model: model.n_iter_,
-            size_unit="rounds",
-            per_class=1,
-            shortcut=("n_estimators", shortcuts.by_stages),
-            has_rounds=True,
-            encoding=RANKED,
             method="histogram-based gradient boosting of the log loss with 63 bins, an L2 penalty "
             "of 1, half of the columns tried at each split, and by default √rows ÷ 2.5 leaves but "
             "from 6 to 63",
@@ -361,7 +277,7 @@ LEARNERS = {
             "k-NN",
             "k nearest neighbours: a vote of the most similar training rows.",
             lambda s, _: _sklearn("neighbors:KNeighborsClassifier", **s),
-            lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * _neighbour_search(n, d),
+            lambda n, d, _: 0.004 + (0.1 * n + min(n, 5000)) * neighbour_seconds(n, d),
             (setting.NEIGHBOURS, setting.VOTES),
             shortcut=("n_neighbors", shortcuts.by_neighbours),
             counts_rows=setting.NEIGHBOURS,

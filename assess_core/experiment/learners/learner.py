@@ -11,9 +11,10 @@ from typing import Any
 from assess_core.cache import cached_property
 from assess_core.data.parameters import Value
 from assess_core.errors import AssessError
-from assess_core.experiment.learners.catalogue import LEARNERS, LearnerKind, Settings
+from assess_core.experiment.learners.catalogue import LEARNERS
 from assess_core.experiment.learners.columns import ColumnChoice, take_columns
 from assess_core.experiment.learners.encoding import Encoding
+from assess_core.experiment.learners.kind import LearnerKind, Settings
 
 MOST_LEARNERS = 30
 MOST_CANDIDATES = 1000

@@ -62,14 +62,12 @@ def output_of(
     probabilities = hasattr(model, "predict_proba")
     if not hasattr(model, "classes_") or not (probabilities or hasattr(model, "decision_function")):
         return Output(positions(model.predict(x), labels), None, False)
-    if learner.members:
+    shared = shared or SharedFits()
+    if learner.members:  # a blend asks each of its members in the same way
         raw = model.predict_proba(x, shared)
-    elif shared and learner.is_member:
-        raw = shared.probabilities(model, x)
     else:
-        raw = np.asarray(
-            (model.predict_proba if probabilities else model.decision_function)(x), float
-        )
+        said = shared.probabilities(model, x) if probabilities else model.decision_function(x)
+        raw = np.asarray(said, float)
     if not np.isfinite(raw).all():
         raise AssessError("its scores are not numbers, as happens when no input column varies")
     if raw.ndim == 1:

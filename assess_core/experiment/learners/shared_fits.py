@@ -12,7 +12,7 @@ class SharedFits:
 
     def __init__(self) -> None:
         self._fits: dict[tuple[str, int], tuple[Any, Any, float, list[Any]]] = {}
-        self._said: dict[tuple[int, int], tuple[Any, Any, Floats]] = {}
+        self._said: dict[tuple[int, int], tuple[Any, Floats]] = {}
         self.seconds_saved = 0.0
 
     def fit(self, key: str, estimator: Any, x: Any, y: Any) -> Any:
@@ -31,6 +31,9 @@ class SharedFits:
         return estimator
 
     def probabilities(self, estimator: Any, x: Any) -> Floats:
+        """They are remembered only for a model that was fitted here."""
+        if not any(estimator is each[1] for each in self._fits.values()):
+            return estimator.predict_proba(x)
         if (key := (id(estimator), id(x))) not in self._said:
-            self._said[key] = estimator, x, estimator.predict_proba(x)
+            self._said[key] = x, estimator.predict_proba(x)
         return self._said[key][-1]

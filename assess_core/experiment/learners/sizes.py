@@ -1,14 +1,14 @@
-"""How large the quick ensembles grow on a table. It depends on the table, never on the machine."""
+"""How large learners grow on a table, and what that costs. It never depends on the machine."""
 
 from collections.abc import Mapping
-from math import ceil, sqrt
+from math import ceil, log2, sqrt
 from typing import Any
 
 MOST_ROWS_A_TREE = 20_000
 MOST_FOREST_BYTES = 400_000_000
 
 
-def within(value: float, lowest: int, highest: int) -> int:
+def clamped(value: float, lowest: int, highest: int) -> int:
     return int(min(max(value, lowest), highest))
 
 
@@ -20,7 +20,7 @@ def tree_bytes(rows: float, classes: int, settings: Mapping[str, Any]) -> float:
 
 def tree_count(rows: float, classes: int) -> int:
     """A few votes cannot tell many classes apart."""
-    return within(max(25_000 / rows, classes), 16, 100)
+    return clamped(max(25_000 / rows, classes), 16, 100)
 
 
 def extra_trees(
@@ -58,4 +58,25 @@ def lightened(rows: float, classes: int, settings: Mapping[str, Any]) -> str:
 
 
 def boosted_leaves(rows: float) -> int:
-    return within(sqrt(rows) / 2.5, 6, 63)
+    return clamped(sqrt(rows) / 2.5, 6, 63)
+
+
+def sorting_seconds(rows: float, columns: float) -> float:
+    return 1.2e-8 * rows * columns * log2(rows + 1)
+
+
+def neighbour_seconds(rows: float, columns: float) -> float:
+    """For one new row: scikit-learn uses a tree up to 15 columns, and past that tries every row."""
+    if columns <= 15:
+        return 1.5e-6 * (1.5 * (rows / 1e4) ** 0.05) ** columns
+    return 2e-10 * rows * (columns + 10)
+
+
+def extra_trees_seconds(rows: float, columns: float, settings: Mapping[str, Any]) -> float:
+    sized, rows = extra_trees(rows, columns, 2, settings), min(rows, MOST_ROWS_A_TREE)
+    return sized["n_estimators"] * (8e-4 + sorting_seconds(rows, sized["max_features"]) * 0.6)
+
+
+def boosted_trees_seconds(rows: float, columns: float, settings: Mapping[str, Any]) -> float:
+    leaves = settings["max_leaf_nodes"] or boosted_leaves(rows)
+    return settings["n_estimators"] * (leaves * (5e-5 + 3e-7 * columns) + 7e-9 * rows * columns)

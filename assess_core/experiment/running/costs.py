@@ -8,7 +8,7 @@ from assess_core.experiment import permutation
 from assess_core.experiment.fitting import TRAINING_FOLDS
 from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.plan import Plan
-from assess_core.experiment.training import ENOUGH_EVIDENCE, PARTS, SIZE_STEPS
+from assess_core.experiment.training import PARTS, SIZE_STEPS, parts_held_out
 
 _SECONDS_A_FIT = 0.003
 _COPIES_OF_INPUTS, _COPIES_OF_SCORES = 3, 8  # that a fit holds at once
@@ -50,7 +50,7 @@ class Cost:
     def _evidence_seconds(self, blend: Learner) -> float:
         if not (members := blend.members):
             return 0.0
-        parts, rows = min(PARTS, ceil(PARTS * ENOUGH_EVIDENCE / self._rows)), self._rows * 2 / 3
+        parts, rows = parts_held_out(self._rows), self._rows * (PARTS - 1) / PARTS
         return parts * sum(_fit_seconds(self._plan, each, rows)[0] for each in (blend, *members))
 
     def _tuning_seconds(self, learner: Learner) -> float:

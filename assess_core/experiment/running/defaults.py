@@ -5,7 +5,7 @@ from assess_core.experiment.plan import Plan
 from assess_core.experiment.running import forecast
 from assess_core.experiment.running.costs import Cost
 
-BLEND, REPLACED = "blend", "extra_trees"
+BLEND, REPLACED, BOOSTED = "blend", "extra_trees", "boosted_trees"
 MOST_ADDED_SECONDS = 120  # of one core's time by formula, over all the splits
 MOST_BOOSTED_CLASSES = 20  # that get their trees whatever the time
 
@@ -19,7 +19,7 @@ def with_usual_learners(plan: Plan, limit: float | None = None) -> tuple[Plan, s
     if plan.source.origin.bundled:
         return plan, ""
     seconds, classes = Cost(plan, plan.learners).seconds, len(plan.dataset.classes)
-    quick = tuple(each for each in plan.learners if not (each.kind and each.kind.has_rounds))
+    quick = tuple(each for each in plan.learners if each.spec != BOOSTED)
     added = seconds - Cost(plan, quick).seconds
     if classes > MOST_BOOSTED_CLASSES and added > MOST_ADDED_SECONDS:
         return plan.on_same_rows(learners=quick), (

@@ -1,7 +1,7 @@
 """What the finished splits of a run show, while the others are still being fitted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from assess_core.experiment.design import DESIGNS
 from assess_core.experiment.evaluation import Evaluation, LearnerResult
 from assess_core.experiment.learners.outputs import Output
 from assess_core.experiment.plan import Plan
-from assess_core.experiment.running.results import with_outputs
+from assess_core.experiment.running.results import bare_evaluation, with_outputs
 
 Outputs = Mapping[str, Sequence[Output]]  # by the key of each learner, on the first splits
 
@@ -34,31 +34,21 @@ class Provisional:
 
     def evaluation(self) -> Evaluation:
         """Each finished split counts as a hold-out."""
-        plan, data, splits = self.plan, self.plan.dataset, self.plan.splits[: self.splits]
-        design = DESIGNS[plan.scheme.design]
-        sizes = [len(split.validation_rows) for split in splits]
-        if pooled := len(splits) == 1 or not (design.overlapping and design.by_split):
-            sizes = [sum(sizes)]
-        return Evaluation(
-            name=data.name,
-            target=data.target,
-            classes=data.classes,
-            positive=data.positive,
-            design="single" if pooled else "resampled",
-            description=plan.description,
-            truth=data.truth,
-            row_numbers=data.row_numbers,
-            rows=np.concatenate([split.validation_rows for split in splits]),
-            split_of=np.repeat(np.arange(len(sizes)), sizes),
-            repeat_of=np.arange(len(sizes)),
-            training_sizes=np.array([s.training_size for s in splits[: len(sizes)]], dtype=float),
-            learners=tuple(
-                with_outputs(LearnerResult(each.name), outputs[: self.splits])
-                for each in plan.learners
-                if (outputs := self.outputs.get(plan.key(each)))
-            ),
-            clusters=plan.structure.clusters,
-            recipe=plan.recipe,
+        plan, design = self.plan, DESIGNS[self.plan.scheme.design]
+        results = (
+            with_outputs(LearnerResult(each.name), outputs[: self.splits])
+            for each in plan.learners
+            if (outputs := self.outputs.get(plan.key(each)))
+        )
+        bare = bare_evaluation(plan, plan.splits[: self.splits], results)
+        if self.splits > 1 and design.overlapping and design.by_split:
+            return replace(bare, design="resampled", repeat_of=np.arange(self.splits))
+        return replace(
+            bare,
+            design="single",
+            split_of=np.zeros_like(bare.split_of),
+            repeat_of=np.arange(1),
+            training_sizes=bare.training_sizes[:1],
         )
 
 

@@ -1,6 +1,6 @@
 """Gathering fits into each learner's result, and those into an Evaluation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +22,7 @@ from assess_core.experiment.learners.learner import Learner
 from assess_core.experiment.learners.outputs import Output
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.split_checks import class_coverage_notices, time_blocks
+from assess_core.experiment.splitting import Split
 from assess_core.stats.results import Floats, Ints
 
 
@@ -132,6 +133,30 @@ def _training_folds(plan: Plan, results: Sequence[LearnerResult]) -> Ints | None
     return np.repeat(np.arange(len(folds)), list(map(len, folds)))[np.concatenate(folds).argsort()]
 
 
+def bare_evaluation(
+    plan: Plan, splits: Sequence[Split], results: Iterable[LearnerResult]
+) -> Evaluation:
+    """Enough to score the results, which are of these splits."""
+    data, held_out = plan.dataset, [split.validation_rows for split in splits]
+    return Evaluation(
+        name=data.name,
+        target=data.target,
+        classes=data.classes,
+        positive=data.positive,
+        design=plan.scheme.design,
+        description=plan.description,
+        truth=data.truth,
+        row_numbers=data.row_numbers,
+        rows=np.concatenate(held_out),
+        split_of=np.repeat(np.arange(len(splits)), list(map(len, held_out))),
+        repeat_of=np.array([split.repeat for split in splits]),
+        training_sizes=np.array([split.training_size for split in splits], dtype=float),
+        learners=tuple(results),
+        clusters=plan.structure.clusters,
+        recipe=plan.recipe,
+    )
+
+
 def evaluation_of(plan: Plan, results: Sequence[LearnerResult]) -> Evaluation:
     """With one result for each learner, in their order."""
     data, splits = plan.dataset, plan.splits
@@ -150,12 +175,12 @@ def evaluation_of(plan: Plan, results: Sequence[LearnerResult]) -> Evaluation:
         values = () if r.spec else (str(r.failure),)
         notices.append(Notice(f"{text} The others are not affected.", "failure", values=values))
     notices += [Notice(f"{r.name} {text}", "learner") for r in named for text in r.warnings]
-    sizes, sample_of = [len(split.validation_rows) for split in splits], None
-    if splits[0].training_size + sizes[0] < len(data.truth):
+    bare, sample_of = bare_evaluation(plan, splits, named), None
+    if splits[0].training_size + len(splits[0].validation_rows) < len(data.truth):
         sample_of = np.full_like(data.truth, len(splits))  # of the rows that no split uses
         for number, split in enumerate(splits):
             sample_of[split.training_rows] = sample_of[split.validation_rows] = number
-    rows = np.concatenate([split.validation_rows for split in splits])
+    rows = bare.rows
     right = [r.predicted == data.truth[rows] for r in named if r.predicted is not None]
     if (blocks := time_blocks(plan.structure, rows, right)) is not None:
         text = (
@@ -163,27 +188,14 @@ def evaluation_of(plan: Plan, results: Sequence[LearnerResult]) -> Evaluation:
             f"{len(np.unique(blocks[rows]))} stretches of time, not rows."
         )
         notices.append(Notice(text, "time_blocks"))
-    return Evaluation(
-        name=data.name,
-        target=data.target,
-        classes=data.classes,
-        positive=data.positive,
-        design=plan.scheme.design,
-        description=plan.description,
-        truth=data.truth,
-        row_numbers=data.row_numbers,
-        rows=rows,
-        split_of=np.repeat(np.arange(len(splits)), sizes),
-        repeat_of=np.array([split.repeat for split in splits]),
-        training_sizes=np.array([split.training_size for split in splits], dtype=float),
-        learners=tuple(named),
-        clusters=plan.structure.clusters if blocks is None else blocks,
+    return replace(
+        bare,
+        clusters=bare.clusters if blocks is None else blocks,
         sample_of=sample_of,
         features=tuple(data.features.columns),
         notices=(*plan.notices, *class_coverage_notices(data, splits), *notices),
         data=data.frame,
         seed=plan.seed,
-        recipe=plan.recipe,
         inputs=_inputs(plan),
         parameters=parameter_count(data),
         intakes=data.intakes,

@@ -193,7 +193,6 @@ _SCORERS: dict[str, Callable[[Any], AnyScorer]] = {
     "RandomForestClassifier": _forest,
     "ExtraTrees": _extra_trees,
     "BoostedTrees": _boosted,
-    "HistGradientBoostingClassifier": _boosted,
     "LogisticRegression": _linear,
     "LinearDiscriminantAnalysis": _linear,
     "MLPClassifier": lambda model: _network(model.coefs_, model.intercepts_, len(model.classes_)),
