@@ -22,7 +22,6 @@ SIZES = (1000, 500_000, 1_000_000)
 LEARNERS = ("logistic", "boosted_trees", "extra_trees", "blend")
 MOST_GROWTH, MOST_TIMES = 1.5, 3
 _PANDAS = "import pandas; pandas.read_csv('new.csv').to_csv('out.csv', index=False)"
-_SCORING = ("-m", "assess_core", "predict", "model", "new.csv", "--out", "out.csv")
 
 
 def customers(rows: int) -> pd.DataFrame:
@@ -46,9 +45,16 @@ def _write(folder: str, table: pd.DataFrame) -> None:
     table[5000:].drop(columns="outcome").to_csv(Path(folder, "new.csv"), index=False)
 
 
+def _training(learner: str) -> tuple[str, ...]:
+    return "train.csv", "--learner", learner, "--scheme", "holdout"
+
+
 def _save(folder: str, learner: str) -> None:
-    training = "train.csv", "--learner", learner, "--scheme", "holdout"
-    _python(folder, "-m", "assess_core", "compare", *training, "--save-model", "model")
+    _python(folder, "-m", "assess_core", "compare", *_training(learner), "--save-model", "model")
+
+
+def _predict(folder: str, *source: str) -> float:
+    return _python(folder, "-m", "assess_core", "predict", *source, "new.csv", "--out", "out.csv")
 
 
 def _memory(folder: str) -> Row:
@@ -56,7 +62,7 @@ def _memory(folder: str) -> Row:
     for rows in SIZES:
         _write(folder, customers(5000 + rows))
         _save(folder, "logistic")
-        _python(folder, *_SCORING)
+        _predict(folder, "model")
         peaks.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
         print(f"{rows:>9,} rows: {peaks[-1]:5.0f} MB at the peak")
     first, second = np.diff(peaks)
@@ -69,8 +75,11 @@ def _rows(folder: str) -> Iterator[Row]:
         _write(folder, table(5000 + SIZES[-1]))
         for learner in LEARNERS:
             _save(folder, learner)
-            ours, theirs = _python(folder, *_SCORING), _python(folder, "-c", _PANDAS)
+            ours, theirs = _predict(folder, "model"), _python(folder, "-c", _PANDAS)
             yield Row(f"{name}, {learner}: Assess / pandas", ours, theirs, at_most=MOST_TIMES)
+            yield Row(
+                "  validated and trained first", _predict(folder, *_training(learner)), theirs
+            )
 
 
 def main() -> int:

@@ -1,10 +1,13 @@
 """A learner that was trained on all the rows of an experiment, and stands alone."""
 
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from assess_core.data.parameters import Value
 from assess_core.errors import AssessError
@@ -16,11 +19,15 @@ from assess_core.experiment.learners.outputs import Output
 from assess_core.experiment.learners.preprocessing import Preprocessor
 from assess_core.experiment.plan import Plan
 from assess_core.experiment.running.results import training_warnings
-from assess_core.experiment.training import Fold, TrainingData
+from assess_core.experiment.training import Classifier, Fold, TrainingData
 from assess_core.model.columns import InputColumns
 from assess_core.stats.results import Floats
 
 _CELLS_AT_ONCE = 2_000_000  # of prepared numbers
+_MOST_THREADS = 4
+
+Batch = TypeVar("Batch")
+Done = TypeVar("Done")
 
 
 class Scoring(Protocol):
@@ -52,19 +59,34 @@ class Model:
         return self.preprocessor.transform(inputs) if self.preprocessor else inputs
 
     def output_of(self, x: Any) -> Output:
-        """What it says of prepared rows."""
-        with training.one_thread(), training.caught_warnings(ours=self.preprocessor is not None):
-            try:
-                return self.classifier.output_of(x)
-            except Exception as error:  # the user's own classifier may raise anything
-                reason = training.failure_reason(error)
-                raise AssessError(f"{self.name} failed on the new rows: {reason}.") from None
+        """What it says of prepared rows. It is for the work given to `map`."""
+        try:
+            return self.classifier.output_of(x)
+        except Exception as error:  # the user's own classifier may raise anything
+            reason = training.failure_reason(error)
+            raise AssessError(f"{self.name} failed on the new rows: {reason}.") from None
+
+    def map(self, work: Callable[[Batch], Done], batches: Sequence[Batch]) -> list[Done]:
+        """Each batch stays on one core, so that the numbers are the same on any machine."""
+        from sklearn import config_context
+
+        # The user's own classifier may not bear two calls at once.
+        ours = not isinstance(self.classifier, Classifier) or bool(self.classifier.learner.kind)
+
+        def in_thread(batch: Batch) -> Done:
+            one_core = training.thread_control().limit(limits=1, user_api="openmp")
+            with one_core, config_context(assume_finite=ours):  # each thread has its own of both
+                return work(batch)
+
+        threads = min(cpu_count(), _MOST_THREADS, len(batches)) if ours else 1
+        with training.one_thread(), warnings.catch_warnings(action="ignore"):
+            return Parallel(threads, require="sharedmem")(map(delayed(in_thread), batches))
 
     def output(self, inputs: pd.DataFrame) -> LearnerResult:
         """What it says of rows that were read with its `columns`, before any cut-off."""
         size = self.rows_at_once
-        batches = (inputs.iloc[start : start + size] for start in range(0, len(inputs), size))
-        parts = [self.output_of(self.prepared(each)) for each in batches]
+        batches = [inputs.iloc[start : start + size] for start in range(0, len(inputs), size)]
+        parts = self.map(lambda each: self.output_of(self.prepared(each)), batches)
         scores = [part.scores for part in parts if part.scores is not None]
         predicted = np.concatenate([part.predicted for part in parts])
         joined = np.concatenate(scores) if scores else None

@@ -6,6 +6,7 @@ that it had in training. In a logistic regression that is its exact term.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -105,20 +106,31 @@ def _log_odds(model: Model, said: Output, classes: Ints) -> Floats:
     return np.log((scores[own] + floor) / (scores.sum(1, where=~own) + floor))
 
 
+def _effects(
+    model: Model, stand_ins: list[_StandIn], inputs: pd.DataFrame, classes: Ints
+) -> Floats:
+    """Of rows that are few enough to prepare at once."""
+    x, step = model.prepared(inputs), model.rows_at_once // len(inputs)
+
+    def with_each(batch: list[_StandIn]) -> Floats:
+        said = model.output_of(small_indices(stacked_rows([each.within(x) for each in batch])))
+        return _log_odds(model, said, np.tile(classes, len(batch))).reshape(len(batch), -1)
+
+    own = _log_odds(model, model.map(model.output_of, [x])[0], classes)
+    batches = [stand_ins[first : first + step] for first in range(0, len(stand_ins), step)]
+    found = np.zeros(inputs.shape)
+    for each, other in zip(stand_ins, chain(*model.map(with_each, batches)), strict=True):
+        found[:, each.column] += each.share * (own - other)
+    return found
+
+
 def effects(model: Model, inputs: pd.DataFrame, classes: Ints) -> Floats:
     """Rows by columns, each row toward its own one of the `classes`."""
     stand_ins, size = list(_stand_ins(model)), model.rows_at_once
     found = np.zeros(inputs.shape)
     for start in range(0, len(inputs), size):
         rows = slice(start, start + size)
-        x, wanted = model.prepared(inputs.iloc[rows]), classes[rows]
-        own, step = _log_odds(model, model.output_of(x), wanted), size // len(wanted)
-        for first in range(0, len(stand_ins), step):
-            batch = stand_ins[first : first + step]
-            said = model.output_of(small_indices(stacked_rows([each.within(x) for each in batch])))
-            others = _log_odds(model, said, np.tile(wanted, len(batch))).reshape(len(batch), -1)
-            for each, other in zip(batch, others, strict=True):
-                found[rows, each.column] += each.share * (own - other)
+        found[rows] = _effects(model, stand_ins, inputs.iloc[rows], classes[rows])
     return found
 
 

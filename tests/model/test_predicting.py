@@ -3,6 +3,7 @@
 import csv
 import json
 import runpy
+from threading import get_ident
 
 import numpy as np
 import openpyxl
@@ -107,6 +108,17 @@ def test_predictions_equal_a_scikit_learn_pipelines(spec, monkeypatch):
     assert frame["predicted"].tolist() == peer.predict(new).tolist()
     scores = frame[["probability_no", "probability_yes"]]
     np.testing.assert_allclose(scores, peer.predict_proba(new), atol=1e-6)
+
+
+def test_the_users_own_classifier_is_asked_from_the_callers_thread_alone(monkeypatch):
+    monkeypatch.setattr("assess_core.model.model._CELLS_AT_ONCE", 100)
+    ask, threads = LogisticRegression.predict_proba, []
+    run = ac.evaluate(TRAIN, "bought", learners=LogisticRegression(), scheme="holdout")
+    monkeypatch.setattr(
+        LogisticRegression, "predict_proba", lambda m, x: threads.append(get_ident()) or ask(m, x)
+    )
+    ac.predict(run, NEW)
+    assert len(threads) > 1 and set(threads) == {get_ident()}
 
 
 def test_a_dataframe_keeps_its_index_and_types(run):

@@ -1,11 +1,9 @@
 """Any number of trees, as one list of nodes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from math import ceil
 from typing import Any, Literal
 
 import numpy as np
-from joblib import cpu_count
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
@@ -14,7 +12,6 @@ from assess_core.stats.results import Floats, Ints
 from assess_core.stored_arrays import shaped, within
 
 _ROWS_AT_ONCE, _PATHS_AT_ONCE = 2500, 60_000  # more would leave the processor's cache
-_MOST_THREADS, _FEWEST_ROWS = 4, 500  # for each
 _FIRST_LEVELS, _MOST_LEVELS = 3, 8
 _MOST_DENSE_VALUES = 5_000_000
 
@@ -61,10 +58,7 @@ class Trees(Scorer):
                 sums += csr_array(reached, (len(rows), len(self.left))) @ values
             return sums
 
-        count = min(cpu_count(), _MOST_THREADS, len(x) // _FEWEST_ROWS + 1)
-        blocks = np.array_split(x, count * ceil(len(x) / count / _ROWS_AT_ONCE))
-        with ThreadPoolExecutor(count) as threads:
-            sums = np.vstack(list(threads.map(summed, blocks)))
+        sums = np.vstack(list(map(summed, np.array_split(x, ceil(len(x) / _ROWS_AT_ONCE)))))
         if self.offsets is None:
             return sums / len(self.roots)
         return softmax(sums + self.offsets, axis=1)
