@@ -1,6 +1,6 @@
-"""The blend beside CatBoost's defaults, on public tables split 60:40.
+"""The blend and the recommended model beside CatBoost's defaults, on public tables split 60:40.
 
-python -m benchmarks.models.blend [--chosen-on] [--recommended]
+python -m benchmarks.models.blend [--chosen-on]
 """
 
 import sys
@@ -26,6 +26,7 @@ from assess_core.model.model import train, training_fold
 from assess_core.model.new_rows import read_new_rows
 from benchmarks.models import tables
 
+SPLITS = 3
 Fitted = tuple[Callable[[pd.DataFrame], Any], list[str], float]  # scoring, classes and seconds
 
 
@@ -75,17 +76,28 @@ def _losses(fitted: Fitted, test: pd.DataFrame) -> dict[str, float]:
     }
 
 
+def _ratios(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    training, test = tables.split(table, seed)
+    ours = {
+        name: _losses(_assess(training, recommended=name == "recommended"), test)
+        for name in ("blend", "recommended")
+    }
+    return pd.DataFrame(ours).T / _losses(_catboost(training), test)
+
+
 def main() -> None:
-    ratios = {}
+    found = {}
     thread_control()  # loading the libraries is no part of a fit
     for name in tables.CHOSEN_ON if "--chosen-on" in sys.argv else tables.REPORTED_ON:
-        training, test = tables.split(tables.table(name), seed=0)
-        ours = _losses(_assess(training, recommended="--recommended" in sys.argv), test)
-        ratios[name] = pd.Series(ours) / pd.Series(_losses(_catboost(training), test))
-        print(f"{name:32}", *(f"{each:6.2f}" for each in ratios[name]), flush=True)
-    logs = np.log(pd.DataFrame(ratios).T)
-    summary = {"geometric mean": logs.mean(), "worst": logs.max()}
-    print(np.exp(pd.DataFrame(summary)).round(2))
+        table = tables.table(name)
+        found |= {(name, seed): _ratios(table, seed) for seed in range(SPLITS)}
+        print(name, flush=True)
+    logs = np.log(pd.concat(found, names=["table", "split", "model"]))
+    by_table = logs.groupby(["model", "table"]).mean()
+    by_split, by_model = logs.groupby(["model", "split"]).mean(), by_table.groupby("model")
+    summary = pd.concat({"geometric mean": by_model.mean(), "worst table": by_model.max()})
+    for each in (by_table, by_split, summary):
+        print(np.exp(each).round(2).to_string())
 
 
 if __name__ == "__main__":

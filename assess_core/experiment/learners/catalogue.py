@@ -30,7 +30,7 @@ def _tree(settings: Settings, seed: int) -> Any:
     return _own("trees:QuickTree")(random_state=seed, **settings)
 
 
-def _boosting(**fixed: float) -> Callable[[Settings, int], Any]:
+def _boosting(**fixed: float | None) -> Callable[[Settings, int], Any]:
     def build(settings: Settings, seed: int) -> Any:
         named = {"max_iter" if key == "n_estimators" else key: v for key, v in settings.items()}
         boosted = _own("ensembles:BoostedTrees")
@@ -223,7 +223,7 @@ LEARNERS = {
             "boosted_trees",
             "Boosted trees",
             "A quick gradient boosting: few rounds, of trees that grow with the table.",
-            _boosting(l2_regularization=1, max_features=0.5, max_bins=63),
+            _boosting(l2_regularization=1, max_features=0.5, max_bins=None),
             sizes.boosted_trees_seconds,
             (
                 setting.rounds(30, (10, 30, 100, 200)),
@@ -232,9 +232,9 @@ LEARNERS = {
                 setting.leaf(10),
                 setting.CLASS_WEIGHT,
             ),
-            method="histogram-based gradient boosting of the log loss with 63 bins, an L2 penalty "
-            "of 1, half of the columns tried at each split, and by default √rows ÷ 2.5 leaves but "
-            "from 6 to 63",
+            method="histogram-based gradient boosting of the log loss with rows ÷ 150 bins but "
+            "from 63 to 255, an L2 penalty of 1, half of the columns tried at each split, and by "
+            "default √rows ÷ 2.5 leaves but from 6 to 63",
         ),
         LearnerKind(
             "logistic",

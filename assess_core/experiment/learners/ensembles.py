@@ -24,4 +24,5 @@ class ExtraTrees(ExtraTreesClassifier):
 class BoostedTrees(HistGradientBoostingClassifier):
     def fit(self, x: Any, y: Any) -> Self:
         self.max_leaf_nodes: int = self.max_leaf_nodes or sizes.boosted_leaves(len(y))
+        self.max_bins: int = self.max_bins or sizes.boosted_bins(len(y))
         return super().fit(x, y)

@@ -61,6 +61,10 @@ def boosted_leaves(rows: float) -> int:
     return clamped(sqrt(rows) / 2.5, 6, 63)
 
 
+def boosted_bins(rows: float) -> int:
+    return clamped(rows / 150, 63, 255)
+
+
 def sorting_seconds(rows: float, columns: float) -> float:
     return 1.2e-8 * rows * columns * log2(rows + 1)
 
