@@ -86,7 +86,7 @@ def _ratios(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def main() -> None:
-    found = {}
+    found: dict[tuple[str, int], pd.DataFrame] = {}
     thread_control()  # loading the libraries is no part of a fit
     for name in tables.CHOSEN_ON if "--chosen-on" in sys.argv else tables.REPORTED_ON:
         table = tables.table(name)

@@ -29,6 +29,7 @@ BENCHMARKS = {
         classroom.sliders,
         classroom.example,
         classroom.same_example,
+        classroom.provisional,
         classroom.seeds,
         classroom.waves,
     )

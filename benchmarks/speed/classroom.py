@@ -11,13 +11,16 @@ import numpy as np
 
 import assess_core as ac
 from assess_core.experiment.schemes import DEFAULT_SCHEME
+from assess_core.output.sections.provisional import TITLE
 from benchmarks.speed.fits import example_script, table
+from benchmarks.speed.own_table import mixed
 from benchmarks.speed.timing import Row, Stopwatch, sampled_memory, tree_megabytes
 from benchmarks.speed.visitor import Server, Visitor, classroom_server, visiting
 
 CLASS = 30
 MOST_MEGABYTES = 1000
 BRIEF = ac.KFold(folds=10)
+_UPLOAD = "Upload a table, or a file for each model together"
 
 
 def _design(visitor: Visitor, seed: int, scheme: ac.KFold = DEFAULT_SCHEME) -> None:
@@ -110,6 +113,23 @@ def example(watch: Stopwatch) -> Iterator[Row]:
     yield Row("The example: cross_validate / from Run to verdict", theirs, mine, at_least=3)
 
 
+def provisional(watch: Stopwatch) -> Iterator[Row]:
+    content, times = mixed(5000).to_csv(index=False).encode(), []
+    with _warm_server() as server, visiting(server.host, "data") as visitor:
+        visitor.upload(_UPLOAD, "own.csv", content)
+        for seed in range(watch.rounds):
+            visitor.open("experiment")
+            visitor.set("Seed", double_value=seed)
+            start = time.perf_counter()
+            visitor.press("Run")
+            visitor.wait(TITLE)
+            first = time.perf_counter() - start
+            visitor.answer()
+            times.append((first, time.perf_counter() - start))
+    first, whole = np.median(times, axis=0)
+    yield Row("5,000 rows: the provisional leaderboard / the verdict", first, whole, at_most=0.5)
+
+
 def seeds(watch: Stopwatch) -> Iterator[Row]:
     with _warm_server() as server, sampled_memory(server.process) as memory:
         waits, visitors = _wave(server, "Run", _design)
@@ -157,7 +177,7 @@ def sliders(watch: Stopwatch) -> Iterator[Row]:
     content = table(100_000, columns=3).to_csv(index=False).encode()
     with _warm_server() as server, ExitStack() as seats:
         large, small = (seats.enter_context(visiting(server.host, "data")) for _ in range(2))
-        large.upload("Upload a table, or a file for each model together", "large.csv", content)
+        large.upload(_UPLOAD, "large.csv", content)
         large.open("experiment")
         _design(small, seed=0)
         # Both get the example's learners and logistic regression.

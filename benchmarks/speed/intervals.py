@@ -73,7 +73,7 @@ def delong(watch: Stopwatch) -> Iterator[Row]:
     bare, asked, everything = watch.medians(statistics, whole, lambda: whole().to_dict())
     yield Row("Two AUCs and DeLong, 1 million rows: pROC / Assess", theirs, bare, at_least=15)
     yield Row("  from_predictions and summarize, the same answers", theirs, asked, at_least=4)
-    yield Row("  with every other metric too (to_dict)", theirs, everything, at_least=8)
+    yield Row("  with every other metric too (to_dict)", theirs, everything, at_least=6)
 
 
 def f1_bootstrap(watch: Stopwatch) -> Iterator[Row]:

@@ -100,16 +100,20 @@ class Visitor:
         sent = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
         self.set(label, file_uploader_state_value={"uploaded_file_info": [sent]})
 
-    def answer(self) -> str:
-        """The page's first answer, once the run is over. It polls as a browser would."""
+    def wait(self, text: str | None = None) -> None:
+        """Poll as a browser would, until the page has this text or the run is over."""
         deadline = time.monotonic() + PATIENCE
-        while self._timers:
+        while self._timers and not (text and text in self.text):
             fragment, (due, interval) = min(self._timers.items(), key=lambda each: each[1])
             if due > deadline:  # the timer of a page with no run is set for a day
                 break
             time.sleep(max(due - time.monotonic(), 0))
             self._timers[fragment] = time.monotonic() + interval, interval
             self._rerun(fragment_id=fragment, is_auto_rerun=True)
+
+    def answer(self) -> str:
+        """The page's first answer, once the run is over."""
+        self.wait()
         return html.unescape(re.findall(r'assess-answer"[^>]*>([^<]*)', self.text)[0])
 
     def _send(self, **message: Any) -> None:

@@ -18,7 +18,7 @@ CONTEXT = Topic("Context", page="top", paper="brief")
 TOPIC = Topic("Notes on the data", page="summary")
 _URGENT_KINDS = (
     *("failure", "threshold", "pooling", "left_out", "unknown_label", "time_blocks"),
-    "broken_file",
+    *("broken_file", "memory"),
 )
 _MOST_URGENT = 8
 
