@@ -96,8 +96,8 @@ def evaluate(
         below, a number that is no column's name counts as on the command line: 1 is the first
         column and -1 the last.
     learners : mapping of names, or list, optional
-        By default logistic regression, a forest, boosting and, where its time allows, the blend;
-        for a bundled data set, AdaBoost, a stump and a tree.
+        By default logistic regression, the blend and boosted trees, with extra trees where the
+        blend would take long; for a bundled data set, AdaBoost, a stump and a tree.
         Each is a text such as ``"adaboost"`` or ``"knn:n_neighbors=1,3,5"`` (several values are
         tuned) or ``"logistic:without=age+sex"`` (or ``only=``), or any scikit-learn classifier.
         A classifier gets imputed, scaled and one-hot coded numbers, unless it holds a

@@ -295,7 +295,7 @@ SCHEMES: dict[str, type[Scheme]] = {
 DEFAULT_SCHEME = KFold(5, 20)
 # Past this many rows repeats cost much time, and one pass already finds small gaps.
 MOST_ROWS_TO_REPEAT = 5000
-# A forest and boosting are slow to fit, and repeats past these narrow an interval very little.
+# Ensembles are slow to fit, and repeats past these narrow an interval very little.
 _SLOW_REPEATS = 5
 
 

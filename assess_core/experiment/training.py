@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from math import ceil
 from typing import Any
@@ -65,13 +65,13 @@ class Fold:
     training_rows: Ints
     validation_rows: Ints
     evidence: Sequence[Evidence] | None = None  # for a blend, if the splits share it
+    shared: SharedFits = field(default_factory=SharedFits)
 
     def __post_init__(self) -> None:
         truth = self.data.structure.truth
         self.y, self.y_validation = truth[self.training_rows], truth[self.validation_rows]
         self._prepared: dict[tuple[Preprocessor, bool], Any] = {}
         self._sparse: dict[Preprocessor, Preprocessor] = {}
-        self.shared = SharedFits()
 
     @cached_property
     def scaling(self) -> Preprocessor:
@@ -154,7 +154,10 @@ class Fold:
         subsets = (
             np.sort(self.training_rows[shuffled[depth < share]]) for share in SIZE_STEPS[:-1]
         )
-        return [*(Fold(self.data, rows, self.validation_rows) for rows in subsets), self]
+        parts = (
+            Fold(self.data, rows, self.validation_rows, shared=self.shared) for rows in subsets
+        )
+        return [*parts, self]
 
 
 def _own_labels(classes: tuple[str, ...]) -> Any:

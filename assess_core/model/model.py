@@ -23,7 +23,7 @@ from assess_core.experiment.training import Classifier, Fold, TrainingData
 from assess_core.model.columns import InputColumns
 from assess_core.stats.results import Floats
 
-_CELLS_AT_ONCE = 2_000_000  # of prepared numbers
+_CELLS_AT_ONCE = 2_000_000  # of prepared numbers, or of scores
 _MOST_THREADS = 4
 
 Batch = TypeVar("Batch")
@@ -53,7 +53,7 @@ class Model:
         width = len(self.columns.profile.columns)
         if made := self.preprocessor:
             width = len(made.sources) - made.terms + TERMS_A_TEXT * len(made.idf)
-        return max(_CELLS_AT_ONCE // max(width, 1), 1)
+        return max(_CELLS_AT_ONCE // max(width, len(self.columns.classes)), 1)
 
     def prepared(self, inputs: pd.DataFrame) -> Any:
         return self.preprocessor.transform(inputs) if self.preprocessor else inputs

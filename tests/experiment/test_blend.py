@@ -8,13 +8,15 @@ import pytest
 from scipy.special import log_softmax
 
 import assess_core as ac
+from assess_core.experiment import fitting
+from assess_core.experiment.learners import shared_fits
 from assess_core.experiment.learners.blend import weigh
 from assess_core.experiment.learners.ensembles import ExtraTrees
 from assess_core.experiment.plan import make_plan
 from assess_core.experiment.running.defaults import with_usual_learners
 from assess_core.experiment.running.tasks import TaskList
 from assess_core.experiment.sources import as_source
-from assess_core.experiment.training import Fold
+from assess_core.experiment.training import SIZE_STEPS, Fold
 from tests.model.churn import customers
 
 
@@ -89,6 +91,35 @@ def test_the_blend_and_its_members_are_fitted_once_and_say_what_each_would_alone
     for one, other in zip(alone, together, strict=True):
         np.testing.assert_array_equal(one.scores, other.scores)
         np.testing.assert_array_equal(one.training_error, other.training_error)
+
+
+def test_a_shared_fit_counts_for_each_learner_at_every_size(monkeypatch):
+    now, fit = [0.0], ExtraTrees.fit
+
+    def one_second(model, x, y):
+        now[0] += 1
+        return fit(model, x, y)
+
+    monkeypatch.setattr(ExtraTrees, "fit", one_second)
+    for module in (fitting, shared_fits):
+        monkeypatch.setattr(module, "perf_counter", lambda: now[0])
+    settings = {"scheme": "holdout", "size_curves": True, "workers": 1}
+    run = ac.evaluate(noise(200), "y", ["blend", "extra_trees"], **settings)
+    assert run.learners[1].seconds == [len(SIZE_STEPS) + 1]
+
+
+def test_extra_trees_rank_a_rare_class_as_a_forest_does_and_do_not_overstate_it():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(9000, 12))).add_prefix("x")
+    risk = 1.5 * table.x0 + table.x1 + random.logistic(size=len(table))
+    table["y"] = risk > risk.quantile(0.98)
+    run = ac.evaluate(table, "y", ["extra_trees", "forest"], scheme=ac.HoldOut(0.6))
+    found = ac.summarize(run)
+    assert (
+        found.score("Extra trees", "auc").value > found.score("Random forest", "auc").value - 0.02
+    )
+    assert np.nanmean(run.learners[0].scores[..., 1]) == pytest.approx(0.02, abs=0.004)
+    assert np.nanmin(run.learners[0].scores) < 0.001
 
 
 def test_boosting_is_no_default_where_many_classes_make_it_slow():

@@ -190,7 +190,7 @@ LEARNERS = {
             lambda s, seed: _own("ensembles:ExtraTrees")(random_state=seed, **s),
             sizes.extra_trees_seconds,
             (
-                setting.automatic(setting.TREES, "Automatic is 100 on few rows, and 16 on many."),
+                setting.automatic(setting.TREES, "Automatic is 16 to 100, and fewer on many rows."),
                 setting.depth(None),
                 setting.automatic(setting.leaf(1, (1, 3, 10)), "Automatic is 1, memory allowing."),
                 setting.CLASS_WEIGHT,
@@ -199,10 +199,10 @@ LEARNERS = {
             lightened=sizes.lightened,
             per_class=0.03,
             method="extremely randomised trees, by default 25,000 ÷ rows of them or one for each "
-            "class, but from 16 to 100, "
+            "class, and more where one class dominates, but from 16 to 100, "
             f"each on a sample of {sizes.MOST_ROWS_A_TREE:,} rows where there were more, "
             "each split trying a third of the columns or three times their square root if fewer, "
-            "and with one more vote spread evenly over the classes",
+            "and with one more vote divided by the classes' shares of the training rows",
         ),
         _boosting_kind(
             "boosting",

@@ -11,14 +11,17 @@ from assess_core.stats.results import Floats
 
 class ExtraTrees(ExtraTreesClassifier):
     def fit(self, x: Any, y: Any) -> Self:
-        rows, columns = x.shape
-        self.set_params(**sizes.extra_trees(rows, columns, len(np.unique(y)), self.get_params()))
+        (rows, columns), asked = x.shape, self.get_params()
+        self.shares_: Floats = np.unique(y, return_counts=True)[1] / rows
+        sized = sizes.extra_trees(rows, columns, len(self.shares_), asked)
+        trees = asked["n_estimators"] or sizes.trees_for_shares(sized["n_estimators"], self.shares_)
+        self.set_params(**sized | {"n_estimators": trees})
         return super().fit(x, y)
 
     def predict_proba(self, x: Any) -> Floats:
-        """One more vote is spread over the classes, so that a few trees never claim certainty."""
+        """One more vote goes by the classes' shares, so that a few trees never claim certainty."""
         votes = self.n_estimators * super().predict_proba(x)
-        return (votes + 1 / self.n_classes_) / (self.n_estimators + 1)
+        return (votes + self.shares_) / (self.n_estimators + 1)
 
 
 class BoostedTrees(HistGradientBoostingClassifier):

@@ -8,7 +8,7 @@ from assess_core.stats.results import Floats
 
 
 class SharedFits:
-    """The fits of one split. Its classes are always the same, so the inputs tell fits apart."""
+    """The fits of one split. Inputs come with their classes, so they alone tell fits apart."""
 
     def __init__(self) -> None:
         self._fits: dict[tuple[str, int], tuple[Any, Any, float, list[Any]]] = {}

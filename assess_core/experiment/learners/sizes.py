@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from math import ceil, log2, sqrt
 from typing import Any
 
+from assess_core.stats.results import Floats
+
 MOST_ROWS_A_TREE = 20_000
 MOST_FOREST_BYTES = 400_000_000
 
@@ -21,6 +23,15 @@ def tree_bytes(rows: float, classes: int, settings: Mapping[str, Any]) -> float:
 def tree_count(rows: float, classes: int) -> int:
     """A few votes cannot tell many classes apart."""
     return clamped(max(25_000 / rows, classes), 16, 100)
+
+
+def trees_for_shares(trees: int, shares: Floats) -> int:
+    """Where one class dominates, few trees give most rows no vote for another, so they all tie.
+
+    Such trees are smaller, so that more of them take no more memory.
+    """
+    even, impurity = 1 - 1 / len(shares), 1 - shares @ shares
+    return clamped(round(trees * sqrt(even / impurity)), trees, 100) if impurity else trees
 
 
 def extra_trees(

@@ -149,8 +149,7 @@ def _one_leaf(values: Floats) -> _Tree:
 
 
 def _extra_trees(model: Any) -> Trees:
-    undecided = _one_leaf(np.full(model.n_classes_, 1 / model.n_classes_))
-    return _joined([*(_grown(each.tree_) for each in model.estimators_), undecided])
+    return _joined([*(_grown(each.tree_) for each in model.estimators_), _one_leaf(model.shares_)])
 
 
 def _blend(model: Any) -> Blended:
