@@ -21,6 +21,7 @@ def predictions():
 
 
 def downloaded(page, button):
+    box(button)  # a table that is still loading above it would move it from under the click
     with page.expect_download() as waiting:
         button.click()
     return waiting.value.path()
