@@ -31,6 +31,14 @@ def box(locator):
     pytest.fail(f"{locator} does not settle")
 
 
+def click_at_rest(locator):
+    """Parts that are still loading above it could move it between the press and the release."""
+    locator.wait_for()
+    expect(locator.page.locator("[data-test-script-state=running]")).to_have_count(0)
+    box(locator)
+    locator.click()
+
+
 class Server:
     def __init__(
         self, folder, *flags, command=("assess_core", "--port={}", "--no-browser"), **settings

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import assess_core as ac
-from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, box
+from tests.browser.conftest import CHROMIUM, PATIENCE, QUIET, box, click_at_rest
 
 MARKUP = '</script><img src="x" onerror="document.title=1"><a href="y">z</a>'
 
@@ -21,9 +21,8 @@ def predictions():
 
 
 def downloaded(page, button):
-    box(button)  # a table that is still loading above it would move it from under the click
     with page.expect_download() as waiting:
-        button.click()
+        click_at_rest(button)
     return waiting.value.path()
 
 
@@ -75,7 +74,7 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
         page.get_by_text(name, exact=True).click()
         assert downloaded(page, button(f"Download as {name}")).read_bytes().startswith(start)
 
-    button("Make a link").click()
+    click_at_rest(button("Make a link"))
     link = page.locator("code", has_text="study=").inner_text()
     assert re.fullmatch(rf"{server.url}/summary\?study=[0-9a-f]{{32}}", link)
     page.goto("about:blank")
@@ -93,8 +92,8 @@ def test_files_download_and_a_link_survives_a_restart(server, browser, page, tmp
         expect(reader.get_by_text("It is read-only")).to_be_visible()
 
         page.goto(f"{server.url}/share")
-        button("Delete").click()
-        button("Delete the link").click()
+        click_at_rest(button("Delete"))
+        click_at_rest(button("Delete the link"))
         expect(page.locator("code", has_text="study=")).to_have_count(0)
         expect(reader.get_by_text("This link leads to no study")).to_be_visible()  # untouched
         expect(reader.locator(".assess-answer, .assess-table")).to_have_count(0)
@@ -124,7 +123,7 @@ def test_in_a_classroom_a_link_opens_under_another_name_and_fits_a_phone(classro
     expect(maker.locator(".assess-answer")).to_be_visible()
     maker.get_by_test_id("stSidebarNav").get_by_text("Share", exact=True).click()
     expect(maker.get_by_text("can reach teacher.test can open it")).to_be_visible()
-    maker.get_by_role("button", name="Make a link").click()
+    click_at_rest(maker.get_by_role("button", name="Make a link"))
     link = maker.locator("code", has_text="study=").inner_text()
     assert link.startswith(f"{named}/summary?study=")
 
@@ -136,6 +135,6 @@ def test_in_a_classroom_a_link_opens_under_another_name_and_fits_a_phone(classro
         assert phone.locator(".assess-table").evaluate_all(overflow) == 0
     phone.goto(link.replace("summary", "share"))
     with phone.expect_download() as waiting:
-        phone.get_by_role("button", name="Download the study").click()
+        click_at_rest(phone.get_by_role("button", name="Download the study"))
     assert waiting.value.suggested_filename == "two-models.assess"
     assert ac.open_study(waiting.value.path()).findings.verdicts == found.verdicts
