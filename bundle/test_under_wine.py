@@ -16,8 +16,7 @@ from playwright.sync_api import expect
 
 import assess_core as ac
 from bundle import build
-from tests.browser.conftest import browser, page, visitor  # noqa: F401
-from tests.browser.test_clinical_study import settled
+from tests.browser.conftest import browser, page, settled, visitor  # noqa: F401
 from tests.browser.test_dashboard import INPUTS, answer, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.output.test_word import Word

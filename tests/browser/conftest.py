@@ -31,10 +31,14 @@ def box(locator):
     pytest.fail(f"{locator} does not settle")
 
 
+def settled(page):
+    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+
+
 def click_at_rest(locator):
     """Parts that are still loading above it could move it between the press and the release."""
     locator.wait_for()
-    expect(locator.page.locator("[data-test-script-state=running]")).to_have_count(0)
+    settled(locator.page)
     box(locator)
     locator.click()
 

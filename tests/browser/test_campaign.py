@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 import assess_core as ac
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill, forest_for_blend
@@ -34,7 +35,7 @@ def test_the_budget_goes_to_the_likeliest_customers_and_the_report_says_why(serv
     forest_for_blend(page, "10", "Random forest (10 trees)")
     fill(page, "Folds", str(FOLDS))
     fill(page, "Repeats", "1")
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     press(page, "Run")
     expect(answer(page)).to_be_visible()
     go(page, "What drives it")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.conftest import box
+from tests.browser.conftest import box, settled
 from tests.browser.test_dashboard import answer, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill
@@ -34,7 +34,7 @@ def test_a_model_is_handed_on_and_says_when_it_has_gone_stale(serve, visitor, tm
     go(author, "Experiment")
     expect(author.get_by_text("Blend").first).to_be_visible()
     fill(author, "Repeats", "1")
-    expect(author.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(author)
     press(author, "Run")
     expect(answer(author)).to_contain_text("Use ")
     go(author, "Predict")

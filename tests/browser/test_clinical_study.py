@@ -13,6 +13,7 @@ from statsmodels.api import Logit, add_constant
 
 import assess_core as ac
 from assess_core.findings.cutoffs.in_force import cross_fitting_folds
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill
@@ -67,10 +68,6 @@ def pick(page, label, option):
     page.get_by_test_id("stMultiSelect").filter(has_text=label).locator("input").click()
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
-
-
-def settled(page):
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
 
 
 def test_a_marker_is_judged_at_a_sensitivity_a_prevalence_and_by_sex(server, page, tmp_path):

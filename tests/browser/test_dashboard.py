@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.conftest import box
+from tests.browser.conftest import box, settled
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 NAMES = [">50K", "<b>x</b>", "![a](b)", "=1+1", "$5", "1. low", "日本語"]
@@ -20,7 +20,7 @@ def answer(page):
 def go(page, name, heading=None):
     page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(heading or name)
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
 
 
 def press(page, label):

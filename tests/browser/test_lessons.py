@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.conftest import box
+from tests.browser.conftest import box, settled
 
 LESSON = "learn_roc"
 THRESHOLD = "document.querySelector('.js-plotly-plot').layout.shapes[0].x0"
@@ -11,7 +11,7 @@ THRESHOLD = "document.querySelector('.js-plotly-plot').layout.shapes[0].x0"
 def opened(server, page):
     page.goto(f"{server.url}/{LESSON}")
     expect(page.locator(".js-plotly-plot .main-svg").first).to_be_visible()
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     return page.locator(".assess-answer"), page.get_by_test_id("stSlider").first
 
 
@@ -61,7 +61,7 @@ def test_the_toolbar_stands_clear_of_the_legend(server, page):
 def test_quick_clicks_on_one_button_all_count(server, page):
     page.goto(f"{server.url}/learn_true_error")
     for clicks in (1, 2, 3):
-        expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+        settled(page)
         page.get_by_role("button", name="Draw again").hover()
         page.mouse.down(click_count=clicks)
         page.mouse.up(click_count=clicks)
@@ -72,7 +72,7 @@ def test_many_contests_follow_the_true_gap_before_its_release(server, page):
     page.goto(f"{server.url}/learn_winners_curse?view=many")
     answer = page.locator(".assess-answer")
     expect(page.locator(".legend")).to_contain_text("Truly best")
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     thumb = box(page.get_by_test_id("stSlider").last.locator("input"))
     page.mouse.move(thumb["x"] + 0.5, thumb["y"])
     page.mouse.down()

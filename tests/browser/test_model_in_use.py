@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill, forest_for_blend
@@ -12,10 +13,6 @@ from tests.model.test_model_in_use import CHANCES, COMING, PAST, TWINS
 
 def in_use(page):
     return page.get_by_role("combobox", name="in use")
-
-
-def settled(page):
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
 
 
 def test_the_choice_stays_and_the_budget_is_for_the_new_file(serve, page, tmp_path):

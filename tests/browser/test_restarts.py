@@ -5,6 +5,7 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import INPUTS, answer, choose, go, press, upload
 
 
@@ -21,11 +22,11 @@ def test_the_first_upload_and_the_first_choice_after_a_restart_count(serve, visi
     page.goto(f"{server.url}/data")
     upload(page, INPUTS / "clean.csv")
     expect(page.get_by_role("link", name="choose the learners")).to_be_visible()
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     restart(server, page)
     upload(page, INPUTS / "predictions_clean.csv")
     expect(page.get_by_role("button", name="Judge the predictions")).to_be_visible()
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     restart(server, page)
     choose(page, "Positive class", "0")
     press(page, "Judge the predictions")
@@ -89,7 +90,7 @@ def test_each_tab_returns_to_its_own_work_or_says_why_not(serve, visitor, tmp_pa
     go(first, "Start", "How good")
     press(first, "Start new work")
     expect(first.get_by_text("Upload a table")).to_be_visible()
-    expect(first.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(first)
     upload(first, INPUTS / "unseen_category.csv")
     elsewhere = visitor()  # the owner's other browser opens the first tab's work
     elsewhere.goto(server.owner_url)

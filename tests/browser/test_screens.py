@@ -14,7 +14,7 @@ import assess_core as ac
 from assess_core.output.charts.kinds import Axis, Plot, Series
 from assess_core.output.charts.plotly_renderer import figure
 from pages._shared.menu import LEARN, PAGES
-from tests.browser.conftest import PATIENCE, box
+from tests.browser.conftest import PATIENCE, box, settled
 from tests.browser.test_dashboard import INPUTS, answer, choose, go, press, upload
 
 PHONE, LAPTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 900}
@@ -40,7 +40,7 @@ def phone(browser):
 
 
 def drawn(page):
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     expect(page.locator("[data-stale=true], [data-testid=stSkeleton]")).to_have_count(0)
 
 

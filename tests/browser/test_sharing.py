@@ -43,8 +43,9 @@ def test_the_report_draws_offline_keeps_markup_as_text_and_fits_phone_and_paper(
     assert "$a$ <b>b</b>" in page.locator(".ytick").all_text_contents()
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
-    image = downloaded(page, figures.first.get_by_role("button", name="PNG"))
-    assert image.read_bytes().startswith(b"\x89PNG") and complaints == []
+    with page.expect_download() as image:
+        figures.first.get_by_role("button", name="PNG").click()
+    assert image.value.path().read_bytes().startswith(b"\x89PNG") and complaints == []
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     assert 600 < box(page.locator(".main-svg").first)["width"] <= 673  # A4 less margins

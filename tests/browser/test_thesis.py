@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import assess_core as ac
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, go, press, upload
 from tests.browser.test_sharing import downloaded
 
@@ -92,7 +93,7 @@ def test_tuned_learners_reach_a_report_with_their_methods(server, page, tmp_path
     set_learner(page, 1, "Rounds", "2, 30", "Boosted trees (tuned)")
     fill(page, "Folds", str(FOLDS))
     fill(page, "Repeats", "1")
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     press(page, "Run")
     expect(answer(page)).to_be_visible()
     weighted, tuned = accuracies(table)

@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from playwright.sync_api import expect
 from scipy.special import expit
 
-from tests.browser.test_clinical_study import settled
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, choose, go, press, upload
 from tests.browser.test_sharing import downloaded
 from tests.browser.test_thesis import fill, without_blend

@@ -9,6 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, go, press, upload
 from tests.browser.test_sharing import downloaded
 
@@ -85,7 +86,7 @@ def test_two_prompts_from_upload_to_report(server, page, tmp_path):
     page.get_by_role("option", name="text", exact=True).click()
     page.keyboard.press("Escape")
     expect(page.get_by_text("Left out, as unused: “ticket”.")).to_be_visible()
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     workbook = downloaded(page, page.get_by_role("button", name="Excel"))
     found = pd.read_excel(workbook, "Verdicts by subgroup", engine="openpyxl").dropna(subset="p")
     p_values = [

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.conftest import settled
 from tests.browser.test_dashboard import answer, go, press, upload
 from tests.browser.test_thesis import fill, students
 
@@ -12,7 +13,7 @@ def test_summary_shows_scores_that_move_and_names_no_winner(server, page, tmp_pa
     upload(page, tmp_path / "students.csv")
     go(page, "Experiment")
     fill(page, "Repeats", "200")
-    expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+    settled(page)
     press(page, "Run")
     expect(page.get_by_role("heading", name="Provisional leaderboard")).to_be_visible()
     note = page.get_by_text("of 1,000 splits")
