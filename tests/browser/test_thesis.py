@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import assess_core as ac
-from tests.browser.conftest import settled
+from tests.browser.conftest import box, settled
 from tests.browser.test_dashboard import answer, go, press, upload
 from tests.browser.test_sharing import downloaded
 
@@ -55,9 +55,10 @@ def accuracies(table):
 
 
 def fill(page, label, value):
-    box = page.get_by_label(label, exact=True).locator("visible=true").and_(page.locator("input"))
-    box.fill(value)
-    box.press("Enter")
+    field = page.get_by_label(label, exact=True).locator("visible=true").and_(page.locator("input"))
+    box(field)  # a new field gets its stored value a moment late, over whatever was typed
+    field.fill(value)
+    field.press("Enter")
 
 
 def set_learner(page, place, label, value, shown):
